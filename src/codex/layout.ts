@@ -1,0 +1,15 @@
+/** Where the kit lives in a project, from the project's folder. */
+export const LAYOUT = {
+  instructions: 'AGENTS.md',
+  config: '.codex/config.toml',
+  settings: '.codex/lh.toml',
+  roles: '.codex/agents',
+  scripts: '.codex/lh',
+  state: '.lh-state',
+} as const;
+
+/**
+ * A role's model wins over the one that a spawn asks for, so a stronger model after a failed round takes a role of its
+ * own: `retry`, whose file exists only if the user wants that.
+ */
+export const ROLE = { executor: 'lh_executor', retry: 'lh_executor_retry', reviewer: 'lh_reviewer' } as const;

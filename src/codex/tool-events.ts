@@ -1,0 +1,55 @@
+import { resolve } from 'node:path';
+import type { Origin } from './events.ts';
+import { patchedPaths } from './tools.ts';
+
+interface Call {
+  kind: 'before-tool' | 'after-tool';
+  tool: 'shell' | 'patch';
+  id: string;
+  /** The shell command, or the patch. */
+  command: string;
+  /** Where it runs. */
+  cwd: string;
+  /** The absolute paths that a patch names. */
+  paths: string[];
+  /** What it printed, perhaps cut short; empty before it runs. */
+  output: string;
+}
+
+export type ToolCall = Origin & Call;
+
+/** An event that reaches the resident server. */
+export type ToolEvent = ToolCall | (Origin & { kind: 'compacted' });
+
+/** `thread` is the call's `_meta.threadId`: the session's id at the root, the agent's in a subagent. */
+export function parseToolEvent(input: Record<string, unknown>, thread: unknown): ToolEvent {
+  const { hook_event_name: hook, session_id: session, turn_id: turn, cwd, transcript_path: transcript } = input;
+  if (
+    typeof hook !== 'string' ||
+    typeof session !== 'string' ||
+    typeof thread !== 'string' ||
+    typeof cwd !== 'string'
+  ) {
+    throw new Error("the hook's input is not a Codex event");
+  }
+  const origin: Origin = {
+    hook,
+    session,
+    turn: String(turn),
+    agent: thread === session ? null : thread,
+    transcript: typeof transcript === 'string' ? transcript : null,
+  };
+  if (hook === 'PostCompact') return { ...origin, kind: 'compacted' };
+  const tool = input.tool_name === 'apply_patch' ? 'patch' : 'shell';
+  const command = String((input.tool_input as { command?: unknown } | undefined)?.command ?? '');
+  return {
+    ...origin,
+    kind: hook === 'PreToolUse' ? 'before-tool' : 'after-tool',
+    tool,
+    id: String(input.tool_use_id),
+    command,
+    cwd,
+    paths: tool === 'patch' ? patchedPaths(command).map((path) => resolve(cwd, path)) : [],
+    output: typeof input.tool_response === 'string' ? input.tool_response : '',
+  };
+}

@@ -1,0 +1,10 @@
+/** A problem that the user or the model can mend. Its message names the cause and the mend, and needs no stack. */
+export class InputError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}

@@ -1,0 +1,63 @@
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { codeOf, InputError } from './errors.ts';
+
+/** Runs a file operation; a path that is not there gives undefined. */
+export function ifPresent<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+/** Reads a text file that anyone may have written. A FIFO, a device or an oversized file is refused unread. */
+export function readText(path: string, limit: number, name = path): string | undefined {
+  const fd = ifPresent(() => fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK));
+  if (fd === undefined) return undefined;
+  try {
+    const stats = fs.fstatSync(fd);
+    if (!stats.isFile()) throw new InputError(`${name} is not a regular file. Remove it and write it again.`);
+    if (stats.size > limit) {
+      throw new InputError(
+        `${name} is ${Math.ceil(stats.size / 1024)} KB; the limit is ${limit / 1024} KB. Shorten it.`,
+      );
+    }
+    return new TextDecoder().decode(readRange(fd, 0, stats.size));
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+export function readRange(fd: number, start: number, length: number): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  return buffer.subarray(0, fs.readSync(fd, buffer, 0, length, start));
+}
+
+/** Replaces the directory entry in one step. A link at `path` is replaced, never followed. */
+export function writeAtomic(path: string, data: string | Uint8Array, options: { flush?: boolean } = {}): void {
+  const temporary = `${path}.${randomBytes(6).toString('hex')}.tmp`;
+  try {
+    fs.writeFileSync(temporary, data, { flag: 'wx', ...options });
+    fs.renameSync(temporary, path);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+/**
+ * Runs `work` with `folder` as the working directory, for use with relative paths. The process then holds the folder
+ * itself, so swapping it for a link meanwhile cannot send a write elsewhere. `folder` must be a real path.
+ */
+export function insideFolder<T>(folder: string, work: () => T): T {
+  const previous = process.cwd();
+  process.chdir(folder);
+  try {
+    if (fs.realpathSync.native('.') !== folder) throw new InputError(`${folder} is a link. Remove it.`);
+    return work();
+  } finally {
+    process.chdir(previous);
+  }
+}

@@ -1,0 +1,39 @@
+import { basename } from 'node:path';
+
+const windows = process.platform === 'win32';
+
+/** One word for the shell that `shellArgv` starts, whatever the text holds. */
+export function quote(text: string): string {
+  return `'${windows ? text.replace(/['\u2018-\u201b]/g, '$&$&') : text.replaceAll("'", "'\\''")}'`;
+}
+
+export interface ShellScript {
+  command: string;
+  cwd: string;
+  env: Record<string, string>;
+  /** Printed to standard error before the command starts. All that the command prints goes to standard output. */
+  greeting: string;
+}
+
+/** The user's own shell where it speaks POSIX, since that is the one a model tries its commands in. */
+export function shellArgv({ command, cwd, env, greeting }: ShellScript): string[] {
+  const variables = Object.entries(env);
+  if (windows) {
+    const script = [
+      `[Console]::Error.WriteLine(${quote(greeting)})`,
+      `Set-Location -LiteralPath ${quote(cwd)} -ErrorAction Stop`,
+      ...variables.map(([name, value]) => `$env:${name} = ${quote(value)}`),
+      `& {\n${command}\nif (-not $?) { exit $(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }) }\n} 2>&1`,
+    ];
+    return ['powershell', '-NoProfile', '-NonInteractive', '-Command', script.join('\n')];
+  }
+  const preferred = process.env.SHELL ?? '';
+  const script = [
+    `echo ${quote(greeting)} >&2; exec 2>&1; cd ${quote(cwd)} || exit 126`,
+    ...variables.map(([name, value]) => `export ${name}=${quote(value)}`),
+    // Otherwise only the last of several lines would count.
+    ...(command.includes('\n') ? ['set -e'] : []),
+  ];
+  const shell = ['bash', 'zsh'].includes(basename(preferred)) ? preferred : 'sh';
+  return [shell, '-c', `${script.join('; ')}; eval ${quote(command)}`];
+}
