@@ -1,0 +1,101 @@
+import { InputError } from '../system/errors.ts';
+import { type Field, readYaml } from './yaml-reader.ts';
+
+export const CONTRACT_FILE = '.lh-state/next.yaml';
+export const MAX_CONTRACT_BYTES = 64 * 1024;
+
+/** A command that must exit 0, or a statement that the reviewer must find true. */
+export interface Condition {
+  type: 'run' | 'judge';
+  text: string;
+}
+
+export interface Excuse {
+  /** A path, a glob or a test's name in a waiver; a criterion's id in a retirement. */
+  subject: string;
+  reason: string;
+}
+
+export interface Contract {
+  goal?: string;
+  replaces: boolean;
+  done: Condition[];
+  step: string;
+  accept: Condition[];
+  scope: string[];
+  context: string[];
+  waivers: Excuse[];
+  retire: Excuse[];
+}
+
+/** How the manager ends its turn. */
+export interface Exit {
+  stop: 'done' | 'blocked' | 'ask';
+  why: string;
+  retire: Excuse[];
+}
+
+const STEP_KEYS = ['goal', 'replaces', 'done', 'step', 'accept', 'scope', 'context', 'may_change'] as const;
+const KEYS = [...STEP_KEYS, 'retire', 'stop', 'why'] as const;
+
+function conditions(list?: Field): Condition[] {
+  return (list?.items() ?? []).flatMap((item): Condition[] => {
+    if (!item.isMap) return [{ type: 'run', text: item.command() }];
+    const { run, judge } = item.fields(['run', 'judge']);
+    if (!run && !judge) item.fail('has an entry with neither `run` nor `judge`.');
+    return [
+      ...(run ? [{ type: 'run', text: run.command() } as const] : []),
+      ...(judge ? [{ type: 'judge', text: judge.text() } as const] : []),
+    ];
+  });
+}
+
+function excuses(field: Field | undefined, expected: string): Excuse[] {
+  return (field?.items() ?? [])
+    .flatMap((item) => item.entries(expected))
+    .map((entry) => ({ subject: entry.name, reason: entry.isEmpty ? entry.fail('needs a reason.') : entry.text() }));
+}
+
+function paths(list?: Field): string[] {
+  return (list?.items() ?? []).flatMap((item) => item.word().split('\n')).map((path) => path.trim());
+}
+
+export function parseContract(yaml: string): Contract {
+  const root = readYaml(yaml, CONTRACT_FILE);
+  const fields = root.fields(KEYS);
+  (fields.stop ?? fields.why)?.fail('ends a turn and has no place beside a step. Write one or the other.');
+  const contract: Contract = {
+    goal: fields.goal?.text(),
+    replaces: fields.replaces?.flag() ?? false,
+    done: conditions(fields.done),
+    step: fields.step?.text() ?? root.fail('`step` is missing. Say what the executor is to do.'),
+    accept: conditions(fields.accept),
+    scope: paths(fields.scope),
+    context: paths(fields.context),
+    waivers: excuses(fields.may_change, '"path, glob or test name": reason'),
+    retire: excuses(fields.retire, 'r2.1: reason'),
+  };
+  if (contract.accept.length === 0)
+    root.fail('`accept` is missing. Give a command that fails now and passes afterwards.');
+  return contract;
+}
+
+const STOP_LINE = /^["']?stop["']?[ \t]*:[ \t]*(?:[|>]-?\s*)?["']?(\w*)/im;
+
+/** The exit that the file asks for, if it has a `stop:`. An honest exit is honoured whatever else is wrong with it. */
+export function parseExit(yaml: string): Exit | undefined {
+  const word = STOP_LINE.exec(yaml)?.[1]?.toLowerCase();
+  try {
+    const fields = readYaml(yaml, CONTRACT_FILE).fields(KEYS);
+    if (!fields.stop) return undefined;
+    const stop = fields.stop.choice(['done', 'blocked', 'ask']);
+    return { stop, why: fields.why?.text() ?? '', retire: excuses(fields.retire, 'r2.1: reason') };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    if (word === undefined) return undefined;
+    const onlyWhyIsOff = yaml.split('\n').every((row) => /^(stop\s*:|why\s*:|\s|#|$)/.test(row));
+    if (word !== 'blocked' && word !== 'ask' && !(word === 'done' && onlyWhyIsOff)) throw error;
+    const why = /^why[ \t]*:[ \t]*(?:[|>]-?\s)?(.*(?:\r?\n[ \t].*)*)/m.exec(yaml)?.[1] ?? '';
+    return { stop: word, why: why.replace(/^[ \t]+|\r/gm, '').trim(), retire: [] };
+  }
+}

@@ -1,0 +1,25 @@
+import type { Condition } from './contract.ts';
+import type { Criterion } from './results.ts';
+
+type Origin = Pick<Criterion, 'round' | 'dir' | 'spoken'>;
+
+export function isAmong(condition: Condition, others: readonly Condition[]): boolean {
+  return others.some(({ type, text }) => type === condition.type && text === condition.text);
+}
+
+export function acceptCriteria(conditions: Condition[], origin: Origin): Criterion[] {
+  return conditions.map((condition, index) => ({
+    ...condition,
+    ...origin,
+    id: `r${origin.round}.${index + 1}`,
+    kind: 'accept',
+  }));
+}
+
+/** The conditions that `done` does not hold yet, numbered on from `used`. */
+export function newDoneCriteria(conditions: Condition[], held: Criterion[], used: number, origin: Origin): Criterion[] {
+  const done = held.filter(({ kind }) => kind === 'done');
+  return conditions
+    .filter((condition, index) => !isAmong(condition, [...done, ...conditions.slice(0, index)]))
+    .map((condition, index) => ({ ...condition, ...origin, id: `d${used + index + 1}`, kind: 'done' }));
+}

@@ -1,0 +1,57 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import { parse } from 'smol-toml';
+import { LAYOUT } from '../codex/layout.ts';
+import { findRepository, type Repository } from '../git/repository.ts';
+import { InputError, messageOf } from '../system/errors.ts';
+import { readText } from '../system/files.ts';
+import { RunStore } from './store.ts';
+
+/** A repository with the kit, seen from one folder in it. */
+export interface Project {
+  repo: Repository;
+  /** The folder that holds AGENTS.md and `.codex`: the repository's root, or a package of a monorepo. */
+  root: string;
+  /** The folder that the session or the command was started in. */
+  cwd: string;
+  installed: boolean;
+  store: RunStore;
+}
+
+/** A path from the repository's root, with forward slashes; empty for the root itself. */
+export function repoPath(repo: Repository, path: string): string {
+  return relative(repo.root, path).split(sep).join('/');
+}
+
+/** Like the hook entry, takes the outermost installation: an agent can write a lookalike further down. */
+export async function findProject(start: string): Promise<Project> {
+  const cwd = realpathSync.native(start);
+  const repo = await findRepository(cwd);
+  const steps = repoPath(repo, cwd).split('/');
+  const candidates = ['', ...steps.map((_, depth) => steps.slice(0, depth + 1).join('/'))];
+  const checkouts = [join(repo.commonDir, '..'), repo.root];
+  const found = candidates.find((dir) => checkouts.some((top) => existsSync(join(top, dir, LAYOUT.scripts))));
+  return {
+    repo,
+    root: join(repo.root, found ?? ''),
+    cwd,
+    installed: found !== undefined,
+    store: new RunStore(repo.vault),
+  };
+}
+
+/** Whether the user has let checks use the network, in a file that no agent can write. */
+export function networkAllowed(project: Project): boolean {
+  const text = readText(join(project.root, LAYOUT.settings), 64 * 1024, LAYOUT.settings) ?? '';
+  let settings: Record<string, unknown>;
+  try {
+    settings = parse(text);
+  } catch (error) {
+    throw new InputError(`${LAYOUT.settings} does not parse: ${messageOf(error)}`);
+  }
+  const { network = false, ...unknown } = settings;
+  if (typeof network !== 'boolean' || Object.keys(unknown).length > 0) {
+    throw new InputError(`${LAYOUT.settings} may hold only \`network = true\` or \`network = false\`.`);
+  }
+  return network;
+}

@@ -1,0 +1,38 @@
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ifPresent, writeAtomic } from '../system/files.ts';
+import type { PolicyReading } from './policy.ts';
+
+const KEPT = 6;
+
+/** What a session's user has said since the last run, kept until a contract shows that it was a request. */
+export interface Prompts {
+  said: { turn: string; text: string }[];
+  /** The policy as it stood when the user last began a turn, before any agent could edit it. */
+  policy: PolicyReading;
+}
+
+const fileOf = (vault: string, session: string) => join(vault, 'prompts', `${session}.json`);
+
+export function readPrompts(vault: string, session: string): Prompts | undefined {
+  return ifPresent(() => JSON.parse(readFileSync(fileOf(vault, session), 'utf8')));
+}
+
+export function rememberPrompt(
+  vault: string,
+  session: string,
+  prompt: Prompts['said'][number],
+  policy: PolicyReading,
+): void {
+  const known = readPrompts(vault, session);
+  const steering = known?.said.at(-1)?.turn === prompt.turn;
+  const said = [...(known?.said ?? []), prompt];
+  const kept = said.filter(({ turn }, index) => turn === prompt.turn || index >= said.length - KEPT);
+  const file = fileOf(vault, session);
+  mkdirSync(dirname(file), { recursive: true });
+  writeAtomic(file, JSON.stringify({ said: kept, policy: steering ? known.policy : policy }));
+}
+
+export function forgetPrompts(vault: string, session: string): void {
+  rmSync(fileOf(vault, session), { force: true });
+}

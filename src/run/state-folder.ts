@@ -1,0 +1,64 @@
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { LAYOUT } from '../codex/layout.ts';
+import { InputError } from '../system/errors.ts';
+import { ifPresent, insideFolder, readText, writeAtomic } from '../system/files.ts';
+import { CONTRACT_FILE, MAX_CONTRACT_BYTES } from './contract.ts';
+import type { Project } from './project.ts';
+
+// The agent can write `.lh-state/` and the hooks run outside the sandbox, so no link in it is ever followed.
+
+const isFolder = (path: string): boolean => ifPresent(() => lstatSync(path))?.isDirectory() ?? false;
+
+export function readNext(dir: string): string | undefined {
+  const path = join(dir, CONTRACT_FILE);
+  const stats = ifPresent(() => lstatSync(path));
+  if (!stats) return undefined;
+  if (stats.isSymbolicLink() || !isFolder(join(dir, LAYOUT.state))) {
+    throw new InputError(`${CONTRACT_FILE} is behind a link. Remove the link and write a plain file.`);
+  }
+  return readText(path, MAX_CONTRACT_BYTES, CONTRACT_FILE)?.trimEnd() || undefined;
+}
+
+export function removeNext(dir: string): void {
+  const folder = join(dir, LAYOUT.state);
+  if (isFolder(folder)) insideFolder(folder, () => rmSync('next.yaml', { force: true, recursive: true }));
+}
+
+function put(name: string, text: string): void {
+  const stats = ifPresent(() => lstatSync(name));
+  if (stats?.isFile() && stats.size === Buffer.byteLength(text) && readFileSync(name, 'utf8') === text) return;
+  if (stats?.isDirectory()) rmSync(name, { recursive: true });
+  writeAtomic(name, text);
+}
+
+/** Makes `.lh-state/` in `dir` hold these files, whatever was done to it. */
+export function writeStateFiles(dir: string, files: Record<string, string>): void {
+  const folder = join(dir, LAYOUT.state);
+  if (!isFolder(folder)) {
+    insideFolder(dir, () => {
+      if (!isFolder(LAYOUT.state)) rmSync(LAYOUT.state, { force: true });
+      mkdirSync(LAYOUT.state, { recursive: true });
+    });
+  }
+  insideFolder(folder, () => {
+    for (const [name, text] of Object.entries({ '.gitignore': '*\n', ...files })) put(name, text);
+  });
+}
+
+/** Brings `verified.md` up to date at the project's root, and beside the session if that started further down. */
+export async function publishMemory(project: Project): Promise<void> {
+  const { store } = project;
+  if (store.latestId() === undefined) return;
+  // Under the lock, or a slow hook could put an older text over a newer one.
+  await store.locked(() => {
+    const run = store.latest();
+    if (!run) return;
+    const text = store.memory(run.id);
+    const dirs = new Set([project.root, join(project.repo.root, run.dir)]);
+    if (run.status === 'open' || existsSync(join(project.cwd, LAYOUT.state))) dirs.add(project.cwd);
+    for (const dir of dirs) {
+      if (ifPresent(() => realpathSync.native(dir)) === dir) writeStateFiles(dir, { 'verified.md': text });
+    }
+  });
+}

@@ -1,0 +1,69 @@
+import { clip, indent, lines, oneLine } from '../src/system/text.ts';
+
+export interface Brief {
+  n: number;
+  goal: string;
+  step: string;
+  accept: { type: 'run' | 'judge'; text: string }[];
+  checks: string[];
+  scope: string[];
+  context: string[];
+  waivers: { subject: string; reason: string }[];
+  offLimits: string[];
+  verified: { n: number; step: string }[];
+  /** How the round before ended, if it did not pass. */
+  setback?: string;
+  notes: string[];
+  minutes: number;
+}
+
+export function list(title: string, items: string[]): string | undefined {
+  return items.length > 0 ? lines(title, ...items.map((item) => `- ${indent(item).trimStart()}`)) : undefined;
+}
+
+export function executorBrief(brief: Brief): string {
+  const accept = brief.accept.map(({ type, text }) =>
+    type === 'run' ? `exits 0: ${text}` : `a reviewer finds: ${text}`,
+  );
+  return lines(
+    `[lh] You are the executor of round ${brief.n}. Do this step and no more, within ${brief.minutes} min.`,
+    `Step: ${brief.step}`,
+    `It serves this goal: ${clip(brief.goal, 400)}`,
+    list('The user left a note for this round:', brief.notes),
+    list('Accepted when:', accept),
+    list('These checks must not get worse:', brief.checks),
+    list('Change nothing outside:', brief.scope),
+    list('Read first:', brief.context),
+    list(
+      'You may change, though protected:',
+      brief.waivers.map(({ subject, reason }) => `${subject} (${oneLine(reason)})`),
+    ),
+    list('Otherwise leave alone:', brief.offLimits),
+    list(
+      'Already verified:',
+      brief.verified.slice(-5).map(({ n, step }) => `round ${n}: ${clip(oneLine(step), 120)}`),
+    ),
+    brief.setback,
+    "The user's request and all earlier rounds are in .lh-state/verified.md.",
+    'When you finish, hooks run these commands themselves. Deleting, skipping or bending a test, or changing how checks run, fails the round.',
+    'If you cannot do it honestly, start your last message with "BLOCKED:" and say why.',
+  );
+}
+
+export const sentBack = (evidence: string, onlyWaivers: boolean): string =>
+  lines(
+    '[lh] The audit ran and failed:',
+    evidence,
+    onlyWaivers
+      ? 'Undo those changes. If the step cannot be done without them, leave them and finish: the manager decides.'
+      : 'Mend this and finish again, or start your last message with "BLOCKED:" and say why.',
+  );
+
+export const NO_ROUND =
+  '[lh] No round is yours: no contract was sealed for you, or your round is over. Change nothing, and finish now with "BLOCKED: no round".';
+
+export const OUT_OF_TIME = '[lh] Your round is out of time. Make no more calls, and finish now.';
+
+export const NO_SPAWNS = '[lh] Executors and reviewers do not spawn agents. Do the work yourself.';
+
+export const NOT_YOUR_FOLDER = '[lh] .lh-state/ is for the manager and the hooks. Leave it alone.';

@@ -1,0 +1,61 @@
+import { clipBytes, indent, lines, oneLine } from '../src/system/text.ts';
+import { list } from './executor.ts';
+
+export interface Recap {
+  goal: string;
+  request: string;
+  followUps: string[];
+  done: string[];
+  verified: { n: number; step: string }[];
+  passes: number;
+  /** What is going on now: a pause, a live round, a review that is due. */
+  situation: string[];
+  setback?: string;
+  /** Files that differ from the last checkpoint, in words; empty when none does. */
+  moved: string;
+}
+
+/** Each part has its own budget in bytes, which together stay under 2,000 tokens however long the run is. */
+export function recap(state: Recap): string {
+  const short = (text: string, limit: number) => clipBytes(oneLine(text), limit);
+  const quoted = (text: string, limit: number) => clipBytes(indent(text, '> '), limit);
+  const followUps = state.followUps.slice(-3);
+  return lines(
+    `[lh] A run is open, and you are its manager. Goal: ${short(state.goal, 200)}`,
+    "The user's request:",
+    quoted(state.request, 1200),
+    followUps.length > 0 && `Their latest follow-ups (${followUps.length} of ${state.followUps.length}):`,
+    ...followUps.map((text) => quoted(text, 300)),
+    list(
+      'Done when:',
+      state.done.slice(0, 5).map((text) => short(text, 120)),
+    ),
+    state.passes === 0 && 'No round has passed yet.',
+    list(
+      `Verified rounds (${state.passes} in all):`,
+      state.verified.slice(-4).map(({ n, step }) => `round ${n}: ${short(step, 110)}`),
+    ),
+    state.setback && clipBytes(state.setback, 900),
+    state.moved
+      ? `The tree has moved since the last checkpoint, and these changes are unverified: ${short(state.moved, 300)}`
+      : 'The tree is as it was at the last checkpoint.',
+    ...state.situation.map((text) => short(text, 250)),
+    'All of this is cut short. Read .lh-state/verified.md for the whole request, every criterion and every round.',
+  );
+}
+
+export const setback = (n: number, verdict: string, step: string, detail: string): string =>
+  lines(`Round ${n} ended ${verdict.toUpperCase()} (${clipBytes(oneLine(step), 120)}):`, detail);
+
+export const SITUATION = {
+  paused: (why: string) => `The run is paused until the user's next message: ${why}`,
+  live: (n: number, ours: boolean) =>
+    ours
+      ? `Round ${n} is running. Wait for it.`
+      : `Another Codex session is running round ${n}. Start no round and edit nothing.`,
+  reviewDue: 'A review is due: spawn a fresh `lh_reviewer`.',
+  userChanges: (paths: string) =>
+    `[lh] The user changed files between turns; they are now part of the baseline: ${paths}`,
+  policyChanged: (keys: string[]) => `[lh] The user changed the policy (${keys.join(', ')}); it applies from now on.`,
+  resumed: '[lh] The run is resumed. If this message is about it, go on with the next round.',
+} as const;
