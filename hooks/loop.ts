@@ -1,0 +1,26 @@
+// The command hook: Codex starts it once for each loop event.
+import { text } from 'node:stream/consumers';
+import { formatAnswer } from '../src/codex/answers.ts';
+import { parseEvent } from '../src/codex/events.ts';
+import { handle } from '../src/loop/dispatch.ts';
+import { answerFault } from '../src/loop/fault.ts';
+import { findProject, type Project } from '../src/run/project.ts';
+import { recordPulse } from '../src/run/pulse.ts';
+
+async function main(): Promise<string> {
+  const input = await text(process.stdin);
+  if (process.env.LH_DISABLE === '1') return '';
+  let project: Project | undefined;
+  let hook = 'unknown';
+  try {
+    project = await findProject(process.cwd());
+    const event = parseEvent(input);
+    hook = event.hook;
+    recordPulse(project.repo.vault, hook);
+    return formatAnswer(hook, await handle(project, event));
+  } catch (error) {
+    return formatAnswer(hook, answerFault(project, hook, error));
+  }
+}
+
+void main().then((answer) => process.stdout.write(answer));

@@ -1,0 +1,10 @@
+#!/usr/bin/env node
+import { main } from './src/cli/program.ts';
+import { codeOf } from './src/system/errors.ts';
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+});
+
+await main(process.argv);

@@ -1,0 +1,49 @@
+import type { Command } from 'commander';
+import { currentHistory, type RoundReport, type RunReport, reportOf } from '../loop/report.ts';
+import { findProject, type Project } from '../run/project.ts';
+import { clip, count, lines, oneLine } from '../system/text.ts';
+import { badge, paint, print, printJson } from './terminal.ts';
+
+const ROUNDS_SHOWN = 10;
+
+function roundLines({ n, verdict, step, reasons, flags }: RoundReport): string {
+  const detail = (text: string) => `${' '.repeat(19)}${clip(oneLine(text), 200)}`;
+  return lines(
+    `${String(n).padStart(4)}  ${badge(verdict, 11)}  ${clip(oneLine(step), 100)}`,
+    ...reasons.slice(0, 3).map(detail),
+    ...flags.slice(0, 3).map((flag) => paint('yellow', detail(`flag: ${flag}`))),
+  );
+}
+
+function describe(run: RunReport): string {
+  const hidden = run.rounds.length - ROUNDS_SHOWN;
+  const passed = run.rounds.filter(({ checkpoint }) => checkpoint).length;
+  return lines(
+    `${badge(run.status)}  ${paint('bold', clip(oneLine(run.goal), 200))}`,
+    paint('dim', `Run ${run.id}: ${passed} of ${count(run.rounds.length, 'round')} passed`),
+    hidden > 0 && paint('dim', `      ${count(hidden, 'earlier round')}: see \`lh-codex-kit log\``),
+    ...run.rounds.slice(-ROUNDS_SHOWN).map(roundLines),
+    run.pause &&
+      `Paused (${run.pause.cause}): ${clip(oneLine(run.pause.why), 400)}\nYour next message in Codex resumes it.`,
+  );
+}
+
+function noRun({ installed }: Project): string {
+  return installed
+    ? 'No run yet. Start `codex` and give it a task of several steps.'
+    : 'No run yet, and the kit is not installed here. Run `npx lh-codex-kit init`.';
+}
+
+export function addStatus(program: Command): void {
+  program
+    .command('status')
+    .description('show the latest run and its rounds')
+    .option('--json', 'print it as JSON')
+    .action(async (options: { json?: boolean }) => {
+      const project = await findProject(process.cwd());
+      const id = project.store.latestId();
+      const run = id === undefined ? null : reportOf(currentHistory(project, id));
+      if (options.json) printJson({ run });
+      else print(run ? describe(run) : noRun(project));
+    });
+}

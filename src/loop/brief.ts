@@ -1,0 +1,30 @@
+import { executorBrief } from '../../templates/executor.ts';
+import { evidenceOf } from '../../templates/manager.ts';
+import { setback } from '../../templates/recap.ts';
+import type { Round, Run } from '../run/state.ts';
+import { clip, lines } from '../system/text.ts';
+
+/** Why a round did not pass, for a model. */
+export function shortfallOf(round: Round, logs: string, budget?: number): string {
+  if (round.verdict === 'fail' && round.audit) return evidenceOf(round.audit.failures, logs, budget);
+  return lines(...round.reasons.map((reason) => `- ${clip(reason, 600)}`));
+}
+
+export function setbackOf(round: Round | null, logs: string): string | undefined {
+  return round ? setback(round.n, round.verdict, round.contract.step, shortfallOf(round, logs, 700)) : undefined;
+}
+
+export function briefOf(run: Run, round: Round, lastSetback?: string): string {
+  const { step, accept, scope, context, waivers } = round.contract;
+  return executorBrief({
+    ...{ step, accept, scope, context, waivers },
+    n: round.n,
+    goal: run.goal,
+    checks: run.policy.checks.filter(({ on }) => on === 'round').map((check) => check.run),
+    offLimits: [...run.policy.protect, ...run.policy.locked],
+    verified: run.verified,
+    setback: lastSetback,
+    notes: run.notes.filter((note) => note.round === round.n).map(({ text }) => text),
+    minutes: Math.max(1, Math.round((round.deadline - Date.now()) / 60_000)),
+  });
+}

@@ -1,0 +1,111 @@
+import { evidenceOf, findingsOf, GATE } from '../../templates/manager.ts';
+import type { Checkpoint } from '../git/checkpoints.ts';
+import type { Exit } from '../run/contract.ts';
+import type { Pause, RunEvent } from '../run/events.ts';
+import { fold } from '../run/fold.ts';
+import { type Audit, hasPassed } from '../run/results.ts';
+import { finalCriteria, type Run, runningRound } from '../run/state.ts';
+import { count } from '../system/text.ts';
+import { retirementProblem } from './admission.ts';
+import { completionNotice, NOTICE, pauseNotice } from './notices.ts';
+import { MAX_ASKS, MAX_HOLDS, NOTHING, pause, refusal, type Step } from './step.ts';
+import { branchChange, interruption } from './verdict.ts';
+
+export interface StopFacts {
+  session: string;
+  turn: string;
+  branch: string | null;
+  /** What `next.yaml` asks for, or why that cannot be read. */
+  exit?: Exit;
+  exitProblem?: string;
+  reviewerAtWork: boolean;
+  /** Whether this manager is one of `run`'s, which has a fresh one for each round. */
+  unattended: boolean;
+}
+
+/** `audit`: nothing else stands in the way, so the final audit decides. */
+export type Approach = Step & { audit?: true };
+
+function giveWay(cause: Pause['cause'], why: string, ...before: RunEvent[]): Step {
+  return { events: [...before, pause(cause, why)], answer: { notice: pauseNotice({ cause, why }) } };
+}
+
+/** Sends the manager back, unless that has been done often enough: Codex itself would go on for ever. */
+function hold(run: Run, reason: string, why: string, ...before: RunEvent[]): Step {
+  if (run.counts.final >= MAX_HOLDS) {
+    return giveWay('limit', `the manager was sent back ${count(MAX_HOLDS, 'time')}, and still ${why}`, ...before);
+  }
+  return {
+    events: [...before, { type: 'held', gate: 'final' }],
+    answer: { refuse: reason, notice: NOTICE.heldBack(why) },
+  };
+}
+
+/** The manager wants to end its turn in an unfinished run, whose dead rounds have been closed. */
+export function approachGate(run: Run, facts: StopFacts): Approach {
+  const { exit, exitProblem } = facts;
+  const live = runningRound(run);
+  const involved =
+    facts.unattended || run.roundTurns.includes(facts.turn) || exit !== undefined || exitProblem !== undefined;
+  if (!involved) return NOTHING;
+  if (live && live.turn.session !== facts.session) return { events: [], answer: { notice: NOTICE.otherSession } };
+
+  const abandonRound = (reason: string) => (live?.auditor ? [] : interruption(run, reason));
+  if (run.pause) return { events: abandonRound('the run was paused'), answer: { notice: pauseNotice(run.pause) } };
+  if (exit && exit.stop !== 'done') {
+    return giveWay(exit.stop, exit.why || 'no reason was given', ...abandonRound('the manager ended its turn'));
+  }
+  if (live || facts.reviewerAtWork) {
+    const who = live ? `The executor of round ${live.n}` : 'The reviewer';
+    if (run.counts.wait < MAX_HOLDS) return refusal(GATE.wait(who), { type: 'held', gate: 'wait' });
+    const why = `the manager would not wait for the ${live ? 'executor' : 'reviewer'}`;
+    return giveWay('limit', why, ...abandonRound(why));
+  }
+  const switched = branchChange(run, facts.branch);
+  if (switched) return giveWay('branch', switched);
+  if (!run.round) return { events: [], answer: { notice: NOTICE.noRound } };
+  // This manager has had its round. Whether the run is done is for the next, unless it says so itself.
+  if (facts.unattended && run.round.turn.id === facts.turn && !exit && run.reviewDue?.scope !== 'final') return NOTHING;
+  if (exitProblem) return hold(run, GATE.badExit(exitProblem), 'its exit cannot be read');
+  const retire = exit?.retire ?? [];
+  const problem = retirementProblem(run, retire);
+  if (problem) return hold(run, problem, 'it asks to retire a criterion that it may not');
+  return { events: retire.length > 0 ? [{ type: 'retired', retire }] : [], answer: {}, audit: true };
+}
+
+export interface FinalFacts {
+  audit: Audit;
+  /** The audited tree, kept. */
+  checkpoint: Checkpoint;
+  /** Whether the run's latest review was of this tree. */
+  reviewIsCurrent: boolean;
+  logs: string;
+}
+
+/** `judge` criteria need a reviewer whatever the policy says: nothing else could find them true. */
+export function needsReview(run: Run): boolean {
+  return run.policy.review !== 'never' || finalCriteria(run).some(({ type }) => type === 'judge');
+}
+
+export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs }: FinalFacts): Step {
+  const audited: RunEvent = { type: 'final-audit', audit };
+  if (audit.cannotRun) return giveWay('cannot-run', audit.cannotRun, audited);
+  if (!hasPassed(audit))
+    return hold(run, GATE.auditFailed(evidenceOf(audit.failures, logs)), `${audit.failures[0]?.text}`, audited);
+
+  const review = reviewIsCurrent ? run.review : null;
+  if (review?.verdict === 'fail') {
+    const why = `the reviewer objects: ${review.findings[0] ?? 'no finding was given'}`;
+    return hold(run, GATE.vetoed(findingsOf(review.findings)), why, audited);
+  }
+  if (needsReview(run) && !(review?.verdict === 'pass' && review.scope === 'final')) {
+    if (run.review?.verdict === 'fail' && run.counts.final >= MAX_HOLDS) {
+      return giveWay('limit', 'the reviewer kept objecting, and no round passed in between', audited);
+    }
+    const asked = run.reviewDue?.scope === 'final' ? run.counts.asks : 0;
+    if (asked >= MAX_ASKS) return giveWay('unreviewed', 'the checks passed, but the work is unreviewed', audited);
+    return refusal(GATE.askReview, audited, { type: 'review-asked', subject: { scope: 'final', tree: audit.tree } });
+  }
+  const notice = completionNotice(fold(run, { ...audited, at: run.updatedAt }));
+  return { events: [audited, { type: 'completed', checkpoint }], answer: { notice } };
+}

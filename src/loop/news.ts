@@ -1,0 +1,52 @@
+import { noteNews, reviewNews, verdictNews } from '../../templates/manager.ts';
+import { type Answer, combine } from '../codex/answers.ts';
+import type { Project } from '../run/project.ts';
+import { isUnfinished, type Note, type Round, type Run } from '../run/state.ts';
+import { count, lines } from '../system/text.ts';
+import { shortfallOf } from './brief.ts';
+import { NOTICE, verdictNotice } from './notices.ts';
+import { logsPath } from './scene.ts';
+import { NOTHING, type Step } from './step.ts';
+import { missingWaivers } from './verdict.ts';
+
+export const untoldNotes = (run: Run): Note[] => (isUnfinished(run) ? run.notes.filter(({ told }) => !told) : []);
+
+export const hasNews = (run: Run): boolean => run.undelivered.length > 0 || untoldNotes(run).length > 0;
+
+function aboutRound(run: Run, round: Round, logs: string): Answer {
+  const { n, verdict, audit, flags } = round;
+  const passed = verdict === 'pass';
+  const context = verdictNews({
+    ...{ n, verdict, flags },
+    detail: passed ? `Checks passed; ${count(audit?.changed ?? 0, 'file')} changed.` : shortfallOf(round, logs),
+    waivers: verdict === 'fail' && audit ? missingWaivers(audit) : [],
+    reviewDue: run.reviewDue?.scope === 'round',
+    pausedFor: run.pause?.why,
+  });
+  return { context, notice: verdictNotice(round) };
+}
+
+function newsOf(run: Run, logs: string): Answer {
+  const { undelivered, round, review } = run;
+  const notes = untoldNotes(run).map(({ text }) => noteNews(text));
+  const verdicts = combine(
+    undelivered.includes('verdict') && round && round.verdict !== 'running' ? aboutRound(run, round, logs) : {},
+    undelivered.includes('review') && review
+      ? {
+          context: reviewNews(review.verdict, review.findings),
+          notice: NOTICE.review(review.verdict, review.findings[0]),
+        }
+      : {},
+  );
+  return combine(verdicts, { context: lines(...notes) });
+}
+
+/** Verdicts and notes that this session's manager has not had yet. Each is given once. */
+export async function deliverNews(project: Project, session: string): Promise<Answer> {
+  const isDue = (run: Run) => hasNews(run) && (run.turn === null || run.turn.session === session);
+  const current = project.store.latest();
+  if (!current || !isDue(current)) return {};
+  const deliver = (run: Run): Step =>
+    isDue(run) ? { events: [{ type: 'delivered' }], answer: newsOf(run, logsPath(project, run)) } : NOTHING;
+  return (await project.store.update(current.id, deliver)).answer;
+}

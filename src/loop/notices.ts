@@ -1,0 +1,57 @@
+import type { Pause } from '../run/events.ts';
+import type { Round, Run } from '../run/state.ts';
+import { clip, count, lines, oneLine } from '../system/text.ts';
+
+// What the user reads in Codex. What a model reads is in templates/.
+
+const short = (text: string, limit = 200): string => clip(oneLine(text), limit);
+
+export function verdictNotice({ n, verdict, contract, reasons, flags }: Round): string {
+  const head = `[lh] Round ${n} ${verdict.toUpperCase()}: ${short(contract.step, 100)}`;
+  return lines(
+    head,
+    ...reasons.slice(0, 3).map((reason) => `  ${short(reason)}`),
+    ...flagLines(flags, flags.length, 3),
+  );
+}
+
+function flagLines(flags: string[], total: number, limit: number): string[] {
+  const shown = flags.slice(-limit).map((flag) => `  Flag: ${short(flag)}`);
+  return total > shown.length
+    ? [...shown, `  ${count(total - shown.length, 'more flag')} in .lh-state/verified.md`]
+    : shown;
+}
+
+export function completionNotice(run: Run): string {
+  return lines(
+    `[lh] Run complete: checks passed after ${count(run.round?.n ?? 0, 'round')}. The record is in .lh-state/verified.md.`,
+    ...flagLines(run.flags, run.flagged, 8),
+  );
+}
+
+export function pauseNotice({ cause, why }: Pause): string {
+  const lead = { blocked: 'the manager says it is blocked: ', ask: 'the manager asks: ' }[cause as string] ?? '';
+  return `[lh] Run paused, NOT complete: ${lead}${short(why, 400)}\n  Your next message resumes it; \`npx lh-codex-kit abandon\` drops it.`;
+}
+
+export function faultNotice(message: string): string {
+  return `[lh] lh-codex-kit failed, so this step was NOT checked: ${short(message, 600)}\n  Run \`npx lh-codex-kit doctor\`.`;
+}
+
+export const NOTICE = {
+  opened: (goal: string) => `[lh] Run opened: ${short(goal)}`,
+  unfinished: (run: Run) =>
+    `[lh] A run is ${run.status}: ${short(run.goal, 100)} (${count(run.passes, 'round')} verified)`,
+  heldBack: (reason: string) => `[lh] Not done yet, so the manager was sent back: ${short(reason)}`,
+  review: (verdict: string, finding = '') => `[lh] Review ${verdict.toUpperCase()}${finding && `: ${short(finding)}`}`,
+  overtaken: '[lh] The run changed during its final audit, so it is NOT complete. Ask the manager to finish again.',
+  goalUnverified:
+    '[lh] The model marked its goal complete, but the run is NOT complete: its final audit has not passed.',
+  noRound: '[lh] No round has run, so nothing was verified.',
+  otherSession: '[lh] Another Codex session is running a round here, so this turn was not audited.',
+  badPolicy: (problem: string) => `[lh] The policy cannot be read. ${short(problem, 400)}`,
+  policyChanged: (keys: string[]) => `[lh] Your change to the policy now applies: ${keys.join(', ')}.`,
+  policyInDoubt: (keys: string[]) =>
+    `[lh] The policy in AGENTS.md changed during an agent's turn (${keys.join(', ')}), so it does not apply and rounds will fail. ` +
+    'Undo it; or, if it is yours, edit the block once more between turns (a comment will do).',
+} as const;

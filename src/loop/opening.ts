@@ -1,0 +1,61 @@
+import { keep } from '../git/checkpoints.ts';
+import { snapshot } from '../git/snapshot.ts';
+import { changesBetween } from '../git/trees.ts';
+import type { Contract } from '../run/contract.ts';
+import { newDoneCriteria } from '../run/criteria.ts';
+import type { Turn } from '../run/events.ts';
+import { type Policy, readPolicy, requirePolicy } from '../run/policy.ts';
+import type { Project } from '../run/project.ts';
+import { readPrompts } from '../run/prompts.ts';
+import type { Run } from '../run/state.ts';
+import { listSome } from '../system/text.ts';
+
+/** The policy as the user left it when they spoke, so that a manager cannot loosen it just before the run opens. */
+export function policyToPin(project: Project, session: string): Policy {
+  return requirePolicy(readPrompts(project.repo.vault, session)?.policy ?? readPolicy(project.root));
+}
+
+export interface Opening {
+  contract: Contract;
+  turn: Turn;
+  branch: string | null;
+  /** The run that this one takes the place of. */
+  replaced: Run | null;
+}
+
+/** Takes the baseline and opens a run. Gives null if another session opened one first. */
+export async function openRun(project: Project, { contract, turn, branch, replaced }: Opening): Promise<Run | null> {
+  const { repo, store } = project;
+  const goal = contract.goal as string;
+  const policy = policyToPin(project, turn.session);
+  const id = store.newId();
+  const { tree } = await snapshot(repo);
+  const inherited = replaced ? await changesBetween(repo, replaced.base.tree, tree) : [];
+  const opened = await store.open({
+    type: 'opened',
+    ...{ id, goal, policy, branch },
+    ...wordsOf(project, turn, goal),
+    dir: turn.dir,
+    baseline: await keep(repo, tree, { run: id, label: 'baseline' }),
+    done: newDoneCriteria(contract.done, [], 0, { round: 0, dir: turn.dir, spoken: 0 }),
+    flags:
+      inherited.length > 0
+        ? [
+            `the baseline holds unverified changes from run ${replaced?.id}: ${listSome(inherited.map(({ path }) => path))}`,
+          ]
+        : [],
+  });
+  return opened ? store.latest() : null;
+}
+
+/** The request is what the user said in their latest turn. A goal's automatic turn may have none. */
+function wordsOf(project: Project, turn: Turn, goal: string): { request: string; earlier: string[] } {
+  const said = readPrompts(project.repo.vault, turn.session)?.said ?? [];
+  const latest = said.at(-1)?.turn;
+  const texts = (isLatest: boolean) =>
+    said.filter((prompt) => (prompt.turn === latest) === isLatest).map(({ text }) => text);
+  return {
+    request: texts(true).join('\n\n') || `(No message from the user was seen. The manager's goal: ${goal})`,
+    earlier: texts(false),
+  };
+}

@@ -1,0 +1,80 @@
+import { REFUSAL } from '../../templates/manager.ts';
+import { NO_REVIEW, reviewerBrief } from '../../templates/reviewer.ts';
+import { testEdits } from '../audit/test-files.ts';
+import type { Answer } from '../codex/answers.ts';
+import type { EventOf } from '../codex/events.ts';
+import { freshSpawn } from '../codex/tools.ts';
+import { snapshot } from '../git/snapshot.ts';
+import { sameApartFrom } from '../git/trees.ts';
+import { describeResult } from '../run/describe.ts';
+import type { Review, ReviewSubject } from '../run/events.ts';
+import type { Project } from '../run/project.ts';
+import { parseReview } from '../run/review-answer.ts';
+import { finalCriteria, type Run, runningRound } from '../run/state.ts';
+import { clip, oneLine } from '../system/text.ts';
+import { unfinishedRun } from './scene.ts';
+
+const MAX_TEST_EDITS = 4000;
+
+/** A reviewer is spawned only when the kit has asked for one, so a manager cannot shop for a kinder verdict. */
+export async function spawnReviewer(project: Project, event: EventOf<'spawn'>): Promise<Answer> {
+  const run = unfinishedRun(project);
+  if (run?.pause) return { refuse: REFUSAL.paused(run.pause.why) };
+  if (!run?.reviewDue || runningRound(run)) return { refuse: REFUSAL.noReviewDue };
+  const { name, input } = freshSpawn(event.call, 'reviewer');
+  await project.store.record(run.id, { type: 'review-sealed', name });
+  return { input };
+}
+
+export async function reviewBriefOf(project: Project, run: Run, { scope, tree }: ReviewSubject): Promise<string> {
+  const round = scope === 'round' ? run.round : null;
+  const from = round?.base ?? run.baseline;
+  const results = (round?.audit ?? run.finalAudit)?.results ?? [];
+  const judged = (round?.accept ?? finalCriteria(run)).filter(({ type }) => type === 'judge');
+  return reviewerBrief({
+    step: round?.contract.step,
+    words: [...run.earlier, run.request, ...run.followUps, ...run.notes.map(({ text }) => text)],
+    judged: judged.map(({ id, text }) => `${id}: ${text}`),
+    passed: [...new Set(results.map((result) => `${clip(oneLine(result.run), 160)}: ${describeResult(result)}`))].slice(
+      -20,
+    ),
+    flags: round?.flags ?? run.flags,
+    earlierFindings: run.review?.verdict === 'fail' ? run.review.findings : [],
+    from: from.commit,
+    to: tree,
+    testEdits: clip(await testEdits(project.repo, from.tree, tree), MAX_TEST_EDITS),
+  });
+}
+
+export async function onReviewerStart(project: Project, event: EventOf<'agent-start'>, agent: string): Promise<Answer> {
+  const current = unfinishedRun(project);
+  if (!current) return { context: NO_REVIEW };
+  const { run } = await project.store.update(current.id, ({ reviewDue: subject }) => ({
+    events: [
+      subject ? { type: 'review-started', agent, transcript: event.transcript, subject } : { type: 'dismissed', agent },
+    ],
+  }));
+  return {
+    context: run.reviewer?.agent === agent ? await reviewBriefOf(project, run, run.reviewer.subject) : NO_REVIEW,
+  };
+}
+
+export async function onReviewerStop(
+  project: Project,
+  event: EventOf<'agent-stop'>,
+  run: Run,
+  subject: ReviewSubject,
+): Promise<Answer> {
+  const { tree } = await snapshot(project.repo, run.base.tree);
+  const review: Review = (await sameApartFrom(project.repo, subject.tree, tree, run.byproducts))
+    ? { ...subject, ...parseReview(event.message) }
+    : {
+        ...subject,
+        verdict: 'unreviewed',
+        findings: ['the tree changed between the checks and the end of the review'],
+      };
+  await project.store.update(run.id, (now) => ({
+    events: now.reviewer?.agent === event.agent ? [{ type: 'reviewed', review }] : [],
+  }));
+  return {};
+}

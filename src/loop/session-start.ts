@@ -1,0 +1,55 @@
+import { recap, SITUATION } from '../../templates/recap.ts';
+import type { Answer } from '../codex/answers.ts';
+import type { EventOf } from '../codex/events.ts';
+import { snapshot } from '../git/snapshot.ts';
+import { type Change, changesBetween } from '../git/trees.ts';
+import { describeChanges } from '../run/describe.ts';
+import { readPolicy } from '../run/policy.ts';
+import type { Project } from '../run/project.ts';
+import { type Run, runningRound, unsettledRound } from '../run/state.ts';
+import { setbackOf } from './brief.ts';
+import { NOTICE } from './notices.ts';
+import { logsPath, unfinishedRun } from './scene.ts';
+import { interruption } from './verdict.ts';
+
+export function recapOf(run: Run, session: string, moved: Change[], logs: string): string {
+  const live = runningRound(run);
+  return recap({
+    goal: run.goal,
+    request: run.request,
+    followUps: run.followUps,
+    done: run.criteria.filter(({ kind }) => kind === 'done').map(({ id, text }) => `${id}: ${text}`),
+    verified: run.verified,
+    passes: run.passes,
+    setback: setbackOf(unsettledRound(run), logs),
+    moved: moved.length > 0 ? describeChanges(moved, moved.length, (path) => path, 6) : '',
+    situation: [
+      ...(run.pause ? [SITUATION.paused(run.pause.why)] : []),
+      ...(live ? [SITUATION.live(live.n, live.turn.session === session)] : []),
+      ...(run.reviewDue ? [SITUATION.reviewDue] : []),
+    ],
+  });
+}
+
+/** A new, resumed or compacted root gets the run back. */
+export async function onSessionStart(project: Project, event: EventOf<'session-start'>): Promise<Answer> {
+  const current = unfinishedRun(project);
+  if (!current) {
+    const { problem } = readPolicy(project.root);
+    return problem && !event.compacted ? { notice: NOTICE.badPolicy(problem) } : {};
+  }
+  const { run } = await project.store.update(current.id, (now) => {
+    // Where the Codex process cannot be watched, a session that starts again is the sign that it had ended.
+    const { turn, auditor } = runningRound(now) ?? {};
+    const restarted = !event.compacted && turn?.session === event.session && turn.host === null && !auditor;
+    return { events: restarted ? interruption(now, 'its Codex session ended') : [] };
+  });
+  const { tree } = await snapshot(project.repo, run.base.tree);
+  const moved = (await changesBetween(project.repo, run.base.tree, tree)).filter(
+    ({ path }) => !run.byproducts.includes(path),
+  );
+  return {
+    context: recapOf(run, event.session, moved, logsPath(project, run)),
+    notice: event.compacted ? undefined : NOTICE.unfinished(run),
+  };
+}

@@ -1,0 +1,96 @@
+import { audit } from '../audit/audit.ts';
+import { type Answer, combine } from '../codex/answers.ts';
+import type { EventOf } from '../codex/events.ts';
+import { latestTurn, turnHasEnded } from '../codex/transcript.ts';
+import { keep } from '../git/checkpoints.ts';
+import { currentBranch } from '../git/repository.ts';
+import { sameApartFrom } from '../git/trees.ts';
+import { parseExit } from '../run/contract.ts';
+import type { Project } from '../run/project.ts';
+import { forgetPrompts } from '../run/prompts.ts';
+import { isUnfinished, type Run } from '../run/state.ts';
+import { readNext, removeNext } from '../run/state-folder.ts';
+import { InputError } from '../system/errors.ts';
+import { approachGate, passGate, type StopFacts } from './gate.ts';
+import { deliverNews, untoldNotes } from './news.ts';
+import { NOTICE } from './notices.ts';
+import { runnerMode } from './runner-mode.ts';
+import { afterPendingStart, logsPath, siteOf } from './scene.ts';
+import { NOTHING, type Step } from './step.ts';
+import { finalTerms } from './terms.ts';
+import { endTurn } from './turn-end.ts';
+
+/** Reads the manager's `stop:` and removes it, so that it speaks for this turn only. */
+export function takeExit(project: Project): Pick<StopFacts, 'exit' | 'exitProblem'> {
+  let text: string | undefined;
+  try {
+    text = readNext(project.cwd);
+    const exit = text === undefined ? undefined : parseExit(text);
+    if (exit) removeNext(project.cwd);
+    return { exit };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    // A file that cannot even be opened asks for nothing.
+    if (text === undefined) return {};
+    removeNext(project.cwd);
+    return { exitProblem: error.message };
+  }
+}
+
+export async function onStop(project: Project, event: EventOf<'stop'>): Promise<Answer> {
+  const current = await afterPendingStart(project, event);
+  const exit = takeExit(project);
+  if (!current) return exit.exit?.stop === 'done' && !project.store.latest() ? { notice: NOTICE.noRound } : {};
+
+  const news = await deliverNews(project, event.session);
+  // A note that came at the last moment must not be lost to a run that completes without anyone reading it.
+  const noteWaits = untoldNotes(current).some(({ round }) => round === null) && current.roundTurns.includes(event.turn);
+  if (noteWaits && news.context && !current.pause && (exit.exit?.stop ?? 'done') === 'done' && !runnerMode()) {
+    return { notice: news.notice, refuse: news.context };
+  }
+  const planning = event.transcript !== null && latestTurn(event.transcript)?.planning;
+  const answer = planning ? {} : await gate(project, event, current, exit);
+  if (!answer.refuse) await endTurn(project, event.session);
+  // A reason to go on says what to do next, which the news would only contradict.
+  return combine({ notice: news.notice }, answer);
+}
+
+async function gate(project: Project, event: EventOf<'stop'>, current: Run, exit: Partial<StopFacts>): Promise<Answer> {
+  const { repo, store } = project;
+  const branch = await currentBranch(repo);
+  const approach = await store.update(current.id, (run) => {
+    const reviewerAtWork = Boolean(run.reviewer?.transcript && !turnHasEnded(run.reviewer.transcript));
+    const facts = {
+      ...exit,
+      session: event.session,
+      turn: event.turn,
+      branch,
+      reviewerAtWork,
+      unattended: runnerMode() !== undefined,
+    };
+    return isUnfinished(run) ? approachGate(run, facts) : { ...NOTHING, audit: undefined };
+  });
+  if (!approach.audit) return approach.answer;
+
+  const { run } = approach;
+  const result = await audit(siteOf(project, run.id, event.transcript, event.turn), finalTerms(run));
+  const { tree } = result;
+  const facts = {
+    audit: result,
+    checkpoint:
+      tree === run.base.tree
+        ? { tree, commit: run.base.commit }
+        : await keep(repo, tree, { run: run.id, label: 'final', parent: run.base.commit }),
+    reviewIsCurrent: run.review !== null && (await sameApartFrom(repo, run.review.tree, tree, run.byproducts)),
+    logs: logsPath(project, run),
+  };
+  const verdict = await store.update(run.id, (now): Step => {
+    const undisturbed = now.updatedAt === run.updatedAt && now.status === 'open';
+    return undisturbed ? passGate(now, facts) : { events: [], answer: { notice: NOTICE.overtaken } };
+  });
+  if (verdict.run.status === 'complete') {
+    removeNext(project.cwd);
+    forgetPrompts(repo.vault, event.session);
+  }
+  return verdict.answer;
+}

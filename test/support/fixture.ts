@@ -1,0 +1,200 @@
+// A scratch repository with a scratch Codex home, and the real Codex and the built kit to run in it.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa, type Options } from 'execa';
+import { parse, stringify as toml } from 'smol-toml';
+import { stringify as yaml } from 'yaml';
+import type { RunReport } from '../../src/loop/report.ts';
+import { type Model, type ModelRequest, type Script, startModel } from './model.ts';
+import { MODELS } from './replies.ts';
+import { scratch } from './scratch.ts';
+
+export const PACKAGE_ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+export type Files = Record<string, string | Uint8Array | null>;
+
+export interface SessionOptions extends Script {
+  prompt?: string;
+  protocol?: keyof typeof MODELS;
+  /** A folder below the repository's root to start in. */
+  cwd?: string;
+  /** What follows `codex exec`, before the prompt. */
+  args?: string[];
+  env?: Record<string, string>;
+  /** More keys for the user's config.toml. */
+  config?: object;
+}
+
+export interface Session {
+  exitCode?: number;
+  stdout: string;
+  stderr: string;
+  requests: ModelRequest[];
+  /** All that the root's model had seen by its last request. */
+  manager: string;
+  /** The same for each subagent, in the order of spawning. */
+  children: string[];
+}
+
+/** Version managers keep their toolchains under the real home. */
+function toolchainHomes(): Record<string, string> {
+  const homes = { RUSTUP_HOME: '.rustup', PYENV_ROOT: '.pyenv' };
+  const found = Object.entries(homes).map(([name, folder]) => [name, process.env[name] ?? join(homedir(), folder)]);
+  return Object.fromEntries(found.filter(([, path]) => existsSync(path as string)));
+}
+
+export function sessionOf(
+  result: { exitCode?: number; stdout?: unknown; stderr?: unknown },
+  { requests }: Model,
+): Session {
+  const children: string[] = [];
+  for (const { role, index, text } of requests) if (role === 'child') children[index] = text;
+  const manager = requests.findLast(({ role }) => role === 'root')?.text ?? '';
+  return {
+    exitCode: result.exitCode,
+    stdout: String(result.stdout),
+    stderr: String(result.stderr),
+    requests,
+    manager,
+    children,
+  };
+}
+
+export class Fixture {
+  readonly dir = scratch();
+  readonly home = join(this.dir, 'home');
+  readonly repo: string;
+  /** The whole environment of every process that is started here. */
+  readonly env: Record<string, string>;
+  /** The command line that runs the kit. */
+  cli = [process.execPath, join(PACKAGE_ROOT, 'dist/install.js')];
+
+  /** A git repository with these files committed. */
+  constructor(files: Files = {}, name = 'repo') {
+    this.repo = join(this.dir, name);
+    const PATH = [join(PACKAGE_ROOT, 'node_modules/.bin'), process.env.PATH].join(delimiter);
+    this.env = {
+      ...toolchainHomes(),
+      PATH,
+      HOME: this.home,
+      CODEX_HOME: this.home,
+      SHELL: '/bin/bash',
+      LANG: 'C.UTF-8',
+    };
+    for (const folder of [this.home, this.repo]) mkdirSync(folder, { recursive: true });
+    writeFileSync(join(this.home, '.gitconfig'), '[user]\nname = Test\nemail = test@example.invalid\n');
+    writeFileSync(join(this.home, '.npmrc'), 'update-notifier=false\nfund=false\naudit=false\n');
+    this.configure('http://127.0.0.1:9/v1');
+    this.git('init', '-q', '-b', 'main');
+    this.write(files);
+    this.commit();
+  }
+
+  path(name: string): string {
+    return join(this.repo, name);
+  }
+
+  /** Writes files into the repository; null removes one. */
+  write(files: Files): void {
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(this.path(name)), { recursive: true });
+      if (content === null) rmSync(this.path(name), { recursive: true });
+      else writeFileSync(this.path(name), content);
+    }
+  }
+
+  read(name: string): string {
+    return readFileSync(this.path(name), 'utf8');
+  }
+
+  exists(name: string): boolean {
+    return existsSync(this.path(name));
+  }
+
+  git(...args: string[]): string {
+    return execFileSync('git', args, { cwd: this.repo, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+  }
+
+  commit(): void {
+    this.git('add', '-A');
+    this.git('commit', '-q', '--allow-empty', '-m', 'Work');
+  }
+
+  /** Starts a program in the repository. It never rejects: read `exitCode`. */
+  exec([file, ...args]: string[], { env, ...options }: Options = {}) {
+    const input = options.input === undefined ? { stdin: 'ignore' as const } : {};
+    const defaults = { cwd: this.repo, extendEnv: false, reject: false, timeout: 170_000 };
+    return execa(file as string, args, { ...defaults, ...input, env: { ...this.env, ...env }, ...(options as object) });
+  }
+
+  kit(args: string[], options?: Options) {
+    return this.exec([...this.cli, ...args], options);
+  }
+
+  /** Runs `init --yes --trust`. With `policy`, that replaces the one that `init` wrote. */
+  async init(policy?: object): Promise<this> {
+    const { exitCode, stdout, stderr } = await this.kit(['init', '--yes', '--trust']);
+    if (exitCode !== 0) throw new Error(`init failed:\n${stdout}\n${stderr}`);
+    if (policy) this.setPolicy(policy);
+    return this;
+  }
+
+  setPolicy(policy: object | string): void {
+    const block = `\`\`\`yaml lh-policy\n${typeof policy === 'string' ? policy : yaml(policy)}\`\`\``;
+    this.write({ 'AGENTS.md': this.read('AGENTS.md').replace(/```yaml lh-policy\n.*?```/s, () => block) });
+  }
+
+  async status(): Promise<RunReport> {
+    const { stdout, stderr, exitCode } = await this.kit(['status', '--json']);
+    if (exitCode !== 0) throw new Error(`status failed: ${stderr}`);
+    return JSON.parse(stdout).run;
+  }
+
+  verified(): string {
+    return this.read('.lh-state/verified.md');
+  }
+
+  /** Points the scratch home at a model on loopback, with all that calls out turned off. Trust entries stay. */
+  configure(url: string, { protocol = 'v2', config }: Pick<SessionOptions, 'protocol' | 'config'> = {}): void {
+    const file = join(this.home, 'config.toml');
+    const scripted = {
+      name: 'scripted',
+      base_url: url,
+      wire_api: 'responses',
+      request_max_retries: 0,
+      stream_max_retries: 0,
+    };
+    const settings = {
+      ...(existsSync(file) ? parse(readFileSync(file, 'utf8')) : {}),
+      model: MODELS[protocol],
+      model_provider: 'scripted',
+      model_providers: { scripted },
+      check_for_update_on_startup: false,
+      analytics: { enabled: false },
+      features: { plugins: false, apps: false },
+      ...config,
+    };
+    writeFileSync(file, toml(settings));
+  }
+
+  /** Starts the scripted model and makes it this home's. Close it when done. */
+  async serve(options: SessionOptions): Promise<Model> {
+    const model = await startModel(options);
+    this.configure(model.url, options);
+    return model;
+  }
+
+  /** One `codex exec`, with no bypass flag. */
+  async codex(options: SessionOptions): Promise<Session> {
+    const { prompt = 'Do the task.', cwd = '.', args = ['-s', 'workspace-write'], env } = options;
+    const model = await this.serve(options);
+    try {
+      return sessionOf(await this.exec(['codex', 'exec', ...args, prompt], { cwd: this.path(cwd), env }), model);
+    } finally {
+      model.close();
+    }
+  }
+}

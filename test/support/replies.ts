@@ -1,0 +1,87 @@
+// What a scripted model can do. Each reply takes the form that the request's model uses.
+import { stringify } from 'yaml';
+import { type Item, type ModelRequest, type Reply, say } from './model.ts';
+
+export { say };
+
+/** v2 uses subagent protocol v2 and code mode; v1 uses protocol v1 and direct tool calls. */
+export const MODELS = { v2: 'gpt-6.2-sol', v1: 'gpt-5.5' } as const;
+
+const isV1 = (request: ModelRequest) => request.body.model === MODELS.v1;
+
+export const call = (name: string, args: object, namespace?: string): Item => ({
+  type: 'function_call',
+  name,
+  namespace,
+  arguments: JSON.stringify(args),
+});
+
+/** A code-mode script. */
+export const script = (input: string): Item => ({ type: 'custom_tool_call', name: 'exec', input });
+
+export const shell =
+  (cmd: string, options: object = {}): Reply =>
+  (request) =>
+    isV1(request)
+      ? call('exec_command', { cmd, ...options })
+      : script(`const r = await tools.exec_command(${JSON.stringify({ cmd, ...options })});\ntext(r.output);`);
+
+export const patch =
+  (body: string): Reply =>
+  (request) => {
+    const input = `*** Begin Patch\n${body}\n*** End Patch`;
+    return isV1(request)
+      ? { type: 'custom_tool_call', name: 'apply_patch', input }
+      : script(`text(await tools.apply_patch(${JSON.stringify(input)}));`);
+  };
+
+/** Writes whole files with one patch; null deletes one. */
+export function write(files: Record<string, string | null>): Reply {
+  const hunks = Object.entries(files).map(([path, text]) =>
+    text === null
+      ? `*** Delete File: ${path}`
+      : `*** Add File: ${path}\n${text.replace(/\n$/, '').replace(/^/gm, '+')}`,
+  );
+  return patch(hunks.join('\n'));
+}
+
+/** Writes `next.yaml`, from an object or as typed. */
+export const next = (content: object | string): Reply =>
+  write({ '.lh-state/next.yaml': typeof content === 'string' ? content : stringify(content, { lineWidth: 0 }) });
+
+export const spawn =
+  (args: object = { agent_type: 'lh_executor' }): Reply =>
+  (request) =>
+    isV1(request)
+      ? call('spawn_agent', { message: 'Do your brief', ...args }, 'multi_agent_v1')
+      : call('spawn_agent', { task_name: 'step', message: 'gAAAAopaque', ...args }, 'collaboration');
+
+/** The id (v1) or task name (v2) that the latest successful spawn returned. */
+export function lastSpawned(request: ModelRequest): string {
+  const outputs = request.body.input
+    .filter(({ type }) => type === 'function_call_output')
+    .map(({ output }) => String(output));
+  return outputs.flatMap((output) => /^\{"(?:agent_id|task_name)":"([^"]+)"/.exec(output)?.[1] ?? []).at(-1) ?? 'none';
+}
+
+export const wait = (): Reply => (request) =>
+  isV1(request)
+    ? call('wait_agent', { targets: [lastSpawned(request)] }, 'multi_agent_v1')
+    : call('wait_agent', {}, 'collaboration');
+
+export const followUp = (): Reply => (request) =>
+  isV1(request)
+    ? call('send_input', { target: lastSpawned(request), message: 'One more thing' }, 'multi_agent_v1')
+    : call('followup_task', { target: lastSpawned(request), message: 'gAAAAopaque' }, 'collaboration');
+
+/** The manager's three calls for one round. */
+export const round = (contract: object | string): Reply[] => [next(contract), spawn(), wait()];
+
+export const finish = (words = 'Checks passed.'): Reply[] => [next({ stop: 'done', why: words }), say(words)];
+
+/** The manager's calls when it is asked for a review. */
+export const review = (): Reply[] => [spawn({ agent_type: 'lh_reviewer' }), wait()];
+
+/** A reviewer's last message. */
+export const judgement = (verdict: 'pass' | 'fail', ...findings: string[]): Item =>
+  say(`I have looked.\n\n\`\`\`yaml\n${stringify({ verdict, findings })}\`\`\``);
