@@ -8,7 +8,7 @@ import { CONFIG_ENTRIES } from '../codex/entries.ts';
 import { LAYOUT, ROLE } from '../codex/layout.ts';
 import { writeStateFiles } from '../run/state-folder.ts';
 
-export function install(root: string, scripts: string, checks: string[]): void {
+export function install(root: string, scripts: string, checks: object[]): void {
   mkdirSync(join(root, LAYOUT.roles), { recursive: true });
   cpSync(scripts, join(root, LAYOUT.scripts), { recursive: true });
   for (const role of ['executor', 'reviewer'] as const) {
@@ -17,7 +17,7 @@ export function install(root: string, scripts: string, checks: string[]): void {
     writeFileSync(join(root, LAYOUT.roles, `${ROLE[role]}.toml`), text);
   }
   appendFileSync(join(root, LAYOUT.config), `# lh-codex-kit:begin\n${toml(CONFIG_ENTRIES)}\n# lh-codex-kit:end\n`);
-  const policy = `\`\`\`yaml lh-policy\n${yaml({ checks: checks.map((run) => ({ run })) })}\`\`\``;
+  const policy = `\`\`\`yaml lh-policy\n${yaml({ checks })}\`\`\``;
   const section = `<!-- lh-codex-kit:begin -->\n${PROTOCOL}\n\n${policy}\n<!-- lh-codex-kit:end -->\n`;
   appendFileSync(join(root, LAYOUT.instructions), section);
   writeStateFiles(root, {});
