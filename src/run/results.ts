@@ -26,6 +26,15 @@ export interface Command {
   report?: 'junit' | 'tap';
 }
 
+/** How a command's tests went. The whole list is in a file beside its log. */
+export interface TestTally {
+  passed: number;
+  failed: number;
+  skipped: number;
+  /** The first 20 names. */
+  failing: string[];
+}
+
 export interface CommandResult extends Command {
   /** `unconfined`: the sandbox did not start, so the command never ran. */
   outcome: 'pass' | 'fail' | 'timeout' | 'unconfined';
@@ -35,6 +44,14 @@ export interface CommandResult extends Command {
   log: string;
   /** The telling part of the output, when it did not pass. */
   excerpt: string;
+  /** Absent where only an exit code was to be had. */
+  tests?: TestTally;
+  /** Why it is no pass, whatever its exit code. */
+  gap?: 'no-tests' | 'no-report' | 'cut-off';
+  /** Set when this is a second try: the first try's log, and the tests that failed only then. */
+  retried?: { log: string; flaky: string[] };
+  /** Taken from an earlier run on the same tree in the same turn. */
+  reused?: true;
 }
 
 export interface Failure {
