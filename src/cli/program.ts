@@ -2,8 +2,10 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError, messageOf } from '../system/errors.ts';
 import { plain } from '../system/text.ts';
+import { addDiff } from './diff.ts';
 import { addDoctor } from './doctor.ts';
 import { addInit } from './init.ts';
+import { addLog } from './log.ts';
 import { addNote } from './note.ts';
 import { addPrune } from './prune.ts';
 import { addRollback } from './rollback.ts';
@@ -12,6 +14,7 @@ import { addStatus } from './status.ts';
 import { addStop } from './stop.ts';
 import { EXIT } from './terminal.ts';
 import { addUninstall } from './uninstall.ts';
+import { addVerify } from './verify.ts';
 import { addWeb } from './web.ts';
 
 /** Runs one command line. A command sets `process.exitCode` when a check fails or a run is unfinished. */
@@ -25,6 +28,9 @@ export async function main(argv: string[]): Promise<void> {
   addDoctor(program);
   addUninstall(program);
   addStatus(program);
+  addLog(program);
+  addDiff(program);
+  addVerify(program);
   addRollback(program);
   addPrune(program);
   addRun(program);

@@ -5,6 +5,8 @@ import { clip, oneLine } from '../system/text.ts';
 
 const USE_A_BLOCK = 'Put text and commands on a line of their own after `|`, and quote paths.';
 
+const WRAP_COLUMN = 78;
+
 interface Source {
   file: string;
   text: string;
@@ -83,8 +85,9 @@ export class Field {
     const openQuote = /['"]/.test(value.replace(/\\.|'[^']*'|"(\\.|[^"\\])*"/g, ''));
     if (comment && (openQuote || !/^\s+#(\s|$)/.test(comment))) this.fail(`would be cut at the #. ${USE_A_BLOCK}`);
     const { type, range } = this.scalar();
-    const written = this.source.text.slice(range[0], range[1]);
-    if (type !== 'BLOCK_LITERAL' && type !== 'BLOCK_FOLDED' && written.includes('\n')) {
+    const { text } = this.source;
+    const rows = text.slice(text.lastIndexOf('\n', range[0]) + 1, range[1]).split('\n');
+    if (type === 'PLAIN' && !isWrapped(rows)) {
       this.fail(`spans lines, which YAML would join into one. ${USE_A_BLOCK}`);
     }
     return value;
@@ -134,6 +137,14 @@ export class Field {
     }
     return found;
   }
+}
+
+/** Whether each line break is where a formatter would put one: before a word that did not fit. Any other may start a second command. */
+function isWrapped(rows: string[]): boolean {
+  return rows.slice(1).every((row, index) => {
+    const previous = rows[index] as string;
+    return !previous.endsWith('\\') && `${previous} ${row.trim().split(' ')[0]}`.length >= WRAP_COLUMN;
+  });
 }
 
 function hint(unknown: string, keys: readonly string[]): string {

@@ -125,7 +125,7 @@ export class Fixture {
 
   /** Starts a program in the repository. It never rejects: read `exitCode`. */
   exec([file, ...args]: string[], { env, ...options }: Options = {}) {
-    const input = options.input === undefined ? { stdin: 'ignore' as const } : {};
+    const input = options.input === undefined && !options.stdin ? { stdin: 'ignore' as const } : {};
     const defaults = { cwd: this.repo, extendEnv: false, reject: false, timeout: 170_000 };
     return execa(file as string, args, { ...defaults, ...input, env: { ...this.env, ...env }, ...(options as object) });
   }

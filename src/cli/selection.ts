@@ -1,0 +1,27 @@
+import { currentHistory } from '../loop/report.ts';
+import type { Project } from '../run/project.ts';
+import type { Round } from '../run/state.ts';
+import type { History } from '../run/store.ts';
+import { InputError } from '../system/errors.ts';
+import { clip, count, oneLine } from '../system/text.ts';
+
+export const RUN_OPTION = ['--run <id>', 'an earlier run, by the id that `log --all` shows'] as const;
+
+/** The latest run, or the one with this id or serial number. */
+export function chosenRun(project: Project, wanted?: string): History {
+  const ids = project.store.ids();
+  const id =
+    wanted === undefined ? ids.at(-1) : ids.find((known) => known === wanted || known.startsWith(`${wanted}-`));
+  if (id !== undefined) return currentHistory(project, id);
+  if (wanted === undefined)
+    throw new InputError('There is no run yet. Start `codex` and give it a task of several steps.');
+  throw new InputError(`There is no run "${clip(oneLine(wanted), 40)}". \`lh-codex-kit log --all\` lists them.`);
+}
+
+export function chosenRound({ rounds }: History, wanted: string): Round {
+  const round = /^\d+$/.test(wanted) ? rounds[Number(wanted) - 1] : undefined;
+  if (round) return round;
+  throw new InputError(
+    `There is no round "${clip(oneLine(wanted), 40)}": the run has ${count(rounds.length, 'round')}.`,
+  );
+}

@@ -1,0 +1,66 @@
+import { join, relative } from 'node:path';
+import type { Command } from 'commander';
+import { workspaceSandbox } from '../codex/sandbox.ts';
+import { requireCodex } from '../codex/version.ts';
+import { verify } from '../loop/verify.ts';
+import { describeResult, labelOf } from '../run/describe.ts';
+import { findProject, networkAllowed } from '../run/project.ts';
+import { type Audit, hasPassed } from '../run/results.ts';
+import { finalCriteria, type Run } from '../run/state.ts';
+import { InputError, messageOf } from '../system/errors.ts';
+import { count, indent, lines, oneLine, plain } from '../system/text.ts';
+import { badge, EXIT, paint, print, printJson } from './terminal.ts';
+
+interface Options {
+  json?: boolean;
+  checksOnly?: boolean;
+  sandbox: boolean;
+}
+
+function describe(audit: Audit, run: Run | null, logs: string): string {
+  const judged = run ? finalCriteria(run).filter(({ type }) => type === 'judge').length : 0;
+  return lines(
+    ...audit.results.map((result) => {
+      const what = oneLine(`${labelOf(result)}: ${result.run} ${describeResult(result)}`);
+      return `${badge(result.outcome === 'pass' ? 'pass' : 'fail')}  ${what}`;
+    }),
+    ...audit.failures.flatMap(({ text, evidence, log }) => [
+      `\n${paint('red', oneLine(text))}`,
+      evidence && indent(plain(evidence), '  | '),
+      log && paint('dim', `  Full log: ${join(logs, log)}`),
+    ]),
+    ...audit.flags.map((flag) => paint('yellow', `Flag: ${oneLine(flag)}`)),
+    judged > 0 && `Not checked here: ${count(judged, '`judge` condition')}, which only the reviewer decides.`,
+    `\n${hasPassed(audit) ? 'Checks passed' : 'Checks FAILED'}${run ? ` for run ${run.id}, which is ${run.status}` : ''}.`,
+  );
+}
+
+export function addVerify(program: Command): void {
+  program
+    .command('verify')
+    .description("run the latest run's final audit on the tree as it is; with no run, the policy's checks")
+    .option('--checks-only', "run the policy's checks, and leave the run out of it")
+    .option('--no-sandbox', 'run the commands unconfined, for a throwaway machine without Codex')
+    .option('--json', 'print the audit as JSON')
+    .action(async (options: Options) => {
+      const project = await findProject(process.cwd());
+      const latest = options.checksOnly ? null : project.store.latest();
+      const run = latest?.status === 'abandoned' ? null : latest;
+      if (options.sandbox) {
+        await requireCodex().catch((error) => {
+          throw new InputError(
+            `${messageOf(error)} Its sandbox confines the checks; \`--no-sandbox\` runs them without it.`,
+          );
+        });
+      }
+      const sandbox = options.sandbox
+        ? workspaceSandbox(project.root, networkAllowed(project))
+        : (argv: readonly string[]) => [...argv];
+      const { audit, logs } = await verify(project, run, sandbox);
+      if (audit.cannotRun) throw new InputError(`${audit.cannotRun}. Run \`npx lh-codex-kit doctor\`.`);
+      const { tree, results, failures, flags } = audit;
+      if (options.json) printJson({ passed: hasPassed(audit), run: run?.id ?? null, tree, results, failures, flags });
+      else print(describe(audit, run, relative(project.cwd, logs)));
+      if (!hasPassed(audit)) process.exitCode = EXIT.failed;
+    });
+}

@@ -1,0 +1,38 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { audit } from '../audit/audit.ts';
+import type { Terms } from '../audit/terms.ts';
+import type { Sandbox } from '../codex/sandbox.ts';
+import { snapshot } from '../git/snapshot.ts';
+import { readPolicy, requirePolicy } from '../run/policy.ts';
+import type { Project } from '../run/project.ts';
+import type { Audit } from '../run/results.ts';
+import { isUnfinished, type Run } from '../run/state.ts';
+import { InputError } from '../system/errors.ts';
+import { finalTerms } from './terms.ts';
+
+async function termsFor(project: Project, run: Run | null): Promise<Terms> {
+  if (isUnfinished(run)) return finalTerms(run);
+  const policy = requirePolicy(readPolicy(project.root));
+  if (run) return { ...finalTerms(run), policy };
+  if (!policy.checks.some(({ on }) => on === 'round')) {
+    throw new InputError(
+      'There is nothing to verify: no run, and no check in the policy. Add one to AGENTS.md under `checks:`.',
+    );
+  }
+  const { tree } = await snapshot(project.repo);
+  const base = { tree, commit: tree, checks: [], measured: false };
+  return { base, policy, criteria: [], dir: '', scope: [], waivers: [], byproducts: [], mustChange: false };
+}
+
+/** The final audit of `run` on the tree as it is now; with no run, the policy's checks. It records nothing. */
+export async function verify(
+  project: Project,
+  run: Run | null,
+  sandbox: Sandbox,
+): Promise<{ audit: Audit; logs: string }> {
+  const terms = await termsFor(project, run);
+  const logs = run ? project.store.logs(run.id) : join(project.repo.vault, 'verify');
+  if (!run) rmSync(logs, { recursive: true, force: true });
+  return { logs, audit: await audit({ project, sandbox, logs, turn: null }, terms) };
+}
