@@ -1,3 +1,26 @@
 import type { Command } from 'commander';
+import { leaveNote } from '../run/notes.ts';
+import { findProject } from '../run/project.ts';
+import { publishMemory } from '../run/state-folder.ts';
+import { InputError } from '../system/errors.ts';
+import { print } from './terminal.ts';
 
-export function addNote(_program: Command): void {}
+export function addNote(program: Command): void {
+  program
+    .command('note')
+    .description('leave a note for the next round, in `run` or in plain `codex`')
+    .argument('<text...>', 'what the next round should know')
+    // A note may well begin with a dash, or name a flag.
+    .allowUnknownOption()
+    .action(async (words: string[]) => {
+      const project = await findProject(process.cwd());
+      if (!project.installed) throw new InputError('The kit is not installed here. Run `npx lh-codex-kit init`.');
+      const where = await leaveNote(project, words.join(' '));
+      await publishMemory(project);
+      print(
+        where === 'in-run'
+          ? 'Noted. The next round gets it.'
+          : 'Noted. No run is open, so the first round of the next one gets it.',
+      );
+    });
+}

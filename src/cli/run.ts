@@ -1,3 +1,85 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import { findProject } from '../run/project.ts';
+import type { Limits } from '../runner/course.ts';
+import { drive } from '../runner/drive.ts';
+import { readTask } from '../runner/task.ts';
+import { InputError } from '../system/errors.ts';
+import { printProgress, printProgressJson } from './run-output.ts';
+import { EXIT } from './terminal.ts';
 
-export function addRun(_program: Command): void {}
+interface RunOptions extends Limits {
+  task?: string;
+  resume?: boolean;
+  json?: boolean;
+  model?: string;
+  effort?: string;
+  executorModel?: string;
+  executorEffort?: string;
+  reviewerModel?: string;
+  reviewerEffort?: string;
+}
+
+function matching(pattern: RegExp, expected: string): (value: string) => string {
+  return (value) => {
+    if (!pattern.test(value)) throw new InvalidArgumentError(`Give ${expected}.`);
+    return value;
+  };
+}
+
+const numeric = (pattern: RegExp, expected: string) => (value: string) => Number(matching(pattern, expected)(value));
+const whole = numeric(/^0*[1-9]\d*$/, 'a whole number above 0');
+const positive = numeric(/^(?=.*[1-9])\d*\.?\d+$/, 'a number above 0, with no unit');
+const model = matching(/^[^-\s]\S*$/, "a model's name");
+const effort = matching(/^[a-z]+$/, 'a reasoning effort such as low, medium or high');
+
+function tokens(value: string): number {
+  matching(/^(?=.*[1-9])(\d+|\d+(\.\d+)?[km])$/i, 'a number of tokens, such as 800000, 800k or 1.5M')(value);
+  return Math.ceil(Number(value.replace(/k/i, 'e3').replace(/m/i, 'e6')));
+}
+
+/** A repeat changes nothing: under `npx` one Ctrl-C arrives twice, and Codex is forced anyway if it ignores the first. */
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => controller.abort());
+  // Hours of work do not end because whoever read the output has gone.
+  process.stdout.on('error', () => {});
+  return controller.signal;
+}
+
+async function run(options: RunOptions, command: Command): Promise<void> {
+  const { resume = false } = options;
+  if ((options.task === undefined && !resume) || command.options.some(({ long }) => long === options.task)) {
+    throw new InputError('Say what to do: --task TEXT or --task @FILE starts a run, and --resume goes on with one.');
+  }
+  const task = options.task === undefined ? undefined : readTask(options.task, process.cwd());
+  const models = {
+    manager: { model: options.model, effort: options.effort },
+    executor: { model: options.executorModel, effort: options.executorEffort },
+    reviewer: { model: options.reviewerModel, effort: options.reviewerEffort },
+  };
+  const project = await findProject(process.cwd());
+  const listener = options.json ? printProgressJson : printProgress;
+  const complete = await drive(project, { task, resume, models, limits: options }, interruption(), listener);
+  process.exitCode = complete ? EXIT.ok : EXIT.failed;
+}
+
+export function addRun(program: Command): void {
+  program
+    .command('run')
+    .description('work on a task unattended, with a fresh manager for each round')
+    .option('--task <text>', 'the task, or @FILE; with --resume, an answer or a follow-up')
+    .option('--resume', 'go on with the latest run')
+    .option('--json', 'print one JSON object a line')
+    .option('--max-rounds <n>', 'end after this many rounds', whole)
+    .option('--max-minutes <n>', 'end after this many minutes', positive)
+    .option('--max-tokens <n>', "end after this many tokens, subagents' included (800k, 2M)", tokens)
+    .option('--manager-timeout <seconds>', "a manager's own time, waits for agents and checks aside", positive, 900)
+    .option('--retries <n>', 'tries after a failed model request', numeric(/^\d+$/, 'a whole number'), 5)
+    .option('--model <name>', "the manager's model", model)
+    .option('--effort <level>', "the manager's reasoning effort", effort)
+    .option('--executor-model <name>', "the executors' model", model)
+    .option('--executor-effort <level>', "the executors' reasoning effort", effort)
+    .option('--reviewer-model <name>', "the reviewer's model", model)
+    .option('--reviewer-effort <level>', "the reviewer's reasoning effort", effort)
+    .action(run);
+}

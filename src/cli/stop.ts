@@ -1,3 +1,17 @@
 import type { Command } from 'commander';
+import { findProject } from '../run/project.ts';
+import { stopRunner } from '../runner/control.ts';
+import { print } from './terminal.ts';
 
-export function addStop(_program: Command): void {}
+const OUTCOMES = {
+  none: 'No `run` is at work in this worktree. In plain `codex`, press Esc.',
+  stopped: 'Stopped. Go on with `lh-codex-kit run --resume`.',
+  forced: 'The runner did not answer, so it was ended by force. Go on with `lh-codex-kit run --resume`.',
+} as const;
+
+export function addStop(program: Command): void {
+  program
+    .command('stop')
+    .description("stop this worktree's unattended run; it can be resumed")
+    .action(async () => print(OUTCOMES[await stopRunner(await findProject(process.cwd()))]));
+}

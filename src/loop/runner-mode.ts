@@ -1,3 +1,9 @@
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Project } from '../run/project.ts';
+import { ifPresent } from '../system/files.ts';
+import { exists } from '../system/liveness.ts';
+
 /** The variable by which `run` tells the hooks that a manager is unattended, and whose words its prompt is. */
 export const RUNNER_VARIABLE = 'LH_RUNNER';
 
@@ -10,4 +16,30 @@ export type RunnerMode = 'task' | 'resume' | 'continue';
 
 export function runnerMode(): RunnerMode | undefined {
   return (['task', 'resume', 'continue'] as const).find((mode) => mode === process.env[RUNNER_VARIABLE]);
+}
+
+export const runnerFolder = (project: Project): string => join(project.repo.vault, 'runner');
+
+const markers = (project: Project): string => join(runnerFolder(project), 'hooks');
+
+/**
+ * For a command hook under `run`. It shows the runner that a hook is at work, and ends the hook, and with it any check,
+ * if Codex is killed: hooks are in process groups of their own, where the runner cannot reach them.
+ */
+export function attendRunner(project: Project): void {
+  if (!runnerMode()) return;
+  const marker = join(markers(project), String(process.pid));
+  mkdirSync(markers(project), { recursive: true });
+  writeFileSync(marker, '');
+  process.on('exit', () => rmSync(marker, { force: true }));
+  const parent = process.ppid;
+  setInterval(() => process.ppid === parent || process.exit(1), 200).unref();
+}
+
+/** Whether a hook of the present manager is at work. A hook that was killed leaves its marker, which is swept here. */
+export function hookAtWork(project: Project): boolean {
+  const pids = ifPresent(() => readdirSync(markers(project))) ?? [];
+  const gone = pids.filter((pid) => !exists(Number(pid)));
+  for (const pid of gone) rmSync(join(markers(project), pid), { force: true });
+  return pids.length > gone.length;
 }

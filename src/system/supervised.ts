@@ -6,17 +6,19 @@ import { execa, type Options, type ResultPromise } from 'execa';
  */
 const SUPERVISOR = `
 const { spawn, spawnSync } = require('node:child_process');
-const [grace, file, ...args] = process.argv.slice(1);
+const [settings, file, ...args] = process.argv.slice(1);
+const { graceMs, inputFile, windsDown } = JSON.parse(settings);
 const windows = process.platform === 'win32';
-const child = spawn(file, args, { detached: !windows, stdio: ['ignore', 'inherit', 'inherit'], windowsHide: true });
-const signal = (name) => {
+const input = inputFile ? require('node:fs').openSync(inputFile) : 'ignore';
+const child = spawn(file, args, { detached: !windows, stdio: [input, 'inherit', 'inherit'], windowsHide: true });
+const signal = (name, target = -child.pid) => {
   if (windows) return name && child.exitCode === null && spawnSync('taskkill', ['/T', '/F', '/PID', child.pid]);
-  try { return process.kill(-child.pid, name); } catch { return false; }
+  try { return process.kill(target, name); } catch { return false; }
 };
 let code;
 const end = () => {
-  signal('SIGTERM');
-  setTimeout(() => { signal('SIGKILL'); process.exit(code ?? 137); }, Number(grace));
+  signal('SIGTERM', windsDown && code === undefined ? child.pid : undefined);
+  setTimeout(() => { signal('SIGKILL'); process.exit(code ?? 137); }, graceMs);
 };
 child.on('error', (error) => { console.error(error.message); process.exit(127); });
 child.on('exit', (status) => {
@@ -30,7 +32,12 @@ process.stdin.on('close', end).on('error', end).resume();
 process.on('SIGTERM', end);
 `;
 
-export type SupervisedOptions = Pick<Options, 'cwd' | 'env' | 'stdout' | 'stderr' | 'buffer' | 'maxBuffer'>;
+export interface SupervisedOptions extends Pick<Options, 'cwd' | 'env' | 'stdout' | 'stderr' | 'buffer' | 'maxBuffer'> {
+  /** A file to be the program's standard input. */
+  inputFile?: string;
+  /** The program passes a stop on to its children, so only it is asked: they would take a second one for haste. */
+  windsDown?: boolean;
+}
 
 export interface Supervised {
   process: ResultPromise;
@@ -40,8 +47,10 @@ export interface Supervised {
 
 /** Starts a program whose process group cannot outlive this process. It never rejects: read `exitCode`. */
 export function supervise(argv: readonly string[], options: SupervisedOptions, graceMs = 2000): Supervised {
-  const child: ResultPromise = execa(process.execPath, ['-e', SUPERVISOR, '--', String(graceMs), ...argv], {
-    ...options,
+  const { inputFile, windsDown, ...rest } = options;
+  const settings = JSON.stringify({ graceMs, inputFile, windsDown });
+  const child: ResultPromise = execa(process.execPath, ['-e', SUPERVISOR, '--', settings, ...argv], {
+    ...rest,
     stdin: 'pipe',
     detached: true,
     reject: false,

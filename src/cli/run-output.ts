@@ -1,0 +1,48 @@
+import type { Progress } from '../runner/progress.ts';
+import { clip, count, lines, oneLine, plain } from '../system/text.ts';
+import { badge, paint, print } from './terminal.ts';
+
+const short = (text: string, limit: number): string => clip(oneLine(text), limit);
+
+function stamp({ seconds, tokens }: Progress): string {
+  const two = (part: number) => String(Math.floor(part) % 60).padStart(2, '0');
+  const time = `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
+  return paint('dim', `${time} ${tokens.toLocaleString('en-US').padStart(9)} tokens`);
+}
+
+function describe(progress: Progress): string {
+  switch (progress.type) {
+    case 'start':
+      return lines(
+        paint(
+          'dim',
+          `${progress.run ? `Run ${progress.run}` : 'A new run'}. Ctrl-C or \`lh-codex-kit stop\` stops it.`,
+        ),
+        ...progress.warnings.map((warning) => paint('yellow', warning)),
+      );
+    case 'round-start':
+      // Someone at a terminal wants a sign of life; a log wants one line a round.
+      return process.stdout.isTTY ? paint('dim', `Round ${progress.n} started: ${short(progress.step, 100)}`) : '';
+    case 'round': {
+      const { n, verdict, step, reasons, flags } = progress;
+      const reason = reasons[0] ? ` — ${short(reasons[0], 160)}` : '';
+      const flagged = flags.length > 0 ? paint('yellow', ` (${count(flags.length, 'flag')})`) : '';
+      return `${stamp(progress)}  Round ${n} ${badge(verdict)}: ${short(step, 80)}${reason}${flagged}`;
+    }
+    case 'retry': {
+      const when = progress.waitSeconds > 0 ? `Retrying in ${progress.waitSeconds} s` : 'Starting a fresh manager';
+      return `${stamp(progress)}  ${paint('yellow', when)}: ${short(progress.why, 300)}`;
+    }
+    case 'result':
+      return `${stamp(progress)}  in all\n\n${plain(progress.summary)}`;
+  }
+}
+
+export function printProgress(progress: Progress): void {
+  const text = describe(progress);
+  if (text) print(text);
+}
+
+export function printProgressJson(progress: Progress): void {
+  print(JSON.stringify(progress));
+}

@@ -1,0 +1,61 @@
+/** What `codex exec --json` has told of its one turn so far. */
+export interface ExecOutput {
+  session?: string;
+  /** Whether a model request was made, which happens only after the prompt's hooks have run. */
+  reachedModel: boolean;
+  lastMessage?: string;
+  failure?: string;
+  /** The root thread's alone, and told only at the end. */
+  tokens: number;
+}
+
+export const NO_OUTPUT: ExecOutput = { reachedModel: false, tokens: 0 };
+
+export interface Usage {
+  input_tokens?: number;
+  cached_input_tokens?: number;
+  output_tokens?: number;
+}
+
+/** Cached input is left out: every request of a thread repeats the whole history. */
+export function tokensOf({ input_tokens = 0, cached_input_tokens = 0, output_tokens = 0 }: Usage = {}): number {
+  return input_tokens - cached_input_tokens + output_tokens;
+}
+
+interface ExecEvent {
+  type?: string;
+  thread_id?: string;
+  item?: { type?: string; text?: string };
+  error?: { message?: string };
+  usage?: Usage;
+}
+
+/** A launcher or a shim may print lines of its own among Codex's. */
+export function parseLine<T extends object>(line: string): Partial<T> {
+  try {
+    return Object(JSON.parse(line));
+  } catch {
+    return {};
+  }
+}
+
+export function readExecLine(output: ExecOutput, line: string): ExecOutput {
+  const { type, thread_id, item, error, usage } = parseLine<ExecEvent>(line);
+  switch (type) {
+    case 'thread.started':
+      return { ...output, session: thread_id };
+    case 'item.completed':
+      return item?.type === 'agent_message' ? { ...output, lastMessage: item.text } : output;
+    case 'turn.completed':
+      return { ...output, reachedModel: true, tokens: tokensOf(usage) };
+    case 'turn.failed':
+      return { ...output, reachedModel: true, failure: error?.message ?? 'no reason was given' };
+    default:
+      return output;
+  }
+}
+
+/** Whether the provider turned the user's credentials down, which no wait will mend. */
+export function isSignedOut(failure: string): boolean {
+  return /\bstatus:? 401\b/.test(failure);
+}

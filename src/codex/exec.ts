@@ -1,0 +1,89 @@
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { ifPresent } from '../system/files.ts';
+import { tailLines } from '../system/line-tail.ts';
+import { identify, type ProcessId } from '../system/liveness.ts';
+import { supervise } from '../system/supervised.ts';
+import { clipStart, oneLine } from '../system/text.ts';
+import { type ExecOutput, NO_OUTPUT, readExecLine } from './exec-events.ts';
+import { type ModelChoice, setting } from './exec-roles.ts';
+import { followThreads, type Threads } from './exec-threads.ts';
+
+/** Time for Codex to run its Interrupt and SessionEnd hooks and end its commands, before it is killed. */
+export const EXEC_GRACE_MS = 10_000;
+
+/** The sandbox makes these for each command, and an interrupted Codex leaves them behind. */
+const MOUNT_POINTS = ['.agents', '.aws'];
+
+export interface ExecRequest extends ModelChoice {
+  prompt: string;
+  cwd: string;
+  env: Record<string, string>;
+  /** From `overrideRole`. */
+  overrides: string[];
+  /** Where the prompt and the output are kept, in place of the last turn's. */
+  folder: string;
+}
+
+export type ExecProgress = ExecOutput & Threads;
+
+export interface Exec {
+  /** The process that lives for as long as any of this Codex does. */
+  keeper: ProcessId;
+  progress(): ExecProgress;
+  stop(): void;
+  /** `crash`: why Codex ended without finishing or failing its turn. */
+  ended: Promise<ExecProgress & { crash?: string }>;
+}
+
+/** On Windows npm installs a batch file, which only a shell can start. */
+function launcher(): string[] {
+  const folders = process.platform === 'win32' ? (process.env.PATH ?? '').split(delimiter) : [];
+  const script = folders.map((dir) => join(dir, 'node_modules/@openai/codex/bin/codex.js')).find(existsSync);
+  return script ? [process.execPath, script] : ['codex'];
+}
+
+export function execArguments({ model, effort, overrides }: ModelChoice & { overrides: string[] }): string[] {
+  return [
+    ...['exec', '--json', '--sandbox', 'workspace-write'],
+    // No one is there to ask. With this the model is told so, and no automatic reviewer lets it out of the sandbox.
+    ...setting('approval_policy', 'never'),
+    ...(model ? [`--model=${model}`] : []),
+    ...(effort ? setting('model_reasoning_effort', effort) : []),
+    ...overrides,
+    '-',
+  ];
+}
+
+/** Starts one turn of a new session. Its output goes to files, so that Codex can wind down even if we are gone. */
+export function startExec(request: ExecRequest): Exec {
+  const { prompt, cwd, env, folder } = request;
+  const inputFile = join(folder, 'prompt.txt');
+  const [events, log] = [join(folder, 'codex.jsonl'), join(folder, 'codex.log')];
+  writeFileSync(inputFile, prompt);
+  const absent = MOUNT_POINTS.map((name) => join(cwd, name)).filter((path) => !existsSync(path));
+  const [stdout, stderr] = [openSync(events, 'w'), openSync(log, 'w')];
+  const options = { cwd, env, inputFile, windsDown: true, stdout: stdout as 1, stderr: stderr as 2 };
+  const child = supervise([...launcher(), ...execArguments(request)], options, EXEC_GRACE_MS);
+  for (const fd of [stdout, stderr]) closeSync(fd);
+
+  const newLines = tailLines(events);
+  let output = NO_OUTPUT;
+  let threads: (() => Threads) | undefined;
+  function progress(): ExecProgress {
+    output = newLines().reduce(readExecLine, output);
+    if (output.session) threads ??= followThreads(output.session);
+    const seen = threads?.();
+    const tokens = Math.max(seen?.tokens ?? 0, output.tokens);
+    return { ...output, ...seen, tokens, reachedModel: output.reachedModel || tokens > 0 };
+  }
+
+  const ended = child.process.then(({ exitCode }) => {
+    for (const path of absent) if (ifPresent(() => readdirSync(path))?.length === 0) rmdirSync(path);
+    const last = progress();
+    if (exitCode === 0 || last.failure) return last;
+    const said = clipStart(oneLine(readFileSync(log, 'utf8')), 400);
+    return { ...last, crash: `Codex ended with exit code ${exitCode}${said && `: ${said}`}` };
+  });
+  return { keeper: identify(child.process.pid ?? process.pid), progress, stop: child.stop, ended };
+}

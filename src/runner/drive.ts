@@ -1,0 +1,117 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UNATTENDED } from '../../templates/manager.ts';
+import type { ExecRequest } from '../codex/exec.ts';
+import type { ModelChoice } from '../codex/exec-roles.ts';
+import { currentHistory, reportOf } from '../loop/report.ts';
+import { RUNNER_VARIABLE, type RunnerMode, runnerFolder } from '../loop/runner-mode.ts';
+import { settle } from '../loop/standing.ts';
+import { readPolicy, requirePolicy } from '../run/policy.ts';
+import type { Project } from '../run/project.ts';
+import type { Run } from '../run/state.ts';
+import { takeLease } from './control.ts';
+import { type Ending, type Limits, NO_SETBACKS, nextCourse, overTime, SETTLED, STOPPED } from './course.ts';
+import { runManager, type Watch } from './manager.ts';
+import { type Progress, Tally } from './progress.ts';
+import { requireHooks, requireInstalled, roleOverrides } from './readiness.ts';
+import { openingWords, type Wish } from './start.ts';
+import { summarise } from './summary.ts';
+import { keepWords, waitingWords } from './words.ts';
+
+export interface Order extends Wish {
+  limits: Limits;
+  models: Record<'manager' | 'executor' | 'reviewer', ModelChoice>;
+}
+
+/** The run that this call is about. While a new task waits for its own, the latest is someone else's. */
+function ourRun(project: Project): Run | null {
+  return waitingWords(project)?.opensRun ? null : project.store.latest();
+}
+
+/** A run goes on in its own folder, since the sandbox lets its executors and checks write nowhere above that. */
+function workingFolder(project: Project, run: Run | null): string {
+  const folder = run && join(project.repo.root, run.dir);
+  return folder && existsSync(folder) ? folder : project.cwd;
+}
+
+function warningsOf(project: Project, { maxRounds = 0 }: Limits): string[] {
+  const allowed = requirePolicy(readPolicy(project.root)).maxRounds;
+  return maxRounds > allowed
+    ? [`The policy's max_rounds will pause the run after ${allowed}, before --max-rounds.`]
+    : [];
+}
+
+async function backOff({ limits, tally, stopped }: Watch, seconds: number): Promise<Ending | undefined> {
+  const until = tally.spent.seconds + seconds;
+  while (tally.spent.seconds < until && !stopped.aborted && !overTime(limits, tally.spent)) await sleep(100);
+  return stopped.aborted ? STOPPED : overTime(limits, tally.spent);
+}
+
+async function manage(watch: Watch, request: Omit<ExecRequest, 'prompt' | 'env'>): Promise<Ending> {
+  const { project, tally, limits } = watch;
+  let setbacks = NO_SETBACKS;
+  let heard = false;
+  for (let waitSeconds = 0; ; ) {
+    const halt = await backOff(watch, waitSeconds);
+    if (halt) return halt;
+    const words = waitingWords(project);
+    const mode: RunnerMode = words ? 'task' : heard ? 'continue' : 'resume';
+    const prompt = words?.text ?? UNATTENDED.carryOn;
+    const wasPaused = ourRun(project)?.status === 'paused';
+    const shift = await runManager(watch, { ...request, prompt, env: { [RUNNER_VARIABLE]: mode } });
+    const run = ourRun(project);
+    heard ||= words ? !waitingWords(project) : shift.reachedModel || (wasPaused && run?.status === 'open');
+    const course = nextCourse({ run, heard, shift, setbacks, spent: tally.spent }, limits);
+    if (course.end) return course.end;
+    if (course.retry) tally.tell({ type: 'retry', ...course.retry });
+    setbacks = course.setbacks;
+    waitSeconds = course.retry?.waitSeconds ?? 0;
+  }
+}
+
+/**
+ * Gives the run one fresh manager after another until it, a limit or the user ends that. Says whether the run is
+ * complete. A fault in the set-up is thrown before any model is called.
+ */
+export async function drive(
+  project: Project,
+  order: Order,
+  interrupted: AbortSignal,
+  listener: (progress: Progress) => void,
+): Promise<boolean> {
+  const { store } = project;
+  requireInstalled(project);
+  const lease = await takeLease(project);
+  try {
+    await settle(project);
+    const before = store.latest();
+    const words = openingWords(order, before, waitingWords(project));
+    const cwd = workingFolder(project, words?.opensRun ? null : before);
+    const overrides = roleOverrides(project, order.models);
+    await requireHooks(cwd);
+
+    keepWords(project, words);
+    if (words && !words.opensRun && before?.status === 'complete') await store.record(before.id, { type: 'reopened' });
+    const tally = new Tally(before, listener);
+    tally.tell({ type: 'start', run: ourRun(project)?.id ?? null, warnings: warningsOf(project, order.limits) });
+    const watch = {
+      project,
+      lease,
+      tally,
+      limits: order.limits,
+      stopped: AbortSignal.any([interrupted, lease.stopped]),
+    };
+    const request = { ...order.models.manager, cwd, overrides, folder: runnerFolder(project) };
+    const ending = ourRun(project)?.status === 'complete' ? SETTLED : await manage(watch, request);
+
+    const id = ourRun(project)?.id;
+    const history = id === undefined ? null : currentHistory(project, id);
+    const status = history?.run.status ?? 'not-started';
+    const summary = summarise(history, ending);
+    tally.tell({ type: 'result', status, cause: ending.cause, summary, run: history && reportOf(history) });
+    return status === 'complete';
+  } finally {
+    lease.release();
+  }
+}
