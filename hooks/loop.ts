@@ -4,10 +4,13 @@ import { formatAnswer } from '../src/codex/answers.ts';
 import { parseEvent } from '../src/codex/events.ts';
 import { handle } from '../src/loop/dispatch.ts';
 import { answerFault } from '../src/loop/fault.ts';
+import { attendRunner } from '../src/loop/runner-mode.ts';
 import { findProject, type Project } from '../src/run/project.ts';
 import { recordPulse } from '../src/run/pulse.ts';
+import { leaveWithParent } from '../src/system/liveness.ts';
 
 async function main(): Promise<string> {
+  leaveWithParent();
   const input = await text(process.stdin);
   if (process.env.LH_DISABLE === '1') return '';
   let project: Project | undefined;
@@ -17,6 +20,7 @@ async function main(): Promise<string> {
     const event = parseEvent(input);
     hook = event.hook;
     recordPulse(project.repo.vault, hook);
+    attendRunner(project);
     return formatAnswer(hook, await handle(project, event));
   } catch (error) {
     return formatAnswer(hook, answerFault(project, hook, error));

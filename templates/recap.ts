@@ -53,6 +53,8 @@ export const SITUATION = {
     ours
       ? `Round ${n} is running. Wait for it.`
       : `Another Codex session is running round ${n}. Start no round and edit nothing.`,
+  finalAuditFailed: (evidence: string) => `The final audit failed:\n${evidence}`,
+  vetoed: (findings: string) => `The reviewer vetoed this tree:\n${findings}`,
   reviewDue: 'A review is due: spawn a fresh `lh_reviewer`.',
   userChanges: (paths: string) =>
     `[lh] The user changed files between turns; they are now part of the baseline: ${paths}`,

@@ -80,6 +80,8 @@ export interface FinalFacts {
   /** Whether the run's latest review was of this tree. */
   reviewIsCurrent: boolean;
   logs: string;
+  /** An unattended manager may run no second round, so mending is for the next manager. */
+  hasHadItsRound: boolean;
 }
 
 /** `judge` criteria need a reviewer whatever the policy says: nothing else could find them true. */
@@ -87,16 +89,20 @@ export function needsReview(run: Run): boolean {
   return run.policy.review !== 'never' || finalCriteria(run).some(({ type }) => type === 'judge');
 }
 
-export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs }: FinalFacts): Step {
+export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, hasHadItsRound }: FinalFacts): Step {
   const audited: RunEvent = { type: 'final-audit', audit };
   if (audit.cannotRun) return giveWay('cannot-run', audit.cannotRun, audited);
+  const sendBack = (reason: string, why: string): Step =>
+    hasHadItsRound ? { events: [audited], answer: {} } : hold(run, reason, why, audited);
   if (!hasPassed(audit))
-    return hold(run, GATE.auditFailed(evidenceOf(audit.failures, logs)), `${audit.failures[0]?.text}`, audited);
+    return sendBack(GATE.auditFailed(evidenceOf(audit.failures, logs)), `${audit.failures[0]?.text}`);
 
   const review = reviewIsCurrent ? run.review : null;
   if (review?.verdict === 'fail') {
-    const why = `the reviewer objects: ${review.findings[0] ?? 'no finding was given'}`;
-    return hold(run, GATE.vetoed(findingsOf(review.findings)), why, audited);
+    return sendBack(
+      GATE.vetoed(findingsOf(review.findings)),
+      `the reviewer objects: ${review.findings[0] ?? 'no finding was given'}`,
+    );
   }
   if (needsReview(run) && !(review?.verdict === 'pass' && review.scope === 'final')) {
     if (run.review?.verdict === 'fail' && run.counts.final >= MAX_HOLDS) {

@@ -1,14 +1,15 @@
 import { keep } from '../git/checkpoints.ts';
+import { uncommittedSince } from '../git/recent.ts';
 import { snapshot } from '../git/snapshot.ts';
-import { changesBetween } from '../git/trees.ts';
+import { type Change, changesBetween } from '../git/trees.ts';
 import type { Contract } from '../run/contract.ts';
 import { newDoneCriteria } from '../run/criteria.ts';
+import { describeChanges } from '../run/describe.ts';
 import type { Turn } from '../run/events.ts';
 import { type Policy, readPolicy, requirePolicy } from '../run/policy.ts';
 import type { Project } from '../run/project.ts';
 import { readPrompts } from '../run/prompts.ts';
 import type { Run } from '../run/state.ts';
-import { listSome } from '../system/text.ts';
 
 /** The policy as the user left it when they spoke, so that a manager cannot loosen it just before the run opens. */
 export function policyToPin(project: Project, session: string): Policy {
@@ -31,6 +32,10 @@ export async function openRun(project: Project, { contract, turn, branch, replac
   const id = store.newId();
   const { tree } = await snapshot(repo);
   const inherited = replaced ? await changesBetween(repo, replaced.base.tree, tree) : [];
+  const since = readPrompts(repo.vault, turn.session)?.since;
+  const early = since === undefined ? [] : await uncommittedSince(repo, tree, since);
+  const flag = (what: string, changes: Change[]) =>
+    changes.length > 0 ? [`${what}: ${describeChanges(changes, changes.length, (path) => path, 8)}`] : [];
   const opened = await store.open({
     type: 'opened',
     ...{ id, goal, policy, branch },
@@ -38,12 +43,10 @@ export async function openRun(project: Project, { contract, turn, branch, replac
     dir: turn.dir,
     baseline: await keep(repo, tree, { run: id, label: 'baseline' }),
     done: newDoneCriteria(contract.done, [], 0, { round: 0, dir: turn.dir, spoken: 0 }),
-    flags:
-      inherited.length > 0
-        ? [
-            `the baseline holds unverified changes from run ${replaced?.id}: ${listSome(inherited.map(({ path }) => path))}`,
-          ]
-        : [],
+    flags: [
+      ...flag(`the baseline holds unverified changes from run ${replaced?.id}`, inherited),
+      ...flag('changed in this turn before the run opened, so part of the baseline and not audited', early),
+    ],
   });
   return opened ? store.latest() : null;
 }

@@ -1,3 +1,4 @@
+import { evidenceOf, findingsOf, noteNews } from '../../templates/manager.ts';
 import { recap, SITUATION } from '../../templates/recap.ts';
 import type { Answer } from '../codex/answers.ts';
 import type { EventOf } from '../codex/events.ts';
@@ -7,10 +8,18 @@ import { describeChanges } from '../run/describe.ts';
 import { readPolicy } from '../run/policy.ts';
 import type { Project } from '../run/project.ts';
 import { type Run, runningRound, unsettledRound } from '../run/state.ts';
+import { lines } from '../system/text.ts';
 import { setbackOf } from './brief.ts';
 import { NOTICE } from './notices.ts';
 import { logsPath, unfinishedRun } from './scene.ts';
 import { interruption } from './verdict.ts';
+
+function latestSetback(run: Run, logs: string): string | undefined {
+  const failures = run.finalAudit?.failures ?? [];
+  if (failures.length > 0) return SITUATION.finalAuditFailed(evidenceOf(failures, logs, 700));
+  const vetoed = run.review?.verdict === 'fail' && run.review.tree === (run.finalAudit ?? run.base).tree;
+  return vetoed ? SITUATION.vetoed(findingsOf(run.review?.findings ?? [])) : setbackOf(unsettledRound(run), logs);
+}
 
 export function recapOf(run: Run, session: string, moved: Change[], logs: string): string {
   const live = runningRound(run);
@@ -21,7 +30,7 @@ export function recapOf(run: Run, session: string, moved: Change[], logs: string
     done: run.criteria.filter(({ kind }) => kind === 'done').map(({ id, text }) => `${id}: ${text}`),
     verified: run.verified,
     passes: run.passes,
-    setback: setbackOf(unsettledRound(run), logs),
+    setback: latestSetback(run, logs),
     moved: moved.length > 0 ? describeChanges(moved, moved.length, (path) => path, 6) : '',
     situation: [
       ...(run.pause ? [SITUATION.paused(run.pause.why)] : []),
@@ -48,8 +57,13 @@ export async function onSessionStart(project: Project, event: EventOf<'session-s
   const moved = (await changesBetween(project.repo, run.base.tree, tree)).filter(
     ({ path }) => !run.byproducts.includes(path),
   );
+  // The manager that was told of these planned no round with them. The rest come with the news.
+  const waitingNotes = run.notes.filter(({ told, round }) => told && round === null);
   return {
-    context: recapOf(run, event.session, moved, logsPath(project, run)),
+    context: lines(
+      recapOf(run, event.session, moved, logsPath(project, run)),
+      ...waitingNotes.map(({ text }) => noteNews(text)),
+    ),
     notice: event.compacted ? undefined : NOTICE.unfinished(run),
   };
 }

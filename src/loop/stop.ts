@@ -8,7 +8,7 @@ import { sameApartFrom } from '../git/trees.ts';
 import { parseExit } from '../run/contract.ts';
 import type { Project } from '../run/project.ts';
 import { forgetPrompts } from '../run/prompts.ts';
-import { isUnfinished, type Run } from '../run/state.ts';
+import { isUnfinished, type Run, runningRound } from '../run/state.ts';
 import { readNext, removeNext } from '../run/state-folder.ts';
 import { InputError } from '../system/errors.ts';
 import { approachGate, passGate, type StopFacts } from './gate.ts';
@@ -43,13 +43,15 @@ export async function onStop(project: Project, event: EventOf<'stop'>): Promise<
   if (!current) return exit.exit?.stop === 'done' && !project.store.latest() ? { notice: NOTICE.noRound } : {};
 
   const news = await deliverNews(project, event.session);
+  const planning = event.transcript !== null && latestTurn(event.transcript)?.planning;
   // A note that came at the last moment must not be lost to a run that completes without anyone reading it.
-  const noteWaits = untoldNotes(current).some(({ round }) => round === null) && current.roundTurns.includes(event.turn);
-  if (noteWaits && news.context && !current.pause && (exit.exit?.stop ?? 'done') === 'done' && !runnerMode()) {
+  const finishing = current.status === 'open' && !runningRound(current) && (exit.exit?.stop ?? 'done') === 'done';
+  const noteWaits = finishing && news.context !== undefined && untoldNotes(current).some(({ round }) => round === null);
+  if (noteWaits && !runnerMode() && (exit.exit || current.roundTurns.includes(event.turn))) {
     return { notice: news.notice, refuse: news.context };
   }
-  const planning = event.transcript !== null && latestTurn(event.transcript)?.planning;
-  const answer = planning ? {} : await gate(project, event, current, exit);
+  // Under `run`, the next manager gets it.
+  const answer = planning || noteWaits ? {} : await gate(project, event, current, exit);
   if (!answer.refuse) await endTurn(project, event.session);
   // A reason to go on says what to do next, which the news would only contradict.
   return combine({ notice: news.notice }, answer);
@@ -83,6 +85,7 @@ async function gate(project: Project, event: EventOf<'stop'>, current: Run, exit
         : await keep(repo, tree, { run: run.id, label: 'final', parent: run.base.commit }),
     reviewIsCurrent: run.review !== null && (await sameApartFrom(repo, run.review.tree, tree, run.byproducts)),
     logs: logsPath(project, run),
+    hasHadItsRound: runnerMode() !== undefined && run.round?.turn.id === event.turn,
   };
   const verdict = await store.update(run.id, (now): Step => {
     const undisturbed = now.updatedAt === run.updatedAt && now.status === 'open';

@@ -10,6 +10,8 @@ export interface Prompts {
   said: { turn: string; text: string }[];
   /** The policy as it stood when the user last began a turn, before any agent could edit it. */
   policy: PolicyReading;
+  /** When that was, in milliseconds since the epoch. */
+  since: number;
 }
 
 const fileOf = (vault: string, session: string) => join(vault, 'prompts', `${session}.json`);
@@ -30,7 +32,7 @@ export function rememberPrompt(
   const kept = said.filter(({ turn }, index) => turn === prompt.turn || index >= said.length - KEPT);
   const file = fileOf(vault, session);
   mkdirSync(dirname(file), { recursive: true });
-  writeAtomic(file, JSON.stringify({ said: kept, policy: steering ? known.policy : policy }));
+  writeAtomic(file, JSON.stringify({ ...(steering ? known : { policy, since: Date.now() }), said: kept }));
 }
 
 export function forgetPrompts(vault: string, session: string): void {

@@ -34,3 +34,9 @@ export function isAlive({ pid, started }: ProcessId): boolean {
   const record = kernelRecord(pid);
   return exists(pid) && record.state !== 'Z' && record.started === started;
 }
+
+/** Ends this process, and with it all that it supervises, when its parent dies. A killed Codex ends none of its hooks. */
+export function leaveWithParent(): void {
+  const parent = process.ppid;
+  setInterval(() => (process.ppid === parent && exists(parent)) || process.exit(1), 200).unref();
+}

@@ -132,14 +132,12 @@ test('a goal cannot be marked complete over an unfinished run, but the refusals 
   const project = await tiny();
   const tool = (name, args) => script(`text(await tools.${name}(${JSON.stringify(args)}));`);
   const complete = tool('update_goal', { status: 'complete' });
-  const root = [
-    tool('create_goal', { objective: 'Make a and b' }),
-    ...round(opening('a', {}, 'b')),
-    ...Array(4).fill(complete),
-    next({ stop: 'blocked' }),
-  ];
+  const root = [...round(opening('a', {}, 'b')), ...Array(4).fill(complete), next({ stop: 'blocked' })];
   await Interactive.session(project, { root, children: [maker('a')] }, async (codex) => {
-    await codex.ask('Make a and b, as a goal.');
+    await codex.request('thread/goal/set', { threadId: codex.thread, objective: 'Make a and b' });
+    await until(() =>
+      codex.messages.some(({ method, params }) => method === 'turn/completed' && params.threadId === codex.thread),
+    );
     expect(occurrences(codex.manager, 'The goal cannot be marked complete')).toBe(3);
     expect((await codex.request('thread/goal/get', { threadId: codex.thread })).goal.status).toBe('complete');
     expect(codex.notices).toContain('the run is NOT complete');

@@ -30,11 +30,11 @@ export function kill(processes: Running[]): void {
   }
 }
 
-export const isResidentServer = ({ command }: Running): boolean => command.includes('lh/server.cjs');
+export const isResidentServer = ({ command }: Running): boolean => command.includes('lh/server.');
 
 /** Codex and its hooks, without the checks and their supervisors, which must clean up by themselves. */
 export function codexAndHooks(fixture: Fixture): Running[] {
   return processesOf(fixture).filter(({ command }) =>
-    /^(node )?\S*codex(\.js)? (exec|app-server)|lh\/(loop|server)\.cjs/.test(command),
+    /^(node )?\S*codex(\.js)? (exec|app-server)|lh\/(loop|server)\./.test(command),
   );
 }
