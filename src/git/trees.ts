@@ -1,6 +1,6 @@
-import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { temporaryName } from '../system/files.ts';
 import { fromRaw, git, gitBytes, gitRawList, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
 import { shadow } from './shadow.ts';
@@ -11,12 +11,14 @@ export interface Change {
   status: 'added' | 'modified' | 'deleted';
 }
 
-interface RawChange extends Change {
+export interface RawChange extends Change {
+  /** The path's bytes, a character to each. */
+  raw: string;
   /** The new side, as a line for `update-index --index-info`. */
   entry: string;
 }
 
-async function rawChanges(repo: Repository, from: string, to: string): Promise<RawChange[]> {
+export async function rawChanges(repo: Repository, from: string, to: string): Promise<RawChange[]> {
   if (from === to) return [];
   const fields = await gitRawList(['diff-tree', '-r', '-z', '--no-renames', from, to], shadow(repo));
   const changes: RawChange[] = [];
@@ -24,7 +26,7 @@ async function rawChanges(repo: Repository, from: string, to: string): Promise<R
     const [, mode, , blob, letter] = (fields[at] as string).split(' ');
     const path = fields[at + 1] as string;
     const status = letter === 'A' ? 'added' : letter === 'D' ? 'deleted' : 'modified';
-    changes.push({ path: fromRaw(path), status, entry: `${mode} ${blob}\t${path}` });
+    changes.push({ path: fromRaw(path), raw: path, status, entry: `${mode} ${blob}\t${path}` });
   }
   return changes;
 }
@@ -45,21 +47,62 @@ export async function patchBetween(
   return (await gitBytes(args, shadow(repo, { GIT_LITERAL_PATHSPECS: '1' }))).toString();
 }
 
+/** Runs `work` on an index of its own, which holds `tree` with these `update-index --index-info` lines applied. */
+async function withIndex<T>(
+  repo: Repository,
+  tree: string | null,
+  entries: string[],
+  work: (env: Record<string, string>) => Promise<T>,
+): Promise<T> {
+  const env = { GIT_INDEX_FILE: temporaryName(join(repo.vault, 'index')) };
+  try {
+    if (tree) await git(['read-tree', tree], shadow(repo, env));
+    await git(['update-index', '--replace', '-z', '--index-info'], { ...shadow(repo, env), input: rawInput(entries) });
+    return await work(env);
+  } finally {
+    rmSync(env.GIT_INDEX_FILE, { force: true });
+  }
+}
+
+/** `tree` with these changes made to it. */
+export function amend(repo: Repository, tree: string, changes: RawChange[]): Promise<string> {
+  const entries = changes.map(({ entry }) => entry);
+  return withIndex(repo, tree, entries, (env) => git(['write-tree'], shadow(repo, env)));
+}
+
+/** Makes a new folder that holds these index entries as files, byte for byte. */
+export async function checkOut(repo: Repository, entries: string[], folder: string): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  if (entries.length === 0) return;
+  await withIndex(repo, null, entries, (env) =>
+    git(['checkout-index', '--all'], shadow(repo, { ...env, GIT_WORK_TREE: folder })),
+  );
+}
+
 /** `onto` with the changes between `from` and `to`, except those to paths where `onto` and `from` differ. */
 export async function carryOver(repo: Repository, from: string, to: string, onto: string): Promise<string> {
   if (from === onto) return to;
-  const contested = new Set((await rawChanges(repo, onto, from)).map(({ path }) => path));
-  const entries = (await rawChanges(repo, from, to)).filter(({ path }) => !contested.has(path));
-  const index = join(repo.vault, `${randomUUID()}.index`);
-  const options = shadow(repo, { GIT_INDEX_FILE: index });
-  try {
-    await git(['read-tree', onto], options);
-    const input = rawInput(entries.map(({ entry }) => entry));
-    await git(['update-index', '--replace', '-z', '--index-info'], { ...options, input });
-    return await git(['write-tree'], options);
-  } finally {
-    rmSync(index, { force: true });
-  }
+  const contested = new Set((await rawChanges(repo, onto, from)).map(({ raw }) => raw));
+  const changes = (await rawChanges(repo, from, to)).filter(({ raw }) => !contested.has(raw));
+  return amend(repo, onto, changes);
+}
+
+export async function pathsBetween(repo: Repository, from: string, to: string): Promise<string[]> {
+  return (await rawChanges(repo, from, to)).map(({ path }) => path);
+}
+
+/** The paths that changed between `from` and `to`, that `carryOver` leaves behind, and that still differ from `onto`. */
+export async function contestedPaths(repo: Repository, from: string, to: string, onto: string): Promise<string[]> {
+  const earlier = new Set(await pathsBetween(repo, onto, from));
+  if (earlier.size === 0) return [];
+  const differing = new Set(await pathsBetween(repo, onto, to));
+  return (await pathsBetween(repo, from, to)).filter((path) => earlier.has(path) && differing.has(path));
+}
+
+/** Whether git still has the object. What no ref leads to is gone after `git gc`. */
+export async function hasObject(repo: Repository, id: string): Promise<boolean> {
+  if (existsSync(join(repo.commonDir, 'objects', id.slice(0, 2), id.slice(2)))) return true;
+  return !(await git(['cat-file', '--batch-check'], { ...shadow(repo), input: `${id}\n` })).endsWith('missing');
 }
 
 /** Whether two trees are the same, leaving these paths aside. */

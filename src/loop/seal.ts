@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { REFUSAL } from '../../templates/manager.ts';
+import { HALF_RESTORED } from '../../templates/rollback.ts';
 import { rehearse } from '../audit/rehearsal.ts';
-import type { Answer } from '../codex/answers.ts';
+import { type Answer, combine } from '../codex/answers.ts';
 import type { EventOf } from '../codex/events.ts';
 import { LAYOUT, ROLE } from '../codex/layout.ts';
 import { freshSpawn } from '../codex/tools.ts';
@@ -19,10 +20,13 @@ import { NOTICE } from './notices.ts';
 import { openRun, policyToPin } from './opening.ts';
 import { runnerMode } from './runner-mode.ts';
 import { siteOf, turnOf, unfinishedRun } from './scene.ts';
+import { mayFinishRollback, setAside } from './set-aside.ts';
 import { refusal, type Step } from './step.ts';
 
 /** The manager spawns with a contract waiting: opens the run if need be, and seals the contract for one executor. */
 export async function sealContract(project: Project, event: EventOf<'spawn'>, contract: Contract): Promise<Answer> {
+  const latest = project.store.latest();
+  if (latest?.restoring && !mayFinishRollback(latest, contract)) return HALF_RESTORED;
   const current = unfinishedRun(project);
   const problem = current ? undefined : openingProblem(contract);
   if (problem) return { refuse: problem };
@@ -39,7 +43,15 @@ export async function sealContract(project: Project, event: EventOf<'spawn'>, co
   const facts = { contract, session: event.session, turn: event.turn, branch, unattended: runnerMode() !== undefined };
   const admitted = current && (await project.store.update(current.id, (run) => admit(run, facts)));
   if (admitted && !admitted.next) return admitted.answer;
-  if (admitted?.next === 'continue') return seal(project, event, admitted.run, contract, turn);
+  if (admitted?.next === 'continue') {
+    // Before the rehearsal, which must see the tree that the executor will. It is a rollback in its own right, so it
+    // stands, on record and undoable, even if Codex then rejects the spawn.
+    const { run, answer } =
+      contract.from === 'verified'
+        ? await setAside(project, admitted.run, event)
+        : { ...admitted, answer: {} as Answer };
+    return answer.refuse ? answer : combine(answer, await seal(project, event, run, contract, turn));
+  }
 
   const run = await openRun(project, { contract, turn, branch, replaced: current });
   if (!run) return { refuse: REFUSAL.overtaken };
@@ -62,6 +74,7 @@ async function seal(
 
   const { answer } = await project.store.update(run.id, (now): Step => {
     if (now.status !== 'open' || runningRound(now) || nextRoundNumber(now) !== n) return refusal(REFUSAL.overtaken);
+    if (now.restoring || now.rollback?.saved.commit !== run.rollback?.saved.commit) return refusal(REFUSAL.overtaken);
     if (cannotRun) return pausedSpawn('cannot-run', cannotRun);
     const events: RunEvent[] = baseChecks
       ? [{ type: 'measured', tree: run.base.tree, checks: baseChecks, byproducts }]

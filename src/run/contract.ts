@@ -26,6 +26,8 @@ export interface Contract {
   context: string[];
   waivers: Excuse[];
   retire: Excuse[];
+  /** `verified`: the work since the last checkpoint is set aside first. Absent means `current`. */
+  from?: 'current' | 'verified';
 }
 
 /** How the manager ends its turn. */
@@ -35,7 +37,7 @@ export interface Exit {
   retire: Excuse[];
 }
 
-const STEP_KEYS = ['goal', 'replaces', 'done', 'step', 'accept', 'scope', 'context', 'may_change'] as const;
+const STEP_KEYS = ['goal', 'replaces', 'done', 'step', 'accept', 'scope', 'context', 'may_change', 'from'] as const;
 const KEYS = [...STEP_KEYS, 'retire', 'stop', 'why'] as const;
 
 function conditions(list?: Field): Condition[] {
@@ -74,6 +76,7 @@ export function parseContract(yaml: string): Contract {
     context: paths(fields.context),
     waivers: excuses(fields.may_change, '"path, glob or test name": reason'),
     retire: excuses(fields.retire, 'r2.1: reason'),
+    from: fields.from?.choice(['current', 'verified']),
   };
   if (contract.accept.length === 0)
     root.fail('`accept` is missing. Give a command that fails now and passes afterwards.');

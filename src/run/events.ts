@@ -1,8 +1,9 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
+import type { Change } from '../git/trees.ts';
 import type { ProcessId } from '../system/liveness.ts';
 import type { Contract, Excuse } from './contract.ts';
 import type { Policy } from './policy.ts';
-import type { Audit, CommandResult, Criterion } from './results.ts';
+import type { Audit, Base, CommandResult, Criterion } from './results.ts';
 
 /** One turn of one Codex session. */
 export interface Turn {
@@ -69,6 +70,61 @@ export interface Ended {
   strike: boolean;
 }
 
+/** The tree and the policy's digest as the agents left them. What differs at the next prompt is the user's. */
+export interface Left {
+  tree: string;
+  policy: string;
+}
+
+/** All that a run holds to be verified. A rollback puts an earlier standing in its place. */
+export interface Standing {
+  base: Base;
+  /** `done`, and the `accept` of rounds that passed. */
+  criteria: Criterion[];
+  /** The latest rounds that passed, and how many did. */
+  verified: { n: number; step: string }[];
+  passes: number;
+  /** The latest flags, each with where it was raised, and how many there have been. */
+  flags: string[];
+  flagged: number;
+  /** Files that hold the user's edits on top of unverified work, so that the base could not take them in. */
+  userEdited: string[];
+  /** The latest final audit, until a round or the user changes what it was about. */
+  finalAudit: Audit | null;
+  reviewDue: ReviewSubject | null;
+  /** The latest review, until the user's words or the criteria change. */
+  review: Review | null;
+}
+
+/** `contract` is a contract's `from: verified`; the others are the user's. */
+export type Move = 'rollback' | 'undo' | 'redo' | 'contract';
+
+/** Recorded before the first file is touched. Until `restored` follows, the tree is neither `saved` nor `target`. */
+export interface RolledBack {
+  type: 'rolled-back';
+  move: Move;
+  /** Where to, in words. */
+  to: string;
+  saved: Checkpoint;
+  target: Checkpoint;
+  /** The first changes that it makes, and how many there are in all. */
+  changes: Change[];
+  changed: number;
+  /** Rounds that stop counting, and rounds that count again. */
+  dropped: number[];
+  regained: number[];
+  standing?: Standing;
+}
+
+export interface Restored {
+  type: 'restored';
+  left: Left | null;
+  /** The run is back on the tree on which it completed. */
+  complete: boolean;
+  /** The pinned policy of that time, if AGENTS.md went back to it. */
+  policy?: Policy;
+}
+
 /** The journal's vocabulary. Stored journals hold these shapes: add to them, and never change what one means. */
 export type RunEvent =
   | Opened
@@ -84,6 +140,9 @@ export type RunEvent =
   | { type: 'noted'; id: string; text: string }
   | { type: 'policy-changed'; policy: Policy; keys: string[] }
   | { type: 'user-changes'; base: Checkpoint; paths: string[]; changed: number }
+  | { type: 'user-edited'; paths: string[] }
+  | RolledBack
+  | Restored
   | { type: 'retired'; retire: Excuse[] }
   | { type: 'held'; gate: 'final' | 'wait' | 'goal' }
   | { type: 'final-audit'; audit: Audit }
@@ -91,7 +150,7 @@ export type RunEvent =
   | { type: 'review-sealed'; name: string }
   | { type: 'review-started'; agent: string; transcript: string | null; subject: ReviewSubject }
   | { type: 'reviewed'; review: Review }
-  | { type: 'turn-ended'; left: { tree: string; policy: string } | null }
+  | { type: 'turn-ended'; left: Left | null }
   | { type: 'paused'; pause: Pause }
   | { type: 'resumed'; branch: string | null }
   | { type: 'completed'; checkpoint: Checkpoint }

@@ -1,8 +1,16 @@
 import type { Excuse } from './contract.ts';
 import { acceptCriteria, newDoneCriteria } from './criteria.ts';
-import type { Ended, Entry, Opened } from './events.ts';
+import type { Ended, Entry, Opened, Restored, RolledBack } from './events.ts';
 import { type Audit, hasPassed } from './results.ts';
-import { type Counts, isUnfinished, nextRoundNumber, type Round, type Run, runningRound } from './state.ts';
+import {
+  afterRollback,
+  type Counts,
+  isUnfinished,
+  nextRoundNumber,
+  type Round,
+  type Run,
+  runningRound,
+} from './state.ts';
 
 const NO_COUNTS: Counts = { rounds: 0, failures: 0, final: 0, wait: 0, goal: 0, asks: 0 };
 const KEPT = { flags: 100, verified: 10, turns: 8, spent: 100 };
@@ -45,6 +53,9 @@ function open(entry: Opened & { at: string }): Run {
     turn: null,
     roundTurns: [],
     left: null,
+    userEdited: [],
+    rollback: null,
+    restoring: false,
     spent: [],
     counts: NO_COUNTS,
     finalAudit: null,
@@ -80,6 +91,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
     }
     case 'sealed': {
       need(run.status === 'open' && !runningRound(run), 'a contract is sealed only between the rounds of an open run');
+      need(!run.restoring, 'no round starts on a half-restored tree');
       const { turn } = entry.seal;
       const roundTurns = union(run.roundTurns, [turn.id]).slice(-KEPT.turns);
       const byproducts = union(run.byproducts, entry.byproducts);
@@ -117,6 +129,12 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
       return { policy: entry.policy, base: { ...run.base, measured: false }, finalAudit: null };
     case 'user-changes':
       return { base: { ...run.base, ...entry.base, measured: false }, finalAudit: null };
+    case 'user-edited':
+      return { userEdited: union(run.userEdited, entry.paths) };
+    case 'rolled-back':
+      return rollBack(run, entry);
+    case 'restored':
+      return finishRollback(run, entry);
     case 'retired':
       return {
         criteria: withoutRetired(run.criteria, entry.retire),
@@ -154,7 +172,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
       };
     }
     case 'turn-ended':
-      return { turn: null, sealed: null, left: entry.left };
+      return { turn: null, sealed: null, left: run.restoring ? null : entry.left };
     case 'paused':
       need(isUnfinished(run), 'a finished run cannot pause');
       return { status: 'paused', pause: entry.pause, sealed: null };
@@ -163,12 +181,12 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
       return { status: 'open', pause: null, branch: entry.branch, counts: NO_COUNTS };
     case 'completed': {
       const audit = need(
-        run.status === 'open' && !runningRound(run) && run.finalAudit,
+        run.status === 'open' && !runningRound(run) && !run.restoring && run.finalAudit,
         'completion needs a final audit',
       );
       need(hasPassed(audit) && audit.tree === entry.checkpoint.tree, 'a run completes only on the tree that passed');
       const base = { ...entry.checkpoint, checks: checksOf(audit), measured: true };
-      return { status: 'complete', base, turn: null, sealed: null, reviewDue: null, undelivered: [] };
+      return { status: 'complete', base, userEdited: [], turn: null, sealed: null, reviewDue: null, undelivered: [] };
     }
     case 'reopened':
       need(run.status === 'complete', 'only a complete run reopens');
@@ -181,7 +199,15 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
       };
     case 'abandoned':
       need(!runningRound(run), 'a running round must end first');
-      return { status: 'abandoned', pause: null, turn: null, sealed: null, reviewDue: null, undelivered: [] };
+      return {
+        status: 'abandoned',
+        pause: null,
+        restoring: false,
+        turn: null,
+        sealed: null,
+        reviewDue: null,
+        undelivered: [],
+      };
     default:
       throw new IllegalEvent(`unknown event ${JSON.stringify((entry satisfies never as Entry).type)}`);
   }
@@ -243,8 +269,36 @@ function end(run: Run, { n, verdict, reasons, claim, audit, saved, strike, at }:
     criteria: [...run.criteria, ...round.accept],
     verified: [...run.verified, { n, step: round.contract.step }].slice(-KEPT.verified),
     passes: run.passes + 1,
+    userEdited: [],
     counts: { ...run.counts, failures: 0, final: 0, asks: 0 },
     reviewDue: run.policy.review === 'every-round' ? { scope: 'round', tree: proof.tree } : null,
     ...withFlags(run, `round ${n}`, flags),
   };
+}
+
+function rollBack(run: Run, { move, to, saved, target, dropped, regained, standing }: RolledBack): Partial<Run> {
+  need(!runningRound(run), 'the tree is restored only between rounds');
+  return {
+    ...standing,
+    ...(run.status === 'complete' && { status: 'open', counts: NO_COUNTS }),
+    rollback: { move, to, saved, target, dropped, regained },
+    restoring: true,
+    round: run.round && afterRollback(run.round, { dropped, regained }),
+    sealed: null,
+    reviewer: null,
+    left: null,
+    // A verdict that the manager has not heard yet is about work that is gone.
+    undelivered: move === 'contract' ? run.undelivered : [],
+  };
+}
+
+function finishRollback(run: Run, { left, complete, policy = run.policy }: Restored): Partial<Run> {
+  need(run.restoring, 'only a rollback that has begun can finish');
+  if (!complete) {
+    const isNews = isUnfinished(run) && run.rollback?.move !== 'contract';
+    return { restoring: false, left, policy, undelivered: union(run.undelivered, isNews ? ['rollback'] : []) };
+  }
+  const audit = need(run.status === 'open' && run.finalAudit, 'completion needs a final audit');
+  need(hasPassed(audit) && audit.tree === run.base.tree, 'a run completes only on the tree that passed');
+  return { restoring: false, left, policy, status: 'complete' };
 }

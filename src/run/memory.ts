@@ -1,12 +1,19 @@
 import { clip, indent, lines } from '../system/text.ts';
 import { describeChanges, describeResult, labelOf } from './describe.ts';
-import type { Entry, Review } from './events.ts';
+import type { Entry, Move, Review, RolledBack } from './events.ts';
 import { retirementFlag } from './fold.ts';
 import { code, fenced, inline } from './markdown.ts';
 import { type Audit, type Criterion, hasPassed } from './results.ts';
-import type { Round, Run } from './state.ts';
+import { type Round, type Run, roundList } from './state.ts';
 
 const MAX_CLAIM = 500;
+
+const MOVE_TITLES: Record<Move, string> = {
+  rollback: 'Rolled back',
+  undo: 'Rollback undone',
+  redo: 'Rolled back again',
+  contract: 'Unverified work set aside',
+};
 
 /** What one event adds to `verified.md`. The file is these pieces in order, so it only grows. */
 export function renderEntry(entry: Entry, before: Run | null, after: Run): string {
@@ -33,6 +40,14 @@ export function renderEntry(entry: Entry, before: Run | null, after: Run): strin
         `- Now part of the baseline: ${entry.paths.map(code).join(', ')}${more}`,
       );
     }
+    case 'rolled-back':
+      return section(MOVE_TITLES[entry.move], rollbackBody(entry, before as Run, after));
+    case 'restored':
+      return `${lines(
+        '- The files are restored.',
+        entry.policy && '- The policy went back with them.',
+        entry.complete && '- The run is complete, on the tree that its final audit passed.',
+      )}\n`;
     case 'retired':
       return section('Criteria retired', bullets('Flag', entry.retire.map(retirementFlag)));
     case 'final-audit': {
@@ -132,5 +147,24 @@ function reviewBody({ scope, tree, verdict, findings }: Review): string {
   return lines(
     `- About: ${scope === 'final' ? 'the whole run' : 'the last round'}, on tree ${code(tree)}`,
     bullets(verdict === 'unreviewed' ? 'Reason' : "The reviewer's judgement (not a check)", findings),
+  );
+}
+
+function rollbackBody(entry: RolledBack, before: Run, after: Run): string {
+  const { move, to, saved, changes, changed, dropped, regained } = entry;
+  const idsOf = (criteria: Criterion[], others: Criterion[]) => {
+    const held = new Set(others.map(({ id }) => id));
+    return criteria.flatMap(({ id }) => (held.has(id) ? [] : [id])).join(', ');
+  };
+  const [lapsed, revived] = [idsOf(before.criteria, after.criteria), idsOf(after.criteria, before.criteria)];
+  return lines(
+    `- ${move === 'contract' ? 'The contract (`from: verified`)' : 'The user'} took the tree to ${to}`,
+    `- Files changed: ${describeChanges(changes, changed, code)}`,
+    dropped.length > 0 && `- Rolled back, and no longer verified: ${roundList(dropped)}`,
+    regained.length > 0 && `- No longer rolled back: ${roundList(regained)}`,
+    lapsed && `- Criteria no longer in force: ${lapsed}`,
+    revived && `- Criteria in force again: ${revived}`,
+    before.status === 'complete' && after.finalAudit === null && '- The run is no longer complete',
+    `- The tree before this is kept as: ${code(saved.commit)}`,
   );
 }

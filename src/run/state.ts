@@ -1,9 +1,9 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { ProcessId } from '../system/liveness.ts';
 import type { Contract } from './contract.ts';
-import type { Pause, Review, ReviewSubject, Seal, Turn, Verdict } from './events.ts';
+import type { Left, Pause, ReviewSubject, RolledBack, Seal, Standing, Turn, Verdict } from './events.ts';
 import type { Policy } from './policy.ts';
-import type { Audit, Base, Criterion } from './results.ts';
+import type { Audit, Criterion } from './results.ts';
 
 export interface Round {
   n: number;
@@ -28,6 +28,8 @@ export interface Round {
   claim?: string;
   audit?: Audit;
   saved?: Checkpoint;
+  /** The user took it back: its verdict stays on record, and counts for nothing. */
+  rolledBack?: boolean;
 }
 
 /** A remark that the user left from outside Codex. */
@@ -55,7 +57,7 @@ export interface Counts {
 }
 
 /** All that a hook needs to decide. It holds only the latest round, so that round 1,000 costs what round 10 does. */
-export interface Run {
+export interface Run extends Standing {
   id: string;
   goal: string;
   request: string;
@@ -71,37 +73,25 @@ export interface Run {
   branch: string | null;
   policy: Policy;
   baseline: Checkpoint;
-  base: Base;
-  /** `done`, and the `accept` of rounds that passed. */
-  criteria: Criterion[];
   /** How many `done` ids have been given out. */
   doneIds: number;
   byproducts: string[];
-  /** The latest flags, each with where it was raised, and how many there have been. */
-  flags: string[];
-  flagged: number;
   sealed: Seal | null;
   round: Round | null;
-  /** The latest rounds that passed, and how many did. */
-  verified: { n: number; step: string }[];
-  passes: number;
   /** The turn that is driving the run, until it ends. */
   turn: Turn | null;
   /** The latest turns that sealed a contract. Only these meet the gate unasked. */
   roundTurns: string[];
-  /** The tree and the policy's digest as the last turn left them. What differs at the next prompt is the user's. */
-  left: { tree: string; policy: string } | null;
+  left: Left | null;
+  /** The latest rollback, and whether it is still to finish. No round starts and no run completes until it has. */
+  rollback: Pick<RolledBack, 'move' | 'to' | 'saved' | 'target' | 'dropped' | 'regained'> | null;
+  restoring: boolean;
   /** Ids and task names of the latest agents whose work is over. */
   spent: string[];
   counts: Counts;
-  /** The latest final audit, until a round or the user changes what it was about. */
-  finalAudit: Audit | null;
-  reviewDue: ReviewSubject | null;
   reviewer: { agent: string; transcript: string | null; subject: ReviewSubject } | null;
-  /** The latest review, until the user's words or the criteria change. */
-  review: Review | null;
   /** News that the manager has not had yet. */
-  undelivered: ('verdict' | 'review')[];
+  undelivered: ('verdict' | 'review' | 'rollback')[];
 }
 
 export function isUnfinished(run: Run | null): run is Run & { status: 'open' | 'paused' } {
@@ -112,9 +102,9 @@ export function runningRound(run: Run | null): Round | null {
   return run?.round?.verdict === 'running' ? run.round : null;
 }
 
-/** The latest round, if it ended without passing. Its contract still binds until another takes its place. */
-export function unsettledRound(run: Run): Round | null {
-  return run.round && run.round.verdict !== 'pass' && run.round.verdict !== 'running' ? run.round : null;
+/** The latest round, if it ended without passing. Its contract binds until it is replaced or rolled back. */
+export function unsettledRound({ round }: Run): Round | null {
+  return round && round.verdict !== 'pass' && round.verdict !== 'running' && !round.rolledBack ? round : null;
 }
 
 /** All that the final audit and the review must find true. */
@@ -124,4 +114,18 @@ export function finalCriteria(run: Run): Criterion[] {
 
 export function nextRoundNumber(run: Run | null): number {
   return (run?.round?.n ?? 0) + 1;
+}
+
+/** The round as a rollback leaves it. */
+export function afterRollback(round: Round, { dropped, regained }: Pick<RolledBack, 'dropped' | 'regained'>): Round {
+  if (dropped.includes(round.n)) return { ...round, rolledBack: true };
+  return regained.includes(round.n) ? { ...round, rolledBack: false } : round;
+}
+
+/** "round 2", "rounds 2, 4-9" */
+export function roundList(numbers: number[]): string {
+  const held = new Set(numbers);
+  const ends = numbers.filter((n) => !held.has(n + 1));
+  const spans = numbers.filter((n) => !held.has(n - 1)).map((n, at) => (n === ends[at] ? n : `${n}-${ends[at]}`));
+  return `round${numbers.length === 1 ? '' : 's'} ${spans.join(', ')}`;
 }

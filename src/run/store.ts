@@ -7,7 +7,7 @@ import type { Entry, Opened, RunEvent } from './events.ts';
 import { fold, IllegalEvent } from './fold.ts';
 import { appendJournal, createJournal, damage, type Position, readJournal } from './journal.ts';
 import { renderEntry } from './memory.ts';
-import { isUnfinished, type Round, type Run } from './state.ts';
+import { afterRollback, isUnfinished, type Round, type Run } from './state.ts';
 
 /** The events that a decision records, and whatever else it has to tell its caller. */
 export interface Decision {
@@ -53,6 +53,15 @@ export class RunStore {
     return join(this.root, id, 'logs');
   }
 
+  /** The file that says that the run's refs and logs have been removed. */
+  prunedMark(id: string): string {
+    return join(this.root, id, 'pruned');
+  }
+
+  isPruned(id: string): boolean {
+    return existsSync(this.prunedMark(id));
+  }
+
   /** Oldest first. */
   ids(): string[] {
     return this.folders().filter((id) => existsSync(this.journal(id)));
@@ -79,10 +88,11 @@ export class RunStore {
   }
 
   history(id: string): History {
-    const rounds: Round[] = [];
+    let rounds: Round[] = [];
     const entries: Entry[] = [];
     const { run } = this.replay(id, (entry, _before, { round }) => {
       entries.push(entry);
+      if (entry.type === 'rolled-back') rounds = rounds.map((each) => afterRollback(each, entry));
       if (round) rounds[round.n - 1] = round;
     });
     return { run, rounds, entries };
@@ -172,7 +182,8 @@ export class RunStore {
     return { stamp, ...replayed, memory };
   }
 
-  private replay(id: string, visit: (entry: Entry, before: Run | null, after: Run) => void): Omit<Folded, 'stamp'> {
+  /** Folds the journal from its start, and shows `visit` each step. */
+  replay(id: string, visit: (entry: Entry, before: Run | null, after: Run) => void): Omit<Folded, 'stamp'> {
     const path = this.journal(id);
     let run: Run | null = null;
     const position = readJournal(path, (entry, line) => {

@@ -35,9 +35,14 @@ export function readRange(fd: number, start: number, length: number): Buffer {
   return buffer.subarray(0, fs.readSync(fd, buffer, 0, length, start));
 }
 
+/** A name beside `path` that nothing else uses. `prune` removes what a killed process leaves under such a name. */
+export function temporaryName(path: string): string {
+  return `${path}.${randomBytes(6).toString('hex')}.tmp`;
+}
+
 /** Replaces the directory entry in one step. A link at `path` is replaced, never followed. */
 export function writeAtomic(path: string, data: string | Uint8Array, options: { flush?: boolean } = {}): void {
-  const temporary = `${path}.${randomBytes(6).toString('hex')}.tmp`;
+  const temporary = temporaryName(path);
   try {
     fs.writeFileSync(temporary, data, { flag: 'wx', ...options });
     fs.renameSync(temporary, path);

@@ -1,0 +1,125 @@
+import * as fs from 'node:fs';
+import { join, sep } from 'node:path';
+import { codeOf, InputError, messageOf } from '../system/errors.ts';
+import { ifPresent, insideFolder, temporaryName } from '../system/files.ts';
+import { fromRaw } from './git.ts';
+import type { Repository } from './repository.ts';
+import { type RestoreStep, signature } from './survey.ts';
+import { checkOut } from './trees.ts';
+import { diskPath, foldersAbove, parentOf } from './worktree.ts';
+
+/** The name under which a file is written before it takes its place. */
+const PARTIAL = '.lh-restoring';
+
+/**
+ * Makes the surveyed changes. `read-tree -u` would write over ignored files and leave half a file if it were killed.
+ * Here all the bytes are fetched first, `begin` is called, and then each file is replaced in one step.
+ */
+export async function restore(repo: Repository, steps: RestoreStep[], begin: () => Promise<unknown>): Promise<void> {
+  const removals = steps.filter(({ status }) => status === 'deleted');
+  const writes = steps.filter(({ status }) => status !== 'deleted');
+  const staging = temporaryName(join(repo.vault, 'restore'));
+  try {
+    const entries = writes.map(({ entry }) => entry);
+    await checkOut(repo, entries, staging);
+    await begin();
+    for (const step of removals) attempt(step, () => remove(repo.root, step));
+    for (const step of writes) attempt(step, () => write(repo.root, staging, step));
+    removeEmptied(repo.root, removals);
+  } finally {
+    fs.rmSync(staging, { recursive: true, force: true });
+  }
+}
+
+function attempt({ path }: RestoreStep, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    throw new InputError(`${path} could not be restored: ${messageOf(error).replace(/\.$/, '')}.`);
+  }
+}
+
+/**
+ * Runs `work` while the process holds the folder of `raw`, so that no link can lead it elsewhere. Node can enter only
+ * a folder whose name is UTF-8; any other is reached by its path.
+ */
+function beside<T>(root: string, raw: string, work: (name: Buffer, partial: Buffer) => T): T {
+  const parent = parentOf(raw);
+  const name = raw.slice(raw.lastIndexOf('/') + 1);
+  if (fromRaw(parent).includes('\ufffd')) return work(diskPath(root, raw), diskPath(root, `${parent}/${PARTIAL}`));
+  return insideFolder(join(root, fromRaw(parent)), () => work(diskPath('.', name), diskPath('.', PARTIAL)));
+}
+
+const look = (path: Buffer): fs.Stats | undefined => ifPresent(() => fs.lstatSync(path));
+
+function requireUnchanged(stats: fs.Stats | undefined, expected: string | undefined): void {
+  if (signature(stats) !== expected) throw new Error('something wrote to it after the tree was saved');
+}
+
+function remove(root: string, { raw, seen }: RestoreStep): void {
+  beside(root, raw, (name) => {
+    const stats = look(name);
+    if (!stats) return;
+    requireUnchanged(stats, seen);
+    fs.unlinkSync(name);
+  });
+}
+
+function write(root: string, staging: string, { raw, seen, status }: RestoreStep): void {
+  for (const folder of foldersAbove(raw).reverse()) {
+    if (!look(diskPath(root, folder))) beside(root, folder, (name) => fs.mkdirSync(name));
+  }
+  if (look(diskPath(root, raw))?.isDirectory()) removeHollow(root, raw);
+  const source = diskPath(staging, raw);
+  const wanted = fs.lstatSync(source);
+  beside(root, raw, (name, partial) => {
+    const present = look(name);
+    requireUnchanged(present, status === 'added' ? undefined : seen);
+    ifPresent(() => fs.unlinkSync(partial));
+    try {
+      if (wanted.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(source, 'buffer'), partial);
+      else copy(source, partial, present?.isFile() ? keptMode(present.mode, wanted.mode) : wanted.mode);
+      fs.renameSync(partial, name);
+    } finally {
+      ifPresent(() => fs.unlinkSync(partial));
+    }
+  });
+}
+
+function copy(source: Buffer, destination: Buffer, mode: number): void {
+  const fd = fs.openSync(destination, 'wx', 0o600);
+  try {
+    fs.writeFileSync(fd, fs.readFileSync(source));
+    fs.fchmodSync(fd, mode & 0o777);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** Git knows only the executable bit. The other permissions stay, so that a private file is still private. */
+function keptMode(present: number, wanted: number): number {
+  if ((present & 0o100) === (wanted & 0o100)) return present;
+  return wanted & 0o100 ? present | ((present & 0o444) >> 2) : present & ~0o111;
+}
+
+/** Removes a folder that holds only folders. */
+function removeHollow(root: string, raw: string): void {
+  for (const name of fs.readdirSync(diskPath(root, raw), 'latin1')) {
+    if (look(diskPath(root, `${raw}/${name}`))?.isDirectory()) removeHollow(root, `${raw}/${name}`);
+  }
+  beside(root, raw, (name) => fs.rmdirSync(name));
+}
+
+/** As git does, but never the folder that the user or the session is standing in. */
+function removeEmptied(root: string, removals: RestoreStep[]): void {
+  const folders = [...new Set(removals.flatMap(({ raw }) => foldersAbove(raw)))].sort().reverse();
+  const here = process.cwd() + sep;
+  for (const folder of folders.filter((raw) => !here.startsWith(join(root, fromRaw(raw)) + sep))) {
+    try {
+      beside(root, folder, (name) => fs.rmdirSync(name));
+    } catch (error) {
+      // It still holds something, or a file or a link has taken its place.
+      if (!(error instanceof InputError) && codeOf(error) === undefined) throw error;
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import { lstatSync, type Stats } from 'node:fs';
+import { codeOf } from '../system/errors.ts';
+import { ifPresent } from '../system/files.ts';
+
+/** A raw path below `folder`, in the form that the file system takes. */
+export function diskPath(folder: string, raw: string): Buffer {
+  return Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(raw, 'latin1')]);
+}
+
+export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+
+/** The folders above a path, the nearest first. */
+export function foldersAbove(path: string): string[] {
+  const parent = parentOf(path);
+  return parent ? [parent, ...foldersAbove(parent)] : [];
+}
+
+export type Look = (raw: string) => Stats | 'denied' | undefined;
+
+/** lstat for raw paths. A path that leads through a link is not in the tree. */
+export function lookWithin(root: string): Look {
+  const folders = new Map<string, ReturnType<Look>>();
+  const look: Look = (raw) => {
+    const parent = parentOf(raw);
+    if (parent) {
+      if (!folders.has(parent)) folders.set(parent, look(parent));
+      const above = folders.get(parent);
+      if (above === 'denied') return above;
+      if (!above?.isDirectory()) return undefined;
+    }
+    try {
+      return ifPresent(() => lstatSync(diskPath(root, raw), { throwIfNoEntry: false }));
+    } catch (error) {
+      if (codeOf(error) === 'EACCES' || codeOf(error) === 'ENAMETOOLONG') return 'denied';
+      throw error;
+    }
+  };
+  return look;
+}

@@ -1,0 +1,133 @@
+import { currentBranch } from '../git/repository.ts';
+import { snapshot } from '../git/snapshot.ts';
+import { type Survey, survey } from '../git/survey.ts';
+import { type Change, hasObject, pathsBetween } from '../git/trees.ts';
+import type { Project } from '../run/project.ts';
+import { type Run, runningRound } from '../run/state.ts';
+import { readTimeline, type Timeline } from '../run/timeline.ts';
+import { InputError } from '../system/errors.ts';
+import { listSome, oneLine } from '../system/text.ts';
+import { type Destination, destinationOf, type RollbackRequest } from './destination.ts';
+import { settle } from './standing.ts';
+import { branchChange } from './verdict.ts';
+
+/** A preview, safe to send as JSON. */
+export interface RollbackPlan extends RollbackRequest {
+  run: string;
+  /** Where it leads, in words, and that checkpoint's commit. */
+  target: string;
+  commit: string;
+  /** The working tree that the plan was made for. */
+  tree: string;
+  /** What would happen to each file. */
+  changes: Change[];
+  /** Rounds that would stop counting, and rounds that would count again. */
+  dropped: number[];
+  regained: number[];
+  /** The files among `changes` that hold the user's own edits. */
+  yours: string[];
+  warnings: string[];
+  /** It would finish a rollback that was cut short. */
+  finishes: boolean;
+  /** It would change neither a file nor the run. */
+  empty: boolean;
+}
+
+export interface Prepared {
+  plan: RollbackPlan;
+  run: Run;
+  destination: Destination;
+  survey: Survey;
+  /** The user's edits that it leaves in place. */
+  kept: string[];
+}
+
+export function requireNoLiveRound(run: Run): void {
+  const round = runningRound(run);
+  if (!round) return;
+  throw new InputError(
+    `Round ${round.n} is running, so the tree is not yours to restore. Wait for it, or stop it (Esc in Codex, or \`npx lh-codex-kit stop\`).`,
+  );
+}
+
+export async function prepare(project: Project, request: RollbackRequest): Promise<Prepared> {
+  const { repo, store } = project;
+  const id = store.latestId();
+  if (id === undefined) throw new InputError('There is no run here, so there is nothing to roll back.');
+  await settle(project);
+  const line = readTimeline(store, id);
+  const { run } = line.now;
+  requireNoLiveRound(run);
+  const destination = destinationOf(line, request);
+  const { target, retraces, dropped, regained } = destination;
+  if (store.isPruned(id) || !(await hasObject(repo, target.commit))) {
+    throw new InputError(`The checkpoints of run ${id} have been pruned, so it cannot be rolled back.`);
+  }
+
+  const { tree } = await snapshot(repo, run.base.tree);
+  const ours = new Set(retraces ? await pathsBetween(repo, retraces.before, retraces.after) : []);
+  const found = await survey(repo, {
+    ...{ from: tree, to: target.tree, base: run.base.tree, baseline: run.baseline.tree, ours },
+    within: (path) => !retraces?.only || ours.has(path),
+  });
+  const changes = found.steps.map(({ path, status }) => ({ path, status }));
+  const users = await usersFiles(project, line, destination, tree);
+  const finishes = destination.standing === undefined;
+  const movesRun = finishes || retraces !== undefined || (target.tree !== run.base.tree && request.round !== null);
+  const plan = {
+    ...{ move: request.move, round: request.round, run: id, target: destination.words, commit: target.commit },
+    ...{ tree, changes, dropped, regained, finishes },
+    yours: changes.map(({ path }) => path).filter((path) => users.has(path)),
+    empty: changes.length + dropped.length + regained.length === 0 && !movesRun,
+  };
+  const warnings = warningsOf(run, destination, found, plan.yours, await currentBranch(repo));
+  return {
+    plan: { ...plan, warnings },
+    run,
+    destination,
+    survey: found,
+    kept: found.outside.filter((path) => users.has(path)),
+  };
+}
+
+/** Files that were changed during a rollback that was cut short, and not by it. */
+export async function changedMidRestore(
+  { repo }: Project,
+  { restoring, rollback }: Run,
+  tree: string,
+): Promise<string[]> {
+  if (!restoring || !rollback) return [];
+  const unlikeTarget = new Set(await pathsBetween(repo, rollback.target.tree, tree));
+  return (await pathsBetween(repo, rollback.saved.tree, tree)).filter((path) => unlikeTarget.has(path));
+}
+
+async function usersFiles(
+  project: Project,
+  line: Timeline,
+  { since }: Destination,
+  tree: string,
+): Promise<Set<string>> {
+  const { repo } = project;
+  const { run } = line.now;
+  const lastLeft = run.status === 'complete' ? run.base.tree : run.left?.tree;
+  const spans = line.userChanges.filter(({ index }) => index > since);
+  if (lastLeft && (await hasObject(repo, lastLeft))) spans.push({ index: line.now.index, from: lastLeft, to: tree });
+  const paths = [run.userEdited, await changedMidRestore(project, run, tree)];
+  for (const { from, to } of spans) paths.push(await pathsBetween(repo, from, to));
+  return new Set(paths.flat());
+}
+
+function warningsOf(run: Run, to: Destination, found: Survey, yours: string[], branch: string | null): string[] {
+  const about = (paths: string[], text: string) => paths.length > 0 && `${text}: ${listSome(paths.map(oneLine), 10)}`;
+  const switched = branchChange(run, branch);
+  const cannotTell = run.left === null && run.status !== 'complete' && !run.restoring && found.steps.length > 0;
+  return [
+    about(yours, 'This takes back your own changes to'),
+    cannotTell &&
+      "No end of the last turn is on record, so any edits of yours since then cannot be told from an agent's",
+    about(found.ignored, 'Ignored by git, so left as they are'),
+    about(found.obstructed, 'Not restored, because an ignored, oversized or unreadable file is in the way'),
+    switched && `Since the run began, ${switched}; the files are restored onto the branch that you are on`,
+    run.status === 'complete' && !to.complete && 'The run will no longer be complete',
+  ].filter((warning) => typeof warning === 'string');
+}

@@ -1,0 +1,105 @@
+// A run in a real repository, recorded straight into the journal: for tests of what comes after the rounds.
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { keep } from '../../src/git/checkpoints.ts';
+import { snapshot } from '../../src/git/snapshot.ts';
+import { type Contract, parseContract } from '../../src/run/contract.ts';
+import { newDoneCriteria } from '../../src/run/criteria.ts';
+import type { RunEvent } from '../../src/run/events.ts';
+import { policyDigest, readPolicy, requirePolicy } from '../../src/run/policy.ts';
+import { findProject, type Project } from '../../src/run/project.ts';
+import type { Audit } from '../../src/run/results.ts';
+import { nextRoundNumber, type Run } from '../../src/run/state.ts';
+import { identify } from '../../src/system/liveness.ts';
+import { type Files, Fixture } from './fixture.ts';
+
+export const policyFile = (yaml: string): string =>
+  `<!-- lh-codex-kit:begin -->\n\`\`\`yaml lh-policy\n${yaml}\n\`\`\`\n<!-- lh-codex-kit:end -->\n`;
+
+const auditOf = (tree: string, passes: boolean): Audit => ({
+  ...{ tree, changes: [], changed: 0, results: [], flags: [], byproducts: [] },
+  failures: passes ? [] : [{ text: 'accept failed' }],
+});
+
+export class RecordedRun {
+  private constructor(
+    readonly fixture: Fixture,
+    readonly project: Project,
+    readonly id: string,
+  ) {}
+
+  /** Opens a run in a new repository with these files, or on a fixture's tree as it is. */
+  static async open(source: Files | Fixture = {}, cwd = '.'): Promise<RecordedRun> {
+    const fixture = source instanceof Fixture ? source : new Fixture(source);
+    const project = await findProject(fixture.path(cwd));
+    const id = project.store.newId();
+    await project.store.open({
+      ...{ type: 'opened', id, goal: 'The goal', request: 'Do it', earlier: [], dir: '', branch: 'main', flags: [] },
+      policy: requirePolicy(readPolicy(project.root)),
+      baseline: await keep(project.repo, (await snapshot(project.repo)).tree, { run: id, label: 'baseline' }),
+      done: newDoneCriteria([{ type: 'run', text: 'true' }], [], 0, { round: 0, dir: '', spoken: 0 }),
+    });
+    return new RecordedRun(fixture, project, id);
+  }
+
+  get state(): Run {
+    return this.project.store.latest() as Run;
+  }
+
+  record(...events: RunEvent[]): Promise<Run> {
+    return this.project.store.record(this.id, ...events);
+  }
+
+  async save(label: string) {
+    const { repo } = this.project;
+    const { base } = this.state;
+    return keep(repo, (await snapshot(repo, base.tree)).tree, { run: this.id, label, parent: base.commit });
+  }
+
+  /** Starts a round whose session is this process, and so alive. */
+  start(terms: Partial<Contract> = {}): Promise<Run> {
+    const n = nextRoundNumber(this.state);
+    const contract = { ...parseContract(`step: Step ${n}\naccept:\n  - run: check ${n}\n`), ...terms };
+    const turn = { session: 's', id: 't', dir: '', host: identify(process.pid) };
+    return this.record(
+      { type: 'sealed', seal: { contract, name: `e${n}`, turn, flags: [] }, byproducts: [] },
+      { type: 'started', agent: `a${n}`, transcript: null, deadline: Date.now() + 3_600_000 },
+    );
+  }
+
+  async round(verdict: 'pass' | 'fail', work: Files | (() => void), terms?: Partial<Contract>): Promise<void> {
+    const n = (await this.start(terms)).round?.n as number;
+    if (typeof work === 'function') work();
+    else this.fixture.write(work);
+    const saved = await this.save(`round-${n}`);
+    const audit = auditOf(saved.tree, verdict === 'pass');
+    await this.record({ type: 'ended', n, verdict, reasons: [], audit, saved, strike: false });
+  }
+
+  async endTurn(): Promise<void> {
+    const { tree } = await snapshot(this.project.repo, this.state.base.tree);
+    await this.record({ type: 'turn-ended', left: { tree, policy: policyDigest(this.project.root) } });
+  }
+
+  async complete(): Promise<void> {
+    const { tree, commit } = this.state.base;
+    await this.record(
+      { type: 'final-audit', audit: auditOf(tree, true) },
+      { type: 'completed', checkpoint: { tree, commit } },
+    );
+  }
+}
+
+/** Every file and link below `root`, read without git: its bytes, and whether it is executable. Names are raw. */
+export function filesOf(root: string, below = ''): Record<string, string> {
+  const at = (raw: string) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(raw, 'latin1')]);
+  const names = readdirSync(at(below), 'latin1').filter((name) => name !== '.git' && name !== '.lh-state');
+  return Object.fromEntries(
+    names.flatMap((name) => {
+      const path = below + name;
+      const stats = lstatSync(at(path));
+      if (stats.isDirectory()) return Object.entries(filesOf(root, `${path}/`));
+      if (stats.isSymbolicLink()) return [[path, `-> ${readlinkSync(at(path), 'latin1')}`]];
+      return [[path, `${stats.mode & 0o100 ? '(x) ' : ''}${readFileSync(at(path), 'latin1')}`]];
+    }),
+  );
+}
