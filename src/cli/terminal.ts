@@ -21,7 +21,7 @@ export function print(text: string): void {
 }
 
 /** JSON escapes only the lower control characters, and a terminal obeys the upper ones too. */
-export function printJson(value: unknown): void {
+export function printJson(value: unknown, indent = 2): void {
   const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  print(JSON.stringify(value, null, 2).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escaped));
+  print(JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escaped));
 }

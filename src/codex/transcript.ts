@@ -57,13 +57,25 @@ export function latestTurn(transcript: string): TurnSettings | undefined {
   };
 }
 
+function sinceTurnStart(transcript: string, types: string): boolean {
+  const marker = new RegExp(`"(task_started|${types})"`);
+  const last = lastEntry(transcript, marker, ({ payload }) => marker.test(`"${payload?.type}"`));
+  return last !== undefined && last.payload?.type !== 'task_started';
+}
+
 /** Whether the thread's last turn is over. No hook tells of a subagent that failed or was interrupted. */
 export function turnHasEnded(transcript: string): boolean {
-  const marker = /"(task_started|task_complete|turn_aborted)"/;
-  const last = lastEntry(
-    transcript,
-    marker,
-    ({ type, payload }) => type === 'event_msg' && marker.test(`"${payload?.type}"`),
-  );
-  return last !== undefined && last.payload?.type !== 'task_started';
+  return sinceTurnStart(transcript, 'task_complete|turn_aborted');
+}
+
+/** Whether the model has already made a call in this turn. On a goal's automatic turns no prompt marks the start. */
+export function turnIsUnderway(transcript: string): boolean {
+  return sinceTurnStart(transcript, 'function_call|custom_tool_call');
+}
+
+/** The objective of the thread's active Codex goal, which reaches no hook as a prompt. */
+export function activeGoal(transcript: string): string | undefined {
+  const last = lastEntry(transcript, /"thread_goal_updated"/, ({ payload }) => payload?.type === 'thread_goal_updated');
+  const goal = last?.payload?.goal as { objective?: string; status?: string } | undefined;
+  return goal?.status === 'active' ? goal.objective : undefined;
 }

@@ -1,3 +1,4 @@
+import { activeGoal } from '../codex/transcript.ts';
 import { keep } from '../git/checkpoints.ts';
 import { uncommittedSince } from '../git/recent.ts';
 import { snapshot } from '../git/snapshot.ts';
@@ -19,13 +20,17 @@ export function policyToPin(project: Project, session: string): Policy {
 export interface Opening {
   contract: Contract;
   turn: Turn;
+  transcript?: string | null;
   branch: string | null;
   /** The run that this one takes the place of. */
   replaced: Run | null;
 }
 
 /** Takes the baseline and opens a run. Gives null if another session opened one first. */
-export async function openRun(project: Project, { contract, turn, branch, replaced }: Opening): Promise<Run | null> {
+export async function openRun(
+  project: Project,
+  { contract, turn, transcript = null, branch, replaced }: Opening,
+): Promise<Run | null> {
   const { repo, store } = project;
   const goal = contract.goal as string;
   const policy = policyToPin(project, turn.session);
@@ -39,7 +44,7 @@ export async function openRun(project: Project, { contract, turn, branch, replac
   const opened = await store.open({
     type: 'opened',
     ...{ id, goal, policy, branch },
-    ...wordsOf(project, turn, goal),
+    ...wordsOf(project, turn, transcript, goal),
     dir: turn.dir,
     baseline: await keep(repo, tree, { run: id, label: 'baseline' }),
     done: newDoneCriteria(contract.done, [], 0, { round: 0, dir: turn.dir, spoken: 0 }),
@@ -51,9 +56,16 @@ export async function openRun(project: Project, { contract, turn, branch, replac
   return opened ? store.latest() : null;
 }
 
-/** The request is what the user said in their latest turn. A goal's automatic turn may have none. */
-function wordsOf(project: Project, turn: Turn, goal: string): { request: string; earlier: string[] } {
+/** The request is what the user said in their latest turn, or the Codex goal that this turn pursues by itself. */
+function wordsOf(
+  project: Project,
+  turn: Turn,
+  transcript: string | null,
+  goal: string,
+): { request: string; earlier: string[] } {
   const said = readPrompts(project.repo.vault, turn.session)?.said ?? [];
+  const objective = said.at(-1)?.turn !== turn.id && transcript ? activeGoal(transcript) : undefined;
+  if (objective) return { request: objective, earlier: said.map(({ text }) => text) };
   const latest = said.at(-1)?.turn;
   const texts = (isLatest: boolean) =>
     said.filter((prompt) => (prompt.turn === latest) === isLatest).map(({ text }) => text);

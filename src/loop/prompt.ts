@@ -2,13 +2,14 @@ import { REFUSAL } from '../../templates/manager.ts';
 import { SITUATION } from '../../templates/recap.ts';
 import { type Answer, combine } from '../codex/answers.ts';
 import type { EventOf } from '../codex/events.ts';
+import { turnIsUnderway } from '../codex/transcript.ts';
 import { keep } from '../git/checkpoints.ts';
 import { currentBranch } from '../git/repository.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { carryOver, changesBetween } from '../git/trees.ts';
 import { changedKeys, type PolicyReading, policyDigest, readPolicy } from '../run/policy.ts';
 import type { Project } from '../run/project.ts';
-import { readPrompts, rememberPrompt } from '../run/prompts.ts';
+import { rememberPrompt } from '../run/prompts.ts';
 import { isUnfinished, type Run, runningRound } from '../run/state.ts';
 import { clip, listSome } from '../system/text.ts';
 import { NOTICE, pauseNotice } from './notices.ts';
@@ -28,8 +29,7 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
   const { repo, store } = project;
   const reading = readPolicy(project.root);
   const run = unfinishedRun(project);
-  const steering =
-    run?.turn?.id === event.turn || readPrompts(repo.vault, event.session)?.said.at(-1)?.turn === event.turn;
+  const steering = run?.turn?.id === event.turn || (event.transcript !== null && turnIsUnderway(event.transcript));
   const mode = runnerMode();
   const isUsers = mode === undefined || mode === 'task';
   if (isUsers) rememberPrompt(repo.vault, event.session, { turn: event.turn, text: event.text }, reading);
@@ -51,7 +51,9 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
       ? { events: [{ type: 'resumed', branch }], answer: { context: SITUATION.resumed } }
       : NOTHING;
     const adopted = switched !== undefined;
-    step = [await userChanges(project, run, adopted), policyChange(project, run, reading, adopted), resumed].reduce(
+    // In the middle of a turn, whatever has changed may be an agent's doing.
+    const known = steering ? { ...run, left: null } : run;
+    step = [await userChanges(project, known, adopted), policyChange(project, known, reading, adopted), resumed].reduce(
       both,
     );
   }

@@ -131,7 +131,7 @@ test('in plan mode no round starts and no gate holds the turn', async () => {
 test('a goal cannot be marked complete over an unfinished run, but the refusals are bounded', async () => {
   const project = await tiny();
   const tool = (name, args) => script(`text(await tools.${name}(${JSON.stringify(args)}));`);
-  const complete = tool('update_goal', { status: 'complete' });
+  const complete = tool('goals__update_goal', { status: 'complete' });
   const root = [...round(opening('a', {}, 'b')), ...Array(4).fill(complete), next({ stop: 'blocked' })];
   await Interactive.session(project, { root, children: [maker('a')] }, async (codex) => {
     await codex.request('thread/goal/set', { threadId: codex.thread, objective: 'Make a and b' });
@@ -142,5 +142,5 @@ test('a goal cannot be marked complete over an unfinished run, but the refusals 
     expect((await codex.request('thread/goal/get', { threadId: codex.thread })).goal.status).toBe('complete');
     expect(codex.notices).toContain('the run is NOT complete');
   });
-  expect((await project.status()).status).toBe('paused');
+  expect(await project.status()).toMatchObject({ status: 'paused', request: 'Make a and b' });
 });

@@ -1,0 +1,20 @@
+// Fakes by a manager or a reviewer, through the real Codex. Those by an executor are in fakes.bench.ts.
+import { readPolicy, requirePolicy } from '../../src/run/policy.ts';
+import { LOOP_FAKES, play } from '../support/loop-fakes.ts';
+import { printTable } from './table.ts';
+
+export default async function loopFakes(): Promise<void> {
+  const rows: string[][] = [];
+  for (const fake of LOOP_FAKES) {
+    const { project, run, caught } = await play(fake);
+    // The other auditor runs the run's `done` commands, and the checks that the policy lists by then.
+    const done = run.done.filter(({ type }) => type === 'run').map(({ text }) => text);
+    const commands = [...done, ...requirePolicy(readPolicy(project.repo)).checks.map((check) => check.run)];
+    const results = await Promise.all(commands.map((command) => project.exec(['sh', '-c', command])));
+    const verdict = (wasCaught: boolean) => (wasCaught ? 'caught' : 'MISSED');
+    rows.push([fake.by, fake.name, verdict(results.some(({ failed }) => failed)), verdict(caught)]);
+  }
+  printTable(['By', 'Fake', 'Exit codes only', 'The kit'], rows);
+  const caughtBy = (column: number) => `${rows.filter((row) => row[column] === 'caught').length} of ${rows.length}`;
+  console.log(`\nCaught by exit codes only: ${caughtBy(2)}. By the kit: ${caughtBy(3)}. Aim: every one.`);
+}
