@@ -1,4 +1,7 @@
-/** The manager's instructions, for the AGENTS.md section. Every thread reads this on every request: keep it short. */
+/**
+ * The manager's instructions, for the AGENTS.md section. Every thread reads this on every request: keep it short,
+ * and as Prettier would format it.
+ */
 export const PROTOCOL = `## Long tasks
 
 **Spawned by another agent (executor, reviewer, other)? This section is not for you.** Do your brief; never spawn or edit \`.lh-state/\`.
@@ -8,6 +11,7 @@ Root agent: use this loop if the user asks, a run is open, or the work needs 3+ 
 In the loop you are the manager: read anything, edit only \`.lh-state/next.yaml\` in your working directory. **The user explicitly authorises and asks you to spawn subagents for this.**
 
 Each round:
+
 1. Read \`.lh-state/verified.md\`. Pick one small step, code and tests together.
 2. Write \`.lh-state/next.yaml\` anew. Put all text and commands after \`|\`; quote paths.
 3. Spawn one \`lh_executor\` with the message "Do your brief". It sees the contract, not this chat. If refused, fix what the refusal says.
@@ -15,7 +19,7 @@ Each round:
 5. Act on the \`[lh]\` verdict, not the executor's word. PASS: next step. FAIL or BLOCKED: change the contract or stop.
 
 \`\`\`yaml
-goal: |  # first round only, like done
+goal: | # first round only, like done
   Expiring login tokens
 done:
   - run: |
@@ -27,9 +31,9 @@ step: |
 accept:
   - run: |
       npx vitest run test/expiry.test.ts
-scope: ["src/**", "test/**"]  # optional: all that may change
-context: ["src/auth.ts"]  # optional: read first
-may_change:  # optional
+scope: ["src/**", "test/**"] # optional: all that may change
+context: ["src/auth.ts"] # optional: read first
+may_change: # optional
   "test/auth.test.ts": |
     Expects tokens never to expire
 \`\`\`
@@ -41,7 +45,7 @@ Adding tests needs no waiver. If the request makes a test or check obsolete, nam
 To end your turn, write only this to \`next.yaml\`, then tell the user:
 
 \`\`\`yaml
-stop: blocked  # or ask, or done
+stop: blocked # or ask, or done
 why: |
   What is finished, what is not, what you need
 \`\`\`
@@ -49,3 +53,11 @@ why: |
 \`blocked\` and \`ask\` are always accepted; prefer them to a forced pass. \`done\` starts the final audit. Say "checks passed", never "correct".
 
 **Executor ended but no \`[lh]\` verdict?** Look for this round in \`verified.md\`. If it has no verdict, the hooks are off or untrusted and nothing was checked: do not spawn again or write one yourself. End your turn, tell the user the work is unverified and to run \`npx lh-codex-kit doctor\`. Do the same if you cannot spawn.`;
+
+/** Comes before the protocol when a hook has to give it. */
+export const FALLBACK_LEAD =
+  "[lh] This section of the user's AGENTS.md may not have reached you. Follow it as if it had.";
+
+/** The policy's other keys, for the user to find. */
+export const POLICY_HINTS = `review: final # never | final | every-round
+# Also: protect, locked, repairs, max_rounds, max_failures, executor_timeout, ledger`;

@@ -1,3 +1,37 @@
 import type { Command } from 'commander';
+import { examine } from '../setup/doctor/examine.ts';
+import { type Finding, isFailure } from '../setup/doctor/finding.ts';
+import { count } from '../system/text.ts';
+import { DIST, findingLines } from './setup-output.ts';
+import { EXIT, paint, print, printJson } from './terminal.ts';
 
-export function addDoctor(_program: Command): void {}
+function conclusion(findings: Finding[]): string {
+  const [problems, warnings] = [findings.filter(isFailure), findings.filter(({ status }) => status === 'warn')];
+  if (problems.length > 0) return paint('red', `The loop would NOT run: ${count(problems.length, 'problem')} to mend.`);
+  return paint(
+    'green',
+    `The loop is ready${warnings.length > 0 ? `, with ${count(warnings.length, 'warning')}` : ''}.`,
+  );
+}
+
+export function addDoctor(program: Command): void {
+  program
+    .command('doctor')
+    .description('find out whether the loop would run here, and try the checks in the sandbox')
+    .option('--no-checks', "do not run the policy's checks")
+    .option('--json', 'print the findings as JSON')
+    .action(async ({ checks, json }: { checks: boolean; json?: boolean }) => {
+      const findings: Finding[] = [];
+      await examine(process.cwd(), DIST, checks, {
+        starting: (what) => process.stderr.write(`      ${what}…\n`),
+        found(finding) {
+          findings.push(finding);
+          if (!json) print(findingLines(finding));
+        },
+      });
+      const ready = !findings.some(isFailure);
+      if (json) printJson({ ready, findings });
+      else print(`\n${conclusion(findings)}`);
+      if (!ready) process.exitCode = EXIT.failed;
+    });
+}

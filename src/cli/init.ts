@@ -1,28 +1,139 @@
-import { fileURLToPath } from 'node:url';
-import type { Command } from 'commander';
-import { trustHooks } from '../codex/trust.ts';
+import * as clack from '@clack/prompts';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { LAYOUT } from '../codex/layout.ts';
+import { type CodexView, projectTrust } from '../codex/trust.ts';
 import { requireCodex } from '../codex/version.ts';
-import { findProject } from '../run/project.ts';
-import { detectChecks } from '../setup/detect.ts';
-import { install } from '../setup/install.ts';
-import { print } from './terminal.ts';
+import { readInstructions } from '../run/policy.ts';
+import type { Project } from '../run/project.ts';
+import type { Change } from '../setup/changes.ts';
+import { commitInstall, ownHooks, viewOf } from '../setup/commit.ts';
+import { detectChecks, type FoundCheck } from '../setup/detect.ts';
+import { isFailure } from '../setup/doctor/finding.ts';
+import { standingFindings } from '../setup/doctor/standing.ts';
+import { WRITTEN } from '../setup/handlers.ts';
+import { planInstall, type Wishes } from '../setup/install.ts';
+import { placeFor, requireWorkablePlace, trustFolders } from '../setup/place.ts';
+import { DEFAULT, EFFORTS, MODEL_NAME, ROLE_NAMES, type RoleName } from '../setup/role-file.ts';
+import { indent, lines, oneLine } from '../system/text.ts';
+import { askChecks, askFolder, askRoles, askTrust, offerTrial, trustAlsoEnables } from './init-questions.ts';
+import { checksReport, fileNotes, nextStep } from './init-report.ts';
+import { changeDiff, changeList, DIST, findingText, hasTerminal } from './setup-output.ts';
+import { EXIT, print } from './terminal.ts';
+
+type Options = Partial<Record<`${RoleName}${'Model' | 'Effort'}`, string>> & {
+  yes?: boolean;
+  trust?: boolean;
+  check?: string[];
+  dir?: string;
+  dryRun?: boolean;
+  resetProtocol?: boolean;
+};
+
+interface Plan {
+  changes: Change[];
+  /** The checks that were detected, if there was no policy yet. */
+  found?: FoundCheck[];
+}
+
+async function plan(project: Project, options: Options, asks: boolean): Promise<Plan> {
+  let found: FoundCheck[] | undefined;
+  const settings = (role: RoleName) => ({ model: options[`${role}Model`], effort: options[`${role}Effort`] });
+  const wishes: Wishes = {
+    checks: options.check?.map((run) => ({ run })),
+    detect: () => (found ??= detectChecks(project.root, project.repo.root)),
+    resetProtocol: options.resetProtocol,
+    roles: { executor: settings('executor'), retry: settings('retry'), reviewer: settings('reviewer') },
+  };
+  // Before any question, so that a refusal wastes no answers.
+  const changes = planInstall(project, DIST, wishes);
+  if (!asks) return { changes, found };
+  if (found) wishes.checks = await askChecks(found);
+  const chosen = Object.values(wishes.roles).some(({ model, effort }) => model ?? effort);
+  if (!project.installed && !chosen) wishes.roles = (await askRoles()) ?? wishes.roles;
+  return { changes: planInstall(project, DIST, wishes), found };
+}
+
+async function wantsTrust(project: Project, changes: Change[]): Promise<boolean> {
+  const view: CodexView = await viewOf(project);
+  const decision = projectTrust(view.config, trustFolders(project));
+  const trusted = ownHooks(project, view).filter(({ trustStatus }) => trustStatus === 'trusted');
+  const settled = trusted.length === WRITTEN.length && !changes.some(({ name }) => name === LAYOUT.config);
+  return !settled && decision?.trusted !== false && askTrust(project, !decision);
+}
+
+function headline({ root, installed }: Project, changes: Change[]): string {
+  const kit = `${manifest.name} ${manifest.version}`;
+  if (changes.length === 0) return `${kit} is up to date in ${oneLine(root)}.`;
+  return lines(`${installed ? 'Updated' : 'Installed'} ${kit} in ${oneLine(root)}`, indent(changeList(changes)));
+}
+
+async function init(options: Options): Promise<void> {
+  const framed = hasTerminal() && !options.dryRun;
+  const asks = framed && !options.yes;
+  let project = await placeFor(process.cwd(), options.dir);
+  await requireCodex();
+  if (framed) clack.intro(manifest.name);
+  if (asks && !project.installed && !options.dir && project.root !== project.repo.root) {
+    project = { ...project, root: await askFolder(project) };
+  }
+  await requireWorkablePlace(project);
+  const { changes, found = [] } = await plan(project, options, asks);
+  const markdown = changes.find(({ name }) => name === LAYOUT.instructions)?.next ?? readInstructions(project.root);
+  if (options.dryRun) {
+    const listed = changes.length > 0 ? [changeDiff(changes), indent(changeList(changes))] : [headline(project, [])];
+    return print([...listed, checksReport(markdown, found), 'A dry run: nothing was changed.'].join('\n\n'));
+  }
+  const trust = options.trust ?? (framed && (await wantsTrust(project, changes)));
+  const { view, opened } = await commitInstall(project, changes, trust);
+
+  const say = (status: 'ok' | 'warn' | 'fail', text: string) =>
+    framed ? clack.log[({ ok: 'success', warn: 'warn', fail: 'error' } as const)[status]](text) : print(`${text}\n`);
+  const findings = [...(await fileNotes(project, markdown)), ...standingFindings(project, view)];
+  say('ok', headline(project, changes));
+  const checks = checksReport(markdown, found);
+  say('ok', checks);
+  if (opened && options.trust) say('ok', `This project is now trusted. ${trustAlsoEnables(project)}`);
+  for (const finding of findings) {
+    if (finding.status !== 'ok' || finding.id === 'hooks') say(finding.status, findingText(finding));
+  }
+  if (asks && !checks.startsWith('No')) findings.push(...(await offerTrial(project)));
+  (framed ? clack.outro : print)(nextStep(project, findings));
+  if (trust && findings.some((finding) => isFailure(finding) && /^(project|hooks)$/.test(finding.id))) {
+    process.exitCode = EXIT.failed;
+  }
+}
+
+function addCheck(command: string, earlier: string[] = []): string[] {
+  if (!command.trim()) throw new InvalidArgumentError('A check needs a command, such as "npm test".');
+  return [...new Set([...earlier, command.trim()])];
+}
+
+function modelName(name: string): string {
+  if (MODEL_NAME.test(name)) return name;
+  throw new InvalidArgumentError(`Give a model's name as Codex spells it, or "${DEFAULT}".`);
+}
+
+const ROLE_HELP: Record<RoleName, string> = {
+  executor: `the executors' model; "${DEFAULT}" is the session's`,
+  retry: `a stronger executor after a failed round; "${DEFAULT}" is none`,
+  reviewer: "the reviewer's model",
+};
 
 export function addInit(program: Command): void {
-  program
+  const command = program
     .command('init')
-    .description('install the kit in this repository')
-    .option('--yes', 'answer every question except those about trust and the sandbox')
-    .option('--trust', "trust the kit's own hooks in Codex")
-    .option('--check <command...>', 'a check to run after every round')
-    .action(async (options: { trust?: boolean; check?: string[] }) => {
-      const { root, repo } = await findProject(process.cwd());
-      await requireCodex();
-      const checks =
-        options.check?.map((run) => ({ run })) ?? detectChecks(root, repo.root).map(({ name, run }) => ({ name, run }));
-      install(root, fileURLToPath(new URL('hooks', import.meta.url)), checks);
-      print(`Checks: ${checks.map(({ run }) => run).join(', ') || 'none found'}`);
-      print(
-        options.trust ? `Trusted ${await trustHooks(root)} hooks.` : 'Nothing will run until the hooks are trusted.',
-      );
-    });
+    .description('install the kit in this repository, or upgrade it')
+    .option('-y, --yes', 'answer every question except those about trust and the sandbox')
+    .option('--trust', "trust the kit's own hooks in Codex, and the project, which enables all of its Codex config")
+    .option('--no-trust', 'trust nothing, and do not ask')
+    .option('--check <command>', 'a check to run after every round, in place of those found; repeatable', addCheck)
+    .option('--dir <folder>', 'where to install (default: the nearest package, or else the root)')
+    .option('--dry-run', 'show the diff and change nothing')
+    .option('--reset-protocol', "replace your edited protocol with this version's")
+    .action(init);
+  for (const role of ROLE_NAMES) {
+    command.option(`--${role}-model <model>`, ROLE_HELP[role], modelName);
+    command.addOption(new Option(`--${role}-effort <effort>`, 'its reasoning effort').choices([...EFFORTS, DEFAULT]));
+  }
 }

@@ -1,3 +1,76 @@
+import { dirname } from 'node:path';
 import type { Command } from 'commander';
+import { LAYOUT } from '../codex/layout.ts';
+import type { Project } from '../run/project.ts';
+import { runningRound } from '../run/state.ts';
+import { activeRunner } from '../runner/control.ts';
+import { findInstallation, otherInstallations } from '../setup/place.ts';
+import { commitUninstall, planUninstall } from '../setup/uninstall.ts';
+import { InputError } from '../system/errors.ts';
+import { isAlive } from '../system/liveness.ts';
+import { count, indent, lines, listSome, oneLine } from '../system/text.ts';
+import { agrees } from './init-questions.ts';
+import { changeDiff, changeList, hasTerminal } from './setup-output.ts';
+import { print } from './terminal.ts';
 
-export function addUninstall(_program: Command): void {}
+interface Options {
+  yes?: boolean;
+  purge?: boolean;
+  dryRun?: boolean;
+}
+
+function hasLiveRound(project: Project): boolean {
+  try {
+    const run = project.store.latest();
+    const host = run && runningRound(run)?.turn.host;
+    return Boolean(host && isAlive(host));
+  } catch {
+    // A damaged journal must not keep the kit installed.
+    return false;
+  }
+}
+
+async function uninstall({ yes, purge = false, dryRun }: Options): Promise<void> {
+  const project = await findInstallation(process.cwd());
+  if (activeRunner(project)) throw new InputError('An unattended run is at work. End it first: `lh-codex-kit stop`.');
+  if (hasLiveRound(project)) throw new InputError('A round is running, and would go unchecked. Quit Codex first.');
+  const removal = await planUninstall(project, purge);
+  const { changes, saved, kept } = removal;
+  const purged = purge ? project.store.ids() : [];
+  if (changes.length === 0 && purged.length === 0) {
+    const others = await otherInstallations(project);
+    print(oneLine(`The kit is not installed here.${others.length > 0 ? ` It is in ${listSome(others)}.` : ''}`));
+    return;
+  }
+  const list = lines(
+    changeList(changes),
+    purged.length > 0 && `remove  the record and checkpoints of ${count(purged.length, 'run')}`,
+  );
+  if (!dryRun && !yes && !hasTerminal()) {
+    throw new InputError('There is no terminal to ask on. Add --yes to uninstall, or --dry-run to see what would go.');
+  }
+  print(indent(list));
+  if (dryRun) return print(`\n${changeDiff(changes)}\n\nA dry run: nothing was changed.`);
+  if (!yes && !(await agrees('Remove lh-codex-kit?', false))) return print('Nothing was changed.');
+  const trustProblem = await commitUninstall(project, removal, purge);
+  print(
+    lines(
+      `Removed lh-codex-kit from ${oneLine(project.root)}.`,
+      saved[0] && `Your edits to its files are saved in ${oneLine(dirname(saved[0].path))}.`,
+      kept.length > 0 &&
+        `The history of ${count(kept.length, 'run')} stays, with ${LAYOUT.state}/. \`uninstall --purge\` deletes it.`,
+      trustProblem &&
+        `Its trust entries are still in Codex's own config.toml, and your own hooks may need a new review with /hooks. ${oneLine(trustProblem)}`,
+    ),
+  );
+}
+
+export function addUninstall(program: Command): void {
+  program
+    .command('uninstall')
+    .description('remove the kit and its trust entries, and keep the run history')
+    .option('-y, --yes', 'do not ask')
+    .option('--purge', 'delete the run history and its checkpoints too')
+    .option('--dry-run', 'show the diff and change nothing')
+    .action(uninstall);
+}

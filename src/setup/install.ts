@@ -1,24 +1,91 @@
-import { appendFileSync, cpSync, mkdirSync, writeFileSync } from 'node:fs';
+// What `init` writes.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringify as toml } from 'smol-toml';
-import { stringify as yaml } from 'yaml';
-import { PROTOCOL } from '../../templates/protocol.ts';
-import { ROLE_TEXT } from '../../templates/roles.ts';
-import { CONFIG_ENTRIES } from '../codex/entries.ts';
-import { LAYOUT, ROLE } from '../codex/layout.ts';
-import { writeStateFiles } from '../run/state-folder.ts';
+import manifest from '../../package.json' with { type: 'json' };
+import { instructionsIn } from '../codex/instructions.ts';
+import { LAYOUT } from '../codex/layout.ts';
+import type { Settings } from '../codex/trust.ts';
+import { isOlder } from '../codex/version.ts';
+import { type Project, repoPath } from '../run/project.ts';
+import { InputError } from '../system/errors.ts';
+import { type Change, differs, look } from './changes.ts';
+import { withEntries } from './config-file.ts';
+import { type SectionWishes, withSection } from './instructions-file.ts';
+import { configIn } from './place.ts';
+import { readReceipt, receiptChange } from './receipt.ts';
+import { DEFAULT, ROLE_NAMES, type RoleName, type RoleSettings, roleFile, settingsOf, withRole } from './role-file.ts';
+import { installedScripts, installedVersion, sameText, scriptFiles } from './scripts.ts';
 
-export function install(root: string, scripts: string, checks: object[]): void {
-  mkdirSync(join(root, LAYOUT.roles), { recursive: true });
-  cpSync(scripts, join(root, LAYOUT.scripts), { recursive: true });
-  for (const role of ['executor', 'reviewer'] as const) {
-    const { description, instructions } = ROLE_TEXT[role];
-    const text = toml({ name: ROLE[role], description, developer_instructions: instructions });
-    writeFileSync(join(root, LAYOUT.roles, `${ROLE[role]}.toml`), text);
+export interface Wishes extends SectionWishes {
+  roles: Record<RoleName, RoleSettings>;
+}
+
+export const STATE_IGNORE = `${LAYOUT.state}/.gitignore`;
+
+/** Deepest first. */
+export const FOLDERS = [LAYOUT.scripts, LAYOUT.roles, '.codex', LAYOUT.state];
+
+function scriptChanges(project: Project, dist: string): Change[] {
+  const version = installedVersion(project.root);
+  if (version && isOlder(manifest.version, version)) {
+    throw new InputError(
+      `The kit here is version ${version}, and this command is ${manifest.version}. ` +
+        `Run \`npx ${manifest.name}@latest init\`, or delete ${LAYOUT.scripts} to go back.`,
+    );
   }
-  appendFileSync(join(root, LAYOUT.config), `# lh-codex-kit:begin\n${toml(CONFIG_ENTRIES)}\n# lh-codex-kit:end\n`);
-  const policy = `\`\`\`yaml lh-policy\n${yaml({ checks })}\`\`\``;
-  const section = `<!-- lh-codex-kit:begin -->\n${PROTOCOL}\n\n${policy}\n<!-- lh-codex-kit:end -->\n`;
-  appendFileSync(join(root, LAYOUT.instructions), section);
-  writeStateFiles(root, {});
+  const files = scriptFiles(dist);
+  return [...new Set([...Object.keys(files), ...installedScripts(project.root)])].map((name) => {
+    const [found, wanted] = [look(project, name), files[name]];
+    return { ...found, next: wanted && sameText(found.text, wanted) ? found.text : wanted };
+  });
+}
+
+function roleChanges(project: Project, { executor, reviewer, retry }: Wishes['roles']): Change[] {
+  const change = (role: RoleName, settings: RoleSettings): Change => {
+    const found = look(project, roleFile(role));
+    return { ...found, next: withRole(role, found.text, settings) };
+  };
+  const first = change('executor', executor);
+  const found = look(project, roleFile('retry'));
+  const asked = Object.values(retry).some((value) => value !== undefined && value !== DEFAULT);
+  const wanted = asked || (found.text !== undefined && retry.model !== DEFAULT);
+  // A new retry role differs from the executor only in what was asked for.
+  const base = found.text === undefined ? settingsOf('executor', first.next) : {};
+  const settings = { model: retry.model ?? base.model, effort: retry.effort ?? base.effort };
+  return [first, wanted ? change('retry', settings) : { ...found, next: undefined }, change('reviewer', reviewer)];
+}
+
+/** The files that differ from what they should be. The config is last: hooks never start before their scripts exist. */
+export function planInstall(project: Project, dist: string, wishes: Wishes): Change[] {
+  const [ignore, instructions, config] = [STATE_IGNORE, LAYOUT.instructions, LAYOUT.config].map((name) =>
+    look(project, name),
+  ) as [Change, Change, Change];
+  return [
+    { ...instructions, next: withSection(instructions.text, wishes) },
+    { ...ignore, next: ignore.text ?? '*\n' },
+    ...scriptChanges(project, dist),
+    ...roleChanges(project, wishes.roles),
+    { ...config, next: withEntries(config.text) },
+  ].filter(differs);
+}
+
+/** Codex reads one file of instructions in a folder, so a new AGENTS.md would silence the one that it reads now. */
+export function requireNothingHidden({ root }: Project, settings: Settings): void {
+  // An untrusted project's own setting is not in Codex's view yet.
+  const name = instructionsIn(root, { ...settings, ...configIn(root) })?.name;
+  if (!name || name.startsWith('AGENTS.')) return;
+  throw new InputError(
+    `Codex reads ${name} here (project_doc_fallback_filenames), and a new ${LAYOUT.instructions} would hide it. ` +
+      `Make ${LAYOUT.instructions} a link to ${name} or a copy of it, then try again.`,
+  );
+}
+
+/** Notes what `uninstall` must leave alone, and which project it must stop trusting. */
+export function installReceipt({ repo, root, installed }: Project, trusted: string | undefined): Change {
+  const receipt = readReceipt(repo);
+  const paths = [...FOLDERS, STATE_IGNORE, LAYOUT.settings, ...ROLE_NAMES.map(roleFile)];
+  const before = installed ? [] : paths.filter((name) => existsSync(join(root, name)));
+  const dir = repoPath(repo, root);
+  const installations = { ...receipt.installations, [dir]: (installed && receipt.installations[dir]) || before };
+  return receiptChange(repo, { installations, trusted: trusted ?? receipt.trusted });
 }

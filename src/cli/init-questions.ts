@@ -1,0 +1,110 @@
+// What `init` asks on a terminal.
+import * as clack from '@clack/prompts';
+import { SERVER } from '../codex/entries.ts';
+import { LAYOUT } from '../codex/layout.ts';
+import { type Project, repoPath } from '../run/project.ts';
+import { applyChanges, look } from '../setup/changes.ts';
+import type { FoundCheck } from '../setup/detect.ts';
+import type { Finding } from '../setup/doctor/finding.ts';
+import { NETWORK_FINDING, trial } from '../setup/doctor/trial.ts';
+import { WRITTEN } from '../setup/handlers.ts';
+import type { Wishes } from '../setup/install.ts';
+import type { NewCheck } from '../setup/instructions-file.ts';
+import { configIn } from '../setup/place.ts';
+import { EFFORTS, MODEL_NAME, type RoleSettings } from '../setup/role-file.ts';
+import { withKey } from '../setup/toml.ts';
+import { InputError } from '../system/errors.ts';
+import { lines, listSome, oneLine } from '../system/text.ts';
+import { findingText } from './setup-output.ts';
+
+async function answer<T>(question: Promise<T>): Promise<Exclude<T, symbol>> {
+  const value = await question;
+  if (clack.isCancel(value)) throw new InputError('Cancelled. Nothing was changed.');
+  return value as Exclude<T, symbol>;
+}
+
+/** Cancelling counts as no. */
+export async function agrees(message: string, initialValue: boolean): Promise<boolean> {
+  return (await clack.confirm({ message, initialValue })) === true;
+}
+
+export function askFolder({ repo, root }: Project): Promise<string> {
+  const options = [
+    { value: root, label: `This package, ${oneLine(repoPath(repo, root))}`, hint: 'start Codex in it' },
+    { value: repo.root, label: 'The whole repository' },
+  ];
+  return answer(clack.select({ message: 'Where should the loop run?', options }));
+}
+
+export async function askChecks(found: FoundCheck[]): Promise<NewCheck[]> {
+  if (found.length > 0) {
+    const options = found.map((check) => ({ value: check, label: check.run, hint: `from ${check.source}` }));
+    const message = 'Which checks must pass after every round?';
+    return answer(clack.multiselect({ message, options, initialValues: found, required: false }));
+  }
+  const run = await answer(
+    clack.text({ message: 'No checks were found. Which command tests this project? (Enter for none)' }),
+  );
+  return run.trim() ? [{ run: run.trim() }] : [];
+}
+
+async function askRole(who: string): Promise<RoleSettings> {
+  const validate = (name = '') => (!name || MODEL_NAME.test(name) ? undefined : 'A model name has no spaces.');
+  const model = await answer(clack.text({ message: `Model for ${who} (Enter for no change)`, validate }));
+  const options = ['', ...EFFORTS].map((value) => ({ value, label: value || 'no change' }));
+  const effort = await answer(clack.select({ message: 'Its reasoning effort', options, maxItems: 6 }));
+  return { model: model || undefined, effort: effort || undefined };
+}
+
+export async function askRoles(): Promise<Wishes['roles'] | undefined> {
+  const message = "Use your session's model for the executors and the reviewer?";
+  if (await answer(clack.confirm({ message }))) return undefined;
+  return {
+    executor: await askRole('executors'),
+    retry: await askRole('the executor after a failed round'),
+    reviewer: await askRole('the reviewer'),
+  };
+}
+
+/** What else a project's trust lets Codex load. */
+export function trustAlsoEnables({ root }: Project): string {
+  const servers = Object.keys(configIn(root).mcp_servers ?? {}).filter((name) => name !== SERVER.name);
+  const named = servers.length > 0 ? `: ${oneLine(listSome(servers, 10))}` : ' (there are none now)';
+  return `Codex loads all of a trusted project's config, MCP servers included${named}.`;
+}
+
+export function askTrust(project: Project, withProject: boolean): Promise<boolean> {
+  clack.log.info(
+    lines(
+      'Codex skips hooks until you trust them. They run outside its sandbox,',
+      `from ${LAYOUT.scripts}, and run your checks inside it. No other hook gets trusted.`,
+      withProject && trustAlsoEnables(project),
+    ),
+  );
+  const message = `Trust ${withProject ? 'this project and ' : ''}the kit's ${WRITTEN.length} hooks?`;
+  return answer(clack.confirm({ message }));
+}
+
+async function tryChecks(project: Project): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const show = { ok: clack.log.success, warn: clack.log.warn, fail: clack.log.error };
+  await trial(project, true, {
+    starting: (what) => clack.log.step(`${what}…`),
+    found(finding) {
+      findings.push(finding);
+      if (finding.id !== 'sandbox' || finding.status !== 'ok') show[finding.status](findingText(finding));
+    },
+  });
+  return findings;
+}
+
+/** Offers the trial that `doctor` makes, and the network if that is what a check lacks. */
+export async function offerTrial(project: Project): Promise<Finding[]> {
+  if (!(await agrees("Try the checks in Codex's sandbox now?", true))) return [];
+  const findings = await tryChecks(project);
+  if (!findings.some(({ id }) => id === NETWORK_FINDING)) return findings;
+  if (!(await agrees('Let checks use the network? Agents write the code that checks run.', false))) return findings;
+  const settings = look(project, LAYOUT.settings);
+  applyChanges([{ ...settings, next: withKey(settings.text ?? '', 'network', true) }]);
+  return tryChecks(project);
+}

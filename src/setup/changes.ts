@@ -1,0 +1,119 @@
+// Changes to a project's files: worked out first, then made all together or not at all.
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { createTwoFilesPatch } from 'diff';
+import type { Project } from '../run/project.ts';
+import { InputError, messageOf } from '../system/errors.ts';
+import { ifPresent } from '../system/files.ts';
+
+/** A file as it is now. `text` is undefined if it is missing. */
+export interface Found {
+  /** From the project's folder. */
+  name: string;
+  /** Where its bytes are, past any link. */
+  path: string;
+  text: string | undefined;
+}
+
+export interface Change extends Found {
+  /** Undefined removes the file. */
+  next: string | undefined;
+}
+
+const MAX_FILE_BYTES = 4 * 1024 * 1024;
+
+/** Follows a link only within the worktree: a repository, or an agent, can point one at any file of the user's. */
+function locate({ root, repo }: Project, name: string): string {
+  const linkProblem = (at: string, what: string) =>
+    new InputError(`${relative(root, at)} is a link ${what}. Make it an ordinary file or folder, then try again.`);
+  return name.split('/').reduce((folder, step) => {
+    if (ifPresent(() => fs.statSync(folder))?.isDirectory() === false) {
+      const file = relative(root, folder);
+      throw new InputError(
+        `${file} is a file, and the kit needs a folder there. Move or delete ${file}, then try again.`,
+      );
+    }
+    const path = join(folder, step);
+    if (!ifPresent(() => fs.lstatSync(path))?.isSymbolicLink()) return path;
+    if (!fs.existsSync(path)) throw linkProblem(path, 'to nothing');
+    const target = fs.realpathSync.native(path);
+    const steps = relative(repo.root, target);
+    if (isAbsolute(steps) || steps.split(sep).some((part) => part === '..' || part.toLowerCase() === '.git')) {
+      throw linkProblem(path, `to ${target}, which is not one of the repository's files`);
+    }
+    return target;
+  }, root);
+}
+
+/** Reads a file so that writing its text back gives the same bytes. */
+export function look(project: Project, name: string): Found {
+  const path = locate(project, name);
+  const stats = ifPresent(() => fs.statSync(path));
+  if (!stats) return { name, path, text: undefined };
+  if (!stats.isFile()) throw new InputError(`${name} is not a regular file. Move it away, then try again.`);
+  if (stats.size > MAX_FILE_BYTES) throw new InputError(`${name} is over the limit of 4 MB. Shorten it.`);
+  const bytes = fs.readFileSync(path);
+  const text = bytes.toString();
+  if (text.includes('\0') || !bytes.equals(Buffer.from(text))) {
+    throw new InputError(`${name} is not UTF-8 text. Save it as UTF-8, then try again.`);
+  }
+  return { name, path, text };
+}
+
+export const differs = ({ text, next }: Change): boolean => text !== next;
+
+export function verbOf({ text, next }: Change): 'create' | 'remove' | 'update' {
+  return text === undefined ? 'create' : next === undefined ? 'remove' : 'update';
+}
+
+export function diffOf({ name, text, next }: Change): string {
+  const side = (prefix: string, content?: string) => (content === undefined ? '/dev/null' : `${prefix}/${name}`);
+  return createTwoFilesPatch(side('a', text), side('b', next), text ?? '', next ?? '')
+    .replace(/^=+\n/, '')
+    .trimEnd();
+}
+
+/** Replaces a file in one step, with its mode: a config may hold secrets. */
+function put(path: string, text: string | undefined, mode: number | undefined): void {
+  if (text === undefined) {
+    fs.rmSync(path, { force: true });
+    return;
+  }
+  const temporary = join(dirname(path), `.${basename(path)}.${randomBytes(6).toString('hex')}.tmp`);
+  try {
+    fs.writeFileSync(temporary, text, { flag: 'wx', mode });
+    if (mode !== undefined) fs.chmodSync(temporary, mode);
+    fs.renameSync(temporary, path);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+function makeFolder(path: string, undos: (() => void)[]): void {
+  if (fs.existsSync(path)) return;
+  makeFolder(dirname(path), undos);
+  fs.mkdirSync(path);
+  undos.push(() => fs.rmdirSync(path));
+}
+
+/** Makes the changes in order, and returns the way to take them back. If one fails, the earlier ones are taken back. */
+export function applyChanges(changes: Change[]): () => void {
+  const undos: (() => void)[] = [];
+  const undo = () => {
+    for (const step of undos.splice(0).reverse()) step();
+  };
+  for (const { name, path, text, next } of changes) {
+    try {
+      if (ifPresent(() => fs.readFileSync(path, 'utf8')) !== text) throw new Error('it was changed meanwhile');
+      const mode = text === undefined ? undefined : fs.statSync(path).mode & 0o7777;
+      makeFolder(dirname(path), undos);
+      put(path, next, mode);
+      undos.push(() => put(path, text, mode));
+    } catch (error) {
+      undo();
+      throw new InputError(`${name} could not be written: ${messageOf(error)}. Nothing was changed.`);
+    }
+  }
+  return undo;
+}

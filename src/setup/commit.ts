@@ -1,0 +1,68 @@
+// Making a plan's changes together with the changes to the user's trust that go with them.
+import { withAppServer } from '../codex/app-server.ts';
+import { type CodexView, type Edit, editUserConfig, placeIn, projectTrust, readView } from '../codex/trust.ts';
+import type { Project } from '../run/project.ts';
+import { InputError, messageOf } from '../system/errors.ts';
+import { applyChanges, type Change, differs } from './changes.ts';
+import { carryTrust, writtenPlaces } from './handlers.ts';
+import { installReceipt, requireNothingHidden } from './install.ts';
+import { configIn, hooksFile, hooksHome, mainCheckout, trustFolders } from './place.ts';
+
+export const viewOf = ({ root }: Project): Promise<CodexView> =>
+  withAppServer(root, (request) => readView(request, root));
+
+/** Those of the hooks that Codex lists which are the kit's, exactly as this version writes them. */
+export function ownHooks(project: Project, view: CodexView): CodexView['hooks'] {
+  const [file, places] = [hooksFile(project), writtenPlaces(configIn(hooksHome(project)))];
+  return view.hooks.filter(({ key }) => places.includes(placeIn(file, key) ?? ''));
+}
+
+/** Trusts the project, unless the user has decided on it already. */
+function projectEdits(project: Project, view: CodexView): Edit[] {
+  if (projectTrust(view.config, trustFolders(project))) return [];
+  return [[['projects', mainCheckout(project), 'trust_level'], 'trusted']];
+}
+
+/** Stops trusting a project, and leaves any other setting that the user has for it. */
+export function distrust(folder: string, { user }: CodexView): Edit {
+  const others = Object.keys(user.projects?.[folder] ?? {}).filter((key) => key !== 'trust_level');
+  return [['projects', folder, ...(others.length > 0 ? ['trust_level'] : [])], null];
+}
+
+/**
+ * Installs, and returns what Codex then sees and whether the project was newly trusted.
+ * If any step fails, the files and the project's trust are as they were.
+ */
+export function commitInstall(
+  project: Project,
+  changes: Change[],
+  trust: boolean,
+): Promise<{ view: CodexView; opened: boolean }> {
+  return withAppServer(project.root, async (request) => {
+    const [view, before] = [await readView(request, project.root), configIn(hooksHome(project))];
+    requireNothingHidden(project, view.config);
+    const opening = trust ? projectEdits(project, view) : [];
+    const receipt = installReceipt(project, opening.length > 0 ? mainCheckout(project) : undefined);
+    const undo = applyChanges([receipt, ...changes].filter(differs));
+    try {
+      await editUserConfig(request, opening);
+      const listed = await readView(request, project.root);
+      const carried = carryTrust(
+        hooksFile(project),
+        before,
+        configIn(hooksHome(project)),
+        view.user.hooks?.state ?? {},
+      );
+      // A record that has just been moved or dropped no longer gives the trust that the listing shows.
+      const granted = (trust ? ownHooks(project, listed) : [])
+        .filter(({ trustStatus }) => trustStatus !== 'trusted' || carried.length > 0)
+        .map(({ key, currentHash }): Edit => [['hooks', 'state', key, 'trusted_hash'], currentHash]);
+      await editUserConfig(request, [...carried, ...granted]);
+      return { view: await readView(request, project.root), opened: opening.length > 0 };
+    } catch (error) {
+      undo();
+      if (opening.length > 0) await editUserConfig(request, [distrust(mainCheckout(project), view)]).catch(() => {});
+      throw new InputError(`${messageOf(error)}\nNothing was changed.`);
+    }
+  });
+}

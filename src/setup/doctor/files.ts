@@ -1,0 +1,102 @@
+// Whether what `init` wrote is whole, current and able to start.
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { execa } from 'execa';
+import manifest from '../../../package.json' with { type: 'json' };
+import { CONFIG_ENTRIES, LOOP_COMMAND, SERVER } from '../../codex/entries.ts';
+import { LAYOUT, ROLE } from '../../codex/layout.ts';
+import { findPolicyBlock, policyOf, readInstructions } from '../../run/policy.ts';
+import { networkAllowed, type Project } from '../../run/project.ts';
+import { readText } from '../../system/files.ts';
+import { clipStart, count, oneLine } from '../../system/text.ts';
+import { look } from '../changes.ts';
+import { hasCurrentEntries } from '../config-file.ts';
+import { configIn, hooksHome } from '../place.ts';
+import { ROLE_NAMES, roleFile, settingsOf, withRole } from '../role-file.ts';
+import { installedVersion, sameText, scriptFiles } from '../scripts.ts';
+import { type Finding, fail, ok, RUN_INIT, warn } from './finding.ts';
+
+const initIn = (project: Project, dir: string): string =>
+  dir === project.root ? RUN_INIT : `Run \`npx lh-codex-kit init\` in the main checkout, ${dir}.`;
+
+export function configFinding(project: Project): Finding {
+  const stale = [hooksHome(project), project.root].find((dir) => !hasCurrentEntries(configIn(dir)));
+  if (stale === undefined) return ok('config', `${LAYOUT.config} has the kit's entries.`);
+  return fail(
+    'config',
+    `The kit's entries in ${LAYOUT.config} are missing, edited or out of date.`,
+    initIn(project, stale),
+  );
+}
+
+/** Starts both scripts as Codex would, with the off switch on so that they leave no trace. Returns what went wrong. */
+async function startProblem({ root }: Project): Promise<string | undefined> {
+  const options = { cwd: root, env: { LH_DISABLE: '1' }, reject: false, timeout: 60_000 } as const;
+  const loop = await execa(LOOP_COMMAND, { ...options, shell: true, input: '{}' });
+  if (loop.failed || loop.stdout) return loop.stderr || loop.stdout || loop.shortMessage;
+  const { command, args } = CONFIG_ENTRIES.mcp_servers[SERVER.name];
+  const server = execa(command, args, options);
+  const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: manifest.name, version: '1' } };
+  server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params })}\n`);
+  const { value: reply = '' } = await createInterface({ input: server.stdout })[Symbol.asyncIterator]().next();
+  server.stdin.end();
+  const { stderr } = await server;
+  return reply.includes('"result"') ? undefined : stderr || 'the hook server did not answer';
+}
+
+/** Only scripts that are known to be this version's are started. */
+export async function scriptsFinding(project: Project, dist: string): Promise<Finding> {
+  const home = hooksHome(project);
+  const scripts = Object.entries(scriptFiles(dist)).filter(([name]) => /\/(loop|server)\./.test(name));
+  const found = scripts.map(([name, wanted]) => ({
+    name,
+    wanted,
+    text: readText(join(home, name), 4 * 1024 * 1024, name),
+  }));
+  const odd = found.find(({ text }) => text === undefined) ?? found.find(({ text, wanted }) => !sameText(text, wanted));
+  const version = installedVersion(home) ?? manifest.version;
+  if (odd?.text !== undefined && version !== manifest.version) {
+    const text = `The scripts are from version ${version}, and this command is ${manifest.version}.`;
+    return warn('scripts', text, 'Run `npx lh-codex-kit@latest init`.');
+  }
+  if (odd) {
+    const what = odd.text === undefined ? 'is missing' : "is not this version's script";
+    return fail('scripts', `${odd.name} ${what}.`, initIn(project, home));
+  }
+  const problem = await startProblem(project);
+  return problem === undefined
+    ? ok('scripts', `The hook scripts are current (${version}), and they start.`)
+    : fail(
+        'scripts',
+        `The hook scripts do not start: ${clipStart(oneLine(problem), 400)}`,
+        'See that `node` and `git` work in this folder.',
+      );
+}
+
+export function rolesFinding(project: Project): Finding {
+  const described: string[] = [];
+  for (const role of ROLE_NAMES) {
+    const { name, text } = look(project, roleFile(role));
+    if (text === undefined && role === 'retry') continue;
+    if (text === undefined) return fail('roles', `${name} is missing.`, RUN_INIT);
+    if (withRole(role, text, {}) !== text) return warn('roles', `${name} is out of date.`, RUN_INIT);
+    const settings = Object.values(settingsOf(role, text)).filter(Boolean).join(', ');
+    described.push(settings ? `${ROLE[role]} (${settings})` : ROLE[role]);
+  }
+  return ok('roles', `Roles: ${described.join(', ')}.`);
+}
+
+export function policyFinding(project: Project): Finding {
+  const markdown = readInstructions(project.root);
+  const { checks } = policyOf(markdown);
+  const network = networkAllowed(project) ? 'may use the network' : 'no network';
+  if (checks.some(({ on }) => on === 'round')) {
+    return ok('policy', `The policy is valid: ${count(checks.length, 'check')}, ${network}.`);
+  }
+  const lacks = findPolicyBlock(markdown) ? 'The policy has no check' : `${LAYOUT.instructions} has no policy`;
+  return warn(
+    'policy',
+    `${lacks}, so only the contracts' commands will be checked.`,
+    'Run `npx lh-codex-kit init --check "COMMAND"`.',
+  );
+}

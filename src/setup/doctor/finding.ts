@@ -1,0 +1,28 @@
+import { messageOf } from '../../system/errors.ts';
+
+export interface Finding {
+  /** What was examined. It is stable, for scripts. */
+  id: string;
+  /** `fail`: the loop would not run. `warn`: it would, but there is something to know. */
+  status: 'ok' | 'warn' | 'fail';
+  text: string;
+  mend?: string;
+}
+
+export const ok = (id: string, text: string): Finding => ({ id, status: 'ok', text });
+export const warn = (id: string, text: string, mend?: string): Finding => ({ id, status: 'warn', text, mend });
+export const fail = (id: string, text: string, mend?: string): Finding => ({ id, status: 'fail', text, mend });
+
+export const isFailure = ({ status }: Finding): boolean => status === 'fail';
+
+export const RUN_INIT = 'Run `npx lh-codex-kit init`.';
+export const RUN_INIT_TRUST = 'Run `npx lh-codex-kit init --trust`.';
+
+/** One thing that cannot be read must not hide the rest. Its error already names the mend. */
+export async function attempt(id: string, examine: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+  try {
+    return await examine();
+  } catch (error) {
+    return [fail(id, messageOf(error))];
+  }
+}

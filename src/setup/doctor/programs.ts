@@ -1,0 +1,21 @@
+import { execa } from 'execa';
+import { isOlder, requireCodex } from '../../codex/version.ts';
+import { type Finding, fail, ok } from './finding.ts';
+
+/** Hooks use the programs on the PATH, which need not be the ones that run this command. */
+async function programFinding(program: string, name: string, least: string): Promise<Finding> {
+  const { stdout } = await execa(program, ['--version'], { reject: false, timeout: 30_000, stdin: 'ignore' });
+  const version = /\d+\.\d+\.\d+/.exec(stdout ?? '')?.[0];
+  const mend = `Install ${name} ${least} or later.`;
+  if (!version) return fail(program, `\`${program}\` is not on the PATH, and the hooks need it.`, mend);
+  return isOlder(version, least)
+    ? fail(program, `${name} ${version} is too old.`, mend)
+    : ok(program, `${name} ${version}`);
+}
+
+export const nodeFinding = (): Promise<Finding> => programFinding('node', 'Node', '20.12');
+
+/** 2.29 brought `--object-format`, which snapshots use. */
+export const gitFinding = (): Promise<Finding> => programFinding('git', 'git', '2.29');
+
+export const codexFinding = async (): Promise<Finding> => ok('codex', `Codex ${await requireCodex()}`);

@@ -1,0 +1,96 @@
+// Runs the policy's checks as an audit would, before any work depends on them.
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { runCommand } from '../../audit/command.ts';
+import { checkCommands } from '../../audit/commands.ts';
+import type { Site } from '../../audit/site.ts';
+import { LAYOUT } from '../../codex/layout.ts';
+import { workspaceSandbox } from '../../codex/sandbox.ts';
+import { describeResult } from '../../run/describe.ts';
+import { readPolicy } from '../../run/policy.ts';
+import { networkAllowed, type Project } from '../../run/project.ts';
+import type { CommandResult } from '../../run/results.ts';
+import { ifPresent } from '../../system/files.ts';
+import { clip, count, listSome, oneLine } from '../../system/text.ts';
+import { type Finding, fail, ok, warn } from './finding.ts';
+
+/**
+ * How Node, Python, Go, Rust and the resolver report a socket that the sandbox denied. The check is not run again with
+ * the network on to make sure: that is for the user to allow.
+ */
+const DENIED_SOCKET = new RegExp(
+  [
+    /\b(listen|connect|bind|socket|spawnSync \S+) EPERM\b|\bEAI_AGAIN\b/,
+    /\b(socket|listen|dial|connect|bind)\b.{0,120}operation not permitted/,
+    /\bsocket\.py\b[\s\S]{0,2000}?PermissionError: \[Errno 1\]|\[Errno 1\] Operation not permitted\s[\s\S]{0,200}?\bsocket\.py\b/,
+    /code: 1, kind: PermissionDenied/,
+    /temporary failure in name resolution|could not resolve host/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'i',
+);
+
+export const NETWORK_FINDING = 'network';
+
+/** What a check's result means for a run. `output` is its log, which is at `log`. */
+export function judgeCheck(result: CommandResult, output: string, log: string, network: boolean): Finding {
+  const { run, outcome, exitCode, tests, gap, ms } = result;
+  const tally = tests && [count(tests.passed + tests.failed + tests.skipped, 'test')];
+  if (tests?.failed) tally?.push(`${tests.failed} failing`);
+  if (tests?.skipped) tally?.push(`${tests.skipped} skipped`);
+  const found = tally?.join(', ') ?? 'judged by its exit code';
+  const text = `\`${clip(oneLine(run), 100)}\` ${describeResult(result)} (${found}, ${(ms / 1000).toFixed(1)} s)`;
+  const see = `Its output is in ${log}.`;
+  if (outcome === 'pass' && !gap) return ok('check', `${text}.`);
+  const denied = network ? undefined : DENIED_SOCKET.exec(output)?.[0];
+  if (denied) {
+    return fail(
+      NETWORK_FINDING,
+      `${text}. The sandbox restricts the network, loopback included, and its output says "${clip(oneLine(denied), 80)}".`,
+      `To let checks use the network, put this line in ${LAYOUT.settings}:\nnetwork = true`,
+    );
+  }
+  if (outcome === 'unconfined' || exitCode === 126 || exitCode === 127) {
+    const said = clip(oneLine(result.excerpt), 300);
+    return fail('check', `${text}: ${said}`, `Install what it needs, or correct it in ${LAYOUT.instructions}.`);
+  }
+  if (outcome === 'timeout')
+    return warn('check', `${text}.`, `Raise its \`timeout\` in ${LAYOUT.instructions}. ${see}`);
+  const failing = tests?.failing.length ? ` Failing: ${listSome(tests.failing, 3)}.` : '';
+  return warn(
+    'check',
+    `${text}.${failing}`,
+    `Mend it first: a check that already fails is only flagged in each round. ${see}`,
+  );
+}
+
+export interface Watcher {
+  /** A slow step begins. */
+  starting(what: string): void;
+  found(finding: Finding): void;
+}
+
+/** Tries the sandbox and, with `checks`, each check in it. */
+export async function trial(project: Project, checks: boolean, watcher: Watcher): Promise<void> {
+  const network = networkAllowed(project);
+  const logs = join(project.repo.vault, 'doctor');
+  const site: Site = { project, sandbox: workspaceSandbox(project.root, network), logs, turn: null };
+  rmSync(logs, { recursive: true, force: true });
+  const probe = await runCommand(site, { kind: 'check', name: 'sandbox', run: 'exit 0', dir: '', timeout: 60 });
+  if (probe.outcome !== 'pass') {
+    const text = `Codex's sandbox does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`;
+    watcher.found(
+      fail('sandbox', text, 'Try `codex sandbox -- git --version`. On Linux it needs bubblewrap and user namespaces.'),
+    );
+    return;
+  }
+  watcher.found(ok('sandbox', "Codex's sandbox starts."));
+  const { policy } = readPolicy(project.root);
+  for (const command of checks && policy ? checkCommands(project, policy) : []) {
+    watcher.starting(`Running \`${clip(oneLine(command.run), 100)}\` in the sandbox`);
+    const result = await runCommand(site, command);
+    const log = join(logs, result.log);
+    watcher.found(judgeCheck(result, ifPresent(() => readFileSync(log, 'utf8')) ?? '', log, network));
+  }
+}

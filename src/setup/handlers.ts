@@ -1,0 +1,65 @@
+// The hooks in a parsed config.toml: which are the kit's, and what becomes of their trust when the file changes.
+import { CONFIG_ENTRIES, SERVER } from '../codex/entries.ts';
+import { LAYOUT } from '../codex/layout.ts';
+import { type Edit, type HookStates, placeIn, placeOf } from '../codex/trust.ts';
+import { canonical, isTable, type Table } from './toml.ts';
+
+export interface Handler {
+  place: string;
+  /** Its event, its matcher and all its settings. */
+  identity: string;
+  /** The kit's, of any version, edited or not. */
+  ours: boolean;
+}
+
+export function isOurs(handler: unknown): boolean {
+  if (!isTable(handler)) return false;
+  const command = String(handler.command);
+  return (
+    handler.server === SERVER.name || (command.startsWith('node -e') && command.includes(`${LAYOUT.scripts}/loop.`))
+  );
+}
+
+export const listAt = (table: unknown, key: string): unknown[] =>
+  isTable(table) && Array.isArray(table[key]) ? table[key] : [];
+
+export function handlersOf({ hooks }: Table): Handler[] {
+  return Object.keys(isTable(hooks) ? hooks : {}).flatMap((event) =>
+    listAt(hooks, event).flatMap((group, at) =>
+      listAt(group, 'hooks').map((handler, index) => ({
+        place: placeOf(event, at, index),
+        identity: canonical([event, { ...(group as Table), hooks: handler }]),
+        ours: isOurs(handler),
+      })),
+    ),
+  );
+}
+
+export const WRITTEN = handlersOf(CONFIG_ENTRIES).map(({ identity }) => identity);
+
+/** The places of the hooks that are exactly as this version writes them. No other hook is ever trusted. */
+export function writtenPlaces(config: Table): string[] {
+  return handlersOf(config)
+    .filter(({ identity }) => WRITTEN.includes(identity))
+    .map(({ place }) => place);
+}
+
+/**
+ * Codex keeps trust by a hook's place in its file, so taking entries out would untrust all that follow. These edits
+ * move each record along with its hook, and drop the records of hooks that are gone. They grant nothing new.
+ */
+export function carryTrust(file: string, before: Table, after: Table, states: HookStates): Edit[] {
+  const unclaimed = handlersOf(after);
+  const records = new Map(Object.entries(states).map((record) => [placeIn(file, record[0]), record]));
+  const dropped: string[] = [];
+  const moved = new Map<string, object>();
+  for (const { place, identity } of handlersOf(before)) {
+    const at = unclaimed.findIndex((handler) => handler.identity === identity);
+    const target = at < 0 ? undefined : unclaimed.splice(at, 1)[0]?.place;
+    const [key, state] = records.get(place) ?? [];
+    if (!key || !state || target === place) continue;
+    dropped.push(key);
+    if (target) moved.set(key.slice(0, -place.length) + target, state);
+  }
+  return [...new Set([...dropped, ...moved.keys()])].map((key) => [['hooks', 'state', key], moved.get(key) ?? null]);
+}

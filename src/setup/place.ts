@@ -1,0 +1,116 @@
+// Where in a repository the kit goes.
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { simpleGit } from 'simple-git';
+import { codexHome, foldersDown } from '../codex/instructions.ts';
+import { LAYOUT } from '../codex/layout.ts';
+import { samePath } from '../codex/trust.ts';
+import { findProject, type Project, repoPath } from '../run/project.ts';
+import { InputError } from '../system/errors.ts';
+import { ifPresent, readText } from '../system/files.ts';
+import { hasEntries, parseConfig } from './config-file.ts';
+import { readReceipt } from './receipt.ts';
+import type { Table } from './toml.ts';
+
+const MANIFESTS = ['package.json', 'pyproject.toml', 'setup.py', 'go.mod', 'Cargo.toml'];
+
+/** The main checkout. For a linked worktree, Codex takes the hooks and the project's trust from there. */
+export function mainCheckout({ repo }: Project): string {
+  const main = realpathSync.native(dirname(repo.commonDir));
+  const isLinked = dirname(dirname(dirname(repo.vault))) === realpathSync.native(repo.commonDir);
+  return isLinked && existsSync(join(main, '.git')) ? main : repo.root;
+}
+
+/** The folder whose `.codex` supplies this project's hooks. */
+export const hooksHome = (project: Project): string =>
+  join(mainCheckout(project), repoPath(project.repo, project.root));
+
+export const hooksFile = (project: Project): string => join(hooksHome(project), LAYOUT.config);
+
+export const configIn = (dir: string): Table =>
+  parseConfig(readText(join(dir, LAYOUT.config), 4 * 1024 * 1024, LAYOUT.config));
+
+/** The folders on which Codex looks for the user's decision to trust, in its order. */
+export const trustFolders = (project: Project): string[] => [project.root, project.repo.root, mainCheckout(project)];
+
+/** The kit's other installations in this worktree, each from the repository's root. */
+export async function otherInstallations({ repo, root }: Project): Promise<string[]> {
+  const query = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', `*/${LAYOUT.scripts}/loop.*`];
+  const listed = (await simpleGit(repo.root).raw(query)).split('\0').filter(Boolean);
+  const dirs = [
+    ...listed.map((file) => dirname(dirname(dirname(file)))),
+    ...Object.keys(readReceipt(repo).installations),
+  ];
+  return [...new Set(dirs)].filter(
+    (dir) => join(repo.root, dir) !== root && existsSync(join(repo.root, dir, LAYOUT.scripts)),
+  );
+}
+
+export async function isIgnored({ root }: Project, name: string): Promise<boolean> {
+  // Git refuses to judge a path behind a link.
+  return (
+    (
+      await simpleGit(root)
+        .checkIgnore(name)
+        .catch(() => [])
+    ).length > 0
+  );
+}
+
+/** The installation that covers `start`, even one that has lost its scripts. */
+export async function findInstallation(start: string): Promise<Project> {
+  const project = await findProject(start);
+  if (project.installed) return project;
+  const hasTraces = (dir: string) =>
+    /lh-codex-kit:begin|mcp_servers\.lh_codex_kit/.test(
+      ifPresent(() => statSync(join(dir, LAYOUT.config)))?.isFile()
+        ? (readText(join(dir, LAYOUT.config), 4 * 1024 * 1024) ?? '')
+        : '',
+    );
+  const root = foldersDown(project.repo.root, project.cwd).find(hasTraces);
+  return root ? { ...project, root, installed: true } : project;
+}
+
+/**
+ * The project for `init`: the installation that already covers this folder; or else `dir`; or else the nearest folder
+ * with a manifest, which in a monorepo is a package; or else the repository's root.
+ */
+export async function placeFor(cwd: string, dir: string | undefined): Promise<Project> {
+  const start = resolve(cwd, dir ?? '.');
+  if (!ifPresent(() => statSync(start))?.isDirectory()) throw new InputError(`--dir ${dir} is not a folder.`);
+  const project = await findInstallation(start);
+  if (project.installed && dir !== undefined && project.root !== project.cwd) {
+    throw new InputError(
+      `The kit in ${project.root} already covers ${dir}, and the outermost installation wins. Upgrade that one, or uninstall it first.`,
+    );
+  }
+  if (project.installed) return project;
+  const isPackage = (folder: string) => MANIFESTS.some((name) => existsSync(join(folder, name)));
+  const nearest = foldersDown(project.repo.root, project.cwd).findLast(isPackage) ?? project.repo.root;
+  return { ...project, root: dir === undefined ? nearest : project.cwd };
+}
+
+/** Refuses a place where the hooks would never run, or would run twice. */
+export async function requireWorkablePlace(project: Project): Promise<void> {
+  const home = hooksHome(project);
+  if (home !== project.root && !hasEntries(configIn(home))) {
+    throw new InputError(
+      `This is a linked worktree, and Codex takes its hooks from the main checkout. Run \`init\` in ${home} first, then here. ` +
+        'If that is a bare repository, use an ordinary clone.',
+    );
+  }
+  if (samePath(join(project.root, '.codex'), ifPresent(() => realpathSync.native(codexHome())) ?? codexHome())) {
+    throw new InputError(
+      `${join(project.root, '.codex')} is Codex's own home, so the hooks would run in every project. Run \`init\` in a project's folder.`,
+    );
+  }
+  if (project.installed) return;
+  const below = (await otherInstallations(project))
+    .map((dir) => relative(project.root, join(project.repo.root, dir)))
+    .find((path) => !path.startsWith('..'));
+  if (below) {
+    throw new InputError(
+      `The kit is already installed in ${below}, where Codex would then run every hook twice. Run \`uninstall\` there first.`,
+    );
+  }
+}

@@ -1,0 +1,33 @@
+// What `uninstall` cannot tell from the files. It is true of this clone only, so it is kept in the git directory.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import type { Repository } from '../git/repository.ts';
+import { ifPresent } from '../system/files.ts';
+import type { Change } from './changes.ts';
+
+const Receipt = z.object({
+  /** For each installation, by its folder from the repository's root: the kit's paths that were there before it. */
+  installations: z.record(z.string(), z.array(z.string())),
+  /** The folder that `init` made a trusted project. */
+  trusted: z.optional(z.string()),
+});
+export type Receipt = z.infer<typeof Receipt>;
+
+const pathOf = (repo: Repository): string => join(repo.vault, 'install.json');
+const textOf = (repo: Repository): string | undefined => ifPresent(() => readFileSync(pathOf(repo), 'utf8'));
+
+export function readReceipt(repo: Repository): Receipt {
+  try {
+    return Receipt.parse(JSON.parse(textOf(repo) ?? ''));
+  } catch {
+    // As in a fresh clone.
+    return { installations: {} };
+  }
+}
+
+export function receiptChange(repo: Repository, receipt: Receipt): Change {
+  const isEmpty = Object.keys(receipt.installations).length === 0 && !receipt.trusted;
+  const path = pathOf(repo);
+  return { name: path, path, text: textOf(repo), next: isEmpty ? undefined : `${JSON.stringify(receipt)}\n` };
+}

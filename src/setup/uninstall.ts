@@ -1,0 +1,125 @@
+// What `uninstall` removes.
+import { lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { simpleGit } from 'simple-git';
+import { withAppServer } from '../codex/app-server.ts';
+import { LAYOUT } from '../codex/layout.ts';
+import { editUserConfig, readView } from '../codex/trust.ts';
+import { CONTRACT_FILE } from '../run/contract.ts';
+import { type Project, repoPath } from '../run/project.ts';
+import { findSection } from '../run/section.ts';
+import { InputError, messageOf } from '../system/errors.ts';
+import { ifPresent } from '../system/files.ts';
+import { applyChanges, type Change, differs, look } from './changes.ts';
+import { distrust } from './commit.ts';
+import { parseConfig, withoutEntries } from './config-file.ts';
+import { detectChecks } from './detect.ts';
+import { carryTrust } from './handlers.ts';
+import { FOLDERS, STATE_IGNORE } from './install.ts';
+import { newSection } from './instructions-file.ts';
+import { hooksHome, otherInstallations } from './place.ts';
+import { readReceipt, receiptChange } from './receipt.ts';
+import { isUntouched, ROLE_NAMES, roleFile } from './role-file.ts';
+import { installedScripts, sameText } from './scripts.ts';
+import { cutBlock } from './splice.ts';
+
+export interface Removal {
+  changes: Change[];
+  /** Copies, in the git directory, of what the user has edited and is about to lose. */
+  saved: Change[];
+  /** The runs whose record stays. */
+  kept: string[];
+  /** Whether no other installation shares this worktree's record and trust. */
+  last: boolean;
+}
+
+const pathsBefore = ({ repo, root }: Project): string[] => readReceipt(repo).installations[repoPath(repo, root)] ?? [];
+
+function isAsWritten({ root, repo }: Project, section: string): boolean {
+  try {
+    return sameText(section, newSection(detectChecks(root, repo.root)));
+  } catch {
+    return false;
+  }
+}
+
+export async function planUninstall(project: Project, purge: boolean): Promise<Removal> {
+  const others = await otherInstallations(project);
+  if (purge && others.length > 0) {
+    throw new InputError(
+      `The installation in ${others[0] || 'the root'} shares this run history. Uninstall without --purge.`,
+    );
+  }
+  const kept = purge ? [] : project.store.ids();
+  const [config, instructions] = [look(project, LAYOUT.config), look(project, LAYOUT.instructions)];
+  const section = findSection(instructions.text ?? '');
+  const state = kept.length > 0 ? [] : [`${LAYOUT.state}/verified.md`, CONTRACT_FILE, STATE_IGNORE];
+  const before = pathsBefore(project);
+  const files = [...ROLE_NAMES.map(roleFile), LAYOUT.settings, ...installedScripts(project.root), ...state]
+    .filter((name) => !before.includes(name))
+    .map((name) => ({ ...look(project, name), path: join(project.root, name), next: undefined }));
+  const edited = ROLE_NAMES.flatMap((role) => {
+    const text = files.find(({ name }) => name === roleFile(role))?.text;
+    return text === undefined || isUntouched(role, text) ? [] : [[`${role}.toml`, text]];
+  });
+  const sectionText = section && instructions.text?.slice(section.start, section.end);
+  if (sectionText && !isAsWritten(project, sectionText)) edited.push(['AGENTS-section.md', sectionText]);
+  const folder = join(project.repo.vault, `uninstalled-${Date.now()}`);
+  return {
+    changes: [
+      { ...config, next: config.text && withoutEntries(config.text) },
+      { ...instructions, next: section ? cutBlock(instructions.text ?? '', section) : instructions.text },
+      ...files,
+    ].filter(differs),
+    saved: purge ? [] : edited.map(([name = '', next]) => ({ name, path: join(folder, name), text: undefined, next })),
+    kept,
+    last: others.length === 0,
+  };
+}
+
+function removeIfEmpty(path: string): void {
+  if (ifPresent(() => lstatSync(path))?.isDirectory() && readdirSync(path).length === 0) rmdirSync(path);
+}
+
+async function removeRecord({ repo, store }: Project): Promise<void> {
+  const git = simpleGit(repo.root);
+  for (const id of store.ids()) {
+    const refs = await git.raw(['for-each-ref', '--format=%(refname)', `refs/lh/${id}/`]);
+    for (const ref of refs.split('\n').filter(Boolean)) await git.raw(['update-ref', '-d', ref]);
+  }
+  rmSync(repo.vault, { recursive: true, force: true });
+}
+
+/** Removes the kit. Returns why its trust entries are still in the user's config, if they are. */
+export async function commitUninstall(project: Project, removal: Removal, purge: boolean): Promise<string | undefined> {
+  const { repo, root } = project;
+  const { changes, saved, kept, last } = removal;
+  const { installations, trusted } = readReceipt(repo);
+  const before = pathsBefore(project);
+  delete installations[repoPath(repo, root)];
+  applyChanges(
+    [...saved, ...changes, receiptChange(repo, { installations, trusted: last ? undefined : trusted })].filter(differs),
+  );
+  for (const name of FOLDERS) if (!before.includes(name)) removeIfEmpty(join(root, name));
+  if (purge) await removeRecord(project);
+  else if (last && kept.length === 0) clearTraces(repo.vault);
+
+  // A linked worktree's hooks are the main checkout's, and so is their trust.
+  if (hooksHome(project) !== root) return undefined;
+  const config = changes.find(({ name }) => name === LAYOUT.config);
+  const [was, is] = [parseConfig(config?.text), parseConfig(config?.next)];
+  return withAppServer(root, async (request) => {
+    const view = await readView(request, root);
+    const edits = carryTrust(join(root, LAYOUT.config), was, is, view.user.hooks?.state ?? {});
+    const ours = last && trusted && view.user.projects?.[trusted]?.trust_level === 'trusted';
+    await editUserConfig(request, ours ? [...edits, distrust(trusted, view)] : edits);
+  }).then(() => undefined, messageOf);
+}
+
+/** With no run to keep, the kit's folder in the git directory holds only caches, and any copies of the user's edits. */
+function clearTraces(vault: string): void {
+  for (const name of ifPresent(() => readdirSync(vault)) ?? []) {
+    if (!name.startsWith('uninstalled-')) rmSync(join(vault, name), { recursive: true, force: true });
+  }
+  removeIfEmpty(vault);
+}
