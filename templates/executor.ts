@@ -13,6 +13,7 @@ export interface Brief {
   verified: { n: number; step: string }[];
   /** How the round before ended, if it did not pass. */
   setback?: string;
+  setAside: boolean;
   notes: string[];
   minutes: number;
 }
@@ -44,6 +45,8 @@ export function executorBrief(brief: Brief): string {
       brief.verified.slice(-5).map(({ n, step }) => `round ${n}: ${clip(oneLine(step), 120)}`),
     ),
     brief.setback,
+    brief.setback &&
+      (brief.setAside ? 'That attempt has been taken out of the tree.' : 'Its changes are still in the tree.'),
     "The user's request and all earlier rounds are in .lh-state/verified.md.",
     'When you finish, hooks run these commands themselves. Deleting, skipping or bending a test, or changing how checks run, fails the round.',
     'If you cannot do it honestly, start your last message with "BLOCKED:" and say why.',

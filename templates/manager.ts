@@ -95,7 +95,7 @@ function nextMove({ verdict, waivers, reviewDue, pausedFor }: VerdictNews): stri
       ...waivers.slice(0, 8).map((subject) => `  ${JSON.stringify(subject)}: your reason`),
     );
   }
-  return 'Its changes are still in the tree, unverified. Write a new contract, or stop.';
+  return 'Its changes are still in the tree, unverified. Write a new contract (`from: verified` sets them aside), or stop.';
 }
 
 export function verdictNews(news: VerdictNews): string {

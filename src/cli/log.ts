@@ -30,7 +30,7 @@ function styledRecord(memory: string): string {
     );
 }
 
-function roundOutput(logs: string, { n, verdict, contract, audit, reasons }: Round): string {
+function roundOutput(logs: string, { n, verdict, contract, audit, reasons, rolledBack }: Round): string {
   const results = audit?.results ?? [];
   const sections = results.map((result, index) => {
     const repeated = results.findIndex(({ log }) => log === result.log) < index;
@@ -41,7 +41,7 @@ function roundOutput(logs: string, { n, verdict, contract, audit, reasons }: Rou
     return `\n${heading}\n${indent(plain(text).trim() || '(no output)')}`;
   });
   return lines(
-    `Round ${n} ${badge(verdict)}  ${oneLine(contract.step)}`,
+    `Round ${n} ${badge(verdict)}${rolledBack ? ', rolled back' : ''}  ${oneLine(contract.step)}`,
     ...reasons.map((reason) => `  ${oneLine(reason)}`),
     ...sections,
     results.length === 0 && 'No command was run for this round.',

@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { HALF_RESTORED } from '../../templates/rollback.ts';
+import { readLedgerFigures } from '../ledger/figures.ts';
 import { currentHistory, type RoundReport, type RunReport, reportOf } from '../loop/report.ts';
 import { findProject, type Project } from '../run/project.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
@@ -6,10 +8,10 @@ import { badge, paint, print, printJson } from './terminal.ts';
 
 const ROUNDS_SHOWN = 10;
 
-function roundLines({ n, verdict, step, reasons, flags }: RoundReport): string {
+function roundLines({ n, verdict, step, reasons, flags, rolledBack }: RoundReport): string {
   const detail = (text: string) => `${' '.repeat(19)}${clip(oneLine(text), 200)}`;
   return lines(
-    `${String(n).padStart(4)}  ${badge(verdict, 11)}  ${clip(oneLine(step), 100)}`,
+    `${String(n).padStart(4)}  ${badge(rolledBack ? 'rolled back' : verdict, 11)}  ${clip(oneLine(step), 100)}`,
     ...reasons.slice(0, 3).map(detail),
     ...flags.slice(0, 3).map((flag) => paint('yellow', detail(`flag: ${flag}`))),
   );
@@ -17,15 +19,27 @@ function roundLines({ n, verdict, step, reasons, flags }: RoundReport): string {
 
 function describe(run: RunReport): string {
   const hidden = run.rounds.length - ROUNDS_SHOWN;
-  const passed = run.rounds.filter(({ checkpoint }) => checkpoint).length;
+  const passed = run.rounds.filter(({ checkpoint, rolledBack }) => checkpoint && !rolledBack).length;
   return lines(
     `${badge(run.status)}  ${paint('bold', clip(oneLine(run.goal), 200))}`,
     paint('dim', `Run ${run.id}: ${passed} of ${count(run.rounds.length, 'round')} passed`),
     hidden > 0 && paint('dim', `      ${count(hidden, 'earlier round')}: see \`lh-codex-kit log\``),
     ...run.rounds.slice(-ROUNDS_SHOWN).map(roundLines),
+    run.restoring && HALF_RESTORED.notice.replace('[lh] ', ''),
     run.pause &&
       `Paused (${run.pause.cause}): ${clip(oneLine(run.pause.why), 400)}\nYour next message in Codex resumes it.`,
   );
+}
+
+function describeLedger({
+  reuses,
+  bytesSaved,
+  bytesAdded,
+  nudges,
+  staleWarnings,
+}: ReturnType<typeof readLedgerFigures>): string {
+  const events = [count(reuses, 'reuse'), count(nudges, 'nudge'), count(staleWarnings, 'stale warning')];
+  return `Ledger: ${events.join(', ')}; ${count(bytesSaved, 'byte')} saved, ${count(bytesAdded, 'byte')} added`;
 }
 
 function noRun({ installed }: Project): string {
@@ -43,7 +57,10 @@ export function addStatus(program: Command): void {
       const project = await findProject(process.cwd());
       const id = project.store.latestId();
       const run = id === undefined ? null : reportOf(currentHistory(project, id));
-      if (options.json) printJson({ run });
-      else print(run ? describe(run) : noRun(project));
+      const ledger = readLedgerFigures(project.repo.vault);
+      const ledgerWorked = Object.values(ledger).some(Boolean);
+      // With no run and nothing else to tell, the JSON is exactly {"run": null}.
+      if (options.json) printJson({ run, ...((run || ledgerWorked) && { ledger }) });
+      else print(lines(run ? describe(run) : noRun(project), ledgerWorked && paint('dim', describeLedger(ledger))));
     });
 }

@@ -24,6 +24,7 @@ export function briefOf(run: Run, round: Round, lastSetback?: string): string {
     offLimits: [...run.policy.protect, ...run.policy.locked],
     verified: run.verified,
     setback: lastSetback,
+    setAside: round.contract.from === 'verified',
     notes: run.notes.filter((note) => note.round === round.n).map(({ text }) => text),
     minutes: Math.max(1, Math.round((round.deadline - Date.now()) / 60_000)),
   });

@@ -1,4 +1,5 @@
 import { evidenceOf, findingsOf, GATE } from '../../templates/manager.ts';
+import { HALF_RESTORED } from '../../templates/rollback.ts';
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { Exit } from '../run/contract.ts';
 import type { Pause, RunEvent } from '../run/events.ts';
@@ -55,6 +56,7 @@ export function approachGate(run: Run, facts: StopFacts): Approach {
   if (exit && exit.stop !== 'done') {
     return giveWay(exit.stop, exit.why || 'no reason was given', ...abandonRound('the manager ended its turn'));
   }
+  if (run.restoring) return { events: [], answer: { notice: HALF_RESTORED.notice } };
   if (live || facts.reviewerAtWork) {
     const who = live ? `The executor of round ${live.n}` : 'The reviewer';
     if (run.counts.wait < MAX_HOLDS) return refusal(GATE.wait(who), { type: 'held', gate: 'wait' });

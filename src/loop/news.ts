@@ -1,7 +1,8 @@
 import { noteNews, reviewNews, verdictNews } from '../../templates/manager.ts';
+import { rollbackNews } from '../../templates/rollback.ts';
 import { type Answer, combine } from '../codex/answers.ts';
 import type { Project } from '../run/project.ts';
-import { isUnfinished, type Note, type Round, type Run } from '../run/state.ts';
+import { isUnfinished, type Note, type Round, type Run, roundList } from '../run/state.ts';
 import { count, lines } from '../system/text.ts';
 import { shortfallOf } from './brief.ts';
 import { NOTICE, verdictNotice } from './notices.ts';
@@ -26,6 +27,12 @@ function aboutRound(run: Run, round: Round, logs: string): Answer {
   return { context, notice: verdictNotice(round) };
 }
 
+function aboutRollback({ undelivered, rollback }: Run): string | undefined {
+  if (!rollback || !undelivered.includes('rollback')) return undefined;
+  const inWords = (rounds: number[]) => (rounds.length > 0 ? roundList(rounds) : '');
+  return rollbackNews(rollback.to, inWords(rollback.dropped), inWords(rollback.regained));
+}
+
 function newsOf(run: Run, logs: string): Answer {
   const { undelivered, round, review } = run;
   const notes = untoldNotes(run).map(({ text }) => noteNews(text));
@@ -38,7 +45,7 @@ function newsOf(run: Run, logs: string): Answer {
         }
       : {},
   );
-  return combine(verdicts, { context: lines(...notes) });
+  return combine(verdicts, { context: lines(aboutRollback(run), ...notes) });
 }
 
 /** Verdicts and notes that this session's manager has not had yet. Each is given once. */

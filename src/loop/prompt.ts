@@ -6,7 +6,8 @@ import { turnIsUnderway } from '../codex/transcript.ts';
 import { keep } from '../git/checkpoints.ts';
 import { currentBranch } from '../git/repository.ts';
 import { snapshot } from '../git/snapshot.ts';
-import { carryOver, changesBetween } from '../git/trees.ts';
+import { carryOver, changesBetween, contestedPaths } from '../git/trees.ts';
+import type { RunEvent } from '../run/events.ts';
 import { changedKeys, type PolicyReading, policyDigest, readPolicy } from '../run/policy.ts';
 import type { Project } from '../run/project.ts';
 import { rememberPrompt } from '../run/prompts.ts';
@@ -73,10 +74,13 @@ async function userChanges(project: Project, run: Run, adopted: boolean): Promis
   if (now === from) return NOTHING;
   const tree = await carryOver(repo, from, now, run.base.tree);
   const paths = (await changesBetween(repo, run.base.tree, tree)).map(({ path }) => path);
-  if (paths.length === 0) return NOTHING;
+  // These stay unverified, mixed as they are with a failed round's work, but no rollback may take them unasked.
+  const contested = await contestedPaths(repo, from, now, run.base.tree);
+  const edited: RunEvent[] = contested.length > 0 ? [{ type: 'user-edited', paths: contested }] : [];
+  if (paths.length === 0) return { events: edited, answer: {} };
   const base = await keep(repo, tree, { run: run.id, label: 'user', parent: run.base.commit });
   return {
-    events: [{ type: 'user-changes', base, paths: paths.slice(0, 20), changed: paths.length }],
+    events: [{ type: 'user-changes', base, paths: paths.slice(0, 20), changed: paths.length }, ...edited],
     answer: { context: SITUATION.userChanges(clip(listSome(paths), 400)) },
   };
 }

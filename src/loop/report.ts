@@ -15,24 +15,26 @@ export function currentHistory(project: Project, id: string): History {
 export interface RoundReport extends Pick<Round, 'n' | 'verdict' | 'reasons' | 'flags' | 'startedAt' | 'endedAt'> {
   step: string;
   checkpoint: string | null;
+  /** The user took it back: its verdict stays on record, and counts for nothing. */
+  rolledBack: boolean;
 }
 
 /** The shape of `status --json`, which is public: add to it, and take nothing away. */
 export interface RunReport
-  extends Pick<Run, 'id' | 'goal' | 'request' | 'followUps' | 'status' | 'pause' | 'openedAt' | 'flags'> {
+  extends Pick<Run, 'id' | 'goal' | 'request' | 'followUps' | 'status' | 'pause' | 'openedAt' | 'flags' | 'restoring'> {
   baseline: string;
   done: { id: string; type: 'run' | 'judge'; text: string }[];
   rounds: RoundReport[];
 }
 
 export function reportOf({ run, rounds }: History): RunReport {
-  const { id, goal, request, followUps, status, pause, openedAt, flags } = run;
+  const { id, goal, request, followUps, status, pause, openedAt, flags, restoring } = run;
   return {
-    ...{ id, goal, request, followUps, status, pause, openedAt, flags },
+    ...{ id, goal, request, followUps, status, pause, openedAt, flags, restoring },
     baseline: run.baseline.commit,
     done: run.criteria.filter(({ kind }) => kind === 'done').map(({ id, type, text }) => ({ id, type, text })),
-    rounds: rounds.map(({ n, contract, verdict, reasons, flags, saved, startedAt, endedAt }) => ({
-      ...{ n, step: contract.step, verdict, reasons, flags, startedAt, endedAt },
+    rounds: rounds.map(({ n, contract, verdict, reasons, flags, saved, startedAt, endedAt, rolledBack = false }) => ({
+      ...{ n, step: contract.step, verdict, reasons, flags, startedAt, endedAt, rolledBack },
       checkpoint: verdict === 'pass' ? (saved?.commit ?? null) : null,
     })),
   };

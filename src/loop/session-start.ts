@@ -1,5 +1,6 @@
 import { evidenceOf, findingsOf, noteNews } from '../../templates/manager.ts';
 import { recap, SITUATION } from '../../templates/recap.ts';
+import { HALF_RESTORED } from '../../templates/rollback.ts';
 import type { Answer } from '../codex/answers.ts';
 import type { EventOf } from '../codex/events.ts';
 import { snapshot } from '../git/snapshot.ts';
@@ -64,6 +65,6 @@ export async function onSessionStart(project: Project, event: EventOf<'session-s
       recapOf(run, event.session, moved, logsPath(project, run)),
       ...waitingNotes.map(({ text }) => noteNews(text)),
     ),
-    notice: event.compacted ? undefined : NOTICE.unfinished(run),
+    notice: event.compacted ? undefined : run.restoring ? HALF_RESTORED.notice : NOTICE.unfinished(run),
   };
 }

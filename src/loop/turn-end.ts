@@ -1,6 +1,7 @@
 import type { Answer } from '../codex/answers.ts';
 import type { EventOf } from '../codex/events.ts';
 import { turnHasEnded } from '../codex/transcript.ts';
+import { keep } from '../git/checkpoints.ts';
 import { currentBranch } from '../git/repository.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { policyDigest } from '../run/policy.ts';
@@ -22,6 +23,13 @@ function executorMayBeLive({ round }: Run): boolean {
   return round.transcript === null || !turnHasEnded(round.transcript);
 }
 
+/** The present tree, with a ref so that a `git gc` between turns cannot take it. */
+async function keptTree({ repo }: Project, run: Run): Promise<string> {
+  const { tree } = await snapshot(repo, run.base.tree);
+  if (tree !== run.base.tree && tree !== run.round?.saved?.tree) await keep(repo, tree, { run: run.id, label: 'left' });
+  return tree;
+}
+
 /** Records how the turn left things, which is what later tells the user's changes from an agent's. */
 export async function endTurn(project: Project, session: string): Promise<void> {
   const run = unfinishedRun(project);
@@ -30,8 +38,7 @@ export async function endTurn(project: Project, session: string): Promise<void> 
   const away = (await currentBranch(project.repo)) !== run.branch;
   let { left } = run;
   if (executorMayBeLive(run)) left = null;
-  else if (!away)
-    left = { tree: (await snapshot(project.repo, run.base.tree)).tree, policy: policyDigest(project.root) };
+  else if (!away) left = { tree: await keptTree(project, run), policy: policyDigest(project.root) };
   await project.store.update(run.id, (now) => ({
     events: isUnfinished(now) && now.updatedAt === run.updatedAt ? [{ type: 'turn-ended', left }] : [],
   }));
