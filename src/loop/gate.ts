@@ -66,8 +66,10 @@ export function approachGate(run: Run, facts: StopFacts): Approach {
   const switched = branchChange(run, facts.branch);
   if (switched) return giveWay('branch', switched);
   if (!run.round) return { events: [], answer: { notice: NOTICE.noRound } };
+  const finishing =
+    run.reviewDue?.scope === 'final' || (run.review?.scope === 'final' && run.review.verdict === 'pass');
   // This manager has had its round. Whether the run is done is for the next, unless it says so itself.
-  if (facts.unattended && run.round.turn.id === facts.turn && !exit && run.reviewDue?.scope !== 'final') return NOTHING;
+  if (facts.unattended && run.round.turn.id === facts.turn && !exit && !finishing) return NOTHING;
   if (exitProblem) return hold(run, GATE.badExit(exitProblem), 'its exit cannot be read');
   const retire = exit?.retire ?? [];
   const problem = retirementProblem(run, retire);
