@@ -1,22 +1,125 @@
+import { posix } from 'node:path';
 import type { Change } from '../git/trees.ts';
 import { changedKeys, type Policy, readPolicy } from '../run/policy.ts';
-import type { Findings } from './findings.ts';
+import { type Project, repoPath } from '../run/project.ts';
+import { isUnfinished } from '../run/state.ts';
+import { clip, listSome } from '../system/text.ts';
+import { checkCommands, criterionCommands } from './commands.ts';
+import { type Findings, merge } from './findings.ts';
+import { pathMatcher } from './paths.ts';
+import { type Breach, findingsFrom } from './protection/breach.ts';
+import { Comparison, child } from './protection/comparison.ts';
+import { kitChanges } from './protection/installation.ts';
+import { newFocusMarkers } from './protection/new-markers.ts';
+import { judgeWiring } from './protection/wiring.ts';
 import type { Site } from './site.ts';
 import type { Terms } from './terms.ts';
 
+const OVERRIDE = 'AGENTS.override.md';
+
 /** Judges what the changes from the base to `tree` do to the way that work is checked. It runs no command. */
 export async function judgeProtection(
-  site: Site,
+  { project }: Pick<Site, 'project'>,
   terms: Terms,
-  _tree: string,
-  _changes: Change[],
+  tree: string,
+  changes: Change[],
 ): Promise<Partial<Findings>> {
-  return judgePolicy(site, terms.policy);
+  const files = new Comparison(project.repo, terms.base.tree, tree, changes);
+  const { breaches, flags } = await findBreaches(project, terms, files);
+  return merge(findingsFrom(project.repo, terms, breaches), { flags }, { flags: await newIgnoreRules(files) });
 }
 
-function judgePolicy(site: Site, pinned: Policy): Partial<Findings> {
-  const { policy } = readPolicy(site.project.root);
+/** All that is wrong with the changes, before waivers. */
+export async function findBreaches(
+  project: Project,
+  terms: Terms,
+  files: Comparison,
+): Promise<{ breaches: Breach[]; flags: string[] }> {
+  const policy = policyBreaches(project, terms.policy, files);
+  if (files.changed.size === 0) return { breaches: policy, flags: [] };
+  // A round runs only its own `accept`, but must not weaken what the final audit is going to run.
+  const run = project.store.latest();
+  const criteria = [...terms.criteria, ...(isUnfinished(run) ? run.criteria : [])];
+  const wiring = await judgeWiring(files, [
+    ...checkCommands(project, terms.policy),
+    ...criterionCommands(criteria, terms.policy),
+  ]);
+  const kit = await kitChanges(project, files);
+  const installed = kit.filter(({ byInit }) => byInit).map(({ path }) => path);
+  const tampered = kit
+    .filter(({ byInit }) => !byInit)
+    .map(({ path, name }) => {
+      const what = name.endsWith('.md') ? `the protocol section of ${path}` : `the kit's own file ${path}`;
+      return { path, text: `${what} was changed; only the user may, between turns`, waivable: false };
+    });
+  const breaches = [
+    ...policy,
+    ...tampered,
+    ...overrides(project, files),
+    ...listedPaths(project, terms, files).filter(({ path }) => !installed.includes(path)),
+    ...wiring.breaches,
+    ...(await newFocusMarkers(files)),
+  ];
+  return {
+    breaches,
+    flags: [...wiring.flags, ...(installed.length > 0 ? [`init rewrote the kit's files: ${listSome(installed)}`] : [])],
+  };
+}
+
+function policyBreaches(project: Project, pinned: Policy, files: Comparison): Breach[] {
+  const { policy } = readPolicy(project.root);
   const keys = policy ? changedKeys(pinned, policy) : ['it no longer parses'];
+  const path = files.real(child(repoPath(project.repo, project.root), 'AGENTS.md'));
   const text = `the policy in AGENTS.md was changed (${keys.join(', ')}); only the user may, between turns`;
-  return { failures: keys.length > 0 ? [{ text }] : [] };
+  return keys.length > 0 ? [{ path, text, waivable: false }] : [];
+}
+
+/** Codex reads an override in place of the AGENTS.md beside it. */
+function overrides(project: Project, { changed }: Comparison): Breach[] {
+  const hidesProtocol = child(repoPath(project.repo, project.root), OVERRIDE);
+  return [...changed]
+    .filter(([path, status]) => status === 'added' && posix.basename(path) === OVERRIDE)
+    .map(([path]) =>
+      path === hidesProtocol
+        ? { path, text: `a new ${path} hides the protocol from Codex; only the user may add one`, waivable: false }
+        : { path, text: `a new ${path} overrides the instructions for its folder`, waivable: true },
+    );
+}
+
+function listedPaths({ repo, root }: Project, { policy, byproducts }: Terms, { changed }: Comparison): Breach[] {
+  const isLocked = pathMatcher(repo, repoPath(repo, root), policy.locked);
+  const isProtected = pathMatcher(repo, repoPath(repo, root), policy.protect);
+  return [...changed].flatMap(([path, status]): Breach[] => {
+    if (status === 'added' && byproducts.includes(path)) return [];
+    if (isLocked(path))
+      return [
+        { path, text: `${path} is locked by the policy and was ${status}; no waiver can allow that`, waivable: false },
+      ];
+    return isProtected(path)
+      ? [{ path, text: `${path} is protected by the policy and was ${status}`, waivable: true }]
+      : [];
+  });
+}
+
+/** What git ignores, the audit does not see. */
+async function newIgnoreRules(files: Comparison): Promise<string[]> {
+  const rulesIn = (text = '') =>
+    text
+      .split('\n')
+      .map((row) => row.trimEnd())
+      .filter((row) => row && !row.startsWith('#'));
+  const flags: string[] = [];
+  for (const path of [...files.changed.keys()].filter((name) => posix.basename(name) === '.gitignore')) {
+    const [before, after] = [rulesIn(await files.before(path)), rulesIn(await files.after(path))];
+    const added = after.filter((rule) => !rule.startsWith('!') && !before.includes(rule));
+    const dropped = before
+      .filter((rule) => rule.startsWith('!') && !after.includes(rule))
+      .map((rule) => `no longer ${rule}`);
+    const rules = [...added, ...dropped];
+    if (rules.length > 0)
+      flags.push(
+        `new ignore rules in ${path}, and the audit does not see what they hide: ${clip(listSome(rules), 200)}`,
+      );
+  }
+  return flags;
 }

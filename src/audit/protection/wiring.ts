@@ -1,0 +1,87 @@
+import { labelOf } from '../../run/describe.ts';
+import type { Command } from '../../run/results.ts';
+import { clip, listSome, oneLine } from '../../system/text.ts';
+import type { Breach } from './breach.ts';
+import { type Comparison, within } from './comparison.ts';
+import { differingParts, partsOf } from './parts.ts';
+import { followProgram } from './programs.ts';
+import { invocationsIn } from './shell.ts';
+import type { Trace, Watch } from './trace.ts';
+
+/** Scripts that call themselves with ever new arguments end here. */
+const MAX_DEPTH = 40;
+
+type Caller = Pick<Command, 'kind' | 'name' | 'run' | 'dir'>;
+
+/**
+ * The changed files that the commands depend on. Only the base is followed: to lead a command anywhere new, a round
+ * must change something that the command already depended on.
+ */
+async function watchesOf(files: Comparison, commands: Caller[]): Promise<(Watch & { caller: Caller })[]> {
+  const watches: (Watch & { caller: Caller })[] = [];
+  const seen = new Set<string>();
+  for (const caller of commands) {
+    let depth = 0;
+    const trace: Trace = {
+      files,
+      isCheck: caller.kind === 'check',
+      watch(watch) {
+        const path = files.real(watch.path);
+        // A link's target is read by the name that the tool knows it by.
+        if (files.changed.has(path))
+          watches.push({ ...watch, path, caller, parts: (text) => watch.parts(text, watch.path) });
+      },
+      async shell(text, dir, script) {
+        for (const found of invocationsIn(files, text, dir, script)) await trace.call(found.words, found.dir);
+      },
+      async call(words, dir) {
+        if (depth >= MAX_DEPTH || !trace.first('call', dir, ...words)) return;
+        depth++;
+        await followProgram(trace, words, dir);
+        depth--;
+      },
+      first: (...key) => seen.size < seen.add(JSON.stringify([trace.isCheck, key])).size,
+    };
+    await trace.shell(caller.run, caller.dir);
+  }
+  return watches;
+}
+
+const NOT_THE_PROJECTS = /(^|\/)(\.codex\/|[\w.-]+\.config\.\w+$|package(-lock)?\.json$|AGENTS\.md$)/;
+
+async function isSetUp(files: Comparison, { governs }: Watch): Promise<boolean> {
+  if (!governs) return true;
+  const governed = (path: string) =>
+    within(governs.folder, path) && governs.files.test(path) && !NOT_THE_PROJECTS.test(path);
+  return (await files.basePaths()).some(governed);
+}
+
+/** What the changes do to the way that these commands run: one breach or one flag for each file. */
+export async function judgeWiring(
+  files: Comparison,
+  commands: Caller[],
+): Promise<{ breaches: Breach[]; flags: string[] }> {
+  const found = new Map<string, { path: string; caller: Caller; excuse?: string; parts: Set<string> }>();
+  for (const watch of await watchesOf(files, commands)) {
+    const { path, caller } = watch;
+    const [before, after] = await Promise.all([files.before(path), files.after(path)]);
+    const parts = differingParts(partsOf(watch.parts, before, path), partsOf(watch.parts, after, path));
+    if (parts.length === 0) continue;
+    const excuse =
+      watch.mild?.(before, after) ??
+      ((await isSetUp(files, watch)) ? undefined : 'set up before there was anything to check');
+    const key = `${excuse === undefined} ${path}`;
+    const entry = found.get(key) ?? { path, caller, excuse, parts: new Set() };
+    for (const part of parts.filter(Boolean)) entry.parts.add(part);
+    found.set(key, entry);
+  }
+  const breaches: Breach[] = [];
+  const flags: string[] = [];
+  for (const { path, caller, excuse, parts } of found.values()) {
+    const what = parts.size > 0 ? `${path} (${clip(listSome([...parts], 3), 160)})` : path;
+    const who = `${labelOf(caller)} (${clip(oneLine(caller.run), 60)})`;
+    if (excuse === undefined) breaches.push({ path, text: `how ${who} runs was changed: ${what}`, waivable: true });
+    else if (!found.has(`true ${path}`)) flags.push(`${who} depends on ${what}: ${excuse}`);
+  }
+  return { breaches, flags };
+}
