@@ -89,7 +89,7 @@ export function canonical(tokens: Token[]): string {
     const next = tokens[at + 1];
     if (isMark(token, ';') || (isMark(token, ',') && nesting(next) < 0)) return [];
     if (isParameter(at + 1) || isParameter(at - 1)) return [];
-    const isKey = isMark(tokens[at - 1], '{', ',') && isMark(next, ':');
+    const isKey = isMark(next, ':') && !isMark(tokens[at - 1], '?') && tokens[at - 1]?.text !== 'case';
     return token.kind === 'string' && !isKey ? JSON.stringify(token.text) : token.text;
   });
   return words.join(' ');

@@ -66,27 +66,26 @@ export function referencesIn(text: string): string[] {
   return [...references].map(([, name, tested]) => (name ?? tested) as string);
 }
 
-const MAX_EXPANSION = 64 * 1024;
+const MAX_REFERENCES = 2000;
+const REFERENCE = /(?<!\$)\$[({](?:call\s+([\w.-]+)[^()]*|([\w.-]+))[)}]/g;
 
-/** Puts in the values of plain variables. Functions other than `wildcard` stay as they are written. */
+/** Puts in the values of plain variables. Functions other than `call` and `wildcard` stay as they are written. */
 export function expand(text: string, values: Map<string, string>): string {
-  let result = text;
-  for (let depth = 0; depth < 8 && result.length < MAX_EXPANSION; depth++) {
-    const next = result.replace(
-      /(?<!\$)\$[({](?:call\s+([\w.-]+)[^()]*|([\w.-]+)|wildcard ([^()$]*))[)}]/g,
-      (_, called, name, glob) => (glob ?? values.get(called ?? name) ?? '').slice(0, MAX_EXPANSION),
+  let references = 0;
+  const fill = (part: string, open: string[]): string =>
+    part.replace(REFERENCE, (_, called, name = called) =>
+      open.includes(name) || ++references > MAX_REFERENCES ? '' : fill(values.get(name) ?? '', [...open, name]),
     );
-    if (next === result) break;
-    result = next;
-  }
-  return result;
+  return fill(text, []).replace(/\$\(wildcard ([^()$]*)\)/g, '$1');
 }
 
 export function valuesOf(entries: Entry[], given: [string, string][]): Map<string, string> {
   const values = new Map<string, string>();
   for (const entry of entries) {
     if (entry.kind !== 'variable' || (entry.operator === '?=' && values.has(entry.name))) continue;
-    values.set(entry.name, entry.operator === '+=' ? `${values.get(entry.name) ?? ''} ${entry.value}` : entry.value);
+    const earlier = values.get(entry.name) ?? '';
+    const value = entry.value.replace(`$(${entry.name})`, () => earlier);
+    values.set(entry.name, entry.operator === '+=' ? `${earlier} ${value}` : value);
   }
   return new Map([...values, ...given]);
 }

@@ -1,0 +1,54 @@
+// Judges a change to a project with no git at all: the base is kept in memory, and the rest is on disk.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { findingsFrom } from '../../src/audit/protection/breach.ts';
+import { Comparison } from '../../src/audit/protection/comparison.ts';
+import { findBreaches } from '../../src/audit/protection.ts';
+import { parsePolicy } from '../../src/run/policy.ts';
+import { RunStore } from '../../src/run/store.ts';
+import { scratch } from './scratch.ts';
+
+export const manifest = (scripts, more = {}) => JSON.stringify({ name: 'p', version: '1.0.0', scripts, ...more });
+
+export const instructions = (policy) => `\`\`\`yaml lh-policy\n${JSON.stringify(policy)}\n\`\`\`\n`;
+
+export function termsFor({ check, accept, waivers = {}, policy = {}, dir = '' }, tree = '') {
+  const criteria = accept ? [{ type: 'run', kind: 'accept', id: 'r1.1', text: accept, dir }] : [];
+  return {
+    ...{ criteria, dir, scope: [], byproducts: [], base: { tree } },
+    policy: parsePolicy(JSON.stringify({ checks: check ? [check] : [], ...policy })),
+    waivers: Object.entries(waivers).map(([subject, reason]) => ({ subject, reason })),
+  };
+}
+
+/** `change` maps a path to its new text, to null, or to a `[from, to]` replacement. */
+export async function judge(setting, change) {
+  const root = scratch();
+  const terms = termsFor(setting);
+  const base = {
+    'AGENTS.md': instructions({ checks: setting.check ? [setting.check] : [], ...setting.policy }),
+    ...setting.files,
+  };
+  const now = { ...base };
+  for (const [path, edit] of Object.entries(change)) {
+    now[path] = Array.isArray(edit) ? base[path].replace(edit[0], () => edit[1]) : edit;
+    if (now[path] === base[path]) throw new Error(`the edit leaves ${path} as it was`);
+  }
+  for (const [path, text] of Object.entries(now).filter(([, text]) => text !== null)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+  const statusOf = (path) => (now[path] === null ? 'deleted' : path in base ? 'modified' : 'added');
+  const repo = { root, vault: join(root, '.git/lh') };
+  const files = new Comparison(
+    repo,
+    'base',
+    'now',
+    Object.keys(change).map((path) => ({ path, status: statusOf(path) })),
+  );
+  const side = (texts) => async (path) => texts[path]?.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+  Object.assign(files, { before: side(base), after: side(now), basePaths: async () => Object.keys(base) });
+  const found = await findBreaches({ repo, root, store: new RunStore(repo.vault) }, terms, files);
+  const { failures, flags } = findingsFrom(repo, terms, found.breaches);
+  return { failures, flags: [...flags, ...found.flags], files };
+}
