@@ -1,18 +1,39 @@
 // Bundles each entry point on its own, so that none needs node_modules.
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
-/** Names this version of the fold, so that a state cache written by another version is rebuilt. */
-function foldId() {
+/** Changes with any file in the folder, and with any of the others. */
+function digest(folder, ...others) {
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const hash = createHash('sha256');
-  for (const name of readdirSync('src/run').sort()) hash.update(readFileSync(join('src/run', name)));
+  for (const file of [...entries.map(({ parentPath, name }) => join(parentPath, name)).sort(), ...others]) {
+    hash.update(readFileSync(file));
+  }
   return hash.digest('hex').slice(0, 12);
 }
 
-function licences(results) {
-  const inputs = results.flatMap((result) => Object.keys(result.metafile.inputs));
+/** Builds the workbench's page, unless it is current, and gives the packages' files that are in it. */
+async function page() {
+  const [root, record] = ['src/web/app', 'dist/web/.build'];
+  const id = digest(root, 'scripts/build.mjs', 'package-lock.json');
+  const last = existsSync(record) && JSON.parse(readFileSync(record, 'utf8'));
+  if (last.id === id) return last.inputs;
+  const vite = await import('vite');
+  const { output } = await vite.build({
+    root,
+    configFile: false,
+    logLevel: 'warn',
+    // The page's security policy allows nothing inline.
+    build: { outDir: '../../../dist/web', emptyOutDir: true, assetsDir: '', assetsInlineLimit: 0 },
+  });
+  const inputs = output.flatMap(({ moduleIds = [] }) => moduleIds.flatMap((id) => id.match(/node_modules\/.*/) ?? []));
+  writeFileSync(record, JSON.stringify({ id, inputs }));
+  return inputs;
+}
+
+function licences(inputs) {
   const folders = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
   return [...folders].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
@@ -29,7 +50,8 @@ const common = {
   mainFields: ['module', 'main'],
   legalComments: 'none',
   metafile: true,
-  define: { 'process.env.LH_FOLD_ID': JSON.stringify(foldId()) },
+  // Names this version of the fold, so that a state cache written by another version is rebuilt.
+  define: { 'process.env.LH_FOLD_ID': JSON.stringify(digest('src/run')) },
 };
 
 // CommonJS, because the hook entry loads these with require(). They land in users' repositories: hence the banner.
@@ -42,8 +64,11 @@ const hook = (name) =>
     banner: { js: '/* eslint-disable */\n// @ts-nocheck\n// Compiled by lh-codex-kit. `init` replaces this file.' },
   });
 
-rmSync('dist', { recursive: true, force: true });
-const results = await Promise.all([
+for (const name of existsSync('dist') ? readdirSync('dist') : []) {
+  if (name !== 'web') rmSync(join('dist', name), { recursive: true });
+}
+const [pageInputs, ...bundles] = await Promise.all([
+  page(),
   hook('loop'),
   hook('server'),
   build({
@@ -54,4 +79,5 @@ const results = await Promise.all([
     banner: { js: "import{createRequire as __require}from'node:module';const require=__require(import.meta.url);" },
   }),
 ]);
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(results).join('\n\n'));
+const inputs = [...pageInputs, ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))];
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(inputs).join('\n\n'));

@@ -1,3 +1,35 @@
-import type { Command } from 'commander';
+import { fileURLToPath } from 'node:url';
+import { type Command, InvalidArgumentError } from 'commander';
+import { findProject } from '../run/project.ts';
+import { activeRunner } from '../runner/control.ts';
+import { openBrowser } from '../web/browser.ts';
+import { startWorkbench } from '../web/server.ts';
+import { paint, print } from './terminal.ts';
 
-export function addWeb(_program: Command): void {}
+function portNumber(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a number up to 65535.');
+  return Number(text);
+}
+
+export function addWeb(program: Command): void {
+  program
+    .command('web')
+    .description('watch and steer runs in a browser')
+    .option('--port <number>', 'the port to listen on, on 127.0.0.1 (default: a free one)', portNumber)
+    .option('--no-open', 'only print the address')
+    .action(async (options: { port?: number; open: boolean }) => {
+      const project = await findProject(process.cwd());
+      const workbench = await startWorkbench(project, {
+        port: options.port ?? 0,
+        page: fileURLToPath(new URL('web', import.meta.url)),
+        cli: [process.execPath, fileURLToPath(import.meta.url)],
+      });
+      const ended = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
+      print(`The workbench is at ${workbench.address}`);
+      print(paint('dim', 'Whoever has this address can start an agent here. Ctrl-C closes the workbench.'));
+      if (options.open) openBrowser(workbench.invitation);
+      await ended;
+      workbench.close();
+      if (activeRunner(project)) print('The unattended run goes on. `lh-codex-kit stop` ends it.');
+    });
+}

@@ -1,0 +1,30 @@
+import { useAction } from './data.ts';
+import { DialogButton } from './dialog.tsx';
+import { Pending } from './parts.tsx';
+
+export function Abandon({ id }: { id: string }) {
+  const { busy, error, send } = useAction();
+  return (
+    <DialogButton label="Abandon…" title="Abandon this run?">
+      {(close) => (
+        <>
+          <p>The run cannot be resumed afterwards, and a new task can start. Your files stay as they are.</p>
+          {error && <Pending error={error} />}
+          <div class="actions">
+            <button type="button" onClick={close}>
+              Cancel
+            </button>
+            <button
+              type="button"
+              class="danger"
+              disabled={busy}
+              onClick={async () => (await send(`runs/${id}/abandon`)) && close()}
+            >
+              Abandon
+            </button>
+          </div>
+        </>
+      )}
+    </DialogButton>
+  );
+}

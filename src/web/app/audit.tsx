@@ -1,0 +1,80 @@
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import type { AuditView, CommandView } from '../views.ts';
+import { useApi } from './data.ts';
+import { duration } from './format.ts';
+import { Card, FailingTests, Findings, Mark, Pending, Tests } from './parts.tsx';
+
+/** Long output scrolls, and the keyboard must be able to reach whatever does. */
+function Output({ text }: { text: string }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    <pre class="output" tabIndex={0}>
+      {text}
+    </pre>
+  );
+}
+
+function Log({ id, name }: { id: string; name: string }) {
+  const { data, error } = useApi<{ text: string }>(`runs/${id}/logs/${encodeURIComponent(name)}`);
+  return data ? <Output text={data.text || 'The command printed nothing.'} /> : <Pending error={error} />;
+}
+
+function LogFold({ id, name, children }: { id: string; name: string; children: ComponentChildren }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details class="fold" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{children}</summary>
+      {open && <Log id={id} name={name} />}
+    </details>
+  );
+}
+
+function Command({ id, command }: { id: string; command: CommandView }) {
+  return (
+    <LogFold id={id} name={command.log}>
+      <Mark tone={command.passed ? 'good' : 'bad'} />
+      <code>{command.run}</code>
+      <span class="facts">
+        <span>{command.label}</span>
+        <span>{command.outcome}</span>
+        {command.tests && <Tests tests={command.tests} />}
+        {command.ms !== null && <span>{duration(command.ms)}</span>}
+      </span>
+    </LogFold>
+  );
+}
+
+export function Failures({ id, audit: { failures, cannotRun, failing, commands } }: { id: string; audit: AuditView }) {
+  if (failures.length === 0 && cannotRun === null && failing.length === 0) return null;
+  return (
+    <Card title={failures.length > 0 ? 'Why it failed' : 'What the audit found'}>
+      {cannotRun !== null && <Findings tone="warn" texts={[cannotRun]} />}
+      {failures.map(({ text, evidence, log }, at) => (
+        <div key={at} class="stack">
+          <Findings tone="bad" texts={[text]} />
+          {evidence && <Output text={evidence} />}
+          {log && !commands.some((command) => command.log === log) && (
+            <LogFold id={id} name={log}>
+              The whole log
+            </LogFold>
+          )}
+        </div>
+      ))}
+      {failing.length > 0 && <h3>Failing tests</h3>}
+      <FailingTests names={failing} />
+    </Card>
+  );
+}
+
+export function Commands({ id, audit: { commands } }: { id: string; audit: AuditView }) {
+  return (
+    <section class="stack" aria-label="Commands and logs">
+      <h2>Commands and logs</h2>
+      {commands.length === 0 && <p class="quiet">No command was run.</p>}
+      {commands.map((command, at) => (
+        <Command key={at} id={id} command={command} />
+      ))}
+    </section>
+  );
+}

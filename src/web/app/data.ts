@@ -1,0 +1,101 @@
+// How components get the server's answers.
+import { useEffect, useState } from 'preact/hooks';
+import type { Overview, Page } from '../views.ts';
+import { type ApiError, api } from './api.ts';
+
+const POLL_MS = 1000;
+const polls = new EventTarget();
+
+export interface Loaded<T> {
+  data?: T;
+  error?: ApiError;
+}
+
+/** Polls while the tab is in view. When the server goes, the last answer stays beside the error. */
+export function useOverview(): Loaded<Overview> {
+  const [state, setState] = useState<Loaded<Overview>>({});
+  useEffect(() => {
+    let timer = 0;
+    let latest = 0;
+    let shown = '';
+    const poll = async () => {
+      const mine = ++latest;
+      clearTimeout(timer);
+      const next: Loaded<Overview> = await api<Overview>('overview').then(
+        (data) => ({ data }),
+        (error) => ({ error }),
+      );
+      if (mine !== latest) return;
+      if (JSON.stringify(next) !== shown) setState(({ data }) => ({ data, ...next }));
+      shown = JSON.stringify(next);
+      if (!document.hidden) timer = window.setTimeout(poll, POLL_MS);
+    };
+    polls.addEventListener('now', poll);
+    document.addEventListener('visibilitychange', poll);
+    poll();
+  }, []);
+  return state;
+}
+
+/** Fetches `path`, and again when `version` changes. What it had stays in view meanwhile. */
+export function useApi<T>(path: string, version = ''): Loaded<T> {
+  const [state, setState] = useState<Loaded<T> & { path?: string }>({});
+  useEffect(() => {
+    let wanted = true;
+    let timer = 0;
+    const load = () =>
+      api<T>(path).then(
+        (data) => wanted && setState({ path, data }),
+        (error: ApiError) => {
+          if (!wanted) return;
+          setState({ path, error });
+          if (error.status === 0) timer = window.setTimeout(load, POLL_MS);
+        },
+      );
+    load();
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [path, version]);
+  return state.path === path ? state : {};
+}
+
+/** A list that grows a page at a time. `path` ends where `offset=` can follow. Key the component by it. */
+export function usePages<P extends Page<unknown>>(path: string): Loaded<P> & { more(): void } {
+  const [state, setState] = useState<Loaded<P>>({});
+  const more = () => {
+    const had = state.data?.items ?? [];
+    api<P>(`${path}offset=${had.length}`).then(
+      (page) => setState({ data: { ...page, items: [...had, ...page.items] } }),
+      (error) => setState({ data: state.data, error }),
+    );
+  };
+  useEffect(more, []);
+  return { ...state, more };
+}
+
+export interface Action {
+  busy: boolean;
+  error?: ApiError;
+  /** Gives the answer, or undefined if the request failed. */
+  send<T = object>(path: string, body?: object): Promise<T | undefined>;
+}
+
+export function useAction(): Action {
+  const [state, setState] = useState<Omit<Action, 'send'>>({ busy: false });
+  async function send<T>(path: string, body: object = {}): Promise<T | undefined> {
+    setState({ busy: true });
+    try {
+      const answer = await api<T>(path, body);
+      setState({ busy: false });
+      return answer;
+    } catch (error) {
+      setState({ busy: false, error: error as ApiError });
+      return undefined;
+    } finally {
+      polls.dispatchEvent(new Event('now'));
+    }
+  }
+  return { ...state, send };
+}

@@ -1,0 +1,93 @@
+import { useState } from 'preact/hooks';
+import type { ChangedFile, Changes, DiffLine, Page } from '../views.ts';
+import { usePages } from './data.ts';
+import { counted, figure } from './format.ts';
+import { Pending } from './parts.tsx';
+
+/** What unfolds unasked: the first few files, if each is short. */
+const OPEN = { files: 8, lines: 300 };
+
+const SIGNS: Partial<Record<DiffLine['kind'], string>> = { added: '+', deleted: '−' };
+
+function Line({ line: { kind, before, after, parts } }: { line: DiffLine }) {
+  return (
+    <div class={`line ${kind}`}>
+      <span>{before}</span>
+      <span>{after}</span>
+      <span>{SIGNS[kind]}</span>
+      <code>{parts.map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : part))}</code>
+    </div>
+  );
+}
+
+function Lines({ path }: { path: string }) {
+  const { data, error, more } = usePages<Page<DiffLine>>(path);
+  if (!data) return <Pending error={error} />;
+  const left = data.total - data.items.length;
+  return (
+    <div class="lines">
+      {data.total === 0 && <p class="quiet">No lines to show.</p>}
+      {data.items.map((line, at) => (
+        <Line key={at} line={line} />
+      ))}
+      {error && <Pending error={error} />}
+      {left > 0 && (
+        <button type="button" class="more" onClick={more}>
+          Show more ({counted(left, 'line')} left)
+        </button>
+      )}
+    </div>
+  );
+}
+
+function Amounts({ added, deleted }: { added: number; deleted: number }) {
+  return (
+    <span class="amounts">
+      <span class="good">+{figure(added)}</span> <span class="bad">−{figure(deleted)}</span>
+    </span>
+  );
+}
+
+function File({ file, path, early }: { file: ChangedFile; path: string; early: boolean }) {
+  const size = file.lines ? file.lines.added + file.lines.deleted : 0;
+  const [open, setOpen] = useState(early && size > 0 && size <= OPEN.lines);
+  return (
+    <details class="fold" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <code>{file.from === null ? file.path : `${file.from} → ${file.path}`}</code>
+        <span class="facts">
+          {file.status !== 'modified' && <span>{file.status}</span>}
+          {file.modes && <span>mode {file.modes.join(' → ')}</span>}
+          {file.lines ? <Amounts {...file.lines} /> : <span>binary</span>}
+        </span>
+      </summary>
+      {open && <Lines path={path} />}
+    </details>
+  );
+}
+
+/** One round's changes, or the whole run's. */
+export function Diff({ id, round }: { id: string; round?: number }) {
+  const query = round === undefined ? '?' : `?round=${round}&`;
+  const { data, error, more } = usePages<Changes>(`runs/${id}/changes${query}`);
+  if (!data) return <Pending error={error} />;
+  if (data.total === 0) return <p class="quiet">No file has changed.</p>;
+  const left = data.total - data.items.length;
+  return (
+    <div class="stack">
+      <p class="facts">
+        <span>{counted(data.total, 'file')}</span>
+        <Amounts {...data} />
+      </p>
+      {data.items.map((file, at) => (
+        <File key={at} file={file} path={`runs/${id}/changes/${at}${query}`} early={at < OPEN.files} />
+      ))}
+      {error && <Pending error={error} />}
+      {left > 0 && (
+        <button type="button" class="more" onClick={more}>
+          Show more ({counted(left, 'file')} left)
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+export const figure = (amount: number): string => amount.toLocaleString('en');
+
+export const counted = (amount: number, noun: string): string => `${figure(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  if (seconds < 10) return `${(Math.max(0, ms) / 1000).toFixed(1)} s`;
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export function bytes(amount: number): string {
+  const size = Math.abs(amount);
+  if (size < 1024) return `${amount} B`;
+  return size < 1024 ** 2 ? `${(amount / 1024).toFixed(1)} KB` : `${(amount / 1024 ** 2).toFixed(1)} MB`;
+}
+
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const CALENDAR = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+/** The time of day, with the date unless that is today. */
+export function moment(iso: string): string {
+  const date = new Date(iso);
+  return (date.toDateString() === new Date().toDateString() ? CLOCK : CALENDAR).format(date);
+}

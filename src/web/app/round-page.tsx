@@ -1,0 +1,152 @@
+import type { AuditView, Overview, RoundView, RunSummary } from '../views.ts';
+import { Commands, Failures } from './audit.tsx';
+import { useApi } from './data.ts';
+import { Diff } from './diff.tsx';
+import { counted } from './format.ts';
+import { Badge, Card, Findings, Notice, Pending, Words } from './parts.tsx';
+import { RoundRollback } from './rollback.tsx';
+import { LINK } from './route.ts';
+import { RoundFacts, Verdict } from './timeline.tsx';
+
+function Contract({ contract: { accept, done, scope, context, waivers, retire } }: Pick<RoundView, 'contract'>) {
+  const conditions = (list: typeof accept) =>
+    list.map(({ type, text }, at) => <dd key={at}>{type === 'run' ? <code>{text}</code> : `To judge: ${text}`}</dd>);
+  const paths = (list: string[]) => list.map((path, at) => <dd key={at}>{<code>{path}</code>}</dd>);
+  const excuses = (list: typeof waivers) =>
+    list.map(({ subject, reason }, at) => (
+      <dd key={at}>
+        <code>{subject}</code> {reason}
+      </dd>
+    ));
+  const terms = {
+    Accept: conditions(accept),
+    'Done when': conditions(done),
+    Scope: paths(scope),
+    'Read first': paths(context),
+    'May change': excuses(waivers),
+    Retires: excuses(retire),
+  };
+  return (
+    <Card title="Contract">
+      <dl class="terms">
+        {Object.entries(terms)
+          .filter(([, entries]) => entries.length > 0)
+          .map(([name, entries]) => (
+            <div key={name}>
+              <dt>{name}</dt>
+              {entries}
+            </div>
+          ))}
+      </dl>
+    </Card>
+  );
+}
+
+function Flags({ flags }: { flags: string[] }) {
+  if (flags.length === 0) return null;
+  return (
+    <Card title="Flags">
+      <Findings tone="flag" texts={flags} />
+    </Card>
+  );
+}
+
+function Crumbs({ run, n }: { run: RunSummary; n?: number }) {
+  return (
+    <nav class="crumbs" aria-label="Rounds">
+      <a href={LINK.run(run.id)}>← {run.goal}</a>
+      {n !== undefined && n > 1 && <a href={LINK.round(run.id, n - 1)}>Previous</a>}
+      {n !== undefined && n < run.rounds && <a href={LINK.round(run.id, n + 1)}>Next</a>}
+    </nav>
+  );
+}
+
+function Round({ id, round, idle }: { id: string; round: RoundView; idle: boolean }) {
+  const { n, verdict, audit, commit } = round;
+  const waiting = round.auditing ? 'The hooks are running the checks.' : 'The executor is at work.';
+  const unexplained = round.reasons.filter(
+    (reason) => reason !== audit?.cannotRun && !audit?.failures.some(({ text }) => text === reason),
+  );
+  return (
+    <>
+      <header class="heading">
+        <div class="title">
+          <h1>Round {n}</h1>
+          <Verdict round={round} />
+        </div>
+        {idle && verdict === 'pass' && (
+          <div class="actions">
+            <RoundRollback id={id} round={n} />
+          </div>
+        )}
+        <p class="said step">
+          <Words text={round.step} />
+        </p>
+        <RoundFacts round={round} />
+      </header>
+      {verdict === 'running' && <Notice tone="live" text={`${waiting} The verdict and the changes will show here.`} />}
+      {unexplained.length > 0 && <Notice tone="warn" title="Why it ended" text={unexplained.join('\n')} />}
+      {audit && <Failures id={id} audit={audit} />}
+      <Flags flags={round.flags} />
+      <div class="pair">
+        <Contract contract={round.contract} />
+        {round.claim && (
+          <Card title="The executor's claim (not evidence)">
+            <p class="said request">{round.claim}</p>
+            {round.repairs > 0 && <p class="quiet">Sent back to repair {counted(round.repairs, 'time')}.</p>}
+          </Card>
+        )}
+      </div>
+      {audit && <Commands id={id} audit={audit} />}
+      {commit && (
+        <section class="stack" aria-label="Changes">
+          <h2>
+            Changes{' '}
+            <small>
+              {verdict === 'pass' ? 'checkpoint' : 'attempt kept as'} <code>{commit.slice(0, 10)}</code>
+            </small>
+          </h2>
+          <Diff id={id} round={n} />
+        </section>
+      )}
+    </>
+  );
+}
+
+export function RoundPage({ overview, run, n }: { overview: Overview; run: RunSummary; n: number }) {
+  const { data, error } = useApi<RoundView>(`runs/${run.id}/rounds/${n}`, run.version);
+  const idle = overview.runs[0]?.id === run.id && !overview.driver;
+  return (
+    <>
+      <Crumbs run={run} n={n} />
+      {data ? <Round id={run.id} round={data} idle={idle} /> : <Pending error={error} />}
+    </>
+  );
+}
+
+export function AuditPage({ run, n }: { run: RunSummary; n: number }) {
+  const { data: audit, error } = useApi<AuditView>(`runs/${run.id}/audits/${n}`);
+  return (
+    <>
+      <Crumbs run={run} />
+      {!audit && <Pending error={error} />}
+      {audit && (
+        <>
+          <header class="heading">
+            <div class="title">
+              <h1>Final audit</h1>
+              {audit.cannotRun !== null ? (
+                <Badge state="interrupted" label="not run" />
+              ) : (
+                <Badge state={audit.failures.length > 0 ? 'fail' : 'pass'} />
+              )}
+            </div>
+          </header>
+          <Failures id={run.id} audit={audit} />
+          <Flags flags={audit.flags} />
+          <Commands id={run.id} audit={audit} />
+        </>
+      )}
+    </>
+  );
+}

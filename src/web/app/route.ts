@@ -1,0 +1,21 @@
+import { useEffect, useState } from 'preact/hooks';
+
+export const LINK = {
+  start: '#/new',
+  ledger: '#/ledger',
+  run: (id: string) => `#/runs/${id}`,
+  changes: (id: string) => `#/runs/${id}/changes`,
+  round: (id: string, n: number) => `#/runs/${id}/rounds/${n}`,
+  audit: (id: string, n: number) => `#/runs/${id}/audits/${n}`,
+};
+
+/** The fragment's path, in its parts. */
+export function useRoute(): string[] {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => {
+    const follow = () => setHash(location.hash);
+    addEventListener('hashchange', follow);
+    follow();
+  }, []);
+  return hash.split('/').slice(1).filter(Boolean);
+}

@@ -1,0 +1,69 @@
+import { GitError } from '../git/git.ts';
+import type { Repository } from '../git/repository.ts';
+import { patchBetween } from '../git/trees.ts';
+import { type ListedFile, parseListing, parsePatch, readable, visible } from './patch.ts';
+import { Refusal } from './refusal.ts';
+import type { Changes, DiffLine, Page } from './views.ts';
+
+const FILES_A_PAGE = 100;
+const LINES_A_PAGE = 500;
+const MAX_CHANGED_LINES = 500_000;
+
+/** Two trees, as the journal names them. */
+export type Span = [from: string, to: string];
+
+/** Keeps the latest answer, since the pages of one diff are asked for one after another. */
+class Latest<T> {
+  private held: { key: string; value: T } | undefined;
+
+  async get(key: string, make: () => Promise<T>): Promise<T> {
+    if (this.held?.key === key) return this.held.value;
+    const value = await make();
+    this.held = { key, value };
+    return value;
+  }
+}
+
+/** Diffs, a page at a time. A file is asked for by its place in the list, so no request's text reaches git. */
+export class Diffs {
+  private readonly listing = new Latest<ListedFile[]>();
+  private readonly patch = new Latest<DiffLine[]>();
+
+  constructor(private readonly repo: Repository) {}
+
+  async files(span: Span, offset: number): Promise<Changes> {
+    const files = await this.list(span);
+    const total = (side: 'added' | 'deleted') => files.reduce((sum, { lines }) => sum + (lines?.[side] ?? 0), 0);
+    const items = files
+      .slice(offset, offset + FILES_A_PAGE)
+      .map(({ blobs: _, ...file }) => ({ ...file, path: visible(file.path), from: file.from && visible(file.from) }));
+    return { items, total: files.length, added: total('added'), deleted: total('deleted') };
+  }
+
+  async lines(span: Span, index: number, offset: number): Promise<Page<DiffLine>> {
+    const file = (await this.list(span))[index];
+    if (!file) throw new Refusal(404, 'This diff has no such file.');
+    if (file.lines && file.lines.added + file.lines.deleted > MAX_CHANGED_LINES) {
+      throw new Refusal(413, `Over ${MAX_CHANGED_LINES} lines changed here. Read them with \`lh-codex-kit diff\`.`);
+    }
+    const paths = file.from === null ? [file.path] : [file.from, file.path];
+    const lines = await this.patch.get(`${span}:${index}`, async () =>
+      parsePatch(await this.git(span, ['-p', '--full-index'], paths), file.blobs),
+    );
+    return { items: readable(lines.slice(offset, offset + LINES_A_PAGE)), total: lines.length };
+  }
+
+  private list(span: Span): Promise<ListedFile[]> {
+    return this.listing.get(`${span}`, async () => parseListing(await this.git(span, ['--raw', '--numstat', '-z'])));
+  }
+
+  private async git([from, to]: Span, flags: string[], paths?: string[]): Promise<string> {
+    try {
+      return await patchBetween(this.repo, from, to, flags, paths);
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      const cause = `These changes cannot be read. \`prune\` removes the snapshots of old runs. (${error.message})`;
+      throw new Refusal(410, cause);
+    }
+  }
+}

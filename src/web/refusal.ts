@@ -1,0 +1,11 @@
+import { InputError } from '../system/errors.ts';
+
+/** A request that is turned down, with its HTTP status. Any other `InputError` is a 400. */
+export class Refusal extends InputError {
+  constructor(
+    readonly status: 401 | 403 | 404 | 409 | 410 | 413 | 415,
+    message: string,
+  ) {
+    super(message);
+  }
+}

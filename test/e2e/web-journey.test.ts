@@ -1,0 +1,107 @@
+import type { Browser } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { kill, processesOf } from '../support/processes.ts';
+import { finish, MODELS, next, round, say, write } from '../support/replies.ts';
+import { hang, maker, opening, step, tiny, until, verdicts, when } from '../support/tiny.ts';
+import { CHROMIUM, launchBrowser, startWeb, visit } from '../support/workbench.ts';
+
+const TASK = '--help @README.md "Make the files" $(touch leak)';
+
+describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `chromium` on PATH)', () => {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await launchBrowser();
+  });
+  afterAll(() => browser?.close());
+
+  async function open(fixture) {
+    onTestFinished(() => kill(processesOf(fixture)));
+    const web = await startWeb(fixture);
+    const { page, faults } = await visit(browser, web.address);
+    const sees = (text) => page.getByText(text).first().waitFor();
+    const press = (name) => page.getByRole('button', { name, exact: true }).click();
+    return { web, page, faults, sees, press };
+  }
+
+  test('start, note, answer, stop, resume, roll back and follow up, and the run outlives the workbench', async () => {
+    const fixture = await tiny();
+    const passed = { note: false, closing: false };
+    const model = await fixture.serve({
+      roots: [
+        [...round(opening('a', {}, 'b')), say('Over.')],
+        [next({ stop: 'ask', why: 'Which colour should b be?' }), say('I have a question.')],
+        round(step('b')),
+        [...round(step('b')), ...finish()],
+        [...round(step('c')), ...finish()],
+      ],
+      children: [
+        [when(() => passed.note, write({ a: 'a\n' })), say('Made a.')],
+        [hang],
+        maker('b'),
+        [when(() => passed.closing, write({ c: 'c\n' })), say('Made c.')],
+      ],
+    });
+    onTestFinished(model.close);
+    const seenBy = (role, index) => model.requests.findLast((one) => one.role === role && one.index === index);
+    const { web, page, faults, sees, press } = await open(fixture);
+
+    await page.getByLabel('Task').fill(TASK);
+    await page.getByLabel("Manager's model").fill(MODELS.v2);
+    await page.getByLabel("Executor's model").fill(MODELS.v1);
+    await page.getByLabel("Executor's effort").fill('low');
+    await press('Start');
+    await sees('Make a');
+    await page.getByLabel('Note').fill('Keep b short.');
+    await press('Send note');
+    await sees('Your note is waiting');
+    const preview = { body: { move: 'rollback', round: 0 } };
+    const { id, request } = await fixture.status();
+    expect((await web.call(`/api/runs/${id}/preview`, preview)).json.error).toContain('unattended run is at work');
+    passed.note = true;
+    expect([request, fixture.exists('leak')]).toEqual([TASK, false]);
+
+    await page.getByLabel('Your answer').fill('Green.');
+    await sees('Which colour should b be?');
+    await press('Answer and resume');
+    await until(() => seenBy('child', 1));
+    expect(seenBy('root', 2).text).toContain('Green.');
+    expect(seenBy('child', 1).text).toContain('Keep b short.');
+    for (const index of [0, 1]) {
+      expect(seenBy('root', index * 2).body.model).toBe(MODELS.v2);
+      expect(seenBy('child', index).body).toMatchObject({ model: MODELS.v1, reasoning: { effort: 'low' } });
+    }
+
+    await press('Stop');
+    await press('Resume');
+    await sees('Complete: checks passed');
+    await sees('Passed in the final audit');
+    expect(await page.locator('.round .badge').allTextContents()).toEqual(['pass', 'interrupted', 'pass']);
+
+    await page.getByRole('link', { name: 'Round 1 Make a' }).click();
+    await press('Roll back to here…');
+    expect(await page.getByRole('list', { name: 'Files' }).textContent()).toBe('bremove');
+    expect(fixture.exists('b')).toBe(true);
+    await press('Restore files');
+    await press('Close');
+    expect([fixture.exists('a'), fixture.exists('b')]).toEqual([true, false]);
+    await page.goBack();
+    await sees('rolled back');
+    await sees('Not verified');
+    await press('Roll back…');
+    await page.getByLabel('Go to').selectOption('undo');
+    await sees('Brings back');
+    await press('Restore files');
+    await press('Close');
+    expect(fixture.read('b')).toBe('b\n');
+
+    await page.getByLabel('Follow-up').fill('Now make c.');
+    await press('Follow up');
+    await sees('Round 4');
+    expect((await web.close()).stdout).toContain('The unattended run goes on');
+    passed.closing = true;
+    await until(() => processesOf(fixture).length === 0);
+    expect(await fixture.status()).toMatchObject({ id, status: 'complete', followUps: ['Green.', 'Now make c.'] });
+    expect(await verdicts(fixture)).toEqual(['pass', 'interrupted', 'pass', 'pass']);
+    expect(faults).toEqual([]);
+  }, 400_000);
+});

@@ -1,0 +1,72 @@
+import { appendFileSync } from 'node:fs';
+import { afterEach, expect, test, vi } from 'vitest';
+import { findProject } from '../../src/run/project.ts';
+import { testsOf } from '../../src/web/audit-view.ts';
+import { Histories } from '../../src/web/histories.ts';
+import { runView } from '../../src/web/run-view.ts';
+import { Fixture } from '../support/fixture.ts';
+import { sketchRun } from '../support/sketched-run.ts';
+
+afterEach(() => vi.useRealTimers());
+
+async function watched() {
+  const fixture = new Fixture();
+  const run = await sketchRun(fixture);
+  const project = await findProject(fixture.repo);
+  return { run, histories: new Histories(project), replays: vi.spyOn(project.store, 'history') };
+}
+
+test('polls replay a journal only when it has changed, and a damaged one only once', async () => {
+  const { run, histories, replays } = await watched();
+  const poll = () => [histories.summaries()[0], histories.latest()][0];
+  const { version } = poll();
+  histories.of(run.id);
+  expect([poll().version, replays.mock.calls.length]).toEqual([version, 1]);
+
+  await run.rounds({});
+  expect(poll().version).not.toBe(version);
+  expect([poll().rounds, replays.mock.calls.length]).toEqual([1, 2]);
+
+  appendFileSync(run.store.journal(run.id), 'nonsense\n');
+  expect([poll().status, poll().status, replays.mock.calls.length]).toEqual(['damaged', 'damaged', 3]);
+});
+
+test('a round that dies without a word in the journal stops showing as running', async () => {
+  const { run, histories } = await watched();
+  await run.start({}, Date.now() + 600_000);
+  const { version } = histories.summaries()[0];
+  expect(histories.of(run.id).rounds[0].verdict).toBe('running');
+  vi.setSystemTime(Date.now() + 601_000);
+  expect(histories.summaries()[0].version).not.toBe(version);
+  expect(histories.of(run.id).rounds[0].verdict).toBe('interrupted');
+});
+
+test('a done criterion shows as passed only on a final audit that still stands', async () => {
+  const { run, histories } = await watched();
+  const states = () => runView(histories.of(run.id)).done.map(({ state }) => state);
+  const finalAudit = (sketch, result = {}) => {
+    const audit = run.auditOf(sketch);
+    const results = [{ ...audit.results[0], kind: 'done', name: 'd1', ...result }];
+    return run.record({ type: 'final-audit', audit: { ...audit, results } });
+  };
+  await run.rounds({});
+  expect(states()).toEqual(['pending', 'pending']);
+  await finalAudit({ failure: 'it ran no test' }, { outcome: 'pass' });
+  expect(states()).toEqual(['failed', 'pending']);
+  await finalAudit({});
+  expect(states()).toEqual(['passed', 'pending']);
+  await run.rounds({});
+  expect(states()).toEqual(['pending', 'pending']);
+  const { base } = await finalAudit({});
+  await run.record({ type: 'completed', checkpoint: base });
+  expect(states()).toEqual(['passed', 'judged']);
+});
+
+test('the chart counts no test twice when accept repeats part of a check', () => {
+  const result = (kind, run, passed) => ({ kind, run, dir: '', tests: { passed, failed: 1, skipped: 0 } });
+  const [accept, lint] = [result('accept', 'one file', 2), { kind: 'check', run: 'lint', dir: '' }];
+  const results = [accept, lint, result('check', 'unit', 10), result('check', 'e2e', 5)];
+  expect(testsOf({ results })).toEqual({ passed: 15, failed: 2, skipped: 0 });
+  expect(testsOf({ results: [accept, accept, lint] })).toEqual({ passed: 2, failed: 1, skipped: 0 });
+  expect(testsOf({ results: [lint] })).toBeNull();
+});
