@@ -1,5 +1,5 @@
+import { execFile } from 'node:child_process';
 import { devNull } from 'node:os';
-import { execa } from 'execa';
 
 export interface GitOptions {
   cwd: string;
@@ -7,6 +7,8 @@ export interface GitOptions {
   input?: string | Uint8Array;
   /** Exit codes besides 0 that are an answer and not a failure. */
   allow?: number[];
+  /** Takes what a git that succeeded wrote to its standard error. */
+  warned?: (text: string) => void;
 }
 
 /** Settings that would let a repository run a program, or make the output depend on the user's taste. */
@@ -19,23 +21,30 @@ const REDIRECTS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NA
 
 export class GitError extends Error {}
 
-export async function gitBytes(args: readonly string[], { cwd, env, input, allow = [] }: GitOptions): Promise<Buffer> {
+/** Through Node's own `execFile`: a snapshot is a few short git processes, and execa's streams cost more than they do. */
+export function gitBytes(
+  args: readonly string[],
+  { cwd, env, input, allow = [], warned }: GitOptions,
+): Promise<Buffer> {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTS.test(name)));
-  const result = await execa('git', [...OVERRIDES, ...args], {
+  const options = {
     cwd,
-    input: input ?? '',
     env: { ...inherited, GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C', ...env },
-    extendEnv: false,
-    encoding: 'buffer',
+    encoding: 'buffer' as const,
     maxBuffer: 1024 ** 3,
-    stripFinalNewline: false,
-    reject: false,
+    windowsHide: true,
+  };
+  return new Promise((resolve, reject) => {
+    const child = execFile('git', [...OVERRIDES, ...args], options, (error, stdout, stderr) => {
+      const said = stderr.toString().trim();
+      if (error && !allow.includes(error.code as number))
+        return reject(new GitError(`git ${args[0]}: ${said || error.message}`));
+      if (said) warned?.(said);
+      resolve(stdout);
+    });
+    // A git that fails before it has read its input says why by its exit.
+    child.stdin?.on('error', () => {}).end(input);
   });
-  if (result.failed && !allow.includes(result.exitCode ?? -1)) {
-    const said = new TextDecoder().decode(result.stderr).trim() || result.shortMessage;
-    throw new GitError(`git ${args[0]}: ${said}`);
-  }
-  return Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.byteLength);
 }
 
 export async function git(args: readonly string[], options: GitOptions): Promise<string> {
@@ -44,7 +53,11 @@ export async function git(args: readonly string[], options: GitOptions): Promise
 
 /** NUL-separated output, a character to a byte, so that a name that is not UTF-8 goes back to git unchanged. */
 export async function gitRawList(args: readonly string[], options: GitOptions): Promise<string[]> {
-  return (await gitBytes(args, options)).toString('latin1').split('\0').slice(0, -1);
+  return rawList(await gitBytes(args, options));
+}
+
+export function rawList(output: Buffer): string[] {
+  return output.toString('latin1').split('\0').slice(0, -1);
 }
 
 export function rawInput(items: Iterable<string>): Buffer {

@@ -1,16 +1,16 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { temporaryName } from '../system/files.ts';
+import { ifPresent, temporaryName, writeAtomic } from '../system/files.ts';
 import { gitRawList, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
-import { shadow } from './shadow.ts';
-import { checkOut } from './trees.ts';
+import { shadow, shadowFolder } from './shadow.ts';
+import { checkOut, hasObject, rawChanges } from './trees.ts';
 
-export const IGNORE_FILE = /(^|[/\t])\.gitignore$/;
+const IGNORE_FILE = /(^|[/\t])\.gitignore$/;
 
 /** Makes `folder` hold the tree's `.gitignore` files and nothing else. */
-export async function checkOutRules(repo: Repository, tree: string, folder: string): Promise<void> {
+async function checkOutRules(repo: Repository, tree: string, folder: string): Promise<void> {
   const entries = await gitRawList(['ls-tree', '-r', '-z', tree], shadow(repo));
   const rules = entries.filter((entry) => entry.startsWith('100') && IGNORE_FILE.test(entry));
   rmSync(folder, { recursive: true, force: true });
@@ -18,8 +18,7 @@ export async function checkOutRules(repo: Repository, tree: string, folder: stri
 }
 
 /** The raw paths that the rules in `folder` ignore. */
-export async function ignoredByRules(repo: Repository, folder: string, paths: string[]): Promise<Set<string>> {
-  if (paths.length === 0) return new Set();
+async function ignoredByRules(repo: Repository, folder: string, paths: string[]): Promise<Set<string>> {
   const args = ['-c', `core.excludesFile=${devNull}`, 'check-ignore', '--no-index', '-z', '--stdin'];
   // The prefix keeps a name that starts with a colon from being read as pathspec magic.
   const input = rawInput(paths.map((path) => `./${path}`));
@@ -37,4 +36,20 @@ export async function ignoredByTree(repo: Repository, tree: string, paths: strin
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** The same for a snapshot, which holds the lock: the rules stay checked out until a base has other ones. */
+export async function ignoredByBase(repo: Repository, base: string, paths: string[]): Promise<Set<string>> {
+  if (paths.length === 0) return new Set();
+  const [folder, label] = [join(shadowFolder(repo), 'rules'), join(shadowFolder(repo), 'rules-of')];
+  const held = ifPresent(() => readFileSync(label, 'utf8'));
+  if (held !== base) {
+    const changes = held && (await hasObject(repo, held)) ? await rawChanges(repo, held, base) : undefined;
+    if (!changes || changes.some(({ raw }) => IGNORE_FILE.test(raw))) {
+      rmSync(label, { force: true });
+      await checkOutRules(repo, base, folder);
+    }
+    writeAtomic(label, base);
+  }
+  return ignoredByRules(repo, folder, paths);
 }

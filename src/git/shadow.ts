@@ -1,16 +1,18 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { writeAtomic } from '../system/files.ts';
 import type { GitOptions } from './git.ts';
 import type { Repository } from './repository.ts';
 
+export const shadowFolder = (repo: Repository): string => join(repo.vault, 'shadow');
+
 /**
  * Options for git in the shadow repository. It shares the real one's objects and nothing else: it has its own index,
  * reads nobody's configuration, and converts nothing, so no filter runs and bytes come back as they went in.
  */
 export function shadow(repo: Repository, env: Record<string, string> = {}): GitOptions {
-  const dir = join(repo.vault, 'shadow');
+  const dir = shadowFolder(repo);
   if (!existsSync(join(dir, 'HEAD'))) create(dir, repo.objectFormat);
   return {
     cwd: env.GIT_WORK_TREE ?? repo.root,
@@ -25,10 +27,21 @@ export function shadow(repo: Repository, env: Record<string, string> = {}): GitO
   };
 }
 
+/** Empties the shadow. It stays a repository meanwhile, since reading trees takes no lock. */
+export function resetShadow(repo: Repository): void {
+  const dir = shadowFolder(repo);
+  create(dir, repo.objectFormat);
+  for (const name of readdirSync(dir).filter((entry) => !/^(HEAD|config|info|refs)/.test(entry))) {
+    rmSync(join(dir, name), { recursive: true, force: true });
+  }
+}
+
 function create(dir: string, objectFormat: string): void {
   for (const folder of ['info', 'refs']) mkdirSync(join(dir, folder), { recursive: true });
   writeAtomic(join(dir, 'info', 'attributes'), '* -text -eol -filter -ident -working-tree-encoding\n');
-  const core = `[core]\nrepositoryformatversion = 1\nfilemode = ${process.platform !== 'win32'}\n`;
+  const isWindows = process.platform === 'win32';
+  // Elsewhere `git~1` is a name like any other, and git would pass over it.
+  const core = `[core]\nrepositoryformatversion = 1\nfilemode = ${!isWindows}\nprotectNTFS = ${isWindows}\n`;
   writeAtomic(join(dir, 'config'), `${core}[extensions]\nobjectformat = ${objectFormat}\n`);
   writeAtomic(join(dir, 'HEAD'), 'ref: refs/heads/unused\n');
 }

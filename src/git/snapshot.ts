@@ -1,64 +1,109 @@
-import { lstatSync, rmSync, type Stats } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent } from '../system/files.ts';
+import { stampOf, writeAtomic } from '../system/files.ts';
 import { withLock } from '../system/lock.ts';
-import { fromRaw, git, gitRawList, rawInput } from './git.ts';
-import { coveredPaths } from './listing.ts';
+import { fromRaw, GitError, git, gitRawList } from './git.ts';
+import { type Coverage, type Listing, listCovered } from './listing.ts';
 import type { Repository } from './repository.ts';
-import { shadow } from './shadow.ts';
+import { resetShadow, shadow, shadowFolder } from './shadow.ts';
+import { type Intake, takeIn } from './shadow-index.ts';
+import { hasObject } from './trees.ts';
 
-export const MAX_FILE_BYTES = 50 * 1024 * 1024;
+export { MAX_FILE_BYTES } from './shadow-index.ts';
 
 export interface Snapshot {
   tree: string;
   /** Files over the size limit, which the tree leaves out. */
   oversized: string[];
+  /** Files and folders that it leaves out because they may not be read, or have a name that git refuses. */
+  unreadable: string[];
 }
+
+/** What the shadow index holds, as of one version of it: the covered paths, less those that are `absent`. */
+interface Memo extends Pick<Intake, 'absent' | 'backdated'> {
+  stamp: string;
+  tree: string;
+  listing: Listing;
+}
+
+const memoFile = (repo: Repository): string => join(shadowFolder(repo), 'memo.json');
+const indexStamp = (repo: Repository): string => `1:${stampOf(join(shadowFolder(repo), 'index'))}`;
 
 /** Saves the working tree as a git tree. HEAD, the index and the stash are neither read for content nor changed. */
 export function snapshot(repo: Repository, base?: string): Promise<Snapshot> {
-  return withLock(join(repo.vault, 'snapshot'), () => capture(repo, base), 600_000);
-}
-
-async function capture(repo: Repository, base?: string): Promise<Snapshot> {
-  const options = shadow(repo);
-  // We hold the lock, so this can only be left over from a git that was killed.
-  rmSync(join(repo.vault, 'shadow', 'index.lock'), { force: true });
-  const [covered, indexed, touched] = await Promise.all([
-    coveredPaths(repo, base),
-    gitRawList(['ls-files', '-z'], options),
-    gitRawList(['diff-files', '-z', '--name-only'], options),
-  ]);
-  const known = new Set(indexed);
-  const remove = indexed.filter((path) => !covered.has(path));
-  const add: string[] = [];
-  const oversized: string[] = [];
-  const stat = statWithin(repo.root);
-  const unsure = [...touched.filter((path) => covered.has(path)), ...[...covered].filter((path) => !known.has(path))];
-  for (const path of unsure) {
-    const stats = stat(path);
-    const storable = stats?.isFile() || stats?.isSymbolicLink();
-    if (stats && storable && stats.size <= MAX_FILE_BYTES) add.push(path);
-    else {
-      if (storable) oversized.push(fromRaw(path));
-      if (known.has(path)) remove.push(path);
+  const work = async () => {
+    const memo = await trustedMemo(repo);
+    try {
+      return await capture(repo, base ?? null, memo);
+    } catch (error) {
+      // All that the shadow holds can be made again, so one more try from nothing mends any damage to it.
+      if (!memo || !(error instanceof GitError)) throw error;
+      return capture(repo, base ?? null);
     }
-  }
-  const update = (flags: string[], paths: string[]) =>
-    paths.length > 0 && git(['update-index', ...flags, '-z', '--stdin'], { ...options, input: rawInput(paths) });
-  await update(['--force-remove'], remove);
-  await update(['--add', '--remove', '--replace'], add);
-  return { tree: await git(['write-tree'], options), oversized };
+  };
+  return withLock(join(repo.vault, 'snapshot'), work, 600_000);
 }
 
-/** lstat for raw paths. A path that leads through a link is not in the tree. */
-function statWithin(root: string): (path: string) => Stats | undefined {
-  const folders = new Map<string, boolean>();
-  const stat = (path: string): Stats | undefined => {
-    const parent = path.slice(0, Math.max(0, path.lastIndexOf('/')));
-    if (parent && !folders.has(parent)) folders.set(parent, stat(parent)?.isDirectory() ?? false);
-    if (parent && !folders.get(parent)) return undefined;
-    return ifPresent(() => lstatSync(Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')])));
-  };
-  return stat;
+/** None after a killed snapshot, or once `git gc` has taken the last tree, and with it blobs that the index names. */
+async function trustedMemo(repo: Repository): Promise<Memo | undefined> {
+  try {
+    const memo: Memo = JSON.parse(readFileSync(memoFile(repo), 'utf8'));
+    return memo.stamp === indexStamp(repo) && (await hasObject(repo, memo.tree)) ? memo : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function capture(repo: Repository, base: string | null, memo?: Memo): Promise<Snapshot> {
+  // We hold the lock, so git's own lock can only be left over from a git that was killed.
+  if (memo) rmSync(join(shadowFolder(repo), 'index.lock'), { force: true });
+  else resetShadow(repo);
+  const [listed, compared] = await Promise.allSettled([
+    listCovered(repo, base, memo?.listing),
+    memo ? touchedFiles(repo) : [],
+  ]);
+  if (listed.status === 'rejected') throw listed.reason;
+  if (compared.status === 'rejected') throw compared.reason;
+  const { listing, closed } = listed.value;
+
+  const { came, gone } = await changeInCoverage(repo, listed.value, memo);
+  const isCovered = (path: string) => !gone.has(path);
+  const backdated = memo?.backdated ?? [];
+  const intake = await takeIn(repo, {
+    drop: [...gone, ...backdated],
+    held: compared.value.filter(isCovered),
+    others: [...came, ...backdated.filter(isCovered)],
+  });
+  const stamp = indexStamp(repo);
+  const tree = stamp === memo?.stamp ? memo.tree : await git(['write-tree'], shadow(repo));
+
+  const next: Memo = { stamp: indexStamp(repo), tree, listing, absent: intake.absent, backdated: intake.backdated };
+  const text = JSON.stringify(next);
+  if (text !== JSON.stringify(memo)) writeAtomic(memoFile(repo), text);
+  return { tree, oversized: intake.oversized.map(fromRaw), unreadable: [...closed, ...intake.unreadable.map(fromRaw)] };
+}
+
+/** Files whose size, times or inode differ from the index's. Git passes over one that it may not look at. */
+async function touchedFiles(repo: Repository): Promise<string[]> {
+  let warning = '';
+  const paths = await gitRawList(['diff-files', '-z', '--name-only'], {
+    ...shadow(repo),
+    warned: (text) => (warning = text),
+  });
+  if (warning.includes('Permission denied')) throw new GitError(warning);
+  return paths;
+}
+
+/** The covered paths that the shadow index lacks, and the paths that are covered no longer. */
+async function changeInCoverage(
+  repo: Repository,
+  { listing, tracked }: Coverage,
+  memo?: Memo,
+): Promise<{ came: string[]; gone: Set<string> }> {
+  const now = new Set([...(tracked ?? []), ...listing.extras]);
+  let then = new Set(memo?.listing.extras);
+  if (memo && tracked) then = new Set(await gitRawList(['ls-files', '-z'], shadow(repo)));
+  const gone = new Set([...then].filter((path) => !now.has(path)));
+  const stillAbsent = tracked ? [] : (memo?.absent ?? []).filter((path) => !gone.has(path));
+  return { came: [...[...now].filter((path) => !then.has(path)), ...stillAbsent], gone };
 }

@@ -35,6 +35,12 @@ export function readRange(fd: number, start: number, length: number): Buffer {
   return buffer.subarray(0, fs.readSync(fd, buffer, 0, length, start));
 }
 
+/** Changes whenever the file is written or replaced. */
+export function stampOf(path: string): string {
+  const stats = fs.statSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats ? `${stats.ino}:${stats.size}:${stats.ctimeNs}` : 'absent';
+}
+
 /** A name beside `path` that nothing else uses. `prune` removes what a killed process leaves under such a name. */
 export function temporaryName(path: string): string {
   return `${path}.${randomBytes(6).toString('hex')}.tmp`;

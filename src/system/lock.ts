@@ -1,28 +1,80 @@
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
-import lockfile from 'proper-lockfile';
+import { createHash, randomBytes } from 'node:crypto';
+import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, InputError } from './errors.ts';
+import { ifPresent, temporaryName } from './files.ts';
+import { identify, isAlive } from './liveness.ts';
 
-const POLL_MS = 25;
+// Hooks are killed as a matter of course, and Codex gives some of them three seconds, so a lock cannot wait for a
+// heartbeat to lapse. A lock is a folder with one entry, which names its holder. Removing a dead holder's entry by
+// that name cannot remove a later holder's, however many waiters do it at once.
 
-/** Runs `work` while no other process holds `path`. A killed holder's lock is taken over after five seconds. */
+const POLL_MS = 15;
+/** How long a holder is believed whose process cannot be told from a later one, or is on another machine. */
+const UNSURE_MS = 600_000;
+const HOST = createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
+
+/** Runs `work` while nothing else holds `path`. A killed holder's lock is taken over at once. */
 export async function withLock<T>(path: string, work: () => T | Promise<T>, patienceMs = 30_000): Promise<T> {
-  mkdirSync(dirname(path), { recursive: true });
-  const giveUp = Date.now() + patienceMs;
-  let lost: Error | undefined;
-  const options = { realpath: false, stale: 5000, update: 1000, onCompromised: (error: Error) => (lost = error) };
+  const lock = `${path}.lock`;
+  const giveUp = performance.now() + patienceMs;
+  const { pid, started = '' } = identify(process.pid);
   for (;;) {
-    const release = await lockfile.lock(path, options).catch((error: NodeJS.ErrnoException) => {
-      if (error.code !== 'ELOCKED' || Date.now() > giveUp) throw error;
-    });
-    if (release) {
+    const name = [pid, started, HOST, Date.now(), randomBytes(4).toString('hex')].join('_');
+    const holder = liveHolder(lock);
+    if (holder === undefined && take(lock, name)) {
       try {
-        const result = await work();
-        if (lost) throw lost;
-        return result;
+        return await work();
       } finally {
-        if (!lost) await release();
+        release(lock, [name]);
       }
     }
-    await new Promise((resume) => setTimeout(resume, POLL_MS));
+    if (performance.now() > giveUp) {
+      const who = `Process ${holder?.split('_')[0] ?? 'unknown'}`;
+      throw new InputError(`${who} still holds ${lock}. Wait for it or end it; if it is gone, remove that folder.`);
+    }
+    await sleep(POLL_MS);
+  }
+}
+
+/** Clears the lock if its holder is dead. */
+function liveHolder(lock: string): string | undefined {
+  const names = ifPresent(() => readdirSync(lock));
+  const holder = names?.find(lives);
+  if (names && holder === undefined) release(lock, names);
+  return holder;
+}
+
+function lives(name: string): boolean {
+  const [pid, started, host, since] = name.split('_');
+  const isRecent = Date.now() - Number(since) < UNSURE_MS;
+  if (host !== HOST) return isRecent;
+  return isAlive({ pid: Number(pid), started: started || undefined }) && (Boolean(started) || isRecent);
+}
+
+/** A folder cannot be renamed over one that has an entry. Windows says so with EPERM. */
+const IN_USE = ['ENOTEMPTY', 'EEXIST', 'EPERM'];
+
+function take(lock: string, name: string): boolean {
+  const draft = temporaryName(lock);
+  mkdirSync(join(draft, name), { recursive: true });
+  try {
+    renameSync(draft, lock);
+    return true;
+  } catch (error) {
+    rmSync(draft, { recursive: true });
+    if (IN_USE.includes(codeOf(error) ?? '')) return false;
+    throw error;
+  }
+}
+
+function release(lock: string, names: string[]): void {
+  for (const name of names) ifPresent(() => rmSync(join(lock, name), { recursive: true, force: true }));
+  try {
+    ifPresent(() => rmdirSync(lock));
+  } catch (error) {
+    if (!IN_USE.includes(codeOf(error) ?? '')) throw error;
   }
 }

@@ -1,4 +1,5 @@
 // A run in a real repository, recorded straight into the journal: for tests of what comes after the rounds.
+import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { keep } from '../../src/git/checkpoints.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
@@ -101,5 +102,15 @@ export function filesOf(root: string, below = ''): Record<string, string> {
       if (stats.isSymbolicLink()) return [[path, `-> ${readlinkSync(at(path), 'latin1')}`]];
       return [[path, `${stats.mode & 0o100 ? '(x) ' : ''}${readFileSync(at(path), 'latin1')}`]];
     }),
+  );
+}
+
+/** The same for a git tree. */
+export function filesOfTree({ repo, env }: Fixture, tree: string): Record<string, string> {
+  const git = (...args: string[]) => execFileSync('git', args, { cwd: repo, env, encoding: 'latin1' });
+  const marks: Record<string, string> = { '100644': '', '100755': '(x) ', '120000': '-> ' };
+  const entries = [...git('ls-tree', '-r', '-z', tree).matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)];
+  return Object.fromEntries(
+    entries.map(([, mode = '', blob = '', path]) => [path, marks[mode] + git('cat-file', 'blob', blob)]),
   );
 }
