@@ -1,15 +1,18 @@
 import { createHash } from 'node:crypto';
-import { closeSync, fsyncSync, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs';
-import { InputError } from '../system/errors.ts';
-import { writeAtomic } from '../system/files.ts';
+import { closeSync, fstatSync, fsyncSync, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { InputError, messageOf } from '../system/errors.ts';
+import { readRange, writeAtomic } from '../system/files.ts';
 import type { Entry } from './events.ts';
 
 export const FORMAT_VERSION = 1;
 const HEADER = { journal: 'lh-codex-kit', version: FORMAT_VERSION };
+const NEWLINE = 10;
 
 export class JournalError extends InputError {}
 
-/** Where a journal's good lines end. Anything after that is a write that was cut short. */
+export class DamagedJournal extends JournalError {}
+
+/** Where a journal's last good line ends, before its line break. Anything after that is a write that was cut short. */
 export interface Position {
   bytes: number;
   lines: number;
@@ -24,12 +27,12 @@ function checksum(number: number, events: unknown): string {
 }
 
 /** One line holds all the events of one decision, so a crash records all of them or none. */
-function encode(number: number, events: Entry[]): Buffer {
-  return Buffer.from(`${JSON.stringify({ events, sum: checksum(number, events) })}\n`);
+function encode(number: number, events: Entry[]): string {
+  return `${JSON.stringify({ events, sum: checksum(number, events) })}\n`;
 }
 
-export function damage(path: string, line: number, detail = 'it is not as it was written'): JournalError {
-  return new JournalError(
+export function damage(path: string, line: number, detail = 'it is not as it was written'): DamagedJournal {
+  return new DamagedJournal(
     `The run's journal is damaged at line ${line}: ${detail}. It is left as it is, at ${path}. ` +
       'Restore it from a backup, or set the run aside with `npx lh-codex-kit abandon`.',
   );
@@ -46,18 +49,28 @@ function parse(line: string): Record<string, unknown> | undefined {
 /** Gives `visit` each event in order. It takes no lock: a line that is still being written is not there yet. */
 export function readJournal(path: string, visit: (entry: Entry, line: number) => void): Position {
   const data = readFileSync(path);
-  let position: Position = { bytes: 0, lines: 0 };
-  for (let end = data.indexOf(10); end >= 0; end = data.indexOf(10, end + 1)) {
+  let position: Position = { bytes: -1, lines: 0 };
+  while (position.bytes + 1 < data.length) {
+    const start = position.bytes + 1;
+    const lineBreak = data.indexOf(NEWLINE, start);
+    const end = lineBreak < 0 ? data.length : lineBreak;
     const number = position.lines + 1;
-    const record = parse(data.toString('utf8', position.bytes, end));
+    const record = parse(data.toString('utf8', start, end));
     if (number === 1) checkHeader(path, record);
     else if (Array.isArray(record?.events) && record.sum === checksum(number, record.events)) {
       for (const entry of record.events) visit(entry, number);
-    } else throw damage(path, number);
-    position = { bytes: end + 1, lines: number };
+    } else if (isTorn(data.subarray(start))) break;
+    else throw damage(path, number);
+    position = { bytes: end, lines: number };
   }
   if (position.lines < 2) throw damage(path, position.lines + 1, 'it is missing');
   return position;
+}
+
+/** A write that never finished lacks its end or, after a power cut, has zeros where its earlier blocks should be. */
+function isTorn(tail: Buffer): boolean {
+  const lineBreak = tail.indexOf(NEWLINE);
+  return lineBreak < 0 || (lineBreak === tail.length - 1 && tail.includes(0));
 }
 
 function checkHeader(path: string, header: Record<string, unknown> | undefined): void {
@@ -70,27 +83,36 @@ function checkHeader(path: string, header: Record<string, unknown> | undefined):
   }
 }
 
-export function createJournal(path: string, events: Entry[]): Position {
-  const data = Buffer.concat([Buffer.from(`${JSON.stringify(HEADER)}\n`), encode(2, events)]);
-  writeAtomic(path, data, { flush: true });
-  return { bytes: data.length, lines: 2 };
+/** Writes a whole journal, a line for each list of events. */
+export function createJournal(path: string, decisions: Entry[][]): void {
+  const text = [`${JSON.stringify(HEADER)}\n`, ...decisions.map((events, index) => encode(index + 2, events))];
+  writeAtomic(path, text.join(''), { flush: true });
 }
 
-/** The caller holds the lock. A torn last line is dropped, and a write that fails leaves the journal as it was. */
+/** The caller holds the lock. A torn last line is dropped, and a write that fails leaves the good lines as they were. */
 export function appendJournal(path: string, after: Position, events: Entry[]): Position {
-  const line = encode(after.lines + 1, events);
+  const data = Buffer.from(`\n${encode(after.lines + 1, events)}`);
   const fd = openSync(path, 'r+');
   try {
-    ftruncateSync(fd, after.bytes);
-    for (let written = 0; written < line.length; ) {
-      written += writeSync(fd, line, written, line.length - written, after.bytes + written);
+    const { size } = fstatSync(fd);
+    const good = Math.min(size, after.bytes + 1);
+    if (size < after.bytes || !isTorn(readRange(fd, good, size - good))) {
+      throw new JournalError(`Something else changed ${path} during a write, so nothing was recorded. Try again.`);
     }
-    fsyncSync(fd);
-  } catch (error) {
-    ftruncateSync(fd, after.bytes);
-    throw error;
+    try {
+      ftruncateSync(fd, good);
+      for (let done = 0; done < data.length; )
+        done += writeSync(fd, data, done, data.length - done, after.bytes + done);
+      fsyncSync(fd);
+    } catch (error) {
+      ftruncateSync(fd, good);
+      throw new JournalError(
+        `The run's journal could not be written (${messageOf(error)}), so this step is not on record. ` +
+          'If the disk is full, make room (`npx lh-codex-kit prune` may help) and go on.',
+      );
+    }
   } finally {
     closeSync(fd);
   }
-  return { bytes: after.bytes + line.length, lines: after.lines + 1 };
+  return { bytes: after.bytes + data.length - 1, lines: after.lines + 1 };
 }

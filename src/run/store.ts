@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent, writeAtomic } from '../system/files.ts';
+import { ifPresent, stampOf, writeAtomic } from '../system/files.ts';
 import { withLock } from '../system/lock.ts';
 import type { Entry, Opened, RunEvent } from './events.ts';
 import { fold, IllegalEvent } from './fold.ts';
@@ -49,6 +49,10 @@ export class RunStore {
     return join(this.root, id, 'journal.jsonl');
   }
 
+  damagedJournal(id: string): string {
+    return join(this.root, id, 'journal.damaged.jsonl');
+  }
+
   logs(id: string): string {
     return join(this.root, id, 'logs');
   }
@@ -67,11 +71,14 @@ export class RunStore {
     return this.folders().filter((id) => existsSync(this.journal(id)));
   }
 
+  /** None after a run that was damaged beyond reading: the one before it does not become the latest again. */
   latestId(): string | undefined {
-    return this.folders().findLast((id) => existsSync(this.journal(id)));
+    const id = this.folders().findLast((each) => [this.journal(each), this.damagedJournal(each)].some(existsSync));
+    return id !== undefined && existsSync(this.journal(id)) ? id : undefined;
   }
 
-  private folders(): string[] {
+  /** The ids of all runs, also of those that have no journal. */
+  folders(): string[] {
     const names = (ifPresent(() => readdirSync(this.root)) ?? []).filter((name) => /^\d+-/.test(name));
     return names.sort((first, second) => Number.parseInt(first, 10) - Number.parseInt(second, 10));
   }
@@ -109,7 +116,7 @@ export class RunStore {
     return this.locked(() => {
       if (isUnfinished(this.latest())) return false;
       mkdirSync(this.logs(opened.id), { recursive: true });
-      createJournal(this.journal(opened.id), [{ ...opened, at: new Date().toISOString() }]);
+      createJournal(this.journal(opened.id), [[{ ...opened, at: new Date().toISOString() }]]);
       return true;
     });
   }
@@ -154,8 +161,7 @@ export class RunStore {
 
   /** Changes with any write to the journal, ours or not, and with the code that folds it. */
   private stamp(id: string): string {
-    const { ino, size, ctimeNs } = statSync(this.journal(id), { bigint: true });
-    return `${process.env.LH_FOLD_ID}:${id}:${ino}:${size}:${ctimeNs}`;
+    return `${process.env.LH_FOLD_ID}:${id}:${stampOf(this.journal(id))}`;
   }
 
   private load(id: string): Folded {
@@ -166,8 +172,8 @@ export class RunStore {
 
   private cached(id: string, stamp: string): Folded | undefined {
     try {
-      const folded = JSON.parse(readFileSync(this.cacheFile(id), 'utf8')) as Folded;
-      return folded.stamp === stamp && existsSync(this.memoryFile(id)) ? folded : undefined;
+      const folded = JSON.parse(readFileSync(this.cacheFile(id), 'utf8')) as Folded & { rendered: number };
+      return folded.stamp === stamp && folded.rendered === statSync(this.memoryFile(id)).size ? folded : undefined;
     } catch {
       return undefined;
     }
@@ -204,7 +210,7 @@ export class RunStore {
     try {
       if (wholeMemory === undefined) appendFileSync(this.memoryFile(id), added);
       else writeAtomic(this.memoryFile(id), wholeMemory + added);
-      writeAtomic(this.cacheFile(id), JSON.stringify(folded));
+      writeAtomic(this.cacheFile(id), JSON.stringify({ ...folded, rendered: statSync(this.memoryFile(id)).size }));
       this.recent = folded;
     } catch {
       // The journal has the events, and the next reader folds them again.

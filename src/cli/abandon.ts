@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import { type Abandonment, abandon } from '../loop/abandon.ts';
+import { findProject } from '../run/project.ts';
+import { activeRunner } from '../runner/control.ts';
+import { InputError } from '../system/errors.ts';
+import { clip, count, lines, oneLine } from '../system/text.ts';
+import { print } from './terminal.ts';
+
+const FILES_STAY =
+  'Your files are as they were. `npx lh-codex-kit rollback` can still take them to a checkpoint, until the next run opens.';
+
+function describe(result: Abandonment): string {
+  const { run } = result;
+  switch (result.outcome) {
+    case 'nothing':
+      return `Nothing to abandon: ${run ? `run ${run.id} is ${run.status}` : 'there is no run here'}.`;
+    case 'abandoned':
+      return lines(
+        `Abandoned run ${result.run.id}: ${clip(oneLine(result.run.goal), 200)}`,
+        result.interrupted !== null &&
+          `Round ${result.interrupted} was running and is now INTERRUPTED. Stop its executor with Esc in Codex.`,
+        result.halfRestored && 'A rollback was cut short, and the tree is still half restored.',
+        FILES_STAY,
+      );
+    case 'set-aside':
+      return lines(
+        `The run's journal was damaged, so the run is abandoned. The journal is kept unchanged, as ${oneLine(result.journal)}`,
+        run
+          ? `Up to the damage it holds ${count(run.passes, 'verified round')}. ${FILES_STAY}`
+          : 'None of it could be read. Your files are as they were.',
+        'All its checkpoints are still there: `git for-each-ref refs/lh` lists them.',
+      );
+  }
+}
+
+export function addAbandon(program: Command): void {
+  program
+    .command('abandon')
+    .description('end the unfinished run, and leave the files as they are')
+    .option('-y, --yes', 'accepted for scripts; abandon asks nothing')
+    .action(async () => {
+      const project = await findProject(process.cwd());
+      if (activeRunner(project))
+        throw new InputError('`run` is at work here. End it first with `npx lh-codex-kit stop`.');
+      print(describe(await abandon(project)));
+    });
+}
