@@ -43,6 +43,7 @@ export const GATE = {
       findings,
       `Run another round to mend it, or ${HONEST_EXIT}.`,
     ),
+  overtaken: `[lh] The run changed during the final audit. Read .lh-state/verified.md; if you are still done, write \`stop: done\` to ${NEXT} again.`,
   askReview: `[lh] The checks passed; the review remains. ${SPAWN_REVIEWER} Then end your turn again.`,
 } as const;
 

@@ -119,3 +119,11 @@ export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, h
   const notice = completionNotice(fold(run, { ...audited, at: run.updatedAt }));
   return { events: [audited, { type: 'completed', checkpoint }], answer: { notice } };
 }
+
+/** Something was recorded while the final audit ran, a note for one, so its result is about an older run. */
+export function overtaken(run: Run): Step {
+  const again = run.status === 'open' && run.counts.wait < MAX_HOLDS;
+  return again
+    ? refusal(GATE.overtaken, { type: 'held', gate: 'wait' })
+    : { events: [], answer: { notice: NOTICE.overtaken } };
+}

@@ -11,13 +11,13 @@ import { forgetPrompts } from '../run/prompts.ts';
 import { isUnfinished, type Run, runningRound } from '../run/state.ts';
 import { readNext, removeNext } from '../run/state-folder.ts';
 import { InputError } from '../system/errors.ts';
-import { approachGate, passGate, type StopFacts } from './gate.ts';
+import { approachGate, overtaken, passGate, type StopFacts } from './gate.ts';
 import { deliverNews, untoldNotes } from './news.ts';
 import { NOTICE } from './notices.ts';
 import { runnerMode } from './runner-mode.ts';
 import { afterPendingStart, logsPath, siteOf } from './scene.ts';
-import { NOTHING, type Step } from './step.ts';
-import { finalTerms } from './terms.ts';
+import { NOTHING } from './step.ts';
+import { carriedFlags, finalTerms } from './terms.ts';
 import { endTurn } from './turn-end.ts';
 
 /** Reads the manager's `stop:` and removes it, so that it speaks for this turn only. */
@@ -53,8 +53,8 @@ export async function onStop(project: Project, event: EventOf<'stop'>): Promise<
   // Under `run`, the next manager gets it.
   const answer = planning || noteWaits ? {} : await gate(project, event, current, exit);
   if (!answer.refuse) await endTurn(project, event.session);
-  // A reason to go on says what to do next, which the news would only contradict.
-  return combine({ notice: news.notice }, answer);
+  // Only the news's first line: a reason to go on says what to do next, and the rest would contradict it.
+  return combine({ notice: news.notice, context: news.context?.split('\n')[0] }, answer);
 }
 
 async function gate(project: Project, event: EventOf<'stop'>, current: Run, exit: Partial<StopFacts>): Promise<Answer> {
@@ -78,7 +78,7 @@ async function gate(project: Project, event: EventOf<'stop'>, current: Run, exit
   const result = await audit(siteOf(project, run.id, event.transcript, event.turn), finalTerms(run));
   const { tree } = result;
   const facts = {
-    audit: result,
+    audit: { ...result, flags: [...carriedFlags(run), ...result.flags] },
     checkpoint:
       tree === run.base.tree
         ? { tree, commit: run.base.commit }
@@ -87,10 +87,9 @@ async function gate(project: Project, event: EventOf<'stop'>, current: Run, exit
     logs: logsPath(project, run),
     hasHadItsRound: runnerMode() !== undefined && run.round?.turn.id === event.turn,
   };
-  const verdict = await store.update(run.id, (now): Step => {
-    const undisturbed = now.updatedAt === run.updatedAt && now.status === 'open';
-    return undisturbed ? passGate(now, facts) : { events: [], answer: { notice: NOTICE.overtaken } };
-  });
+  const verdict = await store.update(run.id, (now) =>
+    now.updatedAt === run.updatedAt ? passGate(now, facts) : overtaken(now),
+  );
   if (verdict.run.status === 'complete') {
     removeNext(project.cwd);
     forgetPrompts(repo.vault, event.session);

@@ -14,3 +14,11 @@ export function finalTerms(run: Run): Terms {
   const dir = round?.turn.dir ?? run.dir;
   return { base, policy, byproducts, scope, waivers, dir, criteria: finalCriteria(run), mustChange: false };
 }
+
+/** When the last round did not pass, the final audit takes over its work, and with it what was doubtful about it. */
+export function carriedFlags(run: Run): string[] {
+  const round = unsettledRound(run);
+  return round
+    ? [`round ${round.n} ended ${round.verdict.toUpperCase()}, so only this audit vouches for its step`, ...round.flags]
+    : [];
+}

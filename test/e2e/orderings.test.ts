@@ -94,7 +94,10 @@ test('a commit in mid-run changes nothing; a change of branch pauses the run unt
   expect((await project.status()).pause).toEqual({ cause: 'branch', why: 'the branch changed from main to other' });
 
   await project.codex({ prompt: 'Go on here.', root: [next({ stop: 'done' })] });
-  expect((await project.status()).status).toBe('complete');
+  expect(await project.status()).toMatchObject({
+    status: 'complete',
+    flags: [expect.stringContaining('round 2 ended INTERRUPTED')],
+  });
 });
 
 onLinux(
