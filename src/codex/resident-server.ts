@@ -1,17 +1,60 @@
-import { Server } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { createInterface } from 'node:readline';
 import { SERVER } from './entries.ts';
 
-/** Serves `mcp_tool` hooks on standard input and output. `answer` returns what a command hook would print. */
-export function serveHooks(answer: (input: Record<string, unknown>, thread: unknown) => Promise<string>): void {
-  serveStdio(() => {
-    const server = new Server({ name: SERVER.name, version: '1' }, { capabilities: { tools: {} } });
-    // With no visibility, the model is never shown the tool.
-    const tool = { name: SERVER.tool, inputSchema: { type: 'object' as const }, _meta: { ui: { visibility: [] } } };
-    server.setRequestHandler('tools/list', () => ({ tools: [tool] }));
-    server.setRequestHandler('tools/call', async ({ params }) => ({
-      content: [{ type: 'text', text: await answer(params.arguments ?? {}, params._meta?.threadId) }],
-    }));
-    return server;
+/** Returns what a command hook would print. */
+export type HookAnswerer = (input: Record<string, unknown>, thread: unknown) => Promise<string>;
+
+interface Request {
+  id?: string | number;
+  method?: string;
+  params?: { arguments?: Record<string, unknown>; _meta?: { threadId?: unknown } };
+}
+
+/** With no visibility, the model is never shown the tool. */
+const TOOL = { name: SERVER.tool, inputSchema: { type: 'object' }, _meta: { ui: { visibility: [] } } };
+const GREETING = {
+  protocolVersion: '2025-06-18',
+  capabilities: { tools: {} },
+  serverInfo: { name: SERVER.name, version: '1' },
+};
+
+/**
+ * Serves `mcp_tool` hooks on standard input and output. Codex holds a thread's first request until the tools are
+ * listed, so `load` runs only after that. The MCP SDK would take longer to load than all the rest of the server, for
+ * four fixed replies.
+ */
+export function serveHooks(load: () => Promise<HookAnswerer>): void {
+  let loading: Promise<HookAnswerer> | undefined;
+  const answerer = () => (loading ??= load());
+
+  async function reply({ method, params }: Request): Promise<object> {
+    switch (method) {
+      case 'initialize':
+        return { result: GREETING };
+      case 'ping':
+        return { result: {} };
+      case 'tools/list':
+        setImmediate(answerer);
+        return { result: { tools: [TOOL] } };
+      case 'tools/call': {
+        const text = await (await answerer())(params?.arguments ?? {}, params?._meta?.threadId);
+        return { result: { content: [{ type: 'text', text }] } };
+      }
+      default:
+        return { error: { code: -32601, message: 'Method not found' } };
+    }
+  }
+
+  const send = (id: Request['id'] | null, body: object) =>
+    process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', id, ...body })}\n`);
+
+  createInterface({ input: process.stdin }).on('line', async (line) => {
+    let request: Request | undefined;
+    try {
+      request = JSON.parse(line) as Request;
+      if (request.id !== undefined && request.method) send(request.id, await reply(request));
+    } catch (error) {
+      send(request?.id ?? null, { error: { code: request ? -32603 : -32700, message: String(error) } });
+    }
   });
 }

@@ -53,3 +53,15 @@ export function parseToolEvent(input: Record<string, unknown>, thread: unknown):
     output: typeof input.tool_response === 'string' ? input.tool_response : '',
   };
 }
+
+/** The two ends of an output whose middle Codex has cut out. */
+export function endsOfCutOutput(output: string): [head: string, tail: string] | undefined {
+  const notice = /^Warning: truncated output \(.*\)\nTotal output lines: \d+\n\n/.exec(output);
+  const [head, tail] = notice ? output.slice(notice[0].length).split(/…\d+ \w+ truncated…/) : [];
+  return head === undefined || tail === undefined ? undefined : [head, tail];
+}
+
+/** The absolute paths of the files whose whole text a patch gives. */
+export function addedPaths({ command, cwd }: ToolCall): string[] {
+  return [...command.matchAll(/^\s*\*\*\* Add File: (.+)$/gm)].map(([, path = '']) => resolve(cwd, path.trim()));
+}

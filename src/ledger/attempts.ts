@@ -1,0 +1,31 @@
+import { createHash } from 'node:crypto';
+import type { Kind } from './programs.ts';
+
+/** One run of a command, and what came of it. */
+export interface Attempt {
+  outcome: string;
+  failed: boolean;
+  /** How many changes the thread had made or noticed by its end. */
+  revision: number;
+  /** How many runs in a row, this one included, have come to the same. */
+  streak: number;
+}
+
+export type Nudge = { kind: 'repeat' } | { kind: 'failure'; times: number; changed: boolean };
+
+const TIMES = /\b\d+(\.\d+)? ?(m?s|µs|secs?|seconds)\b|duration_ms:? [\d.]+|\b\d\d:\d\d:\d\d(\.\d+)?/g;
+
+/** The same for two runs that differ only in their timings, or in the order in which a search found things. */
+export function outcomeOf(kind: Kind, output: string, exitCode: number | undefined): string {
+  const text = kind === 'search' ? output.split('\n').sort().join('\n') : output.replace(TIMES, '');
+  return createHash('sha256').update(`${exitCode}\n${text}`).digest('base64');
+}
+
+/** Counts a run after the one before it. A nudge comes at the 2nd, 4th, 8th … of a streak, so that a loop stays cheap. */
+export function judge(last: Attempt | undefined, run: Omit<Attempt, 'streak'>): { attempt: Attempt; nudge?: Nudge } {
+  const changed = last?.revision !== run.revision;
+  const streak = last?.outcome === run.outcome && (run.failed || !changed) ? last.streak + 1 : 1;
+  const attempt = { ...run, streak };
+  if (streak < 2 || !Number.isInteger(Math.log2(streak))) return { attempt };
+  return { attempt, nudge: run.failed ? { kind: 'failure', times: streak, changed } : { kind: 'repeat' } };
+}

@@ -1,0 +1,95 @@
+// What a thread knows of one file, and what a read or a change does to that. Line numbers are those of `file`.
+import type { Receipt } from '../codex/conversation.ts';
+import { carried, driftOf, type Hunk, inPlace } from './drift.ts';
+import { covers, intersection, overlap, type Range, type Ranges, union, without } from './ranges.ts';
+import type { TextFile } from './text-file.ts';
+
+const MAX_COPIES = 32;
+const MAX_RANGES = 128;
+
+/** Lines that a command printed, and that have neither changed nor moved since. */
+export interface Copy {
+  ranges: Ranges;
+  numbered: boolean;
+  receipt: Receipt;
+}
+
+/** What the model has yet to be told. */
+export interface News {
+  changed: Ranges;
+  /** Nothing but the model's own patches did it. */
+  own: boolean;
+}
+
+export interface Knowledge {
+  file: TextFile;
+  /** Lines that the model has read or written, and that still say the same. */
+  fresh: Ranges;
+  /** Lines that have taken the place of such lines. */
+  stale: Ranges;
+  copies: Copy[];
+  news?: News;
+  /** No change has been told since the last read. Only then is a move, or the model's own patch, worth a word. */
+  justRead: boolean;
+}
+
+export const unread = (file: TextFile): Knowledge => ({ file, fresh: [], stale: [], copies: [], justRead: false });
+
+export function afterRead(known: Knowledge, ranges: Ranges, copy?: Copy): Knowledge {
+  const fresh = union(known.fresh, ranges).slice(0, MAX_RANGES);
+  const changed = without(known.news?.changed ?? [], ranges);
+  // A change that the model has just read for itself is no news.
+  const settled = changed.length === 0 && (known.news?.changed.length !== 0 || covers(ranges, fresh));
+  return {
+    ...known,
+    fresh,
+    stale: without(known.stale, ranges),
+    copies: copy ? [...known.copies, copy].slice(-MAX_COPIES) : known.copies,
+    news: settled ? undefined : known.news && { ...known.news, changed },
+    justRead: true,
+  };
+}
+
+export function afterChange(known: Knowledge, file: TextFile, own: boolean): Knowledge {
+  const drift = driftOf(known.file, file);
+  const touches = (ranges: Ranges, { before: [first, last] }: Hunk) => {
+    if (first <= last) return overlap(ranges, [[first, last]]);
+    // New lines matter when the model takes their neighbours to be next to each other, or to be the file's edge.
+    return covers(ranges, intersection([[last, first]], [[1, known.file.count]]));
+  };
+  // Lines that are gone leave their mark on the line that follows them.
+  const place = ({ after: [first, last] }: Hunk): Range => {
+    const mark = Math.min(first, file.count);
+    return [mark, Math.max(mark, last)];
+  };
+  const replacing = (ranges: Ranges) => union(drift.hunks.filter((hunk) => touches(ranges, hunk)).map(place));
+  const follow = (ranges: Ranges) => union(carried(ranges, drift), replacing(ranges));
+
+  const unmoved = inPlace(drift);
+  const changed = replacing(known.fresh);
+  const moved = !covers(unmoved, known.fresh);
+  const worthTelling = known.justRead ? moved || changed.length > 0 : !own && changed.length > 0;
+  const earlier = known.news && { ...known.news, changed: follow(known.news.changed) };
+  const kept = carried(known.fresh, drift);
+  const written = own ? union(drift.hunks.map(({ after }) => after)) : [];
+  return {
+    ...known,
+    file,
+    fresh: (own ? union(kept, written) : without(kept, changed)).slice(0, MAX_RANGES),
+    stale: without(union(follow(known.stale), own ? [] : changed), written).slice(0, MAX_RANGES),
+    copies: known.copies
+      .map((copy) => ({ ...copy, ranges: intersection(copy.ranges, unmoved).slice(0, MAX_RANGES) }))
+      .filter(({ ranges }) => ranges.length > 0),
+    news: worthTelling
+      ? { changed: union(earlier?.changed ?? [], changed), own: own && (earlier?.own ?? true) }
+      : earlier,
+  };
+}
+
+/** Whether the model has these lines before it, whole and in a form that serves. */
+export function hasCopy({ copies, file }: Knowledge, ranges: Ranges, numbered: boolean): boolean {
+  // `nl` starts counting again at such a line, wherever it is.
+  if (numbered && file.bytes.includes('\\:')) return false;
+  const usable = copies.filter((copy) => copy.receipt.delivered && (copy.numbered || !numbered));
+  return covers(union(...usable.map((copy) => copy.ranges)), ranges);
+}

@@ -1,0 +1,63 @@
+import { relative, sep } from 'node:path';
+import type { Answer } from '../codex/answers.ts';
+import { Conversation } from '../codex/conversation.ts';
+import { LAYOUT } from '../codex/layout.ts';
+import { isWithin } from '../codex/read-access.ts';
+import type { ToolEvent } from '../codex/tool-events.ts';
+import type { Project } from '../run/project.ts';
+import { Recent } from '../system/recent.ts';
+import { clipStart, oneLine } from '../system/text.ts';
+import { Tally } from './figures.ts';
+import { modeReader } from './mode.ts';
+import { type Surroundings, ThreadLedger } from './thread.ts';
+
+/** Codex starts a server for each thread, so there is seldom more than one. */
+const MAX_THREADS = 4;
+const STATE_FOLDER = `${sep}${LAYOUT.state}${sep}`;
+
+interface Thread {
+  around: Surroundings;
+  ledger?: ThreadLedger;
+}
+
+/** Answers each tool event for the ledger. It lives as long as the resident server. */
+export function ledgerHandler(
+  project: Project,
+  tally: Pick<Tally, 'add'> = new Tally(project.repo.vault),
+): (event: ToolEvent) => Answer {
+  const threads = new Recent<string, Thread>(MAX_THREADS);
+  const modeNow = modeReader(project);
+
+  const surroundings = (transcript: string | null): Surroundings => {
+    const conversation = transcript === null ? undefined : new Conversation(transcript);
+    const inRepository = (path: string) => isWithin(project.repo.root, path);
+    return {
+      conversation,
+      // The loop tells of its own files. Where the permissions are not known, a read must also prove itself.
+      mayRead: (path) => !path.includes(STATE_FOLDER) && (conversation?.access?.allows(path) ?? inRepository(path)),
+      nameOf: (path) => {
+        const name = inRepository(path) ? relative(project.cwd, path) : path;
+        return clipStart(oneLine(name.split(sep).join('/')), 120);
+      },
+      commonDir: project.repo.commonDir,
+      count: (figures) => tally.add(figures),
+    };
+  };
+
+  return (event) => {
+    const id = `${event.agent ?? event.session} ${event.transcript}`;
+    const thread = threads.get(id) ?? { around: surroundings(event.transcript) };
+    threads.set(id, thread);
+    // Taken out while it works, so that records which a fault has left half made are dropped.
+    const kept = thread.ledger;
+    thread.ledger = undefined;
+    const mode = modeNow();
+    if (mode === 'off') return {};
+    const intact = thread.around.conversation?.catchUp() ?? true;
+    if (event.kind === 'compacted') return {};
+    const ledger = (intact && kept) || new ThreadLedger(thread.around);
+    const answer = ledger[event.kind === 'before-tool' ? 'before' : 'after'](event, mode === 'full');
+    thread.ledger = ledger;
+    return answer;
+  };
+}

@@ -1,0 +1,69 @@
+// What a finished call adds to the files that a thread has seen.
+import type { Stats } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Receipt } from '../codex/conversation.ts';
+import { realPath, sameStamp, statOf } from './disk.ts';
+import type { SeenFiles } from './files.ts';
+import { afterRead } from './knowledge.ts';
+import type { Read } from './reads.ts';
+import { Printout, sightings } from './sighting.ts';
+
+/** Paths as a call names them, with their stamps from before it ran. */
+export type Stamps = Map<string, Stats | undefined>;
+
+export const stampsOf = (paths: string[]): Stamps => new Map(paths.map((path) => [path, statOf(path)]));
+
+/** The real path, also of a file that is not there. */
+export const placeOf = (path: string): string =>
+  realPath(path) ?? join(realPath(dirname(path)) ?? dirname(path), basename(path));
+
+export interface Reading {
+  reads: Read[];
+  output: string;
+  before: Stamps;
+  /** The output is taken for the files' text only if it holds nothing else. */
+  strict: boolean;
+  /** Asks for proof that the model gets the output. Left out when that would not show that the reads ran. */
+  receipt?: () => Receipt | undefined;
+}
+
+export function observeReads(files: SeenFiles, { reads, output, before, strict, receipt }: Reading): void {
+  const found = reads.flatMap((read) => {
+    const path = realPath(read.path);
+    const known = path && files.reload(path);
+    // If the file changed while the command ran, nobody can say which version it printed.
+    if (!known || !before.has(read.path) || !sameStamp(before.get(read.path), known.file.stats)) return [];
+    return [{ path, known, printout: new Printout(read, known.file) }];
+  });
+  const printouts = found.map(({ printout }) => printout);
+  const { whole, exact } = sightings(printouts, output);
+  const complete = found.length === reads.length;
+  if (strict && !(exact && complete)) return;
+  const proof = complete && whole.every(Boolean) ? receipt?.() : undefined;
+  for (const [at, { path, known, printout }] of found.entries()) {
+    const ranges = whole[at] ? printout.ranges : printout.leftIn(output);
+    const copy = proof && { ranges, numbered: printout.read.numbered, receipt: proof };
+    if (ranges.length > 0) files.keep(path, afterRead(files.known.get(path) ?? known, ranges, copy));
+  }
+}
+
+/** Takes in a patch that has been applied. The model knows all of a file that it has just made. */
+export function observePatch(files: SeenFiles, paths: string[], added: string[]): void {
+  for (const named of paths) {
+    const path = placeOf(named);
+    if (!files.mayRead(path)) continue;
+    files.noteChange(path, true);
+    const known = files.known.has(path) || added.includes(named) ? files.reload(path, true) : undefined;
+    if (!known?.file.count) continue;
+    files.keep(path, added.includes(named) ? { ...known, fresh: [[1, known.file.count]], stale: [] } : known);
+  }
+}
+
+/** Takes in a command that may have modified some of the files that it names. */
+export function observeTargets(files: SeenFiles, targets: string[], before: Stamps): void {
+  for (const named of targets.filter((target) => before.has(target))) {
+    const [earlier, now] = [before.get(named), statOf(named)];
+    const path = placeOf(named);
+    if ((now ?? earlier)?.isFile() && !sameStamp(earlier, now) && files.mayRead(path)) files.noteChange(path, false);
+  }
+}

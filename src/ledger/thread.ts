@@ -1,0 +1,164 @@
+import { createHash } from 'node:crypto';
+import { failureNudge, repeatNudge, staleWarning } from '../../templates/ledger.ts';
+import type { Answer } from '../codex/answers.ts';
+import type { Conversation } from '../codex/conversation.ts';
+import { addedPaths, type ToolCall } from '../codex/tool-events.ts';
+import { Recent } from '../system/recent.ts';
+import { lines } from '../system/text.ts';
+import { type Attempt, judge, outcomeOf } from './attempts.ts';
+import { type Command, classify, mayWrite } from './command.ts';
+import { statOf } from './disk.ts';
+import type { LedgerFigures } from './figures.ts';
+import { SeenFiles } from './files.ts';
+import { type Namer, takeNews, viewOf } from './inform.ts';
+import { observePatch, observeReads, observeTargets, placeOf, type Stamps, stampsOf } from './observe.ts';
+import { type Pointer, Reuse } from './reuse.ts';
+import { isUntouched, type Scope, scopeOf } from './scope.ts';
+
+/** The whole view comes at most once in this many calls. */
+const VIEW_EVERY = 40;
+
+export interface Surroundings {
+  /** Undefined in a session that keeps no transcript. */
+  conversation: Conversation | undefined;
+  mayRead(path: string): boolean;
+  nameOf: Namer;
+  commonDir: string;
+  count(figures: Partial<LedgerFigures>): void;
+}
+
+/** A call between its two hooks. The second may never come: a patch can fail, and another hook can refuse. */
+interface Started {
+  key: string;
+  /** Undefined for a patch. */
+  command?: Command;
+  step: number | undefined;
+  stamps: Stamps;
+  scope?: Scope;
+  pointer?: Pointer;
+}
+
+const keyOf = ({ cwd, command }: ToolCall): string =>
+  createHash('sha256').update(`${cwd}\0${command}`).digest('base64');
+
+/** One thread's ledger, from its start or its last compaction. `govern` is off in the `inform` mode. */
+export class ThreadLedger {
+  private readonly files: SeenFiles;
+  private readonly reuse: Reuse;
+  private readonly started = new Recent<string, Started>(64);
+  private readonly attempts = new Recent<string, Attempt>(200);
+  private calls = 0;
+  /** Calls that may have changed something, whether or not a change was noticed. */
+  private writes = 0;
+  private lastView = { call: 0, revision: 0 };
+
+  constructor(private readonly around: Surroundings) {
+    this.files = new SeenFiles(around.mayRead);
+    this.reuse = new Reuse(this.files, around.nameOf);
+  }
+
+  before(call: ToolCall, govern: boolean): Answer {
+    this.calls++;
+    const started: Started = { key: keyOf(call), step: this.around.conversation?.step, stamps: new Map() };
+    if (call.tool === 'patch') {
+      this.started.set(call.id, started);
+      // What has changed by now is not this patch's doing. If that makes it fail, there is no later hook to say so.
+      for (const path of call.paths.map(placeOf)) if (this.files.known.has(path)) this.files.reload(path);
+      return this.say(this.warning());
+    }
+    const command = classify(call.command, call.cwd);
+    started.command = command;
+    started.stamps = stampsOf([...command.reads.map(({ path }) => path), ...command.targets]);
+    if (govern) started.pointer = this.pointerFor(call, command, started);
+    this.started.set(call.id, started);
+    return started.pointer ? { input: { command: started.pointer.command } } : {};
+  }
+
+  after(call: ToolCall, govern: boolean): Answer {
+    const started = this.started.get(call.id);
+    this.started.delete(call.id);
+    // Another hook may have rewritten the call too.
+    const ran = started?.key === keyOf(call) ? started : undefined;
+    if (started?.pointer?.command === call.command) {
+      this.around.count({ reuses: 1, bytesSaved: started.pointer.saved, bytesAdded: started.pointer.added });
+    } else if (ran?.command) this.observe(call, ran.command, ran);
+    else {
+      this.writes++;
+      if (ran) observePatch(this.files, call.paths, addedPaths(call));
+    }
+    this.files.sweep();
+    const nudge = govern && ran?.command ? this.nudge(call, ran.command, ran.key) : undefined;
+    return this.say(this.warning(), nudge, this.view());
+  }
+
+  private pointerFor(call: ToolCall, command: Command, started: Started): Pointer | undefined {
+    const { conversation, commonDir, mayRead } = this.around;
+    if (!command.roots || !conversation?.printsOnly(call)) return undefined;
+    // A write that was sent along with this call may land before it runs.
+    for (const other of this.started.values()) {
+      if (other.step === conversation.step && (!other.command || mayWrite(other.command))) return undefined;
+    }
+    if (!command.folders.every((folder) => statOf(folder)?.isDirectory())) return undefined;
+    if (command.onlyReads) return this.reuse.ofReads(command.reads, this.calls);
+    started.scope = scopeOf(command.roots, commonDir, mayRead);
+    return started.scope && this.reuse.ofSearch(started.key, started.scope.digest, this.calls);
+  }
+
+  private observe(call: ToolCall, command: Command, { key, stamps, scope }: Started): void {
+    const { conversation } = this.around;
+    const ending = conversation?.endingOf(call);
+    const ranThrough = ending?.exitCode === 0 && command.straight && !mayWrite(command);
+    const receipt = ranThrough ? () => conversation?.receiptFor(call) : undefined;
+    const strict = !conversation?.access;
+    if (command.onlyReads || !strict) {
+      observeReads(this.files, { reads: command.reads, output: call.output, before: stamps, strict, receipt });
+    }
+    observeTargets(this.files, command.targets, stamps);
+    if (command.kind === 'modification' || command.kind === 'unknown') this.writes++;
+    // A pointer leads to a search's latest output, so an older one is of no more use.
+    this.reuse.searches.delete(key);
+    const proof = scope && ending?.length === call.output.length && isUntouched(scope) ? receipt?.() : undefined;
+    if (scope && proof) {
+      this.reuse.searches.set(key, { digest: scope.digest, bytes: Buffer.byteLength(call.output), receipt: proof });
+    }
+  }
+
+  private nudge(call: ToolCall, { kind }: Command, key: string): string | undefined {
+    if (kind !== 'test' && kind !== 'setup' && kind !== 'search') return undefined;
+    if (kind === 'setup') this.writes++;
+    const exitCode = this.around.conversation?.endingOf(call)?.exitCode;
+    const last = this.attempts.get(key);
+    // A set-up is a change for other commands, and not for its own next run.
+    if (last && kind === 'setup') last.revision++;
+    const { attempt, nudge } = judge(last, {
+      outcome: outcomeOf(kind, call.output, exitCode),
+      // A search that finds nothing exits with 1.
+      failed: (exitCode ?? 0) > (kind === 'search' ? 1 : 0),
+      revision: this.writes + this.files.revision,
+    });
+    this.attempts.set(key, attempt);
+    if (!nudge || this.reuse.wasPointed(key, this.calls)) return undefined;
+    this.around.count({ nudges: 1 });
+    return nudge.kind === 'repeat' ? repeatNudge(call.command) : failureNudge(call.command, nudge.times, nudge.changed);
+  }
+
+  private warning(): string | undefined {
+    const changes = takeNews(this.files, this.around.nameOf);
+    if (changes.length === 0) return undefined;
+    this.around.count({ staleWarnings: changes.length });
+    return staleWarning(changes);
+  }
+
+  private view(): string | undefined {
+    const { revision } = this.files;
+    if (this.calls - this.lastView.call < VIEW_EVERY || revision === this.lastView.revision) return undefined;
+    this.lastView = { call: this.calls, revision };
+    return viewOf(this.files, this.around.nameOf);
+  }
+
+  private say(...parts: (string | undefined)[]): Answer {
+    const context = lines(...parts);
+    if (context) this.around.count({ bytesAdded: Buffer.byteLength(context) });
+    return context ? { context } : {};
+  }
+}

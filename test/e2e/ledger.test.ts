@@ -1,0 +1,232 @@
+import { readdirSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { readLedgerFigures } from '../../src/ledger/figures.ts';
+import type { ModelRequest, Reply } from '../support/model.ts';
+import { isResidentServer, kill, processesOf } from '../support/processes.ts';
+import { call, next, patch, say, script, shell, spawn, wait } from '../support/replies.ts';
+import { meanwhile, opening, tiny, until } from '../support/tiny.ts';
+
+const source = (name, count = 80) =>
+  Array.from({ length: count }, (_, at) => `${name} line ${at + 1} has some words in it\n`).join('');
+
+const FILES = {
+  ...Object.fromEntries(['a', 'b', 'c', 'd', 'sub/a'].map((name) => [`${name}.txt`, source(name)])),
+  'big.txt': source('big', 900),
+  'short.txt': source('short', 3),
+  'package.json': JSON.stringify({ scripts: { test: 'cat short.txt; exit 1' } }),
+};
+const POINTER = /\[lh\] (Unchanged|These files are unchanged)/;
+
+/** Named replies, and under each name what the model was given in answer: the result and any context. */
+function play(steps: Record<string, Reply>) {
+  const names = Object.keys(steps);
+  const got: Record<string, string> = {};
+  let seen = 0;
+  const replies = [...Object.values(steps), say('Done.')].map((reply, at) => (request: ModelRequest) => {
+    const added = request.body.input.slice(seen).filter(({ type }) => !/_call$/.test(String(type)));
+    seen = request.body.input.length;
+    if (at > 0) got[names[at - 1]] = JSON.stringify(added);
+    return reply;
+  });
+  const reused = () => names.filter((name) => POINTER.test(got[name]));
+  return { replies, got, reused };
+}
+
+const run = (cmd, more = {}) => `tools.exec_command(${JSON.stringify({ cmd, ...more })})`;
+
+describe.each([
+  ['in code mode', 'v2'],
+  ['with direct calls', 'v1'],
+] as const)('%s', (_, protocol) => {
+  test('reuses what the model has, warns of what went stale, and nudges on repeats', async () => {
+    const project = await tiny({}, FILES);
+    const { replies, got, reused } = play({
+      first: shell("sed -n '1,40p' a.txt"),
+      second: shell("sed -n '41,200p' a.txt"),
+      covered: shell('cat a.txt'),
+      askedAgain: shell('cat a.txt'),
+      withNumbers: shell('nl -ba a.txt'),
+      sameNameElsewhere: shell('cat a.txt', { workdir: 'sub' }),
+      sameFileElsewhere: shell('cd sub && head -70 a.txt'),
+      short: shell('cat short.txt'),
+      shortAgain: shell('cat short.txt'),
+      cut: shell('cat b.txt', { max_output_tokens: 200 }),
+      afterCut: shell('cat b.txt'),
+      outsideWrite: meanwhile(
+        () => project.write({ 'b.txt': source('b').replace('line 10 ', 'LINE 10 ') }),
+        shell('true'),
+      ),
+      toldOnce: shell('true'),
+      changed: shell('cat b.txt'),
+      ownPatch: patch('*** Update File: b.txt\n@@\n-b line 20 has some words in it\n+one\n+two'),
+      failedPatch: meanwhile(
+        () => project.write({ 'a.txt': source('a').replace('line 5 ', 'LINE 5 ') }),
+        patch('*** Update File: a.txt\n@@\n-a line 5 has some words in it\n+new'),
+      ),
+      search: shell('rg -n words sub'),
+      searchAgain: shell('rg -n words sub'),
+      searchAskedAgain: shell('rg -n words sub'),
+      wideSearch: shell('find . -name "*.txt"'),
+      wideSearchAgain: shell('find . -name "*.txt"'),
+      failure: shell('npm test'),
+      sameFailure: shell('npm test'),
+      slow: shell('read answer; cat c.txt', { tty: true, yield_time_ms: 250 }),
+      polled: ({ text }) => {
+        const input = { session_id: Number(/session ID (\d+)/.exec(text)?.[1]), chars: '\n', yield_time_ms: 30_000 };
+        return protocol === 'v1' ? call('write_stdin', input) : shell('true');
+      },
+      afterPoll: shell('cat c.txt'),
+    });
+    const session = await project.codex({ protocol, root: replies });
+
+    expect(reused()).toEqual(['covered', 'sameFileElsewhere', 'searchAgain']);
+    expect(got.covered).toContain('a.txt lines 1-80 of 80');
+    expect(got.covered).not.toContain('some words');
+    expect(got.askedAgain).toContain('a line 80 has');
+    expect(got.searchAskedAgain).toContain('sub/a line 80 has');
+    expect(got.outsideWrite).toMatch(/\[lh\] b.txt has changed .* stale at lines 10\. Lines 1-9, 11-80 still hold/);
+    expect(got.ownPatch).toMatch(/\[lh\] Your patch changed b.txt.* lines 20-21\. Lines 1-19, 22-81 still hold/);
+    expect(got.failedPatch).toMatch(/\[lh\] a.txt has changed .* stale at lines 5\./);
+    expect(got.wideSearchAgain).toContain('was a repeat');
+    expect(got.sameFailure).toContain('same failure again (2 times in a row)');
+    expect(got.sameFailure).toContain('short line 3');
+    const spoken = Object.keys(got).filter((name) => got[name].includes('[lh]') && !reused().includes(name));
+    expect(spoken).toEqual(['outsideWrite', 'ownPatch', 'failedPatch', 'wideSearchAgain', 'sameFailure']);
+
+    const figures = readLedgerFigures(project.path('.git/lh'));
+    expect(figures).toMatchObject({ reuses: 3, nudges: 2, staleWarnings: 3 });
+    expect(figures.bytesSaved).toBeGreaterThan(4 * figures.bytesAdded);
+    expect(JSON.stringify(session.requests.at(-1)?.body)).not.toContain('lh_codex_kit');
+    expect(project.exists('.git/lh/faults.jsonl')).toBe(false);
+  });
+});
+
+test('a script never computes with a pointer, and text that the model did not get is never pointed at', async () => {
+  const project = await tiny({}, FILES);
+  const crowded = `for (let i = 0; i < 2; i++) text(await ${run('cat big.txt')}); text((await ${run('cat d.txt')}).output)`;
+  const { replies, got, reused } = play({
+    dropped: script(`await ${run('cat a.txt')}; text('read')`),
+    afterDrop: shell('cat a.txt'),
+    computes: script(`text('lines: ' + (await ${run('cat a.txt')}).output.split('\\n').length)`),
+    throws: script(`const r = await ${run('cat a.txt')}; throw new Error('lines: ' + r.output.split('\\n').length)`),
+    unparsable: script('this is no script'),
+    parallel: script(`(await Promise.all([${run('cat a.txt')}, ${run('cat b.txt')}])).forEach((r) => text(r))`),
+    afterJson: shell('cat b.txt'),
+    cutByScript: script(`// @exec: {"max_output_tokens": 100}\ntext((await ${run('cat c.txt')}).output)`),
+    afterScriptCut: shell('cat c.txt'),
+    // The transcript has this output whole, though the model does not.
+    cutInHistory: script(`// @exec: {"max_output_tokens": 90000}\n${crowded}`),
+    afterHistoryCut: shell('cat d.txt'),
+    patchAlongside: script(`const [, r] = await Promise.all([
+      tools.apply_patch('*** Begin Patch\\n*** Add File: d.txt\\n+rewritten\\n*** End Patch'), ${run('cat d.txt')}]);
+      text(r.output)`),
+    background: script(`// @exec: {"yield_time_ms": 1}
+      await ${run('until test -f go; do sleep 0.05; done', { yield_time_ms: 30_000 })};
+      text('lines: ' + (await ${run('cat c.txt')}).output.split('\\n').length)`),
+    besideBackground: shell('cat c.txt'),
+    collected: meanwhile(
+      () => project.write({ go: '' }),
+      ({ text }) => call('wait', { cell_id: /cell ID (\w+)/.exec(text)?.[1], yield_time_ms: 60_000 }),
+    ),
+    afterBackground: shell('cat c.txt'),
+  });
+  await project.codex({ root: replies });
+
+  expect(reused()).toEqual(['parallel', 'afterJson', 'afterBackground']);
+  for (const name of ['computes', 'throws', 'collected']) expect(got[name]).toContain('lines: 81');
+  expect(got.parallel).toContain('b line 80 has');
+  expect(got.cutInHistory).not.toContain('d line 80 has');
+});
+
+test("no pointer leads into another thread's history, or to before a compaction or a restart", async () => {
+  const project = await tiny({}, FILES);
+  const child = play({ inherited: shell('cat a.txt'), own: shell('cat a.txt'), edit: shell('echo more >> b.txt') });
+  const root = play({
+    a: shell('cat a.txt'),
+    b: shell('cat b.txt'),
+    spawn: spawn({}),
+    wait: wait(),
+    afterChild: shell('true'),
+    summary: say('A summary.'),
+    afterCompaction: shell('cat a.txt'),
+    again: shell('cat a.txt'),
+    c: shell('cat c.txt'),
+  });
+  const tokens = ({ role, turn }) => (role === 'root' && turn === 4 ? 900_000 : 10);
+  const session = await project.codex({ root: root.replies, children: [child.replies], tokens });
+  expect(child.reused()).toEqual(['own']);
+  expect(root.reused()).toEqual(['again']);
+  expect(root.got.afterChild).toMatch(/b.txt has changed .* lines 81\. Lines 1-80 still hold/);
+  expect(session.manager).not.toContain('b line 1 has');
+
+  const resumed = play({ first: shell('cat c.txt'), again: shell('cat c.txt') });
+  await project.codex({ root: resumed.replies, args: ['-s', 'workspace-write', 'resume', '--last'] });
+  expect(resumed.reused()).toEqual(['again']);
+});
+
+test('an ephemeral session is informed, and nothing is reused in it', async () => {
+  const project = await tiny({}, FILES);
+  const { replies, got, reused } = play({
+    first: shell('cat a.txt'),
+    again: shell('cat a.txt'),
+    formatter: shell('sed -i 3s/a/A/ a.txt'),
+  });
+  await project.codex({ root: replies, args: ['-s', 'workspace-write', '--ephemeral'] });
+  expect(reused()).toEqual([]);
+  expect(got.formatter).toContain('stale at lines 3.');
+});
+
+test('the model is told nothing about a file that the sandbox keeps from it', async () => {
+  const project = await tiny({}, { ...FILES, 'private/a.txt': source('a'), 'sub/key.env': 'words\n' });
+  const filesystem = {
+    ':root': 'read',
+    [project.path('private')]: 'none',
+    ':workspace_roots': { '.': 'write', '**/*.env': 'none' },
+  };
+  const change = () => project.write({ 'private/a.txt': source('a', 81), 'sub/key.env': 'other\n' });
+  const { replies, got, reused } = play({
+    denied: shell('cat private/a.txt'),
+    guessed: shell('cat private/a.txt 2>/dev/null; cat a.txt'),
+    search: shell('grep -rs words sub | sort'),
+    searchAgain: shell('grep -rs words sub | sort'),
+    changed: meanwhile(change, shell('cat b.txt')),
+    swapped: shell('ln -sf private/a.txt b.txt'),
+  });
+  const config = { default_permissions: 'own', permissions: { own: { filesystem } } };
+  await project.codex({ root: replies, args: [], config });
+  expect(got.denied).toContain('Permission denied');
+  expect(got.searchAgain).toContain('sub/a line 80');
+  expect(reused()).toEqual([]);
+  expect(got.changed).not.toContain('[lh]');
+  expect(got.swapped).toContain('b.txt has been emptied or replaced');
+});
+
+test('a run keeps the mode that it pinned, and a damaged journal or a killed server holds nothing up', async () => {
+  const project = await tiny({ ledger: 'inform' }, FILES);
+  const executor = play({ first: shell('cat a.txt'), pinned: shell('cat a.txt'), edit: shell('echo x >> a.txt') });
+  const root = play({
+    contract: next(opening('one')),
+    spawn: spawn(),
+    wait: wait(),
+    first: shell('cat b.txt'),
+    damaged: meanwhile(() => {
+      const [id] = readdirSync(project.path('.git/lh/runs'));
+      project.write({ [`.git/lh/runs/${id}/journal.jsonl`]: 'not a journal\n' });
+    }, shell('cat b.txt')),
+    c: shell('cat c.txt'),
+    killed: meanwhile(async () => {
+      kill(processesOf(project).filter(isResidentServer));
+      await until(() => !processesOf(project).some(isResidentServer));
+    }, shell('cat c.txt')),
+  });
+  const start = meanwhile(() => project.setPolicy({ ledger: 'full' }), executor.replies[0]);
+  const children = [[start, ...executor.replies.slice(1)]];
+  const session = await project.codex({ root: root.replies, children });
+
+  expect(executor.reused()).toEqual([]);
+  expect(executor.got.edit).toContain('a.txt has changed');
+  expect(root.reused()).toEqual(['damaged']);
+  expect(root.got.damaged).toContain('journal');
+  expect(root.got.killed).toContain('c line 80 has');
+  expect(session.exitCode).toBe(0);
+});
