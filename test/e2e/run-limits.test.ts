@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { finish, round, say, shell } from '../support/replies.ts';
+import { contractFor, hang, makes, manages, project, run } from '../support/runner.ts';
+
+const ofType = (json, wanted) => json.filter(({ type }) => type === wanted);
+
+test('a failed request is retried with back-off a bounded number of times, and the task outlives them all', async () => {
+  const repo = await project();
+  const failed = await run(repo, ['--json', '--task', 'Make b', '--retries', '1'], {
+    roots: [[{ status: 500 }], [{ status: 429 }]],
+  });
+  expect(failed.exitCode).toBe(1);
+  expect(failed.requests).toHaveLength(2);
+  expect(failed.requests[1].at - failed.requests[0].at).toBeGreaterThan(2000);
+  expect(failed.json.at(-1)).toMatchObject({
+    status: 'not-started',
+    summary: expect.stringMatching(/429.*tried 2 times.*task is kept/s),
+  });
+
+  const resumed = await run(repo, ['--json', '--resume'], {
+    roots: [manages('b', 'b'), [...manages('b'), ...finish()]],
+    children: [[{ status: 429 }], makes('b')],
+  });
+  expect(resumed.exitCode).toBe(0);
+  expect(ofType(resumed.json, 'retry')).toMatchObject([{ why: expect.stringMatching(/subagent.*429/), waitSeconds: 2 }]);
+  expect(await repo.status()).toMatchObject({ request: 'Make b', followUps: [] });
+});
+
+test("a time-out is called one and recovered from, and waits for an executor or a check are not the manager's", async () => {
+  const seconds = 10;
+  const repo = await project({ executor_timeout: 600 });
+  const slowly = async () => {
+    await sleep(seconds * 1000);
+    return say('Made it.');
+  };
+  const result = await run(repo, ['--task', 'Make b', '--manager-timeout', String(seconds)], {
+    roots: [[hang], [...round({ ...contractFor('b', 'b'), done: [{ run: `sleep ${seconds}` }] }), ...finish()]],
+    children: [[makes('b')[0], slowly]],
+  });
+  expect(result.stdout.match(/Starting a fresh manager.*/g)).toEqual([
+    `Starting a fresh manager: the manager timed out after ${seconds} s (--manager-timeout)`,
+  ]);
+  expect(result.exitCode).toBe(0);
+  expect((await repo.status()).request).toBe('Make b');
+});
+
+test("an executor's time-out ends its manager's turn, and the next manager is told of it", async () => {
+  const repo = await project({ executor_timeout: 1 });
+  const result = await run(repo, ['--task', 'Make b'], {
+    roots: [manages('b', 'b'), [shell('echo "stop: blocked\nwhy: Too slow" > .lh-state/next.yaml')]],
+    children: [[hang]],
+  });
+  expect(result.stdout).toMatch(/Round 1 INTERRUPTED: Make b — the executor timed out/);
+  expect(result.managers[1].text).toContain('the executor timed out');
+  expect(result.stdout).toMatch(/NOT complete: the manager says it is blocked: Too slow.*--resume --task/s);
+  expect(result.exitCode).toBe(1);
+});
+
+test('each budget ends the run, those for tokens and time in the middle of a turn', async () => {
+  const repo = await project();
+  const byTokens = await run(repo, ['--json', '--task', 'Go', '--max-tokens', '5k'], {
+    root: manages('b', 'c'),
+    children: [[shell('true'), hang]],
+    tokens: ({ role }) => (role === 'child' ? 5000 : 10),
+  });
+  expect(ofType(byTokens.json, 'round')).toMatchObject([
+    { verdict: 'interrupted', reasons: [expect.stringContaining('--max-tokens')] },
+  ]);
+
+  const byTime = await run(repo, ['--json', '--resume', '--max-minutes', '0.05'], { root: [hang] });
+  expect(byTime.json.at(-1).summary).toContain('--max-minutes');
+
+  const byRounds = await run(repo, ['--json', '--resume', '--max-rounds', '1'], {
+    root: manages('b'),
+    children: [makes('b')],
+  });
+  expect(byRounds.managers).toHaveLength(1);
+  expect(byRounds.json.at(-1).summary).toMatch(/--max-rounds.*Passed:\n {2}- Round 2.*Not done:\n {2}- `test -f c`/s);
+  for (const { exitCode, json } of [byTokens, byTime, byRounds]) {
+    expect({ exitCode, ...json.at(-1) }).toMatchObject({ exitCode: 1, status: 'open', cause: 'budget' });
+  }
+
+  const idle = await run(repo, ['--json', '--resume']);
+  expect(idle.managers).toHaveLength(1);
+  expect(idle.json.at(-1)).toMatchObject({ status: 'paused', summary: expect.stringContaining('Final audit: ') });
+});
+
+test('a first manager that does nothing is not followed by another, and its words are called a claim', async () => {
+  const repo = await project();
+  const result = await run(repo, ['--task', 'Make b'], { root: [say('\x1b[2JAll done!')] });
+  expect(result.exitCode).toBe(1);
+  expect(result.requests).toHaveLength(1);
+  expect(result.stdout).toContain('NOT started: the manager started no round. It said (not evidence): All done!');
+});

@@ -1,0 +1,51 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Fixture } from '../support/fixture.ts';
+import { hang, manages, project, run, until } from '../support/runner.ts';
+
+async function expectRefusal(repo, mend, options = {}, args = ['--task', 'Go']) {
+  const { exitCode, stdout, stderr, requests } = await run(repo, ['--json', ...args], options);
+  expect({ exitCode, stdout, stderr, requests }).toEqual({
+    exitCode: 2,
+    stdout: '',
+    stderr: expect.stringMatching(mend),
+    requests: [],
+  });
+}
+
+test('hooks that would not run are exit 2 before any model call, and the runner trusts nothing itself', async () => {
+  const repo = new Fixture();
+  await expectRefusal(repo, /not installed.*init/);
+  await repo.kit(['init', '--yes']);
+  await expectRefusal(repo, /trust/);
+  const config = join(repo.home, 'config.toml');
+  expect(readFileSync(config, 'utf8')).not.toContain('trust');
+
+  await repo.init();
+  const trusted = readFileSync(config, 'utf8');
+  writeFileSync(config, trusted.replace('trusted_hash', 'enabled = false\ntrusted_hash'));
+  await expectRefusal(repo, /disabled|turned off/);
+  writeFileSync(config, trusted);
+  await expectRefusal(repo, /hooks/, { config: { features: { hooks: false, plugins: false, apps: false } } });
+  await expectRefusal(repo, /LH_DISABLE/, { env: { LH_DISABLE: '1' } });
+  await expectRefusal(repo, /no run.*--task/, {}, ['--resume']);
+  await expectRefusal(repo, /--task TEXT/, {}, ['--task', '--resume']);
+  await expectRefusal(repo, /--max-minutes.*'1h'.*no unit/, {}, ['--task', 'Go', '--max-minutes', '1h']);
+  repo.setPolicy({ max_rounds: 'many' });
+  await expectRefusal(repo, /max_rounds/);
+});
+
+test("a round that is live in the user's own Codex is not taken over", async () => {
+  const repo = await project();
+  const model = await repo.serve({ root: manages('b', 'b'), children: [[hang]] });
+  const session = repo.exec(['codex', 'exec', '-s', 'workspace-write', 'Go']);
+  try {
+    await until(() => model.requests.some(({ role }) => role === 'child'));
+    await expectRefusal(repo, /running round 1/, {}, ['--resume']);
+  } finally {
+    session.kill();
+    await session;
+    model.close();
+  }
+});
