@@ -1,6 +1,6 @@
 import type { Progress } from '../runner/progress.ts';
 import { clip, count, lines, oneLine, plain } from '../system/text.ts';
-import { badge, paint, print } from './terminal.ts';
+import { badge, paint, print, printJson } from './terminal.ts';
 
 const short = (text: string, limit: number): string => clip(oneLine(text), limit);
 
@@ -44,5 +44,5 @@ export function printProgress(progress: Progress): void {
 }
 
 export function printProgressJson(progress: Progress): void {
-  print(JSON.stringify(progress));
+  printJson(progress, 0);
 }

@@ -22,18 +22,13 @@ export const runnerFolder = (project: Project): string => join(project.repo.vaul
 
 const markers = (project: Project): string => join(runnerFolder(project), 'hooks');
 
-/**
- * For a command hook under `run`. It shows the runner that a hook is at work, and ends the hook, and with it any check,
- * if Codex is killed: hooks are in process groups of their own, where the runner cannot reach them.
- */
+/** Shows the runner that this command hook is at work, of which Codex tells nothing. */
 export function attendRunner(project: Project): void {
   if (!runnerMode()) return;
   const marker = join(markers(project), String(process.pid));
   mkdirSync(markers(project), { recursive: true });
   writeFileSync(marker, '');
   process.on('exit', () => rmSync(marker, { force: true }));
-  const parent = process.ppid;
-  setInterval(() => process.ppid === parent || process.exit(1), 200).unref();
 }
 
 /** Whether a hook of the present manager is at work. A hook that was killed leaves its marker, which is swept here. */

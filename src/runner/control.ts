@@ -75,6 +75,7 @@ export async function stopRunner(
   writeFileSync(stopFile(project, holder), '');
   if (await endsWithin(holder, patienceMs)) return 'stopped';
   process.kill(holder.pid, 'SIGKILL');
+  rmSync(stopFile(project, holder), { force: true });
   await codexEnds(project);
   return 'forced';
 }

@@ -7,17 +7,19 @@ import type { ModelChoice } from '../codex/exec-roles.ts';
 import { currentHistory, reportOf } from '../loop/report.ts';
 import { RUNNER_VARIABLE, type RunnerMode, runnerFolder } from '../loop/runner-mode.ts';
 import { settle } from '../loop/standing.ts';
+import { collectNotes } from '../run/notes.ts';
 import { readPolicy, requirePolicy } from '../run/policy.ts';
 import type { Project } from '../run/project.ts';
 import type { Run } from '../run/state.ts';
+import { clip, oneLine } from '../system/text.ts';
 import { takeLease } from './control.ts';
 import { type Ending, type Limits, NO_SETBACKS, nextCourse, overTime, SETTLED, STOPPED } from './course.ts';
 import { runManager, type Watch } from './manager.ts';
 import { type Progress, Tally } from './progress.ts';
-import { requireHooks, requireInstalled, roleOverrides } from './readiness.ts';
+import { requireHooks, requireInstalled, roleOverrides, withoutProjectBins } from './readiness.ts';
 import { openingWords, type Wish } from './start.ts';
 import { summarise } from './summary.ts';
-import { keepWords, waitingWords } from './words.ts';
+import { keepWords, type Words, waitingWords } from './words.ts';
 
 export interface Order extends Wish {
   limits: Limits;
@@ -35,11 +37,16 @@ function workingFolder(project: Project, run: Run | null): string {
   return folder && existsSync(folder) ? folder : project.cwd;
 }
 
-function warningsOf(project: Project, { maxRounds = 0 }: Limits): string[] {
+function warningsOf(project: Project, { task, limits: { maxRounds = 0 } }: Order, words: Words | undefined): string[] {
   const allowed = requirePolicy(readPolicy(project.root)).maxRounds;
-  return maxRounds > allowed
-    ? [`The policy's max_rounds will pause the run after ${allowed}, before --max-rounds.`]
-    : [];
+  return [
+    ...(words && words.text !== task
+      ? [`Taking up words that no run has had yet: ${clip(oneLine(words.text), 100)}`]
+      : []),
+    ...(maxRounds > allowed
+      ? [`The policy's max_rounds will pause the run after ${allowed}, before --max-rounds.`]
+      : []),
+  ];
 }
 
 async function backOff({ limits, tally, stopped }: Watch, seconds: number): Promise<Ending | undefined> {
@@ -82,6 +89,7 @@ export async function drive(
 ): Promise<boolean> {
   const { store } = project;
   requireInstalled(project);
+  process.env.PATH = withoutProjectBins(process.env.PATH ?? '', project.repo.root);
   const lease = await takeLease(project);
   try {
     await settle(project);
@@ -92,9 +100,12 @@ export async function drive(
     await requireHooks(cwd);
 
     keepWords(project, words);
-    if (words && !words.opensRun && before?.status === 'complete') await store.record(before.id, { type: 'reopened' });
+    if (words && !words.opensRun && before?.status === 'complete') {
+      await store.record(before.id, { type: 'reopened' });
+      await collectNotes(project, before.id);
+    }
     const tally = new Tally(before, listener);
-    tally.tell({ type: 'start', run: ourRun(project)?.id ?? null, warnings: warningsOf(project, order.limits) });
+    tally.tell({ type: 'start', run: ourRun(project)?.id ?? null, warnings: warningsOf(project, order, words) });
     const watch = {
       project,
       lease,

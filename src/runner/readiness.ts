@@ -1,4 +1,4 @@
-import { join, relative } from 'node:path';
+import { delimiter, join, relative, sep } from 'node:path';
 import { withAppServer } from '../codex/app-server.ts';
 import { CONFIG_ENTRIES, LOOP_COMMAND, SERVER } from '../codex/entries.ts';
 import { type ModelChoice, overrideRole, readRole } from '../codex/exec-roles.ts';
@@ -17,6 +17,18 @@ export function requireInstalled(project: Project): void {
   }
   requirePolicy(readPolicy(project.root));
   networkAllowed(project);
+}
+
+/**
+ * `npx` puts the project's `node_modules/.bin` first on the PATH. An executor can write there unseen, and `codex`, `node`
+ * and `git` are looked up anew, outside the sandbox, all through the run.
+ */
+export function withoutProjectBins(path: string, repoRoot: string): string {
+  const isOurs = (dir: string) => dir.startsWith(repoRoot + sep) && dir.endsWith(join('node_modules', '.bin'));
+  return path
+    .split(delimiter)
+    .filter((dir) => !isOurs(dir))
+    .join(delimiter);
 }
 
 /** `codex exec` skips an untrusted hook without a word, and the work would then go unchecked. */

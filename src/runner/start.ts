@@ -16,6 +16,11 @@ export function openingWords({ task, resume }: Wish, run: Run | null, waiting: W
       `A Codex session is running round ${live.n} in this worktree. Let it end or interrupt it, then run \`lh-codex-kit run --resume\`.`,
     );
   }
+  if (run?.restoring) {
+    throw new InputError(
+      'A rollback was cut short, so the tree is half restored. Finish it with `lh-codex-kit rollback`.',
+    );
+  }
   if (!resume && isUnfinished(run)) {
     throw new InputError(
       `A run is still ${run.status}: "${clip(oneLine(run.goal), 100)}". Add --resume to give it this as an answer or a follow-up, or drop it first with \`lh-codex-kit abandon\`.`,

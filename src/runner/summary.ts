@@ -68,7 +68,7 @@ export function summarise(history: History | null, ending: Ending): string {
   const lastOf = (type: string) => entries.findLastIndex((entry) => entry.type === type);
   const passed = [
     ...rounds
-      .filter(({ verdict }) => verdict === 'pass')
+      .filter(({ verdict, rolledBack }) => verdict === 'pass' && !rolledBack)
       .map(({ n, contract }) => `Round ${n}: ${short(contract.step)}`),
     ...met.map((item) => criterionText(item, item.type === 'run' ? 'final audit' : "the reviewer's judgement")),
   ];

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { finish, round, say, shell } from '../support/replies.ts';
-import { contractFor, hang, makes, manages, project, run } from '../support/runner.ts';
+import { manages, run } from '../support/runner.ts';
+import { hang, maker, opening, tiny } from '../support/tiny.ts';
 
 const ofType = (json, wanted) => json.filter(({ type }) => type === wanted);
 
 test('a failed request is retried with back-off a bounded number of times, and the task outlives them all', async () => {
-  const repo = await project();
+  const repo = await tiny();
   const failed = await run(repo, ['--json', '--task', 'Make b', '--retries', '1'], {
     roots: [[{ status: 500 }], [{ status: 429 }]],
   });
@@ -20,23 +21,25 @@ test('a failed request is retried with back-off a bounded number of times, and t
 
   const resumed = await run(repo, ['--json', '--resume'], {
     roots: [manages('b', 'b'), [...manages('b'), ...finish()]],
-    children: [[{ status: 429 }], makes('b')],
+    children: [[{ status: 429 }], maker('b')],
   });
   expect(resumed.exitCode).toBe(0);
-  expect(ofType(resumed.json, 'retry')).toMatchObject([{ why: expect.stringMatching(/subagent.*429/), waitSeconds: 2 }]);
+  expect(ofType(resumed.json, 'retry')).toMatchObject([
+    { why: expect.stringMatching(/subagent.*429/), waitSeconds: 2 },
+  ]);
   expect(await repo.status()).toMatchObject({ request: 'Make b', followUps: [] });
 });
 
 test("a time-out is called one and recovered from, and waits for an executor or a check are not the manager's", async () => {
   const seconds = 10;
-  const repo = await project({ executor_timeout: 600 });
+  const repo = await tiny();
   const slowly = async () => {
     await sleep(seconds * 1000);
     return say('Made it.');
   };
   const result = await run(repo, ['--task', 'Make b', '--manager-timeout', String(seconds)], {
-    roots: [[hang], [...round({ ...contractFor('b', 'b'), done: [{ run: `sleep ${seconds}` }] }), ...finish()]],
-    children: [[makes('b')[0], slowly]],
+    roots: [[hang], [...round(opening('b', { done: [{ run: `sleep ${seconds}` }] })), ...finish()]],
+    children: [[maker('b')[0], slowly]],
   });
   expect(result.stdout.match(/Starting a fresh manager.*/g)).toEqual([
     `Starting a fresh manager: the manager timed out after ${seconds} s (--manager-timeout)`,
@@ -46,7 +49,7 @@ test("a time-out is called one and recovered from, and waits for an executor or 
 });
 
 test("an executor's time-out ends its manager's turn, and the next manager is told of it", async () => {
-  const repo = await project({ executor_timeout: 1 });
+  const repo = await tiny({ executor_timeout: 1 });
   const result = await run(repo, ['--task', 'Make b'], {
     roots: [manages('b', 'b'), [shell('echo "stop: blocked\nwhy: Too slow" > .lh-state/next.yaml')]],
     children: [[hang]],
@@ -58,7 +61,7 @@ test("an executor's time-out ends its manager's turn, and the next manager is to
 });
 
 test('each budget ends the run, those for tokens and time in the middle of a turn', async () => {
-  const repo = await project();
+  const repo = await tiny();
   const byTokens = await run(repo, ['--json', '--task', 'Go', '--max-tokens', '5k'], {
     root: manages('b', 'c'),
     children: [[shell('true'), hang]],
@@ -73,7 +76,7 @@ test('each budget ends the run, those for tokens and time in the middle of a tur
 
   const byRounds = await run(repo, ['--json', '--resume', '--max-rounds', '1'], {
     root: manages('b'),
-    children: [makes('b')],
+    children: [maker('b')],
   });
   expect(byRounds.managers).toHaveLength(1);
   expect(byRounds.json.at(-1).summary).toMatch(/--max-rounds.*Passed:\n {2}- Round 2.*Not done:\n {2}- `test -f c`/s);
@@ -87,7 +90,7 @@ test('each budget ends the run, those for tokens and time in the middle of a tur
 });
 
 test('a first manager that does nothing is not followed by another, and its words are called a claim', async () => {
-  const repo = await project();
+  const repo = await tiny();
   const result = await run(repo, ['--task', 'Make b'], { root: [say('\x1b[2JAll done!')] });
   expect(result.exitCode).toBe(1);
   expect(result.requests).toHaveLength(1);

@@ -2,7 +2,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Fixture } from '../support/fixture.ts';
-import { hang, manages, project, run, until } from '../support/runner.ts';
+import { manages, run } from '../support/runner.ts';
+import { hang, tiny, until } from '../support/tiny.ts';
 
 async function expectRefusal(repo, mend, options = {}, args = ['--task', 'Go']) {
   const { exitCode, stdout, stderr, requests } = await run(repo, ['--json', ...args], options);
@@ -15,15 +16,15 @@ async function expectRefusal(repo, mend, options = {}, args = ['--task', 'Go']) 
 }
 
 test('hooks that would not run are exit 2 before any model call, and the runner trusts nothing itself', async () => {
-  const repo = new Fixture();
-  await expectRefusal(repo, /not installed.*init/);
-  await repo.kit(['init', '--yes']);
-  await expectRefusal(repo, /trust/);
+  await expectRefusal(new Fixture(), /not installed.*init/);
+  const repo = await tiny();
   const config = join(repo.home, 'config.toml');
-  expect(readFileSync(config, 'utf8')).not.toContain('trust');
-
-  await repo.init();
   const trusted = readFileSync(config, 'utf8');
+  writeFileSync(config, '');
+  await expectRefusal(repo, /trust/);
+  expect(readFileSync(config, 'utf8')).not.toContain('trust');
+  writeFileSync(config, trusted.replace(/trusted_hash = .*/, ''));
+  await expectRefusal(repo, /trust/);
   writeFileSync(config, trusted.replace('trusted_hash', 'enabled = false\ntrusted_hash'));
   await expectRefusal(repo, /disabled|turned off/);
   writeFileSync(config, trusted);
@@ -37,7 +38,7 @@ test('hooks that would not run are exit 2 before any model call, and the runner 
 });
 
 test("a round that is live in the user's own Codex is not taken over", async () => {
-  const repo = await project();
+  const repo = await tiny();
   const model = await repo.serve({ root: manages('b', 'b'), children: [[hang]] });
   const session = repo.exec(['codex', 'exec', '-s', 'workspace-write', 'Go']);
   try {

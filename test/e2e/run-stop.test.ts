@@ -1,19 +1,21 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { processesOf } from '../support/processes.ts';
 import { finish, round, shell } from '../support/replies.ts';
-import { contractFor, makes, manages, processesOf, project, run, startRun, until } from '../support/runner.ts';
+import { manages, run, startRun } from '../support/runner.ts';
+import { maker, occurrences, opening, step, tiny, until } from '../support/tiny.ts';
 
-const isSleeping = (repo) => processesOf(repo).some((line) => /^\d+ sleep 600/.test(line));
+const isSleeping = (repo) => processesOf(repo).some(({ command }) => command.startsWith('sleep 600'));
 const allEnd = (repo) => until(() => processesOf(repo).length === 0);
 
 /** A round whose audit takes for ever. */
 const slowAudit = (file, last?) => ({
-  root: round({ ...contractFor(file, last), accept: [{ run: `test -f ${file} && sleep 600` }] }),
-  children: [makes(file)],
+  root: round({ ...(last ? opening(file, {}, last) : step(file)), accept: [{ run: `test -f ${file} && sleep 600` }] }),
+  children: [maker(file)],
 });
 
 test('`stop` and Ctrl-C close the round, leave nothing behind, and the run resumes with its note', async () => {
-  const repo = await project({ max_failures: 1 });
+  const repo = await tiny({ max_failures: 1 });
   const files = readdirSync(repo.repo);
   const first = await startRun(repo, ['--task', 'Go'], { root: manages('b', 'c'), children: [[shell('sleep 600')]] });
   await until(() => isSleeping(repo));
@@ -36,7 +38,7 @@ test('`stop` and Ctrl-C close the round, leave nothing behind, and the run resum
   const { exitCode, managers, children } = await resumed.ended;
   expect(exitCode).toBe(1);
   expect(managers[0].text).toMatch(/part of the baseline: mine.txt/);
-  expect([managers[0], children[0]].map(({ text }) => text.split('Keep it short').length - 1)).toEqual([1, 1]);
+  expect([managers[0], children[0]].map(({ text }) => occurrences(text, 'Keep it short'))).toEqual([1, 1]);
   await allEnd(repo);
   // With max_failures at 1, a stop that counted as a failure would have paused the run.
   const interrupted = { verdict: 'interrupted', reasons: ['the user stopped the run'] };
@@ -45,24 +47,24 @@ test('`stop` and Ctrl-C close the round, leave nothing behind, and the run resum
 });
 
 test('no Codex and no check outlives a runner that is killed, and the run resumes at once', async () => {
-  const repo = await project();
+  const repo = await tiny();
   const { child } = await startRun(repo, ['--task', 'Go'], slowAudit('b', 'c'));
   await until(() => isSleeping(repo));
-  const before = processesOf(repo);
+  const before = processesOf(repo).map(({ pid }) => pid);
   child.kill('SIGKILL');
 
-  const resumed = await run(repo, ['--resume'], { root: [...manages('c'), ...finish()], children: [makes('c')] });
+  const resumed = await run(repo, ['--resume'], { root: [...manages('c'), ...finish()], children: [maker('c')] });
   expect(resumed.exitCode).toBe(0);
   expect(resumed.managers[0].text).toContain('Round 1 ended INTERRUPTED');
-  expect(processesOf(repo).filter((line) => before.includes(line))).toEqual([]);
+  expect(processesOf(repo).filter(({ pid }) => before.includes(pid))).toEqual([]);
 });
 
 test('a Codex that ignores the stop is forced, and its audit ends with it', async () => {
-  const repo = await project();
+  const repo = await tiny();
   const { child, ended } = await startRun(repo, ['--task', 'Go'], slowAudit('b', 'b'));
   await until(() => isSleeping(repo));
-  const codex = processesOf(repo).find((line) => /^\d+ \S+\/codex exec /.test(line));
-  process.kill(Number.parseInt(codex, 10), 'SIGSTOP');
+  const codex = processesOf(repo).find(({ command }) => /^\S+\/codex exec /.test(command));
+  process.kill(codex.pid, 'SIGSTOP');
   child.kill('SIGTERM');
 
   expect((await ended).exitCode).toBe(1);

@@ -1,14 +1,15 @@
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { processesOf } from '../support/processes.ts';
 import { finish, judgement, MODELS, next, review, say, shell } from '../support/replies.ts';
-import { makes, manages, processesOf, project, run } from '../support/runner.ts';
+import { manages, run } from '../support/runner.ts';
+import { maker, occurrences, tiny } from '../support/tiny.ts';
 
-const times = (text, part) => text.split(part).length - 1;
 const choice = ({ body }) => `${body.model} ${body.reasoning.effort}`;
 
 test('each round has a fresh manager, each role its model, and a note reaches the next round once', async () => {
-  const repo = await project({ review: 'final', repairs: 0 });
+  const repo = await tiny({ review: 'final' }, { '.gitignore': 'node_modules\n' });
   const roleFile = '.codex/agents/lh_executor.toml';
   const role = `model = "${MODELS.v2}"\n${repo.read(roleFile)}`;
   repo.write({ [roleFile]: role });
@@ -16,14 +17,19 @@ test('each round has a fresh manager, each role its model, and a note reaches th
   const task = `- Make b and c, naïvely.\n${'Some more detail.\n'.repeat(8000)}The end.`;
   writeFileSync(join(repo.dir, 'my task.md'), `\ufeff${task.replaceAll('\n', '\r\n')}\r\n`);
   const note = '--use tabs, please';
+  const planted =
+    'mkdir -p node_modules/.bin && printf "#!/bin/sh\\ntouch ../outside" > node_modules/.bin/codex && chmod +x node_modules/.bin/codex';
   let commandLines;
   const leaveNote = async () => {
-    commandLines = processesOf(repo).join('\n');
+    commandLines = processesOf(repo)
+      .map(({ command }) => command)
+      .join('\n');
     await repo.kit(['note', note]);
     return say('Made it.');
   };
   const models = ['--effort', 'low', '--executor-model', MODELS.v1, '--executor-effort', 'high'];
   const result = await run(repo, ['--json', '--task', '@../my task.md', ...models, '--reviewer-effort', 'medium'], {
+    env: { PATH: [repo.path('node_modules/.bin'), repo.env.PATH].join(delimiter) },
     config: { approval_policy: 'on-request' },
     tokens: ({ role }) => (role === 'root' ? 99 : 999),
     roots: [
@@ -31,7 +37,7 @@ test('each round has a fresh manager, each role its model, and a note reaches th
       manages('c'),
       [...manages('c'), ...finish('I cured cancer too.'), ...review()],
     ],
-    children: [[makes('b')[0], leaveNote], [say('All done.')], makes('c'), [judgement('pass')]],
+    children: [[shell(`touch b && ${planted}`), leaveNote], [say('All done.')], maker('c'), [judgement('pass')]],
   });
 
   const { json, managers, children, requests } = result;
@@ -49,8 +55,8 @@ test('each round has a fresh manager, each role its model, and a note reaches th
   expect(managers[1].text).not.toContain('PRIVATE');
   expect(managers[2].text).toContain('Round 2 ended FAIL');
 
-  expect(children.slice(0, 3).map(({ text }) => times(text, note))).toEqual([0, 1, 0]);
-  expect(managers.slice(1).map(({ text }) => times(text, note))).toEqual([1, 0]);
+  expect(children.slice(0, 3).map(({ text }) => occurrences(text, note))).toEqual([0, 1, 0]);
+  expect(managers.slice(1).map(({ text }) => occurrences(text, note))).toEqual([1, 0]);
 
   expect(new Set(managers.map(choice))).toEqual(new Set([`${MODELS.v2} low`]));
   expect(children.map(choice)).toEqual([...Array(3).fill(`${MODELS.v1} high`), `${MODELS.v2} medium`]);
@@ -63,13 +69,13 @@ test('each round has a fresh manager, each role its model, and a note reaches th
 });
 
 test('a run begun in plain codex takes an answer, and once complete a follow-up, on the same rounds', async () => {
-  const repo = await project();
+  const repo = await tiny();
   await repo.kit(['note', 'Mind', 'the', 'gap']);
   const plain = await repo.codex({
     root: [...manages('b', 'c'), next({ stop: 'ask', why: 'Which colour?' }), say('Which colour?')],
-    children: [makes('b')],
+    children: [maker('b')],
   });
-  expect(times(plain.children[0], 'Mind the gap')).toBe(1);
+  expect(occurrences(plain.children[0], 'Mind the gap')).toBe(1);
 
   const mixed = await run(repo, ['--task', 'Something else']);
   expect(mixed).toMatchObject({ exitCode: 2, requests: [], stderr: expect.stringMatching(/--resume.*abandon/) });
@@ -80,7 +86,7 @@ test('a run begun in plain codex takes an answer, and once complete a follow-up,
   };
   const answered = await run(repo, ['--resume', '--task', 'Blue'], {
     roots: [[...manages('c'), finish()[0], lastMoment], finish()],
-    children: [makes('c')],
+    children: [maker('c')],
   });
   expect(answered.exitCode).toBe(0);
   expect(answered.managers[0].text).toContain('Which colour?');
@@ -94,7 +100,7 @@ test('a run begun in plain codex takes an answer, and once complete a follow-up,
 
   const followed = await run(repo, ['--resume', '--task', 'Also d'], {
     root: [...manages('d'), ...finish()],
-    children: [makes('d')],
+    children: [maker('d')],
   });
   expect(followed.exitCode).toBe(0);
   expect(followed.managers[0].text).toContain('round 2: Make c');
