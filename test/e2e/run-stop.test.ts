@@ -65,7 +65,7 @@ test('a Codex that ignores the stop is forced, and its audit ends with it', asyn
   await until(() => isSleeping(repo));
   const codex = processesOf(repo).find(({ command }) => /^\S+\/codex exec /.test(command));
   process.kill(codex.pid, 'SIGSTOP');
-  child.kill('SIGTERM');
+  process.kill(child.pid, 'SIGTERM');
 
   expect((await ended).exitCode).toBe(1);
   await allEnd(repo);

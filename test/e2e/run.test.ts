@@ -19,7 +19,7 @@ test('each round has a fresh manager, each role its model, and a note reaches th
   const note = '--use tabs, please';
   const planted =
     'mkdir -p node_modules/.bin && printf "#!/bin/sh\\ntouch ../outside" > node_modules/.bin/codex && chmod +x node_modules/.bin/codex';
-  let commandLines;
+  let commandLines = '';
   const leaveNote = async () => {
     commandLines = processesOf(repo)
       .map(({ command }) => command)
