@@ -1,8 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { findProject } from '../run/project.ts';
+import { requireCodex } from '../codex/version.ts';
+import { findProject, type Project } from '../run/project.ts';
 import type { Limits } from '../runner/course.ts';
 import { drive } from '../runner/drive.ts';
 import { readTask } from '../runner/task.ts';
+import { viewOf } from '../setup/commit.ts';
+import { isFailure } from '../setup/doctor/finding.ts';
+import { standingFindings } from '../setup/doctor/standing.ts';
+import { EFFORTS, MODEL_NAME } from '../setup/role-file.ts';
 import { InputError } from '../system/errors.ts';
 import { printProgress, printProgressJson } from './run-output.ts';
 import { EXIT } from './terminal.ts';
@@ -29,8 +34,8 @@ function matching(pattern: RegExp, expected: string): (value: string) => string 
 const numeric = (pattern: RegExp, expected: string) => (value: string) => Number(matching(pattern, expected)(value));
 const whole = numeric(/^0*[1-9]\d*$/, 'a whole number above 0');
 const positive = numeric(/^(?=.*[1-9])\d*\.?\d+$/, 'a number above 0, with no unit');
-const model = matching(/^[^-\s]\S*$/, "a model's name");
-const effort = matching(/^[a-z]+$/, 'a reasoning effort such as low, medium or high');
+const model = matching(MODEL_NAME, "a model's name");
+const effort = matching(new RegExp(`^(${EFFORTS.join('|')})$`), `one of ${EFFORTS.join(', ')}`);
 
 function tokens(value: string): number {
   matching(/^(?=.*[1-9])(\d+|\d+(\.\d+)?[km])$/i, 'a number of tokens, such as 800000, 800k or 1.5M')(value);
@@ -46,6 +51,13 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
+/** `codex exec` skips an untrusted hook without a word, and the work would then go unchecked. */
+async function requireHooks(project: Project): Promise<void> {
+  await requireCodex();
+  const failure = standingFindings(project, await viewOf(project)).find(isFailure);
+  if (failure) throw new InputError(`${failure.text} ${failure.mend}`);
+}
+
 async function run(options: RunOptions, command: Command): Promise<void> {
   const { resume = false } = options;
   if ((options.task === undefined && !resume) || command.options.some(({ long }) => long === options.task)) {
@@ -59,7 +71,8 @@ async function run(options: RunOptions, command: Command): Promise<void> {
   };
   const project = await findProject(process.cwd());
   const listener = options.json ? printProgressJson : printProgress;
-  const complete = await drive(project, { task, resume, models, limits: options }, interruption(), listener);
+  const order = { task, resume, models, limits: options, requireHooks: () => requireHooks(project) };
+  const complete = await drive(project, order, interruption(), listener);
   process.exitCode = complete ? EXIT.ok : EXIT.failed;
 }
 

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { ifPresent } from '../system/files.ts';
 import { tailLines } from '../system/line-tail.ts';
 import { parseLine, tokensOf, type Usage } from './exec-events.ts';
+import { codexHome } from './instructions.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -29,7 +29,7 @@ function dayFolders(home: string, since: number): string[] {
 }
 
 /** Follows a session's transcripts, because `codex exec --json` tells nothing of subagents, nor of a turn under way. */
-export function followThreads(session: string, home = process.env.CODEX_HOME || join(homedir(), '.codex')) {
+export function followThreads(session: string, home = codexHome()): () => Threads {
   const since = Date.now();
   const tails = new Map<string, () => string[]>();
   const strangers = new Set<string>();

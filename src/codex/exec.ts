@@ -1,10 +1,11 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { ifPresent } from '../system/files.ts';
 import { tailLines } from '../system/line-tail.ts';
 import { identify, type ProcessId } from '../system/liveness.ts';
 import { supervise } from '../system/supervised.ts';
 import { clipStart, oneLine } from '../system/text.ts';
+import { codexProgram } from './binary.ts';
 import { type ExecOutput, NO_OUTPUT, readExecLine } from './exec-events.ts';
 import { type ModelChoice, setting } from './exec-roles.ts';
 import { followThreads, type Threads } from './exec-threads.ts';
@@ -36,14 +37,7 @@ export interface Exec {
   ended: Promise<ExecProgress & { crash?: string }>;
 }
 
-/** On Windows npm installs a batch file, which only a shell can start. */
-function launcher(): string[] {
-  const folders = process.platform === 'win32' ? (process.env.PATH ?? '').split(delimiter) : [];
-  const script = folders.map((dir) => join(dir, 'node_modules/@openai/codex/bin/codex.js')).find(existsSync);
-  return script ? [process.execPath, script] : ['codex'];
-}
-
-export function execArguments({ model, effort, overrides }: ModelChoice & { overrides: string[] }): string[] {
+function execArguments({ model, effort, overrides }: ModelChoice & { overrides: string[] }): string[] {
   return [
     ...['exec', '--json', '--sandbox', 'workspace-write'],
     // No one is there to ask. With this the model is told so, and no automatic reviewer lets it out of the sandbox.
@@ -64,7 +58,7 @@ export function startExec(request: ExecRequest): Exec {
   const absent = MOUNT_POINTS.map((name) => join(cwd, name)).filter((path) => !existsSync(path));
   const [stdout, stderr] = [openSync(events, 'w'), openSync(log, 'w')];
   const options = { cwd, env, inputFile, windsDown: true, stdout: stdout as 1, stderr: stderr as 2 };
-  const child = supervise([...launcher(), ...execArguments(request)], options, EXEC_GRACE_MS);
+  const child = supervise([codexProgram(), ...execArguments(request)], options, EXEC_GRACE_MS);
   for (const fd of [stdout, stderr]) closeSync(fd);
 
   const newLines = tailLines(events);

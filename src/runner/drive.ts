@@ -16,7 +16,7 @@ import { takeLease } from './control.ts';
 import { type Ending, type Limits, NO_SETBACKS, nextCourse, overTime, SETTLED, STOPPED } from './course.ts';
 import { runManager, type Watch } from './manager.ts';
 import { type Progress, Tally } from './progress.ts';
-import { requireHooks, requireInstalled, roleOverrides, withoutProjectBins } from './readiness.ts';
+import { requireInstalled, roleOverrides, withoutProjectBins } from './readiness.ts';
 import { openingWords, type Wish } from './start.ts';
 import { summarise } from './summary.ts';
 import { keepWords, type Words, waitingWords } from './words.ts';
@@ -24,6 +24,8 @@ import { keepWords, type Words, waitingWords } from './words.ts';
 export interface Order extends Wish {
   limits: Limits;
   models: Record<'manager' | 'executor' | 'reviewer', ModelChoice>;
+  /** Throws unless Codex would run the hooks. */
+  requireHooks(): Promise<void>;
 }
 
 /** The run that this call is about. While a new task waits for its own, the latest is someone else's. */
@@ -97,7 +99,7 @@ export async function drive(
     const words = openingWords(order, before, waitingWords(project));
     const cwd = workingFolder(project, words?.opensRun ? null : before);
     const overrides = roleOverrides(project, order.models);
-    await requireHooks(cwd);
+    await order.requireHooks();
 
     keepWords(project, words);
     if (words && !words.opensRun && before?.status === 'complete') {

@@ -26,9 +26,11 @@ test('hooks that would not run are exit 2 before any model call, and the runner 
   writeFileSync(config, trusted.replace(/trusted_hash = .*/, ''));
   await expectRefusal(repo, /trust/);
   writeFileSync(config, trusted.replace('trusted_hash', 'enabled = false\ntrusted_hash'));
-  await expectRefusal(repo, /disabled|turned off/);
+  await expectRefusal(repo, /turned off 1 of/);
   writeFileSync(config, trusted);
-  await expectRefusal(repo, /hooks/, { config: { features: { hooks: false, plugins: false, apps: false } } });
+  await expectRefusal(repo, /Hooks are turned off/, {
+    config: { features: { hooks: false, plugins: false, apps: false } },
+  });
   await expectRefusal(repo, /LH_DISABLE/, { env: { LH_DISABLE: '1' } });
   await expectRefusal(repo, /no run.*--task/, {}, ['--resume']);
   await expectRefusal(repo, /--task TEXT/, {}, ['--task', '--resume']);
