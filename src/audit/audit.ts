@@ -1,14 +1,18 @@
 import { MAX_FILE_BYTES, snapshot } from '../git/snapshot.ts';
 import { type Change, changesBetween } from '../git/trees.ts';
-import type { Audit } from '../run/results.ts';
+import type { Audit, CommandResult } from '../run/results.ts';
 import { listSome } from '../system/text.ts';
 import { checkCommands, criterionCommands } from './commands.ts';
-import { type Findings, judgeResults, merge, obstacleIn } from './findings.ts';
+import { type Findings, merge, obstacleIn, withoutRepeats } from './findings.ts';
 import { measure } from './measure.ts';
 import { pathMatcher } from './paths.ts';
 import { judgeProtection } from './protection.ts';
+import { failureOf, judgeLosses, judgeResults, type Pair, pairUp } from './regression.ts';
+import { keepForReuse } from './reuse.ts';
 import type { Site } from './site.ts';
 import type { Terms } from './terms.ts';
+import { versionsAroundTests } from './test-files.ts';
+import { Waivers } from './waivers.ts';
 
 const MAX_CHANGES_KEPT = 100;
 
@@ -19,20 +23,26 @@ export async function audit(site: Site, terms: Terms): Promise<Audit> {
   const commands = [...criterionCommands(terms.criteria, policy), ...checkCommands(site.project, policy)];
   const byproducts = new Set(terms.byproducts);
   const attempt = async (tree: string) => {
-    const { results, after, created, disturbed } = await measure(site, commands, tree, base.tree);
+    const everyChange = await changesBetween(repo, base.tree, tree);
+    const added = new Set(everyChange.filter(({ status }) => status === 'added').map(({ path }) => path));
+    const isFailure = (result: CommandResult) => Boolean(failureOf(pairUp(site.logs, result, base.checks), added));
+    const { results, after, created, disturbed } = await measure(site, commands, tree, base.tree, isFailure);
     for (const path of created) byproducts.add(path);
-    return { tree, results, after, disturbed: disturbed.filter((path) => !byproducts.has(path)) };
+    return { tree, everyChange, added, results, after, disturbed: disturbed.filter((path) => !byproducts.has(path)) };
   };
   const first = await snapshot(repo, base.tree);
   let last = await attempt(first.tree);
   // The results are for no single tree if it moved under them. A formatter settles on the second try.
   if (last.disturbed.length > 0) last = await attempt(last.after);
-  const { tree, results, disturbed } = last;
-  const everyChange = await changesBetween(repo, base.tree, tree);
+  const { tree, everyChange, added, results, disturbed } = last;
+  const pairs = results.map((result) => pairUp(site.logs, result, base.checks));
+  const sound = results.filter((_, index) => !failureOf(pairs[index] as Pair, added));
+  if (disturbed.length === 0) keepForReuse(site, tree, sound);
   const changes = everyChange.filter(({ path }) => !byproducts.has(path));
   const created = [...byproducts].filter((path) => !terms.byproducts.includes(path));
   const findings = merge(
-    judgeResults(results, base.checks),
+    judgeResults(pairs, added),
+    await judgeTests(site, terms, tree, changes, pairs, added),
     judgeChanges(site, terms, changes),
     await judgeProtection(site, terms, tree, everyChange),
     unsteady(disturbed),
@@ -43,10 +53,33 @@ export async function audit(site: Site, terms: Terms): Promise<Audit> {
     changes: changes.slice(0, MAX_CHANGES_KEPT),
     changed: changes.length,
     results,
-    ...findings,
+    ...withoutRepeats(findings),
     byproducts: created,
     cannotRun: obstacleIn(results, base.checks),
   };
+}
+
+/** What became of the checkpoint's tests. While a command fails, its list of tests is no measure of that. */
+async function judgeTests(
+  site: Site,
+  terms: Terms,
+  tree: string,
+  changes: Change[],
+  pairs: Pair[],
+  added: Set<string>,
+): Promise<Findings> {
+  const { repo } = site.project;
+  const failed = pairs.filter((pair) => failureOf(pair, added));
+  if (failed.some(({ now }) => now.kind === 'check')) return merge();
+  const files = await versionsAroundTests(repo, terms.base.tree, tree, changes);
+  const waivers = new Waivers(repo, terms.dir, terms.waivers, files);
+  const checks = pairs.filter(({ now }) => now.kind === 'check');
+  const losses = judgeLosses(checks, { files, waivers, measured: terms.base.measured });
+  const settled = losses.failures.flatMap(({ waiver }) => waiver ?? []);
+  if (failed.length > 0 || files.length === 0) return merge(losses, { flags: waivers.flags() });
+  const { replayEarlierTests } = await import('./earlier/replay.ts');
+  const replayed = await replayEarlierTests({ site, tree, files, waivers, settled }, pairs);
+  return merge(losses, replayed, { flags: waivers.flags() });
 }
 
 function judgeChanges(site: Site, { scope, dir, mustChange }: Terms, changes: Change[]): Partial<Findings> {

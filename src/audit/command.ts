@@ -2,45 +2,88 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command, CommandResult } from '../run/results.ts';
-import { shellArgv } from '../system/shell.ts';
+import { type ShellScript, shellArgv } from '../system/shell.ts';
 import { supervise } from '../system/supervised.ts';
-import { clipStart, plain } from '../system/text.ts';
+import { withCache } from './cache.ts';
+import { outputEvidence, testEvidence } from './evidence.ts';
 import { openLog } from './log.ts';
+import { probeEnv, reportingEnv } from './probes/install.ts';
+import { type Collected, collect, OWN_REPORT, WRITABLE } from './reports/collect.ts';
 import type { Site } from './site.ts';
+import { removeTemporary, temporaryFolder } from './temporary.ts';
+import { isFailing, saveTests, tally } from './test-list.ts';
 
-const MAX_EXCERPT = 900;
+const ENV = {
+  // Otherwise jest and vitest write missing snapshots and pass.
+  CI: '1',
+  NO_COLOR: '1',
+  CARGO_TERM_COLOR: 'never',
+  // Otherwise `npx` of a missing package hangs.
+  npm_config_offline: 'true',
+  PYTHONDONTWRITEBYTECODE: '1',
+  // A task runner's cache would answer without running a test.
+  TURBO_FORCE: 'true',
+  NX_SKIP_NX_CACHE: 'true',
+};
 
-/** Without CI, jest and vitest write missing snapshots and pass. Without the npm setting, `npx` of a missing package hangs. */
-const ENV = { CI: '1', NO_COLOR: '1', npm_config_offline: 'true', PYTHONDONTWRITEBYTECODE: '1' };
+/** A copy of the repository to run in, in place of the working tree. */
+export interface Elsewhere {
+  root: string;
+  env: Record<string, string>;
+  /** Folders that Python searches first. */
+  pythonPath: string[];
+}
 
-/** Runs one command in the sandbox, with its output in a log. */
-export async function runCommand(site: Site, command: Command): Promise<CommandResult> {
-  const token = randomBytes(6).toString('hex');
-  const log = `${command.kind}-${token}.log`;
+/** Runs one command in the sandbox, with its output in a log and its tests in a list beside that. */
+export async function runCommand(site: Site, command: Command, elsewhere?: Elsewhere): Promise<CommandResult> {
+  const { repo } = site.project;
+  const root = elsewhere?.root ?? repo.root;
+  const greeting = randomBytes(6).toString('hex');
+  const log = `${command.kind}-${greeting}.log`;
+  const probes = probeEnv(repo.vault, elsewhere?.pythonPath);
+  // A command that starts with `!` wants its runner to fail, so only its exit code can speak for it.
+  const probed = !command.report && !/^\s*!\s/.test(command.run);
+  const reports = temporaryFolder('reports');
+  try {
+    const { output, stderr, ...ending } = await withCache(repo.vault, 'cache', (cache) => {
+      const places = { GOCACHE: join(cache, 'go'), LH_PROBE_CACHE: cache, LH_REPORT: join(reports, OWN_REPORT) };
+      return execute(site, command.timeout, log, {
+        command: command.run,
+        cwd: join(root, command.dir),
+        env: { ...ENV, ...probes, ...places, LH_PROBE_FOLDER: '', ...elsewhere?.env },
+        ifWritable: probed ? { file: join(reports, WRITABLE), env: reportingEnv(reports) } : undefined,
+        greeting,
+      });
+    });
+    // The sandbox's own failure has an exit code like any other. Only the greeting shows that the command began.
+    const began = stderr.includes(greeting);
+    const { tests, gap }: Collected = began ? await collect(reports, command, root, output) : {};
+    if (tests) saveTests(site.logs, log, tests);
+    const failing = tests?.filter(isFailing) ?? [];
+    const passed = ending.exitCode === 0 && !gap && failing.length === 0;
+    const outcome = ending.exitCode === null ? 'timeout' : !began ? 'unconfined' : passed ? 'pass' : 'fail';
+    const told = began ? output : (stderr.split('\nStack backtrace')[0] as string);
+    const excerpt = passed ? '' : (outcome === 'fail' && testEvidence(failing)) || outputEvidence(told, root);
+    return { ...command, outcome, ...ending, log, excerpt, tests: tests && tally(tests), gap };
+  } finally {
+    removeTemporary(reports);
+  }
+}
+
+async function execute(site: Site, seconds: number, log: string, script: ShellScript) {
+  const argv = site.sandbox(shellArgv(script));
   mkdirSync(site.logs, { recursive: true });
   const output = openLog(join(site.logs, log));
-  const cwd = join(site.project.repo.root, command.dir);
-  const argv = site.sandbox(shellArgv({ command: command.run, cwd, env: ENV, greeting: token }));
   const started = performance.now();
   const child = supervise(argv, { cwd: site.project.cwd, stdout: output.fd as 1, stderr: 'pipe' });
   let timedOut = false;
   const timer = setTimeout(() => {
     timedOut = true;
     child.stop();
-  }, command.timeout * 1000);
-  const { exitCode = null, stderr } = await child.process;
+  }, seconds * 1000);
+  // A supervisor that a signal ended has no exit code.
+  const { exitCode = 1, stderr } = await child.process;
   clearTimeout(timer);
-  const text = output.close();
-  // The sandbox's own failure has an exit code like any other. Only the greeting shows that the command began.
-  const began = String(stderr).includes(token);
-  const outcome = timedOut ? 'timeout' : !began ? 'unconfined' : exitCode === 0 ? 'pass' : 'fail';
-  const told = outcome === 'unconfined' ? String(stderr).split('\nStack backtrace')[0] : text;
-  return {
-    ...command,
-    outcome,
-    exitCode: timedOut ? null : exitCode,
-    ms: Math.round(performance.now() - started),
-    log,
-    excerpt: outcome === 'pass' ? '' : clipStart(plain(told ?? '').trim(), MAX_EXCERPT),
-  };
+  const ms = Math.round(performance.now() - started);
+  return { exitCode: timedOut ? null : exitCode, ms, output: output.close(), stderr: String(stderr) };
 }

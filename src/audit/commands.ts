@@ -2,7 +2,10 @@ import { DEFAULT_TIMEOUT, type Policy } from '../run/policy.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import type { Command, CommandResult, Criterion } from '../run/results.ts';
 import { runCommand } from './command.ts';
+import { unsharedFailures } from './comparison.ts';
+import { reusable } from './reuse.ts';
 import type { Site } from './site.ts';
+import { loadTests, tally } from './test-list.ts';
 
 export function checkCommands(project: Project, policy: Policy): Command[] {
   const dir = repoPath(project.repo, project.root);
@@ -24,12 +27,42 @@ export function criterionCommands(criteria: Criterion[], policy: Policy): Comman
 
 export const identityOf = ({ dir, run }: Command): string => `${dir}\0${run}`;
 
+export interface Running {
+  /** The tree that they run on, if results from earlier in the turn may stand in. */
+  tree?: string;
+  /** Whether a result would fail the audit, and so earns a second try. */
+  isFailure?: (result: CommandResult) => boolean;
+}
+
+/** A time-out would only double the wait, and these exit codes mean that the program did not start. */
+const mayBeFlaky = ({ outcome, exitCode, gap, tests }: CommandResult) =>
+  outcome === 'fail' &&
+  gap !== 'no-tests' &&
+  exitCode !== 126 &&
+  exitCode !== 127 &&
+  (exitCode !== 0 || !!tests?.failed);
+
+async function runWithRetry(site: Site, twins: Command[], { isFailure }: Running): Promise<CommandResult> {
+  const [command] = twins as [Command];
+  const fails = (result: CommandResult) => twins.some((twin) => isFailure?.({ ...result, ...twin }));
+  const first = await runCommand(site, command);
+  if (!mayBeFlaky(first) || !fails(first)) return first;
+  const second = await runCommand(site, command);
+  if (fails(second)) return second;
+  const flaky = unsharedFailures(loadTests(site.logs, first), loadTests(site.logs, second));
+  return { ...second, retried: { log: first.log, flaky: tally(flaky).failing } };
+}
+
 /** Runs commands one after another, and each distinct command once. */
-export async function runAll(site: Site, commands: Command[]): Promise<CommandResult[]> {
+export async function runAll(site: Site, commands: Command[], running: Running = {}): Promise<CommandResult[]> {
   const seen = new Map<string, CommandResult>();
   const results: CommandResult[] = [];
   for (const command of commands) {
-    const result = seen.get(identityOf(command)) ?? (await runCommand(site, command));
+    const twins = commands.filter((other) => identityOf(other) === identityOf(command));
+    const result =
+      seen.get(identityOf(command)) ??
+      (running.tree ? reusable(site, running.tree, command) : undefined) ??
+      (await runWithRetry(site, twins, running));
     seen.set(identityOf(command), result);
     results.push({ ...result, ...command });
   }

@@ -1,4 +1,4 @@
-import { describeResult, labelOf } from '../run/describe.ts';
+import { labelOf } from '../run/describe.ts';
 import type { CommandResult, Failure } from '../run/results.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { identityOf } from './commands.ts';
@@ -16,21 +16,15 @@ export function nameOf(result: CommandResult): string {
   return `${labelOf(result)} (${clip(oneLine(result.run), 120)})`;
 }
 
-/** A criterion must pass. A check must not be worse than it was at the base. */
-export function judgeResults(results: CommandResult[], before: CommandResult[]): Findings {
-  const findings = merge();
-  const shown = new Set<string>();
-  for (const result of results.filter(({ outcome }) => outcome !== 'pass')) {
-    const earlier = before.find((other) => identityOf(other) === identityOf(result));
-    if (result.kind === 'check' && earlier?.outcome === result.outcome) {
-      findings.flags.push(`${nameOf(result)} was already failing, and still is`);
-      continue;
-    }
-    const evidence = shown.has(result.log) ? {} : { evidence: result.excerpt, log: result.log };
-    findings.failures.push({ text: `${nameOf(result)} ${describeResult(result)}`, ...evidence });
-    shown.add(result.log);
-  }
-  return findings;
+/** Several commands often show one fault. Its evidence is given once. */
+export function withoutRepeats({ failures, flags }: Findings): Findings {
+  const shown = new Set<string | undefined>();
+  const once = ({ evidence, log, ...failure }: Failure): Failure => {
+    if (evidence && shown.has(evidence)) return failure;
+    shown.add(evidence);
+    return { ...failure, ...(evidence && { evidence }), ...(log && { log }) };
+  };
+  return { failures: failures.map(once), flags: [...new Set(flags)] };
 }
 
 const NOT_FOUND = 127;

@@ -1,7 +1,7 @@
 import { snapshot } from '../git/snapshot.ts';
 import { changesBetween } from '../git/trees.ts';
 import type { Command, CommandResult } from '../run/results.ts';
-import { runAll } from './commands.ts';
+import { type Running, runAll } from './commands.ts';
 import type { Site } from './site.ts';
 
 export interface Measurement {
@@ -15,10 +15,16 @@ export interface Measurement {
 }
 
 /** Runs commands on the working tree, which must be `tree`, and tells what they did to it. */
-export async function measure(site: Site, commands: Command[], tree: string, base: string): Promise<Measurement> {
+export async function measure(
+  site: Site,
+  commands: Command[],
+  tree: string,
+  base: string,
+  isFailure?: Running['isFailure'],
+): Promise<Measurement> {
   const { repo } = site.project;
-  const results = await runAll(site, commands);
-  const after = commands.length > 0 ? (await snapshot(repo, base)).tree : tree;
+  const results = await runAll(site, commands, { tree, isFailure });
+  const after = results.some(({ reused }) => !reused) ? (await snapshot(repo, base)).tree : tree;
   const written = await changesBetween(repo, tree, after);
   const paths = (added: boolean) =>
     written.filter(({ status }) => (status === 'added') === added).map(({ path }) => path);

@@ -11,18 +11,23 @@ export interface ShellScript {
   command: string;
   cwd: string;
   env: Record<string, string>;
+  /** More variables, set only if the shell can create this file. */
+  ifWritable?: { file: string; env: Record<string, string> };
   /** Printed to standard error before the command starts. All that the command prints goes to standard output. */
   greeting: string;
 }
 
 /** The user's own shell where it speaks POSIX, since that is the one a model tries its commands in. */
-export function shellArgv({ command, cwd, env, greeting }: ShellScript): string[] {
-  const variables = Object.entries(env);
+export function shellArgv({ command, cwd, env, ifWritable, greeting }: ShellScript): string[] {
+  const assign = (variables: Record<string, string>) =>
+    Object.entries(variables).map(([name, value]) => `${windows ? '$env:' : 'export '}${name}=${quote(value)}`);
+  const more = ifWritable ? [{ file: quote(ifWritable.file), set: assign(ifWritable.env).join('; ') }] : [];
   if (windows) {
     const script = [
       `[Console]::Error.WriteLine(${quote(greeting)})`,
       `Set-Location -LiteralPath ${quote(cwd)} -ErrorAction Stop`,
-      ...variables.map(([name, value]) => `$env:${name} = ${quote(value)}`),
+      ...assign(env),
+      ...more.map(({ file, set }) => `try { [IO.File]::WriteAllText(${file}, ''); ${set} } catch {}`),
       `& {\n${command}\nif (-not $?) { exit $(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }) }\n} 2>&1`,
     ];
     return ['powershell', '-NoProfile', '-NonInteractive', '-Command', script.join('\n')];
@@ -30,7 +35,8 @@ export function shellArgv({ command, cwd, env, greeting }: ShellScript): string[
   const preferred = process.env.SHELL ?? '';
   const script = [
     `echo ${quote(greeting)} >&2; exec 2>&1; cd ${quote(cwd)} || exit 126`,
-    ...variables.map(([name, value]) => `export ${name}=${quote(value)}`),
+    ...assign(env),
+    ...more.map(({ file, set }) => `if (true >${file}) 2>/dev/null; then ${set}; fi`),
     // Otherwise only the last of several lines would count.
     ...(command.includes('\n') ? ['set -e'] : []),
   ];

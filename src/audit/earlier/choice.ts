@@ -1,0 +1,34 @@
+import { identityOf } from '../commands.ts';
+import type { Pair } from '../regression.ts';
+import { hasRun, titleOf } from '../test-list.ts';
+
+const READS_ONLY = [
+  /^(test|\[+|grep|rg|diff|cmp|cat|ls|wc|head|tail|echo|true|cd|git|jq|sed|awk|find)( |$)/,
+  /^((npx|npm|pnpm|yarn|bunx?|uv|poetry|python[\d.]*|make|go|cargo|run|exec|-\S+) )*(\S*\/)?(\S*lint\S*|prettier|biome|tsc|type-?check|ruff|mypy|pyright|flake8|black|isort|clippy|(go|rust)?fmt|format\S*|vet|build)( |$)/,
+];
+
+/** Linters and the like judge how the earlier tests were written, which says nothing of the new code's behaviour. */
+export function runsNoTests(run: string): boolean {
+  const commands = run.replace(/"[^"]*"|'[^']*'|\d>&\d/g, '_').split(/[;&|\n]+/);
+  return commands
+    .map((command) => command.replace(/^[\s!(]+/, '').trim())
+    .every((command) => command === '' || READS_ONLY.some((pattern) => pattern.test(command)));
+}
+
+/** The commands that can tell something about the earlier tests, with none that repeats another's tests. */
+export function worthReplaying(pairs: Pair[], added: string[]): Pair[] {
+  const seen = new Set<string>();
+  const checksFirst = pairs.toSorted(
+    (first, second) => Number(second.now.kind === 'check') - Number(first.now.kind === 'check'),
+  );
+  return checksFirst.filter(({ now, before }) => {
+    if (before?.gap === 'no-tests') return false;
+    const tells = now.tests
+      ? now.list.some(hasRun)
+      : now.outcome === 'pass' && !runsNoTests(now.run) && !added.some((path) => now.run.includes(path));
+    const covers = now.tests ? now.list.map(titleOf) : [identityOf(now)];
+    if (!tells || (now.kind !== 'check' && covers.every((title) => seen.has(title)))) return false;
+    for (const title of covers) seen.add(title);
+    return true;
+  });
+}

@@ -1,0 +1,51 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { CommandResult, TestTally } from '../run/results.ts';
+import { ifPresent, writeAtomic } from '../system/files.ts';
+import { clip, listSome } from '../system/text.ts';
+
+export interface TestCase {
+  /** From the repository's root where the runner names a file; otherwise a package, a target or a class. */
+  file: string;
+  /** Empty for the file as a whole. */
+  name: string;
+  /** `broken` is a failure that is no test's own: a file that does not load, a hook, a build. */
+  status: 'passed' | 'failed' | 'skipped' | 'broken';
+  message?: string;
+}
+
+export const isFailing = ({ status }: TestCase): boolean => status === 'failed' || status === 'broken';
+
+export const hasRun = ({ status }: TestCase): boolean => status === 'passed' || status === 'failed';
+
+export const titleOf = ({ file, name }: TestCase): string => [file, name].filter(Boolean).join(' > ') || 'the build';
+
+export const titlesOf = (tests: TestCase[]): string =>
+  listSome(
+    tests.map((test) => clip(titleOf(test), 140)),
+    3,
+  );
+
+export function tally(tests: TestCase[]): TestTally {
+  const failing = tests.filter(isFailing);
+  const passed = tests.filter(({ status }) => status === 'passed').length;
+  return {
+    passed,
+    failed: failing.length,
+    skipped: tests.length - passed - failing.length,
+    failing: failing.slice(0, 20).map((test) => clip(titleOf(test), 200)),
+  };
+}
+
+const listPath = (logs: string, log: string) => join(logs, log.replace(/\.log$/, '.tests.json'));
+
+export function saveTests(logs: string, log: string, tests: TestCase[]): void {
+  writeAtomic(listPath(logs, log), JSON.stringify(tests));
+}
+
+/** A result's tests. If their file has been cleared away, the failures that the result itself names. */
+export function loadTests(logs: string, { log, tests }: CommandResult): TestCase[] {
+  if (!tests) return [];
+  const text = ifPresent(() => readFileSync(listPath(logs, log), 'utf8'));
+  return text ? JSON.parse(text) : tests.failing.map((name) => ({ file: '', name, status: 'failed' }));
+}
