@@ -6,6 +6,7 @@ import { checkCommands, criterionCommands } from './commands.ts';
 import { type Findings, merge, obstacleIn, withoutRepeats } from './findings.ts';
 import { measure } from './measure.ts';
 import { pathMatcher } from './paths.ts';
+import { installedPaths } from './protection/installation.ts';
 import { judgeProtection } from './protection.ts';
 import { failureOf, judgeLosses, judgeResults, type Pair, pairUp } from './regression.ts';
 import { keepForReuse } from './reuse.ts';
@@ -38,7 +39,8 @@ export async function audit(site: Site, terms: Terms): Promise<Audit> {
   const pairs = results.map((result) => pairUp(site.logs, result, base.checks));
   const sound = results.filter((_, index) => !failureOf(pairs[index] as Pair, added));
   if (disturbed.length === 0) keepForReuse(site, tree, sound);
-  const changes = everyChange.filter(({ path }) => !byproducts.has(path));
+  const installed = await installedPaths(site.project, base.tree, tree, everyChange);
+  const changes = everyChange.filter(({ path }) => !byproducts.has(path) && !installed.has(path));
   const created = [...byproducts].filter((path) => !terms.byproducts.includes(path));
   const findings = merge(
     judgeResults(pairs, added),

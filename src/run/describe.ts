@@ -19,7 +19,7 @@ export function describeResult({ outcome, exitCode, timeout, tests, gap, retried
   if (outcome === 'unconfined') return 'not run: the sandbox did not start';
   const notes = [
     tests && tests.passed + tests.failed + tests.skipped > 0 && describeTally(tests),
-    !tests && !gap && 'exit code only',
+    !tests && outcome === 'pass' && 'exit code only',
     retried && 'second try',
     reused && 'run earlier on this tree',
   ].filter(Boolean);
