@@ -2,10 +2,11 @@ import { type Answer, combine } from '../codex/answers.ts';
 import type { ToolCall, ToolEvent } from '../codex/tool-events.ts';
 import type { Project } from '../run/project.ts';
 import { type Run, runningRound } from '../run/state.ts';
+import type { EditWatcher } from './after-edit.ts';
 import { briefOf } from './brief.ts';
 import { objectionTo } from './guards.ts';
+import { mayEdit } from './may-edit.ts';
 import { deliverNews, hasNews } from './news.ts';
-import { reviewBriefOf } from './review.ts';
 
 /** Answers the events that come with every tool call. It lives as long as its thread. */
 export function residentHandler(project: Project): (event: ToolEvent) => Promise<Answer> {
@@ -16,12 +17,32 @@ export function residentHandler(project: Project): (event: ToolEvent) => Promise
     if (!unbriefed.delete(agent)) return {};
     const round = runningRound(run);
     if (round?.agent === agent) return { context: briefOf(run, round) };
-    return run.reviewer?.agent === agent ? { context: await reviewBriefOf(project, run, run.reviewer.subject) } : {};
+    if (run.reviewer?.agent !== agent) return {};
+    const { reviewBriefOf } = await import('./review.ts');
+    return { context: await reviewBriefOf(project, run, run.reviewer.subject) };
+  };
+
+  let watching: { agent: string; watcher: Promise<EditWatcher> } | undefined;
+
+  const afterEdit = async (call: ToolCall, run: Run): Promise<Answer> => {
+    const round = runningRound(run);
+    if (call.kind !== 'after-tool' || round?.agent !== call.agent || !mayEdit(call)) return {};
+    // The parsers are loaded only now, since most threads never edit in a round.
+    if (watching?.agent !== round.agent) {
+      watching = {
+        agent: round.agent,
+        watcher: import('./after-edit.ts').then(({ editWatcher }) => editWatcher(project)),
+      };
+    }
+    return (await watching.watcher)(call, run, round);
   };
 
   const inRun = async (call: ToolCall, run: Run): Promise<Answer> => {
     const refuse = call.kind === 'before-tool' ? objectionTo(call, run, project.repo.root, Date.now()) : undefined;
-    if (call.agent) return combine(await rebrief(run, call.agent), { refuse });
+    if (call.agent) {
+      const said = refuse ? { refuse } : await afterEdit(call, run);
+      return combine(await rebrief(run, call.agent), said);
+    }
     return combine(hasNews(run) ? await deliverNews(project, call.session) : {}, { refuse });
   };
 
