@@ -53,7 +53,7 @@ export async function sealContract(project: Project, event: EventOf<'spawn'>, co
     return answer.refuse ? answer : combine(answer, await seal(project, event, run, contract, turn));
   }
 
-  const run = await openRun(project, { contract, turn, branch, replaced: current });
+  const run = await openRun(project, { contract, turn, branch, replaced: current, transcript: event.transcript });
   if (!run) return { refuse: REFUSAL.overtaken };
   return { notice: NOTICE.opened(run.goal), ...(await seal(project, event, run, contract, turn)) };
 }
