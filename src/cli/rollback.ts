@@ -14,6 +14,7 @@ interface Options {
   dryRun?: boolean;
   undo?: boolean;
   redo?: boolean;
+  keepMine?: boolean;
 }
 
 const FILES_SHOWN = 40;
@@ -40,7 +41,8 @@ function preview(
   );
 }
 
-function parseRound(word: string | undefined, { undo, redo }: Options): number | undefined {
+function parseRound(word: string | undefined, { undo, redo, keepMine }: Options): number | undefined {
+  if (keepMine && (undo || redo)) throw new InputError('--keep-mine goes with a rollback, not with --undo or --redo.');
   if ([word !== undefined, undo, redo].filter(Boolean).length > 1) {
     throw new InputError('Give only one of ROUND, --undo and --redo.');
   }
@@ -64,12 +66,15 @@ async function rollback(word: string | undefined, options: Options): Promise<voi
     throw new InputError('`run` is at work here. End it first with `npx lh-codex-kit stop`.');
   }
   const reversal = options.undo ? 'undo' : options.redo && 'redo';
-  const plan = await (reversal ? planUndo(project, reversal) : planRollback(project, round));
+  const plan = await (reversal ? planUndo(project, reversal) : planRollback(project, round, options.keepMine));
   if (plan.empty) {
     const hint = round === undefined && 'To go further back, name a round: `rollback 0` is the baseline.';
     return print(lines(`Nothing to roll back: the tree is at ${plan.target}.`, ...plan.warnings.map(warning), hint));
   }
   print(preview(plan, options.dryRun ? plan.changes.length : FILES_SHOWN));
+  if (plan.yours.length > 0 && !reversal && !plan.finishes && !options.keepMine) {
+    print('--keep-mine keeps your changes to files that the work taken back did not touch.');
+  }
   if (options.dryRun) return print('This was a dry run: nothing was changed.');
   if (!options.yes && !(await agrees(plan))) {
     process.exitCode = EXIT.failed;
@@ -92,6 +97,7 @@ export function addRollback(program: Command): void {
     .argument('[round]', 'a round that passed, or 0 for the baseline (default: the last checkpoint)')
     .option('-y, --yes', 'do not ask')
     .option('--dry-run', 'show what would change, and change nothing')
+    .option('--keep-mine', 'carry your own changes over to the checkpoint')
     .option('--undo', 'go back to where you were before the last rollback')
     .option('--redo', 'take back an undo')
     .action(rollback);

@@ -9,6 +9,8 @@ import { InputError } from '../system/errors.ts';
 export interface RollbackRequest {
   move: 'rollback' | 'undo' | 'redo';
   round: number | null;
+  /** The user's own changes go along to the checkpoint, where no work that is taken back lies under them. */
+  keepMine?: boolean;
 }
 
 /** Where a request leads, as far as the journal can tell. */

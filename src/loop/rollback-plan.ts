@@ -1,7 +1,7 @@
 import { currentBranch } from '../git/repository.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { type Survey, survey } from '../git/survey.ts';
-import { type Change, hasObject, pathsBetween } from '../git/trees.ts';
+import { type Change, carryOver, hasObject, pathsBetween } from '../git/trees.ts';
 import type { Project } from '../run/project.ts';
 import { type Run, runningRound } from '../run/state.ts';
 import { readTimeline, type Timeline } from '../run/timeline.ts';
@@ -37,12 +37,14 @@ export interface Prepared {
   plan: RollbackPlan;
   run: Run;
   destination: Destination;
+  /** The tree to restore: the destination's, with the user's changes if they go along. */
+  to: string;
   survey: Survey;
   /** The user's edits that it leaves in place. */
   kept: string[];
 }
 
-export function requireNoLiveRound(run: Run): void {
+function requireNoLiveRound(run: Run): void {
   const round = runningRound(run);
   if (!round) return;
   throw new InputError(
@@ -66,18 +68,24 @@ export async function prepare(project: Project, request: RollbackRequest): Promi
 
   const { tree } = await snapshot(repo, run.base.tree);
   const ours = new Set(retraces ? await pathsBetween(repo, retraces.before, retraces.after) : []);
+  const spans = await usersSpans(project, line, destination, tree);
+  let to = target.tree;
+  if (request.keepMine && !retraces) for (const span of spans) to = await carryOver(repo, span.from, span.to, to);
   const found = await survey(repo, {
-    ...{ from: tree, to: target.tree, base: run.base.tree, baseline: run.baseline.tree, ours },
+    ...{ from: tree, to, base: run.base.tree, baseline: run.baseline.tree, ours },
     within: (path) => !retraces?.only || ours.has(path),
   });
   const changes = found.steps.map(({ path, status }) => ({ path, status }));
-  const users = await usersFiles(project, line, destination, tree);
+  const carried = new Set(await pathsBetween(repo, target.tree, to));
+  const edited = await Promise.all(spans.map((span) => pathsBetween(repo, span.from, span.to)));
+  const users = new Set([run.userEdited, await changedMidRestore(project, run, tree), ...edited].flat());
   const finishes = destination.standing === undefined;
   const movesRun = finishes || retraces !== undefined || (target.tree !== run.base.tree && request.round !== null);
   const plan = {
-    ...{ move: request.move, round: request.round, run: id, target: destination.words, commit: target.commit },
+    ...{ move: request.move, round: request.round, keepMine: request.keepMine },
+    ...{ run: id, target: destination.words, commit: target.commit },
     ...{ tree, changes, dropped, regained, finishes },
-    yours: changes.map(({ path }) => path).filter((path) => users.has(path)),
+    yours: changes.map(({ path }) => path).filter((path) => users.has(path) && !carried.has(path)),
     empty: changes.length + dropped.length + regained.length === 0 && !movesRun,
   };
   const warnings = warningsOf(run, destination, found, plan.yours, await currentBranch(repo));
@@ -85,8 +93,9 @@ export async function prepare(project: Project, request: RollbackRequest): Promi
     plan: { ...plan, warnings },
     run,
     destination,
+    to,
     survey: found,
-    kept: found.outside.filter((path) => users.has(path)),
+    kept: [...carried, ...found.outside.filter((path) => users.has(path))],
   };
 }
 
@@ -101,20 +110,16 @@ export async function changedMidRestore(
   return (await pathsBetween(repo, rollback.saved.tree, tree)).filter((path) => unlikeTarget.has(path));
 }
 
-async function usersFiles(
-  project: Project,
-  line: Timeline,
+/** The pairs of trees between which the user made changes that the destination lacks, oldest first. */
+async function usersSpans(
+  { repo }: Project,
+  { now: { run }, userChanges }: Timeline,
   { since }: Destination,
   tree: string,
-): Promise<Set<string>> {
-  const { repo } = project;
-  const { run } = line.now;
-  const lastLeft = run.status === 'complete' ? run.base.tree : run.left?.tree;
-  const spans = line.userChanges.filter(({ index }) => index > since);
-  if (lastLeft && (await hasObject(repo, lastLeft))) spans.push({ index: line.now.index, from: lastLeft, to: tree });
-  const paths = [run.userEdited, await changedMidRestore(project, run, tree)];
-  for (const { from, to } of spans) paths.push(await pathsBetween(repo, from, to));
-  return new Set(paths.flat());
+): Promise<{ from: string; to: string }[]> {
+  const adopted = userChanges.filter(({ index }) => index > since);
+  const left = run.status === 'complete' ? run.base.tree : run.left?.tree;
+  return left && (await hasObject(repo, left)) ? [...adopted, { from: left, to: tree }] : adopted;
 }
 
 function warningsOf(run: Run, to: Destination, found: Survey, yours: string[], branch: string | null): string[] {

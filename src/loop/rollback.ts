@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { LAYOUT } from '../codex/layout.ts';
 import { keep } from '../git/checkpoints.ts';
 import { snapshot } from '../git/snapshot.ts';
-import { type Change, pathsBetween } from '../git/trees.ts';
+import { type Change, carryOver, pathsBetween } from '../git/trees.ts';
 import type { Left, Restored } from '../run/events.ts';
 import { changedKeys, policyDigest, readPolicy } from '../run/policy.ts';
 import { type Project, repoPath } from '../run/project.ts';
@@ -28,8 +28,8 @@ export interface RollbackResult {
 }
 
 /** Previews a rollback to a round's checkpoint: 0 is the baseline, and the default is the last checkpoint. */
-export async function planRollback(project: Project, round?: number): Promise<RollbackPlan> {
-  return (await prepare(project, { move: 'rollback', round: round ?? null })).plan;
+export async function planRollback(project: Project, round?: number, keepMine = false): Promise<RollbackPlan> {
+  return (await prepare(project, { move: 'rollback', round: round ?? null, keepMine })).plan;
 }
 
 export async function planUndo(project: Project, move: 'undo' | 'redo' = 'undo'): Promise<RollbackPlan> {
@@ -67,10 +67,15 @@ export function applyRollback(project: Project, shown: RollbackPlan): Promise<Ro
 async function perform(project: Project, prepared: Prepared): Promise<RollbackResult> {
   const { repo, store } = project;
   const { plan, run, destination, survey, kept } = prepared;
-  const { words: to, target, dropped, regained, left } = destination;
+  const { words: to, dropped, regained, left } = destination;
+  const carries = prepared.to !== destination.target.tree;
+  const target = carries ? await keep(repo, prepared.to, { run: run.id, label: 'restored' }) : destination.target;
+  const midTurn = agentMayBeEditing(run);
+  // The next prompt takes in the user's edits that stay, if it can tell that they are theirs.
+  const untold = midTurn || !(left || carries) ? kept : [];
   const standing = destination.standing && {
     ...destination.standing,
-    userEdited: [...new Set([...destination.standing.userEdited, ...(left ? [] : kept)])],
+    userEdited: [...new Set([...destination.standing.userEdited, ...untold])],
   };
   const { move, tree, finishes, changes } = plan;
   const saved = await carryOut(project, run, { move, to, target, dropped, regained, standing, tree, survey, finishes });
@@ -81,7 +86,7 @@ async function perform(project: Project, prepared: Prepared): Promise<RollbackRe
     finishes || changes.some(({ path }) => path === repoPath(repo, join(project.root, LAYOUT.instructions)));
   const restored: Restored = {
     type: 'restored',
-    left: agentMayBeEditing(run) ? null : (left ?? (await leftNow(project, run, target.tree, after, rewrote))),
+    left: midTurn ? null : (left ?? (await leftNow(project, prepared, after, rewrote))),
     complete: destination.complete,
     policy: rewrote ? policyThen(project, prepared) : undefined,
   };
@@ -105,8 +110,17 @@ function agentMayBeEditing(run: Run): boolean {
   return run.turn ? run.turn.host === null || isAlive(run.turn.host) : !run.restoring;
 }
 
-async function leftNow(project: Project, run: Run, target: string, tree: string, rewrote: boolean): Promise<Left> {
-  if (tree !== target) await keep(project.repo, tree, { run: run.id, label: 'restored' });
+/** The restored tree without the changes that went along, so that they are still the user's. */
+async function leftNow(
+  project: Project,
+  { run, to, destination }: Prepared,
+  after: string,
+  rewrote: boolean,
+): Promise<Left> {
+  const { repo } = project;
+  const target = destination.target.tree;
+  const tree = to === target ? after : await carryOver(repo, to, target, after);
+  if (tree !== target) await keep(repo, tree, { run: run.id, label: 'left' });
   return { tree, policy: rewrote || !run.left ? policyDigest(project.root) : run.left.policy };
 }
 

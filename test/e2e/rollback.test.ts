@@ -55,7 +55,7 @@ test('a rollback that is killed can be undone or finished, and meanwhile no roun
   const complete = filesOf(fixture.repo);
   const rollback = killedRollback();
 
-  expect((await fixture.exec(rollback)).signal).toBe('SIGKILL');
+  expect(await fixture.exec(rollback)).toMatchObject({ stderr: '', signal: 'SIGKILL' });
   expect(filesOf(fixture.repo)).toMatchObject({ a: '0', b: '1', c: '1' });
   expect((await fixture.kit(['rollback', '1', '--yes'])).stderr).toContain('was cut short. First finish it');
   await fixture.kit(['rollback', '--undo', '--yes']);

@@ -10,7 +10,7 @@ export function program(source: string): string[] {
   buildSync({
     stdin: { contents: source, resolveDir: PACKAGE_ROOT },
     ...{ outfile, bundle: true, platform: 'node', format: 'esm', mainFields: ['module', 'main'] },
-    banner: { js: "import{createRequire as __require}from'node:module';const require=__require(import.meta.url);" },
+    banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
   });
   return [process.execPath, outfile];
 }

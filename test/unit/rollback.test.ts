@@ -254,6 +254,25 @@ describe('the run', () => {
     expect([run.state.policy.repairs, existsSync(run.fixture.path('mine'))]).toEqual([1, false]);
   });
 
+  test("keeping the user's changes carries over those that hold no rolled-back work, and they stay the user's", async () => {
+    const run = await RecordedRun.open({ a: '0', b: '0' });
+    await run.round('pass', { a: '1' });
+    run.fixture.write({ b: 'mine' });
+    await run.record({ type: 'user-changes', base: await run.save('user'), paths: ['b'], changed: 1 });
+    await run.round('fail', { b: 'mine and theirs', c: 'theirs' });
+    await run.endTurn();
+    run.fixture.write({ c: 'theirs and mine', d: 'mine' });
+    const plan = await planRollback(run.project, 0, true);
+    expect(plan.yours).toEqual(['c']);
+    await applyRollback(run.project, plan);
+    expect(files(run)).toEqual({ a: '0', b: 'mine', d: 'mine' });
+    expect(run.state).toMatchObject({
+      base: run.state.baseline,
+      left: { tree: run.state.baseline.tree },
+      userEdited: [],
+    });
+  });
+
   test('a rollback in the middle of a turn does not make what follows pass for the user’s', async () => {
     const run = await RecordedRun.open({ a: '0' });
     await run.round('fail', { a: '1' });
