@@ -1,9 +1,10 @@
 // The command hook: Codex starts it once for each loop event.
 import { text } from 'node:stream/consumers';
 import { formatAnswer } from '../src/codex/answers.ts';
-import { parseEvent } from '../src/codex/events.ts';
+import { isSessionStart, parseEvent } from '../src/codex/events.ts';
 import { handle } from '../src/loop/dispatch.ts';
 import { answerFault } from '../src/loop/fault.ts';
+import { NOTICE } from '../src/loop/notices.ts';
 import { attendRunner } from '../src/loop/runner-mode.ts';
 import { findProject, type Project } from '../src/run/project.ts';
 import { recordPulse } from '../src/run/pulse.ts';
@@ -12,7 +13,9 @@ import { leaveWithParent } from '../src/system/liveness.ts';
 async function main(): Promise<string> {
   leaveWithParent();
   const input = await text(process.stdin);
-  if (process.env.LH_DISABLE === '1') return '';
+  // The TUI's hooks run in a daemon that keeps the environment of whoever started it, so "off" must not be silent.
+  if (process.env.LH_DISABLE === '1')
+    return isSessionStart(input) ? formatAnswer('SessionStart', { notice: NOTICE.off }) : '';
   let project: Project | undefined;
   let hook = 'unknown';
   try {

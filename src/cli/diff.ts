@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { GitError } from '../git/git.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { patchBetween } from '../git/trees.ts';
 import { findProject, type Project } from '../run/project.ts';
@@ -52,13 +51,12 @@ export function addDiff(program: Command): void {
     .option(...RUN_OPTION)
     .action(async (round: string | undefined, options: Options) => {
       const project = await findProject(process.cwd());
-      const [from, to] = await ends(project, chosenRun(project, options.run), round, options);
-      const patch = await patchBetween(project.repo, from, to, [options.stat ? '--stat' : '-p']).catch((error) => {
-        if (!(error instanceof GitError)) throw error;
-        throw new InputError(
-          `The run's checkpoints are no longer in the repository, as after \`prune\` (${error.message}).`,
-        );
-      });
+      const history = chosenRun(project, options.run);
+      const { id } = history.run;
+      if (project.store.isPruned(id))
+        throw new InputError(`Run ${id} was pruned, so its checkpoints are gone. \`log\` still has its record.`);
+      const [from, to] = await ends(project, history, round, options);
+      const patch = await patchBetween(project.repo, from, to, [options.stat ? '--stat' : '-p']);
       // Line by line, because a carriage return inside one must not start a line of its own.
       const rows = patch.replace(/\n$/, '').split('\n');
       print(patch ? rows.map((row) => colour(plain(row.replaceAll('\r', '')))).join('\n') : 'No changes.');

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError, messageOf } from '../system/errors.ts';
 import { plain } from '../system/text.ts';
+import { addAbandon } from './abandon.ts';
 import { addDiff } from './diff.ts';
 import { addDoctor } from './doctor.ts';
 import { addInit } from './init.ts';
@@ -32,6 +33,7 @@ export async function main(argv: string[]): Promise<void> {
   addDiff(program);
   addVerify(program);
   addRollback(program);
+  addAbandon(program);
   addPrune(program);
   addRun(program);
   addNote(program);

@@ -3,6 +3,7 @@ import { HALF_RESTORED } from '../../templates/rollback.ts';
 import { readLedgerFigures } from '../ledger/figures.ts';
 import { currentHistory, type RoundReport, type RunReport, reportOf } from '../loop/report.ts';
 import { findProject, type Project } from '../run/project.ts';
+import { describeBytes, spaceInUse } from '../run/space.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
 
@@ -60,7 +61,14 @@ export function addStatus(program: Command): void {
       const ledger = readLedgerFigures(project.repo.vault);
       const ledgerWorked = Object.values(ledger).some(Boolean);
       // With no run and nothing else to tell, the JSON is exactly {"run": null}.
-      if (options.json) printJson({ run, ...((run || ledgerWorked) && { ledger }) });
-      else print(lines(run ? describe(run) : noRun(project), ledgerWorked && paint('dim', describeLedger(ledger))));
+      const space = run && (await spaceInUse(project));
+      if (options.json) return printJson({ run, ...((run || ledgerWorked) && { ledger }), ...(space && { space }) });
+      print(
+        lines(
+          run ? describe(run) : noRun(project),
+          ledgerWorked && paint('dim', describeLedger(ledger)),
+          space && paint('dim', `Space: ${describeBytes(space.bytes)} for ${count(space.runs, 'run')}`),
+        ),
+      );
     });
 }

@@ -68,6 +68,8 @@ export function parseEvent(json: string): HookEvent {
   };
 }
 
+export const isSessionStart = (json: string): boolean => /"hook_event_name":\s*"SessionStart"/.test(json);
+
 function roleOf(type: unknown): Role {
   if (type === ROLE.executor || type === ROLE.retry) return 'executor';
   if (type === ROLE.reviewer) return 'reviewer';

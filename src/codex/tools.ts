@@ -24,8 +24,7 @@ export interface FreshSpawn {
 
 /** The spawn rewritten so that the child has the kit's role, none of the parent's history, and a name not yet used. */
 export function freshSpawn({ protocol, input }: AgentCall, role: keyof typeof ROLE): FreshSpawn {
-  const asked = String(input.task_name ?? role).toLowerCase();
-  const name = `${asked.replace(/[^a-z0-9]+/g, '_').slice(0, 32)}_${randomBytes(3).toString('hex')}`;
+  const name = `${role === 'reviewer' ? 'review' : 'round'}_${randomBytes(3).toString('hex')}`;
   // A v2 message is encrypted and must pass as it is. A v1 message could carry the manager's history, so it goes.
   const fresh =
     protocol === 'v2'

@@ -12,6 +12,9 @@ import { completionNotice, NOTICE, pauseNotice } from './notices.ts';
 import { MAX_ASKS, MAX_HOLDS, NOTHING, pause, refusal, type Step } from './step.ts';
 import { branchChange, interruption } from './verdict.ts';
 
+/** Less than in a verdict, because the TUI prints all of a Stop hook's reason to the user. */
+const EVIDENCE_BYTES = 750;
+
 export interface StopFacts {
   session: string;
   turn: string;
@@ -38,7 +41,7 @@ function hold(run: Run, reason: string, why: string, ...before: RunEvent[]): Ste
   }
   return {
     events: [...before, { type: 'held', gate: 'final' }],
-    answer: { refuse: reason, notice: NOTICE.heldBack(why) },
+    answer: { refuse: reason, notice: NOTICE.heldBack(run.counts.final + 1, MAX_HOLDS) },
   };
 }
 
@@ -99,7 +102,7 @@ export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, h
   const sendBack = (reason: string, why: string): Step =>
     hasHadItsRound ? { events: [audited], answer: {} } : hold(run, reason, why, audited);
   if (!hasPassed(audit))
-    return sendBack(GATE.auditFailed(evidenceOf(audit.failures, logs)), `${audit.failures[0]?.text}`);
+    return sendBack(GATE.auditFailed(evidenceOf(audit.failures, logs, EVIDENCE_BYTES)), `${audit.failures[0]?.text}`);
 
   const review = reviewIsCurrent ? run.review : null;
   if (review?.verdict === 'fail') {
@@ -114,7 +117,10 @@ export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, h
     }
     const asked = run.reviewDue?.scope === 'final' ? run.counts.asks : 0;
     if (asked >= MAX_ASKS) return giveWay('unreviewed', 'the checks passed, but the work is unreviewed', audited);
-    return refusal(GATE.askReview, audited, { type: 'review-asked', subject: { scope: 'final', tree: audit.tree } });
+    return {
+      events: [audited, { type: 'review-asked', subject: { scope: 'final', tree: audit.tree } }],
+      answer: { refuse: GATE.askReview, notice: NOTICE.reviewNext },
+    };
   }
   const notice = completionNotice(fold(run, { ...audited, at: run.updatedAt }));
   return { events: [audited, { type: 'completed', checkpoint }], answer: { notice } };

@@ -42,7 +42,10 @@ export const NOTICE = {
   opened: (goal: string) => `[lh] Run opened: ${short(goal)}`,
   unfinished: (run: Run) =>
     `[lh] A run is ${run.status}: ${short(run.goal, 100)} (${count(run.passes, 'round')} verified)`,
-  heldBack: (reason: string) => `[lh] Not done yet, so the manager was sent back: ${short(reason)}`,
+  heldBack: (times: number, most: number) =>
+    `[lh] Not done yet: the manager was sent back (${times} of ${most} times).`,
+  reviewNext: '[lh] Final audit PASS. A fresh reviewer is next.',
+  off: '[lh] Off: LH_DISABLE=1 is set, so nothing is checked. If you did not set it, run `codex app-server daemon restart`.',
   review: (verdict: string, finding = '') => `[lh] Review ${verdict.toUpperCase()}${finding && `: ${short(finding)}`}`,
   overtaken: '[lh] The run changed during its final audit, so it is NOT complete. Ask the manager to finish again.',
   goalUnverified:
