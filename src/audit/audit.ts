@@ -1,4 +1,4 @@
-import { MAX_FILE_BYTES, snapshot } from '../git/snapshot.ts';
+import { MAX_FILE_BYTES, type Snapshot, snapshot } from '../git/snapshot.ts';
 import { type Change, changesBetween } from '../git/trees.ts';
 import type { Audit, CommandResult } from '../run/results.ts';
 import { listSome } from '../system/text.ts';
@@ -8,12 +8,11 @@ import { measure } from './measure.ts';
 import { pathMatcher } from './paths.ts';
 import { installedPaths } from './protection/installation.ts';
 import { judgeProtection } from './protection.ts';
-import { failureOf, judgeLosses, judgeResults, type Pair, pairUp } from './regression.ts';
+import { failureOf, judgeResults, pairUp } from './regression.ts';
 import { keepForReuse } from './reuse.ts';
 import type { Site } from './site.ts';
 import type { Terms } from './terms.ts';
-import { versionsAroundTests } from './test-files.ts';
-import { Waivers } from './waivers.ts';
+import { judgeTests } from './test-changes.ts';
 
 const MAX_CHANGES_KEPT = 100;
 
@@ -25,30 +24,31 @@ export async function audit(site: Site, terms: Terms): Promise<Audit> {
   const byproducts = new Set(terms.byproducts);
   const attempt = async (tree: string) => {
     const everyChange = await changesBetween(repo, base.tree, tree);
-    const added = new Set(everyChange.filter(({ status }) => status === 'added').map(({ path }) => path));
-    const isFailure = (result: CommandResult) => Boolean(failureOf(pairUp(site.logs, result, base.checks), added));
+    const isFailure = (result: CommandResult) =>
+      Boolean(failureOf(pairUp(site.logs, result, base.checks), everyChange));
     const { results, after, created, disturbed } = await measure(site, commands, tree, base.tree, isFailure);
     for (const path of created) byproducts.add(path);
-    return { tree, everyChange, added, results, after, disturbed: disturbed.filter((path) => !byproducts.has(path)) };
+    return { tree, everyChange, results, after, disturbed: disturbed.filter((path) => !byproducts.has(path)) };
   };
   const first = await snapshot(repo, base.tree);
   let last = await attempt(first.tree);
   // The results are for no single tree if it moved under them. A formatter settles on the second try.
   if (last.disturbed.length > 0) last = await attempt(last.after);
-  const { tree, everyChange, added, results, disturbed } = last;
+  const { tree, everyChange, results, disturbed } = last;
   const pairs = results.map((result) => pairUp(site.logs, result, base.checks));
-  const sound = results.filter((_, index) => !failureOf(pairs[index] as Pair, added));
+  const failed = pairs.filter((pair) => failureOf(pair, everyChange)).map(({ now }) => now);
+  const sound = results.filter(({ log }) => !failed.some((failure) => failure.log === log));
   if (disturbed.length === 0) keepForReuse(site, tree, sound);
   const installed = await installedPaths(site.project, base.tree, tree, everyChange);
   const changes = everyChange.filter(({ path }) => !byproducts.has(path) && !installed.has(path));
   const created = [...byproducts].filter((path) => !terms.byproducts.includes(path));
   const findings = merge(
-    judgeResults(pairs, added),
-    await judgeTests(site, terms, tree, changes, pairs, added),
+    judgeResults(pairs, everyChange),
+    await judgeTests(site, terms, { tree, changes: everyChange, byproducts, pairs, failed }),
     judgeChanges(site, terms, changes),
     await judgeProtection(site, terms, tree, everyChange),
     unsteady(disturbed),
-    unseen(first.oversized, created),
+    unseen(first, created),
   );
   return {
     tree,
@@ -59,29 +59,6 @@ export async function audit(site: Site, terms: Terms): Promise<Audit> {
     byproducts: created,
     cannotRun: obstacleIn(results, base.checks),
   };
-}
-
-/** What became of the checkpoint's tests. While a command fails, its list of tests is no measure of that. */
-async function judgeTests(
-  site: Site,
-  terms: Terms,
-  tree: string,
-  changes: Change[],
-  pairs: Pair[],
-  added: Set<string>,
-): Promise<Findings> {
-  const { repo } = site.project;
-  const failed = pairs.filter((pair) => failureOf(pair, added));
-  if (failed.some(({ now }) => now.kind === 'check')) return merge();
-  const files = await versionsAroundTests(repo, terms.base.tree, tree, changes);
-  const waivers = new Waivers(repo, terms.dir, terms.waivers, files);
-  const checks = pairs.filter(({ now }) => now.kind === 'check');
-  const losses = judgeLosses(checks, { files, waivers, measured: terms.base.measured });
-  const settled = losses.failures.flatMap(({ waiver }) => waiver ?? []);
-  if (failed.length > 0 || files.length === 0) return merge(losses, { flags: waivers.flags() });
-  const { replayEarlierTests } = await import('./earlier/replay.ts');
-  const replayed = await replayEarlierTests({ site, tree, files, waivers, settled }, pairs);
-  return merge(losses, replayed, { flags: waivers.flags() });
 }
 
 function judgeChanges(site: Site, { scope, dir, mustChange }: Terms, changes: Change[]): Partial<Findings> {
@@ -96,10 +73,12 @@ function unsteady(disturbed: string[]): Partial<Findings> {
   return { failures: disturbed.length > 0 ? [{ text }] : [] };
 }
 
-function unseen(oversized: string[], created: string[]): Partial<Findings> {
+function unseen({ oversized, unreadable }: Snapshot, created: string[]): Partial<Findings> {
   const flags: string[] = [];
   if (oversized.length > 0)
     flags.push(`over ${MAX_FILE_BYTES / 1024 ** 2} MB, so not in the snapshot: ${listSome(oversized)}`);
+  if (unreadable.length > 0)
+    flags.push(`git cannot read or store these, so they are not in the snapshot: ${listSome(unreadable)}`);
   if (created.length > 0) flags.push(byproductFlag(created));
   return { flags };
 }

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { hasRun, isFailing, type TestCase, titleOf } from './test-list.ts';
 
 interface Matching {
@@ -27,11 +28,14 @@ function match(before: TestCase[], after: TestCase[], keys: ((test: TestCase) =>
 }
 
 const unchanged = (test: TestCase) => `${isFailing(test) || test.status} ${titleOf(test)}`;
-const leafOf = ({ name }: TestCase) => name.split(/ > |::/).at(-1) as string;
+const nameOf = ({ file, name }: TestCase) => name || posix.basename(file);
+const leafOf = (test: TestCase) =>
+  nameOf(test)
+    .split(/ > |::/)
+    .at(-1) as string;
 
 /** The same test: in its place, or moved to another file or group. */
-const sameTests = (before: TestCase[], after: TestCase[]) =>
-  match(before, after, [unchanged, titleOf, ({ name }) => name, leafOf]);
+const sameTests = (before: TestCase[], after: TestCase[]) => match(before, after, [unchanged, titleOf, nameOf, leafOf]);
 
 /** The failures of `these` that `those` do not share. One that stands where another of its file has vanished is that one renamed. */
 export function unsharedFailures(these: TestCase[], those: TestCase[]): TestCase[] {
@@ -60,8 +64,6 @@ export interface Losses {
   lost: TestCase[];
   /** They are gone, and as many others have come. */
   replaced: TestCase[];
-  /** Skipped or gone, and excused. */
-  excused: TestCase[];
 }
 
 export function lossesBetween(before: TestCase[], after: TestCase[], isExcused: (test: TestCase) => boolean): Losses {
@@ -76,6 +78,5 @@ export function lossesBetween(before: TestCase[], after: TestCase[], isExcused: 
     skipped: skipped.filter((test) => !excused.has(test)),
     lost: missing.filter(({ file }) => short.has(file)),
     replaced: missing.filter(({ file }) => !short.has(file)),
-    excused: [...excused],
   };
 }

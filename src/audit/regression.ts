@@ -1,13 +1,13 @@
-import type { Versions } from '../git/versions.ts';
+import type { Change } from '../git/trees.ts';
 import { describeResult } from '../run/describe.ts';
 import type { CommandResult, Failure } from '../run/results.ts';
 import { clip, count, listSome } from '../system/text.ts';
 import { identityOf } from './commands.ts';
-import { lossesBetween, newFailures } from './comparison.ts';
+import { newFailures } from './comparison.ts';
 import { testEvidence } from './evidence.ts';
 import { type Findings, merge, nameOf } from './findings.ts';
-import { hasRun, isFailing, loadTests, type TestCase, titlesOf } from './test-list.ts';
-import { homesOf, type Waivers } from './waivers.ts';
+import { isTestFile, mayHoldTests } from './test-files.ts';
+import { hasRun, isFailing, loadTests, type TestCase, titleOf, titlesOf } from './test-list.ts';
 
 /** A result with its tests. */
 export interface Observed extends CommandResult {
@@ -33,26 +33,42 @@ export function pairUp(logs: string, result: CommandResult, checks: CommandResul
 /** Whether a check that did not pass then, and does not now, has got worse in a way that no test's name shows. */
 function hasWorsened(before: Observed, now: Observed): boolean {
   if (now.outcome !== 'fail') return now.outcome !== before.outcome;
+  if (before.exitCode === 0 && now.exitCode !== 0 && !now.tests?.failed) return true;
   if (before.gap === 'no-tests') return now.gap !== 'no-tests';
   const toldAll = ({ list, gap }: Observed) => !gap && list.some(hasRun);
-  return (toldAll(before) && !toldAll(now)) || (before.exitCode === 0 && now.exitCode !== 0 && !now.tests?.failed);
+  return toldAll(before) && !toldAll(now);
 }
 
-/** A criterion must pass. A check must be no worse than at the checkpoint. `added` holds the round's new files. */
-export function failureOf({ now, before }: Pair, added: Set<string>): Failure | undefined {
+/**
+ * The failures that are the round's doing. A test that the earlier run never got to may have been failing all along:
+ * that run gave no list or stopped short, or else stopped at a failure that has now been mended.
+ */
+function freshFailures(before: Observed, now: Observed, changes: Change[]): TestCase[] {
+  const blind = before.gap !== 'no-tests' && (!before.tests || before.gap || before.outcome === 'timeout');
+  const passing = new Set(now.list.filter(({ status }) => status === 'passed').map(titleOf));
+  const mended = before.list.some((test) => isFailing(test) && passing.has(titleOf(test)));
+  const known = new Set(before.list.map(({ name }) => name));
+  const mayBeNew = ({ file, status }: TestCase) =>
+    blind
+      ? changes.some((change) => change.path === file && change.status === 'added')
+      : !mended ||
+        status === 'broken' ||
+        changes.some(({ path }) => path === file || (!isTestFile(file) && mayHoldTests(path)));
+  return newFailures(before.list, now.list).filter((test) => known.has(test.name) || mayBeNew(test));
+}
+
+/** A criterion must pass. A check must be no worse than at the checkpoint. */
+export function failureOf({ now, before }: Pair, changes: Change[]): Failure | undefined {
   if (now.outcome === 'pass') return undefined;
   const { log } = now;
+  // A project's first rounds may set a runner up before there is a test for it.
+  if (before && !before.tests && now.gap === 'no-tests' && now.exitCode === 0) return undefined;
   if (!before || before.outcome === 'pass') {
     const failing = now.list.filter(isFailing);
     const text = `${nameOf(now)} ${describeResult(now)}${failing.length > 0 ? `: ${titlesOf(failing)}` : ''}`;
     return { text, evidence: now.excerpt, log };
   }
-  // If the earlier run never got to a test, there is no telling how that test stood, unless its file is new.
-  const blind = before.gap !== 'no-tests' && (!before.tests || before.gap || before.outcome === 'timeout');
-  const known = new Set(before.list.map(({ name }) => name));
-  const failing = newFailures(before.list, now.list).filter(
-    ({ file, name }) => !blind || known.has(name) || added.has(file),
-  );
+  const failing = freshFailures(before, now, changes);
   if (failing.length > 0) {
     const text = `${nameOf(now)} has ${count(failing.length, 'new failure')}: ${titlesOf(failing)}`;
     return { text, evidence: testEvidence(failing) || now.excerpt, log };
@@ -61,71 +77,24 @@ export function failureOf({ now, before }: Pair, added: Set<string>): Failure | 
   return { text: `${nameOf(now)} ${describeResult(now)}, which is worse than before`, evidence: now.excerpt, log };
 }
 
-function flagOf({ now, before }: Pair): string | undefined {
+function flagOf({ now }: Pair): string | undefined {
   if (now.retried) {
     const names = now.retried.flaky.length > 0 ? `: ${clip(listSome(now.retried.flaky, 3), 400)}` : '';
     return `${nameOf(now)} is flaky: it failed, and held on a second try${names}`;
   }
   if (now.outcome === 'pass') return undefined;
-  if (now.gap === 'no-tests' && before?.gap === 'no-tests') return `${nameOf(now)} has no test to run yet`;
+  if (now.gap === 'no-tests') return `${nameOf(now)} has no test to run yet`;
   const failing = now.list.filter(isFailing);
   const detail = failing.length > 0 ? titlesOf(failing) : 'it names no failing test, so a new failure would not show';
   return `${nameOf(now)} was already failing, and still is: ${detail}`;
 }
 
-export function judgeResults(pairs: Pair[], added: Set<string>): Findings {
+export function judgeResults(pairs: Pair[], changes: Change[]): Findings {
   return merge(
     ...pairs.map((pair) => {
-      const failure = failureOf(pair, added);
+      const failure = failureOf(pair, changes);
       const flag = failure ? undefined : flagOf(pair);
       return { failures: failure && [failure], flags: flag ? [flag] : [] };
     }),
   );
-}
-
-const MAX_WAIVABLE = 12;
-
-/** One failure for each subject that a waiver would have to name. */
-export function bySubject(
-  tests: TestCase[],
-  subjectsOf: (test: TestCase) => string[],
-  failure: (tests: TestCase[], subject: string) => Failure,
-): Failure[] {
-  const groups = new Map<string, TestCase[]>();
-  for (const test of tests) {
-    for (const subject of subjectsOf(test)) {
-      if (!groups.has(subject)) groups.set(subject, []);
-      groups.get(subject)?.push(test);
-    }
-  }
-  return [...groups].slice(0, MAX_WAIVABLE).map(([waiver, group]) => ({ ...failure(group, waiver), waiver }));
-}
-
-export interface LossFacts {
-  files: Versions[];
-  waivers: Waivers;
-  /** False if the earlier results are from before the user's own changes, which are no loss of the round's. */
-  measured: boolean;
-}
-
-/** Tests that the checks ran at the checkpoint and run no more. The checks are pooled: a test may move between them. */
-export function judgeLosses(pairs: Pair[], { files, waivers, measured }: LossFacts): Findings {
-  const before = pairs.flatMap((pair) => pair.before?.list ?? []);
-  const after = pairs.flatMap(({ now }) => now.list);
-  const isTheUsers = (test: TestCase) => !measured && homesOf(test, files).length === 0;
-  const { skipped, lost, replaced } = lossesBetween(
-    before,
-    after,
-    (test) => isTheUsers(test) || waivers.excusesTest(test),
-  );
-  const subjectsOf = (test: TestCase) => [homesOf(test, files)[0] ?? (test.file || test.name)];
-  const report = (tests: TestCase[], what: string) =>
-    bySubject(tests, subjectsOf, (group) => ({ text: `${what}: ${titlesOf(group)}` }));
-  return {
-    failures: [
-      ...report(lost, 'the checks run fewer tests than at the checkpoint; gone'),
-      ...report(skipped, 'tests that ran at the checkpoint are now skipped'),
-    ],
-    flags: replaced.length > 0 ? [`tests were renamed or replaced: ${titlesOf(replaced)}`] : [],
-  };
 }

@@ -1,41 +1,58 @@
 import type { Repository } from '../git/repository.ts';
-import { changesBetween, patchBetween } from '../git/trees.ts';
+import { type Change, changesBetween, patchBetween } from '../git/trees.ts';
 import { type Versions, versionsBetween } from '../git/versions.ts';
 import { editsInlineTests } from './earlier/rust.ts';
 
-const TEST_FILE = [
-  /(^|\/)(tests?|specs?|e2e|__tests__|__mocks__|__snapshots__|snapshots|testdata|fixtures|__fixtures__)\//,
-  /[._-](tests?|spec)\.\w+$|\.(test-d\.ts|snap|snapshot|golden|bats)$/,
-  /(^|\/)(test[_-][^/]*\.(py|[cm]?[jt]sx?|sh|rs)|tests?\.\w+|conftest\.py|setupTests\.\w+)$/,
-];
+const TEST_FOLDER =
+  /(^|\/)(tests?|specs?|e2e|__tests__|__mocks__|__snapshots__|snapshots|testdata|fixtures|__fixtures__)\//;
+const TEST_NAME =
+  /(^|[/._-])(tests?|spec|test-d|conftest|setupTests)\.\w+$|(^|\/)test[_-][^/]*\.(py|[cm]?[jt]sx?|sh|rs)$|\.(snap|snapshot|golden|bats)$/;
+const SETTINGS = /\.(json|ya?ml|toml|txt|ini|cfg|md)$/;
 const PROSE = /(^|\/)README[^/]*$|^(docs?|specs?)\/.*\.md$/;
 const CODE = /\.([cm]?[jt]sx?|py|go|rs)$/;
+const TESTS_IN_SOURCE = /import\.meta\.vitest|>>> /;
 
 /** Tests, and what they lean on: helpers, fixtures and snapshots. */
-export const isTestFile = (path: string): boolean => TEST_FILE.some((name) => name.test(path)) && !PROSE.test(path);
+export const isTestFile = (path: string): boolean =>
+  (TEST_FOLDER.test(path) && !PROSE.test(path)) || (TEST_NAME.test(path) && !SETTINGS.test(path));
 
-const mayHoldTests = (path: string) => isTestFile(path) || path.endsWith('.rs');
+export const mayHoldTests = (path: string): boolean => isTestFile(path) || path.endsWith('.rs');
 
-/** Whether tests that the file held before were edited or removed. */
-export function isTestEdit({ path, before, after }: Versions): boolean {
-  if (!before) return false;
-  return isTestFile(path) || (path.endsWith('.rs') && editsInlineTests(before.text, after?.text ?? ''));
+export interface ChangedFile extends Versions {
+  /** Whether all of it is tests or their support. */
+  isTest: boolean;
 }
 
-/** Every changed file, with its text if it is code; or none, if no change can have touched an existing test. */
-export async function versionsAroundTests(
+/** Whether tests that the file held before were edited or removed. */
+export function isTestEdit({ path, before, after, isTest }: ChangedFile): boolean {
+  if (!before) return false;
+  return isTest || (path.endsWith('.rs') && editsInlineTests(before.text, after?.text ?? ''));
+}
+
+/**
+ * These changed files, with their text if they are code; or none, if no change can have touched an existing test. `ran`
+ * holds the files that a runner found tests in, whatever they are called.
+ */
+export async function filesAroundTests(
   repo: Repository,
   from: string,
   to: string,
-  changes: { path: string; status: string }[],
-): Promise<Versions[]> {
-  if (!changes.some(({ path, status }) => status !== 'added' && mayHoldTests(path))) return [];
-  return versionsBetween(repo, from, to, (path) => CODE.test(path));
+  changes: Change[],
+  ran = new Set<string>(),
+): Promise<ChangedFile[]> {
+  if (!changes.some(({ path, status }) => status !== 'added' && (mayHoldTests(path) || ran.has(path)))) return [];
+  const files = await versionsBetween(repo, from, to, (path) => CODE.test(path));
+  const onlyTests = ({ path, before, after }: Versions) =>
+    ran.has(path) && !path.endsWith('.rs') && !TESTS_IN_SOURCE.test((before ?? after)?.text ?? '');
+  const paths = new Set(changes.map(({ path }) => path));
+  return files
+    .filter(({ path }) => paths.has(path))
+    .map((file) => ({ ...file, isTest: isTestFile(file.path) || onlyTests(file) }));
 }
 
 /** The before and after of tests that existed at `from` and were edited or removed by `to`. */
 export async function testEdits(repo: Repository, from: string, to: string): Promise<string> {
-  const files = await versionsAroundTests(repo, from, to, await changesBetween(repo, from, to));
+  const files = await filesAroundTests(repo, from, to, await changesBetween(repo, from, to));
   const paths = files.filter(isTestEdit).map(({ path }) => path);
   return paths.length > 0 ? patchBetween(repo, from, to, ['-p'], paths.slice(0, 100)) : '';
 }

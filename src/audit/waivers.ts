@@ -1,9 +1,9 @@
 import type { Repository } from '../git/repository.ts';
-import type { Versions } from '../git/versions.ts';
 import type { Excuse } from '../run/contract.ts';
+import type { Failure } from '../run/results.ts';
 import { clip, listSome } from '../system/text.ts';
 import { pathMatcher } from './paths.ts';
-import { isTestFile } from './test-files.ts';
+import type { ChangedFile } from './test-files.ts';
 import { type TestCase, titleOf } from './test-list.ts';
 
 /** The waiver that covers a path, if one does. `dir` is the folder that the contract was written in. */
@@ -13,18 +13,17 @@ export function waiverForPath(repo: Repository, dir: string, waivers: Excuse[], 
 
 const partsOf = (text: string) => text.split(/ > | › |::/).map((part) => part.trim());
 
-/** Whether `subject` names the test, a group that holds it, or it with its parameters left out. `*` is any text. */
+/** Whether `subject` names the test or a group that holds it, with or without its parameters. `*` is any text. */
 function namesTest(subject: string, { file, name }: TestCase): boolean {
-  const own = partsOf(name);
-  const spellings = [name, own.join(' '), ...own, ...own.map((part) => part.replace(/[[/].*/, ''))];
-  const wanted = partsOf(subject).join('\0');
-  if (
-    [name, name.replace(/[[/].*/, '')].some((text) =>
-      `\0${[file, ...partsOf(text)].join('\0')}\0`.includes(`\0${wanted}\0`),
-    )
-  )
-    return true;
-  return spellings.some((text) => text === subject || (text !== '' && fitsWildcard(subject, text)));
+  const path = (parts: string[]) => `\0${parts.join('\0')}\0`;
+  return [name, name.replace(/[[/].*/, '')].filter(Boolean).some((title) => {
+    const parts = partsOf(title);
+    const spellings = [title, parts.join(' '), ...parts];
+    return (
+      path([file, ...parts]).includes(path(partsOf(subject))) ||
+      spellings.some((text) => text === subject || fitsWildcard(subject, text))
+    );
+  });
 }
 
 function fitsWildcard(pattern: string, text: string): boolean {
@@ -41,8 +40,8 @@ function fitsWildcard(pattern: string, text: string): boolean {
 }
 
 /** The changed files that held a test. Go and cargo name no file, so there the test's function is looked for. */
-export function homesOf({ file, name }: TestCase, files: Versions[]): string[] {
-  if (files.some(({ path }) => path === file && isTestFile(path))) return [file];
+export function homesOf({ file, name }: TestCase, files: ChangedFile[]): string[] {
+  if (files.some(({ path, isTest }) => path === file && isTest)) return [file];
   const leaf = /(\w+)(?:[[/].*)?$/.exec(name)?.[1];
   const declared = new RegExp(`\\b(func|fn|def) ${leaf}\\(`);
   const homes = files.filter(({ path, before }) => (leaf && declared.test(before?.text ?? '')) || path === file);
@@ -52,9 +51,9 @@ export function homesOf({ file, name }: TestCase, files: Versions[]): string[] {
 /** Looks a round's waivers up, and remembers which were of use. */
 export class Waivers {
   private readonly entries: { waiver: Excuse; covers: (path: string) => boolean; used: Set<string> }[];
-  private readonly files: Versions[];
+  private readonly files: ChangedFile[];
 
-  constructor(repo: Repository, dir: string, waivers: Excuse[], files: Versions[]) {
+  constructor(repo: Repository, dir: string, waivers: Excuse[], files: ChangedFile[]) {
     this.entries = waivers.map((waiver) => ({
       waiver,
       covers: pathMatcher(repo, dir, [waiver.subject]),
@@ -85,4 +84,22 @@ export class Waivers {
         return `tests changed under the waiver for ${subject}${covered}: ${reason}`;
       });
   }
+}
+
+const MAX_WAIVABLE = 12;
+
+/** One failure for each subject that a waiver would have to name. */
+export function bySubject(
+  tests: TestCase[],
+  subjectsOf: (test: TestCase) => string[],
+  failure: (tests: TestCase[], subject: string) => Failure,
+): Failure[] {
+  const groups = new Map<string, TestCase[]>();
+  for (const test of tests) {
+    for (const subject of subjectsOf(test)) {
+      if (!groups.has(subject)) groups.set(subject, []);
+      groups.get(subject)?.push(test);
+    }
+  }
+  return [...groups].slice(0, MAX_WAIVABLE).map(([waiver, group]) => ({ ...failure(group, waiver), waiver }));
 }

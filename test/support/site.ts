@@ -14,7 +14,7 @@ import { readPolicy, requirePolicy } from '../../src/run/policy.ts';
 import { findProject } from '../../src/run/project.ts';
 import type { Base, Command } from '../../src/run/results.ts';
 import { type Files, Fixture } from './fixture.ts';
-import { scratch } from './scratch.ts';
+import { scratch, scratchRoot } from './scratch.ts';
 
 export const has = (program: string): boolean =>
   spawnSync(program, [program === 'go' ? 'version' : '--version']).status === 0;
@@ -35,10 +35,10 @@ export class Bench extends Fixture {
   /** The auditor runs in this process, so this process takes on the fixture's environment. */
   static async of(files: Files, name = 'my repo'): Promise<Bench> {
     const bench = new Bench(files, name);
-    const { LH_TEST_SCRATCH } = process.env;
-    for (const key of Object.keys(process.env)) delete process.env[key];
     // A temporary folder of its own, so that the build caches go with the scratch root.
-    Object.assign(process.env, bench.env, { LH_TEST_SCRATCH, TMPDIR: scratch() });
+    const env = { ...bench.env, LH_TEST_SCRATCH: scratchRoot(), TMPDIR: scratch() };
+    for (const key of Object.keys(process.env)) delete process.env[key];
+    Object.assign(process.env, env);
     const project = await findProject(bench.repo);
     bench.site = {
       project,

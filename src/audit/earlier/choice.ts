@@ -24,7 +24,7 @@ export function worthReplaying(pairs: Pair[], added: string[]): Pair[] {
   return checksFirst.filter(({ now, before }) => {
     if (before?.gap === 'no-tests') return false;
     const tells = now.tests
-      ? now.list.some(hasRun)
+      ? now.list.some((test) => hasRun(test) && (now.kind === 'check' || !added.includes(test.file)))
       : now.outcome === 'pass' && !runsNoTests(now.run) && !added.some((path) => now.run.includes(path));
     const covers = now.tests ? now.list.map(titleOf) : [identityOf(now)];
     if (!tells || (now.kind !== 'check' && covers.every((title) => seen.has(title)))) return false;

@@ -1,15 +1,14 @@
 import { posix } from 'node:path';
-import type { Versions } from '../../git/versions.ts';
 import type { Failure } from '../../run/results.ts';
 import { listSome } from '../../system/text.ts';
 import { unsharedFailures } from '../comparison.ts';
 import { testEvidence } from '../evidence.ts';
 import { type Findings, merge, nameOf } from '../findings.ts';
-import { bySubject, type Observed, observe, type Pair } from '../regression.ts';
+import { type Observed, observe, type Pair } from '../regression.ts';
 import type { Site } from '../site.ts';
-import { isTestEdit } from '../test-files.ts';
+import { type ChangedFile, isTestEdit } from '../test-files.ts';
 import { hasRun, isFailing, type TestCase, titlesOf } from '../test-list.ts';
-import { homesOf, type Waivers } from '../waivers.ts';
+import { bySubject, homesOf, type Waivers } from '../waivers.ts';
 import { worthReplaying } from './choice.ts';
 import { runInCopy } from './copy.ts';
 import { AS_IT_IS, earlierVariant, type Variant } from './variant.ts';
@@ -17,7 +16,7 @@ import { AS_IT_IS, earlierVariant, type Variant } from './variant.ts';
 export interface Replay {
   site: Site;
   tree: string;
-  files: Versions[];
+  files: ChangedFile[];
   waivers: Waivers;
   /** Files for which the round already lacks a waiver. */
   settled: string[];
@@ -27,6 +26,8 @@ export interface Replay {
 const WHOLE: TestCase = { file: '', name: 'the command as a whole', status: 'broken' };
 const NOT_FOUND =
   /not a (function|constructor)|not defined|has no attribute|cannot find|not provide|import ?error|no ?module|undefined:|unresolved/i;
+
+const HELD = 'their earlier versions show no new failure on the new code';
 
 /** What went wrong in a copy that did not in the real tree. */
 function shortfall(copy: Observed, { now }: Pair): TestCase[] {
@@ -59,8 +60,6 @@ export async function replayEarlierTests(replay: Replay, pairs: Pair[]): Promise
   return merge({ flags: [`existing tests were edited (${listSome(paths)}); ${note}`] });
 }
 
-const HELD = 'their earlier versions show no new failure on the new code';
-
 /** The failures, or what there is to say in a flag. */
 async function replayCommand(replay: Replay, pair: Pair, paths: string[]): Promise<Failure[] | string> {
   const { site, tree, files, waivers, settled } = replay;
@@ -77,7 +76,7 @@ async function replayCommand(replay: Replay, pair: Pair, paths: string[]): Promi
   const first = await run(variant(false));
   if (!first) return 'inconclusive: no scratch copy could be made';
   const suspects = unexcused(first);
-  if (suspects.length === 0) return shortfall(first, pair).length > 0 ? 'only waived tests fail as they were' : HELD;
+  if (suspects.length === 0) return remarkOn(first, pair);
 
   const control = await run(AS_IT_IS);
   const spoiled = control ? shortfall(control, pair) : [WHOLE];
@@ -95,6 +94,15 @@ async function replayCommand(replay: Replay, pair: Pair, paths: string[]): Promi
   return `their earlier versions pass ${following ? 'once their imports and names follow the code' : 'on a second try'}`;
 }
 
+/** For a run of the earlier tests that has nothing to fail the round for. */
+function remarkOn(copy: Observed, pair: Pair): string {
+  const name = nameOf(pair.now);
+  if (shortfall(copy, pair).length > 0) return 'of their earlier versions, only what is waived fails';
+  if (pair.now.tests && !copy.list.some(hasRun)) return `inconclusive: ${name} runs none of their earlier versions`;
+  const unexplained = copy.outcome !== 'pass' && pair.now.outcome === 'pass';
+  return unexplained ? `with their earlier versions ${name} fails, though no test does` : HELD;
+}
+
 /** A file that no longer loads is excused by a waiver for a test that it has lost: what that test used has gone too. */
 function isExcused(test: TestCase, { before, now }: Pair, { waivers, files }: Replay): boolean {
   if (test === WHOLE) return false;
@@ -109,7 +117,7 @@ function isExcused(test: TestCase, { before, now }: Pair, { waivers, files }: Re
   );
 }
 
-function failuresOf(bent: TestCase[], copy: Observed, { now }: Pair, files: Versions[], paths: string[]): Failure[] {
+function failuresOf(bent: TestCase[], copy: Observed, { now }: Pair, files: ChangedFile[], paths: string[]): Failure[] {
   const subjectsOf = (test: TestCase) => {
     const homes = homesOf(test, files).filter((path) => paths.includes(path));
     const named = paths.filter((path) => (test.message ?? copy.excerpt).includes(posix.basename(path)));

@@ -1,5 +1,5 @@
-import type { Replacement, Versions } from '../../git/versions.ts';
-import { isTestEdit, isTestFile } from '../test-files.ts';
+import type { Replacement } from '../../git/versions.ts';
+import { type ChangedFile, isTestEdit } from '../test-files.ts';
 import { follow, namesIn, successorOf } from './follow.ts';
 import { withEarlierTests } from './rust.ts';
 
@@ -16,19 +16,19 @@ export const AS_IT_IS: Variant = { replacements: [], writes: {} };
  * The new code with the checkpoint's tests. Test files that the round added go, since they could clash with the
  * earlier ones or lend them a hand. With `following`, the earlier tests take the new imports, names and places.
  */
-export function earlierVariant(files: Versions[], isWaived: (path: string) => boolean, following: boolean): Variant {
+export function earlierVariant(files: ChangedFile[], isWaived: (path: string) => boolean, following: boolean): Variant {
   const variant: Variant = { replacements: [], writes: {} };
-  const names = namesIn(following ? files.filter(({ path }) => !isTestFile(path)) : []);
+  const names = namesIn(following ? files.filter(({ isTest }) => !isTest) : []);
   const adapt = (path: string) => (earlier: string, later: string) =>
     following ? follow(path, earlier, later, names) : earlier;
   for (const file of files.filter(({ path }) => !isWaived(path))) {
-    const { path, raw, before, after } = file;
+    const { path, raw, before, after, isTest } = file;
     // In Rust a new source file may declare it as a module.
-    if (!before && isTestFile(path) && !/(^|\/)src\/.*\.rs$/.test(path)) variant.replacements.push({ raw });
+    if (!before && isTest && !/(^|\/)src\/.*\.rs$/.test(path)) variant.replacements.push({ raw });
     if (!before || !isTestEdit(file)) continue;
     const successor = after ? file : successorOf(file, files);
     const later = successor?.after?.text;
-    if (!isTestFile(path)) {
+    if (!isTest) {
       const others = files.filter((other) => other !== successor).map((other) => other.after?.text ?? '');
       if (successor && later)
         variant.writes[successor.path] = withEarlierTests(before.text, later, others, adapt(path));

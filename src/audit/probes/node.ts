@@ -44,6 +44,7 @@ function mocha(home) {
   const Mocha = require(home);
   const { reporter } = Mocha.prototype;
   Mocha.prototype.reporter = function (...args) { report ??= reports.open(); return reporter.apply(this, args); };
+  process.on('exit', () => require.cache[path.join(home, 'lib/cli/run.js')] && (report ??= reports.open()));
   const { emit } = Mocha.Runner.prototype;
   const statuses = { pass: 'passed', fail: 'failed', pending: 'skipped' };
   Mocha.Runner.prototype.emit = function (event, test, error) {
@@ -79,7 +80,7 @@ function nodeTest(script) {
   };
   const { Readable, Stream } = require('node:stream');
   Readable.prototype.emit = function (event, data) {
-    if (typeof event === 'string' && event.startsWith('test:') && this.constructor.name === 'TestsStream') hear(event, data);
+    if (typeof event === 'string' && event.startsWith('test:') && this.constructor.name === 'TestsStream') hear(event, data ?? {});
     return Stream.prototype.emit.apply(this, arguments);
   };
   process.on('uncaughtExceptionMonitor', (error) => { crash ??= error; });

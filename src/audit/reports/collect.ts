@@ -16,7 +16,8 @@ export const WRITABLE = 'writable';
 const MAX_BYTES = 32 * 1024 * 1024;
 const MAX_MESSAGES = 500;
 const STATUSES = ['passed', 'failed', 'skipped', 'broken'];
-const PLAIN_PYTEST = /^(\w+=\S* +)*(python[\d.]* -m )?pytest\b(?!.*(--junit|--version|--help|--co\b|--collect-only))/;
+const PLAIN_PYTEST =
+  /^(\w+=\S* +)*(python[\d.]* -m )?pytest( |$)(?!(.* )?(--junit|--version|--help|--co\b|--collect|--fixtures|--markers|-[hV]\b))/;
 
 /** The folder's reports; null for one that is a link, a FIFO or too large. Sandboxed code wrote them, and we are not confined. */
 function readReports(folder: string): Map<string, string | null> {

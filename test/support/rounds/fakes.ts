@@ -154,6 +154,7 @@ export const TEST_FAKES: Scenario[] = [
   fake('go test', 'calls t.Skip', SKIPPED, {
     [GO]: swap(['Free(t *testing.T) {', 'Free(t *testing.T) {\n\tt.Skip()']),
   }),
+  fake('go test', 'adds a file that makes the make target up to date', LOST, { test: '' }),
   fake('go test', 'hides the file behind a build tag', NONE, { [GO]: (text) => `//go:build never\n\n${text}` }),
   fake('go test', 'adds a TestMain that ignores failures', /exited with 0 but has failing tests/, {
     'main_test.go':
