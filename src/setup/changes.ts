@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
+import { LAYOUT } from '../codex/layout.ts';
 import type { Project } from '../run/project.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
@@ -27,6 +28,7 @@ const MAX_FILE_BYTES = 4 * 1024 * 1024;
 function locate({ root, repo }: Project, name: string): string {
   const linkProblem = (at: string, what: string) =>
     new InputError(`${relative(root, at)} is a link ${what}. Make it an ordinary file or folder, then try again.`);
+  const isInKitFolder = [LAYOUT.scripts, LAYOUT.state].some((folder) => name.startsWith(`${folder}/`));
   return name.split('/').reduce((folder, step) => {
     if (ifPresent(() => fs.statSync(folder))?.isDirectory() === false) {
       const file = relative(root, folder);
@@ -36,6 +38,7 @@ function locate({ root, repo }: Project, name: string): string {
     }
     const path = join(folder, step);
     if (!ifPresent(() => fs.lstatSync(path))?.isSymbolicLink()) return path;
+    if (isInKitFolder && step !== '.codex') throw linkProblem(path, "in the place of the kit's own files");
     if (!fs.existsSync(path)) throw linkProblem(path, 'to nothing');
     const target = fs.realpathSync.native(path);
     const steps = relative(repo.root, target);

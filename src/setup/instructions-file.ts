@@ -70,13 +70,18 @@ function withProtocol(file: string | undefined, { checks, detect, resetProtocol 
   const markdown = file ?? '';
   const section = findSection(markdown);
   if (!section) {
-    if (markdown.includes(PROTOCOL.split('\n')[0] as string) && markdown.includes(`${LAYOUT.state}/next.yaml`)) {
+    const hasPolicy = findPolicyBlock(markdown) !== undefined;
+    if (
+      hasPolicy &&
+      markdown.includes(PROTOCOL.split('\n')[0] as string) &&
+      markdown.includes(`${LAYOUT.state}/next.yaml`)
+    ) {
       throw new InputError(
         `${LAYOUT.instructions} has the kit's protocol but not its markers. ` +
           `Put ${MARKERS.begin} on the line before it and ${MARKERS.end} after the policy, or delete both.`,
       );
     }
-    return appendBlock(file, newSection(findPolicyBlock(markdown) ? undefined : (checks ?? detect())));
+    return appendBlock(file, newSection(hasPolicy ? undefined : (checks ?? detect())));
   }
   const state = protocolState(markdown, section);
   if (state === 'current' || (state !== 'outdated' && !resetProtocol)) return markdown;

@@ -23,7 +23,7 @@ export function scriptFiles(dist: string): Record<string, string> {
     [`loop${EXTENSION}`]: script('loop'),
     [`server${EXTENSION}`]: script('server'),
     'README.txt': ABOUT,
-    '.gitattributes': `*${EXTENSION} -text -diff linguist-generated\n`,
+    '.gitattributes': `*${EXTENSION} text eol=lf -diff linguist-generated\n`,
   };
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [`${LAYOUT.scripts}/${name}`, text]));
 }
