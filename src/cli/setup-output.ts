@@ -1,4 +1,5 @@
 // What `init`, `doctor` and `uninstall` print.
+import { dirname } from 'node:path/posix';
 import { fileURLToPath } from 'node:url';
 import { LAYOUT } from '../codex/layout.ts';
 import { type Change, diffOf, verbOf } from '../setup/changes.ts';
@@ -23,13 +24,13 @@ const PURPOSES: Record<string, string> = {
 };
 
 const folderOf = ({ name }: Change): string | undefined =>
-  [`${LAYOUT.scripts}/`, `${LAYOUT.state}/`].find((folder) => name.startsWith(folder));
+  [LAYOUT.scripts, LAYOUT.state].some((folder) => dirname(name).endsWith(folder)) ? `${dirname(name)}/` : undefined;
 
 /** One line for each file; the kit's own folders count as one each. */
 export function changeList(changes: Change[]): string {
   const verbs = new Map<string, string>();
   for (const change of changes) {
-    const [name, verb] = [folderOf(change) ?? change.name, verbOf(change)];
+    const [name, verb] = [oneLine(folderOf(change) ?? change.name), verbOf(change)];
     verbs.set(name, (verbs.get(name) ?? verb) === verb ? verb : 'update');
   }
   const width = Math.max(...[...verbs.keys()].map(({ length }) => length));

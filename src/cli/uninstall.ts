@@ -33,7 +33,8 @@ function hasLiveRound(project: Project): boolean {
 async function uninstall({ yes, purge = false, dryRun }: Options): Promise<void> {
   const project = await findInstallation(process.cwd());
   if (activeRunner(project)) throw new InputError('An unattended run is at work. End it first: `lh-codex-kit stop`.');
-  if (hasLiveRound(project)) throw new InputError('A round is running, and would go unchecked. Quit Codex first.');
+  if (hasLiveRound(project))
+    throw new InputError('A round is running, and would go unchecked. Let it end, or run `lh-codex-kit abandon`.');
   const removal = await planUninstall(project, purge);
   const { changes, saved, kept } = removal;
   const purged = purge ? project.store.ids() : [];

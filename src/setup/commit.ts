@@ -1,5 +1,6 @@
 // Making a plan's changes together with the changes to the user's trust that go with them.
-import { withAppServer } from '../codex/app-server.ts';
+import { recordingInstall } from '../audit/protection/installation.ts';
+import { type Request, withAppServer } from '../codex/app-server.ts';
 import { type CodexView, type Edit, editUserConfig, placeIn, projectTrust, readView } from '../codex/trust.ts';
 import type { Project } from '../run/project.ts';
 import { InputError, messageOf } from '../system/errors.ts';
@@ -29,40 +30,40 @@ export function distrust(folder: string, { user }: CodexView): Edit {
   return [['projects', folder, ...(others.length > 0 ? ['trust_level'] : [])], null];
 }
 
-/**
- * Installs, and returns what Codex then sees and whether the project was newly trusted.
- * If any step fails, the files and the project's trust are as they were.
- */
-export function commitInstall(
-  project: Project,
-  changes: Change[],
-  trust: boolean,
-): Promise<{ view: CodexView; opened: boolean }> {
-  return withAppServer(project.root, async (request) => {
-    const [view, before] = [await readView(request, project.root), configIn(hooksHome(project))];
-    requireNothingHidden(project, view.config);
-    const opening = trust ? projectEdits(project, view) : [];
-    const receipt = installReceipt(project, opening.length > 0 ? mainCheckout(project) : undefined);
-    const undo = applyChanges([receipt, ...changes].filter(differs));
-    try {
-      await editUserConfig(request, opening);
-      const listed = await readView(request, project.root);
-      const carried = carryTrust(
-        hooksFile(project),
-        before,
-        configIn(hooksHome(project)),
-        view.user.hooks?.state ?? {},
-      );
-      // A record that has just been moved or dropped no longer gives the trust that the listing shows.
-      const granted = (trust ? ownHooks(project, listed) : [])
-        .filter(({ trustStatus }) => trustStatus !== 'trusted' || carried.length > 0)
-        .map(({ key, currentHash }): Edit => [['hooks', 'state', key, 'trusted_hash'], currentHash]);
-      await editUserConfig(request, [...carried, ...granted]);
-      return { view: await readView(request, project.root), opened: opening.length > 0 };
-    } catch (error) {
-      undo();
-      if (opening.length > 0) await editUserConfig(request, [distrust(mainCheckout(project), view)]).catch(() => {});
-      throw new InputError(`${messageOf(error)}\nNothing was changed.`);
-    }
-  });
+export interface Installed {
+  /** What Codex sees now. */
+  view: CodexView;
+  /** Whether the project was not trusted before. */
+  opened: boolean;
+}
+
+async function install(request: Request, project: Project, changes: Change[], trust: boolean): Promise<Installed> {
+  const [view, before] = [await readView(request, project.root), configIn(hooksHome(project))];
+  requireNothingHidden(project, view.config);
+  const opening = trust ? projectEdits(project, view) : [];
+  const opened = opening.length > 0;
+  const undo = applyChanges(
+    [installReceipt(project, opened ? mainCheckout(project) : undefined), ...changes].filter(differs),
+  );
+  try {
+    await editUserConfig(request, opening);
+    const listed = await readView(request, project.root);
+    const carried = carryTrust(hooksFile(project), before, configIn(hooksHome(project)), view.user.hooks?.state ?? {});
+    // A record that is about to be moved or dropped no longer gives the trust that the listing shows.
+    const granted = (trust ? ownHooks(project, listed) : [])
+      .filter(({ trustStatus }) => trustStatus !== 'trusted' || carried.length > 0)
+      .map(({ key, currentHash }): Edit => [['hooks', 'state', key, 'trusted_hash'], currentHash]);
+    await editUserConfig(request, [...carried, ...granted]);
+    return { view: await readView(request, project.root), opened };
+  } catch (error) {
+    undo();
+    if (opened) await editUserConfig(request, [distrust(mainCheckout(project), view)]).catch(() => {});
+    throw new InputError(`${messageOf(error)}\nNothing was changed.`);
+  }
+}
+
+/** If any step fails, the files and the project's trust are as they were. */
+export function commitInstall(project: Project, changes: Change[], trust: boolean): Promise<Installed> {
+  const work = () => withAppServer(project.root, (request) => install(request, project, changes, trust));
+  return changes.length > 0 ? recordingInstall(project.repo, project.root, work) : work();
 }

@@ -20,7 +20,7 @@ export interface Wishes extends SectionWishes {
   roles: Record<RoleName, RoleSettings>;
 }
 
-export const STATE_IGNORE = `${LAYOUT.state}/.gitignore`;
+const STATE_IGNORE = `${LAYOUT.state}/.gitignore`;
 
 /** Deepest first. */
 export const FOLDERS = [LAYOUT.scripts, LAYOUT.roles, '.codex', LAYOUT.state];
@@ -81,10 +81,11 @@ export function requireNothingHidden({ root }: Project, settings: Settings): voi
 }
 
 /** Notes what `uninstall` must leave alone, and which project it must stop trusting. */
-export function installReceipt({ repo, root, installed }: Project, trusted: string | undefined): Change {
+export function installReceipt({ repo, root, installed, store }: Project, trusted: string | undefined): Change {
   const receipt = readReceipt(repo);
   const paths = [...FOLDERS, STATE_IGNORE, LAYOUT.settings, ...ROLE_NAMES.map(roleFile)];
-  const before = installed ? [] : paths.filter((name) => existsSync(join(root, name)));
+  const isHistory = (name: string) => name.startsWith(LAYOUT.state) && store.latestId() !== undefined;
+  const before = installed ? [] : paths.filter((name) => existsSync(join(root, name)) && !isHistory(name));
   const dir = repoPath(repo, root);
   const installations = { ...receipt.installations, [dir]: (installed && receipt.installations[dir]) || before };
   return receiptChange(repo, { installations, trusted: trusted ?? receipt.trusted });

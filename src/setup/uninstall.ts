@@ -1,11 +1,10 @@
 // What `uninstall` removes.
 import { lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import { simpleGit } from 'simple-git';
 import { withAppServer } from '../codex/app-server.ts';
 import { LAYOUT } from '../codex/layout.ts';
 import { editUserConfig, readView } from '../codex/trust.ts';
-import { CONTRACT_FILE } from '../run/contract.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { findSection } from '../run/section.ts';
 import { InputError, messageOf } from '../system/errors.ts';
@@ -15,7 +14,7 @@ import { distrust } from './commit.ts';
 import { parseConfig, withoutEntries } from './config-file.ts';
 import { detectChecks } from './detect.ts';
 import { carryTrust } from './handlers.ts';
-import { FOLDERS, STATE_IGNORE } from './install.ts';
+import { FOLDERS } from './install.ts';
 import { newSection } from './instructions-file.ts';
 import { hooksHome, otherInstallations } from './place.ts';
 import { readReceipt, receiptChange } from './receipt.ts';
@@ -27,6 +26,7 @@ export interface Removal {
   changes: Change[];
   /** Copies, in the git directory, of what the user has edited and is about to lose. */
   saved: Change[];
+  stateFolders: string[];
   /** The runs whose record stays. */
   kept: string[];
   /** Whether no other installation shares this worktree's record and trust. */
@@ -43,6 +43,16 @@ function isAsWritten({ root, repo }: Project, section: string): boolean {
   }
 }
 
+const STATE_FILES = ['verified.md', 'next.yaml', '.gitignore'];
+
+/** From the project's folder. A run leaves one wherever a session was started. */
+async function findStateFolders({ repo, root }: Project, everywhere: boolean): Promise<string[]> {
+  const query = ['ls-files', '-z', '--others', `:(glob)**/${LAYOUT.state}/verified.md`];
+  const files = everywhere ? (await simpleGit(repo.root).raw(query)).split('\0').filter(Boolean) : [];
+  const folders = files.map((file) => relative(root, join(repo.root, dirname(file))).replaceAll(sep, '/'));
+  return [...new Set([LAYOUT.state, ...folders])];
+}
+
 export async function planUninstall(project: Project, purge: boolean): Promise<Removal> {
   const others = await otherInstallations(project);
   if (purge && others.length > 0) {
@@ -53,7 +63,8 @@ export async function planUninstall(project: Project, purge: boolean): Promise<R
   const kept = purge ? [] : project.store.ids();
   const [config, instructions] = [look(project, LAYOUT.config), look(project, LAYOUT.instructions)];
   const section = findSection(instructions.text ?? '');
-  const state = kept.length > 0 ? [] : [`${LAYOUT.state}/verified.md`, CONTRACT_FILE, STATE_IGNORE];
+  const stateFolders = kept.length > 0 ? [] : await findStateFolders(project, purge);
+  const state = stateFolders.flatMap((folder) => STATE_FILES.map((name) => `${folder}/${name}`));
   const before = pathsBefore(project);
   const files = [...ROLE_NAMES.map(roleFile), LAYOUT.settings, ...installedScripts(project.root), ...state]
     .filter((name) => !before.includes(name))
@@ -72,6 +83,7 @@ export async function planUninstall(project: Project, purge: boolean): Promise<R
       ...files,
     ].filter(differs),
     saved: purge ? [] : edited.map(([name = '', next]) => ({ name, path: join(folder, name), text: undefined, next })),
+    stateFolders,
     kept,
     last: others.length === 0,
   };
@@ -100,7 +112,7 @@ export async function commitUninstall(project: Project, removal: Removal, purge:
   applyChanges(
     [...saved, ...changes, receiptChange(repo, { installations, trusted: last ? undefined : trusted })].filter(differs),
   );
-  for (const name of FOLDERS) if (!before.includes(name)) removeIfEmpty(join(root, name));
+  for (const name of [...FOLDERS, ...removal.stateFolders]) if (!before.includes(name)) removeIfEmpty(join(root, name));
   if (purge) await removeRecord(project);
   else if (last && kept.length === 0) clearTraces(repo.vault);
 

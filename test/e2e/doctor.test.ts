@@ -49,7 +49,9 @@ test('each thing that would stop the loop in silence is named, with its mend', a
   recordFault(shop.path('.git/lh'), 'Stop', 'disk \u001b[31mfull');
   const line = shop.read('AGENTS.md').split('\n').indexOf('max_round: 3') + 1;
 
-  const { problems, exitCode, ready } = await doctor(shop, [], { env: { LH_DISABLE: '1' } });
+  const { problems, exitCode, ready } = await doctor(shop, [], {
+    env: { LH_DISABLE: '1', PATH: shop.path('.venv/bin') + delimiter + shop.env.PATH },
+  });
   expect(problems).toEqual(
     matching({
       scripts: /^fail: .*not this version's.*init/,
@@ -57,6 +59,7 @@ test('each thing that would stop the loop in silence is named, with its mend', a
       policy: new RegExp(`^fail: AGENTS.md, line ${line}: .*max_rounds`),
       hooks: /^fail: You have turned off 1 of.*\/hooks/,
       subagents: /^fail: .*agents\.enabled.*home\/config\.toml/,
+      path: /^warn: .*\.venv\/bin/,
       switch: /^fail: LH_DISABLE/,
       faults: /^warn: .*in Stop.*disk full/,
       journal: /^fail: .*damaged at line 1/,

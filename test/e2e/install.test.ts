@@ -130,7 +130,8 @@ describe('trust', () => {
     });
 
     expect((await shop.kit(['init'])).stdout).toContain('update  .codex/lh/');
-    expect([contents(shop.repo), userConfig(shop)]).toEqual(before);
+    const log = { '.git/lh/installed.log': expect.any(String) };
+    expect([contents(shop.repo), userConfig(shop)]).toEqual([{ ...before[0], ...log }, before[1]]);
     expect(trusted(await listHooks(shop))).toHaveLength(WRITTEN.length);
 
     const saved = /saved in (.*)\.$/m.exec((await shop.kit(['uninstall', '--yes'])).stdout)[1];

@@ -98,5 +98,5 @@ test("where Codex would not show the protocol, the manager gets it once, with th
     const { manager } = await shop.codex({ root: [say('Hello.')] });
     expect([occurrences(manager, FALLBACK_LEAD), occurrences(manager, 'Speak French')]).toEqual([1, 1]);
   }
-  expect((await doctor(shop)).problems).toEqual({ protocol: expect.stringMatching(/^warn: Codex reads 10 bytes/) });
+  expect((await doctor(shop)).problems.protocol).toMatch(/^warn: Codex reads 10 bytes/);
 });

@@ -4,7 +4,7 @@ import { findInstallation, otherInstallations } from '../place.ts';
 import { configFinding, policyFinding, rolesFinding, scriptsFinding } from './files.ts';
 import { attempt, type Finding, fail, isFailure, RUN_INIT } from './finding.ts';
 import { faultsFinding, journalFindings, pulseFinding } from './history.ts';
-import { codexFinding, gitFinding, nodeFinding } from './programs.ts';
+import { codexFinding, gitFinding, nodeFinding, pathFindings } from './programs.ts';
 import { standingFindings } from './standing.ts';
 import { trial, type Watcher } from './trial.ts';
 
@@ -27,6 +27,7 @@ export async function examine(cwd: string, dist: string, checks: boolean, watche
     watcher.found(fail('installed', 'The kit is not installed here.', mend));
     return;
   }
+  await sound('path', () => pathFindings(project));
   await sound('config', () => configFinding(project));
   await sound('scripts', () => scriptsFinding(project, dist));
   await sound('roles', () => rolesFinding(project));
