@@ -16,7 +16,7 @@ test('a sound installation is ready, with its tests counted and its last hook na
   await shop.codex({ root: [say('Hello.')] });
   const { stdout, stderr, exitCode } = await shop.kit(['doctor']);
   expect(stdout).toMatch(/A hook last fired at 20\d\d-.*\((Stop|SessionEnd)\)/);
-  expect(stdout).toMatch(/OK +`npm test` passed.*\(1 test, /);
+  expect(stdout).toMatch(/OK +`npm test` passed \(1 test\)/);
   expect(stderr).toContain('Running `npm test` in the sandbox');
   expect([stdout.split('\n').at(-1), exitCode]).toEqual(['The loop is ready.', 0]);
 });

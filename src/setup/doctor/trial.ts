@@ -11,7 +11,7 @@ import { readPolicy } from '../../run/policy.ts';
 import { networkAllowed, type Project } from '../../run/project.ts';
 import type { CommandResult } from '../../run/results.ts';
 import { ifPresent } from '../../system/files.ts';
-import { clip, count, listSome, oneLine } from '../../system/text.ts';
+import { clip, listSome, oneLine } from '../../system/text.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 
 /**
@@ -34,15 +34,11 @@ const DENIED_SOCKET = new RegExp(
 export const NETWORK_FINDING = 'network';
 
 /** What a check's result means for a run. `output` is its log, which is at `log`. */
-export function judgeCheck(result: CommandResult, output: string, log: string, network: boolean): Finding {
-  const { run, outcome, exitCode, tests, gap, ms } = result;
-  const tally = tests && [count(tests.passed + tests.failed + tests.skipped, 'test')];
-  if (tests?.failed) tally?.push(`${tests.failed} failing`);
-  if (tests?.skipped) tally?.push(`${tests.skipped} skipped`);
-  const found = tally?.join(', ') ?? 'judged by its exit code';
-  const text = `\`${clip(oneLine(run), 100)}\` ${describeResult(result)} (${found}, ${(ms / 1000).toFixed(1)} s)`;
+function judgeCheck(result: CommandResult, output: string, log: string, network: boolean): Finding {
+  const { run, outcome, exitCode, tests, ms } = result;
+  const text = `\`${clip(oneLine(run), 100)}\` ${describeResult(result)} in ${(ms / 1000).toFixed(1)} s`;
   const see = `Its output is in ${log}.`;
-  if (outcome === 'pass' && !gap) return ok('check', `${text}.`);
+  if (outcome === 'pass') return ok('check', `${text}.`);
   const denied = network ? undefined : DENIED_SOCKET.exec(output)?.[0];
   if (denied) {
     return fail(
