@@ -51,6 +51,9 @@ function markersIn(rows: Row[]): Row[] {
 }
 
 export function findSection(markdown: string): Section | undefined {
+  if (/lh-codex-kit:begin -->\r[^\n]/.test(markdown)) {
+    throw new InputError(`${LAYOUT.instructions} ends its lines with CR alone. Save it with LF or CRLF.`);
+  }
   const rows = rowsOf(markdown);
   const [begin, end, extra] = markersIn(rows);
   if (!begin) return undefined;

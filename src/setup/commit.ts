@@ -6,11 +6,11 @@ import type { Project } from '../run/project.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { applyChanges, type Change, differs } from './changes.ts';
 import { carryTrust, writtenPlaces } from './handlers.ts';
-import { installReceipt, requireNothingHidden } from './install.ts';
+import { installReceipts, requireNothingHidden } from './install.ts';
 import { configIn, hooksFile, hooksHome, mainCheckout, trustFolders } from './place.ts';
 
-export const viewOf = ({ root }: Project): Promise<CodexView> =>
-  withAppServer(root, (request) => readView(request, root));
+export const viewOf = ({ root }: Project, dir = root): Promise<CodexView> =>
+  withAppServer(dir, (request) => readView(request, dir));
 
 /** Those of the hooks that Codex lists which are the kit's, exactly as this version writes them. */
 export function ownHooks(project: Project, view: CodexView): CodexView['hooks'] {
@@ -43,7 +43,7 @@ async function install(request: Request, project: Project, changes: Change[], tr
   const opening = trust ? projectEdits(project, view) : [];
   const opened = opening.length > 0;
   const undo = applyChanges(
-    [installReceipt(project, opened ? mainCheckout(project) : undefined), ...changes].filter(differs),
+    [...installReceipts(project, opened ? mainCheckout(project) : undefined), ...changes].filter(differs),
   );
   try {
     await editUserConfig(request, opening);

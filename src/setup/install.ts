@@ -1,6 +1,6 @@
 // What `init` writes.
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { instructionsIn } from '../codex/instructions.ts';
 import { LAYOUT } from '../codex/layout.ts';
@@ -11,7 +11,7 @@ import { InputError } from '../system/errors.ts';
 import { type Change, differs, look } from './changes.ts';
 import { withEntries } from './config-file.ts';
 import { type SectionWishes, withSection } from './instructions-file.ts';
-import { configIn } from './place.ts';
+import { configIn, hooksHome } from './place.ts';
 import { readReceipt, receiptChange } from './receipt.ts';
 import { DEFAULT, ROLE_NAMES, type RoleName, type RoleSettings, roleFile, settingsOf, withRole } from './role-file.ts';
 import { installedScripts, installedVersion, sameText, scriptFiles } from './scripts.ts';
@@ -81,12 +81,18 @@ export function requireNothingHidden({ root }: Project, settings: Settings): voi
 }
 
 /** Notes what `uninstall` must leave alone, and which project it must stop trusting. */
-export function installReceipt({ repo, root, installed, store }: Project, trusted: string | undefined): Change {
+export function installReceipts(project: Project, trusted: string | undefined): Change[] {
+  const { repo, root, installed, store } = project;
   const receipt = readReceipt(repo);
   const paths = [...FOLDERS, STATE_IGNORE, LAYOUT.settings, ...ROLE_NAMES.map(roleFile)];
   const isHistory = (name: string) => name.startsWith(LAYOUT.state) && store.latestId() !== undefined;
   const before = installed ? [] : paths.filter((name) => existsSync(join(root, name)) && !isHistory(name));
   const dir = repoPath(repo, root);
   const installations = { ...receipt.installations, [dir]: (installed && receipt.installations[dir]) || before };
-  return receiptChange(repo, { installations, trusted: trusted ?? receipt.trusted });
+  if (!trusted || hooksHome(project) === root) {
+    return [receiptChange(repo, { installations, trusted: trusted ?? receipt.trusted })];
+  }
+  // Trust that is given from a linked worktree is the main checkout's to take back.
+  const main = { vault: join(repo.commonDir, basename(repo.vault)) };
+  return [receiptChange(repo, { installations }), receiptChange(main, { ...readReceipt(main), trusted })];
 }

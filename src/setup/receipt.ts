@@ -14,10 +14,12 @@ const Receipt = z.object({
 });
 export type Receipt = z.infer<typeof Receipt>;
 
-const pathOf = (repo: Repository): string => join(repo.vault, 'install.json');
-const textOf = (repo: Repository): string | undefined => ifPresent(() => readFileSync(pathOf(repo), 'utf8'));
+type Worktree = Pick<Repository, 'vault'>;
 
-export function readReceipt(repo: Repository): Receipt {
+const pathOf = (repo: Worktree): string => join(repo.vault, 'install.json');
+const textOf = (repo: Worktree): string | undefined => ifPresent(() => readFileSync(pathOf(repo), 'utf8'));
+
+export function readReceipt(repo: Worktree): Receipt {
   try {
     return Receipt.parse(JSON.parse(textOf(repo) ?? ''));
   } catch {
@@ -26,7 +28,7 @@ export function readReceipt(repo: Repository): Receipt {
   }
 }
 
-export function receiptChange(repo: Repository, receipt: Receipt): Change {
+export function receiptChange(repo: Worktree, receipt: Receipt): Change {
   const isEmpty = Object.keys(receipt.installations).length === 0 && !receipt.trusted;
   const path = pathOf(repo);
   return { name: path, path, text: textOf(repo), next: isEmpty ? undefined : `${JSON.stringify(receipt)}\n` };

@@ -52,15 +52,17 @@ test("a linked worktree needs the main checkout's hooks, and its own roles and s
   expect((await shop.kit(['init', '--trust'], { cwd })).stderr).toContain(`Run \`init\` in ${shop.repo} first`);
   expect(contents(cwd)).toEqual(bare);
 
-  await shop.init();
+  await shop.kit(['init']);
   expect((await doctor(shop, ['--no-checks'], { cwd })).exitCode).toBe(1);
-  expect((await shop.kit(['init'], { cwd })).stdout).toContain('hooks as trusted');
+  expect((await shop.kit(['init', '--trust'], { cwd })).stdout).toContain('hooks as trusted');
   await expectWholeKit(shop, '../linked');
 
   const trust = userConfig(shop);
   await shop.kit(['uninstall', '--yes', '--purge'], { cwd });
   expect(Object.keys(contents(cwd)).sort()).toEqual(['.git', 'README.md', 'a']);
   expect(userConfig(shop)).toBe(trust);
+  await shop.kit(['uninstall', '--yes']);
+  expect(userConfig(shop)).not.toContain(shop.repo);
 });
 
 test('each role gets its model, and the retry model takes over only after a failed round', async () => {

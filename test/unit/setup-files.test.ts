@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { windowsCodex } from '../../src/codex/binary.ts';
 import { whyHidden } from '../../src/codex/instructions.ts';
 import { applyChanges } from '../../src/setup/changes.ts';
+import { DENIED_SOCKET } from '../../src/setup/doctor/trial.ts';
 import { scratch } from '../support/scratch.ts';
 import { contents } from '../support/setup.ts';
 
@@ -55,4 +56,17 @@ test("the instructions of the folders above use up the same limit as a package's
   expect(whyHidden(top, join(top, 'api'), 2768, {})).toBeUndefined();
   expect(whyHidden(top, join(top, 'api'), 2769, {})).toContain('32768 bytes');
   expect(whyHidden(top, join(top, 'api'), 2769, { project_doc_max_bytes: 65_536 })).toBeUndefined();
+});
+
+test.each([
+  ['Error: spawnSync /bin/sh EPERM', true],
+  ['listen tcp 127.0.0.1:0: socket: operation not permitted', true],
+  ['E  PermissionError: [Errno 1] Operation not permitted\n\n/usr/lib/python3.11/socket.py:232: PermissionError', true],
+  ['File "socket.py", line 232, in __init__\nPermissionError: [Errno 1] Operation not permitted', true],
+  ['Os { code: 1, kind: PermissionDenied, message: "Operation not permitted" }', true],
+  ["PermissionError: [Errno 1] Operation not permitted: '/etc/hosts'", false],
+  ["EPERM: operation not permitted, chmod 'a'", false],
+  ['AssertionError: the socket was not closed', false],
+])('the network is blamed for %j: %s', (output, blamed) => {
+  expect(DENIED_SOCKET.test(output)).toBe(blamed);
 });

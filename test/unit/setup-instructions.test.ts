@@ -110,6 +110,7 @@ test.each([
   ['a lost end marker', install('').replace(MARKERS.end, ''), /line 2: .*no end/],
   ['a lost begin marker', install('').replace(MARKERS.begin, ''), /line \d+: .*no start/],
   ['both markers lost', install('').replace(/<!--.*-->/g, ''), /not its markers/],
+  ['lines that end in CR alone', install('').replaceAll('\n', '\r'), /CR alone/],
   ['two sections', install('') + install(''), /second section/],
   ['a mistyped policy key', install('').replace('review:', 'reveiw:'), /line \d+: .*Did you mean `review`/],
 ])('%s is refused with its cause', (_name, text, cause) => {

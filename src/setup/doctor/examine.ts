@@ -32,7 +32,7 @@ export async function examine(cwd: string, dist: string, checks: boolean, watche
   await sound('scripts', () => scriptsFinding(project, dist));
   await sound('roles', () => rolesFinding(project));
   const hasPolicy = await sound('policy', () => policyFinding(project));
-  if (hasCodex) await sound('project', async () => standingFindings(project, await viewOf(project)));
+  if (hasCodex) await sound('project', async () => standingFindings(project, await viewOf(project, project.cwd)));
   await sound('pulse', () => [pulseFinding(project), faultsFinding(project)]);
   await sound('journal', () => journalFindings(project));
   if (hasCodex && hasPolicy) await sound('sandbox', () => trial(project, checks, watcher).then(() => []));

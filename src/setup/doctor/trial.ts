@@ -18,11 +18,11 @@ import { type Finding, fail, ok, warn } from './finding.ts';
  * How Node, Python, Go, Rust and the resolver report a socket that the sandbox denied. The check is not run again with
  * the network on to make sure: that is for the user to allow.
  */
-const DENIED_SOCKET = new RegExp(
+export const DENIED_SOCKET = new RegExp(
   [
     /\b(listen|connect|bind|socket|spawnSync \S+) EPERM\b|\bEAI_AGAIN\b/,
     /\b(socket|listen|dial|connect|bind)\b.{0,120}operation not permitted/,
-    /\bsocket\.py\b[\s\S]{0,2000}?PermissionError: \[Errno 1\]|\[Errno 1\] Operation not permitted\s[\s\S]{0,200}?\bsocket\.py\b/,
+    /\[Errno 1\] Operation not permitted(?:(?<=\bsocket\.py\b[\s\S]{0,600})|(?=[\s\S]{0,200}\bsocket\.py\b))/,
     /code: 1, kind: PermissionDenied/,
     /temporary failure in name resolution|could not resolve host/,
   ]
