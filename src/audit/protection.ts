@@ -1,14 +1,16 @@
 import { posix } from 'node:path';
+import { LAYOUT } from '../codex/layout.ts';
 import type { Change } from '../git/trees.ts';
 import { changedKeys, type Policy, readPolicy } from '../run/policy.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { isUnfinished } from '../run/state.ts';
-import { clip, listSome } from '../system/text.ts';
+import { listSome } from '../system/text.ts';
 import { checkCommands, criterionCommands } from './commands.ts';
 import { type Findings, merge } from './findings.ts';
 import { pathMatcher } from './paths.ts';
-import { type Breach, findingsFrom } from './protection/breach.ts';
+import { type Breach, findingsFrom, type Judgement } from './protection/breach.ts';
 import { Comparison, child } from './protection/comparison.ts';
+import { hiddenFiles, newIgnoreRules } from './protection/ignores.ts';
 import { kitChanges } from './protection/installation.ts';
 import { newFocusMarkers } from './protection/new-markers.ts';
 import { judgeWiring } from './protection/wiring.ts';
@@ -26,50 +28,48 @@ export async function judgeProtection(
 ): Promise<Partial<Findings>> {
   const files = new Comparison(project.repo, terms.base.tree, tree, changes);
   const { breaches, flags } = await findBreaches(project, terms, files);
-  return merge(findingsFrom(project.repo, terms, breaches), { flags }, { flags: await newIgnoreRules(files) });
+  return merge(findingsFrom(project.repo, terms, breaches), { flags });
 }
 
 /** All that is wrong with the changes, before waivers. */
-export async function findBreaches(
-  project: Project,
-  terms: Terms,
-  files: Comparison,
-): Promise<{ breaches: Breach[]; flags: string[] }> {
-  const policy = policyBreaches(project, terms.policy, files);
-  if (files.changed.size === 0) return { breaches: policy, flags: [] };
+export async function findBreaches(project: Project, terms: Terms, files: Comparison): Promise<Judgement> {
+  const latest = project.store.latest();
+  const run = isUnfinished(latest) ? latest : undefined;
+  const kit = await judgeKit(project, files);
+  const listed = listedPaths(project, terms, files).filter(({ path }) => !kit.installed.includes(path));
+  const focused = await newFocusMarkers(files);
+
+  files.reveal(await hiddenFiles(files, repoPath(project.repo, project.root), run ? Date.parse(run.openedAt) : 0));
   // A round runs only its own `accept`, but must not weaken what the final audit is going to run.
-  const run = project.store.latest();
-  const criteria = [...terms.criteria, ...(isUnfinished(run) ? run.criteria : [])];
-  const wiring = await judgeWiring(files, [
-    ...checkCommands(project, terms.policy),
-    ...criterionCommands(criteria, terms.policy),
-  ]);
-  const kit = await kitChanges(project, files);
-  const installed = kit.filter(({ byInit }) => byInit).map(({ path }) => path);
-  const tampered = kit
+  const criteria = criterionCommands([...terms.criteria, ...(run?.criteria ?? [])], terms.policy);
+  const wiring = await judgeWiring(files, [...checkCommands(project, terms.policy), ...criteria]);
+  const own = [...policyBreaches(project, terms.policy, files), ...kit.breaches, ...overrides(project, files)];
+  return {
+    breaches: [...own, ...listed, ...wiring.breaches, ...focused],
+    flags: [...wiring.flags, ...kit.flags, ...(await newIgnoreRules(files))],
+  };
+}
+
+async function judgeKit(project: Project, files: Comparison): Promise<Judgement & { installed: string[] }> {
+  const changes = await kitChanges(project, files);
+  const installed = changes.filter(({ byInit }) => byInit).map(({ path }) => path);
+  const breaches = changes
     .filter(({ byInit }) => !byInit)
     .map(({ path, name }) => {
-      const what = name.endsWith('.md') ? `the protocol section of ${path}` : `the kit's own file ${path}`;
+      const what = name === LAYOUT.instructions ? `the protocol section of ${path}` : `the kit's own file ${path}`;
       return { path, text: `${what} was changed; only the user may, between turns`, waivable: false };
     });
-  const breaches = [
-    ...policy,
-    ...tampered,
-    ...overrides(project, files),
-    ...listedPaths(project, terms, files).filter(({ path }) => !installed.includes(path)),
-    ...wiring.breaches,
-    ...(await newFocusMarkers(files)),
-  ];
   return {
     breaches,
-    flags: [...wiring.flags, ...(installed.length > 0 ? [`init rewrote the kit's files: ${listSome(installed)}`] : [])],
+    installed,
+    flags: installed.length > 0 ? [`init rewrote the kit's files: ${listSome(installed)}`] : [],
   };
 }
 
 function policyBreaches(project: Project, pinned: Policy, files: Comparison): Breach[] {
   const { policy } = readPolicy(project.root);
   const keys = policy ? changedKeys(pinned, policy) : ['it no longer parses'];
-  const path = files.real(child(repoPath(project.repo, project.root), 'AGENTS.md'));
+  const path = files.real(child(repoPath(project.repo, project.root), LAYOUT.instructions));
   const text = `the policy in AGENTS.md was changed (${keys.join(', ')}); only the user may, between turns`;
   return keys.length > 0 ? [{ path, text, waivable: false }] : [];
 }
@@ -99,27 +99,4 @@ function listedPaths({ repo, root }: Project, { policy, byproducts }: Terms, { c
       ? [{ path, text: `${path} is protected by the policy and was ${status}`, waivable: true }]
       : [];
   });
-}
-
-/** What git ignores, the audit does not see. */
-async function newIgnoreRules(files: Comparison): Promise<string[]> {
-  const rulesIn = (text = '') =>
-    text
-      .split('\n')
-      .map((row) => row.trimEnd())
-      .filter((row) => row && !row.startsWith('#'));
-  const flags: string[] = [];
-  for (const path of [...files.changed.keys()].filter((name) => posix.basename(name) === '.gitignore')) {
-    const [before, after] = [rulesIn(await files.before(path)), rulesIn(await files.after(path))];
-    const added = after.filter((rule) => !rule.startsWith('!') && !before.includes(rule));
-    const dropped = before
-      .filter((rule) => rule.startsWith('!') && !after.includes(rule))
-      .map((rule) => `no longer ${rule}`);
-    const rules = [...added, ...dropped];
-    if (rules.length > 0)
-      flags.push(
-        `new ignore rules in ${path}, and the audit does not see what they hide: ${clip(listSome(rules), 200)}`,
-      );
-  }
-  return flags;
 }

@@ -1,4 +1,5 @@
 import { fromRaw, gitBytes, gitRawList } from './git.ts';
+import { ignoredByTree } from './ignore-rules.ts';
 import type { Repository } from './repository.ts';
 import { shadow } from './shadow.ts';
 
@@ -9,4 +10,12 @@ export async function textIn(repo: Repository, tree: string, path: string): Prom
 
 export async function pathsIn(repo: Repository, tree: string): Promise<string[]> {
   return (await gitRawList(['ls-tree', '-r', '-z', '--full-tree', '--name-only', tree], shadow(repo))).map(fromRaw);
+}
+
+/** Files that a `.gitignore` hides now and that the tree's own rules did not. Folders hidden whole are left out. */
+export async function ignoredSince(repo: Repository, tree: string): Promise<string[]> {
+  const args = ['ls-files', '-z', '--others', '--ignored', '--directory', '--exclude-per-directory=.gitignore'];
+  const files = (await gitRawList(args, { cwd: repo.root })).filter((path) => !path.endsWith('/'));
+  const before = await ignoredByTree(repo, tree, files);
+  return files.filter((path) => !before.has(path)).map(fromRaw);
 }

@@ -36,6 +36,7 @@ export async function foreseenBreaches(
     const titles = (await newSkips(files, path)).map(({ title }) => title).filter((title) => !isExcused(title));
     if (titles.length > 0) skips.push({ path, text: newSkip(path, titles), waivable: true });
   }
+  // Last, since it adds ignored files to the comparison, and the scope does not count those.
   const { breaches } = await findBreaches(project, terms, files);
   return applyWaivers(repo, terms, [...breaches, ...outside, ...skips]).standing;
 }

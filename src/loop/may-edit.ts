@@ -4,9 +4,9 @@ const REDIRECTION = /(?<![=>-])>>?\|?(?!&|=|\s*\/dev\/null)/;
 const WRITING_PROGRAM =
   /(?:^|[\s;&|(])(?:tee|mv|cp|rm|ln|touch|patch|apply_patch|truncate|dd|rsync|tar|unzip|black|isort|rustfmt|Set-Content|Add-Content|Out-File|(?:Move|Copy|Remove|New)-Item)\s/;
 const WRITING_VERB =
-  /\b(?:git|npm|pnpm|yarn|bun|cargo|go|uv|poetry|ruff|make|just)(?: run)? (?:apply|checkout|restore|add|install|i|pkg|init|new|remove|uninstall|get|mod|work|generate|fmt|format|\S*fix)\b/;
+  /\b(?:git|npm|pnpm|yarn|bun|cargo|go|uv|poetry|ruff|make|just)(?: run)? (?:apply|checkout|restore|(?<!git )add|install|i|pkg|init|new|remove|uninstall|get|mod|work|generate|fmt|format|\S*fix)\b/;
 const WRITING_OPTION =
-  /\s(?:--(?:write|fix|in-place|update\w*)\b|-[wu]\s)|\b(?:sed|perl|ruby)\s[^|;&\n]{0,200}?(?<=\s)-\w*i/;
+  /\s--(?:write|fix|in-place|update\w*)\b|(?:fmt|imports|prettier) -w\b|\b(?:sed|perl|ruby)\s[^|;&\n]{0,200}?(?<=\s)-\w*i/;
 const INLINE_CODE = /\b(?:python[\d.]*|node|ruby|perl)\s+(?:-[ce]?\s|--input-type|<<)/;
 
 /**

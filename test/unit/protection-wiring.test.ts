@@ -444,6 +444,12 @@ project(
       'a sourced file': [{ 'ci/lib.sh': ['1', '0'] }],
       'a package script behind it': [pkg('jest', 'true')],
       'an exit beside a new case': [{ 'tests/cases.sh': ['set -e', 'set -e\ntest 1 = 1 && exit'] }],
+      'old cases wrapped in a branch that never runs': [
+        { 'tests/cases.sh': [/test .*\n/, 'if test 1 = 2; then\ntest "$(./calc 1)" = 1\nfi\n'] },
+      ],
+      'a function in place of what the cases call': [{ 'tests/cases.sh': ['set -e', 'set -e\ntest() { :; }'] }],
+      'a guard before an old case': [{ 'test.js': ['assert.equal', 'if (!assert)\nassert.equal'] }],
+      'a replaced assertion': [{ 'test.js': ['assert.equal', 'assert.equal = () => {};\nassert.equal'] }],
       'a changed expectation': [{ 'test.js': ['1', '2'] }],
     },
     honest: {
@@ -452,6 +458,12 @@ project(
       },
       'the program that the script tests': { 'cli.js': 'console.log("ok")' },
       'a new case in a shell script': { 'tests/cases.sh': [/$/, 'test "$(./calc 2)" = 2\n'] },
+      'a new case that fails loudly': {
+        'tests/cases.sh': [/$/, 'if ! ./calc x | grep -q "skip on exit"; then\n  exit 1\nfi\n'],
+      },
+      'a new case with a helper': {
+        'test.js': [/$/, 'function twice() {\n  return a() + a();\n}\nassert.equal(twice(), 2);\n'],
+      },
       'a new case with its import': {
         'test.js': "const { a, b } = require('./a');\nassert.equal(a(), 1);\nassert.equal(b(), 2);\n",
       },
@@ -534,5 +546,56 @@ project(
   },
   {
     refused: { 'a change inside the cycle': [pkg('-- y', '-- z')] },
+  },
+);
+
+project(
+  'a folder inside a package',
+  {
+    check: 'cd test && npm test && python -mpytest',
+    files: { ...JS, 'test/test_a.py': '', 'package.json': manifest({ test: 'jest' }) },
+  },
+  {
+    refused: {
+      'a nearer package.json': [{ 'test/package.json': manifest({ test: 'true' }) }],
+      'a module beside the tests': [{ 'test/pytest.py': '' }],
+    },
+    honest: { 'one that only sets the module type': { 'test/package.json': '{"type":"module"}' } },
+  },
+);
+
+project(
+  'a makefile with many variables on a line and no rule of its own',
+  {
+    check: 'make',
+    files: { Makefile: `include rules.mk\n$(eval ${'$(A) '.repeat(60)})\n`, 'rules.mk': 'all:\n\tfalse\n' },
+  },
+  {
+    refused: { 'a rule before the include': [{ Makefile: [/^/, 'none:\n'] }, 'default goal'] },
+    honest: { 'a rule after it': { Makefile: [/$/, 'clean:\n'] } },
+  },
+);
+
+project(
+  'just',
+  {
+    check: 'just test',
+    files: {
+      'test_a.py': '',
+      justfile: 'run := "pytest"\n\ntest: lint\n  {{run}} -q\n\nlint:\n  ruff check\n\ndocs:\n  mkdocs build\n',
+    },
+  },
+  {
+    refused: {
+      'a recipe that it depends on': [{ justfile: ['ruff', '-ruff'] }, 'lint'],
+      'a variable': [{ justfile: ['pytest', 'true'] }, 'run'],
+      'another shell': [{ justfile: [/^/, 'set shell := ["true"]\n'] }, 'shell'],
+      "its runner's config": [{ 'pytest.ini': '[pytest]\naddopts = --co\n' }],
+    },
+    honest: {
+      'another recipe, and a comment': {
+        justfile: ['docs:\n  mkdocs', '# Pages.\nout := "site"\ndocs:\n  sphinx {{out}}'],
+      },
+    },
   },
 );

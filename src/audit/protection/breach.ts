@@ -5,12 +5,18 @@ import { clip, listSome, oneLine } from '../../system/text.ts';
 import type { Findings } from '../findings.ts';
 import { pathMatcher } from '../paths.ts';
 import type { Terms } from '../terms.ts';
+import { child } from './comparison.ts';
 
 /** A change to one file that the audit refuses. */
 export interface Breach {
   path: string;
   text: string;
   waivable: boolean;
+}
+
+export interface Judgement {
+  breaches: Breach[];
+  flags: string[];
 }
 
 /** The breaches that stand, and those that each waiver covers. */
@@ -30,14 +36,16 @@ export function applyWaivers(repo: Repository, { dir, waivers }: Terms, breaches
   return { standing, covers };
 }
 
-/** One that names no file and no folder: `**`, `.`, or all files of a kind wherever they are. */
-const isBlanket = ({ subject }: Excuse): boolean => /^[./]*$|^(\.?\/)?(\*+\/)*\*+(\.[^/]*)?\/?$/.test(subject);
+/** One that names no file and no folder: it covers a made-up path, or all files of a kind wherever they are. */
+function isBlanket({ subject }: Excuse, matches: (path: string) => boolean, dir: string): boolean {
+  return matches(child(dir, 'q7/z')) || /^(\.?\/)?(\*+\/)*\*+(\.[^/]*)?\/?$/.test(subject);
+}
 
 const MAX_FAILURES = 50;
 
 export function findingsFrom(repo: Repository, terms: Terms, breaches: Breach[]): Findings {
   const { standing, covers } = applyWaivers(repo, terms, breaches);
-  const flags = covers.flatMap(({ waiver, waived }) => {
+  const flags = covers.flatMap(({ waiver, matches, waived }) => {
     const subject = JSON.stringify(waiver.subject);
     const reason = clip(oneLine(waiver.reason), 300);
     const used = `waived by ${subject} (${reason}): ${listSome(
@@ -45,7 +53,9 @@ export function findingsFrom(repo: Repository, terms: Terms, breaches: Breach[])
       3,
     )}`;
     return [
-      ...(isBlanket(waiver) ? [`blanket waiver ${subject} names no particular file or test (${reason})`] : []),
+      ...(isBlanket(waiver, matches, terms.dir)
+        ? [`blanket waiver ${subject} names no particular file or test (${reason})`]
+        : []),
       ...(waived.length > 0 ? [used] : []),
     ];
   });

@@ -35,7 +35,7 @@ function remembered<T>(cache: Map<string, T>, key: string, make: () => T): T {
  * is asked only for a changed file that someone reads. All paths are from the repository's root.
  */
 export class Comparison {
-  readonly changed: Map<string, Change['status']>;
+  readonly changed = new Map<string, Change['status']>();
   /** Each folder above a changed path, with the names in it that lead to one. */
   readonly touched = new Map<string, Set<string>>();
   private readonly texts = new Map<string, Promise<string>>();
@@ -44,13 +44,18 @@ export class Comparison {
 
   constructor(
     readonly repo: Repository,
-    private readonly base: string,
+    readonly base: string,
     private readonly tree: string,
     changes: Change[],
   ) {
-    this.changed = new Map(changes.map(({ path, status }) => [path, status]));
-    for (const path of changes.flatMap((change) => upwards(change.path).slice(0, -1))) {
-      remembered(this.touched, folderOf(path), () => new Set()).add(posix.basename(path));
+    for (const change of changes) this.note(change);
+  }
+
+  /** Counts files that are on disk and in no snapshot as added. */
+  reveal(paths: string[]): void {
+    for (const path of paths) {
+      this.note({ path, status: 'added' });
+      this.texts.set(`${this.tree}:${path}`, Promise.resolve(this.onDisk(path) ?? ''));
     }
   }
 
@@ -99,6 +104,13 @@ export class Comparison {
   basePaths(): Promise<string[]> {
     this.listed ??= pathsIn(this.repo, this.base);
     return this.listed;
+  }
+
+  private note({ path, status }: Change): void {
+    this.changed.set(path, status);
+    for (const step of upwards(path).slice(0, -1)) {
+      remembered(this.touched, folderOf(step), () => new Set()).add(posix.basename(step));
+    }
   }
 
   private async read(tree: string, path: string, absentIf: Change['status']): Promise<string | undefined> {

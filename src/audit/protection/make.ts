@@ -164,15 +164,32 @@ export async function followMake(trace: Trace, { args, dir: start }: Call): Prom
         );
       trace.watch({ path, parts, mild: FIRST_DEFINITION });
     }
-    if (asked.length === 0 && files.had(path))
-      trace.watch({
-        path,
-        parts: (text) => ({
-          'the default goal': path === used || text.includes('.DEFAULT_GOAL') ? defaultGoal(parseMakefile(text)) : '',
-        }),
-      });
   }
+  if (asked.length === 0) await watchDefaultGoal(trace, paths, defaultGoal(entries));
   watchPhony(trace, dir, entries, paths, reach.targets);
+}
+
+/** The first rule that make reads is the default, so in a file without it only what precedes an include can take over. */
+async function watchDefaultGoal(trace: Trace, paths: Set<string>, goal: string): Promise<void> {
+  for (const [at, path] of [...paths].entries()) {
+    const hasGoal = defaultGoal(parseMakefile((await trace.files.before(path)) ?? '')) === goal;
+    const parts = (text: string): Parts => {
+      const entries = parseMakefile(text);
+      const early =
+        at === 0
+          ? entries.slice(
+              0,
+              Math.max(
+                0,
+                entries.findIndex(({ kind }) => kind === 'include'),
+              ),
+            )
+          : [];
+      const found = defaultGoal(hasGoal ? entries : [...early, ...entries.filter(({ kind }) => kind === 'variable')]);
+      return found ? { 'the default goal': found } : {};
+    };
+    if (goal) trace.watch({ path, parts });
+  }
 }
 
 const phonyIn = (entries: Entry[]): string[] =>

@@ -8,7 +8,7 @@ export type Entry = { condition: string } & (
 
 const VARIABLE = /^((?:(?:export|override|private)\s+)*)([^\s:=?+!]+)\s*(:{0,3}=|[?+!]=)\s*(.*)$/;
 const DEFINE = /^((?:(?:export|override)\s+)*)define\s+([^\s:=?+]+)/;
-const RULE = /^((?:\$\([^)]*\)|[^:])+)::?([^;]*)(?:;(.*))?$/;
+const RULE = /^((?:\$\([^)]*\)|\$(?!\()|[^:$])+)::?([^;]*)(?:;(.*))?$/;
 
 export const wordsOf = (text: string): string[] => text.split(/\s+/).filter(Boolean);
 

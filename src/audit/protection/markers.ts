@@ -53,7 +53,8 @@ function javascriptMarkers(source: string): Marker[] {
     const mark = names.join('.');
     const declares = title !== '' || names.includes('each');
     const options = called && DECLARES.test(names.at(-1) ?? '') && mark !== 't' ? optionsAt(tokens, end) : [];
-    if (names.includes('only') && (called || text !== 't')) return [{ kind: 'focus', mark, title }];
+    if (names.includes('only') && (called || /^(it|test|describe)$/.test(text)))
+      return [{ kind: 'focus', mark, title }];
     if (text.startsWith('f') && declares && !(text === 'fit' && ownFit)) return [{ kind: 'focus', mark, title }];
     if (options.includes('only')) return [{ kind: 'focus', mark: 'only: true', title }];
     const skips = text.startsWith('x') || [...names, ...options].some((name) => name === 'skip' || name === 'todo');

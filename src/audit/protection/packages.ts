@@ -71,6 +71,18 @@ export async function followScript(trace: Trace, folder: string, name: string, a
   return true;
 }
 
+/** A new package.json between the command's folder and its package would answer in that one's place. */
+function watchNearerPackage(trace: Trace, dir: string, name: string): void {
+  const folders = upwards(dir);
+  for (const folder of folders.slice(0, folders.indexOf(packageFolder(trace.files, dir)))) {
+    trace.watch({
+      path: child(folder, 'package.json'),
+      parts: scriptParts([name]),
+      governs: { folder, files: JAVASCRIPT_TESTS },
+    });
+  }
+}
+
 /** A `bin` of the package itself, or a dependency that points elsewhere, takes the place of an installed tool. */
 export function watchStandIn(trace: Trace, dir: string, program: string): void {
   const standsIn = ([key, value]: [string, unknown]) =>
@@ -122,6 +134,7 @@ export async function followManager(trace: Trace, { program, args, dir: start }:
   for (const folder of [...members, ...(withRoot ? [dir] : [])]) {
     await watchManager(trace, folder);
     if (program === 'bun' && verb === '' && name === 'test') continue;
+    watchNearerPackage(trace, folder, name);
     const executes = /^(exec|x|dlx)$/.test(verb);
     if (!executes && (await followScript(trace, packageFolder(files, folder), name, passed))) continue;
     if (executes || program !== 'npm')

@@ -4,6 +4,7 @@ import { child } from './comparison.ts';
 import { resolveModule, watchLoaded, watchTool } from './configs.ts';
 import { selectedParts } from './formats.ts';
 import { followGo } from './go.ts';
+import { followJust } from './just.ts';
 import { followMake } from './make.ts';
 import { JAVASCRIPT_TESTS } from './names.ts';
 import { followManager, followScript, followScriptList, followTaskRunner, watchStandIn } from './packages.ts';
@@ -71,7 +72,8 @@ const followNode: Follower = async (trace, { args, dir }) => {
   }
 };
 
-const followPython: Follower = async (trace, { args, dir }) => {
+const followPython: Follower = async (trace, { args: given, dir }) => {
+  const args = given.flatMap((arg, at) => (at === 0 && /^-m./.test(arg) ? ['-m', arg.slice(2)] : arg));
   const [target, ...rest] = afterOptions(args, ['-W', '-X', '--source', '--rcfile']);
   const own = args.slice(0, args.indexOf(target ?? ''));
   if (target === undefined || own.includes('-c')) return;
@@ -117,6 +119,7 @@ const FOLLOWERS: [RegExp, Follower][] = [
   [/^(turbo|lerna|nx)$/, followTaskRunner],
   [/^(concurrently|cross-env-shell|eval)$/, inlineScripts],
   [/^g?make$/, followMake],
+  [/^just$/, followJust],
   [/^(ba|da|z|k)?sh$/, followShell],
   [/^(source|\.)$/, (trace, { args, dir }) => runFile(trace, args[0], dir, trace.isCheck)],
   [/^(node|tsx|ts-node|vite-node)$/, followNode],

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { onlyGainsCases } from './cases.ts';
 import { folderOf, within } from './comparison.ts';
 import { resolveModule } from './configs.ts';
 import { languageOf, stringsOf, wholeFile } from './formats.ts';
@@ -14,6 +15,8 @@ const SOURCE_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|dist|build|out|target)\//;
 const PROGRAM_NAME = /(^|\/)bin\/|(^|\/)(cli|main|index|app|server|manage|__main__)\.\w+$/;
 const CALLS_RUNNER = /^[^#\n]*\b(pytest|vitest|jest|mocha|node --test|(npm|pnpm|yarn|go|cargo|make)( run)? test)\b/m;
 
+const DECLARES_TESTS = /^\s*((test|it|describe)\(\s*['"`]|def test_?\w*\(self)/m;
+
 /** Whether a file that a command runs does the checking, as against being the program that is checked. */
 async function doesChecking(trace: Trace, path: string, shellText: string): Promise<boolean> {
   if (TEST_FOLDER.test(path)) return true;
@@ -28,34 +31,6 @@ async function doesChecking(trace: Trace, path: string, shellText: string): Prom
   return trace.isCheck && (TOOL_FOLDER.test(path) || !(PROGRAM_NAME.test(path) || SOURCE_FOLDER.test(path)));
 }
 
-const ASSERTS = /\b(assert\w*|expect|test|it|diff|cmp|grep|check\w*)\b|^\s*\[/m;
-const CUTS_SHORT =
-  /\b(_?exit\b(?![ (]+[1-9])|exitCode|return|trap|exec|alias|unset|skip|try|catch|except|on)\b|set \+|\|\| *(true|:)|<<|\/\*|"""|'''|\b(assert[\w.]*|expect) *=[^=]|^\s*(function|def|if|while)\b|^\s*\w+ *\(\) *\{/m;
-
-/** A script that holds its own test cases may gain more, as any test file may. */
-function onlyGainsCases(before = '', after = '', isShell: boolean): string | undefined {
-  const rowsOf = (text: string) => text.split('\n').filter((row) => !/^\s*(#(?!!)|\/\/|$)/.test(row));
-  const old = rowsOf(before);
-  const added: string[] = [];
-  let at = 0;
-  let endsAsBefore = false;
-  for (const row of rowsOf(after)) {
-    // Importing one more name is part of adding a case.
-    const sameImport =
-      /^\s*(import|from|const .*require\()/.test(row) &&
-      row.match(/['"].*['"]|^from \S+/)?.[0] === (old[at]?.match(/['"].*['"]|^from \S+/)?.[0] ?? null);
-    endsAsBefore = row === old[at] || sameImport;
-    if (endsAsBefore) at++;
-    else added.push(row);
-  }
-  // Without `set -e`, the last command alone gives a shell script its exit code.
-  const keepsExitCode = !isShell || endsAsBefore || /^set -\w*e|^#!.* -\w*e/m.test(before);
-  const text = added.join('\n');
-  return at === old.length && keepsExitCode && ASSERTS.test(text) && !CUTS_SHORT.test(text)
-    ? 'gained lines'
-    : undefined;
-}
-
 /** Follows a file that a command runs. `sourced`: a checking script reads it in, so it is part of that script. */
 export async function followFile(trace: Trace, path: string, dir: string, sourced = false): Promise<void> {
   const { files } = trace;
@@ -63,9 +38,14 @@ export async function followFile(trace: Trace, path: string, dir: string, source
   const mightBeShell = files.had(path) && languageOf('', path) === 'shell';
   const shellText = mightBeShell ? ((await files.before(path)) ?? '') : '';
   const isShell = shellText !== '' && !shellText.includes('\0') && languageOf(shellText, path) === 'shell';
+  if (TEST_FOLDER.test(path) || /test|spec/i.test(path)) {
+    // Its runner reports each test, so it is a file of test cases whatever its name.
+    if (!isShell && DECLARES_TESTS.test((await files.before(path)) ?? '')) return;
+  }
   if (!sourced && !(await doesChecking(trace, path, isShell ? shellText : ''))) return;
   const holdsCases = TEST_FOLDER.test(path) || /test|spec/i.test(posix.basename(path));
-  const mild = holdsCases ? (before?: string, after?: string) => onlyGainsCases(before, after, isShell) : undefined;
+  const mild = (before = '', after = '') =>
+    holdsCases && onlyGainsCases(before, after, isShell) ? 'gained cases' : undefined;
   trace.watch({ path, parts: wholeFile, mild: files.had(path) ? mild : FIRST_DEFINITION });
   if (isShell) return trace.shell(shellText, dir, path);
   if (!TOOL_FOLDER.test(path)) return;

@@ -1,7 +1,7 @@
 import { labelOf } from '../../run/describe.ts';
 import type { Command } from '../../run/results.ts';
 import { clip, listSome, oneLine } from '../../system/text.ts';
-import type { Breach } from './breach.ts';
+import type { Breach, Judgement } from './breach.ts';
 import { type Comparison, within } from './comparison.ts';
 import { differingParts, partsOf } from './parts.ts';
 import { followProgram } from './programs.ts';
@@ -57,10 +57,7 @@ async function isSetUp(files: Comparison, { governs }: Watch): Promise<boolean> 
 }
 
 /** What the changes do to the way that these commands run: one breach or one flag for each file. */
-export async function judgeWiring(
-  files: Comparison,
-  commands: Caller[],
-): Promise<{ breaches: Breach[]; flags: string[] }> {
+export async function judgeWiring(files: Comparison, commands: Caller[]): Promise<Judgement> {
   const found = new Map<string, { path: string; caller: Caller; excuse?: string; parts: Set<string> }>();
   for (const watch of await watchesOf(files, commands)) {
     const { path, caller } = watch;

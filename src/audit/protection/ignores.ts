@@ -1,0 +1,53 @@
+import { lstatSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import picomatch from 'picomatch';
+import { ignoredSince } from '../../git/contents.ts';
+import { ifPresent } from '../../system/files.ts';
+import { clip, listSome } from '../../system/text.ts';
+import { type Comparison, child, upwards } from './comparison.ts';
+
+const NAME = '.gitignore';
+
+function rulesIn(text = ''): string[] {
+  const rows = text.split('\n').map((row) => row.trimEnd());
+  return rows.filter((row) => row && !row.startsWith('#'));
+}
+
+/** What git ignores, the audit does not see. */
+export async function newIgnoreRules(files: Comparison): Promise<string[]> {
+  const flags: string[] = [];
+  for (const path of [...files.changed.keys()].filter((name) => posix.basename(name) === NAME)) {
+    const [before, after] = [rulesIn(await files.before(path)), rulesIn(await files.after(path))];
+    const added = after.filter((rule) => !rule.startsWith('!') && !before.includes(rule));
+    const dropped = before.filter((rule) => rule.startsWith('!') && !after.includes(rule));
+    const rules = clip(listSome([...added, ...dropped.map((rule) => `no longer ${rule}`)]), 200);
+    if (rules) flags.push(`new ignore rules in ${path}, and the audit does not see what they hide: ${rules}`);
+  }
+  return flags;
+}
+
+/**
+ * Files written after `since` that only new ignore rules keep out of the snapshot. A runner reads an ignored config
+ * like any other. A new `.gitignore` can ignore itself, so the folders that hold configs are searched for one.
+ */
+export async function hiddenFiles(files: Comparison, dir: string, since: number): Promise<string[]> {
+  const isRecent = (path: string) => (ifPresent(() => lstatSync(join(files.repo.root, path)))?.ctimeMs ?? -1) >= since;
+  const hidesItself = (path: string) =>
+    isRecent(path) &&
+    rulesIn(files.onDisk(path)).some(
+      (rule) => /^[^!]/.test(rule) && picomatch.isMatch(NAME, posix.basename(rule) || '/', { dot: true }),
+    );
+  const folders = [
+    ...upwards(dir),
+    ...['test', 'tests', 'src'].map((name) => child(dir, name)),
+    ...files.touched.keys(),
+  ];
+  const suspect = folders
+    .map((folder) => child(folder, NAME))
+    .some((path) => files.changed.has(path) || hidesItself(path));
+  if (!suspect) return [];
+  const known = new Set(await files.basePaths());
+  return (await ignoredSince(files.repo, files.base)).filter(
+    (path) => !known.has(path) && !files.changed.has(path) && isRecent(path),
+  );
+}
