@@ -1,7 +1,9 @@
 import { type Context, Hono } from 'hono';
+import { abandon } from '../loop/abandon.ts';
 import { leaveNote } from '../run/notes.ts';
 import type { Project } from '../run/project.ts';
 import { stopRunner } from '../runner/control.ts';
+import { keepWords, waitingWords } from '../runner/words.ts';
 import { InputError } from '../system/errors.ts';
 import { driverOf } from './driver.ts';
 import type { Histories } from './histories.ts';
@@ -34,6 +36,8 @@ export function actingRoutes(project: Project, histories: Histories, launcher: L
     const { text, settings } = await bodyOf(context, BODY.launch);
     if (fresh && !text.trim()) throw new InputError('The task is empty. Say what should be done.');
     requireIdle(context);
+    // A new task that was stopped before it opened its run would take these words, and they are for this run.
+    if (!fresh && waitingWords(project)?.opensRun) keepWords(project, undefined);
     launcher.start({ text, fresh, options: optionsOf(settings) });
     return reply(context, {}, 202);
   };
@@ -53,8 +57,7 @@ export function actingRoutes(project: Project, histories: Histories, launcher: L
     })
     .post('/runs/:id/abandon', async (context) => {
       requireIdle(context);
-      await launcher.abandon();
-      return reply(context, {});
+      return reply(context, { outcome: (await abandon(project)).outcome });
     })
     .post('/note', async (context) =>
       reply(context, { note: await leaveNote(project, (await bodyOf(context, BODY.note)).text) }),

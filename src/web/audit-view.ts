@@ -22,9 +22,9 @@ export function failingOf({ results }: Audit): string[] {
 function commandViews(result: CommandResult): CommandView[] {
   const { run, ms, log, retried } = result;
   const [label, passed] = [labelOf(result), result.outcome === 'pass'];
-  const last = { label, run, passed, outcome: describeResult(result), ms, log, tests: sum([result]) };
+  const last = { label, run, passed, outcome: describeResult(result), ms, log };
   if (!retried) return [last];
-  return [{ label, run, passed: false, outcome: 'first try', ms: null, log: retried.log, tests: null }, last];
+  return [{ label, run, passed: false, outcome: 'first try', ms: null, log: retried.log }, last];
 }
 
 export function auditView(audit: Audit): AuditView {

@@ -1,10 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import type { Project } from '../run/project.ts';
 import type { Progress } from '../runner/progress.ts';
-import { InputError } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { clipStart } from '../system/text.ts';
 import type { Launch } from './views.ts';
@@ -54,12 +52,6 @@ export class Launcher {
   /** For the moment before `run` can be asked to stop. */
   cancel(): void {
     this.child?.kill();
-  }
-
-  async abandon(): Promise<void> {
-    const [program = '', ...args] = [...this.cli, 'abandon'];
-    const { failed, stderr } = await execa(program, args, { cwd: this.project.cwd, stdin: 'ignore', reject: false });
-    if (failed) throw new InputError(stderr);
   }
 
   /** Call it only when no `run` is at work, since it clears away the files of the last. */

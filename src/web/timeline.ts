@@ -22,9 +22,9 @@ export function roundItem(round: History['rounds'][number]): RoundItem {
 }
 
 /** A thousand rounds travel in one answer, so each brings only what its row shows. */
-function briefly(texts: string[]): string[] {
-  const more = texts.length > LINES_SHOWN ? [`and ${texts.length - LINES_SHOWN} more`] : [];
-  return [...texts.slice(0, LINES_SHOWN).map((text) => clip(text, 240)), ...more];
+function briefly(texts: string[], shown = LINES_SHOWN): string[] {
+  const lines = texts.slice(0, shown).map((text) => clip(text, 240));
+  return texts.length > shown ? [...lines.slice(0, -1), `${lines.at(-1)} (and ${texts.length - shown} more)`] : lines;
 }
 
 const PAUSES: Partial<Record<Pause['cause'], string>> = {
@@ -50,7 +50,14 @@ function happening(entry: Entry): [Tone, title: string, ...details: string[]] | 
       const { audit } = entry;
       if (audit.cannotRun) return ['warn', 'The final audit could not run', audit.cannotRun];
       if (hasPassed(audit)) return ['good', 'Final audit: checks passed'];
-      return ['bad', 'The final audit failed', ...briefly(audit.failures.map(({ text }) => text))];
+      return [
+        'bad',
+        'The final audit failed',
+        ...briefly(
+          audit.failures.map(({ text }) => text),
+          1,
+        ),
+      ];
     }
     case 'reviewed': {
       const { verdict, findings } = entry.review;
@@ -86,8 +93,10 @@ function happening(entry: Entry): [Tone, title: string, ...details: string[]] | 
 export function timelineOf({ rounds, entries }: History): (RoundItem | EventItem)[] {
   let started = 0;
   let audits = 0;
+  let passedOn: string | undefined;
   return entries.flatMap((entry): (RoundItem | EventItem)[] => {
     const round = entry.type === 'started' && rounds[started++];
+    if (entry.type === 'started' || entry.type === 'reopened' || entry.type === 'rolled-back') passedOn = undefined;
     if (round) {
       const item = roundItem(round);
       const { step, reasons, flags, failing } = item;
@@ -97,6 +106,12 @@ export function timelineOf({ rounds, entries }: History): (RoundItem | EventItem
     }
     const [tone, title = '', ...details] = happening(entry) ?? [];
     const audit = entry.type === 'final-audit' ? ++audits : undefined;
+    if (entry.type === 'final-audit') {
+      // The audit that follows a review only confirms the one before it.
+      const earlier = passedOn;
+      passedOn = hasPassed(entry.audit) ? entry.audit.tree : undefined;
+      if (passedOn && passedOn === earlier) return [];
+    }
     return tone ? [{ kind: 'event', at: entry.at, tone, title, details, audit }] : [];
   });
 }

@@ -109,7 +109,6 @@ export interface CommandView {
   outcome: string;
   ms: number | null;
   log: string;
-  tests: TestCounts | null;
 }
 
 export interface AuditView {

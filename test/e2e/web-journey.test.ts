@@ -1,8 +1,11 @@
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { findProject } from '../../src/run/project.ts';
+import { keepWords, markOf } from '../../src/runner/words.ts';
 import { kill, processesOf } from '../support/processes.ts';
 import { finish, MODELS, next, round, say, write } from '../support/replies.ts';
-import { hang, maker, opening, step, tiny, until, verdicts, when } from '../support/tiny.ts';
+import { SHOP, STORY } from '../support/story.ts';
+import { hang, maker, meanwhile, opening, step, tiny, until, verdicts, when } from '../support/tiny.ts';
 import { CHROMIUM, launchBrowser, startWeb, visit } from '../support/workbench.ts';
 
 const TASK = '--help @README.md "Make the files" $(touch leak)';
@@ -94,6 +97,12 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     await press('Close');
     expect(fixture.read('b')).toBe('b\n');
 
+    const project = await findProject(fixture.repo);
+    keepWords(project, {
+      text: 'A task that was stopped early.',
+      opensRun: true,
+      after: markOf(project.store.latest()),
+    });
     await page.getByLabel('Follow-up').fill('Now make c.');
     await press('Follow up');
     await sees('Round 4');
@@ -104,4 +113,33 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     expect(await verdicts(fixture)).toEqual(['pass', 'interrupted', 'pass', 'pass']);
     expect(faults).toEqual([]);
   }, 400_000);
+
+  test('a plain `codex` session shows live, with its failing test, log and diff, and can be abandoned', async () => {
+    const fixture = await tiny({ checks: [{ name: 'test', run: 'node --test' }] }, SHOP);
+    const { page, faults, sees, press } = await open(fixture);
+    await sees('No runs yet');
+    const [brokenShipping, falseClaim] = STORY.children[1];
+    await fixture.codex({
+      root: [
+        ...round(opening('shipping', { accept: [{ run: 'node --test' }] })),
+        next({ stop: 'blocked', why: 'The threshold is unclear.' }),
+        say('Blocked.'),
+      ],
+      children: [[meanwhile(() => sees('A Codex session is at work'), brokenShipping), falseClaim]],
+    });
+    await sees('The manager claims it is blocked');
+    await page.getByTitle('Round 1: 1 passing, 1 failing').click();
+    expect(await page.getByRole('list', { name: 'Failing tests' }).textContent()).toContain('ships free from 50.00');
+    await sees('Done: all tests pass.');
+    await page.locator('.line.added', { hasText: 'cents > 5000' }).waitFor();
+    await page.locator('summary', { hasText: 'check test' }).click();
+    expect(await page.locator('details .output').textContent()).toContain('495');
+
+    await page.goBack();
+    await press('Abandon…');
+    await press('Abandon');
+    await sees('Run abandoned');
+    expect((await fixture.status()).status).toBe('abandoned');
+    expect(faults).toEqual([]);
+  });
 });

@@ -167,6 +167,24 @@ describe.skipIf(!CHROMIUM)('the workbench in Chromium (skipped without `chromium
     expect(await focused()).toContain('←');
   });
 
+  test('a latest run whose journal is damaged can be abandoned, which clears the way for a new task', async () => {
+    const other = new Fixture();
+    const { id, store } = await sketchRun(other);
+    appendFileSync(store.journal(id), 'nonsense\n');
+    const server = await startWeb(other);
+    onTestFinished(server.close);
+    const page = await open({}, server.address);
+    await page.getByRole('link', { name: 'New task' }).click();
+    await sees(page, 'One run at a time');
+    expect(await page.getByRole('button', { name: 'Start' }).isDisabled()).toBe(true);
+    await page.goBack();
+    await page.getByRole('button', { name: 'Abandon…' }).click();
+    await page.getByRole('button', { name: 'Abandon', exact: true }).click();
+    await sees(page, 'Run abandoned');
+    await page.getByRole('link', { name: 'New task' }).click();
+    expect(await page.getByRole('button', { name: 'Start' }).isEnabled()).toBe(true);
+  });
+
   test("a task that `run` refuses shows run's reason and keeps its text, and a lost server is told of", async () => {
     const bare = await startWeb(new Fixture());
     onTestFinished(bare.close);

@@ -14,7 +14,10 @@ export const CHROMIUM = (process.env.PATH ?? '')
 
 export function launchBrowser(): Promise<Browser> {
   const offline = ['--disable-quic', '--disable-background-networking', '--disable-component-update', '--disable-sync'];
-  return chromium.launch({ executablePath: CHROMIUM, args: ['--disable-gpu', '--no-first-run', ...offline] });
+  return chromium.launch({
+    executablePath: CHROMIUM,
+    args: ['--disable-gpu', '--disable-lcd-text', '--no-first-run', ...offline],
+  });
 }
 
 /** Opens an address. `faults` gathers uncaught errors, breaches of the security policy and requests to elsewhere. */

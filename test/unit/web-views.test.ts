@@ -3,7 +3,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { findProject } from '../../src/run/project.ts';
 import { testsOf } from '../../src/web/audit-view.ts';
 import { Histories } from '../../src/web/histories.ts';
-import { runView } from '../../src/web/run-view.ts';
+import { finalAuditView, runView } from '../../src/web/run-view.ts';
 import { Fixture } from '../support/fixture.ts';
 import { sketchRun } from '../support/sketched-run.ts';
 
@@ -60,6 +60,19 @@ test('a done criterion shows as passed only on a final audit that still stands',
   const { base } = await finalAudit({});
   await run.record({ type: 'completed', checkpoint: base });
   expect(states()).toEqual(['passed', 'judged']);
+});
+
+test('a repeated final audit is shown once, and each one that is shown leads to its own results', async () => {
+  const { run, histories } = await watched();
+  const audits = [{}, {}, { failure: 'a flaky test' }, {}].map((sketch) => run.auditOf(sketch));
+  await run.record(...audits.map((audit) => ({ type: 'final-audit', audit })));
+  const history = histories.of(run.id);
+  const shown = runView(history).timeline.filter(({ audit }) => audit);
+  expect(shown.map(({ tone, audit }) => [tone, finalAuditView(history, audit).commands[0].log])).toEqual([
+    ['good', 'check-1.log'],
+    ['bad', 'check-3.log'],
+    ['good', 'check-4.log'],
+  ]);
 });
 
 test('the chart counts no test twice when accept repeats part of a check', () => {

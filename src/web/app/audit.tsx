@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { AuditView, CommandView } from '../views.ts';
 import { useApi } from './data.ts';
 import { duration } from './format.ts';
-import { Card, FailingTests, Findings, Mark, Pending, Tests } from './parts.tsx';
+import { Card, FailingTests, Findings, Mark, Pending } from './parts.tsx';
 
 /** Long output scrolls, and the keyboard must be able to reach whatever does. */
 function Output({ text }: { text: string }) {
@@ -38,7 +38,6 @@ function Command({ id, command }: { id: string; command: CommandView }) {
       <span class="facts">
         <span>{command.label}</span>
         <span>{command.outcome}</span>
-        {command.tests && <Tests tests={command.tests} />}
         {command.ms !== null && <span>{duration(command.ms)}</span>}
       </span>
     </LogFold>

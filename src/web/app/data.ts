@@ -61,8 +61,10 @@ export function useApi<T>(path: string, version = ''): Loaded<T> {
   return state.path === path ? state : {};
 }
 
+export type Pages<P> = Loaded<P> & { more(): void };
+
 /** A list that grows a page at a time. `path` ends where `offset=` can follow. Key the component by it. */
-export function usePages<P extends Page<unknown>>(path: string): Loaded<P> & { more(): void } {
+export function usePages<P extends Page<unknown>>(path: string): Pages<P> {
   const [state, setState] = useState<Loaded<P>>({});
   const more = () => {
     const had = state.data?.items ?? [];

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { ChangedFile, Changes, DiffLine, Page } from '../views.ts';
-import { usePages } from './data.ts';
+import { type Pages, usePages } from './data.ts';
 import { counted, figure } from './format.ts';
 import { Pending } from './parts.tsx';
 
@@ -20,22 +20,30 @@ function Line({ line: { kind, before, after, parts } }: { line: DiffLine }) {
   );
 }
 
+function Rest({ pages: { data, error, more }, noun }: { pages: Pages<Page<unknown>>; noun: string }) {
+  const left = data ? data.total - data.items.length : 0;
+  if (left === 0) return null;
+  return (
+    <>
+      {error && <Pending error={error} />}
+      <button type="button" class="more" onClick={more}>
+        Show more ({counted(left, noun)} left)
+      </button>
+    </>
+  );
+}
+
 function Lines({ path }: { path: string }) {
-  const { data, error, more } = usePages<Page<DiffLine>>(path);
+  const pages = usePages<Page<DiffLine>>(path);
+  const { data, error } = pages;
   if (!data) return <Pending error={error} />;
-  const left = data.total - data.items.length;
   return (
     <div class="lines">
       {data.total === 0 && <p class="quiet">No lines to show.</p>}
       {data.items.map((line, at) => (
         <Line key={at} line={line} />
       ))}
-      {error && <Pending error={error} />}
-      {left > 0 && (
-        <button type="button" class="more" onClick={more}>
-          Show more ({counted(left, 'line')} left)
-        </button>
-      )}
+      <Rest pages={pages} noun="line" />
     </div>
   );
 }
@@ -69,10 +77,10 @@ function File({ file, path, early }: { file: ChangedFile; path: string; early: b
 /** One round's changes, or the whole run's. */
 export function Diff({ id, round }: { id: string; round?: number }) {
   const query = round === undefined ? '?' : `?round=${round}&`;
-  const { data, error, more } = usePages<Changes>(`runs/${id}/changes${query}`);
+  const pages = usePages<Changes>(`runs/${id}/changes${query}`);
+  const { data, error } = pages;
   if (!data) return <Pending error={error} />;
   if (data.total === 0) return <p class="quiet">No file has changed.</p>;
-  const left = data.total - data.items.length;
   return (
     <div class="stack">
       <p class="facts">
@@ -82,12 +90,7 @@ export function Diff({ id, round }: { id: string; round?: number }) {
       {data.items.map((file, at) => (
         <File key={at} file={file} path={`runs/${id}/changes/${at}${query}`} early={at < OPEN.files} />
       ))}
-      {error && <Pending error={error} />}
-      {left > 0 && (
-        <button type="button" class="more" onClick={more}>
-          Show more ({counted(left, 'file')} left)
-        </button>
-      )}
+      <Rest pages={pages} noun="file" />
     </div>
   );
 }

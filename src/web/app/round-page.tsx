@@ -8,7 +8,7 @@ import { RoundRollback } from './rollback.tsx';
 import { LINK } from './route.ts';
 import { RoundFacts, Verdict } from './timeline.tsx';
 
-function Contract({ contract: { accept, done, scope, context, waivers, retire } }: Pick<RoundView, 'contract'>) {
+function Contract({ contract: { accept, done, scope, context, waivers, retire, from } }: Pick<RoundView, 'contract'>) {
   const conditions = (list: typeof accept) =>
     list.map(({ type, text }, at) => <dd key={at}>{type === 'run' ? <code>{text}</code> : `To judge: ${text}`}</dd>);
   const paths = (list: string[]) => list.map((path, at) => <dd key={at}>{<code>{path}</code>}</dd>);
@@ -24,6 +24,7 @@ function Contract({ contract: { accept, done, scope, context, waivers, retire } 
     Scope: paths(scope),
     'Read first': paths(context),
     'May change': excuses(waivers),
+    From: from === 'verified' ? [<dd key={from}>The last checkpoint, with the failed work set aside</dd>] : [],
     Retires: excuses(retire),
   };
   return (
