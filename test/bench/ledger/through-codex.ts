@@ -1,0 +1,68 @@
+// The time of a tool call through the real Codex. Three sessions are open at once and take turns, call by call.
+import { stringify } from 'smol-toml';
+import { Fixture } from '../../support/fixture.ts';
+import type { Reply } from '../../support/model.ts';
+import { patch, say, shell } from '../../support/replies.ts';
+import { median, printTable, within } from '../table.ts';
+import { sourceFiles, task } from './workload.ts';
+
+const FILES = 30;
+const AIM = 1.05;
+
+async function withEmptyHooks(fixture: Fixture): Promise<Fixture> {
+  const entry = [{ matcher: 'Bash|apply_patch', hooks: [{ type: 'command', command: 'node -e 0' }] }];
+  await fixture.init();
+  fixture.write({ '.codex/config.toml': stringify({ hooks: { PreToolUse: entry, PostToolUse: entry } }) });
+  return fixture;
+}
+
+export async function throughCodex(calls: number): Promise<void> {
+  const create = () => new Fixture(sourceFiles(FILES));
+  const arms = [
+    { name: 'no hooks', fixture: create(), flags: [] },
+    { name: 'an empty Node pair', fixture: await withEmptyHooks(create()), flags: ['--dangerously-bypass-hook-trust'] },
+    { name: 'the kit, ledger: full', fixture: await create().init({ ledger: 'full' }), flags: [] },
+  ].map((arm) => {
+    let asked = (_answer: (reply: Reply) => void) => {};
+    /** Settles when the session's model is next asked, with the way to answer. */
+    const request = () => new Promise<(reply: Reply) => void>((resolve) => (asked = resolve));
+    const next = request();
+    const root = Array.from({ length: calls + 1 }, () => () => new Promise<Reply>((answer) => asked(answer)));
+    const session = arm.fixture.codex({ root, args: ['-s', 'workspace-write', ...arm.flags] });
+    const died = session.then(({ stderr }) => Promise.reject(new Error(`Codex ended early:\n${stderr.slice(-500)}`)));
+    died.catch(() => {});
+    return { ...arm, session, died, request, next, times: [] as number[] };
+  });
+  await Promise.all(arms.map(({ next, died }) => Promise.race([next, died])));
+
+  // Nothing is read twice, so that no arm gains by running less.
+  const steps = task(FILES, 0);
+  for (let call = 0; call < calls; call++) {
+    const step = steps.next().value;
+    const reply =
+      'command' in step ? shell(step.command) : patch(`*** Update File: ${step.path}\n@@\n-${step.old}\n+${step.text}`);
+    for (const [turn] of arms.entries()) {
+      const arm = arms[(call + turn) % arms.length] as (typeof arms)[0];
+      const answer = await arm.next;
+      arm.next = arm.request();
+      const start = performance.now();
+      answer(reply);
+      await Promise.race([arm.next, arm.died]);
+      arm.times.push(performance.now() - start);
+    }
+  }
+  for (const { next } of arms) (await next)(say('Done.'));
+  const sessions = await Promise.all(arms.map(({ session }) => session));
+  if (!sessions[1]?.stderr.includes('PostToolUse Completed') || !sessions[2]?.manager.includes('[lh] Your patch')) {
+    throw new Error('The hooks that were to be measured did not run.');
+  }
+
+  const base = arms[0]?.times ?? [];
+  printTable(
+    [`Through Codex, ${calls} calls`, 'Median ms', 'Median ratio, call by call', `Aim ${AIM}`],
+    arms.map(({ name, times }, at) => {
+      const ratio = median(times.map((time, call) => time / (base[call] as number)));
+      return [name, median(times).toFixed(1), ratio.toFixed(3), at === 2 ? within(ratio, AIM) : ''];
+    }),
+  );
+}
