@@ -72,6 +72,6 @@ export const repeatNudge = (command: string): string =>
   `[lh] ${shown(command)} was a repeat: you changed nothing since its last run, and the result is the same.`;
 
 export function failureNudge(command: string, times: number, changed: boolean): string {
-  const since = changed ? 'Your changes have not affected it' : 'You changed nothing since its last run';
+  const since = changed ? 'Nothing done in between has affected it' : 'You changed nothing since its last run';
   return `[lh] ${shown(command)} gave the same failure again (${times} times in a row). ${since}; try another approach.`;
 }

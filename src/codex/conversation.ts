@@ -9,6 +9,7 @@ import { GAP, type TranscriptEntry, TranscriptTail } from './transcript-tail.ts'
 
 const BYTES_PER_TOKEN = 4;
 const MAX_OPEN_CALLS = 64;
+const MAX_ENDINGS = 16;
 
 /** Turns true once the transcript shows that the model got a command's output whole. */
 export interface Receipt {
@@ -17,8 +18,8 @@ export interface Receipt {
 
 export interface Ending {
   exitCode: number;
-  /** The length of all that the command printed. A hook may get less: a cut, or the part since the last poll. */
-  length: number;
+  /** All that the command printed. A hook may get less: a cut, or the part since the last poll. */
+  output: string;
 }
 
 /** A call of the model's that has not ended. */
@@ -68,7 +69,7 @@ export class Conversation {
   private readonly open = new Map<string, OpenCall>();
   /** The cell that each `wait` call is about. */
   private readonly waits = new Recent<string, string>(MAX_OPEN_CALLS);
-  private readonly endings = new Recent<string, Ending>(MAX_OPEN_CALLS);
+  private readonly endings = new Recent<string, Ending>(MAX_ENDINGS);
   /** Set once a script may be running that is not in `open`. */
   private overflowed = false;
 
@@ -104,8 +105,11 @@ export class Conversation {
     return receipt;
   }
 
-  endingOf(call: ToolCall): Ending | undefined {
-    return this.endings.get(call.id);
+  /** How a command ended, which no hook is told. It can be asked for once. */
+  takeEnding({ id }: ToolCall): Ending | undefined {
+    const ending = this.endings.get(id);
+    this.endings.delete(id);
+    return ending;
   }
 
   private carrierOf({ id, command, cwd }: ToolCall): OpenCall | undefined {
@@ -131,7 +135,7 @@ export class Conversation {
   }
 
   private noteEnding({ id, exit_code: exitCode, aggregated_output: output }: Record<string, unknown>): void {
-    if (typeof exitCode === 'number') this.endings.set(String(id), { exitCode, length: String(output ?? '').length });
+    if (typeof exitCode === 'number') this.endings.set(String(id), { exitCode, output: String(output ?? '') });
   }
 
   private take({ payload = {}, metadata }: TranscriptEntry): void {

@@ -3,6 +3,7 @@ import { type Read, readsOf } from './reads.ts';
 import { type Root, rootsOf } from './searches.ts';
 import { flatten, type Pipeline, pathIn } from './shell.ts';
 
+const MAX_READS = 32;
 const MAX_TARGETS = 16;
 
 /** What a shell command does, as far as its text shows. */
@@ -39,6 +40,7 @@ export function classify(text: string, cwd: string): Command {
   if (!line || line.pipelines.length === 0) return UNKNOWN;
   const { pipelines, straight, bare, folders } = line;
   const reads = pipelines.map(readsOf);
+  if (reads.flat().filter(Boolean).length > MAX_READS) return UNKNOWN;
   const kinds = pipelines.flatMap(({ stages }, at) => (reads[at] ? 'inspection' : stages.map(kindOf)));
   const roots = pipelines.map(rootsOf);
   return {

@@ -1,6 +1,17 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { withLock } from '../system/lock.ts';
+import { attempt } from './disk.ts';
 
 /** What the ledger has done. */
 export interface LedgerFigures {
@@ -15,49 +26,49 @@ export interface LedgerFigures {
 
 const NONE: LedgerFigures = { reuses: 0, bytesSaved: 0, bytesAdded: 0, nudges: 0, staleWarnings: 0 };
 
-const figuresFile = (vault: string): string => join(vault, 'ledger.json');
+const KEYS = Object.keys(NONE) as (keyof LedgerFigures)[];
+const MAX_LOG_BYTES = 32 * 1024;
 
-function sum(first: LedgerFigures, second: Partial<LedgerFigures>): LedgerFigures {
-  const total = { ...first };
-  for (const key of Object.keys(NONE) as (keyof LedgerFigures)[]) {
-    if (Number.isSafeInteger(second[key])) total[key] += second[key] as number;
+/** One line for each addition. Appending needs no lock, and is on disk before a server can be killed. */
+const logOf = (vault: string): string => join(vault, 'ledger.jsonl');
+
+/** Nothing rests on the figures, so a damaged line counts as zero. */
+function totalOf(log: string): LedgerFigures {
+  const total = { ...NONE };
+  for (const line of log.split('\n').filter(Boolean)) {
+    const figures = attempt(() => JSON.parse(line));
+    for (const key of KEYS) if (Number.isSafeInteger(figures?.[key])) total[key] += figures[key];
   }
   return total;
 }
 
-/** The totals of every thread that has worked in this worktree. Nothing rests on them, so damage reads as zero. */
+/** The totals of every thread that has worked in this worktree. */
 export function readLedgerFigures(vault: string): LedgerFigures {
+  return totalOf(attempt(() => readFileSync(logOf(vault), 'utf8')) ?? '');
+}
+
+function foldLog(log: string): void {
+  const fd = openSync(log, 'r');
   try {
-    return sum(NONE, JSON.parse(readFileSync(figuresFile(vault), 'utf8')));
-  } catch {
-    return { ...NONE };
+    if (fstatSync(fd).size <= MAX_LOG_BYTES) return;
+    // One name for the draft, so that killed servers leave no pile of them.
+    writeFileSync(`${log}.new`, `${JSON.stringify(totalOf(readFileSync(fd, 'utf8')))}\n`);
+    renameSync(`${log}.new`, log);
+    // What other servers have added to the old file meanwhile.
+    appendFileSync(log, readFileSync(fd));
+  } finally {
+    closeSync(fd);
   }
 }
 
-/** Adds one server's figures to the totals, without making a tool call wait for the disk or for another server. */
-export class Tally {
-  private unsaved: LedgerFigures | undefined;
-  /** Settles when all that has been added is on disk. */
-  saved: Promise<void> = Promise.resolve();
-
-  constructor(private readonly vault: string) {}
-
-  add(figures: Partial<LedgerFigures>): void {
-    if (!this.unsaved) this.saved = this.saved.then(() => this.save());
-    this.unsaved = sum(this.unsaved ?? NONE, figures);
-  }
-
-  private async save(): Promise<void> {
-    await new Promise(setImmediate);
-    const file = figuresFile(this.vault);
-    const figures = this.unsaved ?? NONE;
-    this.unsaved = undefined;
-    await withLock(file, () => {
-      // One name for the draft, so that killed servers leave no pile of them.
-      writeFileSync(`${file}.new`, JSON.stringify(sum(readLedgerFigures(this.vault), figures)));
-      renameSync(`${file}.new`, file);
-    }).catch(() => {
-      // A full or read-only disk costs only these counts.
-    });
+/** The figures count at once. The promise is for the tidying that follows, and never rejects. */
+export async function addLedgerFigures(vault: string, figures: Partial<LedgerFigures>): Promise<void> {
+  const log = logOf(vault);
+  try {
+    mkdirSync(vault, { recursive: true });
+    appendFileSync(log, `${JSON.stringify(figures)}\n`);
+    if (statSync(log).size > MAX_LOG_BYTES) await withLock(log, () => foldLog(log), 0);
+  } catch {
+    // Another server is folding the log; or the disk is full, which costs only these counts.
   }
 }

@@ -37,9 +37,9 @@ export class SeenFiles {
   }
 
   /** Looks at every file's stamp, and reads those that may have changed. */
-  sweep(): void {
+  sweep(except: string[] = []): void {
     const { revision } = this;
-    for (const [path, { file }] of this.known) if (!file.isCurrentAt(path)) this.reload(path);
+    for (const [path, { file }] of this.known) if (!except.includes(path) && !file.isCurrentAt(path)) this.reload(path);
     if (this.revision !== revision) this.trim();
   }
 

@@ -7,7 +7,7 @@ import type { ToolEvent } from '../codex/tool-events.ts';
 import type { Project } from '../run/project.ts';
 import { Recent } from '../system/recent.ts';
 import { clipStart, oneLine } from '../system/text.ts';
-import { Tally } from './figures.ts';
+import { addLedgerFigures } from './figures.ts';
 import { modeReader } from './mode.ts';
 import { type Surroundings, ThreadLedger } from './thread.ts';
 
@@ -21,12 +21,10 @@ interface Thread {
 }
 
 /** Answers each tool event for the ledger. It lives as long as the resident server. */
-export function ledgerHandler(
-  project: Project,
-  tally: Pick<Tally, 'add'> = new Tally(project.repo.vault),
-): (event: ToolEvent) => Answer {
+export function ledgerHandler(project: Project): (event: ToolEvent) => Answer {
   const threads = new Recent<string, Thread>(MAX_THREADS);
   const modeNow = modeReader(project);
+  let mode = modeNow();
 
   const surroundings = (transcript: string | null): Surroundings => {
     const conversation = transcript === null ? undefined : new Conversation(transcript);
@@ -40,7 +38,7 @@ export function ledgerHandler(
         return clipStart(oneLine(name.split(sep).join('/')), 120);
       },
       commonDir: project.repo.commonDir,
-      count: (figures) => tally.add(figures),
+      count: (figures) => void addLedgerFigures(project.repo.vault, figures),
     };
   };
 
@@ -51,7 +49,7 @@ export function ledgerHandler(
     // Taken out while it works, so that records which a fault has left half made are dropped.
     const kept = thread.ledger;
     thread.ledger = undefined;
-    const mode = modeNow();
+    if (event.kind === 'before-tool') mode = modeNow();
     if (mode === 'off') return {};
     const intact = thread.around.conversation?.catchUp() ?? true;
     if (event.kind === 'compacted') return {};

@@ -3,12 +3,16 @@ import { createHash } from 'node:crypto';
 import { opendirSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { Recent } from '../system/recent.ts';
 import { attempt, readPlainFile, realPath, sameStamp, statOf } from './disk.ts';
 import type { Root } from './searches.ts';
 
 const MAX_ENTRIES = 150;
 const MAX_BYTES = 1024 * 1024;
 const IGNORE_FILES = ['.gitignore', '.ignore', '.rgignore', '.git/info/exclude', '.git/HEAD'];
+
+/** Folders that have been given up on. They are not walked again, since few shrink. */
+const hopeless = new Recent<string, true>(100);
 
 export interface Scope {
   digest: string;
@@ -54,11 +58,15 @@ export function scopeOf(roots: Root[], commonDir: string, mayRead: (path: string
   const hash = createHash('sha256');
   for (const { path, ignores, hidden } of roots) {
     const real = realPath(path);
-    if (!real || !mayRead(real)) return undefined;
+    if (!real || !mayRead(real) || found.size >= MAX_ENTRIES) return undefined;
     hash.update(`${real}\0`);
     found.add(real);
     if (!statOf(real)?.isDirectory()) continue;
-    if (!attempt(() => walk(real, hidden, found))) return undefined;
+    const folder = `${hidden} ${real}`;
+    const inside = new Set<string>();
+    if (hopeless.has(folder) || !attempt(() => walk(real, hidden, inside))) return void hopeless.set(folder, true);
+    for (const entry of inside) found.add(entry);
+    if (found.size > MAX_ENTRIES) return undefined;
     if (ignores) for (const rule of ignoreRules(real, commonDir)) rules.add(rule);
   }
   const stamps: Scope['stamps'] = [...[...found].sort(), ...rules].map((path) => [path, statOf(path)]);

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { failureNudge, repeatNudge, staleWarning } from '../../templates/ledger.ts';
 import type { Answer } from '../codex/answers.ts';
-import type { Conversation } from '../codex/conversation.ts';
+import type { Conversation, Ending } from '../codex/conversation.ts';
 import { addedPaths, type ToolCall } from '../codex/tool-events.ts';
 import { Recent } from '../system/recent.ts';
 import { lines } from '../system/text.ts';
 import { type Attempt, judge, outcomeOf } from './attempts.ts';
 import { type Command, classify, mayWrite } from './command.ts';
-import { statOf } from './disk.ts';
+import { attempt, statOf } from './disk.ts';
 import type { LedgerFigures } from './figures.ts';
 import { SeenFiles } from './files.ts';
 import { type Namer, takeNews, viewOf } from './inform.ts';
@@ -36,6 +36,8 @@ interface Started {
   stamps: Stamps;
   scope?: Scope;
   pointer?: Pointer;
+  sweep?: NodeJS.Immediate;
+  swept?: boolean;
 }
 
 const keyOf = ({ cwd, command }: ToolCall): string =>
@@ -63,7 +65,9 @@ export class ThreadLedger {
     if (call.tool === 'patch') {
       this.started.set(call.id, started);
       // What has changed by now is not this patch's doing. If that makes it fail, there is no later hook to say so.
-      for (const path of call.paths.map(placeOf)) if (this.files.known.has(path)) this.files.reload(path);
+      const paths = call.paths.map(placeOf);
+      for (const path of paths) if (this.files.known.has(path)) this.files.reload(path);
+      this.sweepMeanwhile(started, paths);
       return this.say(this.warning());
     }
     const command = classify(call.command, call.cwd);
@@ -71,24 +75,37 @@ export class ThreadLedger {
     started.stamps = stampsOf([...command.reads.map(({ path }) => path), ...command.targets]);
     if (govern) started.pointer = this.pointerFor(call, command, started);
     this.started.set(call.id, started);
+    if (!mayWrite(command)) this.sweepMeanwhile(started);
     return started.pointer ? { input: { command: started.pointer.command } } : {};
   }
 
   after(call: ToolCall, govern: boolean): Answer {
     const started = this.started.get(call.id);
     this.started.delete(call.id);
+    const ending = this.around.conversation?.takeEnding(call);
     // Another hook may have rewritten the call too.
     const ran = started?.key === keyOf(call) ? started : undefined;
-    if (started?.pointer?.command === call.command) {
-      this.around.count({ reuses: 1, bytesSaved: started.pointer.saved, bytesAdded: started.pointer.added });
-    } else if (ran?.command) this.observe(call, ran.command, ran);
+    const reused = started?.pointer?.command === call.command ? started.pointer : undefined;
+    if (reused) this.around.count({ reuses: 1, bytesSaved: reused.saved, bytesAdded: reused.added });
+    else if (ran?.command) this.observe(call, ran.command, ran, ending);
     else {
       this.writes++;
       if (ran) observePatch(this.files, call.paths, addedPaths(call));
     }
-    this.files.sweep();
-    const nudge = govern && ran?.command ? this.nudge(call, ran.command, ran.key) : undefined;
+    clearImmediate(started?.sweep);
+    if (!started?.swept || !(ran || reused)) this.files.sweep();
+    const nudge = govern && ran?.command ? this.nudge(call, ran.command, ran.key, ending) : undefined;
     return this.say(this.warning(), nudge, this.view());
+  }
+
+  /** When a call changes nothing but `except`, the other files can be looked at while it runs and nobody waits. */
+  private sweepMeanwhile(started: Started, except?: string[]): void {
+    started.sweep = setImmediate(() =>
+      attempt(() => {
+        this.files.sweep(except);
+        started.swept = true;
+      }),
+    );
   }
 
   private pointerFor(call: ToolCall, command: Command, started: Started): Pointer | undefined {
@@ -104,9 +121,8 @@ export class ThreadLedger {
     return started.scope && this.reuse.ofSearch(started.key, started.scope.digest, this.calls);
   }
 
-  private observe(call: ToolCall, command: Command, { key, stamps, scope }: Started): void {
+  private observe(call: ToolCall, command: Command, { key, stamps, scope }: Started, ending?: Ending): void {
     const { conversation } = this.around;
-    const ending = conversation?.endingOf(call);
     const ranThrough = ending?.exitCode === 0 && command.straight && !mayWrite(command);
     const receipt = ranThrough ? () => conversation?.receiptFor(call) : undefined;
     const strict = !conversation?.access;
@@ -117,26 +133,28 @@ export class ThreadLedger {
     if (command.kind === 'modification' || command.kind === 'unknown') this.writes++;
     // A pointer leads to a search's latest output, so an older one is of no more use.
     this.reuse.searches.delete(key);
-    const proof = scope && ending?.length === call.output.length && isUntouched(scope) ? receipt?.() : undefined;
+    const proof = scope && ending?.output === call.output && isUntouched(scope) ? receipt?.() : undefined;
     if (scope && proof) {
       this.reuse.searches.set(key, { digest: scope.digest, bytes: Buffer.byteLength(call.output), receipt: proof });
     }
   }
 
-  private nudge(call: ToolCall, { kind }: Command, key: string): string | undefined {
+  private nudge(call: ToolCall, { kind }: Command, key: string, ending?: Ending): string | undefined {
     if (kind !== 'test' && kind !== 'setup' && kind !== 'search') return undefined;
     if (kind === 'setup') this.writes++;
-    const exitCode = this.around.conversation?.endingOf(call)?.exitCode;
+    const { exitCode, output = call.output } = ending ?? {};
+    // With neither, this may be only the silent end of a command that outlived its call.
+    if (!ending && !output) return undefined;
     const last = this.attempts.get(key);
     // A set-up is a change for other commands, and not for its own next run.
     if (last && kind === 'setup') last.revision++;
-    const { attempt, nudge } = judge(last, {
-      outcome: outcomeOf(kind, call.output, exitCode),
+    const { attempt: latest, nudge } = judge(last, {
+      outcome: outcomeOf(kind, output, exitCode),
       // A search that finds nothing exits with 1.
       failed: (exitCode ?? 0) > (kind === 'search' ? 1 : 0),
       revision: this.writes + this.files.revision,
     });
-    this.attempts.set(key, attempt);
+    this.attempts.set(key, latest);
     if (!nudge || this.reuse.wasPointed(key, this.calls)) return undefined;
     this.around.count({ nudges: 1 });
     return nudge.kind === 'repeat' ? repeatNudge(call.command) : failureNudge(call.command, nudge.times, nudge.changed);

@@ -24,5 +24,5 @@ export function residentClient({ repo, env }: Fixture, more: Record<string, stri
     server.stdin.end();
     await once(server, 'close');
   };
-  return { send, request, hooks, close };
+  return { pid: server.pid, send, request, hooks, close };
 }

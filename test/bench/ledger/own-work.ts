@@ -1,6 +1,6 @@
 // The built server on its own, with a simulated Codex: what its two hooks take, and what they save and add.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { readLedgerFigures } from '../../../src/ledger/figures.ts';
 import { Fixture } from '../../support/fixture.ts';
 import { residentClient } from '../../support/resident-client.ts';
@@ -24,6 +24,12 @@ function repository(padding = 0): Fixture {
   return fixture;
 }
 
+/** The time that a process's main thread has run for, where the system tells. It takes in work between the hooks. */
+function cpuMs(pid: number | undefined): number {
+  const file = `/proc/${pid}/schedstat`;
+  return existsSync(file) ? Number.parseInt(readFileSync(file, 'utf8'), 10) / 1e6 : Number.NaN;
+}
+
 async function worker(fixture: Fixture) {
   const client = residentClient(fixture);
   const shell = standingShell(fixture.env);
@@ -41,7 +47,8 @@ async function worker(fixture: Fixture) {
   await thread.compact('hook');
   const steps = task(FILES, REREADS);
   const totals = { reads: 0, printed: 0 };
-  const call = async (): Promise<number> => {
+  const call = async (): Promise<{ waited: number; cpu: number }> => {
+    const start = cpuMs(client.pid);
     const step = steps.next().value;
     spent = 0;
     if ('command' in step) {
@@ -52,7 +59,7 @@ async function worker(fixture: Fixture) {
       const apply = () => fixture.write({ [step.path]: fixture.read(step.path).replace(step.old, step.text) });
       await thread.patch(`Update File: ${step.path}`, apply);
     }
-    return spent;
+    return { waited: spent, cpu: cpuMs(client.pid) - start };
   };
   const close = () => Promise.all([shell.close(), client.close()]);
   return { thread, totals, call, close };
@@ -60,20 +67,23 @@ async function worker(fixture: Fixture) {
 
 export async function ownWork(): Promise<void> {
   const arms = [
-    { name: `calls 1 to ${WINDOW}`, ...(await worker(repository())), times: [] as number[] },
-    { name: `calls ${5001 - WINDOW} to 5,000`, ...(await worker(repository())), times: [] as number[] },
-    { name: '100,000 files', ...(await worker(repository(100_000 - FILES))), times: [] as number[] },
-  ];
+    { name: `calls 1 to ${WINDOW}`, ...(await worker(repository())) },
+    { name: `calls ${5001 - WINDOW} to 5,000`, ...(await worker(repository())) },
+    { name: '100,000 files', ...(await worker(repository(100_000 - FILES))) },
+  ].map((arm) => ({ ...arm, times: [] as { waited: number; cpu: number }[] }));
   for (let call = 0; call < 5000 - WINDOW; call++) await arms[1]?.call();
   for (let call = 0; call < WINDOW; call++) for (const arm of arms) arm.times.push(await arm.call());
   await Promise.all(arms.map(({ close }) => close()));
-  printTable(
-    ['Both hooks of a call, over stdio', 'Median ms', 'Aim 2', '99th percentile ms', 'Aim 20'],
-    arms.map(({ name, times }) => {
-      const [middle, high] = [median(times), percentile(times, 0.99)];
+  const titles = { waited: 'Wait for both hooks of a call', cpu: "The server's CPU time for a call" };
+  for (const measure of ['waited', 'cpu'] as const) {
+    const rows = arms.map(({ name, times }) => {
+      const values = times.map((time) => time[measure]);
+      const [middle, high] = [median(values), percentile(values, 0.99)];
       return [name, middle.toFixed(2), within(middle, 2), high.toFixed(2), within(high, 20)];
-    }),
-  );
+    });
+    printTable([titles[measure], 'Median ms', 'Aim 2', '99th percentile ms', 'Aim 20'], rows);
+    if (measure === 'waited') console.log();
+  }
 }
 
 export async function startUp(): Promise<void> {

@@ -1,6 +1,7 @@
 // The time of a tool call through the real Codex. Three sessions are open at once and take turns, call by call.
 import { stringify } from 'smol-toml';
 import { Fixture } from '../../support/fixture.ts';
+import { Interactive } from '../../support/interactive.ts';
 import type { Reply } from '../../support/model.ts';
 import { patch, say, shell } from '../../support/replies.ts';
 import { median, printTable, within } from '../table.ts';
@@ -13,22 +14,27 @@ async function withEmptyHooks(fixture: Fixture): Promise<Fixture> {
   const entry = [{ matcher: 'Bash|apply_patch', hooks: [{ type: 'command', command: 'node -e 0' }] }];
   await fixture.init();
   fixture.write({ '.codex/config.toml': stringify({ hooks: { PreToolUse: entry, PostToolUse: entry } }) });
+  await Interactive.session(fixture, {}, async (codex) => {
+    const [{ hooks }] = (await codex.request('hooks/list', { cwds: [fixture.repo] })).data;
+    const value = Object.fromEntries(hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
+    await codex.request('config/batchWrite', { edits: [{ keyPath: 'hooks.state', mergeStrategy: 'upsert', value }] });
+  });
   return fixture;
 }
 
 export async function throughCodex(calls: number): Promise<void> {
   const create = () => new Fixture(sourceFiles(FILES));
   const arms = [
-    { name: 'no hooks', fixture: create(), flags: [] },
-    { name: 'an empty Node pair', fixture: await withEmptyHooks(create()), flags: ['--dangerously-bypass-hook-trust'] },
-    { name: 'the kit, ledger: full', fixture: await create().init({ ledger: 'full' }), flags: [] },
+    { name: 'no hooks', fixture: create() },
+    { name: 'an empty Node pair', fixture: await withEmptyHooks(create()) },
+    { name: 'the kit, ledger: full', fixture: await create().init({ ledger: 'full' }) },
   ].map((arm) => {
     let asked = (_answer: (reply: Reply) => void) => {};
     /** Settles when the session's model is next asked, with the way to answer. */
     const request = () => new Promise<(reply: Reply) => void>((resolve) => (asked = resolve));
     const next = request();
     const root = Array.from({ length: calls + 1 }, () => () => new Promise<Reply>((answer) => asked(answer)));
-    const session = arm.fixture.codex({ root, args: ['-s', 'workspace-write', ...arm.flags] });
+    const session = arm.fixture.codex({ root });
     const died = session.then(({ stderr }) => Promise.reject(new Error(`Codex ended early:\n${stderr.slice(-500)}`)));
     died.catch(() => {});
     return { ...arm, session, died, request, next, times: [] as number[] };
