@@ -1,10 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { readLedgerFigures } from '../../src/ledger/figures.ts';
+import { Interactive } from '../support/interactive.ts';
 import type { ModelRequest, Reply } from '../support/model.ts';
 import { isResidentServer, kill, processesOf } from '../support/processes.ts';
 import { call, next, patch, say, script, shell, spawn, wait } from '../support/replies.ts';
-import { meanwhile, opening, tiny, until } from '../support/tiny.ts';
+import { meanwhile, occurrences, opening, tiny, until } from '../support/tiny.ts';
 
 const source = (name, count = 80) =>
   Array.from({ length: count }, (_, at) => `${name} line ${at + 1} has some words in it\n`).join('');
@@ -229,4 +230,23 @@ test('a run keeps the mode that it pinned, and a damaged journal or a killed ser
   expect(root.got.damaged).toContain('journal');
   expect(root.got.killed).toContain('c line 80 has');
   expect(session.exitCode).toBe(0);
+});
+
+test('no pointer leads into a turn that the user has taken back, or past a compaction that they asked for', async () => {
+  const project = await tiny({}, FILES);
+  const turns = [[], [shell('cat a.txt')], [shell('cat a.txt')], [], [shell('cat a.txt'), shell('cat a.txt')]];
+  await Interactive.session(project, { root: turns.flatMap((calls) => [...calls, say('Done.')]) }, async (codex) => {
+    const completed = () => codex.messages.filter(({ method }) => method === 'turn/completed');
+    await codex.ask('Hello.');
+    await codex.ask('Read it.');
+    await codex.request('thread/revert', { threadId: codex.thread, beforeTurnId: completed()[1].params.turn.id });
+    await codex.ask('Read it, I said.');
+    expect(occurrences(codex.manager, 'a line 80 has')).toBe(1);
+    expect(codex.manager).not.toMatch(POINTER);
+
+    await codex.request('thread/compact/start', { threadId: codex.thread });
+    await until(() => completed().length === 4);
+    await codex.ask('Twice, now.');
+    expect(codex.manager).toMatch(/a line 80 has.*\[lh\] Unchanged/s);
+  });
 });
