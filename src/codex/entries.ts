@@ -69,7 +69,7 @@ export const CONFIG_ENTRIES = {
       command: 'node',
       args: ['-e', launcher('server')],
       env_vars: SERVER_VARIABLES,
-      // A server that never starts holds up a thread's first request, and then its first tool call, for this long.
+      // A server that never answers holds up a thread's first tool call until Codex gives up on it.
       startup_timeout_sec: 15,
       tool_timeout_sec: RESIDENT_CHECKS,
     },

@@ -19,9 +19,8 @@ const GREETING = {
 };
 
 /**
- * Serves `mcp_tool` hooks on standard input and output. Codex holds a thread's first request until the tools are
- * listed, so `load` runs only after that. The MCP SDK would take longer to load than all the rest of the server, for
- * four fixed replies.
+ * Serves `mcp_tool` hooks on standard input and output. `load` runs once the tools are listed, while the model thinks.
+ * The MCP SDK is not used: for four fixed replies it would add 400 KB, which every thread would have to load.
  */
 export function serveHooks(load: () => Promise<HookAnswerer>): void {
   let loading: Promise<HookAnswerer> | undefined;

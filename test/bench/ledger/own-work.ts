@@ -110,7 +110,7 @@ export async function startUp(): Promise<void> {
     ['Start-up', 'Median ms', 'Ratio'],
     [
       row('an empty Node', times.bare),
-      row('tools listed, which Codex waits for', times.listed),
+      row('tools listed', times.listed),
       row('first hook answered', times.ready),
     ],
   );
