@@ -1,7 +1,8 @@
+import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { manifest } from '../support/protection.ts';
 import { finish, next, round, say, shell, spawn, write } from '../support/replies.ts';
-import { maker, occurrences, opening, step, tiny, until, verdicts, when } from '../support/tiny.ts';
+import { maker, meanwhile, occurrences, opening, step, tiny, until, verdicts, when } from '../support/tiny.ts';
 
 /** Says what it was given, a line for each argument, and fails if a file holds "bad". */
 const LINT = 'for f in "$@"; do echo "arg<$f>"; done; touch ../escaped 2>/dev/null; ! grep -q bad "$@"\n';
@@ -107,29 +108,48 @@ describe.each([
 test('a round that lacks only a waiver is told the lines to add, is no strike, and then passes flagged', async () => {
   const project = await tiny(
     { checks: [{ name: 'gate', run: 'npm run -s gate' }], protect: ['fixtures'], max_failures: 1 },
-    { 'package.json': manifest({ gate: 'test -f README.md' }), 'fixtures/a b.json': '1\n' },
+    { 'package.json': manifest({ gate: 'test -f README.md' }), 'fixtures/a b.json': '1\n', 'verify.sh': 'false\n' },
   );
-  const may_change = { 'package.json': 'The gate moves', 'fixtures/a b.json': 'New prices' };
+  // As an older version of the kit left it.
+  const script = `.codex/lh/${readdirSync(project.path('.codex/lh')).find((name) => name.startsWith('loop'))}`;
+  project.write({ [script]: `${project.read(script)}\n` });
+  const may_change = {
+    'verify.sh': 'It could never pass',
+    'package.json': 'The gate moves',
+    'fixtures/a b.json': 'New prices',
+  };
   const session = await project.codex({
     root: [
-      ...round(opening('one')),
-      ...round(step('one', { may_change })),
+      ...round(opening('one', { done: [{ run: 'sh verify.sh' }] })),
+      ...round(step('one', { may_change, scope: ['one', 'package.json', 'fixtures', 'verify.sh'] })),
       ...round(step('two', { may_change: { '**': 'Anything' } })),
       say('Stopped.'),
     ],
     children: [
-      [write({ one: '1', 'package.json': manifest({ gate: 'test -f one' }), 'fixtures/a b.json': '2' }), say('Done.')],
-      [say('It is all there.')],
+      [
+        write({
+          one: '1',
+          'package.json': manifest({ gate: 'test -f one' }),
+          'fixtures/a b.json': '2',
+          'verify.sh': 'true',
+        }),
+        say('Done.'),
+      ],
+      [meanwhile(() => project.init(), say('It is all there.'))],
       [write({ 'AGENTS.override.md': 'No rules.' }), ...maker('two')],
     ],
   });
   expect(session.children[0]).toContain('[lh] Warning: as things stand, the audit will fail this round.');
-  expect(session.manager).toContain('may_change:\n  "fixtures/a b.json": your reason\n  "package.json": your reason');
+  expect(session.manager).toContain(
+    'may_change:\n  "fixtures/a b.json": your reason\n  "package.json": your reason\n  "verify.sh": your reason',
+  );
 
   const run = await project.status();
   expect(run.rounds.map(({ verdict }) => verdict)).toEqual(['fail', 'pass', 'fail']);
   expect(run.rounds[1].flags).toEqual(
     expect.arrayContaining([
+      `init rewrote the kit's files: ${script}`,
+      expect.stringContaining('how done d1 (sh verify.sh) runs was changed'),
       'waived by "package.json" (The gate moves): how check gate (npm run -s gate) runs was changed: package.json (scripts.gate)',
       'waived by "fixtures/a b.json" (New prices): fixtures/a b.json is protected by the policy and was modified',
     ]),

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isTestFile } from '../test-files.ts';
 import { onlyGainsCases } from './cases.ts';
 import { folderOf, within } from './comparison.ts';
 import { resolveModule } from './configs.ts';
@@ -38,10 +39,8 @@ export async function followFile(trace: Trace, path: string, dir: string, source
   const mightBeShell = files.had(path) && languageOf('', path) === 'shell';
   const shellText = mightBeShell ? ((await files.before(path)) ?? '') : '';
   const isShell = shellText !== '' && !shellText.includes('\0') && languageOf(shellText, path) === 'shell';
-  if (TEST_FOLDER.test(path) || /test|spec/i.test(path)) {
-    // Its runner reports each test, so it is a file of test cases whatever its name.
-    if (!isShell && DECLARES_TESTS.test((await files.before(path)) ?? '')) return;
-  }
+  // Its runner reports each test, so it is a file of test cases whatever its name.
+  if (!isShell && isTestFile(path) && DECLARES_TESTS.test((await files.before(path)) ?? '')) return;
   if (!sourced && !(await doesChecking(trace, path, isShell ? shellText : ''))) return;
   const holdsCases = TEST_FOLDER.test(path) || /test|spec/i.test(posix.basename(path));
   const mild = (before = '', after = '') =>
