@@ -1,4 +1,4 @@
-// Bundles each entry point on its own, so that none needs node_modules.
+// Bundles the command, the hook scripts and the workbench's page, so that none needs node_modules.
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -54,23 +54,25 @@ const common = {
   define: { 'process.env.LH_FOLD_ID': JSON.stringify(digest('src/run')) },
 };
 
-// CommonJS, because the hook entry loads these with require(). They land in users' repositories: hence the banner.
-const hook = (name) =>
-  build({
-    ...common,
-    entryPoints: [`hooks/${name}.ts`],
-    outfile: `dist/hooks/${name}.cjs`,
-    format: 'cjs',
-    banner: { js: '/* eslint-disable */\n// @ts-nocheck\n// Compiled by lh-codex-kit. `init` replaces this file.' },
-  });
+// The hook scripts land in users' repositories, hence the banner. The two need nearly the same code, so `loop` holds
+// both and `server` only asks it for the other. They are CommonJS, because the hook entry loads them with require().
+const BANNER = '/* eslint-disable */\n// @ts-nocheck\n// Compiled by lh-codex-kit. `init` replaces this file.';
+const AS_SERVER = "globalThis[Symbol.for('lh-codex-kit.server')]";
+const LOOP = `if (${AS_SERVER}) require('./hooks/server.ts'); else require('./hooks/loop.ts');`;
+const SERVER = `${AS_SERVER} = true;\nrequire('./loop' + require('node:path').extname(__filename));`;
 
 for (const name of existsSync('dist') ? readdirSync('dist') : []) {
   if (name !== 'web') rmSync(join('dist', name), { recursive: true });
 }
 const [pageInputs, ...bundles] = await Promise.all([
   page(),
-  hook('loop'),
-  hook('server'),
+  build({
+    ...common,
+    stdin: { contents: LOOP, resolveDir: '.' },
+    outfile: 'dist/hooks/loop.cjs',
+    format: 'cjs',
+    banner: { js: BANNER },
+  }),
   build({
     ...common,
     entryPoints: ['install.ts'],
@@ -79,5 +81,6 @@ const [pageInputs, ...bundles] = await Promise.all([
     banner: { js: "import{createRequire as __require}from'node:module';const require=__require(import.meta.url);" },
   }),
 ]);
+writeFileSync('dist/hooks/server.cjs', `${BANNER}\n${SERVER}\n`);
 const inputs = [...pageInputs, ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))];
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(inputs).join('\n\n'));
