@@ -29,6 +29,8 @@ function describe(progress: Progress): string {
       const flagged = flags.length > 0 ? paint('yellow', ` (${count(flags.length, 'flag')})`) : '';
       return `${stamp(progress)}  Round ${n} ${badge(verdict)}: ${short(step, 80)}${reason}${flagged}`;
     }
+    case 'fault':
+      return `${stamp(progress)}  ${paint('red', `The ${progress.hook} hook failed`)}: ${short(progress.message, 300)} (see \`lh-codex-kit doctor\`)`;
     case 'retry': {
       const when = progress.waitSeconds > 0 ? `Retrying in ${progress.waitSeconds} s` : 'Starting a fresh manager';
       return `${stamp(progress)}  ${paint('yellow', when)}: ${short(progress.why, 300)}`;

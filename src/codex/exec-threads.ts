@@ -12,11 +12,13 @@ export interface Threads {
   tokens: number;
   /** Why a subagent's model request failed, if one did. */
   subagentFailure?: string;
+  /** The threads that have begun and not ended. */
+  working: string[];
 }
 
 interface Entry {
   type: string;
-  payload: { type?: string; session_id?: string; thread_id?: string; usage?: Usage; error?: { message?: string } };
+  payload: { session_id?: string; thread_id?: string; usage?: Usage; error?: { message?: string } };
 }
 
 /** Transcripts are filed by the day on which their thread began. A day's margin covers any time zone. */
@@ -33,16 +35,19 @@ export function followThreads(session: string, home = codexHome()): () => Thread
   const since = Date.now();
   const tails = new Map<string, () => string[]>();
   const strangers = new Set<string>();
-  const threads: Threads = { tokens: 0 };
+  const finished = new Set<string>();
+  const threads: Omit<Threads, 'working'> = { tokens: 0 };
 
   function take(thread: string, line: string): void {
-    if (!/"(session_meta|token_usage_record|task_complete)"/.test(line.slice(0, 200))) return;
+    if (!/"(session_meta|token_usage_record|task_complete|turn_aborted)"/.test(line.slice(0, 200))) return;
     const { type, payload } = parseLine<Entry>(line);
     if (type === 'session_meta' && payload?.session_id !== session) strangers.add(thread);
     if (strangers.has(thread)) return;
     // A forked subagent's transcript begins with a copy of its parent's.
     if (type === 'token_usage_record' && payload?.thread_id === thread) threads.tokens += tokensOf(payload.usage);
-    if (payload?.type === 'task_complete' && thread !== session) threads.subagentFailure ??= payload.error?.message;
+    if (type !== 'event_msg') return;
+    finished.add(thread);
+    if (thread !== session) threads.subagentFailure ??= payload?.error?.message;
   }
 
   return (): Threads => {
@@ -54,6 +59,6 @@ export function followThreads(session: string, home = codexHome()): () => Thread
       }
     }
     for (const [thread, tail] of tails) if (!strangers.has(thread)) for (const line of tail()) take(thread, line);
-    return { ...threads };
+    return { ...threads, working: [...tails.keys()].filter((id) => !strangers.has(id) && !finished.has(id)) };
   };
 }

@@ -1,6 +1,6 @@
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ifPresent } from '../system/files.ts';
 import { tailLines } from '../system/line-tail.ts';
 import { identify, type ProcessId } from '../system/liveness.ts';
 import { supervise } from '../system/supervised.ts';
@@ -69,11 +69,12 @@ export function startExec(request: ExecRequest): Exec {
     if (output.session) threads ??= followThreads(output.session);
     const seen = threads?.();
     const tokens = Math.max(seen?.tokens ?? 0, output.tokens);
-    return { ...output, ...seen, tokens, reachedModel: output.reachedModel || tokens > 0 };
+    return { ...output, working: [], ...seen, tokens, reachedModel: output.reachedModel || tokens > 0 };
   }
 
-  const ended = child.process.then(({ exitCode }) => {
-    for (const path of absent) if (ifPresent(() => readdirSync(path))?.length === 0) rmdirSync(path);
+  const ended = child.process.then(async ({ exitCode }) => {
+    // Only an empty folder can be removed this way.
+    await Promise.allSettled(absent.map((path) => rmdir(path)));
     const last = progress();
     if (exitCode === 0 || last.failure) return last;
     const said = clipStart(oneLine(readFileSync(log, 'utf8')), 400);

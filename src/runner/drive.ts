@@ -10,7 +10,9 @@ import { settle } from '../loop/standing.ts';
 import { collectNotes } from '../run/notes.ts';
 import { readPolicy, requirePolicy } from '../run/policy.ts';
 import type { Project } from '../run/project.ts';
+import { type Fault, faultFile } from '../run/pulse.ts';
 import type { Run } from '../run/state.ts';
+import { tailLines } from '../system/line-tail.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { takeLease } from './control.ts';
 import { type Ending, type Limits, NO_SETBACKS, nextCourse, overTime, SETTLED, STOPPED } from './course.ts';
@@ -51,6 +53,13 @@ function warningsOf(project: Project, { task, limits: { maxRounds = 0 } }: Order
   ];
 }
 
+/** `codex exec` shows no hook's warning, so the user hears of a fault only from us. */
+function followFaults(project: Project): () => Fault[] {
+  const newLines = tailLines(faultFile(project.repo.vault));
+  newLines();
+  return () => newLines().map((line) => JSON.parse(line));
+}
+
 async function backOff({ limits, tally, stopped }: Watch, seconds: number): Promise<Ending | undefined> {
   const until = tally.spent.seconds + seconds;
   while (tally.spent.seconds < until && !stopped.aborted && !overTime(limits, tally.spent)) await sleep(100);
@@ -61,6 +70,7 @@ async function manage(watch: Watch, request: Omit<ExecRequest, 'prompt' | 'env'>
   const { project, tally, limits } = watch;
   let setbacks = NO_SETBACKS;
   let heard = false;
+  const newFaults = followFaults(project);
   for (let waitSeconds = 0; ; ) {
     const halt = await backOff(watch, waitSeconds);
     if (halt) return halt;
@@ -69,6 +79,7 @@ async function manage(watch: Watch, request: Omit<ExecRequest, 'prompt' | 'env'>
     const prompt = words?.text ?? UNATTENDED.carryOn;
     const wasPaused = ourRun(project)?.status === 'paused';
     const shift = await runManager(watch, { ...request, prompt, env: { [RUNNER_VARIABLE]: mode } });
+    for (const { hook, message } of newFaults()) tally.tell({ type: 'fault', hook, message });
     const run = ourRun(project);
     heard ||= words ? !waitingWords(project) : shift.reachedModel || (wasPaused && run?.status === 'open');
     const course = nextCourse({ run, heard, shift, setbacks, spent: tally.spent }, limits);

@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Exec, type ExecProgress, type ExecRequest, startExec } from '../codex/exec.ts';
-import { turnHasEnded } from '../codex/transcript.ts';
 import { hookAtWork } from '../loop/runner-mode.ts';
-import { overdueEvents, settle } from '../loop/standing.ts';
+import { settle } from '../loop/standing.ts';
 import { endTurn } from '../loop/turn-end.ts';
 import { interruption } from '../loop/verdict.ts';
 import type { Project } from '../run/project.ts';
@@ -14,6 +13,7 @@ import { ifPresent } from '../system/files.ts';
 import { clip, oneLine } from '../system/text.ts';
 import type { Lease } from './control.ts';
 import { type Ending, type Limits, overTime, overTokens, type Shift, STOPPED } from './course.ts';
+import { ownClock } from './own-clock.ts';
 import type { Tally } from './progress.ts';
 
 const TICK_MS = 200;
@@ -30,26 +30,6 @@ export interface Watch {
   stopped: AbortSignal;
   limits: Limits;
   tally: Tally;
-}
-
-/** Counts the seconds that are the manager's own: those in which it waits for no executor, reviewer or hook. */
-function ownClock(): (run: Run | null, hookBusy: boolean) => number {
-  let last = performance.now();
-  let own = 0;
-  const reviews = new Map<string, number>();
-  return (run, hookBusy) => {
-    const seconds = (performance.now() - last) / 1000;
-    last += seconds * 1000;
-    if (hookBusy || (run && runningRound(run) && overdueEvents(run).length === 0)) return own;
-    if (run?.reviewer?.transcript && !turnHasEnded(run.reviewer.transcript)) {
-      // Nothing else bounds a reviewer, so it has an executor's time and then uses up the manager's.
-      const taken = (reviews.get(run.reviewer.agent) ?? 0) + seconds;
-      reviews.set(run.reviewer.agent, taken);
-      if (taken <= run.policy.executorTimeout) return own;
-    }
-    own += seconds;
-    return own;
-  };
 }
 
 /** Left to the hooks, any halt would go down as the user's Esc, and a halted audit as a failure. */
@@ -80,7 +60,7 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Sh
     if (progress.reachedModel && pulse() === before.pulse) return UNCHECKED;
     if (watch.stopped.aborted) return STOPPED;
     const hookBusy = hookAtWork(project);
-    if (ownSeconds(run, hookBusy) > limits.managerTimeout) {
+    if (ownSeconds({ run, hookBusy, working: progress.working }) > limits.managerTimeout) {
       return { cause: 'timeout', why: `the manager timed out after ${limits.managerTimeout} s (--manager-timeout)` };
     }
     // An audit costs no tokens, so work that is already paid for gets its verdict.

@@ -7,6 +7,7 @@ export type News =
   | { type: 'start'; run: string | null; warnings: string[] }
   | { type: 'round-start'; run: string; n: number; step: string }
   | ({ type: 'round'; run: string } & RoundReport)
+  | { type: 'fault'; hook: string; message: string }
   | ({ type: 'retry' } & Retry)
   | {
       type: 'result';

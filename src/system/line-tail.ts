@@ -8,7 +8,10 @@ export function tailLines(path: string): () => string[] {
     const fd = ifPresent(() => openSync(path, 'r'));
     if (fd === undefined) return [];
     try {
-      const added = readRange(fd, offset, Math.max(0, fstatSync(fd).size - offset));
+      const { size } = fstatSync(fd);
+      // A log that has been rotated starts again.
+      if (size < offset) offset = 0;
+      const added = readRange(fd, offset, size - offset);
       const whole = added.lastIndexOf(10) + 1;
       offset += whole;
       return added.toString('utf8', 0, whole).split('\n').filter(Boolean);

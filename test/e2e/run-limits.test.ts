@@ -1,3 +1,4 @@
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { finish, round, say, shell } from '../support/replies.ts';
@@ -89,10 +90,19 @@ test('each budget ends the run, those for tokens and time in the middle of a tur
   expect(idle.json.at(-1)).toMatchObject({ status: 'paused', summary: expect.stringContaining('Final audit: ') });
 });
 
-test('a first manager that does nothing is not followed by another, and its words are called a claim', async () => {
+test('a first manager that does nothing is the last, a failed hook is reported, and silent hooks end the run', async () => {
   const repo = await tiny();
-  const result = await run(repo, ['--task', 'Make b'], { root: [say('\x1b[2JAll done!')] });
-  expect(result.exitCode).toBe(1);
-  expect(result.requests).toHaveLength(1);
-  expect(result.stdout).toContain('NOT started: the manager started no round. It said (not evidence): All done!');
+  // The prompt's hook needs a folder here.
+  mkdirSync(repo.path('.git/lh'), { recursive: true });
+  writeFileSync(repo.path('.git/lh/prompts'), '');
+  const idle = await run(repo, ['--task', 'Make b'], { root: [say('\x1b[2JAll done!')] });
+  expect(idle.exitCode).toBe(1);
+  expect(idle.requests).toHaveLength(1);
+  expect(idle.stdout).toContain('NOT started: the manager started no round. It said (not evidence): All done!');
+  expect(idle.stdout).toMatch(/The UserPromptSubmit hook failed: .*doctor/);
+
+  const script = readdirSync(repo.path('.codex/lh')).find((name) => name.startsWith('loop.'));
+  repo.write({ [`.codex/lh/${script}`]: '' });
+  const { json, exitCode } = await run(repo, ['--json', '--resume'], { root: [shell('true'), hang] });
+  expect({ exitCode, ...json.at(-1) }).toMatchObject({ exitCode: 1, cause: 'unchecked', status: 'not-started' });
 });

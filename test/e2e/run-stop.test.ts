@@ -1,24 +1,30 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { processesOf } from '../support/processes.ts';
-import { finish, round, shell } from '../support/replies.ts';
+import { next, round, shell } from '../support/replies.ts';
 import { manages, run, startRun } from '../support/runner.ts';
 import { maker, occurrences, opening, step, tiny, until } from '../support/tiny.ts';
 
-const isSleeping = (repo) => processesOf(repo).some(({ command }) => command.startsWith('sleep 600'));
+const SLEEP = 'touch .lh-state/asleep && sleep 600';
+
+async function fallsAsleep(repo) {
+  await until(() => repo.exists('.lh-state/asleep'));
+  repo.write({ '.lh-state/asleep': null });
+}
+
 const allEnd = (repo) => until(() => processesOf(repo).length === 0);
 
 /** A round whose audit takes for ever. */
 const slowAudit = (file, last?) => ({
-  root: round({ ...(last ? opening(file, {}, last) : step(file)), accept: [{ run: `test -f ${file} && sleep 600` }] }),
+  root: round({ ...(last ? opening(file, {}, last) : step(file)), accept: [{ run: `test -f ${file} && ${SLEEP}` }] }),
   children: [maker(file)],
 });
 
 test('`stop` and Ctrl-C close the round, leave nothing behind, and the run resumes with its note', async () => {
   const repo = await tiny({ max_failures: 1 });
   const files = readdirSync(repo.repo);
-  const first = await startRun(repo, ['--task', 'Go'], { root: manages('b', 'c'), children: [[shell('sleep 600')]] });
-  await until(() => isSleeping(repo));
+  const first = await startRun(repo, ['--task', 'Go'], { root: manages('b', 'c'), children: [[shell(SLEEP)]] });
+  await fallsAsleep(repo);
   const second = await repo.kit(['run', '--resume']);
   expect(second).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(`process ${first.child.pid}`) });
   await repo.kit(['note', 'Keep it short']);
@@ -33,7 +39,7 @@ test('`stop` and Ctrl-C close the round, leave nothing behind, and the run resum
 
   repo.write({ 'mine.txt': 'The user wrote this.\n' });
   const resumed = await startRun(repo, ['--resume'], slowAudit('b'));
-  await until(() => isSleeping(repo));
+  await fallsAsleep(repo);
   resumed.child.kill('SIGINT');
   const { exitCode, managers, children } = await resumed.ended;
   expect(exitCode).toBe(1);
@@ -49,12 +55,12 @@ test('`stop` and Ctrl-C close the round, leave nothing behind, and the run resum
 test('no Codex and no check outlives a runner that is killed, and the run resumes at once', async () => {
   const repo = await tiny();
   const { child } = await startRun(repo, ['--task', 'Go'], slowAudit('b', 'c'));
-  await until(() => isSleeping(repo));
+  await fallsAsleep(repo);
   const before = processesOf(repo).map(({ pid }) => pid);
   child.kill('SIGKILL');
 
-  const resumed = await run(repo, ['--resume'], { root: [...manages('c'), ...finish()], children: [maker('c')] });
-  expect(resumed.exitCode).toBe(0);
+  const resumed = await run(repo, ['--resume'], { root: [next({ stop: 'ask', why: 'Why so slow?' })] });
+  expect(resumed.stdout).toContain('the manager asks: Why so slow?');
   expect(resumed.managers[0].text).toContain('Round 1 ended INTERRUPTED');
   expect(processesOf(repo).filter(({ pid }) => before.includes(pid))).toEqual([]);
 });
@@ -62,7 +68,7 @@ test('no Codex and no check outlives a runner that is killed, and the run resume
 test('a Codex that ignores the stop is forced, and its audit ends with it', async () => {
   const repo = await tiny();
   const { child, ended } = await startRun(repo, ['--task', 'Go'], slowAudit('b', 'b'));
-  await until(() => isSleeping(repo));
+  await fallsAsleep(repo);
   const codex = processesOf(repo).find(({ command }) => /^\S+\/codex exec /.test(command));
   process.kill(codex.pid, 'SIGSTOP');
   process.kill(child.pid, 'SIGTERM');

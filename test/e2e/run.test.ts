@@ -16,7 +16,7 @@ test('each round has a fresh manager, each role its model, and a note reaches th
   // Longer than one argument may be, with a dash first, and saved as Notepad does.
   const task = `- Make b and c, naïvely.\n${'Some more detail.\n'.repeat(8000)}The end.`;
   writeFileSync(join(repo.dir, 'my task.md'), `\ufeff${task.replaceAll('\n', '\r\n')}\r\n`);
-  const note = '--use tabs, please';
+  const note = '-Vital: use tabs';
   const planted =
     'mkdir -p node_modules/.bin && printf "#!/bin/sh\\ntouch ../outside" > node_modules/.bin/codex && chmod +x node_modules/.bin/codex';
   let commandLines = '';
@@ -64,6 +64,7 @@ test('each round has a fresh manager, each role its model, and a note reaches th
 
   expect(commandLines).toContain('exec --json --sandbox workspace-write');
   expect(commandLines).not.toMatch(/dangerously|--trust|--approve/);
+  expect(repo.exists('node_modules/.bin/codex')).toBe(true);
   expect(repo.exists('../outside')).toBe(false);
   expect(repo.exists('.git/lh/faults.jsonl')).toBe(false);
 });
@@ -98,13 +99,17 @@ test('a run begun in plain codex takes an answer, and once complete a follow-up,
 
   expect(await run(repo, ['--resume'])).toMatchObject({ exitCode: 0, requests: [] });
 
-  const followed = await run(repo, ['--resume', '--task', 'Also d'], {
+  const followed = await run(repo, ['--resume', '--task', '-V should make d'], {
     root: [...manages('d'), ...finish()],
     children: [maker('d')],
   });
   expect(followed.exitCode).toBe(0);
   expect(followed.managers[0].text).toContain('round 2: Make c');
   const status = await repo.status();
-  expect(status).toMatchObject({ status: 'complete', request: 'Do the task.', followUps: ['Blue', 'Also d'] });
+  expect(status).toMatchObject({
+    status: 'complete',
+    request: 'Do the task.',
+    followUps: ['Blue', '-V should make d'],
+  });
   expect(status.rounds.map(({ verdict }) => verdict)).toEqual(['pass', 'pass', 'pass']);
 });

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { followThreads } from '../../src/codex/exec-threads.ts';
 import { MAX_STALLS, NO_SETBACKS, nextCourse } from '../../src/runner/course.ts';
+import { ownClock } from '../../src/runner/own-clock.ts';
 import { openingWords } from '../../src/runner/start.ts';
 import { MAX_TASK_BYTES, readTask } from '../../src/runner/task.ts';
 import { stillWaiting } from '../../src/runner/words.ts';
@@ -71,6 +72,24 @@ describe('what follows a manager', () => {
   });
 });
 
+test("a manager's clock stands while others work, but not for one that is overdue or gone", () => {
+  let ms = 0;
+  const clock = ownClock(() => ms);
+  const after = (seconds, run, more = {}) => {
+    ms += seconds * 1000;
+    return clock({ run, hookBusy: false, working: [], ...more });
+  };
+  const executing = (left) => runOf('open', { round: { verdict: 'running', deadline: Date.now() + left } });
+  const reviewing = runOf('open', { reviewer: { agent: 'r' }, policy: { executorTimeout: 100 } });
+  expect(after(1, null)).toBe(1);
+  expect(after(500, null, { hookBusy: true })).toBe(1);
+  expect(after(500, executing(3_600_000))).toBe(1);
+  expect(after(2, executing(-1))).toBe(3);
+  expect(after(4, reviewing)).toBe(7);
+  expect(after(100, reviewing, { working: ['r'] })).toBe(7);
+  expect(after(8, reviewing, { working: ['r'] })).toBe(15);
+});
+
 describe("the user's words", () => {
   const complete = runOf('complete');
   const kept = openingWords({ task: 'First', resume: false }, complete, undefined);
@@ -135,6 +154,8 @@ test("tokens are the session's own, counted once: not a stranger's, a fork's cop
   expect(threads().tokens).toBe(10);
 
   appendFileSync(root, used(1, 20).slice(50));
-  transcript(3, 1, used(1, 10) + used(3, 300), 1);
+  const child = transcript(3, 1, used(1, 10) + used(3, 300), 1);
   expect([threads().tokens, threads().tokens]).toEqual([330, 330]);
+  appendFileSync(child, line('event_msg', { type: 'task_complete', error: { message: '429' } }));
+  expect(threads()).toEqual({ tokens: 330, working: [id(1)], subagentFailure: '429' });
 });
