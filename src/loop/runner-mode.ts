@@ -1,8 +1,9 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../run/project.ts';
 import { ifPresent } from '../system/files.ts';
-import { exists } from '../system/liveness.ts';
+import { identify, isAlive } from '../system/liveness.ts';
 
 /** The variable by which `run` tells the hooks that a manager is unattended, and whose words its prompt is. */
 export const RUNNER_VARIABLE = 'LH_RUNNER';
@@ -34,7 +35,16 @@ export function attendRunner(project: Project): void {
 /** Whether a hook of the present manager is at work. A hook that was killed leaves its marker, which is swept here. */
 export function hookAtWork(project: Project): boolean {
   const pids = ifPresent(() => readdirSync(markers(project))) ?? [];
-  const gone = pids.filter((pid) => !exists(Number(pid)));
+  const gone = pids.filter((pid) => !isAlive(identify(Number(pid))));
   for (const pid of gone) rmSync(join(markers(project), pid), { force: true });
   return pids.length > gone.length;
+}
+
+const HOOK_EXIT_PATIENCE_MS = 5000;
+
+/** A hook takes a moment to follow a Codex that was killed. A marker that outlasts that names some other process. */
+export async function hooksEnd(project: Project): Promise<void> {
+  const giveUp = performance.now() + HOOK_EXIT_PATIENCE_MS;
+  while (hookAtWork(project) && performance.now() < giveUp) await sleep(50);
+  rmSync(markers(project), { recursive: true, force: true });
 }

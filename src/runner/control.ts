@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writ
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EXEC_GRACE_MS } from '../codex/exec.ts';
-import { runnerFolder } from '../loop/runner-mode.ts';
+import { hooksEnd, runnerFolder } from '../loop/runner-mode.ts';
 import type { Project } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
@@ -51,7 +51,10 @@ async function endsWithin(id: ProcessId | undefined, patienceMs: number): Promis
   return true;
 }
 
-const codexEnds = (project: Project) => endsWithin(readLease(project)?.codex, EXEC_GRACE_MS * 2);
+async function codexEnds(project: Project): Promise<void> {
+  await endsWithin(readLease(project)?.codex, EXEC_GRACE_MS * 2);
+  await hooksEnd(project);
+}
 
 export function activeRunner(project: Project): { pid: number; startedAt: string } | null {
   const holder = liveHolder(project);

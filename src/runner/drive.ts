@@ -12,6 +12,7 @@ import { readPolicy, requirePolicy } from '../run/policy.ts';
 import type { Project } from '../run/project.ts';
 import { type Fault, faultFile } from '../run/pulse.ts';
 import type { Run } from '../run/state.ts';
+import { InputError } from '../system/errors.ts';
 import { tailLines } from '../system/line-tail.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { takeLease } from './control.ts';
@@ -108,12 +109,18 @@ export async function drive(
     await settle(project);
     const before = store.latest();
     const words = openingWords(order, before, waitingWords(project));
+    const reopens = words?.opensRun === false && before?.status === 'complete';
+    if (reopens && store.isPruned(before.id)) {
+      throw new InputError(
+        `Run ${before.id} was pruned, so its checkpoints are gone. Leave out --resume to start a new run.`,
+      );
+    }
     const cwd = workingFolder(project, words?.opensRun ? null : before);
     const overrides = roleOverrides(project, order.models);
     await order.requireHooks();
 
     keepWords(project, words);
-    if (words && !words.opensRun && before?.status === 'complete') {
+    if (reopens) {
       await store.record(before.id, { type: 'reopened' });
       await collectNotes(project, before.id);
     }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Exec, type ExecProgress, type ExecRequest, startExec } from '../codex/exec.ts';
-import { hookAtWork } from '../loop/runner-mode.ts';
+import { hookAtWork, hooksEnd } from '../loop/runner-mode.ts';
 import { settle } from '../loop/standing.ts';
 import { endTurn } from '../loop/turn-end.ts';
 import { interruption } from '../loop/verdict.ts';
@@ -87,6 +87,7 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Sh
   } finally {
     codex.stop();
     await codex.ended;
+    await hooksEnd(project);
   }
 
   const result = await codex.ended;

@@ -18,7 +18,7 @@ const signal = (name, target = -child.pid) => {
 let code;
 const end = () => {
   signal('SIGTERM', windsDown && code === undefined ? child.pid : undefined);
-  setTimeout(() => { signal('SIGKILL'); process.exit(code ?? 137); }, graceMs);
+  setTimeout(() => { signal('SIGKILL'); setTimeout(() => process.exit(code ?? 137), 500); }, graceMs);
 };
 child.on('error', (error) => { console.error(error.message); process.exit(127); });
 child.on('exit', (status) => {

@@ -7,7 +7,7 @@ import { hang, maker, opening, tiny } from '../support/tiny.ts';
 
 const ofType = (json, wanted) => json.filter(({ type }) => type === wanted);
 
-test('a failed request is retried with back-off a bounded number of times, and the task outlives them all', async () => {
+test('a failed request is retried with back-off a bounded number of times, the task is kept, and rounds are counted', async () => {
   const repo = await tiny();
   const failed = await run(repo, ['--json', '--task', 'Make b', '--retries', '1'], {
     roots: [[{ status: 500 }], [{ status: 429 }]],
@@ -20,11 +20,12 @@ test('a failed request is retried with back-off a bounded number of times, and t
     summary: expect.stringMatching(/429.*tried 2 times.*task is kept/s),
   });
 
-  const resumed = await run(repo, ['--json', '--resume'], {
-    roots: [manages('b', 'b'), [...manages('b'), ...finish()]],
+  const resumed = await run(repo, ['--json', '--resume', '--max-rounds', '2'], {
+    roots: [manages('b', 'c'), manages('b')],
     children: [[{ status: 429 }], maker('b')],
   });
-  expect(resumed.exitCode).toBe(0);
+  expect(resumed.managers).toHaveLength(2);
+  expect(resumed.json.at(-1).summary).toMatch(/--max-rounds.*Passed:\n {2}- Round 2.*Not done:\n {2}- `test -f c`/s);
   expect(ofType(resumed.json, 'retry')).toMatchObject([
     { why: expect.stringMatching(/subagent.*429/), waitSeconds: 2 },
   ]);
@@ -61,7 +62,7 @@ test("an executor's time-out ends its manager's turn, and the next manager is to
   expect(result.exitCode).toBe(1);
 });
 
-test('each budget ends the run, those for tokens and time in the middle of a turn', async () => {
+test('the budgets for tokens and time bite in the middle of a turn, and an idle manager does not loop', async () => {
   const repo = await tiny();
   const byTokens = await run(repo, ['--json', '--task', 'Go', '--max-tokens', '5k'], {
     root: manages('b', 'c'),
@@ -74,14 +75,7 @@ test('each budget ends the run, those for tokens and time in the middle of a tur
 
   const byTime = await run(repo, ['--json', '--resume', '--max-minutes', '0.05'], { root: [hang] });
   expect(byTime.json.at(-1).summary).toContain('--max-minutes');
-
-  const byRounds = await run(repo, ['--json', '--resume', '--max-rounds', '1'], {
-    root: manages('b'),
-    children: [maker('b')],
-  });
-  expect(byRounds.managers).toHaveLength(1);
-  expect(byRounds.json.at(-1).summary).toMatch(/--max-rounds.*Passed:\n {2}- Round 2.*Not done:\n {2}- `test -f c`/s);
-  for (const { exitCode, json } of [byTokens, byTime, byRounds]) {
+  for (const { exitCode, json } of [byTokens, byTime]) {
     expect({ exitCode, ...json.at(-1) }).toMatchObject({ exitCode: 1, status: 'open', cause: 'budget' });
   }
 

@@ -2,8 +2,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Fixture } from '../support/fixture.ts';
-import { manages, run } from '../support/runner.ts';
-import { hang, tiny, until } from '../support/tiny.ts';
+import { run } from '../support/runner.ts';
+import { tiny } from '../support/tiny.ts';
 
 async function expectRefusal(repo, mend, options = {}, args = ['--task', 'Go']) {
   const { exitCode, stdout, stderr, requests } = await run(repo, ['--json', ...args], options);
@@ -37,18 +37,4 @@ test('hooks that would not run are exit 2 before any model call, and the runner 
   await expectRefusal(repo, /--max-minutes.*'1h'.*no unit/, {}, ['--task', 'Go', '--max-minutes', '1h']);
   repo.setPolicy({ max_rounds: 'many' });
   await expectRefusal(repo, /max_rounds/);
-});
-
-test("a round that is live in the user's own Codex is not taken over", async () => {
-  const repo = await tiny();
-  const model = await repo.serve({ root: manages('b', 'b'), children: [[hang]] });
-  const session = repo.exec(['codex', 'exec', '-s', 'workspace-write', 'Go']);
-  try {
-    await until(() => model.requests.some(({ role }) => role === 'child'));
-    await expectRefusal(repo, /running round 1/, {}, ['--resume']);
-  } finally {
-    session.kill();
-    await session;
-    model.close();
-  }
 });

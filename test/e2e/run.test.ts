@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { processesOf } from '../support/processes.ts';
 import { finish, judgement, MODELS, next, review, say, shell } from '../support/replies.ts';
 import { manages, run } from '../support/runner.ts';
-import { maker, occurrences, tiny } from '../support/tiny.ts';
+import { maker, meanwhile, occurrences, tiny } from '../support/tiny.ts';
 
 const choice = ({ body }) => `${body.model} ${body.reasoning.effort}`;
 
@@ -72,10 +72,13 @@ test('each round has a fresh manager, each role its model, and a note reaches th
 test('a run begun in plain codex takes an answer, and once complete a follow-up, on the same rounds', async () => {
   const repo = await tiny();
   await repo.kit(['note', 'Mind', 'the', 'gap']);
+  const meddling = [];
+  const meddle = async () => meddling.push(await repo.kit(['run', '--resume']));
   const plain = await repo.codex({
     root: [...manages('b', 'c'), next({ stop: 'ask', why: 'Which colour?' }), say('Which colour?')],
-    children: [maker('b')],
+    children: [[maker('b')[0], meanwhile(meddle, say('Made b.'))]],
   });
+  expect(meddling).toMatchObject([{ exitCode: 2, stderr: expect.stringContaining('running round 1') }]);
   expect(occurrences(plain.children[0], 'Mind the gap')).toBe(1);
 
   const mixed = await run(repo, ['--task', 'Something else']);
@@ -112,4 +115,10 @@ test('a run begun in plain codex takes an answer, and once complete a follow-up,
     followUps: ['Blue', '-V should make d'],
   });
   expect(status.rounds.map(({ verdict }) => verdict)).toEqual(['pass', 'pass', 'pass']);
+
+  await repo.kit(['prune', '--all']);
+  expect(await run(repo, ['--resume', '--task', 'More'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('pruned'),
+  });
 });

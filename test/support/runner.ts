@@ -23,9 +23,12 @@ export async function startRun(fixture: Fixture, args: string[], script: Session
     ...{ exitCode, stdout: String(stdout), stderr: String(stderr), requests: model.requests },
     managers: lastOfEach('root'),
     children: lastOfEach('child'),
-    get json() {
-      return this.stdout.split('\n').map((line) => JSON.parse(line));
-    },
+    json:
+      args.includes('--json') && stdout
+        ? String(stdout)
+            .split('\n')
+            .map((line) => JSON.parse(line))
+        : [],
   }));
   return { child, requests: model.requests, ended };
 }
