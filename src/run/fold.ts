@@ -78,6 +78,7 @@ function withFlags(run: Run, where: string, flags: string[]): Pick<Run, 'flags' 
 export const retirementFlag = ({ subject, reason }: Excuse): string => `retired ${subject}: ${reason}`;
 
 function withoutRetired<T extends { id: string }>(criteria: T[], retire: Excuse[]): T[] {
+  if (retire.length === 0) return criteria;
   return criteria.filter(({ id }) => !retire.some(({ subject }) => subject === id));
 }
 
@@ -221,7 +222,8 @@ function start(run: Run, { agent, transcript, deadline, at }: Extract<Entry, { t
   const n = nextRoundNumber(run);
   const origin = { round: n, dir: turn.dir, spoken: run.followUps.length };
   const kept = withoutRetired(run.criteria, contract.retire);
-  const added = newDoneCriteria(contract.done, kept, run.doneIds, origin);
+  // Most rounds add none, and going through all the criteria for each would make a long run's replay quadratic.
+  const added = contract.done.length === 0 ? [] : newDoneCriteria(contract.done, kept, run.doneIds, origin);
   const retirements = contract.retire.map(retirementFlag);
   const round: Round = {
     ...{ n, contract, turn, agent, name, transcript, deadline },
@@ -239,7 +241,7 @@ function start(run: Run, { agent, transcript, deadline, at }: Extract<Entry, { t
     round,
     sealed: null,
     notes: run.notes.map((note) => ({ ...note, round: note.round ?? n })),
-    criteria: [...kept, ...added],
+    criteria: kept.concat(added),
     doneIds: run.doneIds + added.length,
     finalAudit: null,
     reviewDue: null,
@@ -266,7 +268,7 @@ function end(run: Run, { n, verdict, reasons, claim, audit, saved, strike, at }:
   return {
     ...ended,
     base: { ...(saved as NonNullable<typeof saved>), checks: checksOf(proof), measured: true },
-    criteria: [...run.criteria, ...round.accept],
+    criteria: run.criteria.concat(round.accept),
     verified: [...run.verified, { n, step: round.contract.step }].slice(-KEPT.verified),
     passes: run.passes + 1,
     userEdited: [],

@@ -18,6 +18,8 @@ export interface Position {
   lines: number;
 }
 
+const START: Position = { bytes: -1, lines: 0 };
+
 /** The sum covers the line's number too, so a line that was lost or moved is noticed. */
 function checksum(number: number, events: unknown): string {
   return createHash('sha256')
@@ -46,12 +48,12 @@ function parse(line: string): Record<string, unknown> | undefined {
   }
 }
 
-/** Gives `visit` each event in order. It takes no lock: a line that is still being written is not there yet. */
-export function readJournal(path: string, visit: (entry: Entry, line: number) => void): Position {
-  const data = readFileSync(path);
-  let position: Position = { bytes: -1, lines: 0 };
-  while (position.bytes + 1 < data.length) {
-    const start = position.bytes + 1;
+/** Gives `visit` each event after `from`. It takes no lock: a line that is still being written is not there yet. */
+export function readJournal(path: string, visit: (entry: Entry, line: number) => void, from = START): Position {
+  const offset = from.bytes + 1;
+  const data = readFileSync(path).subarray(offset);
+  let position = from;
+  for (let start = 0; start < data.length; start = position.bytes + 1 - offset) {
     const lineBreak = data.indexOf(NEWLINE, start);
     const end = lineBreak < 0 ? data.length : lineBreak;
     const number = position.lines + 1;
@@ -61,7 +63,7 @@ export function readJournal(path: string, visit: (entry: Entry, line: number) =>
       for (const entry of record.events) visit(entry, number);
     } else if (isTorn(data.subarray(start))) break;
     else throw damage(path, number);
-    position = { bytes: end, lines: number };
+    position = { bytes: offset + end, lines: number };
   }
   if (position.lines < 2) throw damage(path, position.lines + 1, 'it is missing');
   return position;
@@ -100,7 +102,7 @@ export function appendJournal(path: string, after: Position, events: Entry[]): P
       throw new JournalError(`Something else changed ${path} during a write, so nothing was recorded. Try again.`);
     }
     try {
-      ftruncateSync(fd, good);
+      if (size > good) ftruncateSync(fd, good);
       for (let done = 0; done < data.length; )
         done += writeSync(fd, data, done, data.length - done, after.bytes + done);
       fsyncSync(fd);

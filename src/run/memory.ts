@@ -128,10 +128,12 @@ function roundBody(
   { n, contract, accept, audit, reasons, flags, claim, saved, verdict, repairs }: Round,
   run: Run,
 ): string {
+  const added =
+    contract.done.length > 0 ? run.criteria.filter(({ kind, round }) => kind === 'done' && round === n) : [];
   const unrun = accept.filter(({ id }) => !audit?.results.some(({ name }) => name === id));
   return lines(
     `- Step: ${inline(contract.step)}`,
-    ...run.criteria.filter(({ kind, round }) => kind === 'done' && round === n).map(criterion),
+    ...added.map(criterion),
     audit && `- Files changed: ${changesOf(audit)}`,
     audit && results(audit),
     ...unrun.map((item) => `${criterion(item)}${item.type === 'run' ? ' not run' : ''}`),

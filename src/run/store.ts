@@ -1,26 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent, stampOf, writeAtomic } from '../system/files.ts';
+import { ifPresent } from '../system/files.ts';
 import { withLock } from '../system/lock.ts';
 import type { Entry, Opened, RunEvent } from './events.ts';
-import { fold, IllegalEvent } from './fold.ts';
-import { appendJournal, createJournal, damage, type Position, readJournal } from './journal.ts';
+import { fold } from './fold.ts';
+import { type Folded, isCurrent, loadFolded, memoryOf, replay, saveFolded, type Visit, versionOf } from './folded.ts';
+import { appendJournal, createJournal } from './journal.ts';
 import { renderEntry } from './memory.ts';
 import { afterRollback, isUnfinished, type Round, type Run } from './state.ts';
 
 /** The events that a decision records, and whatever else it has to tell its caller. */
 export interface Decision {
   events: RunEvent[];
-}
-
-/** A run's state as of one version of its journal. */
-interface Folded {
-  stamp: string;
-  position: Position;
-  run: Run;
-  /** All of `verified.md`, when the copy on disk may be behind. */
-  memory?: string;
 }
 
 export interface History {
@@ -97,7 +89,7 @@ export class RunStore {
   history(id: string): History {
     let rounds: Round[] = [];
     const entries: Entry[] = [];
-    const { run } = this.replay(id, (entry, _before, { round }) => {
+    const run = this.replay(id, (entry, _before, { round }) => {
       entries.push(entry);
       if (entry.type === 'rolled-back') rounds = rounds.map((each) => afterRollback(each, entry));
       if (round) rounds[round.n - 1] = round;
@@ -107,8 +99,7 @@ export class RunStore {
 
   /** The text of a run's `verified.md`. */
   memory(id: string): string {
-    const saved = this.load(id).memory ?? ifPresent(() => readFileSync(this.memoryFile(id), 'utf8'));
-    return saved ?? (this.rebuild(id).memory as string);
+    return memoryOf(this.journal(id), this.load(id));
   }
 
   /** Opens a run, unless another hook has opened one meanwhile. */
@@ -138,7 +129,7 @@ export class RunStore {
         run = next;
       }
       const position = appendJournal(this.journal(id), folded.position, entries);
-      this.save(id, { stamp: this.stamp(id), position, run }, folded.memory, added);
+      this.save({ ...folded, stamp: versionOf(this.journal(id)), position, run }, added);
       return { ...decision, run };
     });
   }
@@ -148,73 +139,27 @@ export class RunStore {
   }
 
   locked<T>(work: () => T | Promise<T>): Promise<T> {
-    return withLock(join(this.vault, 'journal'), work);
-  }
-
-  private memoryFile(id: string): string {
-    return join(this.folder(id), 'verified.md');
-  }
-
-  private cacheFile(id: string): string {
-    return join(this.folder(id), 'state.json');
-  }
-
-  /** Changes with any write to the journal, ours or not, and with the code that folds it. */
-  private stamp(id: string): string {
-    return `${process.env.LH_FOLD_ID}:${id}:${stampOf(this.journal(id))}`;
-  }
-
-  private load(id: string): Folded {
-    const stamp = this.stamp(id);
-    if (this.recent?.stamp !== stamp) this.recent = this.cached(id, stamp) ?? this.rebuild(id);
-    return this.recent;
-  }
-
-  private cached(id: string, stamp: string): Folded | undefined {
-    try {
-      const folded = JSON.parse(readFileSync(this.cacheFile(id), 'utf8')) as Folded & { rendered: number };
-      return folded.stamp === stamp && folded.rendered === statSync(this.memoryFile(id)).size ? folded : undefined;
-    } catch {
-      return undefined;
-    }
-  }
-
-  private rebuild(id: string): Folded {
-    const stamp = this.stamp(id);
-    let memory = '';
-    const replayed = this.replay(id, (entry, before, after) => {
-      memory += renderEntry(entry, before, after);
+    return withLock(join(this.vault, 'journal'), async () => {
+      const result = await work();
+      // A finished run gets no more events, so after an upgrade nothing else would save its state again.
+      const { recent } = this;
+      if (recent?.memory !== undefined && isCurrent(this.journal(recent.run.id), recent)) this.save(recent, '');
+      return result;
     });
-    return { stamp, ...replayed, memory };
   }
 
   /** Folds the journal from its start, and shows `visit` each step. */
-  replay(id: string, visit: (entry: Entry, before: Run | null, after: Run) => void): Omit<Folded, 'stamp'> {
-    const path = this.journal(id);
-    let run: Run | null = null;
-    const position = readJournal(path, (entry, line) => {
-      try {
-        const next = fold(run, entry);
-        visit(entry, run, next);
-        run = next;
-      } catch (error) {
-        throw error instanceof IllegalEvent ? damage(path, line, error.message) : error;
-      }
-    });
-    if (!run) throw damage(path, 2, 'it opens no run');
-    return { position, run };
+  replay(id: string, visit: Visit): Run {
+    return replay(this.journal(id), visit).run;
   }
 
-  /** The cache is written last, so it is trusted only when the rendered copy is whole too. */
-  private save(id: string, folded: Folded, wholeMemory: string | undefined, added: string): void {
-    try {
-      if (wholeMemory === undefined) appendFileSync(this.memoryFile(id), added);
-      else writeAtomic(this.memoryFile(id), wholeMemory + added);
-      writeAtomic(this.cacheFile(id), JSON.stringify({ ...folded, rendered: statSync(this.memoryFile(id)).size }));
-      this.recent = folded;
-    } catch {
-      // The journal has the events, and the next reader folds them again.
-      this.recent = undefined;
-    }
+  private load(id: string): Folded {
+    const journal = this.journal(id);
+    if (!this.recent || !isCurrent(journal, this.recent)) this.recent = loadFolded(journal);
+    return this.recent;
+  }
+
+  private save(folded: Folded, added: string): void {
+    this.recent = saveFolded(this.journal(folded.run.id), folded, added);
   }
 }

@@ -14,7 +14,10 @@ const AIM = 1.3;
 const EARLY = 10;
 const PAUSE = [next({ stop: 'ask', why: 'Go on?' }), say('Go on?')];
 
-/** Loaded into every Node process of a session. The hook is the one that leaves its event's name in `last-hook`. */
+/**
+ * Loaded into every Node process of a session. The hook is the one that leaves its event's name in `last-hook`.
+ * The peak is from /proc, since `maxRSS` starts at that of the parent, which is Codex.
+ */
 const PROBE = `const fs = require('node:fs'), write = fs.writeFileSync;
 let hook;
 fs.writeFileSync = (path, data, ...rest) => {
@@ -22,11 +25,13 @@ fs.writeFileSync = (path, data, ...rest) => {
   return write(path, data, ...rest);
 };
 process.on('exit', () => hook && fs.appendFileSync(process.env.HOME + '/hooks.jsonl',
-  JSON.stringify({ hook, ms: performance.now(), mb: process.resourceUsage().maxRSS / 1024 }) + '\\n'));`;
+  JSON.stringify({ hook, ms: performance.now(), cpu: (process.cpuUsage().user + process.cpuUsage().system) / 1000,
+    mb: /VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1] / 1024 }) + '\\n'));`;
 
 interface Sample {
   hook: string;
   ms: number;
+  cpu: number;
   mb: number;
 }
 
@@ -98,13 +103,19 @@ export default async function (options: string[]): Promise<void> {
       throw new Error(`Only ${passed} rounds passed, so the hooks did other work.`);
   }
 
-  const compare = (sides: Sample[][], key: 'ms' | 'mb') => {
+  const compare = (sides: Sample[][], key: 'ms' | 'cpu' | 'mb') => {
     const [early = 0, later = 0] = sides.map((samples) => median(samples.map((sample) => sample[key])));
     return { cells: [early.toFixed(0), later.toFixed(0), (later / early).toFixed(2)], ratio: later / early };
   };
   const row = (name: string, sides: Sample[][]) => {
     const [time, memory] = [compare(sides, 'ms'), compare(sides, 'mb')];
-    return [name, ...time.cells, ...memory.cells, within(Math.max(time.ratio, memory.ratio), AIM)];
+    return [
+      name,
+      ...time.cells,
+      compare(sides, 'cpu').ratio.toFixed(2),
+      ...memory.cells,
+      within(Math.max(time.ratio, memory.ratio), AIM),
+    ];
   };
   const hooks = [...new Set(runs.flatMap(({ samples }) => samples.map(({ hook }) => hook)))];
   printTable(
@@ -113,6 +124,7 @@ export default async function (options: string[]): Promise<void> {
       `ms at ${EARLY}`,
       `ms at ${late}`,
       'Ratio',
+      'CPU ratio',
       `MB at ${EARLY}`,
       `MB at ${late}`,
       'Ratio',

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { abandon } from '../../src/loop/abandon.ts';
@@ -59,6 +59,22 @@ describe('a write that is cut short', () => {
     expect(readFileSync(path)).toEqual(before);
     await run.record(said('next'));
     expect(words()).toEqual(['one', 'two', 'next']);
+  });
+
+  test('between the journal and the files made from it is caught up with, and then saved', async () => {
+    const { run, path, vault, words } = await setUp();
+    appendJournal(
+      path,
+      readJournal(path, () => {}),
+      [{ ...said('three'), at: '2026-01-01T00:00:00.000Z' }],
+    );
+    const copy = join(run.project.store.folder(run.id), 'verified.md');
+    appendFileSync(copy, '\n## The user ad');
+    const store = new RunStore(vault);
+    const memory = await store.locked(() => store.memory(run.id));
+    expect([words(), readFileSync(copy, 'utf8')]).toEqual([['one', 'two', 'three'], memory]);
+    rmSync(copy);
+    expect(new RunStore(vault).memory(run.id)).toBe(memory);
   });
 
   test('in the files made from the journal loses nothing', async () => {
