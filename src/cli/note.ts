@@ -7,8 +7,6 @@ import { print } from './terminal.ts';
 
 export function addNote(program: Command): void {
   program
-    // Otherwise a note or a task that begins with `-V` would be taken for the program's own flag.
-    .enablePositionalOptions()
     .command('note')
     .description('leave a note for the next round, in `run` or in plain `codex`')
     .argument('<text...>', 'what the next round should know')
