@@ -20,7 +20,12 @@ import { addWeb } from './web.ts';
 
 /** Runs one command line. A command sets `process.exitCode` when a check fails or a run is unfinished. */
 export async function main(argv: string[]): Promise<void> {
-  const program = new Command(manifest.name).description(manifest.description).version(manifest.version).exitOverride();
+  const program = new Command(manifest.name)
+    .description(manifest.description)
+    .version(manifest.version)
+    // Otherwise a note or a task that begins with `-V` would be taken for the program's own flag.
+    .enablePositionalOptions()
+    .exitOverride();
   program.addHelpText(
     'after',
     '\nExit codes: 0 success, 1 a failed check or an unfinished run, 2 a usage or set-up error.',
