@@ -2,14 +2,15 @@ import * as clack from '@clack/prompts';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { LAYOUT } from '../codex/layout.ts';
-import { type CodexView, projectTrust } from '../codex/trust.ts';
+import { projectTrust } from '../codex/trust.ts';
 import { requireCodex } from '../codex/version.ts';
 import { readInstructions } from '../run/policy.ts';
 import type { Project } from '../run/project.ts';
 import type { Change } from '../setup/changes.ts';
 import { commitInstall, ownHooks, viewOf } from '../setup/commit.ts';
 import { detectChecks, type FoundCheck } from '../setup/detect.ts';
-import { isFailure } from '../setup/doctor/finding.ts';
+import { attempt, isFailure } from '../setup/doctor/finding.ts';
+import { modelFindings } from '../setup/doctor/models.ts';
 import { standingFindings } from '../setup/doctor/standing.ts';
 import { WRITTEN } from '../setup/handlers.ts';
 import { planInstall, type Wishes } from '../setup/install.ts';
@@ -55,7 +56,7 @@ async function plan(project: Project, options: Options, asks: boolean): Promise<
 }
 
 async function wantsTrust(project: Project, changes: Change[]): Promise<boolean> {
-  const view: CodexView = await viewOf(project);
+  const view = await viewOf(project);
   const decision = projectTrust(view.config, trustFolders(project));
   const trusted = ownHooks(project, view).filter(({ trustStatus }) => trustStatus === 'trusted');
   const settled = trusted.length === WRITTEN.length && !changes.some(({ name }) => name === LAYOUT.config);
@@ -89,7 +90,11 @@ async function init(options: Options): Promise<void> {
 
   const say = (status: 'ok' | 'warn' | 'fail', text: string) =>
     framed ? clack.log[({ ok: 'success', warn: 'warn', fail: 'error' } as const)[status]](text) : print(`${text}\n`);
-  const findings = [...(await fileNotes(project, markdown)), ...standingFindings(project, view)];
+  const findings = [
+    ...(await fileNotes(project, markdown)),
+    ...standingFindings(project, view),
+    ...(await attempt('models', () => modelFindings(project, view))),
+  ];
   say('ok', headline(project, changes));
   const checks = checksReport(markdown, found);
   say('ok', checks);

@@ -15,6 +15,7 @@ export type HookStates = Record<string, object>;
 
 /** The keys of Codex's config that bear on the kit. */
 export interface Settings {
+  model?: string | null;
   features?: Record<string, unknown> | null;
   agents?: { enabled?: boolean | null; max_depth?: number | null } | null;
   projects?: Record<string, { trust_level?: string | null }> | null;

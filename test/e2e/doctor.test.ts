@@ -90,3 +90,11 @@ test('an edited entry, hooks turned off in the project, and a sandbox that canno
     }),
   );
 });
+
+test('an effort that the model lacks, for which Codex would reject every spawn, is told at once', async () => {
+  const shop = new Fixture();
+  const models = ['--executor-model', 'gpt-6-luna', '--executor-effort', 'ultra', '--reviewer-model', 'gtp-6'];
+  const { stdout } = await shop.kit(['init', '--trust', ...models]);
+  expect(stdout).toMatch(/gpt-6-luna has no reasoning effort "ultra"[\s\S]*does not list gtp-6[\s\S]*will not run/);
+  expect((await doctor(shop)).exitCode).toBe(1);
+});

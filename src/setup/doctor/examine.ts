@@ -4,6 +4,7 @@ import { findInstallation, otherInstallations } from '../place.ts';
 import { configFinding, policyFinding, rolesFinding, scriptsFinding } from './files.ts';
 import { attempt, type Finding, fail, isFailure, RUN_INIT } from './finding.ts';
 import { faultsFinding, journalFindings, pulseFinding } from './history.ts';
+import { modelFindings } from './models.ts';
 import { codexFinding, gitFinding, nodeFinding, pathFindings } from './programs.ts';
 import { standingFindings } from './standing.ts';
 import { trial, type Watcher } from './trial.ts';
@@ -30,9 +31,14 @@ export async function examine(cwd: string, dist: string, checks: boolean, watche
   await sound('path', () => pathFindings(project));
   await sound('config', () => configFinding(project));
   await sound('scripts', () => scriptsFinding(project, dist));
-  await sound('roles', () => rolesFinding(project));
+  const hasRoles = await sound('roles', () => rolesFinding(project));
   const hasPolicy = await sound('policy', () => policyFinding(project));
-  if (hasCodex) await sound('project', async () => standingFindings(project, await viewOf(project, project.cwd)));
+  if (hasCodex) {
+    await sound('project', async () => {
+      const view = await viewOf(project, project.cwd);
+      return [...standingFindings(project, view), ...(hasRoles ? await modelFindings(project, view) : [])];
+    });
+  }
   await sound('pulse', () => [pulseFinding(project), faultsFinding(project)]);
   await sound('journal', () => journalFindings(project));
   if (hasCodex && hasPolicy) await sound('sandbox', () => trial(project, checks, watcher).then(() => []));
