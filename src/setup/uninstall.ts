@@ -66,7 +66,10 @@ export async function planUninstall(project: Project, purge: boolean): Promise<R
   const stateFolders = kept.length > 0 ? [] : await findStateFolders(project, purge);
   const state = stateFolders.flatMap((folder) => STATE_FILES.map((name) => `${folder}/${name}`));
   const before = pathsBefore(project);
-  const files = [...ROLE_NAMES.map(roleFile), LAYOUT.settings, ...installedScripts(project.root), ...state]
+  // Where the kit is gone, files with its names are those that an earlier uninstall left to the user.
+  const isThere = project.installed || section !== undefined;
+  const own = isThere ? [...ROLE_NAMES.map(roleFile), LAYOUT.settings, ...installedScripts(project.root)] : [];
+  const files = [...own, ...(isThere || purge ? state : [])]
     .filter((name) => !before.includes(name))
     .map((name) => ({ ...look(project, name), path: join(project.root, name), next: undefined }));
   const edited = ROLE_NAMES.flatMap((role) => {

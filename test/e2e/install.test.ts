@@ -41,6 +41,7 @@ describe('nothing of the user changes', () => {
   test('links, modes, empty folders, Windows text and an ignored .codex come back as they were', async () => {
     const shop = new Fixture({
       '.gitignore': '.codex/\n',
+      '.codex/lh.toml': 'network = true\n',
       'CLAUDE.md': '\ufeff# Rules\r\n\r\nBe brief.',
       '.codex/config.toml': '\ufeff[features]\r\nhooks = true\r\n[agents]\r\nmax_threads = 4',
       '.codex/hooks.json': JSON.stringify({
@@ -60,6 +61,7 @@ describe('nothing of the user changes', () => {
     expect([trusted(hooks).length, statusOf(hooks, 'echo json')]).toEqual([WRITTEN.length, 'untrusted']);
 
     await shop.kit(['uninstall', '--yes']);
+    expect((await shop.kit(['uninstall', '--yes'])).stdout).toBe('The kit is not installed here.');
     expect(contents(shop.repo)).toEqual(before);
   });
 });
