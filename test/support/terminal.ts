@@ -14,7 +14,7 @@ export function openTerminal(fixture: Fixture, columns = 100, rows = 200) {
       env: fixture.env,
       encoding: 'utf8',
     });
-  tmux('new-session', '-d', '-x', String(columns), '-y', String(rows), "PS1='$ ' exec bash --norc");
+  tmux('new-session', '-d', '-x', String(columns), '-y', String(rows), "HISTFILE= PS1='$ ' exec bash --norc");
   const screen = () => tmux('capture-pane', '-p', '-J', '-S', '-').replace(/ +$/gm, '').trimEnd();
   const press = (...keys: string[]) => tmux('send-keys', ...keys);
   const sees = async (wanted: string | RegExp) => {
