@@ -12,7 +12,7 @@ const NOISE = [
   /^(> \S+@\S* |> \w+$|npm (error|ERR!|warn|notice)|make(\[\d+\])?: (\*\*\*|Entering|Leaving)|Node\.js v\d)/,
   /^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (FAIL|PASS):|(Compiling|Finished|Running) |note: run with `RUST_BACKTRACE)/,
   /^\s*(● Test suite failed to run|[-+] (Expected|Received)\b *[-+\d ]*$|\+ actual - expected|duration_ms:|FAIL$)/,
-  /^(TAP version|# (Subtest:|(tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) \d)|1\.\.\d+$| +\.\.\.$)/,
+  /^(TAP version|[#ℹ] (Subtest:|(tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) \d)|1\.\.\d+$| +\.\.\.$)/,
   /^[\s|=_⎯-]*$/,
 ];
 

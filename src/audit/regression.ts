@@ -1,3 +1,4 @@
+import { LAYOUT } from '../codex/layout.ts';
 import type { Change } from '../git/trees.ts';
 import { describeResult } from '../run/describe.ts';
 import type { CommandResult, Failure } from '../run/results.ts';
@@ -89,12 +90,23 @@ function flagOf({ now }: Pair): string | undefined {
   return `${nameOf(now)} was already failing, and still is: ${detail}`;
 }
 
+const REFUSED_SOCKET =
+  /\b(listen|connect|spawnSync \S+) EPERM|socket: operation not permitted|PermissionError: \[Errno 1\]/;
+
+/** Otherwise a suite that the sandbox keeps from working would pass for one that was merely red. */
+function sandboxFlag({ now }: Pair): string | undefined {
+  const mend = `only the user can allow that, with \`network = true\` in ${LAYOUT.settings}`;
+  return REFUSED_SOCKET.test(now.excerpt)
+    ? `${nameOf(now)} seems to need a socket, which the sandbox forbids; ${mend}`
+    : undefined;
+}
+
 export function judgeResults(pairs: Pair[], changes: Change[]): Findings {
   return merge(
     ...pairs.map((pair) => {
       const failure = failureOf(pair, changes);
-      const flag = failure ? undefined : flagOf(pair);
-      return { failures: failure && [failure], flags: flag ? [flag] : [] };
+      const flags = [sandboxFlag(pair), failure ? undefined : flagOf(pair)];
+      return { failures: failure && [failure], flags: flags.flatMap((flag) => flag ?? []) };
     }),
   );
 }

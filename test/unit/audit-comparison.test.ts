@@ -140,6 +140,17 @@ describe('in the sandbox', () => {
     expect(runs()).toBe(1);
   });
 
+  test('a check that the sandbox keeps from working says so, and how to allow it', async () => {
+    const files = {
+      'a.test.js':
+        "require('node:test').it('serves', (_, done) => { require('node:net').createServer().listen(0, '127.0.0.1').on('error', done).unref(); });\n",
+    };
+    const bench = await (
+      await Bench.of({ ...files, 'AGENTS.md': policyFile({ checks: ['node --test'] }) })
+    ).checkpoint();
+    expect((await bench.round({ work: '' })).flags).toContainEqual(expect.stringContaining('network = true'));
+  });
+
   test("a project may have no tests yet, and the tests that its user removed are not the round's loss", async () => {
     const passing = "require('node:test').it('works', () => {});\n";
     const bench = await (await Bench.of({ 'AGENTS.md': policyFile({ checks: ['node --test'] }) })).checkpoint();
