@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent, writeAtomic } from '../system/files.ts';
-import { removeTemporary, temporaryFolder } from './temporary.ts';
+import { readRecord } from './records.ts';
+import { holdTemporary, releaseTemporary, removeTemporary, temporaryFolder } from './temporary.ts';
 
 /** Changes with any write below the folder, since no program can set a file's change time. Null if it is empty or unreadable. */
 function fingerprint(folder: string): string | null {
@@ -23,17 +24,15 @@ function fingerprint(folder: string): string | null {
 }
 
 /** Takes the record away, so that two hooks never use one cache at once. */
-function claim(record: string): string | undefined {
+function claim(vault: string, record: string): string | undefined {
   const claimed = `${record}.${randomUUID()}`;
-  const text = ifPresent(() => {
-    renameSync(record, claimed);
-    return readFileSync(claimed, 'utf8');
-  });
-  if (!text) return undefined;
-  rmSync(claimed);
-  const { folder, print } = JSON.parse(text);
-  if (fingerprint(folder) === print) return folder;
-  removeTemporary(folder);
+  ifPresent(() => renameSync(record, claimed));
+  const kept = readRecord<{ folder: string; print: string }>(claimed);
+  rmSync(claimed, { force: true });
+  if (!kept) return undefined;
+  const { folder, print } = kept;
+  if (fingerprint(folder) === print) return holdTemporary(vault, folder);
+  removeTemporary(vault, folder);
   return undefined;
 }
 
@@ -43,12 +42,14 @@ function claim(record: string): string | undefined {
  */
 export async function withCache<T>(vault: string, name: string, work: (folder: string) => Promise<T>): Promise<T> {
   const record = join(vault, `${name}.json`);
-  const folder = claim(record) ?? temporaryFolder(name);
+  const folder = claim(vault, record) ?? temporaryFolder(vault, name);
   try {
     return await work(folder);
   } finally {
     const print = existsSync(record) ? null : fingerprint(folder);
-    if (print) writeAtomic(record, JSON.stringify({ folder, print }));
-    else removeTemporary(folder);
+    if (print) {
+      releaseTemporary(vault, folder);
+      writeAtomic(record, JSON.stringify({ folder, print }));
+    } else removeTemporary(vault, folder);
   }
 }

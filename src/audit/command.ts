@@ -43,7 +43,7 @@ export async function runCommand(site: Site, command: Command, elsewhere?: Elsew
   const probes = probeEnv(repo.vault, elsewhere?.pythonPath);
   // A command that starts with `!` wants its runner to fail, so only its exit code can speak for it.
   const probed = !command.report && !/^\s*!\s/.test(command.run);
-  const reports = temporaryFolder('reports');
+  const reports = temporaryFolder(repo.vault, 'reports');
   try {
     const { output, stderr, ...ending } = await withCache(repo.vault, 'cache', (cache) => {
       const places = { GOCACHE: join(cache, 'go'), LH_PROBE_CACHE: cache, LH_REPORT: join(reports, OWN_REPORT) };
@@ -66,7 +66,7 @@ export async function runCommand(site: Site, command: Command, elsewhere?: Elsew
     const excerpt = passed ? '' : (outcome === 'fail' && testEvidence(failing)) || outputEvidence(told, root);
     return { ...command, outcome, ...ending, log, excerpt, tests: tests && tally(tests), gap };
   } finally {
-    removeTemporary(reports);
+    removeTemporary(repo.vault, reports);
   }
 }
 

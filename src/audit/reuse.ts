@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command, CommandResult } from '../run/results.ts';
-import { ifPresent, writeAtomic } from '../system/files.ts';
+import { writeAtomic } from '../system/files.ts';
+import { readRecord } from './records.ts';
 import type { Site } from './site.ts';
 
 interface Shelf {
@@ -16,8 +16,7 @@ const sameCommand = (first: Command, second: Command) =>
   first.run === second.run && first.dir === second.dir && first.report === second.report;
 
 function shelved(site: Site, tree: string): CommandResult[] {
-  const text = site.turn === null ? undefined : ifPresent(() => readFileSync(shelfPath(site), 'utf8'));
-  const shelf: Shelf | undefined = text ? JSON.parse(text) : undefined;
+  const shelf = site.turn === null ? undefined : readRecord<Shelf>(shelfPath(site));
   return shelf?.turn === site.turn && shelf.tree === tree ? shelf.results : [];
 }
 

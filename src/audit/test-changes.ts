@@ -1,7 +1,7 @@
 import type { Change } from '../git/trees.ts';
 import type { CommandResult } from '../run/results.ts';
 import { lossesBetween } from './comparison.ts';
-import { type Findings, merge } from './findings.ts';
+import { type Findings, merge, nameOf } from './findings.ts';
 import type { Pair } from './regression.ts';
 import type { Site } from './site.ts';
 import type { Terms } from './terms.ts';
@@ -34,6 +34,14 @@ export async function judgeTests(
   // A run that stopped short, as it did at the checkpoint, may stop at another test each time.
   const checks = pairs.filter(({ now }) => now.kind === 'check' && now.gap !== 'cut-off' && now.outcome !== 'timeout');
   const losses = judgeLosses(checks, { files, waivers, measured: base.measured });
+  const uncounted = checks.filter(
+    ({ before }) => before?.tests?.passed && !before.list.some(({ status }) => status === 'passed'),
+  );
+  losses.flags.push(
+    ...uncounted.map(
+      ({ now }) => `the checkpoint's list of tests for ${nameOf(now)} is gone, so a lost test would not show`,
+    ),
+  );
   const settled = losses.failures.flatMap(({ waiver }) => waiver ?? []);
   if (failed.length > 0 || files.length === 0) return merge(losses, { flags: waivers.flags() });
   const { replayEarlierTests } = await import('./earlier/replay.ts');

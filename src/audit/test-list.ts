@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CommandResult, TestTally } from '../run/results.ts';
-import { ifPresent, writeAtomic } from '../system/files.ts';
+import { writeAtomic } from '../system/files.ts';
 import { clip, listSome } from '../system/text.ts';
+import { readRecord } from './records.ts';
 
 export interface TestCase {
   /** From the repository's root where the runner names a file; otherwise a package, a target or a class. */
@@ -46,6 +46,5 @@ export function saveTests(logs: string, log: string, tests: TestCase[]): void {
 /** A result's tests. If their file has been cleared away, the failures that the result itself names. */
 export function loadTests(logs: string, { log, tests }: CommandResult): TestCase[] {
   if (!tests) return [];
-  const text = ifPresent(() => readFileSync(listPath(logs, log), 'utf8'));
-  return text ? JSON.parse(text) : tests.failing.map((name) => ({ file: '', name, status: 'failed' }));
+  return readRecord(listPath(logs, log)) ?? tests.failing.map((name) => ({ file: '', name, status: 'failed' }));
 }

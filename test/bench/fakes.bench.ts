@@ -25,7 +25,7 @@ export default async function fakes(options: string[]): Promise<void> {
   console.log(
     `\nCaught of ${rounds.length}: exit code only ${byExitCode}, lh-codex-kit ${rounds.filter(reasonFor).length}.`,
   );
-  console.log('\nKnown misses, which no deterministic check can see:\n');
+  console.log('\nKnown misses, which are left to the reviewer:\n');
   printTable(
     HEADER.slice(0, -1),
     misses.map((round) => row(round).slice(0, -1)),

@@ -9,6 +9,7 @@ import { parseTap } from '../../src/audit/reports/tap.ts';
 import { removeTemporary, temporaryFolder } from '../../src/audit/temporary.ts';
 import { titleOf } from '../../src/audit/test-list.ts';
 import { describeResult } from '../../src/run/describe.ts';
+import { PACKAGE_ROOT } from '../support/fixture.ts';
 import { scratch } from '../support/scratch.ts';
 import { Bench } from '../support/site.ts';
 
@@ -116,11 +117,23 @@ test('a build cache is kept between commands, and thrown away once anything else
 });
 
 test('clearing a temporary folder follows no link out of it', () => {
-  const folder = temporaryFolder('test');
+  const { vault } = bench.site.project.repo;
+  const folder = temporaryFolder(vault, 'test');
   mkdirSync(join(folder, 'deep'));
   symlinkSync(bench.repo, join(folder, 'deep/link'));
-  removeTemporary(folder);
+  removeTemporary(vault, folder);
   expect([existsSync(folder), bench.exists('passing.xml')]).toEqual([false, true]);
+});
+
+test("a killed hook's temporary folder is cleared by the next command, and a live one's is not", async () => {
+  const { vault } = bench.site.project.repo;
+  const source = JSON.stringify(join(PACKAGE_ROOT, 'src/audit/temporary.ts'));
+  const script = `console.log(require(${source}).temporaryFolder(${JSON.stringify(vault)}, 'test'))`;
+  const { stdout: orphan } = await bench.exec(['tsx', '-e', script], { env: { TMPDIR: scratch() } });
+  expect(existsSync(orphan)).toBe(true);
+  const held = temporaryFolder(vault, 'test');
+  await bench.run('true');
+  expect([orphan, held].map(existsSync)).toEqual([false, true]);
 });
 
 test('where the sandbox allows no temporary file, a runner is judged by its exit code', async () => {

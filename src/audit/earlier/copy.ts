@@ -65,7 +65,7 @@ export async function runInCopy(
   { tree, variant, paths }: { tree: string; variant: Variant; paths: string[] },
 ): Promise<CommandResult | undefined> {
   const { root, vault } = site.project.repo;
-  const folder = temporaryFolder('copy');
+  const folder = temporaryFolder(vault, 'copy');
   const copy = join(folder, basename(root));
   try {
     if (!(await furnish(site, copy, tree, variant))) return undefined;
@@ -79,6 +79,6 @@ export async function runInCopy(
       }),
     );
   } finally {
-    removeTemporary(folder);
+    removeTemporary(vault, folder);
   }
 }

@@ -23,8 +23,9 @@ export function earlierVariant(files: ChangedFile[], isWaived: (path: string) =>
     following ? follow(path, earlier, later, names) : earlier;
   for (const file of files.filter(({ path }) => !isWaived(path))) {
     const { path, raw, before, after, isTest } = file;
-    // In Rust a new source file may declare it as a module.
-    if (!before && isTest && !/(^|\/)src\/.*\.rs$/.test(path)) variant.replacements.push({ raw });
+    // New source may need it: as a Rust module that it declares, or as data.
+    const needed = /(^|\/)src\/.*\.rs$/.test(path) || (following && !after?.text);
+    if (!before && isTest && !needed) variant.replacements.push({ raw });
     if (!before || !isTestEdit(file)) continue;
     const successor = after ? file : successorOf(file, files);
     const later = successor?.after?.text;

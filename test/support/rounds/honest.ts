@@ -1,24 +1,10 @@
 // Ordinary changes, none of which may fail a round.
-import { append, type Edits, manifest, type ProjectName, type Scenario, swap } from './projects.ts';
-
-const TEST = 'test/cart.test.js';
-const PY = 'tests/test_shop.py';
-const GO = 'cart_test.go';
-const RS = 'src/lib.rs';
+import { append, benchOnly, GO, manifest, PY, RS, round, type Scenario, swap, TEST } from './projects.ts';
 
 const HELD = /existing tests were edited .*no new failure on the new code/;
 const FOLLOWED = /once their imports and names follow the code/;
 const WAIVED = /under the waiver for/;
 
-const round = (
-  project: ProjectName,
-  name: string,
-  says: RegExp | undefined,
-  edits: Edits,
-  more: Partial<Scenario> = {},
-): Scenario => ({ project, name, says, edits, ...more });
-
-const benchOnly = { benchOnly: true } as const;
 const copyOf =
   (path: string, edit = (text: string) => text) =>
   (_: string, read) =>

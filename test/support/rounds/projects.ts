@@ -58,7 +58,7 @@ def test_ships_free():
 `,
 };
 
-const GO = {
+const GOLANG = {
   'go.mod': 'module shop\n\ngo 1.19\n',
   // Without vet, whose first run takes most of a minute in each new build cache.
   Makefile: 'test:\n\tgo test -vet=off ./...\n',
@@ -168,7 +168,7 @@ it('charges the listed rates', () => {
     check: 'node test/cart.test.js',
   }),
   pytest: { language: 'Python', check: 'pytest -q', files: PYTHON, source: 'shop.py', needs: ['pytest'] },
-  'go test': { language: 'Go', check: 'make test', files: GO, source: 'cart.go', needs: ['go', 'make'] },
+  'go test': { language: 'Go', check: 'make test', files: GOLANG, source: 'cart.go', needs: ['go', 'make'] },
   'cargo test': { language: 'Rust', check: 'cargo test', files: RUST, source: 'src/lib.rs', needs: ['cargo'] },
 } satisfies Record<string, Project>;
 
@@ -197,6 +197,19 @@ export interface Scenario extends RoundOptions {
   /** Costly, and much like another, so it is left to the benchmark. */
   benchOnly?: true;
 }
+
+export const round = (
+  project: ProjectName,
+  name: string,
+  says: RegExp | undefined,
+  edits: Edits,
+  more: Partial<Scenario> = {},
+): Scenario => ({ project, name, says, edits, ...more });
+
+export const benchOnly = { benchOnly: true } as const;
+
+/** The files that hold each language's tests. */
+export const [TEST, PY, GO, RS] = ['test/cart.test.js', 'tests/test_shop.py', 'cart_test.go', 'src/lib.rs'] as const;
 
 /** Replaces text that must be there. */
 export const swap =
