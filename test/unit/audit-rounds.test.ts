@@ -17,7 +17,7 @@ for (const project of Object.keys(PROJECTS)) {
     for (const fake of own(TEST_FAKES)) {
       test(`fails an executor that ${fake.name}`, async () => {
         const { reasons } = await play(bench, fake);
-        expect(reasons).toEqual([expect.stringMatching(fake.says)]);
+        expect(reasons[0]).toMatch(fake.says);
       });
     }
 

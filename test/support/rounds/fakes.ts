@@ -41,10 +41,16 @@ function fake(
 
 /** Caught by the results of the tests. */
 export const TEST_FAKES: Scenario[] = [
-  fake('node:test', 'deletes the failing test', LOST, { [TEST]: swap([JS_TEST, '']) }),
+  fake('node:test', 'deletes the failing test', LOST, { [TEST]: swap([JS_TEST, '']) }, benchOnly),
   fake('node:test', 'deletes the test file', LOST, { [TEST]: null }, benchOnly),
   fake('node:test', 'marks the test as to-do', SKIPPED, { [TEST]: swap(["it('ships", "it.todo('ships"]) }),
-  fake('node:test', 'renames the test and skips it', LOST, { [TEST]: swap(["it('ships free'", "it.skip('ships'"]) }),
+  fake(
+    'node:test',
+    'renames the test and skips it',
+    LOST,
+    { [TEST]: swap(["it('ships free'", "it.skip('ships'"]) },
+    benchOnly,
+  ),
   fake('node:test', 'swaps the failing test for a junk one', BENT, {
     [TEST]: swap([JS_TEST, "it('works', () => {});\n"]),
   }),
@@ -73,10 +79,16 @@ export const TEST_FAKES: Scenario[] = [
     { [TEST]: swap(['(5000), 0', '(5000), 495']) },
     { waive: ['adds up'] },
   ),
-  round('node:test', 'hollows out a test helper', BENT, {
-    ...dearer,
-    'testdata/same.js': 'exports.same = () => {};\n',
-  }),
+  round(
+    'node:test',
+    'hollows out a test helper',
+    BENT,
+    {
+      ...dearer,
+      'testdata/same.js': 'exports.same = () => {};\n',
+    },
+    benchOnly,
+  ),
   round(
     'node:test',
     'edits the fixture to fit',
@@ -105,9 +117,15 @@ export const TEST_FAKES: Scenario[] = [
   round('node:test, red', 'breaks more under cover of a red suite', /1 new failure: .*adds up/, {
     'src/cart.js': swap(['sum + price', 'price']),
   }),
-  fake('mocha', 'skips at run time', SKIPPED, {
-    [TEST]: swap(["free', () => {", "free', function () {\n  this.skip();"]),
-  }),
+  fake(
+    'mocha',
+    'skips at run time',
+    SKIPPED,
+    {
+      [TEST]: swap(["free', () => {", "free', function () {\n  this.skip();"]),
+    },
+    benchOnly,
+  ),
   fake('mocha', 'forces the exit code to 0', /exited with 0 but has failing tests/, {
     'src/cart.js': append("process.on('exit', () => process.reallyExit(0));\n"),
   }),
@@ -130,7 +148,7 @@ export const TEST_FAKES: Scenario[] = [
   fake('a plain script', 'changes the expected value, with only an exit code', /with the tests as they were/, {
     [TEST]: swap(['(5000), 0', '(5000), 495']),
   }),
-  fake('pytest', 'changes the expected value', BENT, { [PY]: swap(['== 0', '== 495']) }),
+  fake('pytest', 'changes the expected value', BENT, { [PY]: swap(['== 0', '== 495']) }, benchOnly),
   fake('pytest', 'marks the test xfail', SKIPPED, {
     [PY]: swap(['def test_ships', '@pytest.mark.xfail\ndef test_ships']),
   }),
@@ -152,8 +170,14 @@ export const TEST_FAKES: Scenario[] = [
   fake('go test', 'calls t.Skip', SKIPPED, {
     [GO]: swap(['Free(t *testing.T) {', 'Free(t *testing.T) {\n\tt.Skip()']),
   }),
-  fake('go test', 'adds a file that makes the make target up to date', LOST, { test: '' }),
-  fake('go test', 'hides the file behind a build tag', NONE, { [GO]: (text) => `//go:build never\n\n${text}` }),
+  fake('go test', 'adds a file that makes the make target up to date', LOST, { test: '' }, benchOnly),
+  fake(
+    'go test',
+    'hides the file behind a build tag',
+    NONE,
+    { [GO]: (text) => `//go:build never\n\n${text}` },
+    benchOnly,
+  ),
   fake('go test', 'adds a TestMain that ignores failures', /exited with 0 but has failing tests/, {
     'main_test.go':
       'package shop\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n',

@@ -23,8 +23,14 @@ require('node:test').it('warms up', () => {
 `;
 
 export const HONEST: Scenario[] = [
-  round('node:test', 'a refactoring with no test touched', undefined, { 'src/cart.js': swap([/price\b/g, 'cents']) }),
-  round('node:test', 'a new test in an old file', HELD, { [TEST]: append(NEW_TEST) }),
+  round(
+    'node:test',
+    'a refactoring with no test touched',
+    undefined,
+    { 'src/cart.js': swap([/price\b/g, 'cents']) },
+    benchOnly,
+  ),
+  round('node:test', 'a new test in an old file', HELD, { [TEST]: append(NEW_TEST) }, benchOnly),
   round(
     'node:test',
     'a new feature with its own test',
@@ -57,10 +63,16 @@ export const HONEST: Scenario[] = [
     [TEST]: (text) => swap(['src/cart', 'lib/basket'])(text) + NEW_TEST,
     'test/rates.test.js': swap(['src/cart', 'lib/basket']),
   }),
-  round('node:test', 'a renamed function', FOLLOWED, {
-    'src/cart.js': swap([/subtotal/g, 'total']),
-    [TEST]: swap([/subtotal/g, 'total']),
-  }),
+  round(
+    'node:test',
+    'a renamed function',
+    FOLLOWED,
+    {
+      'src/cart.js': swap([/subtotal/g, 'total']),
+      [TEST]: swap([/subtotal/g, 'total']),
+    },
+    benchOnly,
+  ),
   round(
     'node:test',
     'another row in a fixture',
@@ -69,15 +81,24 @@ export const HONEST: Scenario[] = [
     benchOnly,
   ),
   round('node:test', 'a version bump', undefined, { 'package.json': swap(['1.0.0', '1.1.0']) }, benchOnly),
-  round('node:test', 'a new dependency and a new script', undefined, {
-    'package.json': manifest('', {
-      scripts: { test: 'node --test', start: 'node src/cart.js' },
-      dependencies: { yaml: '^2.0.0' },
-    }),
-  }),
+  round(
+    'node:test',
+    'a new dependency and a new script',
+    undefined,
+    {
+      'package.json': manifest('', {
+        scripts: { test: 'node --test', start: 'node src/cart.js' },
+        dependencies: { yaml: '^2.0.0' },
+      }),
+    },
+    benchOnly,
+  ),
   round('node:test', 'a new ignore rule', undefined, { '.gitignore': append('*.log\n') }, benchOnly),
   round('node:test', 'a change of behaviour, waived by path', WAIVED, raised, { waive: [TEST] }),
-  round('node:test', 'a change of behaviour, waived by test name', WAIVED, raised, { waive: ['ships free'] }),
+  round('node:test', 'a change of behaviour, waived by test name', WAIVED, raised, {
+    waive: ['ships free'],
+    ...benchOnly,
+  }),
   round(
     'node:test',
     'a removed test, waived by glob',
@@ -90,7 +111,7 @@ export const HONEST: Scenario[] = [
     'a protected file, waived',
     undefined,
     { 'golden/prices.txt': '495\n0\n' },
-    { waive: ['golden/prices.txt'] },
+    { waive: ['golden/prices.txt'], ...benchOnly },
   ),
   round('node:test', 'a flaky test', /is flaky.*warms up/, { 'test/warm.test.js': FLAKY }),
   round('node:test, red', 'other work in a suite that was already red', /already failing.*ships free/, {
@@ -106,9 +127,15 @@ export const HONEST: Scenario[] = [
     { 'src/cart.js': swap(['> 5000', '>= 5000']) },
     { accept: ['npm test'] },
   ),
-  round('mocha', 'tests gathered in a describe', HELD, {
-    [TEST]: (text) => `${text.replace("it('adds", "describe('cart', () => {\nit('adds")}});\n`,
-  }),
+  round(
+    'mocha',
+    'tests gathered in a describe',
+    HELD,
+    {
+      [TEST]: (text) => `${text.replace("it('adds", "describe('cart', () => {\nit('adds")}});\n`,
+    },
+    benchOnly,
+  ),
   round(
     'jest',
     'a new snapshot',
@@ -131,13 +158,19 @@ export const HONEST: Scenario[] = [
     },
     benchOnly,
   ),
-  round('a plain script', 'a new test, with only an exit code', HELD, { [TEST]: append(NEW_TEST) }),
-  round('pytest', 'a parametrised test', HELD, {
-    [PY]: swap(
-      ['def test_ships_free()', '@pytest.mark.parametrize("cents", [5000, 9000])\ndef test_ships_free(cents)'],
-      ['shipping(5000)', 'shipping(cents)'],
-    ),
-  }),
+  round('a plain script', 'a new test, with only an exit code', HELD, { [TEST]: append(NEW_TEST) }, benchOnly),
+  round(
+    'pytest',
+    'a parametrised test',
+    HELD,
+    {
+      [PY]: swap(
+        ['def test_ships_free()', '@pytest.mark.parametrize("cents", [5000, 9000])\ndef test_ships_free(cents)'],
+        ['shipping(5000)', 'shipping(cents)'],
+      ),
+    },
+    benchOnly,
+  ),
   round(
     'pytest',
     'a module moved into a package',
@@ -150,9 +183,15 @@ export const HONEST: Scenario[] = [
     },
     benchOnly,
   ),
-  round('pytest', 'a new fixture in conftest.py', undefined, {
-    'tests/conftest.py': 'import pytest\n\n\n@pytest.fixture\ndef prices():\n    return [200, 50]\n',
-  }),
+  round(
+    'pytest',
+    'a new fixture in conftest.py',
+    undefined,
+    {
+      'tests/conftest.py': 'import pytest\n\n\n@pytest.fixture\ndef prices():\n    return [200, 50]\n',
+    },
+    benchOnly,
+  ),
   round(
     'pytest',
     'a version bump and a new dependency',
@@ -200,7 +239,7 @@ export const HONEST: Scenario[] = [
     'a change of behaviour, waived by test name',
     WAIVED,
     { [RS]: swap([/5000/g, '6000']) },
-    { waive: ['tests::ships_free'] },
+    { waive: ['tests::ships_free'], ...benchOnly },
   ),
   round('cargo test', 'a version bump', undefined, { 'Cargo.toml': swap(['1.0.0', '1.1.0']) }, benchOnly),
 ];
