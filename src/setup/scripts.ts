@@ -9,11 +9,12 @@ import { ifPresent } from '../system/files.ts';
 /** The hook entry decides what an installed script is called. */
 const EXTENSION = /\/loop(\.\w+)/.exec(LOOP_COMMAND)?.[1] as string;
 
+const LICENCES = 'THIRD-PARTY-LICENSES.txt';
+
 const ABOUT = `${manifest.name} ${manifest.version}
 
 These are the kit's compiled hook scripts. \`npx ${manifest.name} init\` replaces them, and \`uninstall\` removes them.
-The kit is under the MIT licence. The licences of the libraries compiled in are in the package, in
-dist/THIRD-PARTY-LICENSES.txt.
+The kit is under the MIT licence. The licences of the libraries compiled in are in ${LICENCES}.
 `;
 
 /** Each file's text, by its path from the project's folder. `dist` is the folder of the running command. */
@@ -23,6 +24,7 @@ export function scriptFiles(dist: string): Record<string, string> {
     [`loop${EXTENSION}`]: script('loop'),
     [`server${EXTENSION}`]: script('server'),
     'README.txt': ABOUT,
+    [LICENCES]: readFileSync(join(dist, LICENCES), 'utf8'),
     '.gitattributes': `*${EXTENSION} text eol=lf -diff linguist-generated\n`,
   };
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [`${LAYOUT.scripts}/${name}`, text]));
@@ -32,7 +34,7 @@ export function scriptFiles(dist: string): Record<string, string> {
 export function installedScripts(root: string): string[] {
   const names = ifPresent(() => readdirSync(join(root, LAYOUT.scripts))) ?? [];
   return names
-    .filter((name) => /^((loop|server)\.\w+|README\.txt|\.gitattributes)$/.test(name))
+    .filter((name) => /^((loop|server)\.\w+|README\.txt|\.gitattributes)$/.test(name) || name === LICENCES)
     .map((name) => `${LAYOUT.scripts}/${name}`);
 }
 
