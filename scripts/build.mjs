@@ -54,25 +54,27 @@ const common = {
   define: { 'process.env.LH_FOLD_ID': JSON.stringify(digest('src/run')) },
 };
 
-// The hook scripts land in users' repositories, hence the banner. The two need nearly the same code, so `loop` holds
-// both and `server` only asks it for the other. They are CommonJS, because the hook entry loads them with require().
-const BANNER = '/* eslint-disable */\n// @ts-nocheck\n// Compiled by lh-codex-kit. `init` replaces this file.';
-const AS_SERVER = "globalThis[Symbol.for('lh-codex-kit.server')]";
-const LOOP = `if (${AS_SERVER}) require('./hooks/server.ts'); else require('./hooks/loop.ts');`;
-const SERVER = `${AS_SERVER} = true;\nrequire('./loop' + require('node:path').extname(__filename));`;
+// The hook scripts are CommonJS, because the hook entry loads them with require().
+const hookScript = (name, source) =>
+  build({
+    ...common,
+    ...source,
+    outfile: `dist/hooks/${name}.cjs`,
+    format: 'cjs',
+    banner: { js: '// Compiled by lh-codex-kit. `init` replaces this file.' },
+  });
+
+// The hooks need nearly the same code, so one bundle holds them all, and each starts only its own part.
+const HOOKS = ['loop', 'server'];
+const KIT = HOOKS.map((name) => `export const ${name} = () => require('./hooks/${name}.ts');`).join('\n');
 
 for (const name of existsSync('dist') ? readdirSync('dist') : []) {
   if (name !== 'web') rmSync(join('dist', name), { recursive: true });
 }
 const [pageInputs, ...bundles] = await Promise.all([
   page(),
-  build({
-    ...common,
-    stdin: { contents: LOOP, resolveDir: '.' },
-    outfile: 'dist/hooks/loop.cjs',
-    format: 'cjs',
-    banner: { js: BANNER },
-  }),
+  hookScript('kit', { stdin: { contents: KIT, resolveDir: '.' } }),
+  ...HOOKS.map((name) => hookScript(name, { entryPoints: ['hooks/start.ts'] })),
   build({
     ...common,
     entryPoints: ['install.ts'],
@@ -81,6 +83,5 @@ const [pageInputs, ...bundles] = await Promise.all([
     banner: { js: "import{createRequire as __require}from'node:module';const require=__require(import.meta.url);" },
   }),
 ]);
-writeFileSync('dist/hooks/server.cjs', `${BANNER}\n${SERVER}\n`);
 const inputs = [...pageInputs, ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))];
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(inputs).join('\n\n'));

@@ -1,6 +1,6 @@
 // The files of `.codex/lh`.
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { LOOP_COMMAND } from '../codex/entries.ts';
 import { LAYOUT } from '../codex/layout.ts';
@@ -8,6 +8,10 @@ import { ifPresent } from '../system/files.ts';
 
 /** The hook entry decides what an installed script is called. */
 const EXTENSION = /\/loop(\.\w+)/.exec(LOOP_COMMAND)?.[1] as string;
+
+const SCRIPTS = ['kit', 'loop', 'server'];
+
+export const isScript = (path: string): boolean => SCRIPTS.includes(parse(path).name);
 
 const LICENCES = 'THIRD-PARTY-LICENSES.txt';
 
@@ -21,8 +25,7 @@ The kit is under the MIT licence. The licences of the libraries compiled in are 
 export function scriptFiles(dist: string): Record<string, string> {
   const script = (name: string) => readFileSync(join(dist, 'hooks', `${name}.cjs`), 'utf8');
   const files = {
-    [`loop${EXTENSION}`]: script('loop'),
-    [`server${EXTENSION}`]: script('server'),
+    ...Object.fromEntries(SCRIPTS.map((name) => [name + EXTENSION, script(name)])),
     'README.txt': ABOUT,
     [LICENCES]: readFileSync(join(dist, LICENCES), 'utf8'),
     '.gitattributes': `*${EXTENSION} text eol=lf -diff linguist-generated\n`,
@@ -34,7 +37,7 @@ export function scriptFiles(dist: string): Record<string, string> {
 export function installedScripts(root: string): string[] {
   const names = ifPresent(() => readdirSync(join(root, LAYOUT.scripts))) ?? [];
   return names
-    .filter((name) => /^((loop|server)\.\w+|README\.txt|\.gitattributes)$/.test(name) || name === LICENCES)
+    .filter((name) => isScript(name) || ['README.txt', '.gitattributes', LICENCES].includes(name))
     .map((name) => `${LAYOUT.scripts}/${name}`);
 }
 

@@ -13,7 +13,7 @@ import { look } from '../changes.ts';
 import { hasCurrentEntries } from '../config-file.ts';
 import { configIn, hooksHome } from '../place.ts';
 import { ROLE_NAMES, roleFile, settingsOf, withRole } from '../role-file.ts';
-import { installedVersion, sameText, scriptFiles } from '../scripts.ts';
+import { installedVersion, isScript, sameText, scriptFiles } from '../scripts.ts';
 import { type Finding, fail, ok, RUN_INIT, warn } from './finding.ts';
 
 const initIn = (project: Project, dir: string): string =>
@@ -47,7 +47,7 @@ async function startProblem({ root }: Project): Promise<string | undefined> {
 /** Only scripts that are known to be this version's are started. */
 export async function scriptsFinding(project: Project, dist: string): Promise<Finding> {
   const home = hooksHome(project);
-  const scripts = Object.entries(scriptFiles(dist)).filter(([name]) => /\/(loop|server)\./.test(name));
+  const scripts = Object.entries(scriptFiles(dist)).filter(([name]) => isScript(name));
   const found = scripts.map(([name, wanted]) => ({
     name,
     wanted,
