@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { labelOf } from '../../run/describe.ts';
 import type { Command } from '../../run/results.ts';
 import { clip, listSome, oneLine } from '../../system/text.ts';
@@ -13,6 +14,14 @@ const MAX_DEPTH = 40;
 
 type Caller = Pick<Command, 'kind' | 'name' | 'run' | 'dir'>;
 
+/** The name of a file of test cases where it is an operand, and not an option's value. */
+const CASE_FILE =
+  /(?<=(?:^|\s)[^-\s]\S*\s+(?:[\w.][\w./-]*\/)?)(?:\w[\w.-]*\.(?:test|spec)\.[cm]?[jt]sx?|test_\w+\.py)(?=\s|$)/g;
+
+/** Commands that differ only in which file of test cases they run depend on the same things. A long run has hundreds. */
+const shapeOf = ({ kind, dir, run }: Caller): string =>
+  [kind === 'check', dir, run.replace(CASE_FILE, (name) => posix.extname(name))].join('\0');
+
 /**
  * The changed files that the commands depend on. Only the base is followed: to lead a command anywhere new, a round
  * must change something that the command already depended on.
@@ -21,6 +30,7 @@ async function watchesOf(files: Comparison, commands: Caller[]): Promise<(Watch 
   const watches: (Watch & { caller: Caller })[] = [];
   const seen = new Set<string>();
   for (const caller of commands) {
+    if (seen.size === seen.add(shapeOf(caller)).size) continue;
     let depth = 0;
     const trace: Trace = {
       files,
