@@ -1,13 +1,15 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { ifPresent, temporaryName, writeAtomic } from '../system/files.ts';
-import { gitRawList, rawInput } from './git.ts';
+import { ifPresent, readText, temporaryName, writeAtomic } from '../system/files.ts';
+import { fromRaw, gitRawList, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
 import { shadow, shadowFolder } from './shadow.ts';
 import { checkOut, hasObject, rawChanges } from './trees.ts';
+import { foldersAbove, lookWithin } from './worktree.ts';
 
 const IGNORE_FILE = /(^|[/\t])\.gitignore$/;
+const MAX_RULES_BYTES = 1024 * 1024;
 
 /** Makes `folder` hold the tree's `.gitignore` files and nothing else. */
 async function checkOutRules(repo: Repository, tree: string, folder: string): Promise<void> {
@@ -38,7 +40,10 @@ export async function ignoredByTree(repo: Repository, tree: string, paths: strin
   }
 }
 
-/** The same for a snapshot, which holds the lock: the rules stay checked out until a base has other ones. */
+/**
+ * The same for a snapshot, which holds the lock, and for paths that the working tree's rules do not ignore. The
+ * base's rules stay checked out until a base has other ones, and git is asked only where the two differ.
+ */
 export async function ignoredByBase(repo: Repository, base: string, paths: string[]): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
   const [folder, label] = [join(shadowFolder(repo), 'rules'), join(shadowFolder(repo), 'rules-of')];
@@ -51,5 +56,28 @@ export async function ignoredByBase(repo: Repository, base: string, paths: strin
     }
     writeAtomic(label, base);
   }
-  return ignoredByRules(repo, folder, paths);
+  const [now, then] = [rulesIn(repo.root), rulesIn(folder)];
+  const differs = (scope: string) => {
+    const rules = now(scope);
+    return rules === null || rules !== then(scope);
+  };
+  const scopesOf = (path: string) => ['', ...foldersAbove(path).map((above) => `${above}/`)];
+  const changed = new Set([...new Set(paths.flatMap(scopesOf))].filter(differs));
+  const doubtful = paths.filter((path) => scopesOf(path).some((scope) => changed.has(scope)));
+  return doubtful.length > 0 ? ignoredByRules(repo, folder, doubtful) : new Set();
+}
+
+/** Reads a folder's `.gitignore`. It gives null for one that is no plain file, is too large, or may not be read. */
+function rulesIn(root: string): (scope: string) => string | null {
+  const look = lookWithin(root);
+  return (scope) => {
+    const stats = look(`${scope}.gitignore`);
+    if (stats === undefined) return '';
+    if (stats === 'denied' || !stats.isFile()) return null;
+    try {
+      return readText(join(root, fromRaw(scope), '.gitignore'), MAX_RULES_BYTES) ?? null;
+    } catch {
+      return null;
+    }
+  };
 }
