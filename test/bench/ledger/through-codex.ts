@@ -1,6 +1,6 @@
 // The time of a tool call through the real Codex. Three sessions are open at once and take turns, call by call.
 import { stringify } from 'smol-toml';
-import { Fixture } from '../../support/fixture.ts';
+import { Fixture, type Session, sessionOf } from '../../support/fixture.ts';
 import { Interactive } from '../../support/interactive.ts';
 import type { Reply } from '../../support/model.ts';
 import { patch, say, shell } from '../../support/replies.ts';
@@ -22,6 +22,14 @@ async function withEmptyHooks(fixture: Fixture): Promise<Fixture> {
   return fixture;
 }
 
+/** A session with no time limit, as it spends most of its time waiting for its turn. */
+async function untimed(fixture: Fixture, root: Reply[]): Promise<Session> {
+  const model = await fixture.serve({ root });
+  const result = await fixture.exec(['codex', 'exec', '-s', 'workspace-write', 'Do the task.'], { timeout: 0 });
+  model.close();
+  return sessionOf(result, model);
+}
+
 export async function throughCodex(calls: number): Promise<void> {
   const create = () => new Fixture(sourceFiles(FILES));
   const arms = [
@@ -34,7 +42,7 @@ export async function throughCodex(calls: number): Promise<void> {
     const request = () => new Promise<(reply: Reply) => void>((resolve) => (asked = resolve));
     const next = request();
     const root = Array.from({ length: calls + 1 }, () => () => new Promise<Reply>((answer) => asked(answer)));
-    const session = arm.fixture.codex({ root });
+    const session = untimed(arm.fixture, root);
     const died = session.then(({ stderr }) => Promise.reject(new Error(`Codex ended early:\n${stderr.slice(-500)}`)));
     died.catch(() => {});
     return { ...arm, session, died, request, next, times: [] as number[] };
