@@ -19,6 +19,8 @@ export interface News {
   changed: Ranges;
   /** Nothing but the model's own patches did it. */
   own: boolean;
+  /** The model has read part of the file since. */
+  thenRead?: boolean;
 }
 
 export interface Knowledge {
@@ -29,7 +31,7 @@ export interface Knowledge {
   stale: Ranges;
   copies: Copy[];
   news?: News;
-  /** No change has been told since the last read. Only then is a move, or the model's own patch, worth a word. */
+  /** No change that came after the last read has been told. Only then is a move, or the model's own patch, worth a word. */
   justRead: boolean;
 }
 
@@ -45,7 +47,7 @@ export function afterRead(known: Knowledge, ranges: Ranges, copy?: Copy): Knowle
     fresh,
     stale: without(known.stale, ranges),
     copies: copy ? [...known.copies, copy].slice(-MAX_COPIES) : known.copies,
-    news: settled ? undefined : known.news && { ...known.news, changed },
+    news: settled ? undefined : known.news && { ...known.news, changed, thenRead: true },
     justRead: true,
   };
 }

@@ -7,11 +7,12 @@ import { Recent } from '../system/recent.ts';
 import { lines } from '../system/text.ts';
 import { type Attempt, judge, outcomeOf } from './attempts.ts';
 import { type Command, classify, mayWrite } from './command.ts';
-import { attempt, statOf } from './disk.ts';
+import { attempt, realPath, statOf } from './disk.ts';
 import type { LedgerFigures } from './figures.ts';
 import { SeenFiles } from './files.ts';
 import { type Namer, takeNews, viewOf } from './inform.ts';
 import { observePatch, observeReads, observeTargets, placeOf, type Stamps, stampsOf } from './observe.ts';
+import type { Read } from './reads.ts';
 import { type Pointer, Reuse } from './reuse.ts';
 import { isUntouched, type Scope, scopeOf } from './scope.ts';
 
@@ -76,6 +77,8 @@ export class ThreadLedger {
     if (govern) started.pointer = this.pointerFor(call, command, started);
     this.started.set(call.id, started);
     if (!mayWrite(command)) this.sweepMeanwhile(started);
+    // The script will be asked about when the read ends, and is best parsed while that runs.
+    if (command.reads.length > 0) setImmediate(() => attempt(() => this.around.conversation?.printsOnly(call)));
     return started.pointer ? { input: { command: started.pointer.command } } : {};
   }
 
@@ -110,7 +113,9 @@ export class ThreadLedger {
 
   private pointerFor(call: ToolCall, command: Command, started: Started): Pointer | undefined {
     const { conversation, commonDir, mayRead } = this.around;
-    if (!command.roots || !conversation?.printsOnly(call)) return undefined;
+    const isNew = ({ path }: Read) => !this.files.known.has(realPath(path) ?? '');
+    if (!command.roots || (command.onlyReads && command.reads.some(isNew))) return undefined;
+    if (!conversation?.printsOnly(call)) return undefined;
     // A write that was sent along with this call may land before it runs.
     for (const other of this.started.values()) {
       if (other.step === conversation.step && (!other.command || mayWrite(other.command))) return undefined;

@@ -1,10 +1,9 @@
 // npm run bench -- ledger [--only PART,PART] [--commands FILE] [--scripts FILE] [--steps N] [--seed N] [--calls N]
 import { parseArgs } from 'node:util';
-import { runOracle } from '../support/ledger-oracle.ts';
 import { commandShares, scriptShares } from './ledger/classified.ts';
+import { oracle } from './ledger/oracle.ts';
 import { longTask, ownWork, startUp } from './ledger/own-work.ts';
 import { throughCodex } from './ledger/through-codex.ts';
-import { printTable } from './table.ts';
 
 export default async function ledger(args: string[]): Promise<void> {
   const text = { type: 'string' } as const;
@@ -15,15 +14,11 @@ export default async function ledger(args: string[]): Promise<void> {
       commandShares(values.commands ?? new URL('ledger/commands.jsonl', import.meta.url));
       if (values.scripts) scriptShares(values.scripts);
     },
-    codex: () => throughCodex(Number(values.calls ?? 90)),
+    codex: () => throughCodex(Number(values.calls ?? 60)),
     server: ownWork,
     start: startUp,
     task: longTask,
-    oracle: async () => {
-      // It throws at the first wrong reuse, missed warning or false warning.
-      const tally = await runOracle(Number(values.seed ?? 3), Number(values.steps ?? 100_000));
-      printTable(['Oracle, with no fault found', 'Count'], Object.entries(tally));
-    },
+    oracle: () => oracle(Number(values.seed ?? 3), Number(values.steps ?? 100_000)),
   };
   for (const name of values.only?.split(',') ?? Object.keys(parts)) {
     const part = parts[name];

@@ -65,6 +65,15 @@ describe('inform', () => {
     );
   });
 
+  test('a warning that comes with a read does not silence the own patch that follows', async () => {
+    const { project, thread, context } = begin();
+    await context('cat f');
+    project.write({ f: source('f').replace('f 50 ', 'F 50 ') });
+    expect(await context('head f')).toContain('stale at lines 50.');
+    const edit = () => project.write({ f: project.read('f').replace('f 5 ', 'F 5 ') });
+    expect(await thread.patch('Update File: f', edit)).toContain('stale at lines 5.');
+  });
+
   test('the ends of an output that Codex cut count as read, and its middle does not', async () => {
     const text = source('f');
     const output = `Warning: truncated output (original token count: 9)\nTotal output lines: 60\n\n${text.slice(0, 100)}…9 tokens truncated…${text.slice(-100)}`;

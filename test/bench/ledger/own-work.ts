@@ -108,11 +108,7 @@ export async function startUp(): Promise<void> {
   ];
   printTable(
     ['Start-up', 'Median ms', 'Ratio'],
-    [
-      row('an empty Node', times.bare),
-      row('tools listed', times.listed),
-      row('first hook answered', times.ready),
-    ],
+    [row('an empty Node', times.bare), row('tools listed', times.listed), row('first hook answered', times.ready)],
   );
 }
 
