@@ -1,4 +1,4 @@
-// The time of a tool call through the real Codex. Three sessions are open at once and take turns, call by call.
+// The time of a tool call through the real Codex. The sessions are open at once and take turns, call by call.
 import { stringify } from 'smol-toml';
 import { Fixture, type Session, sessionOf } from '../../support/fixture.ts';
 import { Interactive } from '../../support/interactive.ts';
@@ -36,6 +36,7 @@ export async function throughCodex(calls: number): Promise<void> {
     { name: 'no hooks', fixture: create() },
     { name: 'an empty Node pair', fixture: await withEmptyHooks(create()) },
     { name: 'the kit, ledger: full', fixture: await create().init({ ledger: 'full' }) },
+    { name: 'the kit, ledger: off', fixture: await create().init({ ledger: 'off' }) },
   ].map((arm) => {
     let asked = (_answer: (reply: Reply) => void) => {};
     /** Settles when the session's model is next asked, with the way to answer. */
