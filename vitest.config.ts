@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -6,7 +7,7 @@ export default defineConfig({
     globalSetup: 'test/support/global-setup.ts',
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    // Most tests wait on child processes, so a worker for every core still leaves room.
-    maxWorkers: '100%',
+    // Much of a session is waiting: Codex alone takes two seconds to let go of an MCP server.
+    maxWorkers: Math.min(8, 2 * availableParallelism()),
   },
 });

@@ -22,6 +22,8 @@ export function printerOfScript(source: string): Printer | undefined {
   } catch {
     return undefined;
   }
+  // A read's hook can come before that of a patch sent along with it, and the patch still land first.
+  if (['Promise', 'apply_patch'].every((name) => tokens.some((token) => contentOf(token) === name))) return undefined;
   const isString = (token?: Token) => token?.type === tokTypes.string || token?.type === tokTypes.template;
   const workdirs = tokens.flatMap((token, at) => {
     if (contentOf(token) !== 'workdir') return [];

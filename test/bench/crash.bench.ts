@@ -7,7 +7,7 @@ import { printTable, within } from './table.ts';
 export default async function crash(args: string[]): Promise<void> {
   const { values } = parseArgs({ args, options: { cases: { type: 'string', default: '200' } }, strict: false });
   const cases = Number(values.cases);
-  const workers = Array.from({ length: availableParallelism() });
+  const workers = Array.from({ length: 2 * availableParallelism() });
   console.log(`Killing Codex and its hooks ${cases} times, at seeded moments. \`--cases N\` sets another number.\n`);
   const whole = Math.min(...(await Promise.all(workers.map(undisturbedMs))));
   // More moments than cases: one that falls after the run's end kills nothing, and does not count.

@@ -42,6 +42,14 @@ describe('after a run in which every text tries to forge a heading and drive the
     expect((await project.kit(['status'])).stdout).toMatch(
       /^COMPLETE {2}Make the files\n.*2 of 3 rounds passed\n +1 {2}PASS +Make a\n +2 {2}FAIL/,
     );
+    expect(JSON.parse((await project.kit(['status', '--json'])).stdout)).toMatchObject({
+      run: {
+        ...(await project.status()),
+        status: 'complete',
+        rounds: [{ n: 1, verdict: 'pass' }, { checkpoint: null }, {}],
+      },
+      space: { runs: 1 },
+    });
     expect((await project.kit(['log'])).stdout).toBe(project.verified().trimEnd());
     expect((await project.kit(['log', '2'])).stdout).toMatch(/accept r2\.1: .*failed[\s\S]*\n {2}fine\n/);
     expect((await project.kit(['log', '--all'])).stdout).toMatch(/^1-\w+ .*COMPLETE +3 rounds +Make the files$/);

@@ -7,7 +7,8 @@ import { fileURLToPath } from 'node:url';
 import { execa, type Options } from 'execa';
 import { parse, stringify as toml } from 'smol-toml';
 import { stringify as yaml } from 'yaml';
-import type { RunReport } from '../../src/loop/report.ts';
+import { currentHistory, type RunReport, reportOf } from '../../src/loop/report.ts';
+import { findProject } from '../../src/run/project.ts';
 import { type Model, type ModelRequest, type Script, startModel } from './model.ts';
 import { MODELS } from './replies.ts';
 import { scratch } from './scratch.ts';
@@ -147,10 +148,11 @@ export class Fixture {
     this.write({ 'AGENTS.md': this.read('AGENTS.md').replace(/```yaml lh-policy\n.*?```/s, () => block) });
   }
 
+  /** What `status --json` prints under `run`, without the cost of a process. */
   async status(): Promise<RunReport> {
-    const { stdout, stderr, exitCode } = await this.kit(['status', '--json']);
-    if (exitCode !== 0) throw new Error(`status failed: ${stderr}`);
-    return JSON.parse(stdout).run;
+    const project = await findProject(this.repo);
+    const id = project.store.latestId();
+    return JSON.parse(JSON.stringify(id === undefined ? null : reportOf(currentHistory(project, id))));
   }
 
   verified(): string {

@@ -1,11 +1,26 @@
 // The smallest project that rounds can run in: each step makes a file, and `test -f` accepts it.
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Files, Fixture } from './fixture.ts';
 import type { Reply } from './model.ts';
 import { say, write } from './replies.ts';
 
-export function tiny(policy: object = {}, files: Files = {}): Promise<Fixture> {
-  return new Fixture({ 'README.md': 'A project.\n', ...files }).init({ review: 'never', repairs: 0, ...policy });
+let installed: Promise<Fixture> | undefined;
+
+/** `init` runs once in each worker, and what it wrote is copied: it would otherwise be a good part of every test. */
+export async function tiny(policy: object = {}, files: Files = {}): Promise<Fixture> {
+  const fixture = new Fixture({ 'README.md': 'A project.\n', ...files });
+  const settings = { review: 'never', repairs: 0, ...policy };
+  if (fixture.exists('AGENTS.md') || fixture.exists('.codex')) return fixture.init(settings);
+  installed ??= new Fixture().init();
+  const model = await installed;
+  for (const name of ['AGENTS.md', '.codex', '.lh-state', '.git/lh'])
+    cpSync(model.path(name), fixture.path(name), { recursive: true });
+  const trust = readFileSync(join(model.home, 'config.toml'), 'utf8');
+  writeFileSync(join(fixture.home, 'config.toml'), trust.replaceAll(model.repo, fixture.repo));
+  fixture.setPolicy(settings);
+  return fixture;
 }
 
 /** A contract for making the file `name`. */
