@@ -78,9 +78,10 @@ const [pageInputs, ...bundles] = await Promise.all([
   build({
     ...common,
     entryPoints: ['install.ts'],
-    outfile: 'dist/install.js',
+    outdir: 'dist',
     format: 'esm',
-    banner: { js: "import{createRequire as __require}from'node:module';const require=__require(import.meta.url);" },
+    splitting: true,
+    banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
   }),
 ]);
 const inputs = [...pageInputs, ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))];

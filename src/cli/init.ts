@@ -17,9 +17,10 @@ import { planInstall, type Wishes } from '../setup/install.ts';
 import { placeFor, requireWorkablePlace, trustFolders } from '../setup/place.ts';
 import { DEFAULT, EFFORTS, MODEL_NAME, ROLE_NAMES, type RoleName } from '../setup/role-file.ts';
 import { indent, lines, oneLine } from '../system/text.ts';
+import { DIST } from './dist.ts';
 import { askChecks, askFolder, askRoles, askTrust, offerTrial, trustAlsoEnables } from './init-questions.ts';
 import { checksReport, fileNotes, nextStep } from './init-report.ts';
-import { changeDiff, changeList, DIST, findingText, hasTerminal } from './setup-output.ts';
+import { changeDiff, changeList, findingText, hasTerminal } from './setup-output.ts';
 import { EXIT, print } from './terminal.ts';
 
 type Options = Partial<Record<`${RoleName}${'Model' | 'Effort'}`, string>> & {

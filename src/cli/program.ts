@@ -2,21 +2,25 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError, messageOf } from '../system/errors.ts';
 import { plain } from '../system/text.ts';
-import { addAbandon } from './abandon.ts';
-import { addDiff } from './diff.ts';
-import { addDoctor } from './doctor.ts';
-import { addInit } from './init.ts';
-import { addLog } from './log.ts';
-import { addNote } from './note.ts';
-import { addPrune } from './prune.ts';
-import { addRollback } from './rollback.ts';
-import { addRun } from './run.ts';
-import { addStatus } from './status.ts';
-import { addStop } from './stop.ts';
 import { EXIT } from './terminal.ts';
-import { addUninstall } from './uninstall.ts';
-import { addVerify } from './verify.ts';
-import { addWeb } from './web.ts';
+
+/** In the order that `--help` lists them. Loading them all takes longer than most of them take to run. */
+const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
+  ['init', async () => (await import('./init.ts')).addInit],
+  ['doctor', async () => (await import('./doctor.ts')).addDoctor],
+  ['uninstall', async () => (await import('./uninstall.ts')).addUninstall],
+  ['status', async () => (await import('./status.ts')).addStatus],
+  ['log', async () => (await import('./log.ts')).addLog],
+  ['diff', async () => (await import('./diff.ts')).addDiff],
+  ['verify', async () => (await import('./verify.ts')).addVerify],
+  ['rollback', async () => (await import('./rollback.ts')).addRollback],
+  ['abandon', async () => (await import('./abandon.ts')).addAbandon],
+  ['prune', async () => (await import('./prune.ts')).addPrune],
+  ['run', async () => (await import('./run.ts')).addRun],
+  ['note', async () => (await import('./note.ts')).addNote],
+  ['stop', async () => (await import('./stop.ts')).addStop],
+  ['web', async () => (await import('./web.ts')).addWeb],
+]);
 
 /** Runs one command line. A command sets `process.exitCode` when a check fails or a run is unfinished. */
 export async function main(argv: string[]): Promise<void> {
@@ -30,20 +34,8 @@ export async function main(argv: string[]): Promise<void> {
     'after',
     '\nExit codes: 0 success, 1 a failed check or an unfinished run, 2 a usage or set-up error.',
   );
-  addInit(program);
-  addDoctor(program);
-  addUninstall(program);
-  addStatus(program);
-  addLog(program);
-  addDiff(program);
-  addVerify(program);
-  addRollback(program);
-  addAbandon(program);
-  addPrune(program);
-  addRun(program);
-  addNote(program);
-  addStop(program);
-  addWeb(program);
+  const named = COMMANDS.get(argv[2] ?? '');
+  for (const load of named ? [named] : COMMANDS.values()) (await load())(program);
   try {
     await program.parseAsync(argv);
   } catch (error) {

@@ -1,15 +1,11 @@
 // What `init`, `doctor` and `uninstall` print.
 import { dirname } from 'node:path/posix';
-import { fileURLToPath } from 'node:url';
 import { LAYOUT } from '../codex/layout.ts';
 import { type Change, diffOf, verbOf } from '../setup/changes.ts';
 import type { Finding } from '../setup/doctor/finding.ts';
 import { roleFile } from '../setup/role-file.ts';
 import { indent, lines, oneLine, plain } from '../system/text.ts';
 import { paint } from './terminal.ts';
-
-/** The folder of the running bundle, which has the compiled hooks beside it. */
-export const DIST = fileURLToPath(new URL('.', import.meta.url));
 
 export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 

@@ -1,9 +1,10 @@
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { findProject } from '../run/project.ts';
 import { activeRunner } from '../runner/control.ts';
 import { openBrowser } from '../web/browser.ts';
 import { startWorkbench } from '../web/server.ts';
+import { DIST } from './dist.ts';
 import { paint, print } from './terminal.ts';
 
 function portNumber(text: string): number {
@@ -21,8 +22,8 @@ export function addWeb(program: Command): void {
       const project = await findProject(process.cwd());
       const workbench = await startWorkbench(project, {
         port: options.port ?? 0,
-        page: fileURLToPath(new URL('web', import.meta.url)),
-        cli: [process.execPath, fileURLToPath(import.meta.url)],
+        page: join(DIST, 'web'),
+        cli: [process.execPath, join(DIST, 'install.js')],
       });
       const ended = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
       print(`The workbench is at ${workbench.address}`);

@@ -5,7 +5,6 @@ import type { Project } from '../run/project.ts';
 import { runningRound } from '../run/state.ts';
 import { publishMemory } from '../run/state-folder.ts';
 import { onExecutorStart } from './executor-start.ts';
-import { onExecutorStop } from './executor-stop.ts';
 import { holdGoal } from './goal.ts';
 import { deliverNews } from './news.ts';
 import { onPrompt } from './prompt.ts';
@@ -31,7 +30,7 @@ const CARRIES_NEWS: HookEvent['kind'][] = [
   'goal-complete',
 ];
 
-/** Answers one loop event. */
+/** Answers one loop event. Most need no auditor, so the three that do load it themselves. */
 export async function handle(project: Project, event: HookEvent): Promise<Answer> {
   try {
     if (event.agent) return await inSubagent(project, event, event.agent);
@@ -82,7 +81,9 @@ async function inSubagent(project: Project, event: HookEvent, agent: string): Pr
       return event.role === 'reviewer' ? onReviewerStart(project, event, agent) : {};
     case 'agent-stop': {
       const run = unfinishedRun(project);
-      if (run && runningRound(run)?.agent === agent) return onExecutorStop(project, event, run.id);
+      if (run && runningRound(run)?.agent === agent) {
+        return (await import('./executor-stop.ts')).onExecutorStop(project, event, run.id);
+      }
       return run?.reviewer?.agent === agent ? onReviewerStop(project, event, run, run.reviewer.subject) : {};
     }
     default:

@@ -10,7 +10,6 @@ import { readNext } from '../run/state-folder.ts';
 import { InputError } from '../system/errors.ts';
 import { spawnReviewer } from './review.ts';
 import { afterPendingStart, unfinishedRun } from './scene.ts';
-import { sealContract } from './seal.ts';
 
 function belongsToRun(run: Run | null, agent: string): boolean {
   return run !== null && [runningRound(run)?.agent, run.reviewer?.agent, ...run.spent].includes(agent);
@@ -47,7 +46,7 @@ export async function onSpawn(project: Project, event: EventOf<'spawn'>): Promis
     return run?.reviewDue && run.roundTurns.includes(event.turn) ? spawnReviewer(project, event) : {};
   }
   if (event.transcript && latestTurn(event.transcript)?.planning) return { refuse: REFUSAL.planning };
-  return sealContract(project, event, contract);
+  return (await import('./seal.ts')).sealContract(project, event, contract);
 }
 
 /** A follow-up would give an agent more work with no contract, or put words in a reviewer's ear. */

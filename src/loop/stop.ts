@@ -1,4 +1,3 @@
-import { audit } from '../audit/audit.ts';
 import { type Answer, combine } from '../codex/answers.ts';
 import type { EventOf } from '../codex/events.ts';
 import { latestTurn, turnHasEnded } from '../codex/transcript.ts';
@@ -75,6 +74,7 @@ async function gate(project: Project, event: EventOf<'stop'>, current: Run, exit
   if (!approach.audit) return approach.answer;
 
   const { run } = approach;
+  const { audit } = await import('../audit/audit.ts');
   const result = await audit(siteOf(project, run.id, event.transcript, event.turn), finalTerms(run));
   const { tree } = result;
   const facts = {
