@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { recordFault } from '../../src/run/pulse.ts';
-import { Fixture, PACKAGE_ROOT } from '../support/fixture.ts';
+import { Fixture, NPM_BIN } from '../support/fixture.ts';
 import { say } from '../support/replies.ts';
 import { configureUser, doctor, hookStates } from '../support/setup.ts';
 import { SHOP } from '../support/story.ts';
@@ -78,7 +78,7 @@ test('an edited entry, hooks turned off in the project, and a sandbox that canno
 
   shop.write({ '.codex/config.toml': config });
   appendFileSync(shop.path('.codex/config.toml'), '[features]\ncodex_hooks = false\n');
-  const real = join(PACKAGE_ROOT, 'node_modules/.bin/codex');
+  const real = join(NPM_BIN, 'codex');
   mkdirSync(join(shop.dir, 'bin'));
   const broken = `#!/bin/sh\n[ "$1" = sandbox ] && { echo 'no namespaces' >&2; exit 1; }\nexec '${real}' "$@"\n`;
   writeFileSync(join(shop.dir, 'bin/codex'), broken, { mode: 0o755 });

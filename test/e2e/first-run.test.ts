@@ -21,7 +21,7 @@ function terminalIn(fixture) {
 }
 
 test.skipIf(!hasTmux)('in tmux, a new user answers init, types `codex`, and sees the whole story', async () => {
-  const shop = new Fixture(SHOP, 'shop');
+  const shop = new Fixture(SHOP, 'shop').throughNpm();
   // The TUI's background server would outlive the test, and looks for updates.
   const features = { plugins: false, apps: false, daemon_auto_start: false };
   const model = await shop.serve({ ...STORY, config: { features } });

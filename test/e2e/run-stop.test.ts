@@ -21,7 +21,7 @@ const slowAudit = (file, last?) => ({
 });
 
 test('`stop` and Ctrl-C close the round, leave nothing behind, and the run resumes with its note', async () => {
-  const repo = await tiny({ max_failures: 1 });
+  const repo = (await tiny({ max_failures: 1 })).throughNpm();
   const files = readdirSync(repo.repo);
   const first = await startRun(repo, ['--task', 'Go'], { root: manages('b', 'c'), children: [[shell(SLEEP)]] });
   await fallsAsleep(repo);
@@ -53,7 +53,7 @@ test('`stop` and Ctrl-C close the round, leave nothing behind, and the run resum
 });
 
 test('neither a Codex that ignores the stop nor its check outlives a killed runner, and the run resumes', async () => {
-  const repo = await tiny();
+  const repo = (await tiny()).throughNpm();
   const { child } = await startRun(repo, ['--task', 'Go'], slowAudit('b', 'c'));
   await fallsAsleep(repo);
   const before = processesOf(repo).map(({ pid }) => pid);

@@ -1,6 +1,6 @@
 // A scratch repository with a scratch Codex home, and the real Codex and the built kit to run in it.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -14,6 +14,13 @@ import { MODELS } from './replies.ts';
 import { scratch } from './scratch.ts';
 
 export const PACKAGE_ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+/** Where npm puts its `codex`, which is a Node script that starts the binary. */
+export const NPM_BIN = join(PACKAGE_ROOT, 'node_modules/.bin');
+
+/** The binary's own folder, which spares each start a Node process. */
+const VENDOR = join(PACKAGE_ROOT, `node_modules/@openai/codex-${process.platform}-${process.arch}/vendor`);
+const CODEX_BIN = join(VENDOR, readdirSync(VENDOR)[0] as string, 'bin');
 
 export type Files = Record<string, string | Uint8Array | null>;
 
@@ -76,7 +83,7 @@ export class Fixture {
   /** A git repository with these files committed. */
   constructor(files: Files = {}, name = 'repo') {
     this.repo = join(this.dir, name);
-    const PATH = [join(PACKAGE_ROOT, 'node_modules/.bin'), process.env.PATH].join(delimiter);
+    const PATH = [CODEX_BIN, NPM_BIN, process.env.PATH].join(delimiter);
     this.env = {
       ...toolchainHomes(),
       PATH,
@@ -92,6 +99,12 @@ export class Fixture {
     this.git('init', '-q', '-b', 'main');
     this.write(files);
     this.commit();
+  }
+
+  /** From here on Codex starts as it does for most users: through npm's script. */
+  throughNpm(): this {
+    this.env.PATH = this.env.PATH?.replace(CODEX_BIN + delimiter, '') as string;
+    return this;
   }
 
   path(name: string): string {
