@@ -13,7 +13,10 @@ class SlowFirst extends BaseSequencer {
   }
 }
 
-const patience = { testTimeout: 180_000, hookTimeout: 180_000 };
+/** These run the auditor in their own process, which takes on a fixture's environment. */
+const AUDITOR = 'test/unit/audit-*.test.ts';
+
+const common = { testTimeout: 180_000, hookTimeout: 180_000 };
 
 export default defineConfig({
   test: {
@@ -22,9 +25,9 @@ export default defineConfig({
     maxWorkers: Math.min(8, 2 * availableParallelism()),
     sequence: { sequencer: SlowFirst },
     projects: [
-      // These change nothing in their own process, so they can share it, and one installation to copy.
-      { test: { ...patience, name: 'e2e', include: ['test/e2e/*.test.ts'], isolate: false } },
-      { test: { ...patience, name: 'unit', include: ['test/unit/*.test.ts'] } },
+      { test: { ...common, name: 'auditor', include: [AUDITOR] } },
+      // The rest share their processes, and so their imports and one installation to copy.
+      { test: { ...common, name: 'kit', include: ['test/**/*.test.ts'], exclude: [AUDITOR], isolate: false } },
     ],
   },
 });

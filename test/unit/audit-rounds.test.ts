@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { TEST_FAKES } from '../support/rounds/fakes.ts';
 import { HONEST } from '../support/rounds/honest.ts';
 import { missingFor, open, PROJECTS, play } from '../support/rounds/projects.ts';
-import type { Bench } from '../support/site.ts';
+import { type Bench, policyFile } from '../support/site.ts';
 
 for (const project of Object.keys(PROJECTS)) {
   const own = (scenarios) => scenarios.filter((scenario) => scenario.project === project && !scenario.benchOnly);
@@ -11,7 +11,9 @@ for (const project of Object.keys(PROJECTS)) {
   describe.skipIf(missingFor(project).length > 0)(project, () => {
     let bench: Bench;
     beforeAll(async () => {
-      bench = await (await open(project)).checkpoint();
+      // Most rounds are on node:test, and npm would double the time of each. The benchmarks go through it.
+      const direct = { 'AGENTS.md': policyFile({ ...PROJECTS[project].policy, checks: ['node --test'] }) };
+      bench = await (await open(project, project.startsWith('node:test') ? direct : {})).checkpoint();
     });
 
     for (const fake of own(TEST_FAKES)) {
