@@ -5,13 +5,17 @@ import { ledgerHandler } from '../ledger/ledger.ts';
 import { findProject, type Project } from '../run/project.ts';
 import { messageOf } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
+import { departure } from './departure.ts';
 import { answerFault } from './fault.ts';
 import { residentHandler } from './resident.ts';
 
 type Handler = (event: ToolEvent) => Answer | Promise<Answer>;
 
-/** The loop's guards and the ledger, side by side. A fault in one neither stops the other nor holds up the call. */
-export function toolHooks(cwd: string): HookAnswerer {
+/**
+ * The loop's guards and the ledger, side by side. A fault in one neither stops the other nor holds up the call.
+ * `leave` is called when no more events can come.
+ */
+export function toolHooks(cwd: string, leave = () => {}): HookAnswerer {
   const told = new Recent<string, true>(16);
   let project: Project | undefined;
 
@@ -29,7 +33,9 @@ export function toolHooks(cwd: string): HookAnswerer {
   const open = async (): Promise<Handler> => {
     project = await findProject(cwd);
     const [loop, ledger] = [residentHandler(project), ledgerHandler(project)];
+    const heard = departure(project, leave);
     return async (event) => {
+      heard(event);
       const ask = (handler: Handler) => safely(event.hook, () => handler(event));
       if (event.kind === 'before-tool') {
         const guarded = await ask(loop);

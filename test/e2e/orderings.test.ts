@@ -47,6 +47,17 @@ test("a verdict that no wait carries rides on the manager's next call", async ()
   expect(occurrences(session.manager, '[lh] Round 1: PASS')).toBe(1);
 });
 
+onLinux("an executor's server stays through a repair and ends with the round; the manager's stays", async () => {
+  const project = await tiny({ repairs: 1 });
+  const servers = () => processesOf(project).filter(isResidentServer).length;
+  const { manager, children } = await project.codex({
+    root: [...round(opening('a')), when(() => servers() === 1, write({ own: 'own' }))],
+    children: [[shell('true'), say('Done.'), write({ '.lh-state/mine': 'mine' }), ...maker('a')]],
+  });
+  expect(children[0]).toContain('is for the manager and the hooks');
+  expect(manager).toContain('As the manager you edit only');
+});
+
 test('a new spawn supersedes a running executor, whose late edit is refused and whose end is no verdict', async () => {
   const project = await tiny();
   const superseded = () => project.verified().includes('Round 1 — INTERRUPTED');
