@@ -3,4 +3,4 @@ import { join, parse } from 'node:path';
 import { loadCached } from '../src/system/code-cache.ts';
 
 const { dir, name, ext } = parse(__filename);
-loadCached<Record<string, () => void>>(join(dir, `kit${ext}`), require)[name]?.();
+loadCached<Record<string, () => void>>(join(dir, `kit${ext}`), name, require)[name]?.();
