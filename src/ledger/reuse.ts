@@ -31,7 +31,14 @@ export interface SearchRecord {
   receipt: Receipt;
 }
 
-/** Decides whether earlier output can stand in for a command. Its caller has made sure that the result is only printed. */
+/** Earlier output that could stand in for a command's `size` bytes. */
+export interface Offer {
+  text: string;
+  size: number;
+  parts: { path: string; ranges: Ranges }[];
+}
+
+/** Decides whether earlier output can stand in for a command. */
 export class Reuse {
   readonly searches = new Recent<string, SearchRecord>(100);
   /** What the latest pointers stood for, by file or by search. */
@@ -42,7 +49,7 @@ export class Reuse {
     private readonly nameOf: Namer,
   ) {}
 
-  ofReads(reads: Read[], call: number): Pointer | undefined {
+  ofReads(reads: Read[]): Offer | undefined {
     const parts = [];
     for (const { path: named, lines, numbered } of reads) {
       const path = realPath(named);
@@ -53,13 +60,13 @@ export class Reuse {
       parts.push({ path, name: this.nameOf(path), ranges, count: known.file.count, size: known.file.sizeOf(ranges) });
     }
     const size = parts.reduce((sum, part) => sum + part.size, 0);
-    return this.point(readPointer(parts), size, parts, call);
+    return { text: readPointer(parts), size, parts };
   }
 
-  ofSearch(key: string, digest: string, call: number): Pointer | undefined {
+  ofSearch(key: string, digest: string): Offer | undefined {
     const earlier = this.searches.get(key);
     if (earlier?.digest !== digest || !earlier.receipt.delivered) return undefined;
-    return this.point(SEARCH_POINTER, earlier.bytes, [{ path: key, ranges: ALL }], call);
+    return { text: SEARCH_POINTER, size: earlier.bytes, parts: [{ path: key, ranges: ALL }] };
   }
 
   /** Whether the model may be asking for this because it was given a pointer. */
@@ -68,7 +75,8 @@ export class Reuse {
     return last !== undefined && call - last.call <= SECOND_ASK && overlap(last.ranges, ranges);
   }
 
-  private point(text: string, size: number, parts: { path: string; ranges: Ranges }[], call: number) {
+  /** Its caller has made sure that the command's result is only printed. */
+  point({ text, size, parts }: Offer, call: number): Pointer | undefined {
     const added = Buffer.byteLength(text) + 1;
     if (size < added * MIN_GAIN || parts.some(({ path, ranges }) => this.wasPointed(path, call, ranges))) return;
     for (const { path, ranges } of parts) {

@@ -77,8 +77,9 @@ export class ThreadLedger {
     if (govern) started.pointer = this.pointerFor(call, command, started);
     this.started.set(call.id, started);
     if (!mayWrite(command)) this.sweepMeanwhile(started);
-    // The script will be asked about when the read ends, and is best parsed while that runs.
-    if (command.reads.length > 0) setImmediate(() => attempt(() => this.around.conversation?.printsOnly(call)));
+    // The script will be asked about when the command ends, and is best parsed while that runs.
+    if (command.reads.length > 0 || started.scope)
+      setImmediate(() => attempt(() => this.around.conversation?.printsOnly(call)));
     return started.pointer ? { input: { command: started.pointer.command } } : {};
   }
 
@@ -115,15 +116,18 @@ export class ThreadLedger {
     const { conversation, commonDir, mayRead } = this.around;
     const isNew = ({ path }: Read) => !this.files.known.has(realPath(path) ?? '');
     if (!command.roots || (command.onlyReads && command.reads.some(isNew))) return undefined;
-    if (!conversation?.printsOnly(call)) return undefined;
+    if (!conversation) return undefined;
     // A write that was sent along with this call may land before it runs.
     for (const other of this.started.values()) {
       if (other.step === conversation.step && (!other.command || mayWrite(other.command))) return undefined;
     }
     if (!command.folders.every((folder) => statOf(folder)?.isDirectory())) return undefined;
-    if (command.onlyReads) return this.reuse.ofReads(command.reads, this.calls);
-    started.scope = scopeOf(command.roots, commonDir, mayRead);
-    return started.scope && this.reuse.ofSearch(started.key, started.scope.digest, this.calls);
+    if (!command.onlyReads) started.scope = scopeOf(command.roots, commonDir, mayRead);
+    const offer = command.onlyReads
+      ? this.reuse.ofReads(command.reads)
+      : started.scope && this.reuse.ofSearch(started.key, started.scope.digest);
+    // Asked last, since it takes a parse of every running script.
+    return offer && conversation.printsOnly(call) ? this.reuse.point(offer, this.calls) : undefined;
   }
 
   private observe(call: ToolCall, command: Command, { key, stamps, scope }: Started, ending?: Ending): void {

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent } from '../system/files.ts';
 import { withLock } from '../system/lock.ts';
 import type { Entry, Opened, RunEvent } from './events.ts';
 import { fold } from './fold.ts';
@@ -71,7 +70,7 @@ export class RunStore {
 
   /** The ids of all runs, also of those that have no journal. */
   folders(): string[] {
-    const names = (ifPresent(() => readdirSync(this.root)) ?? []).filter((name) => /^\d+-/.test(name));
+    const names = (existsSync(this.root) ? readdirSync(this.root) : []).filter((name) => /^\d+-/.test(name));
     return names.sort((first, second) => Number.parseInt(first, 10) - Number.parseInt(second, 10));
   }
 

@@ -14,7 +14,7 @@ export default async function ledger(args: string[]): Promise<void> {
       commandShares(values.commands ?? new URL('ledger/commands.jsonl', import.meta.url));
       if (values.scripts) scriptShares(values.scripts);
     },
-    codex: () => throughCodex(Number(values.calls ?? 60)),
+    codex: () => throughCodex(Number(values.calls ?? 200)),
     server: ownWork,
     start: startUp,
     task: longTask,

@@ -5,7 +5,7 @@ import { Interactive } from '../../support/interactive.ts';
 import type { Reply } from '../../support/model.ts';
 import { patch, say, shell } from '../../support/replies.ts';
 import { median, printTable, within } from '../table.ts';
-import { sourceFiles, task } from './workload.ts';
+import { type Step, sourceFiles, task } from './workload.ts';
 
 const FILES = 30;
 const AIM = 1.05;
@@ -22,6 +22,17 @@ async function withEmptyHooks(fixture: Fixture): Promise<Fixture> {
   return fixture;
 }
 
+const replyTo = (step: Step): Reply =>
+  'command' in step ? shell(step.command) : patch(`*** Update File: ${step.path}\n@@\n-${step.old}\n+${step.text}`);
+
+/** After one short session, which leaves the server's compiled code behind as any user's first does. */
+async function used(fixture: Fixture): Promise<Fixture> {
+  const steps = task(FILES, 0);
+  await fixture.codex({ root: Array.from({ length: 14 }, () => replyTo(steps.next().value)) });
+  fixture.git('checkout', '-q', 'src');
+  return fixture;
+}
+
 /** A session with no time limit, as it spends most of its time waiting for its turn. */
 async function untimed(fixture: Fixture, root: Reply[]): Promise<Session> {
   const model = await fixture.serve({ root });
@@ -35,8 +46,8 @@ export async function throughCodex(calls: number): Promise<void> {
   const arms = [
     { name: 'no hooks', fixture: create() },
     { name: 'an empty Node pair', fixture: await withEmptyHooks(create()) },
-    { name: 'the kit, ledger: full', fixture: await create().init({ ledger: 'full' }) },
-    { name: 'the kit, ledger: off', fixture: await create().init({ ledger: 'off' }) },
+    { name: 'the kit, ledger: full', fixture: await used(await create().init({ ledger: 'full' })) },
+    { name: 'the kit, ledger: off', fixture: await used(await create().init({ ledger: 'off' })) },
   ].map((arm) => {
     let asked = (_answer: (reply: Reply) => void) => {};
     /** Settles when the session's model is next asked, with the way to answer. */
@@ -53,9 +64,7 @@ export async function throughCodex(calls: number): Promise<void> {
   // Nothing is read twice, so that no arm gains by running less.
   const steps = task(FILES, 0);
   for (let call = 0; call < calls; call++) {
-    const step = steps.next().value;
-    const reply =
-      'command' in step ? shell(step.command) : patch(`*** Update File: ${step.path}\n@@\n-${step.old}\n+${step.text}`);
+    const reply = replyTo(steps.next().value);
     for (const [turn] of arms.entries()) {
       const arm = arms[(call + turn) % arms.length] as (typeof arms)[0];
       const answer = await arm.next;
