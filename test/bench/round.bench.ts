@@ -4,19 +4,25 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { type Fixture, PACKAGE_ROOT } from '../support/fixture.ts';
 import type { ModelRequest } from '../support/model.ts';
-import { round } from '../support/replies.ts';
+import { next, spawn, wait } from '../support/replies.ts';
 import { SHOP, STORY } from '../support/story.ts';
 import { maker, opening, step, tiny } from '../support/tiny.ts';
 import { median, printTable, within } from './table.ts';
 
-const ROUNDS = 6;
+const ROUNDS = 8;
 const REPEATS = 3;
 
 /** The time from each round's first request to the next round's. The first round also opens the run, and is left out. */
 async function roundTimes(project: Fixture): Promise<number[]> {
   const names = Array.from({ length: ROUNDS }, (_, index) => `file${index}`);
-  const root = names.flatMap((name, index) => round(index === 0 ? opening(name) : step(name)));
+  const root = names.flatMap((name, index) => [
+    next(index === 0 ? opening(name) : step(name)),
+    // As the kit would rewrite it, for the sake of the runs without the kit.
+    spawn({ agent_type: 'lh_executor', task_name: name, fork_turns: 'none' }),
+    wait(),
+  ]);
   const { requests } = await project.codex({ root, children: names.map(maker) });
+  if (!names.every((name) => project.exists(name))) throw new Error('Not every timed round did its work.');
   const starts = requests.filter(({ role, turn }) => role === 'root' && turn % 3 === 0).map(({ at }) => at);
   return starts.slice(2, ROUNDS + 1).map((at, index) => at - (starts[index + 1] as number));
 }
