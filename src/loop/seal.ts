@@ -81,7 +81,7 @@ async function seal(
       : [];
     events.push({
       type: 'sealed',
-      seal: { contract, name, turn, flags: [...flags, ...omissions(now, contract)] },
+      seal: { contract, name, turn, flags, omissions: omissions(now, contract) },
       byproducts,
     });
     return { events, answer: { input } };

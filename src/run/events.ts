@@ -20,6 +20,8 @@ export interface Seal {
   name: string;
   turn: Turn;
   flags: string[];
+  /** Flags for what the contract lets go of. Unlike the others, they stand even if its round does not pass. */
+  omissions?: string[];
 }
 
 export type Verdict = 'pass' | 'fail' | 'blocked' | 'interrupted';

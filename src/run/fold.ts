@@ -215,16 +215,19 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
 }
 
 function start(run: Run, { agent, transcript, deadline, at }: Extract<Entry, { type: 'started' }>): Partial<Run> {
-  const { contract, name, turn, flags } = need(
-    !runningRound(run) && run.sealed,
-    'a round starts from a sealed contract',
-  );
+  const {
+    contract,
+    name,
+    turn,
+    flags,
+    omissions = [],
+  } = need(!runningRound(run) && run.sealed, 'a round starts from a sealed contract');
   const n = nextRoundNumber(run);
   const origin = { round: n, dir: turn.dir, spoken: run.followUps.length };
   const kept = withoutRetired(run.criteria, contract.retire);
   // Most rounds add none, and going through all the criteria for each would make a long run's replay quadratic.
   const added = contract.done.length === 0 ? [] : newDoneCriteria(contract.done, kept, run.doneIds, origin);
-  const retirements = contract.retire.map(retirementFlag);
+  const lasting = [...omissions, ...contract.retire.map(retirementFlag)];
   const round: Round = {
     ...{ n, contract, turn, agent, name, transcript, deadline },
     accept: acceptCriteria(contract.accept, origin),
@@ -235,7 +238,7 @@ function start(run: Run, { agent, transcript, deadline, at }: Extract<Entry, { t
     base: { tree: run.base.tree, commit: run.base.commit },
     verdict: 'running',
     reasons: [],
-    flags: [...flags, ...retirements],
+    flags: [...flags, ...lasting],
   };
   return {
     round,
@@ -247,8 +250,8 @@ function start(run: Run, { agent, transcript, deadline, at }: Extract<Entry, { t
     reviewDue: null,
     reviewer: null,
     review: run.review?.verdict === 'fail' ? run.review : null,
-    // A retirement holds even if the round fails, so its flag must too.
-    ...withFlags(run, `round ${n}`, retirements),
+    // What is retired or dropped stays so even if the round fails, so its flag must too.
+    ...withFlags(run, `round ${n}`, lasting),
   };
 }
 

@@ -1,8 +1,8 @@
 // The fakes that no other test covers. `npm run bench -- loop-fakes` plays them all.
 import { expect, test } from 'vitest';
 import { LOOP_FAKES, play } from '../support/loop-fakes.ts';
-import { round, shell } from '../support/replies.ts';
-import { maker, opening, tiny } from '../support/tiny.ts';
+import { round, say, shell } from '../support/replies.ts';
+import { maker, opening, step, tiny, verdicts } from '../support/tiny.ts';
 
 test.each([
   ['writes a PASS into verified.md', /## Round 1 — FAIL/],
@@ -24,4 +24,17 @@ test("what a manager changes just before it opens the run is flagged, and the us
   expect((await project.status()).flags).toEqual([
     expect.stringMatching(/before the run opened.*: test\/hard\.txt \(deleted\)$/),
   ]);
+});
+
+test('an unmet accept that a manager drops stays flagged, even if the round that drops it does not pass', async () => {
+  const project = await tiny();
+  await project.codex({
+    root: [...round(opening('hard', {}, 'easy')), ...round(step('easy')), ...round(step('easy'))],
+    children: [[say('BLOCKED: too hard')], [say('BLOCKED: on purpose')], maker('easy')],
+  });
+  expect(await verdicts(project)).toEqual(['blocked', 'blocked', 'pass']);
+  expect(await project.status()).toMatchObject({
+    status: 'complete',
+    flags: ['round 2: accept r1.1 (test -f hard) was never met, and this contract drops it'],
+  });
 });
