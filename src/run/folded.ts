@@ -68,7 +68,7 @@ function fromSaved(journal: string, stamp: string): Folded | undefined {
     const saved: Folded = JSON.parse(readFileSync(stateFile(journal), 'utf8'));
     if (saved.stamp === stamp) return saved.rendered === statSync(memoryFile(journal)).size ? saved : undefined;
     const codeAndFile = (version: string) => version.split(':', 2).join();
-    const earlier = codeAndFile(saved.stamp) === codeAndFile(stamp) && savedMemory(journal, saved);
+    const earlier = codeAndFile(saved.stamp) === codeAndFile(stamp) && savedMemory(journal, saved)?.toString();
     const later = earlier ? render(journal, stamp, earlier, saved) : undefined;
     return later && later.position.lines > saved.position.lines ? later : undefined;
   } catch {
@@ -76,15 +76,15 @@ function fromSaved(journal: string, stamp: string): Folded | undefined {
   }
 }
 
-/** The text of `verified.md` as of `folded`, or of a later state if the copy on disk has been lost. */
-export function memoryOf(journal: string, folded: Folded): string {
-  if (folded.memory !== undefined) return folded.memory;
-  return savedMemory(journal, folded) ?? (render(journal, folded.stamp, '').memory as string);
+/** The bytes of `verified.md` as of `folded`, or of a later state if the copy on disk has been lost. */
+export function memoryOf(journal: string, folded: Folded): Buffer {
+  if (folded.memory !== undefined) return Buffer.from(folded.memory);
+  return savedMemory(journal, folded) ?? Buffer.from(render(journal, folded.stamp, '').memory as string);
 }
 
-function savedMemory(journal: string, { rendered }: Folded): string | undefined {
+function savedMemory(journal: string, { rendered }: Folded): Buffer | undefined {
   const bytes = ifPresent(() => readFileSync(memoryFile(journal)));
-  return bytes && rendered !== undefined && bytes.length >= rendered ? bytes.toString('utf8', 0, rendered) : undefined;
+  return bytes && rendered !== undefined && bytes.length >= rendered ? bytes.subarray(0, rendered) : undefined;
 }
 
 /** The caller holds the lock. The state is written last, so it is trusted only when the rendered copy is whole too. */

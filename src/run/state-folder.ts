@@ -25,15 +25,15 @@ export function removeNext(dir: string): void {
   if (isFolder(folder)) insideFolder(folder, () => rmSync('next.yaml', { force: true, recursive: true }));
 }
 
-function put(name: string, text: string): void {
+function put(name: string, bytes: Buffer): void {
   const stats = ifPresent(() => lstatSync(name));
-  if (stats?.isFile() && stats.size === Buffer.byteLength(text) && readFileSync(name, 'utf8') === text) return;
+  if (stats?.isFile() && stats.size === bytes.length && readFileSync(name).equals(bytes)) return;
   if (stats?.isDirectory()) rmSync(name, { recursive: true });
-  writeAtomic(name, text);
+  writeAtomic(name, bytes);
 }
 
 /** Makes `.lh-state/` in `dir` hold these files, whatever was done to it. */
-export function writeStateFiles(dir: string, files: Record<string, string>): void {
+export function writeStateFiles(dir: string, files: Record<string, string | Buffer>): void {
   const folder = join(dir, LAYOUT.state);
   if (!isFolder(folder)) {
     insideFolder(dir, () => {
@@ -42,7 +42,7 @@ export function writeStateFiles(dir: string, files: Record<string, string>): voi
     });
   }
   insideFolder(folder, () => {
-    for (const [name, text] of Object.entries({ '.gitignore': '*\n', ...files })) put(name, text);
+    for (const [name, text] of Object.entries({ '.gitignore': '*\n', ...files })) put(name, Buffer.from(text));
   });
 }
 
@@ -54,7 +54,7 @@ export async function publishMemory(project: Project): Promise<void> {
   await store.locked(() => {
     const run = store.latest();
     if (!run) return;
-    const text = store.memory(run.id);
+    const text = store.memoryBytes(run.id);
     const dirs = new Set([project.root, join(project.repo.root, run.dir)]);
     if (run.status === 'open' || existsSync(join(project.cwd, LAYOUT.state))) dirs.add(project.cwd);
     for (const dir of dirs) {

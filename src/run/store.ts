@@ -98,6 +98,11 @@ export class RunStore {
 
   /** The text of a run's `verified.md`. */
   memory(id: string): string {
+    return this.memoryBytes(id).toString();
+  }
+
+  /** Every hook compares these with the published copy, and late in a run decoding them would be felt. */
+  memoryBytes(id: string): Buffer {
     return memoryOf(this.journal(id), this.load(id));
   }
 
