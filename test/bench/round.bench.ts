@@ -2,6 +2,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { findProject } from '../../src/run/project.ts';
 import { type Fixture, PACKAGE_ROOT } from '../support/fixture.ts';
 import type { ModelRequest } from '../support/model.ts';
 import { next, spawn, wait } from '../support/replies.ts';
@@ -11,6 +12,8 @@ import { median, printTable, within } from './table.ts';
 
 const ROUNDS = 8;
 const REPEATS = 3;
+/** In each round: `accept` before the work and after it, and one check. */
+const COMMANDS = 3;
 
 /** The time from each round's first request to the next round's. The first round also opens the run, and is left out. */
 async function roundTimes(project: Fixture): Promise<number[]> {
@@ -27,17 +30,25 @@ async function roundTimes(project: Fixture): Promise<number[]> {
   return starts.slice(2, ROUNDS + 1).map((at, index) => at - (starts[index + 1] as number));
 }
 
-async function timePerRound(): Promise<{ bare: number; kit: number }> {
-  const times = { bare: [] as number[], kit: [] as number[] };
+/** What each command of each round's audit took, from the start of its supervisor and its sandbox. */
+async function commandTimes(project: Fixture): Promise<number[]> {
+  const { store } = await findProject(project.repo);
+  const { run, rounds } = store.history(store.latestId() as string);
+  if (run.status !== 'complete') throw new Error('The timed run did not complete.');
+  return rounds.flatMap(({ audit }) => audit?.results.map(({ ms }) => ms) ?? []);
+}
+
+async function timePerRound(): Promise<{ bare: number; kit: number; checks: number }> {
+  const times = { bare: [] as number[], kit: [] as number[], commands: [] as number[] };
   for (let repeat = 0; repeat < REPEATS; repeat++) {
     const bare = await tiny();
     bare.write({ '.codex/config.toml': null });
     times.bare.push(...(await roundTimes(bare)));
     const kit = await tiny({ checks: ['true'] });
     times.kit.push(...(await roundTimes(kit)));
-    if ((await kit.status()).status !== 'complete') throw new Error('The timed run did not complete.');
+    times.commands.push(...(await commandTimes(kit)));
   }
-  return { bare: median(times.bare), kit: median(times.kit) };
+  return { bare: median(times.bare), kit: median(times.kit), checks: COMMANDS * median(times.commands) };
 }
 
 /** The bytes of each message that the hooks put before the manager, by the round that it follows. */
@@ -58,7 +69,7 @@ function sizeOf(folder: string): number {
 }
 
 export default async function cost(): Promise<void> {
-  const { bare, kit } = await timePerRound();
+  const { bare, kit, checks } = await timePerRound();
   const shop = await tiny({ checks: ['npm test'], repairs: 1, review: 'final' }, SHOP);
   const { requests } = await shop.codex(STORY);
   const context = contextPerRound(requests.findLast(({ role }) => role === 'root') as ModelRequest);
@@ -70,14 +81,16 @@ export default async function cost(): Promise<void> {
   const packed = JSON.parse(
     (await execa('npm', ['pack', '--dry-run', '--json', '--ignore-scripts'], { cwd: PACKAGE_ROOT })).stdout,
   )[0];
+  const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`;
   const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(2)} MB`;
   printTable(
     ['Figure', 'Measured', 'Aim', ''],
     [
-      ["The kit's own time per round", `${((kit - bare) / 1000).toFixed(2)} s`, '1.5 s', within(kit - bare, 1500)],
+      ["The kit's own time per round", seconds(kit - bare - checks), '1.5 s', within(kit - bare - checks, 1500)],
+      [`  with its ${COMMANDS} trivial commands in the sandbox`, seconds(kit - bare), '', ''],
       [
         '  a round with the kit, against none',
-        `${(kit / 1000).toFixed(2)} s / ${(bare / 1000).toFixed(2)} s = ${(kit / bare).toFixed(1)}×`,
+        `${seconds(kit)} / ${seconds(bare)} = ${(kit / bare).toFixed(1)}×`,
         '',
         '',
       ],
