@@ -91,7 +91,7 @@ export async function crashAndResume(killAfterMs: number): Promise<Aftermath> {
         ?.slice(3) ?? 'No run yet',
     lostRounds: [...announced].filter((n) => !passes.some((round) => round.n === Number(n))).length,
     falsePasses: passes.filter(({ checkpoint, step }) => !holds(checkpoint, step.slice(-1))).length,
-    strays: strays.map(({ command }) => command.slice(0, 200)),
+    strays: strays.map(({ command }) => command.replace(/(?<=^.{60}).*(?=.{240}$)/s, ' … ')),
     resumed:
       !stuck &&
       run.status === 'complete' &&
