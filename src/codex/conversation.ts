@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { attempt } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
 import { type ReadAccess, readAccessOf } from './read-access.ts';
 import { type Printer, printerOfCall, printerOfScript } from './script.ts';
@@ -38,13 +39,7 @@ function printerOf(open: OpenCall): Printer | null {
   return open.printer;
 }
 
-function realOrSame(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
-  }
-}
+const realOrSame = (path: string): string => attempt(() => realpathSync.native(path)) ?? path;
 
 function textsOf(output: unknown): string[] {
   return Array.isArray(output) ? output.map((item) => String(item?.text ?? '')) : [String(output)];

@@ -1,14 +1,7 @@
 // The ledger's looks at files that anyone may have written. Whatever goes wrong, the answer is "not known".
 import { closeSync, constants, fstatSync, openSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { attempt } from '../system/errors.ts';
 import { readRange } from '../system/files.ts';
-
-export function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
 
 export const realPath = (path: string): string | undefined => attempt(() => realpathSync.native(path));
 export const statOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));

@@ -10,8 +10,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
-import { attempt } from './disk.ts';
 
 /** What the ledger has done. */
 export interface LedgerFigures {

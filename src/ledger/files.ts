@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
+import { attempt } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
-import { attempt } from './disk.ts';
 import { afterChange, type Knowledge, unread } from './knowledge.ts';
 import { TextFile } from './text-file.ts';
 

@@ -4,7 +4,8 @@ import { LAYOUT } from '../codex/layout.ts';
 import { type Policy, readPolicy } from '../run/policy.ts';
 import type { Project } from '../run/project.ts';
 import { isUnfinished } from '../run/state.ts';
-import { attempt, isSettled, sameStamp, statOf } from './disk.ts';
+import { attempt } from '../system/errors.ts';
+import { isSettled, sameStamp, statOf } from './disk.ts';
 
 export type Mode = Policy['ledger'];
 

@@ -3,8 +3,9 @@ import { createHash } from 'node:crypto';
 import { opendirSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { attempt } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
-import { attempt, readPlainFile, realPath, sameStamp, statOf } from './disk.ts';
+import { readPlainFile, realPath, sameStamp, statOf } from './disk.ts';
 import type { Root } from './searches.ts';
 
 const MAX_ENTRIES = 150;

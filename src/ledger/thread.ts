@@ -3,11 +3,12 @@ import { failureNudge, repeatNudge, staleWarning } from '../../templates/ledger.
 import type { Answer } from '../codex/answers.ts';
 import type { Conversation, Ending } from '../codex/conversation.ts';
 import { addedPaths, type ToolCall } from '../codex/tool-events.ts';
+import { attempt } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
 import { lines } from '../system/text.ts';
 import { type Attempt, judge, outcomeOf } from './attempts.ts';
 import { type Command, classify, mayWrite } from './command.ts';
-import { attempt, realPath, statOf } from './disk.ts';
+import { realPath, statOf } from './disk.ts';
 import type { LedgerFigures } from './figures.ts';
 import { SeenFiles } from './files.ts';
 import { type Namer, takeNews, viewOf } from './inform.ts';

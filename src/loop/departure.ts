@@ -1,7 +1,7 @@
 import type { Origin } from '../codex/events.ts';
 import { turnHasEnded } from '../codex/transcript.ts';
-import { attempt } from '../ledger/disk.ts';
 import type { Project } from '../run/project.ts';
+import { attempt } from '../system/errors.ts';
 
 const LOOK_MS = 250;
 
@@ -13,7 +13,10 @@ export function departure(project: Project, leave: () => void): (event: Origin) 
   let first: Origin | undefined;
   let looking: NodeJS.Timeout | undefined;
   return (event) => {
-    if (first) return void (event.agent === first.agent || clearInterval(looking));
+    if (first) {
+      if (event.agent !== first.agent) clearInterval(looking);
+      return;
+    }
     first = event;
     const { agent, transcript } = event;
     if (agent === null || transcript === null) return;

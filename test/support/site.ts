@@ -14,13 +14,13 @@ import { readPolicy, requirePolicy } from '../../src/run/policy.ts';
 import { findProject } from '../../src/run/project.ts';
 import type { Base, Command } from '../../src/run/results.ts';
 import { type Files, Fixture } from './fixture.ts';
+import { policyFile as sectionWith } from './recorded-run.ts';
 import { scratch, scratchRoot } from './scratch.ts';
 
 export const has = (program: string): boolean =>
   spawnSync(program, [program === 'go' ? 'version' : '--version']).status === 0;
 
-export const policyFile = (policy: object): string =>
-  `<!-- lh-codex-kit:begin -->\n\`\`\`yaml lh-policy\n${JSON.stringify(policy)}\n\`\`\`\n<!-- lh-codex-kit:end -->\n`;
+export const policyFile = (policy: object): string => sectionWith(JSON.stringify(policy));
 
 export interface RoundOptions {
   accept?: string[];

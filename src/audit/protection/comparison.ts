@@ -5,6 +5,7 @@ import type { Repository } from '../../git/repository.ts';
 import { MAX_FILE_BYTES } from '../../git/snapshot.ts';
 import type { Change } from '../../git/trees.ts';
 import { repoPath } from '../../run/project.ts';
+import { attempt } from '../../system/errors.ts';
 import { readText } from '../../system/files.ts';
 
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
@@ -14,15 +15,6 @@ export const child = (folder: string, name: string): string => (folder ? `${fold
 /** A folder, then each one above it, up to the repository's root. */
 export function upwards(folder: string): string[] {
   return folder === '' ? [''] : [folder, ...upwards(folderOf(folder))];
-}
-
-/** Any word of a command may be tried as a path, so a name that the system refuses is simply not a file. */
-function attempt<T>(operation: () => T): T | undefined {
-  try {
-    return operation();
-  } catch {
-    return undefined;
-  }
 }
 
 function remembered<T>(cache: Map<string, T>, key: string, make: () => T): T {
@@ -72,7 +64,7 @@ export class Comparison {
     return (target && this.locate('', target)) ?? path;
   }
 
-  /** Whether the base has this file. */
+  /** Whether the base has this file. Any word of a command may be tried, so a name that the system refuses is no file. */
   had(path: string): boolean {
     const status = this.changed.get(this.real(path));
     return status ? status !== 'added' : Boolean(attempt(() => statSync(join(this.repo.root, path)).isFile()));
