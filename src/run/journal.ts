@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { closeSync, fstatSync, fsyncSync, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs';
-import { InputError, messageOf } from '../system/errors.ts';
+import { attempt, InputError, messageOf } from '../system/errors.ts';
 import { readRange, writeAtomic } from '../system/files.ts';
 import type { Entry } from './events.ts';
 
@@ -41,11 +41,7 @@ export function damage(path: string, line: number, detail = 'it is not as it was
 }
 
 function parse(line: string): Record<string, unknown> | undefined {
-  try {
-    return JSON.parse(line) ?? undefined;
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(line)) ?? undefined;
 }
 
 /** Gives `visit` each event after `from`. It takes no lock: a line that is still being written is not there yet. */

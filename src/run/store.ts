@@ -70,6 +70,7 @@ export class RunStore {
 
   /** The ids of all runs, also of those that have no journal. */
   folders(): string[] {
+    // Outside a run, each tool call comes here, and would feel the cost of a thrown error.
     const names = (existsSync(this.root) ? readdirSync(this.root) : []).filter((name) => /^\d+-/.test(name));
     return names.sort((first, second) => Number.parseInt(first, 10) - Number.parseInt(second, 10));
   }

@@ -3,6 +3,7 @@ import { closeSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } f
 import { join } from 'node:path';
 import type { Project } from '../run/project.ts';
 import type { Progress } from '../runner/progress.ts';
+import { attempt } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { clipStart } from '../system/text.ts';
 import type { Launch } from './views.ts';
@@ -14,11 +15,7 @@ const contentOf = (file: string): string => (ifPresent(() => readFileSync(file, 
 /** The last line of `run --json`, unless that is still being written. */
 function lastProgress(file: string): Progress | undefined {
   const output = contentOf(file);
-  try {
-    return JSON.parse(output.slice(output.lastIndexOf('\n') + 1));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(output.slice(output.lastIndexOf('\n') + 1)));
 }
 
 /**
