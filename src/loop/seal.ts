@@ -15,8 +15,9 @@ import { collectNotes } from '../run/notes.ts';
 import { networkAllowed, type Project } from '../run/project.ts';
 import { nextRoundNumber, type Run, runningRound } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
+import { foldersWithin } from '../system/search-path.ts';
 import { admit, omissions, openingProblem, pausedSpawn } from './admission.ts';
-import { NOTICE } from './notices.ts';
+import { NOTICE, pathWarnings } from './notices.ts';
 import { openRun, policyToPin } from './opening.ts';
 import { runnerMode } from './runner-mode.ts';
 import { siteOf, turnOf, unfinishedRun } from './scene.ts';
@@ -55,7 +56,8 @@ export async function sealContract(project: Project, event: EventOf<'spawn'>, co
 
   const run = await openRun(project, { contract, turn, branch, replaced: current, transcript: event.transcript });
   if (!run) return { refuse: REFUSAL.overtaken };
-  return { notice: NOTICE.opened(run.goal), ...(await seal(project, event, run, contract, turn)) };
+  const warnings = pathWarnings(foldersWithin(project.repo.root, process.env.PATH));
+  return { notice: NOTICE.opened(run.goal, warnings), ...(await seal(project, event, run, contract, turn)) };
 }
 
 async function seal(

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UNATTENDED } from '../../templates/manager.ts';
 import type { ExecRequest } from '../codex/exec.ts';
 import type { ModelChoice } from '../codex/exec-roles.ts';
+import { pathWarnings } from '../loop/notices.ts';
 import { currentHistory, reportOf } from '../loop/report.ts';
 import { RUNNER_VARIABLE, type RunnerMode, runnerFolder } from '../loop/runner-mode.ts';
 import { settle } from '../loop/standing.ts';
@@ -14,6 +15,7 @@ import { type Fault, faultFile } from '../run/pulse.ts';
 import type { Run } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
 import { tailLines } from '../system/line-tail.ts';
+import { foldersWithin } from '../system/search-path.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { takeLease } from './control.ts';
 import { type Ending, type Limits, NO_SETBACKS, nextCourse, overTime, SETTLED, STOPPED } from './course.ts';
@@ -51,6 +53,7 @@ function warningsOf(project: Project, { task, limits: { maxRounds = 0 } }: Order
     ...(maxRounds > allowed
       ? [`The policy's max_rounds will pause the run after ${allowed}, before --max-rounds.`]
       : []),
+    ...pathWarnings(foldersWithin(project.repo.root, process.env.PATH)),
   ];
 }
 

@@ -29,7 +29,7 @@ test('each round has a fresh manager, each role its model, and a note reaches th
   };
   const models = ['--effort', 'low', '--executor-model', MODELS.v1, '--executor-effort', 'high'];
   const result = await run(repo, ['--json', '--task', '@../my task.md', ...models, '--reviewer-effort', 'medium'], {
-    env: { PATH: [repo.path('node_modules/.bin'), repo.env.PATH].join(delimiter) },
+    env: { PATH: [repo.path('node_modules/.bin'), repo.path('.venv/bin'), repo.env.PATH].join(delimiter) },
     config: { approval_policy: 'on-request' },
     tokens: ({ role }) => (role === 'root' ? 99 : 999),
     roots: [
@@ -42,6 +42,7 @@ test('each round has a fresh manager, each role its model, and a note reaches th
 
   const { json, managers, children, requests } = result;
   expect(result.exitCode).toBe(0);
+  expect(json[0].warnings).toEqual([expect.stringContaining(`The PATH has ${repo.path('.venv/bin')}, where`)]);
   expect(json.filter(({ type }) => type === 'round').map(({ verdict }) => verdict)).toEqual(['pass', 'fail', 'pass']);
   const tokens = requests.reduce((sum, { role }) => sum + (role === 'root' ? 100 : 1000), 0);
   expect(json.at(-1)).toMatchObject({ type: 'result', status: 'complete', tokens });

@@ -1,9 +1,8 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, delimiter, isAbsolute, relative } from 'node:path';
 import { execa } from 'execa';
 import { isOlder, requireCodex } from '../../codex/version.ts';
+import { EXPOSED_PATH } from '../../loop/notices.ts';
 import type { Project } from '../../run/project.ts';
-import { listSome } from '../../system/text.ts';
+import { shellFoldersWithin } from '../../system/search-path.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 
 /** Hooks use the programs on the PATH, which need not be the ones that run this command. */
@@ -26,22 +25,6 @@ export const codexFinding = async (): Promise<Finding> => ok('codex', `Codex ${a
 
 /** A program that an agent puts in a folder of the repository would be run by the hooks, outside the sandbox. */
 export function pathFindings({ repo }: Project): Finding[] {
-  const isInside = (dir: string) => {
-    const steps = relative(repo.root, existsSync(dir) ? realpathSync.native(dir) : dir);
-    return !isAbsolute(steps) && !steps.startsWith('..');
-  };
-  // npx and npm scripts add these for this command alone.
-  const isNpms = (dir: string) => process.env.npm_command !== undefined && basename(dir) === '.bin';
-  const exposed = (process.env.PATH ?? '')
-    .split(delimiter)
-    .filter((dir) => dir && !isNpms(dir) && (!isAbsolute(dir) || isInside(dir)));
-  if (exposed.length === 0) return [];
-  const text = `The PATH has ${listSome(exposed)}, where an agent could plant a \`node\` or \`git\` that hooks would run outside the sandbox.`;
-  return [
-    warn(
-      'path',
-      text,
-      'Start Codex without it, and name the program in the check instead, as in `.venv/bin/python -m pytest`.',
-    ),
-  ];
+  const exposed = shellFoldersWithin(repo.root, process.env);
+  return exposed.length > 0 ? [warn('path', EXPOSED_PATH.risk(exposed), EXPOSED_PATH.mend)] : [];
 }

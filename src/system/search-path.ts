@@ -1,0 +1,19 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, delimiter, isAbsolute, relative, sep } from 'node:path';
+
+function isWithin(root: string, dir: string): boolean {
+  const steps = relative(root, dir);
+  return !isAbsolute(steps) && steps.split(sep)[0] !== '..';
+}
+
+/** The folders of a PATH that are below `root`, lead there through a link, or depend on the working folder. */
+export function foldersWithin(root: string, path = ''): string[] {
+  const isExposed = (dir: string) =>
+    !isAbsolute(dir) || isWithin(root, dir) || (existsSync(dir) && isWithin(root, realpathSync.native(dir)));
+  return [...new Set(path.split(delimiter))].filter((dir) => dir !== '' && isExposed(dir));
+}
+
+/** The same for the shell that started this command: npx and npm scripts add their `.bin` for the command alone. */
+export function shellFoldersWithin(root: string, { PATH, npm_command }: NodeJS.ProcessEnv): string[] {
+  return foldersWithin(root, PATH).filter((dir) => npm_command === undefined || basename(dir) !== '.bin');
+}
