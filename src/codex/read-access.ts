@@ -1,5 +1,5 @@
-import { sep } from 'node:path';
 import picomatch from 'picomatch';
+import { isWithin } from '../system/paths.ts';
 
 /** What a thread's own commands may read. Hooks run outside the sandbox and must not see further on its behalf. */
 export interface ReadAccess {
@@ -16,9 +16,6 @@ interface Profile {
   type?: string;
   file_system?: { type?: string; entries?: Rule[] };
 }
-
-export const isWithin = (folder: string, path: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 
 function matcherOf({ path: target }: Rule, real: (path: string) => string): ((path: string) => boolean) | undefined {
   if (target?.type === 'special' && target.value?.kind === 'root') return () => true;

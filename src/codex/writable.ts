@@ -1,5 +1,6 @@
 import { relative, sep } from 'node:path';
 import picomatch from 'picomatch';
+import { isWithin } from '../system/paths.ts';
 import { latestTurn } from './transcript.ts';
 
 interface Rule {
@@ -9,10 +10,6 @@ interface Rule {
 
 /** Codex keeps an agent out of these, since what they hold decides what runs outside the sandbox. */
 const GUARDED = /^\.(git|codex|agents|aws)$/i;
-
-function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
 
 /**
  * Tells, for an absolute path, whether the session's agent could write it. It errs toward no: nothing above `cwd`

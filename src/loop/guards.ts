@@ -1,15 +1,14 @@
-import { isAbsolute, relative, sep } from 'node:path';
+import { relative, sep } from 'node:path';
 import { NO_ROUND, NOT_YOUR_FOLDER, OUT_OF_TIME } from '../../templates/executor.ts';
 import { REFUSAL } from '../../templates/manager.ts';
 import { LAYOUT } from '../codex/layout.ts';
 import type { ToolCall } from '../codex/tool-events.ts';
 import { isUnfinished, type Run, runningRound } from '../run/state.ts';
+import { resolvesWithin } from '../system/paths.ts';
 
 /** Why a tool call may not go ahead, if it may not. These save wasted work; no verdict rests on them. */
 export function objectionTo(call: ToolCall, run: Run, repoRoot: string, now: number): string | undefined {
-  const paths = call.paths
-    .map((path) => relative(repoRoot, path))
-    .filter((path) => path.split(sep)[0] !== '..' && !isAbsolute(path));
+  const paths = call.paths.filter((path) => resolvesWithin(repoRoot, path)).map((path) => relative(repoRoot, path));
   const inState = (path: string) => path.split(sep).includes(LAYOUT.state);
   if (call.agent === null) {
     const managing = isUnfinished(run) && run.round !== null && run.roundTurns.includes(call.turn);

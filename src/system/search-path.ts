@@ -1,15 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, delimiter, isAbsolute, relative, sep } from 'node:path';
-
-function isWithin(root: string, dir: string): boolean {
-  const steps = relative(root, dir);
-  return !isAbsolute(steps) && steps.split(sep)[0] !== '..';
-}
+import { basename, delimiter, isAbsolute } from 'node:path';
+import { resolvesWithin } from './paths.ts';
 
 /** The folders of a PATH that are below `root`, lead there through a link, or depend on the working folder. */
 export function foldersWithin(root: string, path = ''): string[] {
   const isExposed = (dir: string) =>
-    !isAbsolute(dir) || isWithin(root, dir) || (existsSync(dir) && isWithin(root, realpathSync.native(dir)));
+    !isAbsolute(dir) ||
+    resolvesWithin(root, dir) ||
+    (existsSync(dir) && resolvesWithin(root, realpathSync.native(dir)));
   return [...new Set(path.split(delimiter))].filter((dir) => dir !== '' && isExposed(dir));
 }
 

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { resolvesWithin } from '../../system/paths.ts';
 
 /** How a scratch copy gets the files that git ignores. Each pair is a source and a destination. */
 export interface Sharing {
@@ -24,7 +25,7 @@ export function planSharing(root: string, copy: string, ignored: string[]): Shar
   // A workspace's link to one of its own packages must lead to the copy's.
   const link = (path: string) => {
     const target = lstatSync(path).isSymbolicLink() && resolve(dirname(path), readlinkSync(path));
-    const within = target && !/^\.\.([\\/]|$)/.test(relative(root, target)) && !isAbsolute(relative(root, target));
+    const within = target && resolvesWithin(root, target);
     sharing.links.push([within ? inCopy(target) : path, inCopy(path)]);
   };
   const linkPackages = (folder: string) => {
