@@ -39,6 +39,11 @@ describe('reading', () => {
       'F401 [*] `os` imported but unused\n --> a.py:1:8\n  |\n1 | import os\nhelp: Remove unused import: `os`\n\ninvalid-syntax: Expected an identifier\n --> b.py:1:5\n',
       ['ruff|a.py|1|F401 `os` imported but unused', 'ruff|b.py|1|invalid-syntax: Expected an identifier'],
     ],
+    [
+      'ruff, about a whole file',
+      'D100 Missing docstring in public module\n--> a.py:1:1\n',
+      ['ruff|a.py|1|D100 Missing docstring in public module'],
+    ],
     ['ruff, concise', 'a.py:5:12: F821 Undefined name `y`\nFound 1 error.', ['ruff|a.py|5|F821 Undefined name `y`']],
     ['flake8', "./pkg/a.py:5:12: F821 undefined name 'y'", ["flake8|pkg/a.py|5|F821 undefined name 'y'"]],
     [

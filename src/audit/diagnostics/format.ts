@@ -39,7 +39,7 @@ export function underHeadings(lines: string[]): { heading: string; file: string;
   const found = [];
   let heading: string | undefined;
   for (const text of lines) {
-    const [, file, line] = /^ {1,9}--> (.+?)(?::cell \d+)?:(\d+):\d+$/.exec(text) ?? [];
+    const [, file, line] = /^ {0,9}--> (.+?)(?::cell \d+)?:(\d+):\d+$/.exec(text) ?? [];
     if (file && heading) found.push({ heading, file, line: Number(line) });
     if (file || !text) heading = undefined;
     else if (/^\S/.test(text)) heading = text;
