@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command, CommandResult } from '../run/results.ts';
 import { type ShellScript, shellArgv } from '../system/shell.ts';
@@ -70,7 +70,16 @@ export async function runCommand(site: Site, command: Command, elsewhere?: Elsew
   }
 }
 
+/** Runs the script in the site's sandbox, or in its fallback if that one does not start. */
 async function execute(site: Site, seconds: number, log: string, script: ShellScript) {
+  const first = await executeOnce(site, seconds, log, script);
+  const { fallback } = site.sandbox;
+  if (!fallback || first.exitCode === null || first.stderr.includes(script.greeting)) return first;
+  rmSync(join(site.logs, log));
+  return executeOnce({ ...site, sandbox: fallback }, seconds, log, script);
+}
+
+async function executeOnce(site: Site, seconds: number, log: string, script: ShellScript) {
   const argv = site.sandbox(shellArgv(script));
   mkdirSync(site.logs, { recursive: true });
   const output = openLog(join(site.logs, log));

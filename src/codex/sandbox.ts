@@ -1,17 +1,46 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { codexProgram } from './binary.ts';
+import { loopbackFlags, PROXY_VARIABLES } from './loopback.ts';
+import { mayBeProxied } from './proxy.ts';
 import { latestTurn } from './transcript.ts';
 
-/** Turns a program's argv into the argv that runs it confined. */
-export type Sandbox = (argv: readonly string[]) => string[];
+/** Otherwise a proxy in the config would take over, with all that its lists allow. */
+const NO_PROXY = ['-c', 'features.network_proxy=false'];
+
+export interface Sandbox {
+  /** Turns a program's argv into the argv that runs it confined. */
+  (argv: readonly string[]): string[];
+  /** A stricter one, for where this one does not start. */
+  fallback?: Sandbox;
+}
 
 type Permissions = Record<string, unknown>;
 
+function sandboxCommand(permissions: Permissions, cwd: string, flags: string[] = []): string[] {
+  const state = JSON.stringify({ permissionProfile: permissions, sandboxCwd: pathToFileURL(cwd).href });
+  return [codexProgram(), 'sandbox', ...flags, '--sandbox-state-json', state, '--'];
+}
+
+/** The state keeps the network restricted, so a Codex that ignored the flags would give no network at all. */
+function withPrivateLoopback(permissions: Permissions, cwd: string): Sandbox {
+  const restricted = { ...permissions, network: 'restricted' };
+  const fallback: Sandbox = (argv) => [...sandboxCommand(restricted, cwd, NO_PROXY), ...argv];
+  const sandbox: Sandbox = (argv) => {
+    const flags = loopbackFlags(cwd);
+    const unproxied = ['env', ...PROXY_VARIABLES.flatMap((name) => ['-u', name])];
+    return flags ? [...sandboxCommand(restricted, cwd, flags), ...unproxied, ...argv] : fallback(argv);
+  };
+  return Object.assign(sandbox, { fallback });
+}
+
 function confine(permissions: Permissions, cwd: string, network: boolean): Sandbox {
+  const isManaged = permissions.type === 'managed';
+  if (isManaged && !network && (permissions.network !== 'enabled' || mayBeProxied())) {
+    return withPrivateLoopback(permissions, cwd);
+  }
   const opened = network && 'network' in permissions ? { ...permissions, network: 'enabled' } : permissions;
-  const state = JSON.stringify({ permissionProfile: opened, sandboxCwd: pathToFileURL(cwd).href });
-  return (argv) => [codexProgram(), 'sandbox', '--sandbox-state-json', state, '--', ...argv];
+  return (argv) => [...sandboxCommand(opened, cwd), ...argv];
 }
 
 /** Codex's `workspace-write`, for checks that run outside any session. */

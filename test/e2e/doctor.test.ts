@@ -22,12 +22,12 @@ test('a sound installation is ready, with its tests counted and its last hook na
 });
 
 test('a check that only the restricted network breaks is told from one that just fails', async () => {
-  const listens = `node -e "require('net').createServer().listen(0, '127.0.0.1', function () { this.close() })"`;
+  const listens = `node -e "require('net').createServer().listen('own.sock', function () { this.close() })"`;
   const shop = await tiny({ checks: [listens, 'exit 3', 'no-such-program'] });
   const statuses = ({ findings }) => findings.slice(-3).map(({ id, status }) => `${id} ${status}`);
   const closed = await doctor(shop, []);
   expect(statuses(closed)).toEqual(['network fail', 'check warn', 'check fail']);
-  expect(closed.problems.network).toMatch(/\.codex\/lh\.toml:\nnetwork = true$/);
+  expect(closed.problems.network).toMatch(/sandbox forbids Unix sockets.*`network = true` in \.codex\/lh\.toml/s);
   shop.write({ '.codex/lh.toml': 'network = true\n' });
   expect(statuses(await doctor(shop, []))).toEqual(['check ok', 'check warn', 'check fail']);
 });

@@ -47,7 +47,7 @@ test.skipIf(!hasTmux)('in tmux, a new user answers init, types `codex`, and sees
 });
 
 test.skipIf(!hasTmux)('in tmux, cancelling writes nothing, and the network is opened only on a yes', async () => {
-  const listens = "require('net').createServer().listen(0, '127.0.0.1', function () { this.close() });\n";
+  const listens = "require('net').createServer().listen('own.sock', function () { this.close() });\n";
   const shop = new Fixture({ 'listen.js': listens });
   const before = contents(shop.repo);
   const terminal = terminalIn(shop);

@@ -12,6 +12,16 @@ function mendOutput(name, fd) {
   process[name]._write = (chunk, _, done) => { reports.print(fd, chunk); done(); };
 }
 
+// tsx's launcher listens on a Unix socket, which the sandbox forbids. Only its watch mode needs an answer there.
+function mendTsx() {
+  const { Server } = require('node:net');
+  const { emit } = Server.prototype;
+  Server.prototype.emit = function (event, error) {
+    const denied = event === 'error' && error?.code === 'EPERM' && /\/tsx-[^/]*\/\d+\.pipe$/.test(error.address);
+    return denied ? emit.call(this, 'listening') : emit.apply(this, arguments);
+  };
+}
+
 function share() {
   globalThis[Symbol.for('lh.report')] = { ...reports.open(), explain: reports.explain };
 }
@@ -99,6 +109,10 @@ function nodeTest(script) {
 function attach() {
   mendOutput('stdout', 1);
   mendOutput('stderr', 2);
+  const typed = process.argv[1] ?? '';
+  const script = fs.existsSync(typed) ? fs.realpathSync(typed) : typed;
+  const slashed = script.replaceAll(path.sep, '/');
+  if (/\/tsx\/dist\/cli\.[cm]?js$/.test(slashed)) return mendTsx();
   if (!reports.folder || given(/^(-h|--help|--version)$/)) return;
   const flags = process.execArgv.join(' ');
   if (process.execArgv.includes('--test') && !process.env.NODE_TEST_CONTEXT && !/isolation[= ]none/.test(flags)) {
@@ -108,9 +122,6 @@ function attach() {
     Object.assign(process.env, { LH_PROBE_FOLDER });
     return;
   }
-  const typed = process.argv[1] ?? '';
-  const script = fs.existsSync(typed) ? fs.realpathSync(typed) : typed;
-  const slashed = script.replaceAll(path.sep, '/');
   const home = /^(.*\/mocha)\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.exec(slashed)?.[1];
   if (/\/vitest\/vitest\.mjs$/.test(slashed)) vitest();
   else if (/\/jest(-cli)?\/bin\/jest(\.js)?$/.test(slashed)) jest();

@@ -3,6 +3,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { runCommand } from '../../audit/command.ts';
 import { checkCommands } from '../../audit/commands.ts';
+import { sandboxDenial } from '../../audit/denied.ts';
 import type { Site } from '../../audit/site.ts';
 import { LAYOUT } from '../../codex/layout.ts';
 import { workspaceSandbox } from '../../codex/sandbox.ts';
@@ -14,23 +15,6 @@ import { ifPresent } from '../../system/files.ts';
 import { clip, listSome, oneLine } from '../../system/text.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 
-/**
- * How Node, Python, Go, Rust and the resolver report a socket that the sandbox denied. The check is not run again with
- * the network on to make sure: that is for the user to allow.
- */
-export const DENIED_SOCKET = new RegExp(
-  [
-    /\b(listen|connect|bind|socket|spawnSync \S+) EPERM\b|\bEAI_AGAIN\b/,
-    /\b(socket|listen|dial|connect|bind)\b.{0,120}operation not permitted/,
-    /\[Errno 1\] Operation not permitted(?:(?<=\bsocket\.py\b[\s\S]{0,600})|(?=[\s\S]{0,200}\bsocket\.py\b))/,
-    /code: 1, kind: PermissionDenied/,
-    /temporary failure in name resolution|could not resolve host/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'i',
-);
-
 export const NETWORK_FINDING = 'network';
 
 /** What a check's result means for a run. `output` is its log, which is at `log`. */
@@ -39,14 +23,9 @@ function judgeCheck(result: CommandResult, output: string, log: string, network:
   const text = `\`${clip(oneLine(run), 100)}\` ${describeResult(result)} in ${(ms / 1000).toFixed(1)} s`;
   const see = `Its output is in ${log}.`;
   if (outcome === 'pass') return ok('check', `${text}.`);
-  const denied = network ? undefined : DENIED_SOCKET.exec(output)?.[0];
-  if (denied) {
-    return fail(
-      NETWORK_FINDING,
-      `${text}. The sandbox restricts the network, loopback included, and its output says "${clip(oneLine(denied), 80)}".`,
-      `To let checks use the network, put this line in ${LAYOUT.settings}:\nnetwork = true`,
-    );
-  }
+  // The check is not run again with the network on to make sure: that is for the user to allow.
+  const denial = network ? undefined : sandboxDenial(output);
+  if (denial) return fail(NETWORK_FINDING, `${text}. ${denial.cause}`, denial.mend);
   if (outcome === 'unconfined' || exitCode === 126 || exitCode === 127) {
     const said = clip(oneLine(result.excerpt), 300);
     return fail('check', `${text}: ${said}`, `Install what it needs, or correct it in ${LAYOUT.instructions}.`);

@@ -1,0 +1,90 @@
+// A private loopback: on Linux a command under Codex's proxy has a network namespace of its own. With a proxy that lets
+// nothing through, its servers and their clients find each other, and nothing else.
+import { randomBytes } from 'node:crypto';
+import { dirname, join } from 'node:path';
+import { parse } from 'smol-toml';
+import { readText } from '../system/files.ts';
+import { codexHome } from './instructions.ts';
+import { LAYOUT } from './layout.ts';
+
+/** Elsewhere Codex has no namespace to give, and the only loopback is the host's. */
+export const HAS_PRIVATE_LOOPBACK = process.platform === 'linux';
+
+const SYSTEM_FOLDER = '/etc/codex';
+const MAX_CONFIG_BYTES = 4 * 1024 * 1024;
+
+/** Every switch of the proxy that could open something, in its closed position. */
+const CLOSED = {
+  enabled: true,
+  allow_local_binding: false,
+  allow_upstream_proxy: false,
+  dangerously_allow_all_unix_sockets: false,
+  dangerously_allow_non_loopback_proxy: false,
+  enable_socks5: false,
+  enable_socks5_udp: false,
+};
+const LISTS = ['domains', 'unix_sockets'];
+/** These open nothing once the lists allow nothing. */
+const HARMLESS = ['mode', 'proxy_url', 'socks_url'];
+
+type Table = Record<string, unknown>;
+
+const tableOf = (value: unknown): Table => (typeof value === 'object' && value !== null ? (value as Table) : {});
+const read = (file: string): Table => parse(readText(file, MAX_CONFIG_BYTES) ?? '', { integersAsBigInt: 'asNeeded' });
+const proxyIn = (file: string): Table => tableOf(tableOf(read(file).features).network_proxy);
+const foldersUp = (dir: string): string[] => (dirname(dir) === dir ? [dir] : [dir, ...foldersUp(dirname(dir))]);
+
+/**
+ * The `[features.network_proxy]` tables that Codex may merge into ours, trusted or not. Undefined if an administrator
+ * has rules for the proxy, since those win over any flag.
+ */
+function proxyTables(cwd: string): Table[] | undefined {
+  const managed = [SYSTEM_FOLDER, codexHome()].map((dir) => proxyIn(join(dir, 'managed_config.toml')));
+  const required = tableOf(read(join(SYSTEM_FOLDER, 'requirements.toml')).experimental_network);
+  if ([...managed, required].some((table) => Object.keys(table).length > 0)) return undefined;
+  const own = [SYSTEM_FOLDER, codexHome()].map((dir) => join(dir, 'config.toml'));
+  return [...own, ...foldersUp(cwd).map((dir) => join(dir, LAYOUT.config))].map(proxyIn);
+}
+
+/**
+ * The proxy's settings as a TOML value, with all that the config allows denied again: a flag adds to a list, and cannot
+ * empty it. Undefined where that cannot be done. Codex refuses a denial of `*`, and an unknown key may open anything.
+ */
+function closedProxy(cwd: string): string | undefined {
+  let tables: Table[] | undefined;
+  try {
+    tables = proxyTables(cwd);
+  } catch {
+    return undefined;
+  }
+  const known = [...Object.keys(CLOSED), ...LISTS, ...HARMLESS];
+  if (!tables?.flatMap(Object.keys).every((key) => known.includes(key))) return undefined;
+  const named = (list: string) => [...new Set(tables.flatMap((table) => Object.keys(tableOf(table[list]))))];
+  if (named('domains').some((pattern) => /^[\s*.]*$/.test(pattern))) return undefined;
+  const denials = LISTS.map((list) => `${list}={${named(list).map((key) => `${JSON.stringify(key)}="deny"`)}}`);
+  return `{${[...Object.entries(CLOSED).map(([key, value]) => `${key}=${value}`), ...denials]}}`;
+}
+
+/** The flags that give `codex sandbox` in `cwd` a private loopback. Undefined where it cannot have one safely. */
+export function loopbackFlags(cwd: string): string[] | undefined {
+  const proxy = HAS_PRIVATE_LOOPBACK && closedProxy(cwd);
+  if (!proxy) return undefined;
+  // A profile of the same name in any config would be merged into this one.
+  const name = `lh_${randomBytes(6).toString('hex')}`;
+  return [
+    `features.network_proxy=${proxy}`,
+    `permissions.${name}={extends=":read-only",network={enabled=true}}`,
+    `default_permissions="${name}"`,
+  ].flatMap((setting) => ['-c', setting]);
+}
+
+/** What Codex sets to send a command's requests to the proxy, which would refuse even those for its own server. */
+export const PROXY_VARIABLES: string[] = [
+  'HTTP_PROXY HTTPS_PROXY ALL_PROXY FTP_PROXY WS_PROXY WSS_PROXY NO_PROXY',
+  'NPM_CONFIG_PROXY NPM_CONFIG_HTTP_PROXY NPM_CONFIG_HTTPS_PROXY NPM_CONFIG_NOPROXY',
+]
+  .flatMap((names) => `${names} ${names.toLowerCase()}`.split(' '))
+  .concat(
+    ['YARN', 'BUNDLE', 'DOCKER'].flatMap((tool) => [`${tool}_HTTP_PROXY`, `${tool}_HTTPS_PROXY`]),
+    ['BUNDLE_NO_PROXY', 'PIP_PROXY', 'NODE_USE_ENV_PROXY', 'ELECTRON_GET_USE_PROXY'],
+  );
