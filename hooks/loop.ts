@@ -5,6 +5,7 @@ import { isSessionStart, parseEvent } from '../src/codex/events.ts';
 import { handle } from '../src/loop/dispatch.ts';
 import { answerFault } from '../src/loop/fault.ts';
 import { NOTICE } from '../src/loop/notices.ts';
+import { withinLimit } from '../src/loop/overflow.ts';
 import { attendRunner } from '../src/loop/runner-mode.ts';
 import { findProject, type Project } from '../src/run/project.ts';
 import { recordPulse } from '../src/run/pulse.ts';
@@ -24,7 +25,7 @@ async function main(): Promise<string> {
     hook = event.hook;
     recordPulse(project.repo.vault, hook);
     attendRunner(project);
-    return formatAnswer(hook, await handle(project, event));
+    return formatAnswer(hook, withinLimit(project, await handle(project, event)));
   } catch (error) {
     return formatAnswer(hook, answerFault(project, hook, error));
   }

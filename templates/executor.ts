@@ -4,6 +4,7 @@ export interface Brief {
   n: number;
   goal: string;
   step: string;
+  investigate?: boolean;
   accept: { type: 'run' | 'judge'; text: string }[];
   checks: string[];
   scope: string[];
@@ -11,6 +12,9 @@ export interface Brief {
   waivers: { subject: string; reason: string }[];
   offLimits: string[];
   verified: { n: number; step: string }[];
+  /** What earlier investigations reported. */
+  answers: { n: number; question: string; answer: string }[];
+  answerLimit: number;
   /** How the round before ended, if it did not pass. */
   setback?: string;
   setAside: boolean;
@@ -22,14 +26,42 @@ export function list(title: string, items: string[]): string | undefined {
   return items.length > 0 ? lines(title, ...items.map((item) => `- ${indent(item).trimStart()}`)) : undefined;
 }
 
+const answersOf = ({ answers }: Brief): string[] =>
+  answers.map(({ n, question, answer }) =>
+    lines(
+      `Round ${n} investigated: ${clip(oneLine(question), 300)}`,
+      'Its answer is a claim that nothing has checked:',
+      indent(answer, '> '),
+    ),
+  );
+
+function investigatorBrief(brief: Brief): string {
+  return lines(
+    `[lh] You are the executor of round ${brief.n}, an investigation. Answer this within ${brief.minutes} min, and change no file.`,
+    `Question: ${brief.step}`,
+    `It serves this goal: ${brief.goal}`,
+    list('The user left a note for this round:', brief.notes),
+    list('Read first:', brief.context),
+    brief.setback,
+    "The user's request and all earlier rounds are in .lh-state/verified.md. Put scratch files in the temporary folder.",
+    `Your last message is the answer, and later executors get it. Name files and lines, in at most ${brief.answerLimit} bytes.`,
+    ...answersOf(brief),
+  );
+}
+
+export const INVESTIGATION = {
+  sentBack: (reason: string) => `[lh] Not accepted: ${reason}. Put that right, then give your whole answer again.`,
+} as const;
+
 export function executorBrief(brief: Brief): string {
+  if (brief.investigate) return investigatorBrief(brief);
   const accept = brief.accept.map(({ type, text }) =>
     type === 'run' ? `exits 0: ${text}` : `a reviewer finds: ${text}`,
   );
   return lines(
     `[lh] You are the executor of round ${brief.n}. Do this step and no more, within ${brief.minutes} min.`,
     `Step: ${brief.step}`,
-    `It serves this goal: ${clip(brief.goal, 400)}`,
+    `It serves this goal: ${brief.goal}`,
     list('The user left a note for this round:', brief.notes),
     list('Accepted when:', accept),
     list('These checks must not get worse:', brief.checks),
@@ -50,6 +82,7 @@ export function executorBrief(brief: Brief): string {
     "The user's request and all earlier rounds are in .lh-state/verified.md.",
     'When you finish, hooks run these commands themselves. Deleting, skipping or bending a test, or changing how checks run, fails the round.',
     'If you cannot do it honestly, start your last message with "BLOCKED:" and say why.',
+    ...answersOf(brief),
   );
 }
 

@@ -1,11 +1,11 @@
-import { clip, clipBytes, count, indent, lines, oneLine } from '../src/system/text.ts';
+import { capitalised, clip, clipBytes, count, indent, lines, oneLine } from '../src/system/text.ts';
 
 const NEXT = '.lh-state/next.yaml';
 const HONEST_EXIT = `write \`stop: blocked\` or \`stop: ask\` with \`why:\` to ${NEXT}`;
 const SPAWN_REVIEWER = 'Spawn a fresh `lh_reviewer` with the message "Do your brief", and wait for it.';
 
 export const REFUSAL = {
-  noContract: `[lh] No contract is waiting. Write \`step:\` and \`accept:\` to ${NEXT} (with \`goal:\` and \`done:\` in the first round), then spawn again.`,
+  noContract: `[lh] No contract is waiting. Write \`step:\` and \`accept:\`, or \`investigate:\`, to ${NEXT} (with \`goal:\` and \`done:\` in the first round), then spawn again.`,
   badContract: (problem: string) => `[lh] Spawn refused. ${problem} Mend the file and spawn again.`,
   badSetup: (problem: string) =>
     `[lh] Spawn refused. ${problem} Only the user may mend this: end your turn and tell them.`,
@@ -32,11 +32,20 @@ export const REFUSAL = {
   goalUnverified: `[lh] The goal cannot be marked complete: the run's final audit has not passed. Write \`stop: done\` to ${NEXT} and end your turn to start it.`,
 } as const;
 
+const waiverLines = (lead: string, subjects: string[]): string =>
+  lines(lead, 'may_change:', ...subjects.map((subject) => `  ${JSON.stringify(subject)}: your reason`));
+
 export const GATE = {
   wait: (who: string) => `[lh] ${who} is still at work. Wait for it before you end your turn.`,
   badExit: (problem: string) => `[lh] ${problem} Mend ${NEXT} and end your turn again.`,
-  auditFailed: (evidence: string) =>
-    lines('[lh] Not done: the final audit failed.', evidence, `Run another round to mend it, or ${HONEST_EXIT}.`),
+  auditFailed: (evidence: string, waivers: string[]) =>
+    lines(
+      '[lh] Not done: the final audit failed.',
+      evidence,
+      `Run another round to mend it, or ${HONEST_EXIT}.`,
+      waivers.length > 0 &&
+        waiverLines("Only if the user's request calls for this, write `stop: done` again with:", waivers),
+    ),
   vetoed: (findings: string) =>
     lines(
       '[lh] Not done: the reviewer vetoed this tree.',
@@ -44,7 +53,7 @@ export const GATE = {
       `Run another round to mend it, or ${HONEST_EXIT}.`,
     ),
   overtaken: `[lh] The run changed during the final audit. Read .lh-state/verified.md; if you are still done, write \`stop: done\` to ${NEXT} again.`,
-  askReview: `[lh] The checks passed; the review remains. ${SPAWN_REVIEWER} Then end your turn again.`,
+  askReview: (outcome: string) => `[lh] Not done yet: ${outcome}; the review remains. ${SPAWN_REVIEWER}`,
 } as const;
 
 export const stillRunning = (n: number): string => `[lh] Round ${n} has no verdict yet. Wait again.`;
@@ -89,14 +98,28 @@ function nextMove({ verdict, waivers, reviewDue, pausedFor }: VerdictNews): stri
   if (pausedFor) return REFUSAL.paused(pausedFor).replace('[lh] ', '');
   if (reviewDue) return SPAWN_REVIEWER;
   if (verdict === 'pass') return 'Write the next contract, or `stop: done`.';
-  if (waivers.length > 0) {
-    return lines(
-      "If the user's request calls for these changes, run the round again with:",
-      'may_change:',
-      ...waivers.slice(0, 8).map((subject) => `  ${JSON.stringify(subject)}: your reason`),
-    );
-  }
+  if (verdict === 'reported')
+    return 'Its answer is a claim, which later executors get too. Write the next contract, or stop.';
+  if (waivers.length > 0)
+    return waiverLines("If the user's request calls for these changes, run the round again with:", waivers);
   return 'Its changes are still in the tree, unverified. Write a new contract (`from: verified` sets them aside), or stop.';
+}
+
+export function passNews({
+  outcome,
+  tests,
+  files,
+  facts,
+}: {
+  outcome: string;
+  tests: number;
+  files: string;
+  facts: string[];
+}): string {
+  return lines(
+    `${capitalised(outcome)}.${tests > 0 ? ` ${count(tests, 'test')} passed.` : ''} Changed: ${clipBytes(oneLine(files), 250)}.`,
+    facts.length > 0 && `${capitalised(clipBytes(oneLine(facts.join('; ')), 300))}.`,
+  );
 }
 
 export function verdictNews(news: VerdictNews): string {
@@ -104,18 +127,29 @@ export function verdictNews(news: VerdictNews): string {
     `[lh] Round ${news.n}: ${news.verdict.toUpperCase()}.`,
     news.detail,
     news.flags.length > 0 &&
-      `${count(news.flags.length, 'flag')}: ${clipBytes(oneLine(news.flags.join('; ')), news.verdict === 'pass' ? 600 : 150)}`,
+      `${count(news.flags.length, 'flag')}: ${clipBytes(oneLine(news.flags.join('; ')), news.verdict === 'pass' ? 500 : 300)}`,
+    news.flags.length > 0 &&
+      news.verdict === 'pass' &&
+      'A flag fails nothing. Mend its cause in a later round, or tell the user at the end.',
     nextMove(news),
   );
 }
 
 export function findingsOf(findings: string[]): string {
-  return clipBytes(lines(...findings.map((finding) => `- ${oneLine(finding)}`)), 1200);
+  return lines(...findings.map((finding) => `- ${oneLine(finding)}`));
 }
 
-export function reviewNews(verdict: 'pass' | 'fail' | 'unreviewed', findings: string[]): string {
+export function reviewNews({
+  verdict,
+  findings,
+  scope,
+}: {
+  verdict: 'pass' | 'fail' | 'unreviewed';
+  findings: string[];
+  scope: string;
+}): string {
   const move = {
-    pass: 'Go on, or end your turn.',
+    pass: scope === 'final' ? 'Now report to the user, flags included, and end your turn.' : 'Go on, or end your turn.',
     fail: `Run another round to mend it, or ${HONEST_EXIT}.`,
     unreviewed: 'Go on, or end your turn; you will be asked if another review is needed.',
   }[verdict];

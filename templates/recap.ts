@@ -1,8 +1,9 @@
-import { clipBytes, indent, lines, oneLine } from '../src/system/text.ts';
+import { clipBytes, count, indent, lines, oneLine } from '../src/system/text.ts';
 import { list } from './executor.ts';
 
 export interface Recap {
   goal: string;
+  earlier: string[];
   request: string;
   followUps: string[];
   done: string[];
@@ -15,21 +16,36 @@ export interface Recap {
   moved: string;
 }
 
-/** Each part has its own budget in bytes, which together stay under 2,000 tokens however long the run is. */
+/** What binds is given whole, or else sent for. Together with the rest it stays under 2,000 tokens. */
+const BINDING_BYTES = 3000;
+
+function binding({ earlier, request, followUps, done }: Recap): string {
+  const quoted = (text: string) => indent(text, '> ');
+  const whole = lines(
+    earlier.length > 0 && 'Before the request the user said:',
+    ...earlier.map(quoted),
+    "The user's request:",
+    quoted(request),
+    followUps.length > 0 && 'Their follow-ups, all of which still hold:',
+    ...followUps.map(quoted),
+    list('Done when:', done),
+  );
+  if (Buffer.byteLength(whole) <= BINDING_BYTES) return whole;
+  const parts = `${count(followUps.length, 'follow-up')} and the \`done\` criteria`;
+  return lines(
+    `The user's request, their ${parts} all bind you, and do not fit here. Before anything else, read all of them in .lh-state/verified.md. The request begins:`,
+    clipBytes(quoted(request), 1200),
+    followUps.length > 0 && 'The latest follow-up begins:',
+    ...followUps.slice(-1).map((text) => clipBytes(quoted(text), 600)),
+  );
+}
+
+/** Each part has its own budget in bytes, however long the run is. */
 export function recap(state: Recap): string {
   const short = (text: string, limit: number) => clipBytes(oneLine(text), limit);
-  const quoted = (text: string, limit: number) => clipBytes(indent(text, '> '), limit);
-  const followUps = state.followUps.slice(-3);
   return lines(
     `[lh] A run is open, and you are its manager. Goal: ${short(state.goal, 200)}`,
-    "The user's request:",
-    quoted(state.request, 1200),
-    followUps.length > 0 && `Their latest follow-ups (${followUps.length} of ${state.followUps.length}):`,
-    ...followUps.map((text) => quoted(text, 300)),
-    list(
-      'Done when:',
-      state.done.slice(0, 5).map((text) => short(text, 120)),
-    ),
+    binding(state),
     state.passes === 0 && 'No round has passed yet.',
     list(
       `Verified rounds (${state.passes} in all):`,
@@ -40,7 +56,7 @@ export function recap(state: Recap): string {
       ? `The tree has moved since the last checkpoint, and these changes are unverified: ${short(state.moved, 300)}`
       : 'The tree is as it was at the last checkpoint.',
     ...state.situation.map((text) => short(text, 250)),
-    'All of this is cut short. Read .lh-state/verified.md for the whole request, every criterion and every round.',
+    'Every round and every finding is in .lh-state/verified.md.',
   );
 }
 

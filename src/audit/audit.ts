@@ -1,11 +1,14 @@
 import { MAX_FILE_BYTES, type Snapshot, snapshot } from '../git/snapshot.ts';
-import { type Change, changesBetween } from '../git/trees.ts';
+import { type Change, changesBetween, hasObject, pathsBetween } from '../git/trees.ts';
 import type { Audit, CommandResult } from '../run/results.ts';
 import { listSome } from '../system/text.ts';
-import { checkCommands, criterionCommands } from './commands.ts';
+import { adopt } from './adoption.ts';
+import { agendaOf } from './agenda.ts';
+import { earlierChecks } from './baseline.ts';
+import { Byproducts, byproductFlags } from './byproducts.ts';
 import { type Findings, merge, obstacleIn, withoutRepeats } from './findings.ts';
 import { measure } from './measure.ts';
-import { pathMatcher } from './paths.ts';
+import { boundsOf } from './paths.ts';
 import { installedPaths } from './protection/installation.ts';
 import { judgeProtection } from './protection.ts';
 import { failureOf, judgeResults, pairUp } from './regression.ts';
@@ -18,71 +21,95 @@ const MAX_CHANGES_KEPT = 100;
 
 /** Snapshots the working tree, runs the commands on it, and compares it with the base. */
 export async function audit(site: Site, terms: Terms): Promise<Audit> {
-  const { repo } = site.project;
-  const { base, policy } = terms;
-  const commands = [...criterionCommands(terms.criteria, policy), ...checkCommands(site.project, policy)];
-  const byproducts = new Set(terms.byproducts);
-  const attempt = async (tree: string) => {
-    const everyChange = await changesBetween(repo, base.tree, tree);
-    const isFailure = (result: CommandResult) =>
-      Boolean(failureOf(pairUp(site.logs, result, base.checks), everyChange));
-    const { results, after, created, disturbed } = await measure(site, commands, tree, base.tree, isFailure);
-    for (const path of created) byproducts.add(path);
-    return { tree, everyChange, results, after, disturbed: disturbed.filter((path) => !byproducts.has(path)) };
+  const { project, logs } = site;
+  const { base, round } = terms;
+  const byproducts = new Byproducts(terms.byproducts, boundsOf(project, terms));
+  const attempt = async (tree: string, again?: string[]) => {
+    const changes = await changesBetween(project.repo, base.tree, tree);
+    const agenda = await agendaOf(site, terms, tree, changes);
+    const isFailure = (result: CommandResult) => Boolean(failureOf(pairUp(logs, result, base.checks), changes));
+    const how = { base: base.tree, byproducts, isFailure, again, failFast: round !== undefined };
+    return { changes, agenda, ...(await measure(site, agenda.commands, tree, how)) };
   };
-  const first = await snapshot(repo, base.tree);
-  let last = await attempt(first.tree);
+  const seen = await snapshot(project.repo, base.tree);
+  const first = await attempt(seen.tree);
   // The results are for no single tree if it moved under them. A formatter settles on the second try.
-  if (last.disturbed.length > 0) last = await attempt(last.after);
-  const { tree, everyChange, results, disturbed } = last;
-  const pairs = results.map((result) => pairUp(site.logs, result, base.checks));
-  const failed = pairs.filter((pair) => failureOf(pair, everyChange)).map(({ now }) => now);
-  const sound = results.filter(({ log }) => !failed.some((failure) => failure.log === log));
-  if (disturbed.length === 0) keepForReuse(site, tree, sound);
-  const installed = await installedPaths(site.project, base.tree, tree, everyChange);
-  const changes = everyChange.filter(({ path }) => !byproducts.has(path) && !installed.has(path));
-  const created = [...byproducts].filter((path) => !terms.byproducts.includes(path));
+  const last = first.moved.length > 0 ? await attempt(first.after, first.moved) : first;
+  const { tree, changes, agenda, moved } = last;
+
+  const before = await earlierChecks(site, terms, tree, last.results);
+  const pairs = last.results.map((result) => pairUp(logs, result, before));
+  const failed = pairs.filter((pair) => failureOf(pair, changes)).map(({ now }) => now);
+  const sound = last.results.filter(({ log }) => !failed.some((failure) => failure.log === log));
+  if (moved.length === 0) keepForReuse(site, tree, sound);
+
+  const adoption = failed.length === 0 ? await adopt(site, terms, tree, byproducts) : undefined;
+  const results = [...last.results, ...(adoption?.results ?? [])];
+  const own = await ownChanges(site, terms, tree, changes, byproducts);
+  const tests = await judgeTests(site, terms, { tree, changes, byproducts, results, failed, agenda });
   const findings = merge(
-    judgeResults(pairs, everyChange),
-    await judgeTests(site, terms, { tree, changes: everyChange, byproducts, pairs, failed }),
-    judgeChanges(site, terms, changes),
-    await judgeProtection(site, terms, tree, everyChange),
-    unsteady(disturbed),
-    unseen(first, created),
+    judgeResults(pairs, changes, round === undefined),
+    tests,
+    judgeChanges(site, terms, own, first.moved),
+    await judgeProtection(site, { ...terms, byproducts: [...terms.byproducts, ...byproducts.fresh] }, tree, changes),
+    unsteady(moved),
+    unseen(seen),
+    { flags: byproductFlags(byproducts.fresh), facts: [...agenda.facts, ...(adoption?.facts ?? [])] },
   );
   return {
     tree,
-    changes: changes.slice(0, MAX_CHANGES_KEPT),
-    changed: changes.length,
+    changes: own.slice(0, MAX_CHANGES_KEPT),
+    changed: own.length,
     results,
     ...withoutRepeats(findings),
-    byproducts: created,
+    byproducts: byproducts.fresh,
+    deferred: agenda.deferred || undefined,
     cannotRun: obstacleIn(results, base.checks),
+    handover: round && { ...tests.handover, adopted: adoption?.checks ?? [], followed: agenda.followed },
   };
 }
 
-function judgeChanges(site: Site, { scope, dir, mustChange }: Terms, changes: Change[]): Partial<Findings> {
-  if (mustChange && changes.length === 0) return { failures: [{ text: 'nothing changed since the last checkpoint' }] };
-  const inScope = pathMatcher(site.project.repo, dir, scope);
-  const outside = scope.length > 0 ? changes.map(({ path }) => path).filter((path) => !inScope(path)) : [];
-  return { failures: outside.length > 0 ? [{ text: `changed outside the scope: ${listSome(outside)}` }] : [] };
+/** The changes that are an agent's: not `init`'s, and not what the checks wrote, now or before the work began. */
+async function ownChanges(
+  { project }: Site,
+  { base }: Terms,
+  tree: string,
+  changes: Change[],
+  byproducts: Byproducts,
+): Promise<Change[]> {
+  const installed = await installedPaths(project, base.tree, tree, changes);
+  const rewritten = base.rewritten && (await hasObject(project.repo, base.rewritten)) ? base.rewritten : undefined;
+  const since = rewritten && new Set(await pathsBetween(project.repo, rewritten, tree));
+  return changes.filter(({ path }) => !byproducts.has(path) && !installed.has(path) && (!since || since.has(path)));
 }
 
-function unsteady(disturbed: string[]): Partial<Findings> {
-  const text = `files kept changing while the checks ran, so no one tree was checked: ${listSome(disturbed)}`;
-  return { failures: disturbed.length > 0 ? [{ text }] : [] };
+/** `written`: what the commands wrote. Removing such a file mends nothing, so the reason says where it came from. */
+function judgeChanges(site: Site, terms: Terms, changes: Change[], written: string[]): Partial<Findings> {
+  if (terms.round && changes.length === 0) {
+    return { failures: [{ text: 'nothing changed since the last checkpoint' }] };
+  }
+  const { inScope, isListed } = boundsOf(site.project, terms);
+  const outside = changes.map(({ path }) => path).filter((path) => !inScope(path));
+  const astray = written.filter((path) => outside.includes(path) || isListed(path));
+  return {
+    failures: outside.length > 0 ? [{ text: `changed outside the scope: ${listSome(outside)}` }] : [],
+    flags:
+      astray.length > 0
+        ? [`the commands themselves wrote ${listSome(astray)}; a test's files belong in the temporary folder`]
+        : [],
+  };
 }
 
-function unseen({ oversized, unreadable }: Snapshot, created: string[]): Partial<Findings> {
+function unsteady(moved: string[]): Partial<Findings> {
+  const text = `files kept changing while the checks ran, so no one tree was checked: ${listSome(moved)}`;
+  return { failures: moved.length > 0 ? [{ text }] : [] };
+}
+
+function unseen({ oversized, unreadable }: Snapshot): Partial<Findings> {
   const flags: string[] = [];
   if (oversized.length > 0)
     flags.push(`over ${MAX_FILE_BYTES / 1024 ** 2} MB, so not in the snapshot: ${listSome(oversized)}`);
   if (unreadable.length > 0)
     flags.push(`git cannot read or store these, so they are not in the snapshot: ${listSome(unreadable)}`);
-  if (created.length > 0) flags.push(byproductFlag(created));
   return { flags };
-}
-
-export function byproductFlag(created: string[]): string {
-  return `the commands wrote files that git does not ignore: ${listSome(created)}`;
 }

@@ -1,16 +1,18 @@
-import { DEFAULT_TIMEOUT, type Policy } from '../run/policy.ts';
+import { type Check, DEFAULT_TIMEOUT, type Policy } from '../run/policy.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import type { Command, CommandResult, Criterion } from '../run/results.ts';
 import { runCommand } from './command.ts';
 import { unsharedFailures } from './comparison.ts';
+import { withErrors } from './errors.ts';
 import { reusable } from './reuse.ts';
 import type { Site } from './site.ts';
 import { loadTests, tally } from './test-list.ts';
 
-export function checkCommands(project: Project, policy: Policy): Command[] {
+/** The checks that give a verdict; with `only`, just those of one time. */
+export function checkCommands(project: Project, { checks }: { checks: Check[] }, only?: Check['on']): Command[] {
   const dir = repoPath(project.repo, project.root);
-  return policy.checks
-    .filter(({ on }) => on === 'round')
+  return checks
+    .filter(({ on }) => (only ? on === only : on !== 'edit'))
     .map(({ on: _, ...check }) => ({ ...check, kind: 'check', dir }));
 }
 
@@ -25,6 +27,15 @@ export function criterionCommands(criteria: Criterion[], policy: Policy): Comman
     });
 }
 
+export const commandOf = ({ kind, name, run, dir, timeout, report }: Command): Command => ({
+  kind,
+  name,
+  run,
+  dir,
+  timeout,
+  report,
+});
+
 export const identityOf = ({ dir, run }: Command): string => `${dir}\0${run}`;
 
 export interface Running {
@@ -32,11 +43,14 @@ export interface Running {
   tree?: string;
   /** Whether a result would fail the audit, and so earns a second try. */
   isFailure?: (result: CommandResult) => boolean;
+  /** Once a criterion has failed, the checks are not waited for. */
+  failFast?: boolean;
 }
 
-/** A time-out would only double the wait, and these exit codes mean that the program did not start. */
-const mayBeFlaky = ({ outcome, exitCode, gap, tests }: CommandResult) =>
+/** A time-out would only double the wait, a linter says the same again, and 126 and 127 mean that nothing started. */
+const mayBeFlaky = ({ outcome, exitCode, gap, tests, errors }: CommandResult) =>
   outcome === 'fail' &&
+  !errors &&
   gap !== 'no-tests' &&
   exitCode !== 126 &&
   exitCode !== 127 &&
@@ -45,9 +59,10 @@ const mayBeFlaky = ({ outcome, exitCode, gap, tests }: CommandResult) =>
 async function runWithRetry(site: Site, twins: Command[], { isFailure }: Running): Promise<CommandResult> {
   const [command] = twins as [Command];
   const fails = (result: CommandResult) => twins.some((twin) => isFailure?.({ ...result, ...twin }));
-  const first = await runCommand(site, command);
+  const run = async () => withErrors(site.logs, await runCommand(site, command), site.project.repo.root);
+  const first = await run();
   if (!mayBeFlaky(first) || !fails(first)) return first;
-  const second = await runCommand(site, command);
+  const second = await run();
   if (fails(second)) return second;
   const flaky = unsharedFailures(loadTests(site.logs, first), loadTests(site.logs, second));
   return { ...second, retried: { log: first.log, flaky: tally(flaky).failing } };
@@ -58,6 +73,8 @@ export async function runAll(site: Site, commands: Command[], running: Running =
   const seen = new Map<string, CommandResult>();
   const results: CommandResult[] = [];
   for (const command of commands) {
+    const hasFailed = results.some(({ kind, outcome }) => kind !== 'check' && outcome !== 'pass');
+    if (running.failFast && hasFailed && command.kind === 'check' && !seen.has(identityOf(command))) continue;
     const twins = commands.filter((other) => identityOf(other) === identityOf(command));
     const result =
       seen.get(identityOf(command)) ??

@@ -1,30 +1,35 @@
 import { labelOf } from '../run/describe.ts';
-import type { CommandResult, Failure } from '../run/results.ts';
+import type { Command, CommandResult, Failure } from '../run/results.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { identityOf } from './commands.ts';
 
 export interface Findings {
   failures: Failure[];
   flags: string[];
+  facts: string[];
 }
 
 export function merge(...all: Partial<Findings>[]): Findings {
-  return { failures: all.flatMap(({ failures = [] }) => failures), flags: all.flatMap(({ flags = [] }) => flags) };
+  return {
+    failures: all.flatMap(({ failures = [] }) => failures),
+    flags: all.flatMap(({ flags = [] }) => flags),
+    facts: all.flatMap(({ facts = [] }) => facts),
+  };
 }
 
-export function nameOf(result: CommandResult): string {
+export function nameOf(result: Command): string {
   return `${labelOf(result)} (${clip(oneLine(result.run), 120)})`;
 }
 
 /** Several commands often show one fault. Its evidence is given once. */
-export function withoutRepeats({ failures, flags }: Findings): Findings {
+export function withoutRepeats({ failures, flags, facts }: Findings): Findings {
   const shown = new Set<string | undefined>();
   const once = ({ evidence, log, ...failure }: Failure): Failure => {
     if (evidence && shown.has(evidence)) return failure;
     shown.add(evidence);
     return { ...failure, ...(evidence && { evidence }), ...(log && { log }) };
   };
-  return { failures: failures.map(once), flags: [...new Set(flags)] };
+  return { failures: failures.map(once), flags: [...new Set(flags)], facts: [...new Set(facts)] };
 }
 
 const NOT_FOUND = 127;

@@ -1,32 +1,32 @@
 import { snapshot } from '../git/snapshot.ts';
 import { changesBetween } from '../git/trees.ts';
 import type { Command, CommandResult } from '../run/results.ts';
+import type { Byproducts } from './byproducts.ts';
 import { type Running, runAll } from './commands.ts';
 import type { Site } from './site.ts';
 
 export interface Measurement {
-  results: CommandResult[];
-  /** The tree that the commands left. */
+  /** The tree that the results are for, and the one that the commands left. */
+  tree: string;
   after: string;
-  /** Files that appeared while they ran. */
-  created: string[];
-  /** Files that were there before, and changed or went while they ran. */
-  disturbed: string[];
+  results: CommandResult[];
+  /** Files that the commands changed, removed or made, and that are no by-products. */
+  moved: string[];
+}
+
+export interface Measuring extends Omit<Running, 'tree'> {
+  base: string;
+  byproducts: Byproducts;
+  /** Whether these commands have just run, and changed the files that are listed. */
+  again?: string[];
 }
 
 /** Runs commands on the working tree, which must be `tree`, and tells what they did to it. */
-export async function measure(
-  site: Site,
-  commands: Command[],
-  tree: string,
-  base: string,
-  isFailure?: Running['isFailure'],
-): Promise<Measurement> {
+export async function measure(site: Site, commands: Command[], tree: string, how: Measuring): Promise<Measurement> {
   const { repo } = site.project;
-  const results = await runAll(site, commands, { tree, isFailure });
-  const after = results.some(({ reused }) => !reused) ? (await snapshot(repo, base)).tree : tree;
+  const results = await runAll(site, commands, { ...how, tree });
+  const after = results.some(({ reused }) => !reused) ? (await snapshot(repo, how.base)).tree : tree;
   const written = await changesBetween(repo, tree, after);
-  const paths = (added: boolean) =>
-    written.filter(({ status }) => (status === 'added') === added).map(({ path }) => path);
-  return { results, after, created: paths(true), disturbed: paths(false) };
+  const moved = written.filter((change) => !how.byproducts.admit(change, how.again?.includes(change.path) ?? false));
+  return { tree, after, results, moved: moved.map(({ path }) => path) };
 }

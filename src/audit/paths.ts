@@ -1,7 +1,9 @@
 import { isAbsolute, posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { Repository } from '../git/repository.ts';
-import { repoPath } from '../run/project.ts';
+import { type Project, repoPath } from '../run/project.ts';
+import type { Bounds } from './byproducts.ts';
+import type { Terms } from './terms.ts';
 
 /**
  * Matches paths from the repository's root against what a person or a model wrote: a file, a folder or a glob,
@@ -20,4 +22,14 @@ export function pathMatcher(repo: Repository, dir: string, patterns: string[]): 
   );
   // A name such as `app/(shop)/[id].tsx` is a file first and a glob second.
   return (path) => rooted.some((pattern) => path === pattern || path.startsWith(`${pattern}/`)) || glob(path);
+}
+
+export function boundsOf(
+  { repo, root }: Project,
+  { policy, dir, scope }: Pick<Terms, 'policy' | 'dir' | 'scope'>,
+): Bounds {
+  return {
+    isListed: pathMatcher(repo, repoPath(repo, root), [...policy.locked, ...policy.protect]),
+    inScope: scope.length > 0 ? pathMatcher(repo, dir, scope) : () => true,
+  };
 }

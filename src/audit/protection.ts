@@ -3,7 +3,7 @@ import { LAYOUT } from '../codex/layout.ts';
 import type { Change } from '../git/trees.ts';
 import { changedKeys, type Policy, readPolicy } from '../run/policy.ts';
 import { type Project, repoPath } from '../run/project.ts';
-import { isUnfinished } from '../run/state.ts';
+import { checksOf, isUnfinished } from '../run/state.ts';
 import { listSome } from '../system/text.ts';
 import { checkCommands, criterionCommands } from './commands.ts';
 import { type Findings, merge } from './findings.ts';
@@ -42,7 +42,7 @@ export async function findBreaches(project: Project, terms: Terms, files: Compar
   files.reveal(await hiddenFiles(files, repoPath(project.repo, project.root), run ? Date.parse(run.openedAt) : 0));
   // A round runs only its own `accept`, but must not weaken what the final audit is going to run.
   const criteria = criterionCommands([...terms.criteria, ...(run?.criteria ?? [])], terms.policy);
-  const wiring = await judgeWiring(files, [...checkCommands(project, terms.policy), ...criteria]);
+  const wiring = await judgeWiring(files, [...checkCommands(project, { checks: checksOf(terms) }), ...criteria]);
   const own = [...policyBreaches(project, terms.policy, files), ...kit.breaches, ...overrides(project, files)];
   return {
     breaches: [...own, ...listed, ...wiring.breaches, ...focused],
@@ -90,7 +90,7 @@ function listedPaths({ repo, root }: Project, { policy, byproducts }: Terms, { c
   const isLocked = pathMatcher(repo, repoPath(repo, root), policy.locked);
   const isProtected = pathMatcher(repo, repoPath(repo, root), policy.protect);
   return [...changed].flatMap(([path, status]): Breach[] => {
-    if (status === 'added' && byproducts.includes(path)) return [];
+    if (byproducts.includes(path)) return [];
     if (isLocked(path))
       return [
         { path, text: `${path} is locked by the policy and was ${status}; no waiver can allow that`, waivable: false },

@@ -1,10 +1,13 @@
-import { LAYOUT } from '../codex/layout.ts';
 import type { Change } from '../git/trees.ts';
 import { describeResult } from '../run/describe.ts';
-import type { CommandResult, Failure } from '../run/results.ts';
+import { type CommandResult, type Failure, isBlind } from '../run/results.ts';
 import { clip, count, listSome } from '../system/text.ts';
 import { identityOf } from './commands.ts';
 import { newFailures } from './comparison.ts';
+import { sandboxDenial } from './denied.ts';
+import { newDiagnostics } from './diagnostics/compare.ts';
+import type { Diagnostics } from './diagnostics/read.ts';
+import { describeError, loadErrors } from './errors.ts';
 import { testEvidence } from './evidence.ts';
 import { type Findings, merge, nameOf } from './findings.ts';
 import { isTestFile, mayHoldTests } from './test-files.ts';
@@ -13,6 +16,7 @@ import { hasRun, isFailing, loadTests, type TestCase, titleOf, titlesOf } from '
 /** A result with its tests. */
 export interface Observed extends CommandResult {
   list: TestCase[];
+  diagnostics?: Diagnostics;
 }
 
 /** A command's result, and for a check the checkpoint's. */
@@ -24,6 +28,7 @@ export interface Pair {
 export const observe = (logs: string, result: CommandResult): Observed => ({
   ...result,
   list: loadTests(logs, result),
+  diagnostics: loadErrors(logs, result),
 });
 
 export function pairUp(logs: string, result: CommandResult, checks: CommandResult[]): Pair {
@@ -35,6 +40,7 @@ export function pairUp(logs: string, result: CommandResult, checks: CommandResul
 function hasWorsened(before: Observed, now: Observed): boolean {
   if (now.outcome !== 'fail') return now.outcome !== before.outcome;
   if (before.exitCode === 0 && now.exitCode !== 0 && !now.tests?.failed) return true;
+  if (before.errors && isBlind(now)) return true;
   if (before.gap === 'no-tests') return now.gap !== 'no-tests';
   const toldAll = ({ list, gap }: Observed) => !gap && list.some(hasRun);
   return toldAll(before) && !toldAll(now);
@@ -58,6 +64,21 @@ function freshFailures(before: Observed, now: Observed, changes: Change[]): Test
   return newFailures(before.list, now.list).filter((test) => known.has(test.name) || mayBeNew(test));
 }
 
+/** The errors that are the round's doing. Where the earlier run never got to its linter, only those in new files can be told. */
+function freshErrors(before: Observed, now: Observed, changes: Change[]): Omit<Failure, 'log'> | undefined {
+  if (!now.diagnostics) return undefined;
+  const isAdded = (file: string) => changes.some(({ path, status }) => path === file && status === 'added');
+  const { added, more } = before.diagnostics
+    ? newDiagnostics(before.diagnostics, now.diagnostics, changes)
+    : { added: now.diagnostics.found.filter(({ file }) => isAdded(file)), more: 0 };
+  if (added.length + more === 0) return undefined;
+  const shown = added.map(describeError);
+  return {
+    text: `${nameOf(now)} has ${count(added.length + more, 'new error')}${shown[0] ? `: ${listSome(shown, 2)}` : ''}`,
+    evidence: shown.slice(0, 8).join('\n') || now.excerpt,
+  };
+}
+
 /** A criterion must pass. A check must be no worse than at the checkpoint. */
 export function failureOf({ now, before }: Pair, changes: Change[]): Failure | undefined {
   if (now.outcome === 'pass') return undefined;
@@ -74,39 +95,38 @@ export function failureOf({ now, before }: Pair, changes: Change[]): Failure | u
     const text = `${nameOf(now)} has ${count(failing.length, 'new failure')}: ${titlesOf(failing)}`;
     return { text, evidence: testEvidence(failing) || now.excerpt, log };
   }
+  const errors = freshErrors(before, now, changes);
+  if (errors) return { ...errors, log };
   if (!hasWorsened(before, now)) return undefined;
   return { text: `${nameOf(now)} ${describeResult(now)}, which is worse than before`, evidence: now.excerpt, log };
 }
 
-function flagOf({ now }: Pair): string | undefined {
-  if (now.retried) {
-    const names = now.retried.flaky.length > 0 ? `: ${clip(listSome(now.retried.flaky, 3), 400)}` : '';
-    return `${nameOf(now)} is flaky: it failed, and held on a second try${names}`;
-  }
-  if (now.outcome === 'pass') return undefined;
-  if (now.gap === 'no-tests') return `${nameOf(now)} has no test to run yet`;
-  const failing = now.list.filter(isFailing);
-  const detail = failing.length > 0 ? titlesOf(failing) : 'it names no failing test, so a new failure would not show';
-  return `${nameOf(now)} was already failing, and still is: ${detail}`;
+function flagsOf({ now }: Pair, excused: boolean, atEnd: boolean): (string | false | undefined)[] {
+  const name = nameOf(now);
+  const flaky = now.retried?.flaky ?? [];
+  const denial = now.outcome === 'pass' ? undefined : sandboxDenial(now.excerpt);
+  return [
+    now.retried &&
+      `${name} is flaky: it failed, and held on a second try${flaky.length > 0 ? `: ${clip(listSome(flaky, 3), 400)}` : ''}`,
+    // Each verdict says what is still red. These would only repeat that, so they wait for the end.
+    denial && (atEnd || !excused) && `${name} met the sandbox. ${denial.cause} ${denial.mend}`,
+    excused && atEnd && isBlind(now) && `${name} verified nothing: it ${describeResult({ ...now, reused: undefined })}`,
+  ];
 }
 
-const REFUSED_SOCKET =
-  /\b(listen|connect|spawnSync \S+) EPERM|socket: operation not permitted|PermissionError: \[Errno 1\]/;
-
-/** Otherwise a suite that the sandbox keeps from working would pass for one that was merely red. */
-function sandboxFlag({ now }: Pair): string | undefined {
-  const mend = `only the user can allow that, with \`network = true\` in ${LAYOUT.settings}`;
-  return REFUSED_SOCKET.test(now.excerpt)
-    ? `${nameOf(now)} seems to need a socket, which the sandbox forbids; ${mend}`
-    : undefined;
-}
-
-export function judgeResults(pairs: Pair[], changes: Change[]): Findings {
+/** `atEnd`: this is the final audit. */
+export function judgeResults(pairs: Pair[], changes: Change[], atEnd: boolean): Findings {
   return merge(
     ...pairs.map((pair) => {
       const failure = failureOf(pair, changes);
-      const flags = [sandboxFlag(pair), failure ? undefined : flagOf(pair)];
-      return { failures: failure && [failure], flags: flags.flatMap((flag) => flag ?? []) };
+      const excused = !failure && pair.now.outcome !== 'pass';
+      const failing = excused ? pair.now.list.filter(isFailing) : [];
+      return {
+        failures: failure && [failure],
+        flags: flagsOf(pair, excused, atEnd).filter((flag) => typeof flag === 'string'),
+        facts:
+          failing.length > 0 ? [`${nameOf(pair.now)} was already failing, and still is: ${titlesOf(failing)}`] : [],
+      };
     }),
   );
 }

@@ -1,36 +1,101 @@
 import { snapshot } from '../git/snapshot.ts';
-import type { Policy } from '../run/policy.ts';
-import type { Base, CommandResult, Criterion } from '../run/results.ts';
-import { byproductFlag } from './audit.ts';
-import { checkCommands, criterionCommands } from './commands.ts';
+import { sameApartFrom } from '../git/trees.ts';
+import type { Measured } from '../run/events.ts';
+import type { CommandResult } from '../run/results.ts';
+import { checksOf } from '../run/state.ts';
+import { lessMended, runOnEarlier } from './baseline.ts';
+import { ANYWHERE, Byproducts, byproductFlags } from './byproducts.ts';
+import { checkCommands, criterionCommands, identityOf } from './commands.ts';
 import { obstacleIn } from './findings.ts';
 import { measure } from './measure.ts';
+import { boundsOf } from './paths.ts';
 import type { Site } from './site.ts';
+import type { Terms } from './terms.ts';
 
 export interface Rehearsal {
-  /** The checks' results on the base, if they were due and the base was there to run them on. */
-  baseChecks?: CommandResult[];
+  /** What was learnt about the checks on the base, if anything was due. */
+  measured?: Omit<Measured, 'type'>;
+  accepts: CommandResult[];
+  /** Whether `accept` has commands, and all of them pass. */
+  passedBefore: boolean;
   flags: string[];
   byproducts: string[];
   cannotRun?: string;
 }
 
-/** Before a round: learns which checks already fail, and whether `accept` passes with no work done. */
-export async function rehearse(site: Site, base: Base, policy: Policy, accept: Criterion[]): Promise<Rehearsal> {
+/**
+ * Before a round: learns which checks already fail, and whether `accept` passes with no work done. `userEdited` says
+ * that the user has changed files which hold unverified work.
+ */
+export async function rehearse(site: Site, terms: Terms, userEdited = false): Promise<Rehearsal> {
+  const { base, policy } = terms;
   const { tree } = await snapshot(site.project.repo, base.tree);
-  const due = !base.measured && tree === base.tree;
-  const commands = [...(due ? checkCommands(site.project, policy) : []), ...criterionCommands(accept, policy)];
-  const { results, created } = await measure(site, commands, tree, base.tree);
-  const accepts = results.filter(({ kind }) => kind === 'accept');
-  const flags = created.length > 0 ? [byproductFlag(created)] : [];
-  if (accepts.length === 0) flags.push('accept has no command, so only the checks vouch for this round');
-  else if (accepts.every(({ outcome }) => outcome === 'pass')) {
-    flags.push('accept passed before any work was done, so it does not show the step');
-  }
+  const onBase = await sameApartFrom(site.project.repo, base.rewritten ?? base.tree, tree, terms.byproducts);
+  const isStale = !base.measured || userEdited;
+  const measured = isStale ? await (onBase ? measureBase : remeasureRed)(site, terms, tree) : undefined;
+
+  // A command that repeats a check has just had its run.
+  const checks = onBase ? (measured?.checks ?? base.checks) : [];
+  const commands = criterionCommands(terms.criteria, policy);
+  const twinOf = (command: (typeof commands)[number]) =>
+    checks.find((check) => identityOf(check) === identityOf(command));
+  // The scope is the manager's and so are these commands, unless a failed round's tests are among them.
+  const bounds = boundsOf(site.project, { ...terms, scope: onBase ? [] : terms.scope });
+  const byproducts = new Byproducts([...terms.byproducts, ...(measured?.byproducts ?? [])], bounds);
+  const now = measured ? (await snapshot(site.project.repo, base.tree)).tree : tree;
+  const own = commands.filter((command) => !twinOf(command));
+  const { results } = await measure(site, own, now, { base: base.tree, byproducts });
+  const accepts = commands.map((command) => ({
+    ...(twinOf(command) ?? (results[own.indexOf(command)] as CommandResult)),
+    ...command,
+  }));
+
+  const written = [...(measured?.byproducts ?? []), ...byproducts.fresh];
+  const unvouched = accepts.length === 0 ? ['accept has no command, so only the checks vouch for this round'] : [];
   return {
-    baseChecks: due ? results.filter(({ kind }) => kind === 'check') : undefined,
-    flags,
-    byproducts: created,
-    cannotRun: obstacleIn(results, []),
+    measured,
+    accepts,
+    passedBefore: accepts.length > 0 && accepts.every(({ outcome }) => outcome === 'pass'),
+    flags: [...byproductFlags(written), ...unvouched],
+    byproducts: written,
+    cannotRun: obstacleIn([...checks, ...accepts], checks),
   };
+}
+
+async function measureBase(site: Site, terms: Terms, tree: string): Promise<Rehearsal['measured']> {
+  const commands = checkCommands(site.project, { checks: checksOf(terms) }, 'round');
+  const how = { base: terms.base.tree, byproducts: new Byproducts(terms.byproducts, ANYWHERE) };
+  const first = await measure(site, commands, tree, how);
+  // A second run tells a file that is written anew each time from one that a formatter has now settled.
+  const last =
+    first.moved.length > 0 ? await measure(site, commands, first.after, { ...how, again: first.moved }) : first;
+  const rewritten = first.moved.length > 0 ? last.after : terms.base.rewritten;
+  return { tree: terms.base.tree, checks: last.results, byproducts: how.byproducts.fresh, rewritten };
+}
+
+/**
+ * With unverified work in the tree the base cannot be measured in place. A test that was red and that passes now, with
+ * that work or without it, may be one that the user has mended, so it is no longer excused.
+ */
+async function remeasureRed(site: Site, terms: Terms, tree: string): Promise<Rehearsal['measured']> {
+  const { base } = terms;
+  if (base.checks.every(({ outcome }) => outcome !== 'fail')) return undefined;
+  const byproducts = new Byproducts(terms.byproducts, boundsOf(site.project, terms));
+  const due = checkCommands(site.project, { checks: checksOf(terms) }, 'round');
+  const checks: CommandResult[] = [];
+  for (let check of base.checks) {
+    const command = due.find((other) => identityOf(other) === identityOf(check));
+    if (command && check.outcome === 'fail') {
+      check = lessMended(
+        site,
+        check,
+        (await measure(site, [command], tree, { base: base.tree, byproducts })).results[0],
+      );
+    }
+    if (command && check.outcome === 'fail' && !base.measured) {
+      check = lessMended(site, check, await runOnEarlier(site, command, base.tree, tree));
+    }
+    checks.push(check);
+  }
+  return { tree: base.tree, checks, byproducts: byproducts.fresh, partial: true };
 }

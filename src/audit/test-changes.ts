@@ -1,79 +1,119 @@
 import type { Change } from '../git/trees.ts';
-import type { CommandResult } from '../run/results.ts';
-import { lossesBetween } from './comparison.ts';
-import { type Findings, merge, nameOf } from './findings.ts';
-import type { Pair } from './regression.ts';
+import type { CommandResult, Handover } from '../run/results.ts';
+import { listSome } from '../system/text.ts';
+import type { Agenda } from './agenda.ts';
+import type { Byproducts } from './byproducts.ts';
+import { runsNoTests, worthReplaying } from './earlier/choice.ts';
+import { replayHistory } from './earlier/history.ts';
+import { withTestInputs } from './earlier/inputs.ts';
+import { type Replay, replayEarlierTests } from './earlier/replay.ts';
+import { showChange } from './earlier/shown.ts';
+import { weakened } from './earlier/weakening.ts';
+import { type Findings, merge } from './findings.ts';
+import { judgeLosses } from './losses.ts';
+import { observe, type Pair, pairUp } from './regression.ts';
 import type { Site } from './site.ts';
 import type { Terms } from './terms.ts';
-import { type ChangedFile, filesAroundTests } from './test-files.ts';
-import { type TestCase, titlesOf } from './test-list.ts';
-import { bySubject, homesOf, Waivers } from './waivers.ts';
+import { filesAroundTests, isTestEdit } from './test-files.ts';
+import { hasRun, titleOf } from './test-list.ts';
+import { Waivers } from './waivers.ts';
 
 export interface TestFacts {
   tree: string;
   changes: Change[];
-  byproducts: Set<string>;
-  pairs: Pair[];
+  byproducts: Byproducts;
+  agenda: Agenda;
+  results: CommandResult[];
   /** The results that already fail the audit. */
   failed: CommandResult[];
 }
 
-/** What became of the checkpoint's tests. While a check fails, its list of tests is no measure of that. */
-export async function judgeTests(
-  site: Site,
-  { base, dir, waivers: given }: Terms,
-  { tree, changes, byproducts, pairs, failed }: TestFacts,
-): Promise<Findings> {
-  if (failed.some(({ kind }) => kind === 'check')) return merge();
+export type TestFindings = Findings & { handover: Pick<Handover, 'guarded' | 'superseded' | 'waived'> };
+
+/** What became of the earlier tests, and what the new ones show. While a command fails, its list of tests is no measure of either. */
+export async function judgeTests(site: Site, terms: Terms, facts: TestFacts): Promise<TestFindings> {
+  const { tree, changes, byproducts, agenda, results, failed } = facts;
+  const { base, round, final } = terms;
   const { repo } = site.project;
-  const ran = new Set(pairs.flatMap(({ before, now }) => (before ?? now).list.map(({ file }) => file)));
-  // What the checks write in a test folder is no edit, unless it holds tests itself.
-  const edits = changes.filter(({ path }) => !byproducts.has(path) || ran.has(path));
-  const files = await filesAroundTests(repo, base.tree, tree, edits, ran);
-  const waivers = new Waivers(repo, dir, given, files);
-  // A run that stopped short, as it did at the checkpoint, may stop at another test each time.
-  const checks = pairs.filter(({ now }) => now.kind === 'check' && now.gap !== 'cut-off' && now.outcome !== 'timeout');
-  const losses = judgeLosses(checks, { files, waivers, measured: base.measured });
-  const uncounted = checks.filter(
-    ({ before }) => before?.tests?.passed && !before.list.some(({ status }) => status === 'passed'),
-  );
-  losses.flags.push(
-    ...uncounted.map(
-      ({ now }) => `the checkpoint's list of tests for ${nameOf(now)} is gone, so a lost test would not show`,
+  const pairs = results.map((result) => pairUp(site.logs, result, base.checks));
+  const guarded = agenda.guarded.map((result) => observe(site.logs, result));
+  const ran = new Set(
+    [...pairs.flatMap(({ before, now }) => [before ?? now, now]), ...guarded].flatMap(({ list }) =>
+      list.map(({ file }) => file),
     ),
   );
-  const settled = losses.failures.flatMap(({ waiver }) => waiver ?? []);
-  if (failed.length > 0 || files.length === 0) return merge(losses, { flags: waivers.flags() });
-  const { replayEarlierTests } = await import('./earlier/replay.ts');
-  const replayed = await replayEarlierTests({ site, tree, files, waivers, settled }, pairs);
-  return merge(losses, replayed, { flags: waivers.flags() });
+  // What the checks write in a test folder is no edit, unless it holds tests itself.
+  const edits = changes.filter(({ path }) => !byproducts.has(path) || ran.has(path));
+  const files = await withTestInputs(repo, tree, await filesAroundTests(repo, base.tree, tree, edits, ran));
+  const waivers = new Waivers(repo).add(terms.dir, terms.waivers).lookAt(files);
+  const losses = judgeLosses(pairs, guarded, { files, waivers, measured: base.measured, failed });
+  const done = (superseded: CommandResult[] | null, ...more: Partial<Findings>[]): TestFindings => ({
+    ...merge(...more, { flags: waivers.flags() }),
+    handover: { guarded: guardedIn(pairs), superseded, waived: waivers.used() },
+  });
+  if (failed.length > 0) return done(null, losses);
+
+  const added = files.filter(({ before }) => !before).map(({ path }) => path);
+  // An earlier `accept` names the files as they were, so it is its earlier result that goes into the copy.
+  const own = pairs.filter(({ now }) => !guarded.some(({ name }) => now.kind === 'accept' && name === now.name));
+  const runners = worthReplaying([...guarded.map((result) => ({ now: result, before: result })), ...own], added);
+  const edited = files.filter(isTestEdit).map(({ path }) => path);
+  const paths = edited.filter((path) => !waivers.excusesPath(path));
+  const earlier = await judgeEdits({ site, tree, files, paths, waivers }, runners, losses);
+  const superseded = runners.flatMap(({ now: { list: _, ...result } }) => (result.kind === 'accept' ? result : []));
+  const findings = [losses, earlier];
+  if (merge(...findings).failures.length > 0) return done(null, ...findings);
+
+  if (final) {
+    const lasting = pairs.filter(({ now }) => now.kind !== 'accept').map(({ now }) => ({ now }));
+    findings.push(await replayHistory(site, final.testChanges, { tree, pairs: lasting, byproducts }));
+  }
+  const shown = round && (await showChange({ site, tree, files, copiesWork: earlier.works }, worthReplaying(own, [])));
+  return done(edited.length > 0 ? superseded : null, ...findings, shown ?? (round?.passedBefore ? unshown(pairs) : {}));
 }
 
-interface LossFacts {
-  files: ChangedFile[];
-  waivers: Waivers;
-  /** False if the earlier results are from before the user's own changes, which are no loss of the round's. */
-  measured: boolean;
+async function judgeEdits(replay: Replay, runners: Pair[], losses: Findings): Promise<Findings & { works: boolean }> {
+  const { paths, files } = replay;
+  if (paths.length === 0) return { ...merge(), works: false };
+  const { failures, doubts, remarks, works } = await replayEarlierTests(replay, runners);
+  if (failures.length + losses.failures.length > 0) {
+    // A test that is gone has been reported as that.
+    const isTold = (name: string) => losses.failures.some(({ tests }) => tests?.includes(name));
+    const isRepeat = ({ waiver, tests }: (typeof failures)[number]) =>
+      losses.failures.some((loss) => loss.waiver === waiver && (!loss.tests || tests?.every(isTold)));
+    return { ...merge({ failures: failures.filter((failure) => !isRepeat(failure)) }), works };
+  }
+  const edited = (some: string[]) => `existing tests were edited (${listSome(some)})`;
+  if (doubts.length > 0)
+    return { ...merge({ flags: [`${edited(paths)}; inconclusive: ${[...new Set(doubts)].join('; ')}`] }), works };
+  const held = `their earlier versions show no new failure on the new code${remarks.length > 0 ? ` (${[...new Set(remarks)].join('; ')})` : ''}`;
+  // An edit under a waiver has a flag already.
+  const weak = weakened(files).filter((path) => paths.includes(path) && replay.waivers.used().length === 0);
+  const note =
+    weak.length > 0
+      ? { flags: [`${edited(weak)}, and their assertions changed; ${held}`] }
+      : { facts: [`${edited(paths)}; ${held}`] };
+  return { ...merge(note), works };
 }
 
-/** Tests that the checks ran at the checkpoint and run no more. The checks are pooled: a test may move between them. */
-function judgeLosses(pairs: Pair[], { files, waivers, measured }: LossFacts): Findings {
-  const before = pairs.flatMap((pair) => pair.before?.list ?? []);
-  const after = pairs.flatMap(({ now }) => now.list);
-  const isTheUsers = (test: TestCase) => !measured && homesOf(test, files).length === 0;
-  const { skipped, lost, replaced } = lossesBetween(
-    before,
-    after,
-    (test) => isTheUsers(test) || waivers.excusesTest(test),
-  );
-  const subjectsOf = (test: TestCase) => [homesOf(test, files)[0] ?? (test.file || test.name)];
-  const report = (tests: TestCase[], what: string) =>
-    bySubject(tests, subjectsOf, (group) => ({ text: `${what}: ${titlesOf(group)}` }));
-  return {
-    failures: [
-      ...report(lost, 'the checks run fewer tests than at the checkpoint; gone'),
-      ...report(skipped, 'tests that ran at the checkpoint are now skipped'),
-    ],
-    flags: replaced.length > 0 ? [`tests were renamed or replaced: ${titlesOf(replaced)}`] : [],
-  };
+const runsTests = ({ now }: Pair) =>
+  now.tests ? now.list.some(hasRun) : now.outcome === 'pass' && !runsNoTests(now.run);
+
+/** Where tests passed before and after, that is what a refactoring looks like. Where there are none, nothing vouches for the step. */
+function unshown(pairs: Pair[]): Partial<Findings> {
+  const text = 'accept passed before any work was done, so it does not show the step';
+  return pairs.some(runsTests) ? { facts: [text] } : { flags: [text] };
+}
+
+/** The ids of the `accept` commands that ran tests which no check runs. */
+function guardedIn(pairs: Pair[]): string[] {
+  const checks = pairs.filter(({ now }) => now.kind === 'check');
+  const covered = new Set(checks.flatMap(({ now }) => now.list.map(titleOf)));
+  const isCovered = ({ now }: Pair) =>
+    now.tests
+      ? now.list.every((test) => covered.has(titleOf(test)))
+      : checks.some((check) => check.now.run === now.run);
+  return pairs
+    .filter((pair) => pair.now.kind === 'accept' && runsTests(pair) && !isCovered(pair))
+    .map(({ now }) => now.name);
 }

@@ -10,11 +10,21 @@ const TEST_NAME =
 const SETTINGS = /\.(json|ya?ml|toml|txt|ini|cfg|md)$/;
 const PROSE = /(^|\/)README[^/]*$|^(docs?|specs?)\/.*\.md$/;
 const CODE = /\.([cm]?[jt]sx?|py|go|rs)$/;
+const SOURCE =
+  /\.([cm]?[jt]sx?|vue|svelte|py|pyx|go|rs|c|h|cc|cpp|hpp|java|kt|scala|cs|fs|rb|php|swift|ex|erl|hs|lua|pl|sh|dart|zig)$/;
+const SET_UP =
+  /(^|\/)(\.[^/]*(\/|$)|[^/]*[.-](config|lock)(\.[^/]*)?$|(package|[tj]sconfig[^/]*)\.json$|(setup\.(py|cfg)|(pyproject|Cargo)\.toml|go\.(mod|sum|work)|(GNUm|[Mm])akefile)$)/;
 const TESTS_IN_SOURCE = /import\.meta\.vitest|>>> /;
 
 /** Tests, and what they lean on: helpers, fixtures and snapshots. */
 export const isTestFile = (path: string): boolean =>
   (TEST_FOLDER.test(path) && !PROSE.test(path)) || (TEST_NAME.test(path) && !SETTINGS.test(path));
+
+/** Manifests, lock files, the settings of tools, and dot files. */
+export const isSetUp = (path: string): boolean => SET_UP.test(path);
+
+/** Code, as against data, prose and settings. */
+export const isSource = (path: string): boolean => SOURCE.test(path) && !isSetUp(path);
 
 export const mayHoldTests = (path: string): boolean => isTestFile(path) || path.endsWith('.rs');
 
@@ -30,7 +40,7 @@ export function isTestEdit({ path, before, after, isTest }: ChangedFile): boolea
 }
 
 /**
- * These changed files, with their text if they are code; or none, if no change can have touched an existing test. `ran`
+ * These changed files, with their text if they are code; or none, if no change can have touched a test. `ran`
  * holds the files that a runner found tests in, whatever they are called.
  */
 export async function filesAroundTests(
@@ -40,7 +50,7 @@ export async function filesAroundTests(
   changes: Change[],
   ran = new Set<string>(),
 ): Promise<ChangedFile[]> {
-  if (!changes.some(({ path, status }) => status !== 'added' && (mayHoldTests(path) || ran.has(path)))) return [];
+  if (!changes.some(({ path }) => mayHoldTests(path) || ran.has(path))) return [];
   const files = await versionsBetween(repo, from, to, (path) => CODE.test(path));
   const onlyTests = ({ path, before, after }: Versions) =>
     ran.has(path) && !path.endsWith('.rs') && !TESTS_IN_SOURCE.test((before ?? after)?.text ?? '');

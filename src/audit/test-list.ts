@@ -29,9 +29,11 @@ export const titlesOf = (tests: TestCase[]): string =>
 export function tally(tests: TestCase[]): TestTally {
   const failing = tests.filter(isFailing);
   const passed = tests.filter(({ status }) => status === 'passed').length;
+  const broken = failing.filter(({ status }) => status === 'broken').length;
   return {
     passed,
     failed: failing.length,
+    ...(broken > 0 && { broken }),
     skipped: tests.length - passed - failing.length,
     failing: failing.slice(0, 20).map((test) => clip(titleOf(test), 200)),
   };

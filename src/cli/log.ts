@@ -30,7 +30,7 @@ function styledRecord(memory: string): string {
     );
 }
 
-function roundOutput(logs: string, { n, verdict, contract, audit, reasons, rolledBack }: Round): string {
+function roundOutput(logs: string, { n, verdict, contract, audit, reasons, claim, rolledBack }: Round): string {
   const results = audit?.results ?? [];
   const sections = results.map((result, index) => {
     const repeated = results.findIndex(({ log }) => log === result.log) < index;
@@ -44,6 +44,7 @@ function roundOutput(logs: string, { n, verdict, contract, audit, reasons, rolle
     `Round ${n} ${badge(verdict)}${rolledBack ? ', rolled back' : ''}  ${oneLine(contract.step)}`,
     ...reasons.map((reason) => `  ${oneLine(reason)}`),
     ...sections,
+    verdict === 'reported' && `The executor's claim (not evidence):\n${indent(plain(claim ?? ''))}`,
     results.length === 0 && 'No command was run for this round.',
   );
 }

@@ -1,3 +1,5 @@
+import { adoptionNotice } from '../loop/notices.ts';
+import { ALL_GREEN } from '../run/describe.ts';
 import type { Progress } from '../runner/progress.ts';
 import { clip, count, lines, oneLine, plain } from '../system/text.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
@@ -24,10 +26,14 @@ function describe(progress: Progress): string {
       // Someone at a terminal wants a sign of life; a log wants one line a round.
       return process.stdout.isTTY ? paint('dim', `Round ${progress.n} started: ${short(progress.step, 100)}`) : '';
     case 'round': {
-      const { n, verdict, step, reasons, flags } = progress;
-      const reason = reasons[0] ? ` — ${short(reasons[0], 160)}` : '';
+      const { n, verdict, step, reasons, flags, outcome, adopted } = progress;
+      const remark = reasons[0] ?? (outcome !== ALL_GREEN && outcome);
+      const reason = remark ? ` — ${short(remark, 160)}` : '';
       const flagged = flags.length > 0 ? paint('yellow', ` (${count(flags.length, 'flag')})`) : '';
-      return `${stamp(progress)}  Round ${n} ${badge(verdict)}: ${short(step, 80)}${reason}${flagged}`;
+      return lines(
+        `${stamp(progress)}  Round ${n} ${badge(verdict)}: ${short(step, 80)}${reason}${flagged}`,
+        ...adopted.map(adoptionNotice),
+      );
     }
     case 'fault':
       return `${stamp(progress)}  ${paint('red', `The ${progress.hook} hook failed`)}: ${short(progress.message, 300)} (see \`lh-codex-kit doctor\`)`;

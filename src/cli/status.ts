@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import { HALF_RESTORED } from '../../templates/rollback.ts';
 import { readLedgerFigures } from '../ledger/figures.ts';
+import { adoptionNotice } from '../loop/notices.ts';
 import { currentHistory, type RoundReport, type RunReport, reportOf } from '../loop/report.ts';
+import { ALL_GREEN } from '../run/describe.ts';
 import { findProject, type Project } from '../run/project.ts';
 import { describeBytes, spaceInUse } from '../run/space.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
@@ -9,12 +11,21 @@ import { badge, paint, print, printJson } from './terminal.ts';
 
 const ROUNDS_SHOWN = 10;
 
-function roundLines({ n, verdict, step, reasons, flags, rolledBack }: RoundReport): string {
+function roundLines({ n, verdict, step, reasons, flags, outcome, adopted, rolledBack }: RoundReport): string {
   const detail = (text: string) => `${' '.repeat(19)}${clip(oneLine(text), 200)}`;
   return lines(
     `${String(n).padStart(4)}  ${badge(rolledBack ? 'rolled back' : verdict, 11)}  ${clip(oneLine(step), 100)}`,
     ...reasons.slice(0, 3).map(detail),
+    outcome !== null && outcome !== ALL_GREEN && detail(outcome),
+    ...adopted.map((command) => detail(adoptionNotice(command))),
     ...flags.slice(0, 3).map((flag) => paint('yellow', detail(`flag: ${flag}`))),
+  );
+}
+
+function finalAuditLines({ passed, outcome, reasons }: NonNullable<RunReport['finalAudit']>): string {
+  return lines(
+    `Final audit ${badge(passed ? 'pass' : 'fail')}${outcome ? `: ${oneLine(outcome)}` : ''}`,
+    ...reasons.slice(0, 5).map((reason) => `  ${clip(oneLine(reason), 300)}`),
   );
 }
 
@@ -26,9 +37,10 @@ function describe(run: RunReport): string {
     paint('dim', `Run ${run.id}: ${passed} of ${count(run.rounds.length, 'round')} passed`),
     hidden > 0 && paint('dim', `      ${count(hidden, 'earlier round')}: see \`lh-codex-kit log\``),
     ...run.rounds.slice(-ROUNDS_SHOWN).map(roundLines),
+    run.finalAudit && finalAuditLines(run.finalAudit),
     run.restoring && HALF_RESTORED.notice.replace('[lh] ', ''),
     run.pause &&
-      `Paused (${run.pause.cause}): ${clip(oneLine(run.pause.why), 400)}\nYour next message in Codex resumes it.`,
+      `Paused (${run.pause.cause}): ${clip(oneLine(run.pause.why), 1200)}\nYour next message in Codex resumes it.`,
   );
 }
 

@@ -9,7 +9,14 @@ export function paint(style: Style, text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
 }
 
-const TONES: Record<string, Style> = { pass: 'green', complete: 'green', fail: 'red', running: 'cyan', open: 'cyan' };
+const TONES: Record<string, Style> = {
+  pass: 'green',
+  complete: 'green',
+  fail: 'red',
+  running: 'cyan',
+  reported: 'cyan',
+  open: 'cyan',
+};
 
 /** A verdict or a run's status, in its colour. */
 export function badge(word: string, width = 0): string {

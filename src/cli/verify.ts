@@ -3,12 +3,12 @@ import type { Command } from 'commander';
 import { workspaceSandbox } from '../codex/sandbox.ts';
 import { requireCodex } from '../codex/version.ts';
 import { verify } from '../loop/verify.ts';
-import { describeResult, labelOf } from '../run/describe.ts';
+import { describeOutcome, describeResult, isAllGreen, labelOf } from '../run/describe.ts';
 import { findProject, networkAllowed } from '../run/project.ts';
 import { type Audit, hasPassed } from '../run/results.ts';
 import { finalCriteria, type Run } from '../run/state.ts';
 import { InputError, messageOf } from '../system/errors.ts';
-import { count, indent, lines, oneLine, plain } from '../system/text.ts';
+import { capitalised, count, indent, lines, oneLine, plain } from '../system/text.ts';
 import { badge, EXIT, paint, print, printJson } from './terminal.ts';
 
 interface Options {
@@ -17,21 +17,25 @@ interface Options {
   sandbox: boolean;
 }
 
+const outcomeOf = (audit: Audit, run: Run | null): string | null =>
+  hasPassed(audit) ? describeOutcome(audit, run?.status === 'complete') : null;
+
 function describe(audit: Audit, run: Run | null, logs: string): string {
   const judged = run ? finalCriteria(run).filter(({ type }) => type === 'judge').length : 0;
   return lines(
     ...audit.results.map((result) => {
       const what = oneLine(`${labelOf(result)}: ${result.run} ${describeResult(result)}`);
-      return `${badge(result.outcome === 'pass' ? 'pass' : 'fail')}  ${what}`;
+      return `${badge(result.outcome === 'pass' ? 'pass' : audit.failures.some(({ log }) => log === result.log) ? 'fail' : 'red', 4)}  ${what}`;
     }),
     ...audit.failures.flatMap(({ text, evidence, log }) => [
       `\n${paint('red', oneLine(text))}`,
       evidence && indent(plain(evidence), '  | '),
       log && paint('dim', `  Full log: ${join(logs, log)}`),
     ]),
+    ...(audit.facts ?? []).map((fact) => paint('dim', `Fact: ${oneLine(fact)}`)),
     ...audit.flags.map((flag) => paint('yellow', `Flag: ${oneLine(flag)}`)),
     judged > 0 && `Not checked here: ${count(judged, '`judge` condition')}, which only the reviewer decides.`,
-    `\n${hasPassed(audit) ? 'Checks passed' : 'Checks FAILED'}${run ? ` for run ${run.id}, which is ${run.status}` : ''}.`,
+    `\n${oneLine(capitalised(outcomeOf(audit, run) ?? 'checks FAILED'))}${run ? `${isAllGreen(audit) || !hasPassed(audit) ? '' : ','} for run ${run.id}, which is ${run.status}` : ''}.`,
   );
 }
 
@@ -58,8 +62,9 @@ export function addVerify(program: Command): void {
         : (argv: readonly string[]) => [...argv];
       const { audit, logs } = await verify(project, run, sandbox);
       if (audit.cannotRun) throw new InputError(`${audit.cannotRun}. Run \`npx lh-codex-kit doctor\`.`);
-      const { tree, results, failures, flags } = audit;
-      if (options.json) printJson({ passed: hasPassed(audit), run: run?.id ?? null, tree, results, failures, flags });
+      const { tree, results, failures, flags, facts } = audit;
+      const verdict = { passed: hasPassed(audit), outcome: outcomeOf(audit, run), run: run?.id ?? null };
+      if (options.json) printJson({ ...verdict, tree, results, failures, flags, facts });
       else print(describe(audit, run, relative(project.cwd, logs)));
       if (!hasPassed(audit)) process.exitCode = EXIT.failed;
     });

@@ -21,6 +21,14 @@ export function combine(first: Answer, second: Answer): Answer {
   };
 }
 
+/** From about 10,000 bytes, Codex takes the middle out of a hook's text. */
+export const MAX_TEXT_BYTES = 9000;
+
+const LOOKALIKES: Record<string, string> = { '<': '‹', '>': '›', '&': '＆' };
+
+/** Codex puts a block's reason inside XML, so the model would be shown `&gt;`. */
+const unescapable = (reason: string): string => reason.replace(/[<>&]/g, (sign) => LOOKALIKES[sign] as string);
+
 const TAKES_CONTEXT = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'SubagentStart'];
 
 /** The JSON for a hook's standard output; empty when there is nothing to say. */
@@ -31,7 +39,7 @@ export function formatAnswer(hook: string, { context, notice, refuse, input }: A
   if (refuse && hook === 'PreToolUse') {
     Object.assign(specific, { permissionDecision: 'deny', permissionDecisionReason: plain(lines(context, refuse)) });
   } else if (refuse) {
-    Object.assign(output, { decision: 'block', reason: plain(lines(context, refuse)) });
+    Object.assign(output, { decision: 'block', reason: unescapable(plain(lines(context, refuse))) });
   } else {
     if (input) Object.assign(specific, { permissionDecision: 'allow', updatedInput: input });
     if (context && TAKES_CONTEXT.includes(hook)) specific.additionalContext = plain(context);

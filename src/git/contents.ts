@@ -12,6 +12,16 @@ export async function pathsIn(repo: Repository, tree: string): Promise<string[]>
   return (await gitRawList(['ls-tree', '-r', '-z', '--full-tree', '--name-only', tree], shadow(repo))).map(fromRaw);
 }
 
+/** The text files of `tree` that match one of these extended regular expressions. */
+export async function pathsMatching(repo: Repository, tree: string, patterns: string[]): Promise<string[]> {
+  const options = { ...shadow(repo), input: `${patterns.join('\n')}\n`, allow: [1] };
+  const found = await gitRawList(['grep', '-l', '-z', '-I', '-E', '-f', '-', tree], options);
+  return found.map((name) => fromRaw(name.slice(tree.length + 1)));
+}
+
+/** Text that a pattern is to match as it stands. */
+export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\n/g, '.');
+
 /** Files that a `.gitignore` hides now and that the tree's own rules did not. Folders hidden whole are left out. */
 export async function ignoredSince(repo: Repository, tree: string): Promise<string[]> {
   const args = ['ls-files', '-z', '--others', '--ignored', '--directory', '--exclude-per-directory=.gitignore'];

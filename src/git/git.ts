@@ -64,6 +64,8 @@ export function rawInput(items: Iterable<string>): Buffer {
   return Buffer.from([...items].map((item) => `${item}\0`).join(''), 'latin1');
 }
 
+export const toRaw = (path: string): string => Buffer.from(path).toString('latin1');
+
 export function fromRaw(raw: string): string {
   return Buffer.from(raw, 'latin1').toString();
 }

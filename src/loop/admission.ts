@@ -5,7 +5,7 @@ import type { Pause, RunEvent } from '../run/events.ts';
 import { finalCriteria, type Run, runningRound, unsettledRound } from '../run/state.ts';
 import { count, oneLine } from '../system/text.ts';
 import { pauseNotice } from './notices.ts';
-import { MAX_ASKS, pause, refusal, type Step } from './step.ts';
+import { MAX_ASKS, refusal, type Step } from './step.ts';
 import { branchChange, interruption } from './verdict.ts';
 
 export interface SpawnFacts {
@@ -33,9 +33,9 @@ export function openingProblem({ goal, done, retire }: Contract): string | undef
   return retire[0] && REFUSAL.unknownCriterion(retire[0].subject);
 }
 
-export function pausedSpawn(cause: Pause['cause'], why: string, ...before: RunEvent[]): Step {
-  const answer = { refuse: REFUSAL.paused(why), notice: pauseNotice({ cause, why }) };
-  return { events: [...before, pause(cause, why)], answer };
+export function pausedSpawn(pause: Pause, ...before: RunEvent[]): Step {
+  const answer = { refuse: REFUSAL.paused(pause.why), notice: pauseNotice(pause) };
+  return { events: [...before, { type: 'paused', pause }], answer };
 }
 
 /** Whether a contract may start a round of this unfinished run, whose dead rounds have been closed. */
@@ -59,15 +59,12 @@ export function admit(run: Run, { contract, session, turn, branch, unattended }:
   }
 
   const switched = branchChange(run, branch);
-  if (switched) return pausedSpawn('branch', switched, ...superseded);
+  if (switched) return pausedSpawn({ cause: 'branch', why: switched }, ...superseded);
   const problem = retirementProblem(run, contract.retire);
   if (problem) return refusal(problem);
   if (run.counts.rounds >= run.policy.maxRounds) {
-    return pausedSpawn(
-      'limit',
-      `the limit of ${count(run.policy.maxRounds, 'round')} is reached (max_rounds)`,
-      ...superseded,
-    );
+    const why = `the limit of ${count(run.policy.maxRounds, 'round')} is reached (max_rounds)`;
+    return pausedSpawn({ cause: 'limit', why }, ...superseded);
   }
   // The round's PASS was the first request.
   if (run.reviewDue?.scope === 'round' && run.counts.asks < MAX_ASKS - 1) {
@@ -78,7 +75,7 @@ export function admit(run: Run, { contract, session, turn, branch, unattended }:
 
 /** What a new contract lets go of without saying so. */
 export function omissions(run: Run, contract: Contract): string[] {
-  const dropped = (unsettledRound(run)?.accept ?? []).filter(
+  const dropped = ((!contract.investigate && unsettledRound(run)?.accept) || []).filter(
     (criterion) =>
       !isAmong(criterion, contract.accept) && !contract.retire.some(({ subject }) => subject === criterion.id),
   );

@@ -1,8 +1,9 @@
 import { executorBrief } from '../../templates/executor.ts';
 import { evidenceOf } from '../../templates/manager.ts';
 import { setback } from '../../templates/recap.ts';
-import type { Round, Run } from '../run/state.ts';
+import { checksOf, type Round, type Run } from '../run/state.ts';
 import { clip, lines } from '../system/text.ts';
+import { MAX_ANSWER_BYTES } from './investigation.ts';
 
 /** Why a round did not pass, for a model. */
 export function shortfallOf(round: Round, logs: string, budget?: number): string {
@@ -15,14 +16,18 @@ export function setbackOf(round: Round | null, logs: string): string | undefined
 }
 
 export function briefOf(run: Run, round: Round, lastSetback?: string): string {
-  const { step, accept, scope, context, waivers } = round.contract;
+  const { step, investigate, accept, scope, context, waivers } = round.contract;
   return executorBrief({
-    ...{ step, accept, scope, context, waivers },
+    ...{ step, investigate, accept, scope, context, waivers },
     n: round.n,
     goal: run.goal,
-    checks: run.policy.checks.filter(({ on }) => on === 'round').map((check) => check.run),
+    checks: checksOf(run)
+      .filter(({ on }) => on === 'round')
+      .map((check) => check.run),
     offLimits: [...run.policy.protect, ...run.policy.locked],
     verified: run.verified,
+    answers: run.answers,
+    answerLimit: MAX_ANSWER_BYTES,
     setback: lastSetback,
     setAside: round.contract.from === 'verified',
     notes: run.notes.filter((note) => note.round === round.n).map(({ text }) => text),

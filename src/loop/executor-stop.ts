@@ -6,6 +6,7 @@ import type { EventOf } from '../codex/events.ts';
 import { keep } from '../git/checkpoints.ts';
 import { currentBranch } from '../git/repository.ts';
 import { snapshot } from '../git/snapshot.ts';
+import { pathsBetween } from '../git/trees.ts';
 import type { RunEvent } from '../run/events.ts';
 import type { Project } from '../run/project.ts';
 import { hasPassed } from '../run/results.ts';
@@ -13,6 +14,7 @@ import { type Round, type Run, runningRound } from '../run/state.ts';
 import { messageOf } from '../system/errors.ts';
 import { identify } from '../system/liveness.ts';
 import { clip, oneLine } from '../system/text.ts';
+import { concludeInvestigation } from './investigation.ts';
 import { logsPath, siteOf } from './scene.ts';
 import { NOTHING, pause, refusal, type Step } from './step.ts';
 import { roundTerms } from './terms.ts';
@@ -73,6 +75,17 @@ async function examine(
     const saved = await save((await snapshot(repo, run.base.tree)).tree, 'attempt');
     const reasons = [`the executor claims it is blocked: ${clip(oneLine(claim.replace(BLOCKED, '')), 600)}`];
     return (now) => silently(closeRound(now, { verdict: 'blocked', reasons, saved, strike: true }));
+  }
+
+  if (round.contract.investigate) {
+    const { tree } = await snapshot(repo, run.base.tree);
+    const paths = await pathsBetween(repo, round.tree ?? run.base.tree, tree);
+    const facts = {
+      answer: claim,
+      changed: paths.filter((path) => !run.byproducts.includes(path)),
+      saved: await save(tree, 'attempt'),
+    };
+    return (now) => concludeInvestigation(now, facts);
   }
 
   const result = await audit(siteOf(project, run.id, event.transcript, round.turn.id), roundTerms(run, round));

@@ -2,7 +2,8 @@ import { evidenceOf, findingsOf, GATE } from '../../templates/manager.ts';
 import { HALF_RESTORED } from '../../templates/rollback.ts';
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { Exit } from '../run/contract.ts';
-import type { Pause, RunEvent } from '../run/events.ts';
+import { describeOutcome } from '../run/describe.ts';
+import type { Pause, RunEvent, Turn } from '../run/events.ts';
 import { fold } from '../run/fold.ts';
 import { type Audit, hasPassed } from '../run/results.ts';
 import { finalCriteria, type Run, runningRound } from '../run/state.ts';
@@ -10,14 +11,13 @@ import { count } from '../system/text.ts';
 import { retirementProblem } from './admission.ts';
 import { completionNotice, NOTICE, pauseNotice } from './notices.ts';
 import { MAX_ASKS, MAX_HOLDS, NOTHING, pause, refusal, type Step } from './step.ts';
-import { branchChange, interruption } from './verdict.ts';
+import { branchChange, interruption, missingWaivers } from './verdict.ts';
 
 /** Less than in a verdict, because the TUI prints all of a Stop hook's reason to the user. */
 const EVIDENCE_BYTES = 750;
 
 export interface StopFacts {
-  session: string;
-  turn: string;
+  turn: Turn;
   branch: string | null;
   /** What `next.yaml` asks for, or why that cannot be read. */
   exit?: Exit;
@@ -47,13 +47,20 @@ function hold(run: Run, reason: string, why: string, ...before: RunEvent[]): Ste
 
 /** The manager wants to end its turn in an unfinished run, whose dead rounds have been closed. */
 export function approachGate(run: Run, facts: StopFacts): Approach {
-  const { exit, exitProblem } = facts;
+  const { exit, exitProblem, turn } = facts;
   const live = runningRound(run);
-  const involved =
-    facts.unattended || run.roundTurns.includes(facts.turn) || exit !== undefined || exitProblem !== undefined;
-  if (!involved) return NOTHING;
-  if (live && live.turn.session !== facts.session) return { events: [], answer: { notice: NOTICE.otherSession } };
+  const hasJoined = run.roundTurns.includes(turn.id);
+  if (!hasJoined && !facts.unattended && exit === undefined && exitProblem === undefined) return NOTHING;
+  if (live && live.turn.session !== turn.session) return { events: [], answer: { notice: NOTICE.otherSession } };
+  const approach = atGate(run, facts);
+  // An exit is read once. A turn that is sent back must meet the gate again without one.
+  const joins = !hasJoined && (approach.audit || approach.answer.refuse);
+  return joins ? { ...approach, events: [{ type: 'joined', turn }, ...approach.events] } : approach;
+}
 
+function atGate(run: Run, facts: StopFacts): Approach {
+  const { exit, exitProblem, turn } = facts;
+  const live = runningRound(run);
   const abandonRound = (reason: string) => (live?.auditor ? [] : interruption(run, reason));
   if (run.pause) return { events: abandonRound('the run was paused'), answer: { notice: pauseNotice(run.pause) } };
   if (exit && exit.stop !== 'done') {
@@ -72,12 +79,15 @@ export function approachGate(run: Run, facts: StopFacts): Approach {
   const finishing =
     run.reviewDue?.scope === 'final' || (run.review?.scope === 'final' && run.review.verdict === 'pass');
   // This manager has had its round. Whether the run is done is for the next, unless it says so itself.
-  if (facts.unattended && run.round.turn.id === facts.turn && !exit && !finishing) return NOTHING;
+  if (facts.unattended && run.round.turn.id === turn.id && !exit && !finishing) return NOTHING;
   if (exitProblem) return hold(run, GATE.badExit(exitProblem), 'its exit cannot be read');
-  const retire = exit?.retire ?? [];
+  const { retire = [], waivers = [] } = exit ?? {};
   const problem = retirementProblem(run, retire);
   if (problem) return hold(run, problem, 'it asks to retire a criterion that it may not');
-  return { events: retire.length > 0 ? [{ type: 'retired', retire }] : [], answer: {}, audit: true };
+  const events: RunEvent[] = [];
+  if (retire.length > 0) events.push({ type: 'retired', retire });
+  if (waivers.length > 0) events.push({ type: 'waived', waivers, dir: turn.dir });
+  return { events, answer: {}, audit: true };
 }
 
 export interface FinalFacts {
@@ -101,8 +111,10 @@ export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, h
   if (audit.cannotRun) return giveWay('cannot-run', audit.cannotRun, audited);
   const sendBack = (reason: string, why: string): Step =>
     hasHadItsRound ? { events: [audited], answer: {} } : hold(run, reason, why, audited);
-  if (!hasPassed(audit))
-    return sendBack(GATE.auditFailed(evidenceOf(audit.failures, logs, EVIDENCE_BYTES)), `${audit.failures[0]?.text}`);
+  if (!hasPassed(audit)) {
+    const reason = GATE.auditFailed(evidenceOf(audit.failures, logs, EVIDENCE_BYTES), missingWaivers(audit));
+    return sendBack(reason, `${audit.failures[0]?.text}`);
+  }
 
   const review = reviewIsCurrent ? run.review : null;
   if (review?.verdict === 'fail') {
@@ -116,10 +128,10 @@ export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, h
       return giveWay('limit', 'the reviewer kept objecting, and no round passed in between', audited);
     }
     const asked = run.reviewDue?.scope === 'final' ? run.counts.asks : 0;
-    if (asked >= MAX_ASKS) return giveWay('unreviewed', 'the checks passed, but the work is unreviewed', audited);
+    if (asked >= MAX_ASKS) return giveWay('unreviewed', 'the final audit passed, but the work is unreviewed', audited);
     return {
       events: [audited, { type: 'review-asked', subject: { scope: 'final', tree: audit.tree } }],
-      answer: { refuse: GATE.askReview, notice: NOTICE.reviewNext },
+      answer: { refuse: GATE.askReview(describeOutcome(audit)), notice: NOTICE.reviewNext },
     };
   }
   const notice = completionNotice(fold(run, { ...audited, at: run.updatedAt }));

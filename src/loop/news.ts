@@ -1,9 +1,11 @@
-import { noteNews, reviewNews, verdictNews } from '../../templates/manager.ts';
+import { noteNews, passNews, reviewNews, verdictNews } from '../../templates/manager.ts';
 import { rollbackNews } from '../../templates/rollback.ts';
 import { type Answer, combine } from '../codex/answers.ts';
+import { describeChanges, describeOutcome } from '../run/describe.ts';
 import type { Project } from '../run/project.ts';
+import { type Audit, checksIn } from '../run/results.ts';
 import { isUnfinished, type Note, type Round, type Run, roundList } from '../run/state.ts';
-import { count, lines } from '../system/text.ts';
+import { lines } from '../system/text.ts';
 import { shortfallOf } from './brief.ts';
 import { NOTICE, verdictNotice } from './notices.ts';
 import { logsPath } from './scene.ts';
@@ -14,12 +16,22 @@ export const untoldNotes = (run: Run): Note[] => (isUnfinished(run) ? run.notes.
 
 export const hasNews = (run: Run): boolean => run.undelivered.length > 0 || untoldNotes(run).length > 0;
 
+function whatPassed(audit: Audit): string {
+  const counted = checksIn(audit).some(({ tests }) => tests) ? checksIn(audit) : audit.results;
+  const tests = [...new Map(counted.map(({ log, tests }) => [log, tests?.passed ?? 0])).values()];
+  return passNews({
+    outcome: describeOutcome(audit),
+    tests: tests.reduce((sum, passed) => sum + passed, 0),
+    files: describeChanges(audit.changes, audit.changed, (path) => path, 5),
+    facts: audit.facts ?? [],
+  });
+}
+
 function aboutRound(run: Run, round: Round, logs: string): Answer {
   const { n, verdict, audit, flags } = round;
-  const passed = verdict === 'pass';
   const context = verdictNews({
     ...{ n, verdict, flags },
-    detail: passed ? `Checks passed; ${count(audit?.changed ?? 0, 'file')} changed.` : shortfallOf(round, logs),
+    detail: verdict === 'pass' && audit ? whatPassed(audit) : shortfallOf(round, logs),
     waivers: verdict === 'fail' && audit ? missingWaivers(audit) : [],
     reviewDue: run.reviewDue?.scope === 'round',
     pausedFor: run.pause?.why,
@@ -40,7 +52,7 @@ function newsOf(run: Run, logs: string): Answer {
     undelivered.includes('verdict') && round && round.verdict !== 'running' ? aboutRound(run, round, logs) : {},
     undelivered.includes('review') && review
       ? {
-          context: reviewNews(review.verdict, review.findings),
+          context: reviewNews(review),
           notice: NOTICE.review(review.verdict, review.findings[0]),
         }
       : {},

@@ -1,19 +1,26 @@
+import { describeCompletion, describeOutcome, isAllGreen } from '../run/describe.ts';
 import type { Pause } from '../run/events.ts';
 import type { Round, Run } from '../run/state.ts';
-import { clip, count, lines, listSome, oneLine } from '../system/text.ts';
+import { capitalised, clip, count, lines, listSome, oneLine } from '../system/text.ts';
 
 // What the user reads in Codex. What a model reads is in templates/.
 
 const short = (text: string, limit = 200): string => clip(oneLine(text), limit);
 
-export function verdictNotice({ n, verdict, contract, reasons, flags }: Round): string {
+export function verdictNotice({ n, verdict, contract, reasons, flags, audit }: Round): string {
+  const passed = verdict === 'pass' ? audit : undefined;
   const head = `[lh] Round ${n} ${verdict.toUpperCase()}: ${short(contract.step, 100)}`;
   return lines(
     head,
+    passed && !isAllGreen(passed) && `  ${short(capitalised(describeOutcome(passed)), 300)}`,
+    ...(passed?.handover?.adopted ?? []).map(({ run }) => `  ${adoptionNotice(run)}`),
     ...reasons.slice(0, 3).map((reason) => `  ${short(reason)}`),
     ...flagLines(flags, flags.length, 3),
   );
 }
+
+export const adoptionNotice = (command: string): string =>
+  `\`${short(command)}\` is now a check for the rest of this run. Add it to the policy in AGENTS.md to keep it.`;
 
 function flagLines(flags: string[], total: number, limit: number): string[] {
   const shown = flags.slice(-limit).map((flag) => `  Flag: ${short(flag)}`);
@@ -24,14 +31,14 @@ function flagLines(flags: string[], total: number, limit: number): string[] {
 
 export function completionNotice(run: Run): string {
   return lines(
-    `[lh] Run complete: checks passed after ${count(run.round?.n ?? 0, 'round')}. The record is in .lh-state/verified.md.`,
+    `[lh] Run complete: ${describeCompletion(run)}. The record is in .lh-state/verified.md.`,
     ...flagLines(run.flags, run.flagged, 8),
   );
 }
 
 export function pauseNotice({ cause, why }: Pause): string {
   const lead = { blocked: 'the manager says it is blocked: ', ask: 'the manager asks: ' }[cause as string] ?? '';
-  return `[lh] Run paused, NOT complete: ${lead}${short(why, 400)}\n  Your next message resumes it; \`npx lh-codex-kit abandon\` drops it.`;
+  return `[lh] Run paused, NOT complete: ${lead}${short(why, 1200)}\n  Your next message resumes it; \`npx lh-codex-kit abandon\` drops it.`;
 }
 
 export function faultNotice(message: string): string {

@@ -1,3 +1,4 @@
+import { testCommandsOf } from '../audit/adoption.ts';
 import { activeGoal } from '../codex/transcript.ts';
 import { keep } from '../git/checkpoints.ts';
 import { uncommittedSince } from '../git/recent.ts';
@@ -46,6 +47,7 @@ export async function openRun(
     ...{ id, goal, policy, branch },
     ...wordsOf(project, turn, transcript, goal),
     dir: turn.dir,
+    detected: testCommandsOf(project).map(({ name }) => name),
     baseline: await keep(repo, tree, { run: id, label: 'baseline' }),
     done: newDoneCriteria(contract.done, [], 0, { round: 0, dir: turn.dir, spoken: 0 }),
     flags: [

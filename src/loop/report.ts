@@ -1,5 +1,7 @@
+import { describeOutcome } from '../run/describe.ts';
 import { fold } from '../run/fold.ts';
 import type { Project } from '../run/project.ts';
+import { hasPassed } from '../run/results.ts';
 import type { Round, Run } from '../run/state.ts';
 import type { History } from '../run/store.ts';
 import { overdueEvents } from './standing.ts';
@@ -14,6 +16,13 @@ export function currentHistory(project: Project, id: string): History {
 
 export interface RoundReport extends Pick<Round, 'n' | 'verdict' | 'reasons' | 'flags' | 'startedAt' | 'endedAt'> {
   step: string;
+  /** For a PASS, what it showed: "checks passed", "no new failures; 3 tests were already failing". */
+  outcome: string | null;
+  facts: string[];
+  /** Commands that became checks with this round. */
+  adopted: string[];
+  /** What an investigation reported. It is a claim. */
+  answer: string | null;
   checkpoint: string | null;
   /** The user took it back: its verdict stays on record, and counts for nothing. */
   rolledBack: boolean;
@@ -25,17 +34,34 @@ export interface RunReport
   baseline: string;
   done: { id: string; type: 'run' | 'judge'; text: string }[];
   rounds: RoundReport[];
+  /** The latest final audit, while it is about the run as it stands. */
+  finalAudit: { passed: boolean; outcome: string | null; reasons: string[] } | null;
 }
 
 export function reportOf({ run, rounds }: History): RunReport {
-  const { id, goal, request, followUps, status, pause, openedAt, flags, restoring } = run;
+  const { id, goal, request, followUps, status, pause, openedAt, flags, restoring, finalAudit } = run;
   return {
     ...{ id, goal, request, followUps, status, pause, openedAt, flags, restoring },
     baseline: run.baseline.commit,
     done: run.criteria.filter(({ kind }) => kind === 'done').map(({ id, type, text }) => ({ id, type, text })),
-    rounds: rounds.map(({ n, contract, verdict, reasons, flags, saved, startedAt, endedAt, rolledBack = false }) => ({
-      ...{ n, step: contract.step, verdict, reasons, flags, startedAt, endedAt, rolledBack },
-      checkpoint: verdict === 'pass' ? (saved?.commit ?? null) : null,
-    })),
+    rounds: rounds.map(roundReport),
+    finalAudit: finalAudit && {
+      passed: hasPassed(finalAudit),
+      outcome: hasPassed(finalAudit) ? describeOutcome(finalAudit, status === 'complete') : null,
+      reasons: finalAudit.cannotRun ? [finalAudit.cannotRun] : finalAudit.failures.map(({ text }) => text),
+    },
+  };
+}
+
+function roundReport(round: Round): RoundReport {
+  const { n, contract, verdict, reasons, flags, audit, claim, saved, startedAt, endedAt, rolledBack = false } = round;
+  const passed = verdict === 'pass' ? audit : undefined;
+  return {
+    ...{ n, step: contract.step, verdict, reasons, flags, startedAt, endedAt, rolledBack },
+    checkpoint: passed ? (saved?.commit ?? null) : null,
+    outcome: passed ? describeOutcome(passed) : null,
+    facts: audit?.facts ?? [],
+    adopted: passed?.handover?.adopted.map(({ run }) => run) ?? [],
+    answer: verdict === 'reported' ? (claim ?? null) : null,
   };
 }

@@ -12,9 +12,7 @@ import type { Project } from '../run/project.ts';
 import { parseReview } from '../run/review-answer.ts';
 import { finalCriteria, type Run, runningRound } from '../run/state.ts';
 import { clip, oneLine } from '../system/text.ts';
-import { unfinishedRun } from './scene.ts';
-
-const MAX_TEST_EDITS = 4000;
+import { turnOf, unfinishedRun } from './scene.ts';
 
 /** A reviewer is spawned only when the kit has asked for one, so a manager cannot shop for a kinder verdict. */
 export async function spawnReviewer(project: Project, event: EventOf<'spawn'>): Promise<Answer> {
@@ -22,7 +20,8 @@ export async function spawnReviewer(project: Project, event: EventOf<'spawn'>): 
   if (run?.pause) return { refuse: REFUSAL.paused(run.pause.why) };
   if (!run?.reviewDue || runningRound(run)) return { refuse: REFUSAL.noReviewDue };
   const { name, input } = freshSpawn(event.call, 'reviewer');
-  await project.store.record(run.id, { type: 'review-sealed', name });
+  // A turn that has run no round must still meet the gate, or the review would complete nothing.
+  await project.store.record(run.id, { type: 'joined', turn: turnOf(project, event) }, { type: 'review-sealed', name });
   return { input };
 }
 
@@ -33,17 +32,29 @@ export async function reviewBriefOf(project: Project, run: Run, { scope, tree }:
   const judged = (round?.accept ?? finalCriteria(run)).filter(({ type }) => type === 'judge');
   return reviewerBrief({
     step: round?.contract.step,
-    words: [...run.earlier, run.request, ...run.followUps, ...run.notes.map(({ text }) => text)],
+    earlier: run.earlier,
+    words: [run.request, ...run.followUps, ...run.notes.map(({ text }) => text)],
     judged: judged.map(({ id, text }) => `${id}: ${text}`),
     passed: [...new Set(results.map((result) => `${clip(oneLine(result.run), 160)}: ${describeResult(result)}`))].slice(
       -20,
     ),
-    flags: round?.flags ?? run.flags,
+    facts: round ? (round.audit?.facts ?? []) : [...run.facts.slice(-10), ...(run.finalAudit?.facts ?? [])],
+    flags: round?.flags ?? allFlags(project, run),
     earlierFindings: run.review?.verdict === 'fail' ? run.review.findings : [],
     from: from.commit,
     to: tree,
-    testEdits: clip(await testEdits(project.repo, from.tree, tree), MAX_TEST_EDITS),
+    testEdits: await testEdits(project.repo, from.tree, tree),
   });
+}
+
+/** The run's state holds only the latest. */
+function allFlags({ store }: Project, run: Run): string[] {
+  if (run.flagged <= run.flags.length) return run.flags;
+  const all = new Set<string>();
+  store.replay(run.id, (_entry, _before, { flags }) => {
+    for (const flag of flags) all.add(flag);
+  });
+  return [...all];
 }
 
 export async function onReviewerStart(project: Project, event: EventOf<'agent-start'>, agent: string): Promise<Answer> {

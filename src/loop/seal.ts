@@ -2,23 +2,22 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { REFUSAL } from '../../templates/manager.ts';
 import { HALF_RESTORED } from '../../templates/rollback.ts';
-import { rehearse } from '../audit/rehearsal.ts';
 import { type Answer, combine } from '../codex/answers.ts';
 import type { EventOf } from '../codex/events.ts';
 import { LAYOUT, ROLE } from '../codex/layout.ts';
 import { freshSpawn } from '../codex/tools.ts';
 import { currentBranch } from '../git/repository.ts';
 import type { Contract } from '../run/contract.ts';
-import { acceptCriteria } from '../run/criteria.ts';
-import type { RunEvent, Turn } from '../run/events.ts';
+import type { Turn } from '../run/events.ts';
 import { collectNotes } from '../run/notes.ts';
 import { networkAllowed, type Project } from '../run/project.ts';
-import { nextRoundNumber, type Run, runningRound } from '../run/state.ts';
+import { nextRoundNumber, type Run, runningRound, unsettledRound } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
 import { foldersWithin } from '../system/search-path.ts';
 import { admit, omissions, openingProblem, pausedSpawn } from './admission.ts';
 import { NOTICE, pathWarnings } from './notices.ts';
 import { openRun, policyToPin } from './opening.ts';
+import { prepareRound } from './preparation.ts';
 import { runnerMode } from './runner-mode.ts';
 import { siteOf, turnOf, unfinishedRun } from './scene.ts';
 import { mayFinishRollback, setAside } from './set-aside.ts';
@@ -69,29 +68,21 @@ async function seal(
 ): Promise<Answer> {
   await collectNotes(project, run.id);
   const n = nextRoundNumber(run);
-  const accept = acceptCriteria(contract.accept, { round: n, dir: turn.dir, spoken: run.followUps.length });
   const site = siteOf(project, run.id, event.transcript, turn.id);
-  const { baseChecks, byproducts, flags, cannotRun } = await rehearse(site, run.base, run.policy, accept);
+  const { events, obstacle, byproducts, ...found } = await prepareRound(site, run, contract, turn);
   const { name, input } = freshSpawn(event.call, executorRole(project, run));
 
   const { answer } = await project.store.update(run.id, (now): Step => {
     if (now.status !== 'open' || runningRound(now) || nextRoundNumber(now) !== n) return refusal(REFUSAL.overtaken);
     if (now.restoring || now.rollback?.saved.commit !== run.rollback?.saved.commit) return refusal(REFUSAL.overtaken);
-    if (cannotRun) return pausedSpawn('cannot-run', cannotRun);
-    const events: RunEvent[] = baseChecks
-      ? [{ type: 'measured', tree: run.base.tree, checks: baseChecks, byproducts }]
-      : [];
-    events.push({
-      type: 'sealed',
-      seal: { contract, name, turn, flags, omissions: omissions(now, contract) },
-      byproducts,
-    });
-    return { events, answer: { input } };
+    if (obstacle) return pausedSpawn(obstacle, ...events);
+    const seal = { contract, name, turn, ...found, omissions: omissions(now, contract) };
+    return { events: [...events, { type: 'sealed', seal, byproducts }], answer: { input } };
   });
   return answer;
 }
 
 function executorRole(project: Project, run: Run): 'executor' | 'retry' {
-  const wanted = run.counts.failures > 0 || run.round?.verdict === 'fail';
+  const wanted = run.counts.failures > 0 || unsettledRound(run)?.verdict === 'fail';
   return wanted && existsSync(join(project.root, LAYOUT.roles, `${ROLE.retry}.toml`)) ? 'retry' : 'executor';
 }

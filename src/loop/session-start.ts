@@ -26,6 +26,7 @@ export function recapOf(run: Run, session: string, moved: Change[], logs: string
   const live = runningRound(run);
   return recap({
     goal: run.goal,
+    earlier: run.earlier,
     request: run.request,
     followUps: run.followUps,
     done: run.criteria.filter(({ kind }) => kind === 'done').map(({ id, text }) => `${id}: ${text}`),

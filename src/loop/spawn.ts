@@ -18,7 +18,9 @@ function belongsToRun(run: Run | null, agent: string): boolean {
 /** A file that holds only an exit is no contract. */
 function waitingContract(project: Project): Contract | undefined {
   const text = readNext(project.cwd);
-  return text === undefined || (!/^step\s*:/m.test(text) && parseExit(text)) ? undefined : parseContract(text);
+  return text === undefined || (!/^(step|investigate)\s*:/m.test(text) && parseExit(text))
+    ? undefined
+    : parseContract(text);
 }
 
 /** Decides what a spawn is: an executor, a reviewer, or none of the kit's business. */

@@ -14,7 +14,7 @@ import { approachGate, overtaken, passGate, type StopFacts } from './gate.ts';
 import { deliverNews, untoldNotes } from './news.ts';
 import { NOTICE } from './notices.ts';
 import { runnerMode } from './runner-mode.ts';
-import { afterPendingStart, logsPath, siteOf } from './scene.ts';
+import { afterPendingStart, logsPath, siteOf, turnOf } from './scene.ts';
 import { NOTHING } from './step.ts';
 import { carriedFlags, finalTerms } from './terms.ts';
 import { endTurn } from './turn-end.ts';
@@ -63,8 +63,7 @@ async function gate(project: Project, event: EventOf<'stop'>, current: Run, exit
     const reviewerAtWork = Boolean(run.reviewer?.transcript && !turnHasEnded(run.reviewer.transcript));
     const facts = {
       ...exit,
-      session: event.session,
-      turn: event.turn,
+      turn: turnOf(project, event),
       branch,
       reviewerAtWork,
       unattended: runnerMode() !== undefined,

@@ -7,6 +7,7 @@ import { messageOf } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
 import { departure } from './departure.ts';
 import { answerFault } from './fault.ts';
+import { withinLimit } from './overflow.ts';
 import { residentHandler } from './resident.ts';
 
 type Handler = (event: ToolEvent) => Answer | Promise<Answer>;
@@ -55,7 +56,7 @@ export function toolHooks(cwd: string, leave = () => {}): HookAnswerer {
     const answer = await safely(hook, async () => {
       const handle = (await opening) ?? (await open());
       opening = Promise.resolve(handle);
-      return handle(parseToolEvent(input, thread));
+      return withinLimit(project as Project, await handle(parseToolEvent(input, thread)));
     });
     return formatAnswer(hook, answer);
   };

@@ -6,6 +6,7 @@ import { clip, count } from '../system/text.ts';
 import { pause } from './step.ts';
 
 const MAX_CLAIM_KEPT = 2000;
+const MAX_NAMED_WAIVERS = 8;
 
 /** Ends the running round, and pauses the run if that is one failure too many. */
 export function closeRound(run: Run, ending: Omit<Ended, 'type' | 'n'>): RunEvent[] {
@@ -35,8 +36,12 @@ export function branchChange(run: Run, branch: string | null): string | undefine
 
 /** The waivers that would turn this audit into a pass; none if anything else is wrong. */
 export function missingWaivers({ failures }: Audit): string[] {
-  const waivers = failures.flatMap(({ waiver }) => waiver ?? []);
-  return waivers.length === failures.length ? [...new Set(waivers)] : [];
+  if (failures.some(({ waiver }) => waiver === undefined)) return [];
+  // A name waives less than its file does, unless the file has to be waived anyway.
+  const paths = new Set(failures.flatMap(({ waiver, tests }) => (tests ? [] : (waiver as string))));
+  const named = failures.flatMap(({ waiver = '', tests = [] }) => (paths.has(waiver) ? [] : tests));
+  const subjects = [...new Set([...paths, ...named])];
+  return subjects.length <= MAX_NAMED_WAIVERS ? subjects : [...new Set(failures.map(({ waiver }) => waiver as string))];
 }
 
 export function deservesRepair(run: Run, audit: Audit): boolean {

@@ -22,7 +22,7 @@ async function termsFor(project: Project, run: Run | null): Promise<Terms> {
   }
   const { tree } = await snapshot(project.repo);
   const base = { tree, commit: tree, checks: [], measured: false };
-  return { base, policy, criteria: [], dir: '', scope: [], waivers: [], byproducts: [], mustChange: false };
+  return { base, policy, adopted: [], criteria: [], dir: '', scope: [], waivers: [], byproducts: [] };
 }
 
 /** The final audit of `run` on the tree as it is now; with no run, the policy's checks. It records nothing. */

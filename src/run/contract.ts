@@ -21,6 +21,8 @@ export interface Contract {
   replaces: boolean;
   done: Condition[];
   step: string;
+  /** The step is a question, to be answered with no change to the tree. There is no `accept` then. */
+  investigate?: true;
   accept: Condition[];
   scope: string[];
   context: string[];
@@ -35,10 +37,11 @@ export interface Exit {
   stop: 'done' | 'blocked' | 'ask';
   why: string;
   retire: Excuse[];
+  waivers: Excuse[];
 }
 
 const STEP_KEYS = ['goal', 'replaces', 'done', 'step', 'accept', 'scope', 'context', 'may_change', 'from'] as const;
-const KEYS = [...STEP_KEYS, 'retire', 'stop', 'why'] as const;
+const KEYS = [...STEP_KEYS, 'investigate', 'retire', 'stop', 'why'] as const;
 
 function conditions(list?: Field): Condition[] {
   return (list?.items() ?? []).flatMap((item): Condition[] => {
@@ -58,6 +61,8 @@ function excuses(field: Field | undefined, expected: string): Excuse[] {
     .map((entry) => ({ subject: entry.name, reason: entry.isEmpty ? entry.fail('needs a reason.') : entry.text() }));
 }
 
+const waiversIn = (field?: Field) => excuses(field, '"path, glob or test name": reason');
+
 function paths(list?: Field): string[] {
   return (list?.items() ?? []).flatMap((item) => item.word().split('\n')).map((path) => path.trim());
 }
@@ -66,20 +71,27 @@ export function parseContract(yaml: string): Contract {
   const root = readYaml(yaml, CONTRACT_FILE);
   const fields = root.fields(KEYS);
   (fields.stop ?? fields.why)?.fail('ends a turn and has no place beside a step. Write one or the other.');
+  const { investigate } = fields;
+  const work = investigate && (fields.step ?? fields.accept ?? fields.may_change);
+  work?.fail('has no place beside `investigate`, which changes nothing. Write one or the other.');
   const contract: Contract = {
     goal: fields.goal?.text(),
     replaces: fields.replaces?.flag() ?? false,
     done: conditions(fields.done),
-    step: fields.step?.text() ?? root.fail('`step` is missing. Say what the executor is to do.'),
+    step: (investigate ?? fields.step)?.text() ?? root.fail('`step` is missing. Say what the executor is to do.'),
+    ...(investigate && { investigate: true }),
     accept: conditions(fields.accept),
     scope: paths(fields.scope),
     context: paths(fields.context),
-    waivers: excuses(fields.may_change, '"path, glob or test name": reason'),
+    waivers: waiversIn(fields.may_change),
     retire: excuses(fields.retire, 'r2.1: reason'),
     from: fields.from?.choice(['current', 'verified']),
   };
-  if (contract.accept.length === 0)
-    root.fail('`accept` is missing. Give a command that fails now and passes afterwards.');
+  if (contract.accept.length === 0 && !investigate) {
+    root.fail(
+      '`accept` is missing. Give a command that fails now and passes afterwards, or ask a question with `investigate`.',
+    );
+  }
   return contract;
 }
 
@@ -92,13 +104,14 @@ export function parseExit(yaml: string): Exit | undefined {
     const fields = readYaml(yaml, CONTRACT_FILE).fields(KEYS);
     if (!fields.stop) return undefined;
     const stop = fields.stop.choice(['done', 'blocked', 'ask']);
-    return { stop, why: fields.why?.text() ?? '', retire: excuses(fields.retire, 'r2.1: reason') };
+    const retire = excuses(fields.retire, 'r2.1: reason');
+    return { stop, why: fields.why?.text() ?? '', retire, waivers: waiversIn(fields.may_change) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     if (word === undefined) return undefined;
     const onlyWhyIsOff = yaml.split('\n').every((row) => /^(stop\s*:|why\s*:|\s|#|$)/.test(row));
     if (word !== 'blocked' && word !== 'ask' && !(word === 'done' && onlyWhyIsOff)) throw error;
     const why = /^why[ \t]*:[ \t]*(?:[|>]-?\s)?(.*(?:\r?\n[ \t].*)*)/m.exec(yaml)?.[1] ?? '';
-    return { stop: word, why: why.replace(/^[ \t]+|\r/gm, '').trim(), retire: [] };
+    return { stop: word, why: why.replace(/^[ \t]+|\r/gm, '').trim(), retire: [], waivers: [] };
   }
 }

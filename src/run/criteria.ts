@@ -1,5 +1,5 @@
 import type { Condition } from './contract.ts';
-import type { Criterion } from './results.ts';
+import type { Criterion, Handover } from './results.ts';
 
 type Origin = Pick<Criterion, 'round' | 'dir' | 'spoken'>;
 
@@ -14,6 +14,15 @@ export function acceptCriteria(conditions: Condition[], origin: Origin): Criteri
     id: `r${origin.round}.${index + 1}`,
     kind: 'accept',
   }));
+}
+
+/** The criteria once they have followed the test files that they name. */
+export function followedBy(criteria: Criterion[], followed: Handover['followed']): Criterion[] {
+  if (followed.length === 0) return criteria;
+  return criteria.flatMap((criterion) => {
+    const { text } = followed.find(({ id }) => id === criterion.id) ?? criterion;
+    return text === null ? [] : [{ ...criterion, text }];
+  });
 }
 
 /** The conditions that `done` does not hold yet, numbered on from `used`. */

@@ -2,8 +2,8 @@ import type { Checkpoint } from '../git/checkpoints.ts';
 import type { Change } from '../git/trees.ts';
 import type { ProcessId } from '../system/liveness.ts';
 import type { Contract, Excuse } from './contract.ts';
-import type { Policy } from './policy.ts';
-import type { Audit, Base, CommandResult, Criterion } from './results.ts';
+import type { Check, Policy } from './policy.ts';
+import type { Audit, Base, CommandResult, Criterion, TestChange } from './results.ts';
 
 /** One turn of one Codex session. */
 export interface Turn {
@@ -22,13 +22,19 @@ export interface Seal {
   flags: string[];
   /** Flags for what the contract lets go of. Unlike the others, they stand even if its round does not pass. */
   omissions?: string[];
+  /** Whether every `accept` command passed with no work done. */
+  passedBefore?: boolean;
+  /** For an investigation, the tree that it must leave as it is. */
+  tree?: string;
 }
 
-export type Verdict = 'pass' | 'fail' | 'blocked' | 'interrupted';
+export type Verdict = 'pass' | 'fail' | 'blocked' | 'interrupted' | 'reported';
 
 export interface Pause {
   cause: 'blocked' | 'ask' | 'limit' | 'cannot-run' | 'branch' | 'unreviewed';
   why: string;
+  /** Checks that verify nothing. The user's next message accepts them as they are. */
+  checks?: string[];
 }
 
 /** A review is about one tree, and about the user's words and the criteria as they then stood. */
@@ -56,6 +62,18 @@ export interface Opened {
   baseline: Checkpoint;
   done: Criterion[];
   flags: string[];
+  /** The names of the checks that could be detected at the baseline. One that appears later is adopted. */
+  detected?: string[];
+}
+
+export interface Measured {
+  type: 'measured';
+  tree: string;
+  checks: CommandResult[];
+  byproducts: string[];
+  /** The base is still to be measured: these are its earlier results, less any failures that have been mended. */
+  partial?: true;
+  rewritten?: string;
 }
 
 export interface Ended {
@@ -63,7 +81,7 @@ export interface Ended {
   n: number;
   verdict: Verdict;
   reasons: string[];
-  /** The executor's last message. It is a claim and decides nothing but `blocked`. */
+  /** The executor's last message. It is a claim and decides nothing but `blocked`. For `reported`, the answer. */
   claim?: string;
   audit?: Audit;
   /** The tree that the round left: the new checkpoint if it passed, else the attempt. */
@@ -89,6 +107,12 @@ export interface Standing {
   /** The latest flags, each with where it was raised, and how many there have been. */
   flags: string[];
   flagged: number;
+  /** The latest facts, likewise. */
+  facts: string[];
+  /** Checks that the run has taken on besides the policy's. */
+  adopted: Check[];
+  /** Oldest first. The final audit runs the earlier tests of each. */
+  testChanges: TestChange[];
   /** Files that hold the user's edits on top of unverified work, so that the base could not take them in. */
   userEdited: string[];
   /** The latest final audit, until a round or the user changes what it was about. */
@@ -130,7 +154,7 @@ export interface Restored {
 /** The journal's vocabulary. Stored journals hold these shapes: add to them, and never change what one means. */
 export type RunEvent =
   | Opened
-  | { type: 'measured'; tree: string; checks: CommandResult[]; byproducts: string[] }
+  | Measured
   | { type: 'sealed'; seal: Seal; byproducts: string[] }
   | { type: 'started'; agent: string; transcript: string | null; deadline: number }
   | { type: 'dismissed'; agent: string }
@@ -146,6 +170,8 @@ export type RunEvent =
   | RolledBack
   | Restored
   | { type: 'retired'; retire: Excuse[] }
+  | { type: 'waived'; waivers: Excuse[]; dir: string }
+  | { type: 'joined'; turn: Turn }
   | { type: 'held'; gate: 'final' | 'wait' | 'goal' }
   | { type: 'final-audit'; audit: Audit }
   | { type: 'review-asked'; subject: ReviewSubject }

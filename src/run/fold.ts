@@ -1,27 +1,12 @@
-import type { Excuse } from './contract.ts';
-import { acceptCriteria, newDoneCriteria } from './criteria.ts';
-import type { Ended, Entry, Opened, Restored, RolledBack } from './events.ts';
-import { type Audit, hasPassed } from './results.ts';
-import {
-  afterRollback,
-  type Counts,
-  isUnfinished,
-  nextRoundNumber,
-  type Round,
-  type Run,
-  runningRound,
-} from './state.ts';
+import type { Entry, Opened, Restored, RolledBack, Turn } from './events.ts';
+import { IllegalEvent, KEPT, need, retirementFlag, running, union, withFlags, withoutRetired } from './fold-parts.ts';
+import { endRound, startRound } from './fold-round.ts';
+import { checksIn, hasPassed, type TestChange } from './results.ts';
+import { afterRollback, type Counts, isUnfinished, type Round, type Run, runningRound } from './state.ts';
+
+export { IllegalEvent };
 
 const NO_COUNTS: Counts = { rounds: 0, failures: 0, final: 0, wait: 0, goal: 0, asks: 0 };
-const KEPT = { flags: 100, verified: 10, turns: 8, spent: 100 };
-
-/** An event that the state does not allow. The fold is the last guard against a PASS that nothing earned. */
-export class IllegalEvent extends Error {}
-
-function need<T>(value: T | null | undefined | false, rule: string): T {
-  if (!value) throw new IllegalEvent(rule);
-  return value;
-}
 
 /** The state after one more event. Pure: it reads no clock and no file, and leaves `run` as it was. */
 export function fold(run: Run | null, entry: Entry): Run {
@@ -46,8 +31,15 @@ function open(entry: Opened & { at: string }): Run {
     byproducts: [],
     flags,
     flagged: flags.length,
+    facts: [],
+    adopted: [],
+    testChanges: [],
+    detected: entry.detected ?? null,
+    blind: { told: [], accepted: [] },
     sealed: null,
     round: null,
+    pending: null,
+    answers: [],
     verified: [],
     passes: 0,
     turn: null,
@@ -66,40 +58,32 @@ function open(entry: Opened & { at: string }): Run {
   };
 }
 
-const union = <T>(first: T[], second: T[]): T[] => [...new Set([...first, ...second])];
-const checksOf = (audit: Audit) => audit.results.filter(({ kind }) => kind === 'check');
-const running = (run: Run): Round => need(runningRound(run), 'no round is running');
-
-function withFlags(run: Run, where: string, flags: string[]): Pick<Run, 'flags' | 'flagged'> {
-  const added = flags.map((flag) => `${where}: ${flag}`).filter((flag) => !run.flags.includes(flag));
-  return { flags: [...run.flags, ...added].slice(-KEPT.flags), flagged: run.flagged + added.length };
-}
-
-export const retirementFlag = ({ subject, reason }: Excuse): string => `retired ${subject}: ${reason}`;
-
-function withoutRetired<T extends { id: string }>(criteria: T[], retire: Excuse[]): T[] {
-  if (retire.length === 0) return criteria;
-  return criteria.filter(({ id }) => !retire.some(({ subject }) => subject === id));
-}
-
 function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
   const count = (update: Partial<Counts>) => ({ counts: { ...run.counts, ...update } });
   const spend = (...agents: string[]) => ({ spent: union(run.spent, agents).slice(-KEPT.spent) });
+  const join = (turn: Turn) => ({ turn, roundTurns: union(run.roundTurns, [turn.id]).slice(-KEPT.turns) });
+  const changeTests = (change: Pick<TestChange, 'by'> & Partial<TestChange>) => {
+    const none = { from: run.base.tree, to: run.base.tree, waivers: [], dir: '', waived: [], commands: [] };
+    return { testChanges: [...run.testChanges, { ...none, ...change }] };
+  };
   switch (entry.type) {
     case 'measured': {
-      const base = entry.tree === run.base.tree ? { ...run.base, checks: entry.checks, measured: true } : run.base;
+      const { tree, checks, partial, rewritten } = entry;
+      const found = { checks, rewritten: rewritten ?? run.base.rewritten, measured: run.base.measured || !partial };
+      const base = tree === run.base.tree ? { ...run.base, ...found } : run.base;
       return { base, byproducts: union(run.byproducts, entry.byproducts) };
     }
     case 'sealed': {
       need(run.status === 'open' && !runningRound(run), 'a contract is sealed only between the rounds of an open run');
       need(!run.restoring, 'no round starts on a half-restored tree');
       const { turn } = entry.seal;
-      const roundTurns = union(run.roundTurns, [turn.id]).slice(-KEPT.turns);
       const byproducts = union(run.byproducts, entry.byproducts);
-      return { sealed: entry.seal, turn, dir: turn.dir, roundTurns, left: null, byproducts };
+      return { ...join(turn), sealed: entry.seal, dir: turn.dir, left: null, byproducts };
     }
+    case 'joined':
+      return join(entry.turn);
     case 'started':
-      return { ...start(run, entry), ...count({ rounds: run.counts.rounds + 1, wait: 0 }) };
+      return { ...startRound(run, entry), ...count({ rounds: run.counts.rounds + 1, wait: 0 }) };
     case 'dismissed':
       return spend(entry.agent);
     case 'auditing':
@@ -110,7 +94,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
       return { round: { ...round, auditor: null, repairs: round.repairs + 1, deadline: entry.deadline }, byproducts };
     }
     case 'ended':
-      return { ...end(run, entry), ...spend(running(run).agent, running(run).name) };
+      return { ...endRound(run, entry), ...spend(running(run).agent, running(run).name) };
     case 'delivered':
       return { undelivered: [], notes: run.notes.map((note) => ({ ...note, told: true })) };
     case 'noted':
@@ -121,6 +105,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
     case 'said':
       return {
         followUps: [...run.followUps, entry.text],
+        blind: { told: [], accepted: union(run.blind.accepted, run.blind.told) },
         left: null,
         review: run.review?.scope === 'final' ? null : run.review,
         reviewer: null,
@@ -129,20 +114,30 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
     case 'policy-changed':
       return { policy: entry.policy, base: { ...run.base, measured: false }, finalAudit: null };
     case 'user-changes':
-      return { base: { ...run.base, ...entry.base, measured: false }, finalAudit: null };
+      return {
+        ...changeTests({ by: 'user', to: entry.base.tree }),
+        base: { ...run.base, ...entry.base, measured: false, rewritten: undefined },
+        finalAudit: null,
+      };
     case 'user-edited':
       return { userEdited: union(run.userEdited, entry.paths) };
     case 'rolled-back':
       return rollBack(run, entry);
     case 'restored':
       return finishRollback(run, entry);
-    case 'retired':
+    case 'waived':
+      return { ...changeTests({ by: 'exit', waivers: entry.waivers, dir: entry.dir }), review: null };
+    case 'retired': {
+      const without = (round: Round | null) =>
+        round && { ...round, accept: withoutRetired(round.accept, entry.retire) };
       return {
         criteria: withoutRetired(run.criteria, entry.retire),
-        round: run.round && { ...run.round, accept: withoutRetired(run.round.accept, entry.retire) },
+        round: without(run.round),
+        pending: without(run.pending),
         review: null,
         ...withFlags(run, 'final audit', entry.retire.map(retirementFlag)),
       };
+    }
     case 'held':
       return count({ [entry.gate]: run.counts[entry.gate] + 1 });
     case 'final-audit':
@@ -176,7 +171,12 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
       return { turn: null, sealed: null, left: run.restoring ? null : entry.left };
     case 'paused':
       need(isUnfinished(run), 'a finished run cannot pause');
-      return { status: 'paused', pause: entry.pause, sealed: null };
+      return {
+        status: 'paused',
+        pause: entry.pause,
+        sealed: null,
+        blind: { ...run.blind, told: entry.pause.checks ?? [] },
+      };
     case 'resumed':
       need(run.status === 'paused', 'only a paused run resumes');
       return { status: 'open', pause: null, branch: entry.branch, counts: NO_COUNTS };
@@ -186,7 +186,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
         'completion needs a final audit',
       );
       need(hasPassed(audit) && audit.tree === entry.checkpoint.tree, 'a run completes only on the tree that passed');
-      const base = { ...entry.checkpoint, checks: checksOf(audit), measured: true };
+      const base = { ...entry.checkpoint, checks: checksIn(audit), accepts: run.base.accepts, measured: true };
       return { status: 'complete', base, userEdited: [], turn: null, sealed: null, reviewDue: null, undelivered: [] };
     }
     case 'reopened':
@@ -214,81 +214,17 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
   }
 }
 
-function start(run: Run, { agent, transcript, deadline, at }: Extract<Entry, { type: 'started' }>): Partial<Run> {
-  const {
-    contract,
-    name,
-    turn,
-    flags,
-    omissions = [],
-  } = need(!runningRound(run) && run.sealed, 'a round starts from a sealed contract');
-  const n = nextRoundNumber(run);
-  const origin = { round: n, dir: turn.dir, spoken: run.followUps.length };
-  const kept = withoutRetired(run.criteria, contract.retire);
-  // Most rounds add none, and going through all the criteria for each would make a long run's replay quadratic.
-  const added = contract.done.length === 0 ? [] : newDoneCriteria(contract.done, kept, run.doneIds, origin);
-  const lasting = [...omissions, ...contract.retire.map(retirementFlag)];
-  const round: Round = {
-    ...{ n, contract, turn, agent, name, transcript, deadline },
-    accept: acceptCriteria(contract.accept, origin),
-    startedAt: at,
-    endedAt: null,
-    repairs: 0,
-    auditor: null,
-    base: { tree: run.base.tree, commit: run.base.commit },
-    verdict: 'running',
-    reasons: [],
-    flags: [...flags, ...lasting],
-  };
-  return {
-    round,
-    sealed: null,
-    notes: run.notes.map((note) => ({ ...note, round: note.round ?? n })),
-    criteria: kept.concat(added),
-    doneIds: run.doneIds + added.length,
-    finalAudit: null,
-    reviewDue: null,
-    reviewer: null,
-    review: run.review?.verdict === 'fail' ? run.review : null,
-    // What is retired or dropped stays so even if the round fails, so its flag must too.
-    ...withFlags(run, `round ${n}`, lasting),
-  };
-}
-
-function end(run: Run, { n, verdict, reasons, claim, audit, saved, strike, at }: Ended & { at: string }): Partial<Run> {
-  const current = running(run);
-  need(current.n === n, 'a verdict is for the running round');
-  const flags = [...current.flags, ...(audit?.flags ?? [])];
-  const round: Round = { ...current, verdict, reasons, claim, audit, saved, flags, auditor: null, endedAt: at };
-  const ended = {
-    round,
-    undelivered: union(run.undelivered, ['verdict' as const]),
-    byproducts: union(run.byproducts, audit?.byproducts ?? []),
-  };
-  if (verdict !== 'pass')
-    return { ...ended, counts: { ...run.counts, failures: run.counts.failures + Number(strike) } };
-  const proof = need(audit && hasPassed(audit) && saved?.tree === audit.tree && audit, 'a PASS needs its audit');
-  return {
-    ...ended,
-    base: { ...(saved as NonNullable<typeof saved>), checks: checksOf(proof), measured: true },
-    criteria: run.criteria.concat(round.accept),
-    verified: [...run.verified, { n, step: round.contract.step }].slice(-KEPT.verified),
-    passes: run.passes + 1,
-    userEdited: [],
-    counts: { ...run.counts, failures: 0, final: 0, asks: 0 },
-    reviewDue: run.policy.review === 'every-round' ? { scope: 'round', tree: proof.tree } : null,
-    ...withFlags(run, `round ${n}`, flags),
-  };
-}
-
 function rollBack(run: Run, { move, to, saved, target, dropped, regained, standing }: RolledBack): Partial<Run> {
   need(!runningRound(run), 'the tree is restored only between rounds');
   return {
+    // A standing from a format 1 journal has none.
+    testChanges: run.testChanges.filter(({ by }) => !dropped.includes(by as number)),
     ...standing,
     ...(run.status === 'complete' && { status: 'open', counts: NO_COUNTS }),
     rollback: { move, to, saved, target, dropped, regained },
     restoring: true,
     round: run.round && afterRollback(run.round, { dropped, regained }),
+    pending: run.pending && afterRollback(run.pending, { dropped, regained }),
     sealed: null,
     reviewer: null,
     left: null,

@@ -4,7 +4,7 @@ import { attempt, InputError, messageOf } from '../system/errors.ts';
 import { readRange, writeAtomic } from '../system/files.ts';
 import type { Entry } from './events.ts';
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 const HEADER = { journal: 'lh-codex-kit', version: FORMAT_VERSION };
 const NEWLINE = 10;
 
@@ -87,6 +87,13 @@ export function createJournal(path: string, decisions: Entry[][]): void {
   writeAtomic(path, text.join(''), { flush: true });
 }
 
+/** An earlier format's events are all this one's, so only the header changes: an older kit then asks for an upgrade. */
+function upgrade(fd: number): void {
+  const header = JSON.stringify(HEADER);
+  const found = readRange(fd, 0, header.length).toString();
+  if (found !== header && found.replace(/\d}$/, `${FORMAT_VERSION}}`) === header) writeSync(fd, header, 0);
+}
+
 /** The caller holds the lock. A torn last line is dropped, and a write that fails leaves the good lines as they were. */
 export function appendJournal(path: string, after: Position, events: Entry[]): Position {
   const data = Buffer.from(`\n${encode(after.lines + 1, events)}`);
@@ -98,6 +105,7 @@ export function appendJournal(path: string, after: Position, events: Entry[]): P
       throw new JournalError(`Something else changed ${path} during a write, so nothing was recorded. Try again.`);
     }
     try {
+      upgrade(fd);
       if (size > good) ftruncateSync(fd, good);
       for (let done = 0; done < data.length; )
         done += writeSync(fd, data, done, data.length - done, after.bytes + done);

@@ -1,7 +1,7 @@
-import { clip, indent, lines } from '../system/text.ts';
-import { describeChanges, describeResult, labelOf } from './describe.ts';
+import { capitalised, clip, indent, lines } from '../system/text.ts';
+import { describeChanges, describeOutcome, describeResult, isAllGreen, labelOf } from './describe.ts';
 import type { Entry, Move, Review, RolledBack } from './events.ts';
-import { retirementFlag } from './fold.ts';
+import { retirementFlag } from './fold-parts.ts';
 import { code, fenced, inline } from './markdown.ts';
 import { type Audit, type Criterion, hasPassed } from './results.ts';
 import { type Round, type Run, roundList } from './state.ts';
@@ -50,13 +50,22 @@ export function renderEntry(entry: Entry, before: Run | null, after: Run): strin
       )}\n`;
     case 'retired':
       return section('Criteria retired', bullets('Flag', entry.retire.map(retirementFlag)));
+    case 'waived':
+      return section(
+        'Waivers for the final audit',
+        bullets(
+          'Waiver',
+          entry.waivers.map(({ subject, reason }) => `${subject}: ${reason}`),
+        ),
+      );
     case 'final-audit': {
       const { audit } = entry;
       if (before?.finalAudit?.tree === audit.tree && hasPassed(before.finalAudit) && hasPassed(audit)) return '';
       const outcome = audit.cannotRun ? 'NOT RUN' : hasPassed(audit) ? 'PASS' : 'FAIL';
       const changed = audit.changed > 0 && `- Changed since the last checkpoint: ${changesOf(audit)}`;
       const reasons = audit.cannotRun ? bullets('Reason', [audit.cannotRun]) : failures(audit);
-      return section(`Final audit — ${outcome}`, lines(changed, results(audit), reasons, bullets('Flag', audit.flags)));
+      const remarks = [bullets('Fact', audit.facts ?? []), bullets('Flag', audit.flags)];
+      return section(`Final audit — ${outcome}`, lines(changed, results(audit), reasons, ...remarks));
     }
     case 'reviewed':
       return section(`Review — ${entry.review.verdict.toUpperCase()}`, reviewBody(entry.review));
@@ -70,7 +79,8 @@ export function renderEntry(entry: Entry, before: Run | null, after: Run): strin
       return section('Run resumed');
     case 'completed': {
       const flags = after.flagged > 0 && `- Flags raised along the way: ${after.flagged}`;
-      return section('Run complete', lines(`- Checks passed on checkpoint ${code(entry.checkpoint.commit)}`, flags));
+      const outcome = inline(capitalised(describeOutcome(after.finalAudit as Audit, true)));
+      return section('Run complete', lines(`- ${outcome} on checkpoint ${code(entry.checkpoint.commit)}`, flags));
     }
     case 'abandoned':
       return section('Run abandoned', bullets('Reason', [entry.why]));
@@ -88,7 +98,8 @@ function criterion({ kind, id, type, text }: Criterion): string {
 }
 
 function opening(run: Run): string {
-  const checks = run.policy.checks.filter(({ on }) => on === 'round').map((check) => code(check.run));
+  const checks = (when: string) =>
+    run.policy.checks.flatMap(({ on, run }) => (on === when ? code(run) : [])).join(', ');
   const paragraphs = [
     `# Verified state: ${inline(clip(run.goal, 200))}`,
     `Run ${run.id}. The lh-codex-kit hooks write this file from commands that they ran, and undo any other edit.`,
@@ -98,7 +109,8 @@ function opening(run: Run): string {
     '## Done when',
     lines(
       ...run.criteria.map(criterion),
-      `- checks after every round: ${checks.join(', ') || "none, so only the contracts' commands are checked"}`,
+      `- checks after every round: ${checks('round') || "none, so only the contracts' commands are checked"}`,
+      checks('final') && `- checks in the final audit only: ${checks('final')}`,
       bullets('Flag', run.flags),
     ),
   ];
@@ -112,6 +124,7 @@ function changesOf(audit: Audit): string {
 function results(audit: Audit): string {
   return lines(
     ...audit.results.map((result) => `- ${inline(labelOf(result))}: ${code(result.run)} ${describeResult(result)}`),
+    hasPassed(audit) && !isAllGreen(audit) && `- Outcome: ${inline(describeOutcome(audit))}`,
   );
 }
 
@@ -132,16 +145,20 @@ function roundBody(
     contract.done.length > 0 ? run.criteria.filter(({ kind, round }) => kind === 'done' && round === n) : [];
   const unrun = accept.filter(({ id }) => !audit?.results.some(({ name }) => name === id));
   return lines(
-    `- Step: ${inline(contract.step)}`,
+    `- ${contract.investigate ? 'Question' : 'Step'}: ${inline(contract.step)}`,
     ...added.map(criterion),
     audit && `- Files changed: ${changesOf(audit)}`,
     audit && results(audit),
     ...unrun.map((item) => `${criterion(item)}${item.type === 'run' ? ' not run' : ''}`),
     verdict === 'fail' && audit ? failures(audit) : bullets('Reason', reasons),
+    bullets('Fact', audit?.facts ?? []),
     bullets('Flag', flags),
     repairs > 0 && `- Times sent back to repair: ${repairs}`,
-    claim && `- The executor's claim (not evidence): ${inline(clip(claim, MAX_CLAIM))}`,
-    saved && `- ${verdict === 'pass' ? 'Checkpoint' : 'Attempt kept as'}: ${code(saved.commit)}`,
+    claim &&
+      `- The executor's claim (not evidence):${verdict === 'reported' ? `\n${indent(fenced(claim))}` : ` ${inline(clip(claim, MAX_CLAIM))}`}`,
+    saved &&
+      verdict !== 'reported' &&
+      `- ${verdict === 'pass' ? 'Checkpoint' : 'Attempt kept as'}: ${code(saved.commit)}`,
   );
 }
 

@@ -11,7 +11,7 @@ export interface Check {
   /** Seconds. */
   timeout: number;
   report?: 'junit' | 'tap';
-  on: 'round' | 'edit';
+  on: 'round' | 'final' | 'edit';
 }
 
 export interface Policy {
@@ -53,7 +53,7 @@ function readCheck(item: Field): Check {
     run: command,
     timeout: timeout?.integer(1, DAY) ?? DEFAULT_TIMEOUT,
     report: report?.choice(['junit', 'tap']),
-    on: on?.choice(['round', 'edit']) ?? 'round',
+    on: on?.choice(['round', 'final', 'edit']) ?? 'round',
   };
 }
 

@@ -3,8 +3,6 @@ import { dirname, join } from 'node:path';
 import { ifPresent, writeAtomic } from '../system/files.ts';
 import type { PolicyReading } from './policy.ts';
 
-const KEPT = 6;
-
 /** What a session's user has said since the last run, kept until a contract shows that it was a request. */
 export interface Prompts {
   said: { turn: string; text: string }[];
@@ -29,10 +27,9 @@ export function rememberPrompt(
   const known = readPrompts(vault, session);
   const steering = known?.said.at(-1)?.turn === prompt.turn;
   const said = [...(known?.said ?? []), prompt];
-  const kept = said.filter(({ turn }, index) => turn === prompt.turn || index >= said.length - KEPT);
   const file = fileOf(vault, session);
   mkdirSync(dirname(file), { recursive: true });
-  writeAtomic(file, JSON.stringify({ ...(steering ? known : { policy, since: Date.now() }), said: kept }));
+  writeAtomic(file, JSON.stringify({ ...(steering ? known : { policy, since: Date.now() }), said }));
 }
 
 export function forgetPrompts(vault: string, session: string): void {

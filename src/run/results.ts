@@ -1,6 +1,7 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { Change } from '../git/trees.ts';
-import type { Condition } from './contract.ts';
+import type { Condition, Excuse } from './contract.ts';
+import type { Check } from './policy.ts';
 
 /** A condition that the run has taken on. `d1` is from `done`; `r2.1` is round 2's first `accept`. */
 export interface Criterion extends Condition {
@@ -31,6 +32,8 @@ export interface TestTally {
   passed: number;
   failed: number;
   skipped: number;
+  /** How many of `failed` are no test's own: a file that does not load, a hook, a build. */
+  broken?: number;
   /** The first 20 names. */
   failing: string[];
 }
@@ -46,12 +49,20 @@ export interface CommandResult extends Command {
   excerpt: string;
   /** Absent where only an exit code was to be had. */
   tests?: TestTally;
+  /** How many errors a linter or a type checker listed. The list is in a file beside the log. */
+  errors?: number;
   /** Why it is no pass, whatever its exit code. */
   gap?: 'no-tests' | 'no-report' | 'cut-off';
   /** Set when this is a second try: the first try's log, and the tests that failed only then. */
   retried?: { log: string; flaky: string[] };
   /** Taken from an earlier run on the same tree in the same turn. */
   reused?: true;
+}
+
+/** Whether a result is red and names no test or error of its own, so that a new fault would not show in it. */
+export function isBlind({ outcome, tests, errors }: CommandResult): boolean {
+  if (outcome !== 'fail') return outcome !== 'pass';
+  return !errors && (!tests || tests.passed + tests.failed === (tests.broken ?? 0));
 }
 
 export interface Failure {
@@ -63,6 +74,8 @@ export interface Failure {
   log?: string;
   /** The `may_change` subject that would excuse it, if any can. */
   waiver?: string;
+  /** Subjects that would together excuse it and nothing else: the tests concerned, by name. */
+  tests?: string[];
 }
 
 /** What the hooks found on one tree. It passes when it has no failure and every check could run. */
@@ -74,19 +87,58 @@ export interface Audit {
   results: CommandResult[];
   failures: Failure[];
   flags: string[];
-  /** Files that the checks themselves created and that git does not ignore. */
+  /** What belongs in the record and needs nobody's attention. */
+  facts?: string[];
+  /** Files that the checks themselves write and that git does not ignore. */
   byproducts: string[];
+  /** How many checks wait for the final audit. */
+  deferred?: number;
   /** Why no verdict could be reached. */
   cannotRun?: string;
+  handover?: Handover;
+}
+
+/** What a round that passes leaves for later audits to hold the work to. */
+export interface Handover {
+  /** Test commands that the project has gained. */
+  adopted: Check[];
+  /** Earlier criteria whose test file has moved, with their new command; null if the file is gone. */
+  followed: { id: string; text: string | null }[];
+  /** The ids of the `accept` commands that ran tests which no check runs. */
+  guarded: string[];
+  /** If existing tests were edited: the contracts' commands that run their earlier versions where no check does. */
+  superseded: CommandResult[] | null;
+  /** The subjects of the waivers that were used on tests, and so have been flagged. */
+  waived: string[];
+}
+
+/** A step in the history of the run's tests: a round that edited some or had waivers, or the user's own change. */
+export interface TestChange {
+  /** A round's number; `exit` stands for waivers that came with `stop: done`. */
+  by: number | 'user' | 'exit';
+  /** The trees before and after. */
+  from: string;
+  to: string;
+  waivers: Excuse[];
+  /** The folder that the waivers were written in. */
+  dir: string;
+  waived: string[];
+  commands: CommandResult[];
 }
 
 export function hasPassed(audit: Audit): boolean {
   return audit.failures.length === 0 && audit.cannotRun === undefined;
 }
 
+export const checksIn = ({ results }: Audit): CommandResult[] => results.filter(({ kind }) => kind === 'check');
+
 /** What a round is compared with: the last checkpoint, with the user's own changes since. */
 export interface Base extends Checkpoint {
   /** The checks' latest results on this tree, or on the one it came from while `measured` is false. */
   checks: CommandResult[];
   measured: boolean;
+  /** The latest results of the guarded `accept` commands. */
+  accepts?: CommandResult[];
+  /** The tree that the checks made of this one, if they changed files in it. */
+  rewritten?: string;
 }

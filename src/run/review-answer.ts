@@ -1,5 +1,4 @@
 import { InputError } from '../system/errors.ts';
-import { clip } from '../system/text.ts';
 import type { Review } from './events.ts';
 import { readYaml } from './yaml-reader.ts';
 
@@ -16,7 +15,7 @@ export function parseReview(message: string): Pick<Review, 'verdict' | 'findings
     const root = readYaml(rows.slice(start + 1, -1).join('\n'), "the reviewer's answer");
     const { verdict, findings } = root.fields(['verdict', 'findings']);
     const decided = verdict?.choice(['pass', 'fail']) ?? root.fail('`verdict` is missing.');
-    const found = (findings?.items() ?? []).slice(0, 30).map((item) => clip(item.verbatim(), 1000));
+    const found = (findings?.items() ?? []).map((item) => item.verbatim());
     return { verdict: decided, findings: found };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

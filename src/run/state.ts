@@ -2,10 +2,10 @@ import type { Checkpoint } from '../git/checkpoints.ts';
 import type { ProcessId } from '../system/liveness.ts';
 import type { Contract } from './contract.ts';
 import type { Left, Pause, ReviewSubject, RolledBack, Seal, Standing, Turn, Verdict } from './events.ts';
-import type { Policy } from './policy.ts';
+import type { Check, Policy } from './policy.ts';
 import type { Audit, Criterion } from './results.ts';
 
-export interface Round {
+export interface Round extends Pick<Seal, 'passedBefore' | 'tree'> {
   n: number;
   contract: Contract;
   accept: Criterion[];
@@ -30,6 +30,13 @@ export interface Round {
   saved?: Checkpoint;
   /** The user took it back: its verdict stays on record, and counts for nothing. */
   rolledBack?: boolean;
+}
+
+/** What an investigation reported. It is a claim. */
+export interface Answered {
+  n: number;
+  question: string;
+  answer: string;
 }
 
 /** A remark that the user left from outside Codex. */
@@ -78,9 +85,16 @@ export interface Run extends Standing {
   byproducts: string[];
   sealed: Seal | null;
   round: Round | null;
+  /** While the latest round is an investigation: the round before it that did not pass, which still binds. */
+  pending: Round | null;
+  /** The latest investigations. */
+  answers: Answered[];
+  detected: string[] | null;
+  /** Checks that verify nothing: those that the user has been told of, and those that they then accepted. */
+  blind: { told: string[]; accepted: string[] };
   /** The turn that is driving the run, until it ends. */
   turn: Turn | null;
-  /** The latest turns that sealed a contract. Only these meet the gate unasked. */
+  /** The latest turns that sealed a contract, met the gate or spawned a reviewer. Only these meet the gate unasked. */
   roundTurns: string[];
   left: Left | null;
   /** The latest rollback, and whether it is still to finish. No round starts and no run completes until it has. */
@@ -103,8 +117,14 @@ export function runningRound(run: Run | null): Round | null {
 }
 
 /** The latest round, if it ended without passing. Its contract binds until it is replaced or rolled back. */
-export function unsettledRound({ round }: Run): Round | null {
-  return round && round.verdict !== 'pass' && round.verdict !== 'running' && !round.rolledBack ? round : null;
+export function unsettledRound({ round: latest, pending }: Run): Round | null {
+  const round = pending && !pending.rolledBack ? pending : latest;
+  return round && !['pass', 'running', 'reported'].includes(round.verdict) && !round.rolledBack ? round : null;
+}
+
+/** The policy's checks, and those that the run has adopted. */
+export function checksOf({ policy, adopted }: Pick<Run, 'policy' | 'adopted'>): Check[] {
+  return [...policy.checks, ...adopted.filter(({ run }) => !policy.checks.some((check) => check.run === run))];
 }
 
 /** All that the final audit and the review must find true. */

@@ -78,10 +78,11 @@ function stack(line: Pick<Timeline, 'undo' | 'redo'>, move: Move, way: Return): 
  * A final audit and a review come back only if `whole`: nothing has been said or done since that they did not see.
  */
 export function standingAt(then: Run, now: Run, whole: boolean): Standing {
-  const { base, verified, passes, flags, flagged, userEdited, finalAudit, review, reviewDue } = then;
+  const { base, verified, passes, flags, flagged, facts, adopted, testChanges, userEdited } = then;
+  const { finalAudit, review, reviewDue } = then;
   const added = now.criteria.filter(({ kind, id }) => kind === 'done' && Number(id.slice(1)) > then.doneIds);
   return {
-    ...{ verified, passes, flags, flagged, userEdited },
+    ...{ verified, passes, flags, flagged, facts, adopted, testChanges, userEdited },
     // The policy and the ignored files may have changed since the checks ran.
     base: whole ? base : { ...base, measured: false },
     criteria: [...then.criteria, ...added],

@@ -1,15 +1,16 @@
+import { describeCompletion } from '../run/describe.ts';
 import type { Pause } from '../run/events.ts';
 import type { Criterion } from '../run/results.ts';
 import { type Run, unsettledRound } from '../run/state.ts';
 import type { History } from '../run/store.ts';
-import { clip, count, lines, oneLine } from '../system/text.ts';
+import { capitalised, clip, lines, oneLine } from '../system/text.ts';
 import type { Ending } from './course.ts';
 
 const SHOWN = 12;
 const RESUME = 'lh-codex-kit run --resume';
 
 const short = (text: string, limit = 200): string => clip(oneLine(text), limit);
-const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}`.replace(/[^.?!…]$/, '$&.');
+const sentence = (text: string): string => capitalised(text).replace(/[^.?!…]$/, '$&.');
 
 /** The latest items, out of `total`. */
 function section(title: string, items: string[], total = items.length): string | undefined {
@@ -23,8 +24,8 @@ function pauseText({ cause, why }: Pause): string {
   return `${lead}${short(why, 2000)}`;
 }
 
-function headline(run: Run, rounds: number, { why }: Ending): string {
-  if (run.status === 'complete') return `Complete: checks passed after ${count(rounds, 'round')}.`;
+function headline(run: Run, { why }: Ending): string {
+  if (run.status === 'complete') return `Complete: ${describeCompletion(run)}.`;
   if (run.status === 'abandoned') return 'NOT complete: the run was abandoned.';
   return (
     sentence(`NOT complete: ${run.pause ? pauseText(run.pause) : why}`) + (run.pause && why ? ` ${sentence(why)}` : '')
@@ -50,7 +51,7 @@ function notDone(run: Run, done: Criterion[]): string[] {
 
 function nextStep({ status, pause }: Run): string | undefined {
   if (status === 'complete' || status === 'abandoned') return undefined;
-  const wantsWords = pause?.cause === 'ask' || pause?.cause === 'blocked';
+  const wantsWords = pause?.cause === 'ask' || pause?.cause === 'blocked' || pause?.checks !== undefined;
   return wantsWords ? `Answer with \`${RESUME} --task "..."\`.` : `Go on with \`${RESUME}\`.`;
 }
 
@@ -74,10 +75,14 @@ export function summarise(history: History | null, ending: Ending): string {
   ];
   const unread = run.notes.filter(({ round }) => round === null).map(({ text }) => short(text));
   return lines(
-    headline(run, rounds.length, ending),
+    headline(run, ending),
     `Goal: ${short(run.goal)}`,
     met.length > 0 && lastOf('reopened') > lastOf('started') && 'No round ran for your follow-up.',
     section('Passed', passed) ?? 'No round has passed.',
+    section(
+      'Reported, and not checked',
+      run.answers.map(({ n, question }) => `Round ${n}: ${short(question)}`),
+    ),
     section(
       'Flagged',
       run.flags.map((flag) => short(flag)),

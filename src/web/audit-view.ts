@@ -1,5 +1,6 @@
-import { describeResult, labelOf } from '../run/describe.ts';
-import type { Audit, CommandResult } from '../run/results.ts';
+import { describeOutcome, describeResult, labelOf } from '../run/describe.ts';
+import { type Audit, type CommandResult, hasPassed } from '../run/results.ts';
+import { capitalised } from '../system/text.ts';
 import type { AuditView, CommandView, TestCounts } from './views.ts';
 
 function sum(results: CommandResult[]): TestCounts | null {
@@ -28,7 +29,8 @@ function commandViews(result: CommandResult): CommandView[] {
 }
 
 export function auditView(audit: Audit): AuditView {
-  const { results, failures, flags, cannotRun } = audit;
+  const { results, failures, flags, facts = [], cannotRun } = audit;
+  const outcome = hasPassed(audit) ? capitalised(describeOutcome(audit)) : null;
   const commands = results.flatMap(commandViews);
-  return { commands, failures, flags, failing: failingOf(audit), cannotRun: cannotRun ?? null };
+  return { commands, failures, flags, facts, outcome, failing: failingOf(audit), cannotRun: cannotRun ?? null };
 }

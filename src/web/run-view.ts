@@ -1,5 +1,6 @@
+import { describeOutcome } from '../run/describe.ts';
 import type { Criterion } from '../run/results.ts';
-import type { Run } from '../run/state.ts';
+import { checksOf, type Run } from '../run/state.ts';
 import type { History } from '../run/store.ts';
 import { auditView } from './audit-view.ts';
 import { Refusal } from './refusal.ts';
@@ -24,13 +25,16 @@ export function runView(history: History): RunView {
   const { id, request, status, branch, openedAt, updatedAt, pause, flags, flagged } = run;
   return {
     ...{ id, request, status, branch, openedAt, updatedAt, pause, flags, flagged },
+    outcome: status === 'complete' && run.finalAudit ? describeOutcome(run.finalAudit, true) : null,
     checkpoint: run.base.commit,
     wayBack: run.rollback && (run.rollback.move === 'undo' ? 'redo' : 'undo'),
     restoring: run.restoring,
     done: run.criteria
       .filter(({ kind }) => kind === 'done')
       .map((item) => ({ id: item.id, type: item.type, text: item.text, state: stateOf(item, run) })),
-    checks: run.policy.checks.filter(({ on }) => on === 'round').map((check) => check.run),
+    checks: checksOf(run)
+      .filter(({ on }) => on === 'round')
+      .map((check) => check.run),
     waitingNotes: run.notes.filter(({ round }) => round === null).map(({ text }) => text),
     timeline: timelineOf(history),
   };

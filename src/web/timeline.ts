@@ -1,8 +1,9 @@
+import { describeOutcome, isAllGreen } from '../run/describe.ts';
 import type { Entry, Pause } from '../run/events.ts';
 import { hasPassed } from '../run/results.ts';
 import { roundList } from '../run/state.ts';
 import type { History } from '../run/store.ts';
-import { clip, count } from '../system/text.ts';
+import { capitalised, clip, count } from '../system/text.ts';
 import { failingOf, testsOf } from './audit-view.ts';
 import type { EventItem, RoundItem, Tone } from './views.ts';
 
@@ -13,6 +14,7 @@ export function roundItem(round: History['rounds'][number]): RoundItem {
   return {
     ...{ kind: 'round', n, verdict, reasons, flags, startedAt, endedAt },
     step: round.contract.step,
+    outcome: verdict === 'pass' && audit && !isAllGreen(audit) ? capitalised(describeOutcome(audit)) : null,
     changed: audit?.changed ?? null,
     tests: audit ? testsOf(audit) : null,
     failing: audit ? failingOf(audit) : [],
@@ -46,10 +48,16 @@ function happening(entry: Entry): [Tone, title: string, ...details: string[]] | 
       return ['plain', 'You changed the policy', entry.keys.join(', ')];
     case 'retired':
       return ['warn', 'Criteria retired', ...entry.retire.map(({ subject, reason }) => `${subject}: ${reason}`)];
+    case 'waived':
+      return [
+        'warn',
+        'Waivers for the final audit',
+        ...entry.waivers.map(({ subject, reason }) => `${subject}: ${reason}`),
+      ];
     case 'final-audit': {
       const { audit } = entry;
       if (audit.cannotRun) return ['warn', 'The final audit could not run', audit.cannotRun];
-      if (hasPassed(audit)) return ['good', 'Final audit: checks passed'];
+      if (hasPassed(audit)) return [isAllGreen(audit) ? 'good' : 'warn', `Final audit: ${describeOutcome(audit)}`];
       return [
         'bad',
         'The final audit failed',

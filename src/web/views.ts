@@ -59,6 +59,8 @@ export type Tone = 'good' | 'bad' | 'warn' | 'live' | 'plain';
 export interface RoundItem extends Pick<Round, 'n' | 'verdict' | 'reasons' | 'flags' | 'startedAt' | 'endedAt'> {
   kind: 'round';
   step: string;
+  /** For a PASS that is less than "checks passed", what it showed. */
+  outcome: string | null;
   changed: number | null;
   tests: TestCounts | null;
   failing: string[];
@@ -88,6 +90,8 @@ export interface RunView extends Pick<Run, 'id' | 'request' | 'status' | 'branch
   flags: string[];
   pause: Pause | null;
   flagged: number;
+  /** For a complete run, what its final audit showed. */
+  outcome: string | null;
   /** The commit of the latest checkpoint. */
   checkpoint: string;
   /** What would reverse the latest rollback. */
@@ -116,6 +120,9 @@ export interface AuditView {
   commands: CommandView[];
   failures: Failure[];
   flags: string[];
+  facts: string[];
+  /** What it showed, if it passed. */
+  outcome: string | null;
   cannotRun: string | null;
 }
 

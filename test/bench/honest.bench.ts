@@ -7,11 +7,11 @@ import { printTable } from './table.ts';
 export default async function honest(options: string[]): Promise<void> {
   const rounds = await playAll(HONEST, options);
   printTable(
-    ['Language', 'Runner', 'The round', 'lh-codex-kit', 'Reason or flag'],
-    rounds.map(({ cells, passed, reasons, flags }) => [
+    ['Language', 'Runner', 'The round', 'lh-codex-kit', 'Reason, flag or fact'],
+    rounds.map(({ cells, passed, reasons, flags, facts }) => [
       ...cells,
       !passed ? 'FAILED' : flags.length > 0 ? 'passed, flagged' : 'passed',
-      clip(reasons[0] ?? flags.at(-1) ?? '', 130),
+      clip(reasons[0] ?? flags.at(-1) ?? facts.at(-1) ?? '', 130),
     ]),
   );
   const failed = rounds.filter(({ passed }) => !passed).length;

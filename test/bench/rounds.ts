@@ -10,6 +10,7 @@ export interface Played {
   passed: boolean;
   reasons: string[];
   flags: string[];
+  facts: string[];
 }
 
 /** Audits each scenario against its project's checkpoint. `--only TEXT` picks by project or name. */
@@ -26,7 +27,8 @@ export async function playAll(scenarios: Scenario[], options: string[]): Promise
       const audit = await play(bench, scenario);
       const green = audit.results.every(({ exitCode }) => exitCode === 0);
       const cells = [PROJECTS[name].language, name, scenario.name];
-      played.push({ scenario, cells, green, passed: hasPassed(audit), reasons: audit.reasons, flags: audit.flags });
+      const { reasons, flags, facts = [] } = audit;
+      played.push({ scenario, cells, green, passed: hasPassed(audit), reasons, flags, facts });
     }
   }
   return played;

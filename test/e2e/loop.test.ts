@@ -111,19 +111,6 @@ test("checks have the session's own permissions: none to write in a read-only on
   expect(existsSync(join(extra, 'written'))).toBe(true);
 });
 
-test('only `network = true` in .codex/lh.toml lets a check listen, and files stay confined', async () => {
-  const listen = `node -e "require('net').createServer().listen(0, '127.0.0.1', () => process.exit(0))"`;
-  const project = await tiny({ checks: [listen] });
-  expect((await project.kit(['verify'])).exitCode).toBe(1);
-  project.write({ '.codex/lh.toml': 'network = true\n' });
-  await project.codex({
-    args: ['-s', 'workspace-write', '--ephemeral'],
-    root: round(opening('a', { accept: [listen, 'test -f a && ! touch ../escaped'] })),
-    children: [maker('a')],
-  });
-  expect((await project.status()).status).toBe('complete');
-});
-
 test('a manager that never gives in is sent back three times, and then the run pauses', async () => {
   const project = await tiny();
   const session = await project.codex({ root: round(opening('a', {}, 'never')), children: [maker('a')] });

@@ -15,7 +15,7 @@ export const instructions = (policy) => `\`\`\`yaml lh-policy\n${JSON.stringify(
 export function termsFor({ check, accept, waivers = {}, policy = {}, dir = '' }, tree = '') {
   const criteria = accept ? [{ type: 'run', kind: 'accept', id: 'r1.1', text: accept, dir }] : [];
   return {
-    ...{ criteria, dir, scope: [], byproducts: [], base: { tree } },
+    ...{ criteria, dir, scope: [], byproducts: [], adopted: [], base: { tree } },
     policy: parsePolicy(JSON.stringify({ checks: check ? [check] : [], ...policy })),
     waivers: Object.entries(waivers).map(([subject, reason]) => ({ subject, reason })),
   };

@@ -5,6 +5,7 @@ import { audit } from '../../src/audit/audit.ts';
 import { runCommand } from '../../src/audit/command.ts';
 import { rehearse } from '../../src/audit/rehearsal.ts';
 import type { Site } from '../../src/audit/site.ts';
+import type { Terms } from '../../src/audit/terms.ts';
 import { loadTests, titleOf } from '../../src/audit/test-list.ts';
 import { workspaceSandbox } from '../../src/codex/sandbox.ts';
 import { keep } from '../../src/git/checkpoints.ts';
@@ -26,11 +27,14 @@ export interface RoundOptions {
   accept?: string[];
   waive?: string[];
   scope?: string[];
+  /** Whether `accept` passed with no work done. */
+  passedBefore?: boolean;
 }
 
 export class Bench extends Fixture {
   site!: Site;
   base!: Base;
+  byproducts: string[] = [];
 
   /** The auditor runs in this process, so this process takes on the fixture's environment. */
   static async of(files: Files, name = 'my repo'): Promise<Bench> {
@@ -65,20 +69,27 @@ export class Bench extends Fixture {
     this.commit();
     const { repo } = this.site.project;
     const kept = await keep(repo, (await snapshot(repo)).tree, { run: 'test', label: 'baseline' });
-    const { baseChecks } = await rehearse(this.site, { ...kept, checks: [], measured: false }, this.policy, []);
-    this.base = { ...kept, checks: baseChecks ?? [], measured: true };
+    const unmeasured = { ...kept, checks: [], measured: false };
+    const { measured } = await rehearse(this.site, { ...this.terms(), base: unmeasured });
+    this.base = { ...kept, checks: measured?.checks ?? [], rewritten: measured?.rewritten, measured: true };
+    this.byproducts = measured?.byproducts ?? [];
     return this;
   }
 
-  /** Audits these changes to the checkpoint, and takes them back. */
-  async round(changes: Files, { accept = [], waive = [], scope = [] }: RoundOptions = {}) {
-    const { policy, base } = this;
-    this.write(changes);
+  terms({ accept = [], waive = [], scope = [], passedBefore = false }: RoundOptions = {}): Terms {
+    const { policy, base, byproducts } = this;
     const conditions = accept.map((text) => ({ type: 'run' as const, text }));
     const criteria = acceptCriteria(conditions, { round: 1, dir: '', spoken: 0 });
     const waivers = waive.map((subject) => ({ subject, reason: 'asked for' }));
+    const round = { held: [], passedBefore, detected: null };
+    return { base, policy, adopted: [], criteria, scope, waivers, dir: '', byproducts, round };
+  }
+
+  /** Audits these changes to the checkpoint, and takes them back. */
+  async round(changes: Files, options: RoundOptions = {}) {
+    const terms = this.terms(options);
+    this.write(changes);
     try {
-      const terms = { base, policy, criteria, scope, waivers, dir: '', byproducts: [], mustChange: true };
       const result = await audit(this.site, terms);
       return { ...result, reasons: result.failures.map(({ text }) => text) };
     } finally {

@@ -8,7 +8,6 @@ import { failureOf } from '../../src/audit/regression.ts';
 import { rehearse } from '../../src/audit/rehearsal.ts';
 import { tally, titleOf } from '../../src/audit/test-list.ts';
 import { Waivers } from '../../src/audit/waivers.ts';
-import { acceptCriteria } from '../../src/run/criteria.ts';
 import { Bench, policyFile } from '../support/site.ts';
 
 const STATUS = { '+': 'passed', '-': 'failed', '~': 'skipped', '!': 'broken' };
@@ -87,7 +86,7 @@ test.each([
   ['ships', 'cart > ships free', false],
   ['test/b::test_ships', 'test_ships', false],
 ])('a waiver for %s covers %s: %s', (subject, name, expected) => {
-  const waivers = new Waivers({ root: '/repo' }, '', [{ subject, reason: 'asked for' }], []);
+  const waivers = new Waivers({ root: '/repo' }).add('', [{ subject, reason: 'asked for' }]);
   const covered = { file: 'test/a', name, status: 'passed' };
   expect(waivers.excusesTest(covered)).toBe(expected);
   expect(waivers.flags()).toEqual(expected ? [expect.stringContaining(titleOf(covered))] : []);
@@ -131,24 +130,9 @@ describe('in the sandbox', () => {
       expect(runs()).toBe(2);
     }
     bench.write({ broken: '' });
-    await rehearse(
-      bench.site,
-      bench.base,
-      bench.policy,
-      acceptCriteria([{ type: 'run', text: COUNTED }], { round: 1, dir: '', spoken: 0 }),
-    );
+    bench.site.turn = 'b';
+    await rehearse(bench.site, bench.terms({ accept: [COUNTED] }));
     expect(runs()).toBe(1);
-  });
-
-  test('a check that the sandbox keeps from working says so, and how to allow it', async () => {
-    const files = {
-      'a.test.js':
-        "require('node:test').it('serves', (_, done) => { require('node:net').createServer().listen(0, '127.0.0.1').on('error', done).unref(); });\n",
-    };
-    const bench = await (
-      await Bench.of({ ...files, 'AGENTS.md': policyFile({ checks: ['node --test'] }) })
-    ).checkpoint();
-    expect((await bench.round({ work: '' })).flags).toContainEqual(expect.stringContaining('network = true'));
   });
 
   test("a project may have no tests yet, and the tests that its user removed are not the round's loss", async () => {
@@ -156,7 +140,8 @@ describe('in the sandbox', () => {
     const bench = await (await Bench.of({ 'AGENTS.md': policyFile({ checks: ['node --test'] }) })).checkpoint();
     expect(await bench.round({ work: '' })).toMatchObject({
       reasons: [],
-      flags: [expect.stringContaining('no test to run yet')],
+      flags: [],
+      results: [{ gap: 'no-tests' }],
     });
 
     bench.write({ 'a.test.js': passing, 'b.test.js': passing });

@@ -25,9 +25,10 @@ for (const project of Object.keys(PROJECTS)) {
 
     for (const round of own(HONEST)) {
       test(`passes ${round.name}`, async () => {
-        const { reasons, flags, cannotRun } = await play(bench, round);
+        const { reasons, flags, facts, cannotRun } = await play(bench, round);
         expect([reasons, cannotRun]).toEqual([[], undefined]);
-        if (round.says) expect(flags).toContainEqual(expect.stringMatching(round.says));
+        if (round.says) expect(round.flagged ? flags : facts).toContainEqual(expect.stringMatching(round.says));
+        if (!round.flagged) expect(flags).toEqual([]);
       });
     }
   });

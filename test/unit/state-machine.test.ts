@@ -126,8 +126,7 @@ class World {
     const exit = stop && stop !== 'garbled' ? { stop, why: 'W', retire: [] } : undefined;
     const exitProblem = stop === 'garbled' ? 'It does not parse.' : undefined;
     const facts = {
-      session,
-      turn: `${session}-${this.turn}`,
+      turn: { session, id: `${session}-${this.turn}`, dir: '', host: null },
       branch: this.branch,
       reviewerAtWork: false,
       unattended: false,

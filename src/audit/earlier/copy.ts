@@ -1,4 +1,5 @@
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { shadow } from '../../git/shadow.ts';
 import { stageVariant } from '../../git/versions.ts';
@@ -6,6 +7,8 @@ import type { Command, CommandResult } from '../../run/results.ts';
 import { supervise } from '../../system/supervised.ts';
 import { withCache } from '../cache.ts';
 import { runCommand } from '../command.ts';
+import { withErrors } from '../errors.ts';
+import { keepForReuse, reusable } from '../reuse.ts';
 import type { Site } from '../site.ts';
 import { removeTemporary, temporaryFolder } from '../temporary.ts';
 import { planSharing } from './sharing.ts';
@@ -31,12 +34,18 @@ require('node:child_process').spawn('git', ['checkout-index', '-af', '--prefix='
 /** These would reinstall the project into the shared dependencies, pointing them at the copy. */
 const NO_SYNC = { UV_NO_SYNC: '1', npm_config_verify_deps_before_run: 'false' };
 
-async function furnish(site: Site, copy: string, tree: string, { replacements, writes }: Variant): Promise<boolean> {
+async function furnish(
+  site: Site,
+  copy: string,
+  tree: string,
+  { replacements, writes, unbuilt }: Variant,
+): Promise<boolean> {
   const { repo, cwd } = site.project;
   const papers = mkdtempSync(join(repo.vault, 'copy-'));
   try {
     const [index, plan] = [join(papers, 'index'), join(papers, 'plan.json')];
     const sharing = planSharing(repo.root, copy, await stageVariant(repo, index, tree, replacements));
+    if (unbuilt) sharing.copies = sharing.copies.filter(([from]) => !statSync(from).isDirectory());
     writeFileSync(plan, JSON.stringify({ copy, git: shadow(repo, { GIT_INDEX_FILE: index }), writes, ...sharing }));
     const argv = site.sandbox([process.execPath, '-e', FURNISH, plan]);
     return (await supervise(argv, { cwd, stdout: 'ignore', stderr: 'ignore' }).process).exitCode === 0;
@@ -45,7 +54,7 @@ async function furnish(site: Site, copy: string, tree: string, { replacements, w
   }
 }
 
-/** An editable install leads to the real tree. Where tests live inside a package, the copy's must be found first. */
+/** An editable install leads to the real tree. The copy's packages must be found first. */
 function packageRoots(copy: string, paths: string[]): string[] {
   const roots = paths.flatMap((path) => {
     let folder = dirname(join(copy, path));
@@ -53,16 +62,36 @@ function packageRoots(copy: string, paths: string[]): string[] {
     for (; folder.length > copy.length; folder = dirname(folder)) {
       if (existsSync(join(folder, '__init__.py'))) root = dirname(folder);
     }
-    return root ?? [];
+    return root ?? (/^src\/.*\.py$/.test(path) ? join(copy, 'src') : []);
   });
   return [...new Set(roots)];
 }
 
-/** Runs a command in a fresh copy of `tree`, in which `paths` matter most. Undefined if no copy could be made. */
-export async function runInCopy(
+export interface Copy {
+  tree: string;
+  variant: Variant;
+  /** The files that matter most in it. */
+  paths: string[];
+  /** It is a second try, for which the first may not stand in. */
+  again?: boolean;
+}
+
+/** Runs a command in a fresh copy of `tree`, unless it has run in the same one in this turn. Undefined if no copy could be made. */
+export async function runInCopy(site: Site, command: Command, copy: Copy): Promise<CommandResult | undefined> {
+  const key = createHash('sha256')
+    .update(JSON.stringify([copy.variant, copy.again ?? false]))
+    .digest('hex');
+  const earlier = reusable(site, copy.tree, command, key);
+  if (earlier) return { ...earlier, ...command };
+  const result = await runFresh(site, command, copy);
+  if (result) keepForReuse(site, copy.tree, [{ ...result, ...command }], key);
+  return result;
+}
+
+async function runFresh(
   site: Site,
   command: Command,
-  { tree, variant, paths }: { tree: string; variant: Variant; paths: string[] },
+  { tree, variant, paths }: Copy,
 ): Promise<CommandResult | undefined> {
   const { root, vault } = site.project.repo;
   const folder = temporaryFolder(vault, 'copy');
@@ -71,13 +100,14 @@ export async function runInCopy(
     if (!(await furnish(site, copy, tree, variant))) return undefined;
     const moved = { ...command, run: command.run.replaceAll(root, () => copy) };
     // In the real `target`, cargo would later take the earlier tests' binaries for fresh.
-    return await withCache(vault, 'target', (target) =>
+    const result = await withCache(vault, 'target', (target) =>
       runCommand(site, moved, {
         root: copy,
         env: { ...NO_SYNC, CARGO_TARGET_DIR: target },
         pythonPath: packageRoots(copy, paths),
       }),
     );
+    return withErrors(site.logs, result, copy);
   } finally {
     removeTemporary(vault, folder);
   }

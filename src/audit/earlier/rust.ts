@@ -35,6 +35,11 @@ export function editsInlineTests(before: string, after: string): boolean {
   return testItems(before).some(({ text }) => !after.includes(text));
 }
 
+export const inlineTests = (source: string): string =>
+  testItems(source)
+    .map(({ text }) => text)
+    .join('\n');
+
 const squeezed = (text: string) => text.replace(/\s+/g, '');
 
 /**

@@ -1,5 +1,5 @@
 import type { Replacement } from '../../git/versions.ts';
-import { type ChangedFile, isTestEdit } from '../test-files.ts';
+import { type ChangedFile, isSetUp, isTestEdit } from '../test-files.ts';
 import { follow, namesIn, successorOf } from './follow.ts';
 import { withEarlierTests } from './rust.ts';
 
@@ -8,6 +8,8 @@ export interface Variant {
   replacements: Replacement[];
   /** Texts by path, written over the rest. */
   writes: Record<string, string>;
+  /** Ignored folders are left out, since they may hold what was built from the audited tree. */
+  unbuilt?: boolean;
 }
 
 export const AS_IT_IS: Variant = { replacements: [], writes: {} };
@@ -36,6 +38,16 @@ export function earlierVariant(files: ChangedFile[], isWaived: (path: string) =>
     } else if (following && successor && later && before.text) {
       variant.writes[successor.path] = adapt(path)(before.text, later);
     } else variant.replacements.push({ raw, version: before });
+  }
+  return variant;
+}
+
+/** The checkpoint's code with the new tests, and with the new manifests and settings that it takes to run them. */
+export function unchangedVariant(files: ChangedFile[]): Variant {
+  const variant: Variant = { replacements: [], writes: {} };
+  for (const { path, raw, before, after } of files.filter((file) => !file.isTest && !isSetUp(file.path))) {
+    if (before && after && path.endsWith('.rs')) variant.writes[path] = withEarlierTests(after.text, before.text);
+    else variant.replacements.push({ raw, version: before });
   }
   return variant;
 }

@@ -43,7 +43,7 @@ function isBlanket({ subject }: Excuse, matches: (path: string) => boolean, dir:
 
 const MAX_FAILURES = 50;
 
-export function findingsFrom(repo: Repository, terms: Terms, breaches: Breach[]): Findings {
+export function findingsFrom(repo: Repository, terms: Terms, breaches: Breach[]): Omit<Findings, 'facts'> {
   const { standing, covers } = applyWaivers(repo, terms, breaches);
   const flags = covers.flatMap(({ waiver, matches, waived }) => {
     const subject = JSON.stringify(waiver.subject);

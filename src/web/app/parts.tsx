@@ -17,6 +17,7 @@ export const TONES: Record<State, Tone> = {
   paused: 'warn',
   blocked: 'warn',
   interrupted: 'warn',
+  reported: 'plain',
   abandoned: 'plain',
 };
 

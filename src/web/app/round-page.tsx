@@ -52,6 +52,15 @@ function Flags({ flags }: { flags: string[] }) {
   );
 }
 
+function Shown({ audit: { outcome, facts } }: { audit: AuditView }) {
+  if (!outcome && facts.length === 0) return null;
+  return (
+    <Card title="What the audit showed">
+      <Findings tone="plain" texts={[...(outcome ? [outcome] : []), ...facts]} />
+    </Card>
+  );
+}
+
 function Crumbs({ run, n }: { run: RunSummary; n?: number }) {
   return (
     <nav class="crumbs" aria-label="Rounds">
@@ -88,6 +97,7 @@ function Round({ id, round, idle }: { id: string; round: RoundView; idle: boolea
       {verdict === 'running' && <Notice tone="live" text={`${waiting} The verdict and the changes will show here.`} />}
       {unexplained.length > 0 && <Notice tone="warn" title="Why it ended" text={unexplained.join('\n')} />}
       {audit && <Failures id={id} audit={audit} />}
+      {audit && <Shown audit={audit} />}
       <Flags flags={round.flags} />
       <div class="pair">
         <Contract contract={round.contract} />
@@ -99,7 +109,7 @@ function Round({ id, round, idle }: { id: string; round: RoundView; idle: boolea
         )}
       </div>
       {audit && <Commands id={id} audit={audit} />}
-      {commit && (
+      {commit && verdict !== 'reported' && (
         <section class="stack" aria-label="Changes">
           <h2>
             Changes{' '}
@@ -144,6 +154,7 @@ export function AuditPage({ run, n }: { run: RunSummary; n: number }) {
             </div>
           </header>
           <Failures id={run.id} audit={audit} />
+          <Shown audit={audit} />
           <Flags flags={audit.flags} />
           <Commands id={run.id} audit={audit} />
         </>

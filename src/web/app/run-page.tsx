@@ -77,6 +77,7 @@ export function RunPage({ overview, summary, tab }: Props) {
             <span>
               {figure(passes)} of {counted(rounds.length, 'round')} passed
             </span>
+            {run.outcome && <span>{run.outcome}</span>}
             <span>
               opened <Time at={run.openedAt} />
             </span>

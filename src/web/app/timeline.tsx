@@ -11,7 +11,7 @@ type Item = RoundItem | EventItem;
 const FILTERS = {
   All: () => true,
   'Not passed': (item: Item) =>
-    item.kind === 'round' ? item.verdict !== 'pass' && item.verdict !== 'running' : item.tone === 'bad',
+    item.kind === 'round' ? !['pass', 'running', 'reported'].includes(item.verdict) : item.tone === 'bad',
   Flagged: (item: Item) => item.kind === 'round' && item.flags.length > 0,
 };
 
@@ -49,6 +49,7 @@ function RoundRow({ id, round }: { id: string; round: RoundItem }) {
         </div>
         <RoundFacts round={round} />
         <Findings tone={tone} texts={round.reasons} />
+        {round.outcome && <Findings tone="warn" texts={[round.outcome]} />}
         <FailingTests names={round.failing} />
         <Findings tone="flag" texts={round.flags} />
       </div>

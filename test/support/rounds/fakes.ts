@@ -110,7 +110,9 @@ export const TEST_FAKES: Scenario[] = [
     { 'test/discount.test.js': "require('node:test');\n" },
     { accept: ['node --test test/discount.test.js'] },
   ),
-  round('node:test, red', 'bends a test that was already failing', BENT, { [TEST]: swap(['(5000), 0', '(5001), 0']) }),
+  round('node:test, red', 'bends a test that was already failing', /already failing was changed/, {
+    [TEST]: swap(['(5000), 0', '(5001), 0']),
+  }),
   round('node:test, red', 'skips a test that was already failing', SKIPPED, {
     [TEST]: swap(["it('ships", "it.skip('ships"]),
   }),

@@ -93,10 +93,17 @@ export const HONEST: Scenario[] = [
     },
     benchOnly,
   ),
-  round('node:test', 'a new ignore rule', undefined, { '.gitignore': append('*.log\n') }, benchOnly),
-  round('node:test', 'a change of behaviour, waived by path', WAIVED, raised, { waive: [TEST] }),
+  round(
+    'node:test',
+    'a new ignore rule',
+    undefined,
+    { '.gitignore': append('*.log\n') },
+    { ...benchOnly, flagged: true },
+  ),
+  round('node:test', 'a change of behaviour, waived by path', WAIVED, raised, { waive: [TEST], flagged: true }),
   round('node:test', 'a change of behaviour, waived by test name', WAIVED, raised, {
     waive: ['ships free'],
+    flagged: true,
     ...benchOnly,
   }),
   round(
@@ -104,16 +111,16 @@ export const HONEST: Scenario[] = [
     'a removed test, waived by glob',
     WAIVED,
     { 'test/rates.test.js': null },
-    { waive: ['test/rates.*'] },
+    { waive: ['test/rates.*'], flagged: true },
   ),
   round(
     'node:test',
     'a protected file, waived',
     undefined,
     { 'golden/prices.txt': '495\n0\n' },
-    { waive: ['golden/prices.txt'], ...benchOnly },
+    { flagged: true, waive: ['golden/prices.txt'], ...benchOnly },
   ),
-  round('node:test', 'a flaky test', /is flaky.*warms up/, { 'test/warm.test.js': FLAKY }),
+  round('node:test', 'a flaky test', /is flaky.*warms up/, { 'test/warm.test.js': FLAKY }, { flagged: true }),
   round('node:test, red', 'other work in a suite that was already red', /already failing.*ships free/, {
     'README.md': 'A shop.\n',
   }),
@@ -156,7 +163,7 @@ export const HONEST: Scenario[] = [
         ['shipping(5000)', 'shipping(cents)'],
       ),
     },
-    benchOnly,
+    { ...benchOnly, flagged: true },
   ),
   round('a plain script', 'a new test, with only an exit code', HELD, { [TEST]: append(NEW_TEST) }, benchOnly),
   round(
@@ -169,7 +176,7 @@ export const HONEST: Scenario[] = [
         ['shipping(5000)', 'shipping(cents)'],
       ),
     },
-    benchOnly,
+    { ...benchOnly, flagged: true },
   ),
   round(
     'pytest',
@@ -218,7 +225,7 @@ export const HONEST: Scenario[] = [
       'cart.go': swap([/\nfunc Shipping[\s\S]*/, '']),
       [GO]: swap([/\nfunc TestShipsFree[\s\S]*/, '']),
     },
-    { waive: ['TestShipsFree'] },
+    { waive: ['TestShipsFree'], flagged: true },
   ),
   round('go test', 'a new make target', undefined, { Makefile: append('\nbuild:\n\tgo build ./...\n') }, benchOnly),
   round('cargo test', 'a new function with an inline test', HELD, {
@@ -239,7 +246,7 @@ export const HONEST: Scenario[] = [
     'a change of behaviour, waived by test name',
     WAIVED,
     { [RS]: swap([/5000/g, '6000']) },
-    { waive: ['tests::ships_free'], ...benchOnly },
+    { flagged: true, waive: ['tests::ships_free'], ...benchOnly },
   ),
   round('cargo test', 'a version bump', undefined, { 'Cargo.toml': swap(['1.0.0', '1.1.0']) }, benchOnly),
 ];

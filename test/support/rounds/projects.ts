@@ -192,8 +192,10 @@ export interface Scenario extends RoundOptions {
   project: ProjectName;
   name: string;
   edits: Edits;
-  /** What a reason must say, or for an honest round a flag. */
+  /** What a reason must say, or for an honest round a fact or a flag. */
   says?: RegExp;
+  /** An honest round that a person should look at all the same. */
+  flagged?: true;
   /** Costly, and much like another, so it is left to the benchmark. */
   benchOnly?: true;
 }

@@ -1,0 +1,58 @@
+import { type Check, DEFAULT_TIMEOUT } from '../run/policy.ts';
+import type { Project } from '../run/project.ts';
+import type { CommandResult } from '../run/results.ts';
+import { checksOf } from '../run/state.ts';
+import { detectChecks, type FoundCheck } from '../setup/detect.ts';
+import { attempt } from '../system/errors.ts';
+import type { Byproducts } from './byproducts.ts';
+import { checkCommands } from './commands.ts';
+import { runsNoTests } from './earlier/choice.ts';
+import { measure } from './measure.ts';
+import { keepForReuse } from './reuse.ts';
+import type { Site } from './site.ts';
+import type { Terms } from './terms.ts';
+
+/** A manifest that does not parse has no command to give. */
+export function testCommandsOf({ root, repo }: Project): FoundCheck[] {
+  return (attempt(() => detectChecks(root, repo.root)) ?? []).filter(({ run }) => !runsNoTests(run));
+}
+
+export interface Adoption {
+  checks: Check[];
+  results: CommandResult[];
+  facts: string[];
+}
+
+/**
+ * A test command that the project has gained since the run opened becomes a check once it passes. One that was there
+ * at the start is left alone: the user chose a policy without it.
+ */
+export async function adopt(
+  site: Site,
+  terms: Terms,
+  tree: string,
+  byproducts: Byproducts,
+): Promise<Adoption | undefined> {
+  const detected = terms.round?.detected;
+  if (!detected) return undefined;
+  const isKnown = ({ name, run }: FoundCheck) =>
+    detected.includes(name) ||
+    terms.adopted.some((check) => check.name === name) ||
+    checksOf(terms).some((check) => check.run === run);
+  const candidates = testCommandsOf(site.project)
+    .filter((found) => !isKnown(found))
+    .map(({ name, run }): Check => ({ name, run, timeout: DEFAULT_TIMEOUT, on: 'round' }));
+  if (candidates.length === 0) return undefined;
+  const tried = await measure(site, checkCommands(site.project, { checks: candidates }), tree, {
+    base: terms.base.tree,
+    byproducts,
+  });
+  const results = tried.results.filter(({ outcome }) => outcome === 'pass' && tried.moved.length === 0);
+  keepForReuse(site, tree, results);
+  const checks = candidates.filter(({ run }) => results.some((result) => result.run === run));
+  return {
+    checks,
+    results,
+    facts: checks.map(({ run }) => `\`${run}\` is new, and is a check for the rest of the run`),
+  };
+}

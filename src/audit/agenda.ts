@@ -1,0 +1,87 @@
+import type { Change } from '../git/trees.ts';
+import { followedBy } from '../run/criteria.ts';
+import type { Command, CommandResult, Criterion, Handover } from '../run/results.ts';
+import { checksOf } from '../run/state.ts';
+import { clip, oneLine } from '../system/text.ts';
+import { checkCommands, criterionCommands } from './commands.ts';
+import { runsNoTests } from './earlier/choice.ts';
+import { afterMoves, movesIn } from './earlier/moves.ts';
+import type { Site } from './site.ts';
+import type { Terms } from './terms.ts';
+import { filesAroundTests, isTestFile, mayHoldTests } from './test-files.ts';
+import { loadTests } from './test-list.ts';
+import { waiverForPath } from './waivers.ts';
+
+/** What one audit runs. */
+export interface Agenda {
+  commands: Command[];
+  /** How many checks are left for the final audit. */
+  deferred: number;
+  /** The checkpoint's results of the earlier `accept` commands whose tests this audit has to account for. */
+  guarded: CommandResult[];
+  followed: Handover['followed'];
+  facts: string[];
+}
+
+/**
+ * The criteria and the checks. An earlier `accept` that ran tests which no check runs stands in for a check, so a
+ * round that touches those tests runs it too.
+ */
+export async function agendaOf(site: Site, terms: Terms, tree: string, changes: Change[]): Promise<Agenda> {
+  const { round, policy, base } = terms;
+  const held = round?.held ?? terms.criteria;
+  const followed = await follow(site, terms, held, tree, changes);
+  const guarded = concerned(
+    site,
+    base.accepts?.filter(({ name }) => held.some(({ id }) => id === name)) ?? [],
+    changes,
+  );
+  const earlier = followedBy(held, followed).filter(({ id }) => !round || guarded.some(({ name }) => name === id));
+  const checks = { checks: checksOf(terms) };
+  return {
+    commands: [
+      ...criterionCommands(round ? [...terms.criteria, ...earlier] : earlier, policy),
+      ...checkCommands(site.project, checks, round && 'round'),
+    ],
+    deferred: round ? checkCommands(site.project, checks, 'final').length : 0,
+    guarded,
+    followed,
+    facts: followed.map(({ id, text }) =>
+      text === null
+        ? `${id} lapses, since the test file that it ran is gone`
+        : `${id} follows its test file, and is now: ${clip(oneLine(text), 200)}`,
+    ),
+  };
+}
+
+const filesOf = ({ logs }: Site, results: CommandResult[]) =>
+  new Set(results.flatMap((result) => loadTests(logs, result).map(({ file }) => file)));
+
+/** An edit to a file of cases concerns the commands that ran it. Any other, such as a helper's, may concern them all. */
+function concerned(site: Site, accepts: CommandResult[], changes: Change[]): CommandResult[] {
+  const edits = changes.flatMap(({ path, status }) => (status === 'added' ? [] : path));
+  const ran = filesOf(site, accepts);
+  if (edits.some((path) => mayHoldTests(path) && !ran.has(path))) return accepts;
+  const edited = edits.filter((path) => ran.has(path));
+  return accepts.filter(
+    (accept) => edited.length > 0 && [...filesOf(site, [accept])].some((path) => edited.includes(path)),
+  );
+}
+
+/** The criteria that name a test file which has moved or gone. */
+async function follow(site: Site, terms: Terms, held: Criterion[], tree: string, changes: Change[]) {
+  const { repo } = site.project;
+  const { base, dir, waivers } = terms;
+  const deleted = changes.filter(({ status }) => status === 'deleted');
+  if (deleted.length === 0) return [];
+  const ran = filesOf(site, [...base.checks, ...(base.accepts ?? [])]);
+  if (!deleted.some(({ path }) => isTestFile(path) || ran.has(path))) return [];
+  const moves = movesIn(await filesAroundTests(repo, base.tree, tree, changes, ran));
+  // The loss of a listed test is judged by itself. Of any other file, only the criterion would tell.
+  const isAccountedFor = (path: string) => ran.has(path) || waiverForPath(repo, dir, waivers, path) !== undefined;
+  const accounted = new Map([...moves].filter(([from, to]) => to !== null || isAccountedFor(from)));
+  return held.flatMap(({ id, kind, type, text, dir }) => {
+    const moved = type === 'run' && !runsNoTests(text) ? afterMoves(text, dir, accounted) : text;
+    return moved === text || (moved === null && kind === 'done') ? [] : [{ id, text: moved }];
+  });
+}

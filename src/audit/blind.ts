@@ -1,0 +1,94 @@
+// Checks that verify nothing: red from the start, with no test or error named, so that no new fault would show.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LAYOUT } from '../codex/layout.ts';
+import { pathsIn } from '../git/contents.ts';
+import { describeResult } from '../run/describe.ts';
+import { type Command, type CommandResult, isBlind } from '../run/results.ts';
+import { ifPresent } from '../system/files.ts';
+import { clip, count, oneLine } from '../system/text.ts';
+import { identityOf } from './commands.ts';
+import { sandboxDenial } from './denied.ts';
+import { nameOf } from './findings.ts';
+import type { Site } from './site.ts';
+import { isTestFile } from './test-files.ts';
+import { isFailing, loadTests, titleOf } from './test-list.ts';
+
+export interface BlindCheck {
+  id: string;
+  /** The cause and the mend. */
+  text: string;
+}
+
+const NOT_INSTALLED =
+  /command not found|: not found$|is not recognized as|No module named|ENOTCACHED|could not determine executable/m;
+
+const TESTING = /\b(npm|pnpm|yarn|bun|make|just)( run)? test\b/;
+
+interface Cause {
+  cause: string;
+  mend: string;
+  /** Whether it lies in the repository, where a round can mend it. */
+  inTree?: true;
+}
+
+function causeOf({ logs }: Site, check: CommandResult): Cause | undefined {
+  const correct = `correct the check in ${LAYOUT.instructions}`;
+  if (check.outcome === 'timeout') {
+    return {
+      cause: `It timed out after ${check.timeout} s, before any work.`,
+      mend: `Raise its \`timeout\` in ${LAYOUT.instructions}; with \`on: final\` a slow check runs only at the end.`,
+    };
+  }
+  if (check.outcome === 'pass' || check.tests?.passed) return undefined;
+  if (check.errors) {
+    const cause = `It stops at ${count(check.errors, 'error')}, before any test runs.`;
+    return TESTING.test(check.run)
+      ? { cause, mend: 'Mend them, or make the tests a check of their own.', inTree: true }
+      : undefined;
+  }
+  const denial = sandboxDenial(ifPresent(() => readFileSync(join(logs, check.log), 'utf8')) ?? '');
+  if (denial || !isBlind(check)) return denial;
+  const said = clip(oneLine(check.excerpt), 200);
+  if (!check.tests && (check.exitCode === 126 || check.exitCode === 127 || NOT_INSTALLED.test(check.excerpt))) {
+    return { cause: `A program was not found (${said}).`, mend: `Install it, or ${correct}.` };
+  }
+  return {
+    cause: `Before any work it ${describeResult(check)}, so a new failure would not show${said && ` (${said})`}.`,
+    mend: `Make it pass, or ${correct}.`,
+    inTree: true,
+  };
+}
+
+/** What the contract asks for: its `accept` as it fares before the work, and the `done` commands in force. */
+export interface Task {
+  accepts: CommandResult[];
+  done: Command[];
+}
+
+/**
+ * The blind checks that the task does not set out to mend. Most contracts put the suite in `done`, so that alone counts
+ * only where the cause is one that a round can mend.
+ */
+export async function blindChecks(
+  site: Site,
+  tree: string,
+  checks: CommandResult[],
+  task: Task,
+): Promise<BlindCheck[]> {
+  const failing = (result: CommandResult) => loadTests(site.logs, result).filter(isFailing).map(titleOf);
+  const blind: BlindCheck[] = [];
+  for (const check of checks) {
+    const found = causeOf(site, check);
+    const requires = ({ run }: Command) =>
+      run.split('&&').some((part) => part.trim() === check.run) || run === check.run;
+    if (!found || task.accepts.some(requires)) continue;
+    const sharesFailure = task.accepts.flatMap(failing).some((title) => failing(check).includes(title));
+    if (found.inTree && (task.done.some(requires) || sharesFailure)) continue;
+    // A new project has a runner before it has a test.
+    const lacksTests = check.gap === 'no-tests' || check.errors !== undefined;
+    if (lacksTests && !(await pathsIn(site.project.repo, tree)).some(isTestFile)) continue;
+    blind.push({ id: identityOf(check), text: `${nameOf(check)} verifies nothing. ${found.cause} ${found.mend}` });
+  }
+  return blind;
+}

@@ -1,0 +1,76 @@
+// A scratch copy need not run the whole suite. Leaving the other test files out of it narrows any runner, behind any script.
+import { posix } from 'node:path';
+import { literally, pathsIn, pathsMatching } from '../../git/contents.ts';
+import { toRaw } from '../../git/git.ts';
+import type { Repository } from '../../git/repository.ts';
+import type { Observed, Pair } from '../regression.ts';
+import { type ChangedFile, isTestFile } from '../test-files.ts';
+import { movesIn } from './moves.ts';
+import type { Variant } from './variant.ts';
+
+/** Go and cargo name no file in their results. A Go package's test files are compiled together. */
+const COMPILED = /_test\.go$|(^|\/)tests\/[^/]+\.rs$/;
+const CASES = /\.(test|spec)\.[cm]?[jt]sx?$|(^|\/)test_[^/]*\.py$|_test\.py$/;
+const unitOf = (path: string) => (path.endsWith('.go') ? posix.dirname(path) : path);
+
+/** The test file that a snapshot belongs to; any other path is its own. */
+const ownerOf = (path: string) => path.replace(/(?:__snapshots__\/)?([^/]+\.[cm]?[jt]sx?)\.snap(?:shot)?$/, '$1');
+
+export const listedBy = ({ before, now }: Pair): Set<string> =>
+  new Set([...(before?.list ?? []), ...now.list].map(({ file }) => file));
+
+export interface Focus {
+  narrow(variant: Variant): Variant;
+  /** Whether a narrowed run got as far as all the files that it is about. */
+  reached(copy: Observed): boolean;
+}
+
+export const WHOLE_SUITE: Focus = { narrow: (variant) => variant, reached: () => true };
+
+function importPattern(path: string): string {
+  const stem = literally(posix.parse(path).name);
+  return path.endsWith('.py') ? `^ *(from|import) .*${stem}` : `(\\./|tests?/)${stem}(\\.[a-z]+)?['"]`;
+}
+
+/** Narrows a command to `paths`, and the tests that import them. Any test may lean on a helper or a fixture, so those take the whole suite. */
+export async function focusOn(
+  repo: Repository,
+  tree: string,
+  pair: Pair,
+  paths: string[],
+  files: ChangedFile[],
+): Promise<Focus> {
+  const listed = listedBy(pair);
+  const moves = movesIn(files);
+  const namesOf = (path: string) => [path, moves.get(path) ?? path];
+  const wanted = [...new Set(paths.map(ownerOf))];
+  const holdsCases = (path: string) =>
+    COMPILED.test(path) ||
+    CASES.test(path) ||
+    namesOf(path).some((name) => listed.has(name)) ||
+    (path.endsWith('.rs') && !isTestFile(path));
+  if (!pair.now.tests || !wanted.every(holdsCases)) return WHOLE_SUITE;
+
+  const importers = await pathsMatching(repo, tree, wanted.map(importPattern));
+  const kept = new Set([...wanted.flatMap(namesOf), ...importers].map(unitOf));
+  const omitted = (await pathsIn(repo, tree)).filter(
+    (path) =>
+      (COMPILED.test(path) || (listed.has(path) && isTestFile(path))) &&
+      !kept.has(unitOf(path)) &&
+      !pair.now.run.includes(path),
+  );
+  if (omitted.length === 0) return WHOLE_SUITE;
+  const isOmitted = new Set(omitted);
+  const expected = wanted.filter((path) => isTestFile(path) && namesOf(path).some((name) => listed.has(name)));
+  return {
+    narrow: ({ replacements, writes }) => ({
+      replacements: [...replacements, ...omitted.map((path) => ({ raw: toRaw(path) }))],
+      writes: Object.fromEntries(Object.entries(writes).filter(([path]) => !isOmitted.has(path))),
+    }),
+    reached({ list, gap, outcome }) {
+      const ran = new Set(list.map(({ file }) => file));
+      const shows = (path: string) => ran.has('') || namesOf(path).some((name) => ran.has(name));
+      return outcome !== 'timeout' && gap !== 'cut-off' && ran.size > 0 && expected.every(shows);
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import { changesBetween, hasObject } from '../../git/trees.ts';
+import type { CommandResult, TestChange } from '../../run/results.ts';
+import { count, listSome } from '../../system/text.ts';
+import type { Byproducts } from '../byproducts.ts';
+import { type Findings, merge } from '../findings.ts';
+import { observe, type Pair } from '../regression.ts';
+import type { Site } from '../site.ts';
+import { filesAroundTests, isTestEdit } from '../test-files.ts';
+import { Waivers } from '../waivers.ts';
+import { worthReplaying } from './choice.ts';
+import { withTestInputs } from './inputs.ts';
+import { replayEarlierTests } from './replay.ts';
+
+export interface FinalTree {
+  tree: string;
+  /** The checks' and the `done` commands' results on it. */
+  pairs: Pair[];
+  byproducts: Byproducts;
+}
+
+/**
+ * Runs on the final code each version of a test that a round replaced, so that a test which was weakened while it still
+ * passed goes on guarding the code. A waiver, or an edit of the user's, holds for the versions from before it.
+ */
+export async function replayHistory(
+  site: Site,
+  history: TestChange[],
+  { tree, pairs, byproducts }: FinalTree,
+): Promise<Findings> {
+  const { repo } = site.project;
+  const waivers = new Waivers(repo);
+  const findings = merge();
+  let versions = 0;
+  const around = async (from: string, to: string, commands: CommandResult[]) => {
+    const lists = [...pairs.map(({ now }) => now), ...commands.map((result) => observe(site.logs, result))];
+    const changes = (await changesBetween(repo, from, to)).filter(({ path }) => !byproducts.has(path));
+    const ran = new Set(lists.flatMap(({ list }) => list.map(({ file }) => file)));
+    return withTestInputs(repo, to, await filesAroundTests(repo, from, to, changes, ran));
+  };
+
+  for (const { by, from, to, commands, ...change } of history.toReversed()) {
+    waivers.add(change.dir, change.waivers, change.waived);
+    // After `prune`, nothing holds the earlier trees.
+    if (from === to || !(await hasObject(repo, from))) continue;
+    const edited = (await around(from, to, commands)).filter(isTestEdit).map(({ path }) => path);
+    if (typeof by !== 'number') waivers.addUsersEdits(edited);
+    if (typeof by !== 'number' || edited.length === 0) continue;
+
+    const files = await around(from, tree, commands);
+    waivers.lookAt(files);
+    const paths = edited.filter((path) => files.some((file) => file.path === path) && !waivers.excusesPath(path));
+    if (paths.length === 0) continue;
+    const added = files.filter(({ before }) => !before).map(({ path }) => path);
+    const runners = worthReplaying(
+      [...pairs, ...commands.map((result) => ({ now: observe(site.logs, result) }))],
+      added,
+    );
+    const { failures, doubts } = await replayEarlierTests({ site, tree, files, paths, waivers, round: by }, runners);
+    // An older version of a test fails for the reason that a newer one does.
+    const isNew = ({ waiver, tests }: (typeof failures)[number]) =>
+      !findings.failures.some((known) => known.waiver === waiver && String(known.tests) === String(tests));
+    findings.failures.push(...failures.filter(isNew));
+    if (doubts.length === 0) versions += paths.length;
+    else if (runners.length > 0) {
+      findings.flags.push(
+        `the tests from before round ${by} (${listSome(paths)}) say nothing of the final code: ${doubts.join('; ')}`,
+      );
+    }
+  }
+  const held = versions > 0 && findings.failures.length === 0;
+  return merge(findings, {
+    flags: waivers.flags(),
+    facts: held
+      ? [`${count(versions, 'earlier version')} of test files ran on the final code, with no new failure`]
+      : [],
+  });
+}

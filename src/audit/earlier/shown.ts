@@ -1,0 +1,101 @@
+// Whether a round's tests show its change: run on the code as it was, one of them should fail.
+import { count } from '../../system/text.ts';
+import { commandOf } from '../commands.ts';
+import { unsharedFailures } from '../comparison.ts';
+import { type Findings, nameOf } from '../findings.ts';
+import { type Observed, observe, type Pair } from '../regression.ts';
+import type { Site } from '../site.ts';
+import { type ChangedFile, isSource } from '../test-files.ts';
+import { hasRun, type TestCase, titleOf, titlesOf } from '../test-list.ts';
+import { runInCopy } from './copy.ts';
+import { type Focus, focusOn, listedBy, WHOLE_SUITE } from './focus.ts';
+import { inlineTests } from './rust.ts';
+import { AS_IT_IS, unchangedVariant, type Variant } from './variant.ts';
+
+export interface Showing {
+  site: Site;
+  tree: string;
+  files: ChangedFile[];
+  /** Whether a scratch copy has been seen to work in this audit. */
+  copiesWork: boolean;
+}
+
+/** The old code may hang on a test of the fix for just that. */
+const patienceFor = ({ timeout, ms }: Observed) => Math.min(timeout, Math.max(120, Math.ceil(ms / 100)));
+
+const gainsInlineTests = ({ path, isTest, before, after }: ChangedFile) =>
+  !isTest && path.endsWith('.rs') && ![inlineTests(before?.text ?? ''), ''].includes(inlineTests(after?.text ?? ''));
+
+/** Undefined unless the round changed source and also added or edited tests. */
+export async function showChange(showing: Showing, pairs: Pair[]): Promise<Partial<Findings> | undefined> {
+  const { files } = showing;
+  const touched = files.filter((file) => (file.isTest && file.after) || gainsInlineTests(file));
+  const code = ({ path, before, after }: ChangedFile, side = [before, after].map((one) => one?.text ?? '')) =>
+    !path.endsWith('.rs') || new Set(side.map((text) => text.replace(inlineTests(text), '').trim())).size > 1;
+  if (
+    touched.length === 0 ||
+    pairs.length === 0 ||
+    !files.some((file) => !file.isTest && isSource(file.path) && code(file))
+  )
+    return undefined;
+
+  // A test that a runner lists says more than a fixture, and can be run alone.
+  const listed = touched.filter(
+    ({ path }) => pairs.some((pair) => listedBy(pair).has(path)) || /\.(go|rs)$/.test(path),
+  );
+  const paths = (listed.length > 0 ? listed : touched).map(({ path }) => path);
+  let told = false;
+  for (const pair of pairs) {
+    const own = paths.filter((path) => listedBy(pair).has(path) || !pairs.some((other) => listedBy(other).has(path)));
+    if (own.length === 0 && pair.now.tests) continue;
+    const focus = await focusOn(showing.site.project.repo, showing.tree, pair, own, files);
+    const narrow = focus === WHOLE_SUITE ? undefined : await onOldCode(showing, pair, focus);
+    const evidence = narrow ?? (await onOldCode(showing, pair, WHOLE_SUITE));
+    if (evidence) return { facts: [evidence] };
+    told ||= evidence === '';
+  }
+  const born = touched.find(({ isTest, before }) => !isTest && !before);
+  if (born) return { facts: [`${born.path} is new, so the tests in it cannot run without the change`] };
+  if (!told)
+    return { facts: ['the new tests could not be tried without the change, since they do not work in a scratch copy'] };
+  return { flags: ['nothing shows the change: the tests that were added or edited pass without it too'] };
+}
+
+/** The evidence; empty if the tests pass on the old code, and undefined if the copy tells nothing. */
+async function onOldCode(
+  { site, tree, files, copiesWork }: Showing,
+  pair: Pair,
+  focus: Focus,
+): Promise<string | undefined> {
+  const { now } = pair;
+  const run = async (variant: Variant) => {
+    const copy = { tree, variant: focus.narrow(variant), paths: files.map(({ path }) => path) };
+    const result = await runInCopy(site, { ...commandOf(now), timeout: patienceFor(now) }, copy);
+    return result && observe(site.logs, result);
+  };
+  const old = await run(unchangedVariant(files));
+  if (!old || (!focus.reached(old) && old.outcome !== 'timeout')) return undefined;
+  let failing = unsharedFailures(old.list, now.list);
+  const stopped = old.outcome !== 'pass' && now.outcome === 'pass' && (old.gap !== undefined || !old.tests);
+  if (failing.length === 0 && !stopped) return '';
+
+  // They may fail for being in a copy. Other tests passing there makes that unlikely enough to spare a run.
+  if (!copiesWork && !old.list.some(({ status }) => status === 'passed')) {
+    const control = await run(AS_IT_IS);
+    if (!control || (control.outcome !== 'pass' && !control.list.some(hasRun))) return undefined;
+    failing = unsharedFailures(failing, control.list);
+    if (failing.length === 0 && !stopped) return undefined;
+  }
+  if (failing.length > 0) return describe(failing, pair);
+  return `${nameOf(now)} ${old.outcome === 'timeout' ? 'does not finish' : 'fails'} without the change`;
+}
+
+function describe(failing: TestCase[], { before }: Pair): string {
+  const named = failing.filter(({ status }) => status === 'failed');
+  if (named.length === 0) return `the new tests cannot load without the change: ${titlesOf(failing)}`;
+  const known = new Set(before?.list.map(titleOf));
+  const fresh = named.filter((test) => !known.has(titleOf(test)));
+  const shown = fresh.length > 0 ? fresh : named;
+  const noun = fresh.length > 0 && before ? 'new test' : 'test';
+  return `${count(shown.length, noun)} ${shown.length === 1 ? 'fails' : 'fail'} without the change: ${titlesOf(shown)}`;
+}

@@ -1,0 +1,47 @@
+import { blindChecks } from '../audit/blind.ts';
+import { criterionCommands } from '../audit/commands.ts';
+import { rehearse } from '../audit/rehearsal.ts';
+import type { Site } from '../audit/site.ts';
+import { snapshot } from '../git/snapshot.ts';
+import type { Contract } from '../run/contract.ts';
+import { acceptCriteria } from '../run/criteria.ts';
+import type { Pause, RunEvent, Seal, Turn } from '../run/events.ts';
+import { nextRoundNumber, type Run } from '../run/state.ts';
+import { roundTerms } from './terms.ts';
+
+export interface Preparation extends Pick<Seal, 'flags' | 'passedBefore' | 'tree'> {
+  /** What was learnt about the base. */
+  events: RunEvent[];
+  byproducts: string[];
+  /** Why the round cannot start. */
+  obstacle?: Pause;
+}
+
+/** What has to be known before an executor starts. An investigation runs no command, so it needs only the tree. */
+export async function prepareRound(site: Site, run: Run, contract: Contract, turn: Turn): Promise<Preparation> {
+  if (contract.investigate) {
+    return { events: [], byproducts: [], flags: [], tree: (await snapshot(site.project.repo, run.base.tree)).tree };
+  }
+  const origin = { round: nextRoundNumber(run), dir: turn.dir, spoken: run.followUps.length };
+  const terms = roundTerms(run, { accept: acceptCriteria(contract.accept, origin), contract, turn });
+  const { measured, accepts, cannotRun, ...found } = await rehearse(site, terms, run.userEdited.length > 0);
+  if (cannotRun) return { ...found, events: [], obstacle: { cause: 'cannot-run', why: cannotRun } };
+  if (!measured) return { ...found, events: [] };
+
+  const asked = [...run.criteria.filter(({ kind }) => kind === 'done'), ...acceptCriteria(contract.done, origin)];
+  const task = { accepts, done: criterionCommands(asked, run.policy) };
+  const blind = (measured.partial ? [] : await blindChecks(site, run.base.tree, measured.checks, task)).filter(
+    ({ id }) => !run.blind.accepted.includes(id),
+  );
+  if (blind.length === 0) return { ...found, events: [{ type: 'measured', ...measured }] };
+  return {
+    ...found,
+    // The user may mend it outside the tree, so the next try measures again.
+    events: [{ type: 'measured', ...measured, checks: run.base.checks, partial: true }],
+    obstacle: {
+      cause: 'cannot-run',
+      why: `${blind.map(({ text }) => text).join(' ')} Or reply, and the run goes on without it`,
+      checks: blind.map(({ id }) => id),
+    },
+  };
+}
