@@ -13,7 +13,7 @@ const spans = (ranges: Ranges): string =>
 
 export interface FileChange {
   name: string;
-  how: 'patched' | 'changed' | 'removed' | 'replaced';
+  how: 'changed' | 'removed' | 'replaced';
   changed: Ranges;
   holds: Ranges;
 }
@@ -21,7 +21,7 @@ export interface FileChange {
 function changeLine({ name, how, changed, holds }: FileChange): string {
   if (how === 'removed') return `${name} has been removed since you saw it.`;
   if (how === 'replaced') return `${name} has been emptied or replaced: all that you saw of it is stale.`;
-  const cause = how === 'patched' ? `Your patch changed ${name}` : `${name} has changed since you saw it`;
+  const cause = `${name} has changed since you saw it`;
   if (changed.length === 0) return `${cause}. What you read still holds, but has moved: now lines ${spans(holds)}.`;
   const rest = holds.length > 0 ? `Lines ${spans(holds)} still hold.` : 'Nothing else that you saw holds.';
   return `${cause}. As numbered now, what you saw is stale at lines ${spans(changed)}. ${rest}`;

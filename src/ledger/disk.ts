@@ -1,10 +1,15 @@
 // The ledger's looks at files that anyone may have written. Whatever goes wrong, the answer is "not known".
 import { closeSync, constants, fstatSync, openSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { attempt } from '../system/errors.ts';
 import { readRange } from '../system/files.ts';
 
 export const realPath = (path: string): string | undefined => attempt(() => realpathSync.native(path));
 export const statOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
+
+/** The real path, also of a file that is not there. */
+export const placeOf = (path: string): string =>
+  realPath(path) ?? join(realPath(dirname(path)) ?? dirname(path), basename(path));
 
 /** A writer can put back a file's size and modification time, but not its change time. */
 export function sameStamp(one: Stats | undefined, other: Stats | undefined): boolean {

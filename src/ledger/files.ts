@@ -1,7 +1,8 @@
 import { lstatSync } from 'node:fs';
 import { attempt } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
-import { afterChange, type Knowledge, unread } from './knowledge.ts';
+import type { Author } from './authorship.ts';
+import { afterChange, afterRewrite, type Knowledge, unread } from './knowledge.ts';
 import { TextFile } from './text-file.ts';
 
 const MAX_FILES = 200;
@@ -14,23 +15,32 @@ const isThere = (path: string): boolean => attempt(() => lstatSync(path)) !== un
 /** The files that a thread has seen, by real path, kept in step with the disk. The longest unused are forgotten. */
 export class SeenFiles {
   readonly known = new Recent<string, Knowledge>(MAX_FILES);
-  /** The latest files to change, and whether the thread's own patch did it. */
-  readonly changes = new Recent<string, boolean>(MAX_CHANGES);
+  /** The latest files to change. */
+  readonly changes = new Recent<string, true>(MAX_CHANGES);
   /** Files that can no longer be followed, and that the model has not been told of. */
   readonly lost = new Recent<string, 'removed' | 'replaced'>(MAX_FILES);
   /** Goes up with every change that is noticed. */
   revision = 0;
 
-  constructor(readonly mayRead: (path: string) => boolean) {}
+  constructor(
+    readonly mayRead: (path: string) => boolean,
+    /** The thread's running commands that may be writing the file. */
+    readonly authorOf: (path: string) => Author | undefined,
+  ) {}
 
   /** Reads the file whatever its stamp says, and takes in any change. */
-  reload(path: string, own = false): Knowledge | undefined {
+  reload(path: string, patcher?: Author): Knowledge | undefined {
     const known = this.known.get(path);
     const file = this.mayRead(path) ? TextFile.load(path, known?.file) : undefined;
     if (!known) return file && unread(file);
     if (file && file.bytes === known.file.bytes) return Object.assign(known, { file });
-    if (this.mayRead(path)) this.noteChange(path, own);
-    if (file?.count) return Object.assign(known, afterChange(known, file, own));
+    if (this.mayRead(path)) this.noteChange(path);
+    const author = patcher ?? this.authorOf(path);
+    const own = author?.gaveAll(file);
+    if (file?.count) {
+      const changed = afterChange(known, file, author);
+      return Object.assign(known, own ? afterRewrite(changed) : changed);
+    }
     this.known.delete(path);
     if (this.mayRead(path) && !own) this.lost.set(path, isThere(path) ? 'replaced' : 'removed');
     return file && unread(file);
@@ -43,8 +53,8 @@ export class SeenFiles {
     if (this.revision !== revision) this.trim();
   }
 
-  noteChange(path: string, own: boolean): void {
-    this.changes.set(path, own);
+  noteChange(path: string): void {
+    this.changes.set(path, true);
     this.revision++;
   }
 

@@ -10,9 +10,9 @@ export function takeNews(files: SeenFiles, nameOf: Namer): FileChange[] {
   const changes: FileChange[] = [];
   for (const [path, known] of files.known) {
     if (!known.news) continue;
-    const { changed, own, thenRead = false } = known.news;
+    const { changed, thenRead = false } = known.news;
     const holds = without(known.fresh, changed);
-    changes.unshift({ name: nameOf(path), how: own ? 'patched' : 'changed', changed, holds });
+    changes.unshift({ name: nameOf(path), how: 'changed', changed, holds });
     Object.assign(known, { news: undefined, justRead: thenRead });
   }
   for (const [path, how] of files.lost) changes.push({ name: nameOf(path), how, changed: [], holds: [] });

@@ -1,5 +1,6 @@
 // What a thread knows of one file, and what a read or a change does to that. Line numbers are those of `file`.
 import type { Receipt } from '../codex/conversation.ts';
+import type { Author } from './authorship.ts';
 import { carried, driftOf, type Hunk, inPlace } from './drift.ts';
 import { covers, intersection, overlap, type Range, type Ranges, union, without } from './ranges.ts';
 import type { TextFile } from './text-file.ts';
@@ -17,8 +18,6 @@ export interface Copy {
 /** What the model has yet to be told. */
 export interface News {
   changed: Ranges;
-  /** Nothing but the model's own patches did it. */
-  own: boolean;
   /** The model has read part of the file since. */
   thenRead?: boolean;
 }
@@ -31,9 +30,11 @@ export interface Knowledge {
   stale: Ranges;
   copies: Copy[];
   news?: News;
-  /** No change that came after the last read has been told. Only then is a move, or the model's own patch, worth a word. */
+  /** No change that came after the last read has been told. Only then is a move worth a word. */
   justRead: boolean;
 }
+
+const shifts = ({ before, after }: Hunk): boolean => before[1] - before[0] !== after[1] - after[0];
 
 export const unread = (file: TextFile): Knowledge => ({ file, fresh: [], stale: [], copies: [], justRead: false });
 
@@ -52,8 +53,19 @@ export function afterRead(known: Knowledge, ranges: Ranges, copy?: Copy): Knowle
   };
 }
 
-export function afterChange(known: Knowledge, file: TextFile, own: boolean): Knowledge {
+/** The model has given the whole text, so nothing that the file said before matters. */
+export const afterRewrite = (known: Knowledge): Knowledge => ({
+  ...known,
+  fresh: [[1, known.file.count]],
+  stale: [],
+  news: undefined,
+});
+
+/** What `author` wrote is fresh, and no news. */
+export function afterChange(known: Knowledge, file: TextFile, author?: Author): Knowledge {
   const drift = driftOf(known.file, file);
+  const own = new Set(drift.hunks.filter((hunk) => author?.gave(hunk, known.file, file)));
+  const foreign = drift.hunks.filter((hunk) => !own.has(hunk));
   const touches = (ranges: Ranges, { before: [first, last] }: Hunk) => {
     if (first <= last) return overlap(ranges, [[first, last]]);
     // New lines matter when the model takes their neighbours to be next to each other, or to be the file's edge.
@@ -64,27 +76,27 @@ export function afterChange(known: Knowledge, file: TextFile, own: boolean): Kno
     const mark = Math.min(first, file.count);
     return [mark, Math.max(mark, last)];
   };
-  const replacing = (ranges: Ranges) => union(drift.hunks.filter((hunk) => touches(ranges, hunk)).map(place));
+  const replacing = (ranges: Ranges) => union(foreign.filter((hunk) => touches(ranges, hunk)).map(place));
   const follow = (ranges: Ranges) => union(carried(ranges, drift), replacing(ranges));
 
   const unmoved = inPlace(drift);
   const changed = replacing(known.fresh);
   const moved = !covers(unmoved, known.fresh);
-  const worthTelling = known.justRead ? moved || changed.length > 0 : !own && changed.length > 0;
-  const earlier = known.news && { ...known.news, changed: follow(known.news.changed) };
+  const worthTelling = changed.length > 0 || (known.justRead && moved && foreign.some(shifts));
+  const untold = follow(known.news?.changed ?? []);
+  const overwritten = untold.length === 0 && known.news?.changed.length !== 0;
+  const earlier = known.news && !overwritten ? { ...known.news, changed: untold } : undefined;
   const kept = carried(known.fresh, drift);
-  const written = own ? union(drift.hunks.map(({ after }) => after)) : [];
+  const written = union([...own].map(({ after }) => after));
   return {
     ...known,
     file,
-    fresh: (own ? union(kept, written) : without(kept, changed)).slice(0, MAX_RANGES),
-    stale: without(union(follow(known.stale), own ? [] : changed), written).slice(0, MAX_RANGES),
+    fresh: union(without(kept, changed), written).slice(0, MAX_RANGES),
+    stale: without(union(follow(known.stale), changed), written).slice(0, MAX_RANGES),
     copies: known.copies
       .map((copy) => ({ ...copy, ranges: intersection(copy.ranges, unmoved).slice(0, MAX_RANGES) }))
       .filter(({ ranges }) => ranges.length > 0),
-    news: worthTelling
-      ? { changed: union(earlier?.changed ?? [], changed), own: own && (earlier?.own ?? true) }
-      : earlier,
+    news: worthTelling ? { changed: union(untold, changed) } : earlier,
   };
 }
 

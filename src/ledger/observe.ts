@@ -1,10 +1,10 @@
 // What a finished call adds to the files that a thread has seen.
 import type { Stats } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import type { Receipt } from '../codex/conversation.ts';
-import { realPath, sameStamp, statOf } from './disk.ts';
+import { PATCHER } from './authorship.ts';
+import { placeOf, realPath, sameStamp, statOf } from './disk.ts';
 import type { SeenFiles } from './files.ts';
-import { afterRead } from './knowledge.ts';
+import { afterRead, afterRewrite } from './knowledge.ts';
 import type { Read } from './reads.ts';
 import { Printout, sightings } from './sighting.ts';
 
@@ -12,10 +12,6 @@ import { Printout, sightings } from './sighting.ts';
 export type Stamps = Map<string, Stats | undefined>;
 
 export const stampsOf = (paths: string[]): Stamps => new Map(paths.map((path) => [path, statOf(path)]));
-
-/** The real path, also of a file that is not there. */
-export const placeOf = (path: string): string =>
-  realPath(path) ?? join(realPath(dirname(path)) ?? dirname(path), basename(path));
 
 export interface Reading {
   reads: Read[];
@@ -52,18 +48,22 @@ export function observePatch(files: SeenFiles, paths: string[], added: string[])
   for (const named of paths) {
     const path = placeOf(named);
     if (!files.mayRead(path)) continue;
-    files.noteChange(path, true);
-    const known = files.known.has(path) || added.includes(named) ? files.reload(path, true) : undefined;
+    files.noteChange(path);
+    const known = files.known.has(path) || added.includes(named) ? files.reload(path, PATCHER) : undefined;
     if (!known?.file.count) continue;
-    files.keep(path, added.includes(named) ? { ...known, fresh: [[1, known.file.count]], stale: [] } : known);
+    files.keep(path, added.includes(named) ? afterRewrite(known) : known);
   }
 }
 
-/** Takes in a command that may have modified some of the files that it names. */
+/** Takes in a command that may have modified some of the files that it names, or given the whole of a new one. */
 export function observeTargets(files: SeenFiles, targets: string[], before: Stamps): void {
   for (const named of targets.filter((target) => before.has(target))) {
     const [earlier, now] = [before.get(named), statOf(named)];
     const path = placeOf(named);
-    if ((now ?? earlier)?.isFile() && !sameStamp(earlier, now) && files.mayRead(path)) files.noteChange(path, false);
+    if (!(now ?? earlier)?.isFile() || sameStamp(earlier, now) || !files.mayRead(path)) continue;
+    files.noteChange(path);
+    const author = files.known.has(path) ? undefined : files.authorOf(path);
+    const made = author && files.reload(path);
+    if (made && author.gaveAll(made.file)) files.keep(path, afterRewrite(made));
   }
 }

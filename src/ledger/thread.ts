@@ -7,12 +7,13 @@ import { attempt } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
 import { lines } from '../system/text.ts';
 import { type Attempt, judge, outcomeOf } from './attempts.ts';
+import { type Author, anyOf, commandAuthor } from './authorship.ts';
 import { type Command, classify, mayWrite } from './command.ts';
-import { realPath, statOf } from './disk.ts';
+import { placeOf, realPath, statOf } from './disk.ts';
 import type { LedgerFigures } from './figures.ts';
 import { SeenFiles } from './files.ts';
 import { type Namer, takeNews, viewOf } from './inform.ts';
-import { observePatch, observeReads, observeTargets, placeOf, type Stamps, stampsOf } from './observe.ts';
+import { observePatch, observeReads, observeTargets, type Stamps, stampsOf } from './observe.ts';
 import type { Read } from './reads.ts';
 import { type Pointer, Reuse } from './reuse.ts';
 import { isUntouched, type Scope, scopeOf } from './scope.ts';
@@ -32,6 +33,7 @@ export interface Surroundings {
 /** A call between its two hooks. The second may never come: a patch can fail, and another hook can refuse. */
 interface Started {
   key: string;
+  call: ToolCall;
   /** Undefined for a patch. */
   command?: Command;
   step: number | undefined;
@@ -57,18 +59,19 @@ export class ThreadLedger {
   private lastView = { call: 0, revision: 0 };
 
   constructor(private readonly around: Surroundings) {
-    this.files = new SeenFiles(around.mayRead);
+    this.files = new SeenFiles(around.mayRead, (path) => this.authorOf(path));
     this.reuse = new Reuse(this.files, around.nameOf);
   }
 
   before(call: ToolCall, govern: boolean): Answer {
     this.calls++;
-    const started: Started = { key: keyOf(call), step: this.around.conversation?.step, stamps: new Map() };
+    const started: Started = { key: keyOf(call), call, step: this.around.conversation?.step, stamps: new Map() };
     if (call.tool === 'patch') {
-      this.started.set(call.id, started);
       // What has changed by now is not this patch's doing. If that makes it fail, there is no later hook to say so.
       const paths = call.paths.map(placeOf);
-      for (const path of paths) if (this.files.known.has(path)) this.files.reload(path);
+      const spared = [...addedPaths(call).map(placeOf), ...this.beingPatched()];
+      for (const path of paths) if (this.files.known.has(path) && !spared.includes(path)) this.files.reload(path);
+      this.started.set(call.id, started);
       this.sweepMeanwhile(started, paths);
       return this.say(this.warning());
     }
@@ -86,7 +89,6 @@ export class ThreadLedger {
 
   after(call: ToolCall, govern: boolean): Answer {
     const started = this.started.get(call.id);
-    this.started.delete(call.id);
     const ending = this.around.conversation?.takeEnding(call);
     // Another hook may have rewritten the call too.
     const ran = started?.key === keyOf(call) ? started : undefined;
@@ -98,16 +100,34 @@ export class ThreadLedger {
       if (ran) observePatch(this.files, call.paths, addedPaths(call));
     }
     clearImmediate(started?.sweep);
-    if (!started?.swept || !(ran || reused)) this.files.sweep();
+    if (!started?.swept || !(ran || reused)) this.files.sweep(this.beingPatched(call.id));
+    this.started.delete(call.id);
     const nudge = govern && ran?.command ? this.nudge(call, ran.command, ran.key, ending) : undefined;
     return this.say(this.warning(), nudge, this.view());
   }
 
+  /** The files of patches that were sent along with this call. Each is taken in when its own patch ends. */
+  private beingPatched(ended?: string): string[] {
+    const step = this.around.conversation?.step;
+    // A patch that fails has no second hook, so only the next step shows that it is over.
+    if (step === undefined) return [];
+    return [...this.started.values()]
+      .filter((other) => other.step === step && other.call.id !== ended)
+      .flatMap(({ call }) => call.paths.map(placeOf));
+  }
+
+  private authorOf(path: string): Author | undefined {
+    const authors = [...this.started.values()].flatMap(
+      ({ call, command }) => (command && mayWrite(command) && commandAuthor(call.command, call.cwd, path)) || [],
+    );
+    return authors.length > 0 ? anyOf(authors) : undefined;
+  }
+
   /** When a call changes nothing but `except`, the other files can be looked at while it runs and nobody waits. */
-  private sweepMeanwhile(started: Started, except?: string[]): void {
+  private sweepMeanwhile(started: Started, except: string[] = []): void {
     started.sweep = setImmediate(() =>
       attempt(() => {
-        this.files.sweep(except);
+        this.files.sweep([...except, ...this.beingPatched()]);
         started.swept = true;
       }),
     );

@@ -86,19 +86,42 @@ describe.each([
     expect(got.askedAgain).toContain('a line 80 has');
     expect(got.searchAskedAgain).toContain('sub/a line 80 has');
     expect(got.outsideWrite).toMatch(/\[lh\] b.txt has changed .* stale at lines 10\. Lines 1-9, 11-80 still hold/);
-    expect(got.ownPatch).toMatch(/\[lh\] Your patch changed b.txt.* lines 20-21\. Lines 1-19, 22-81 still hold/);
     expect(got.failedPatch).toMatch(/\[lh\] a.txt has changed .* stale at lines 5\./);
     expect(got.wideSearchAgain).toContain('was a repeat');
     expect(got.sameFailure).toContain('same failure again (2 times in a row)');
     expect(got.sameFailure).toContain('short line 3');
     const spoken = Object.keys(got).filter((name) => got[name].includes('[lh]') && !reused().includes(name));
-    expect(spoken).toEqual(['outsideWrite', 'ownPatch', 'failedPatch', 'wideSearchAgain', 'sameFailure']);
+    expect(spoken).toEqual(['outsideWrite', 'failedPatch', 'wideSearchAgain', 'sameFailure']);
 
     const figures = readLedgerFigures(project.path('.git/lh'));
-    expect(figures).toMatchObject({ reuses: 3, nudges: 2, staleWarnings: 3 });
+    expect(figures).toMatchObject({ reuses: 3, nudges: 2, staleWarnings: 2 });
     expect(figures.bytesSaved).toBeGreaterThan(4 * figures.bytesAdded);
     expect(JSON.stringify(session.requests.at(-1)?.body)).not.toContain('lh_codex_kit');
     expect(project.exists('.git/lh/faults.jsonl')).toBe(false);
+  });
+
+  test('says nothing of what the model wrote itself, and tells what a formatter then did to it', async () => {
+    const project = await tiny({}, FILES);
+    const change = (name, line) =>
+      `*** Update File: ${name}.txt\n@@\n-${name} line ${line} has some words in it\n+one\n+two`;
+    const whole = (name, line) => `*** Begin Patch\n${change(name, line)}\n*** End Patch`;
+    const together = ['a', 'b', 'c'].map((name) => `tools.apply_patch(${JSON.stringify(whole(name, 60))})`);
+    const { replies, got } = play({
+      read: shell('cat a.txt b.txt c.txt d.txt short.txt'),
+      patch: patch(change('a', 20)),
+      patchInShell: shell(`apply_patch <<'EOF'\n${whole('b', 20)}\nEOF`),
+      ...(protocol === 'v2' && { together: script(`text(await Promise.all([${run('ls')}, ${together}]))`) }),
+      heredoc: shell("cat > d.txt <<'EOF'\nfirst  line\nsecond line\nEOF"),
+      appended: shell("printf 'third line\\n' >> d.txt && echo 'fourth line' | tee -a d.txt"),
+      program: shell(`node -e "fs.writeFileSync('short.txt', 'new text\\n')"`),
+      removed: shell('rm short.txt'),
+      formatted: shell("sed -i -E 's/ +/ /' d.txt"),
+    });
+    await project.codex({ protocol, root: replies });
+
+    expect(project.read('b.txt')).toContain('one\ntwo\n');
+    expect(Object.keys(got).filter((name) => got[name].includes('[lh]'))).toEqual(['formatted']);
+    expect(got.formatted).toMatch(/d.txt has changed .* stale at lines 1\. Lines 2-4 still hold/);
   });
 });
 
@@ -204,7 +227,7 @@ test('the model is told nothing about a file that the sandbox keeps from it', as
 
 test('a run keeps the mode that it pinned, and a damaged journal or a killed server holds nothing up', async () => {
   const project = await tiny({ ledger: 'inform' }, FILES);
-  const executor = play({ first: shell('cat a.txt'), pinned: shell('cat a.txt'), edit: shell('echo x >> a.txt') });
+  const executor = play({ first: shell('cat a.txt'), pinned: shell('cat a.txt'), edit: shell('sed -i 1s,a,A, a.txt') });
   const root = play({
     contract: next(opening('one')),
     spawn: spawn(),

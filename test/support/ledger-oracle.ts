@@ -46,7 +46,7 @@ class Memory {
   readonly searches = new Map<string, string>();
   /** Lines of each file's latest read, until a warning names the file. */
   readonly unwarned = new Map<string, string[]>();
-  /** Files that have changed since the thread's last call. */
+  /** Files that others have changed since the thread's last call. */
   readonly touched = new Set<string>();
 }
 
@@ -69,7 +69,8 @@ export async function runOracle(seed: number, steps: number) {
   const agents = [newAgent(), newAgent()];
   type Agent = (typeof agents)[0];
 
-  function edit(file: string, form: number): void {
+  /** An `author` knows what it has replaced, and is owed no warning. */
+  function edit(file: string, form: number, author?: Agent): void {
     const old = linesOf(file);
     const at = below(old.length);
     const versions = [
@@ -84,11 +85,13 @@ export async function runOracle(seed: number, steps: number) {
     const { atime, mtime } = statSync(fixture.path(file));
     fixture.write({ [file]: linesOf(file).join('') });
     utimesSync(fixture.path(file), atime, mtime);
-    for (const { memory } of agents) memory.touched.add(file);
+    for (const { memory } of agents) if (memory !== author?.memory) memory.touched.add(file);
+    const replaced = (line: string) => old.includes(line) && !linesOf(file).includes(line);
+    author?.memory.unwarned.set(file, author.memory.unwarned.get(file)?.filter((line) => !replaced(line)) ?? []);
   }
 
   function checkWarnings({ memory }: Agent, context: string, justRead?: string): void {
-    const warnings = context.split('\n').filter((line) => /^\[lh\] (Your patch|.* since you saw it)/.test(line));
+    const warnings = context.split('\n').filter((line) => /^\[lh\] .* since you saw it/.test(line));
     tally.warnings += warnings.length;
     for (const file of FILES) {
       const warned = warnings.some((line) => line.includes(` ${file}`));
@@ -152,6 +155,17 @@ export async function runOracle(seed: number, steps: number) {
     } else if (SHOWN.includes(way)) agent.memory.searches.set(command, output);
   }
 
+  async function retype(agent: Agent, file: string): Promise<void> {
+    const old = linesOf(file);
+    former.set(file, old);
+    content.set(file, old.with(below(old.length), newLine()));
+    for (const { memory } of agents) memory.touched.add(file);
+    // Having typed every line, it is owed no word of any earlier change either.
+    agent.memory.touched.delete(file);
+    agent.memory.unwarned.set(file, linesOf(file));
+    checkWarnings(agent, (await agent.thread.shell(`cat > '${file}' <<'EOF'\n${linesOf(file).join('')}EOF`)).context);
+  }
+
   try {
     for (let step = 0; step < steps; step++) {
       const agent = pick(agents);
@@ -160,8 +174,9 @@ export async function runOracle(seed: number, steps: number) {
       if (roll < 148) await read(agent, pick(WAYS));
       else if (roll < 176) await search(agent, pick(WAYS));
       else if (roll < 187) edit(file, below(5));
+      else if (roll < 190) await retype(agent, file);
       else if (roll < 194) {
-        checkWarnings(agent, await agent.thread.patch(`Update File: ${file}`, () => edit(file, below(5))));
+        checkWarnings(agent, await agent.thread.patch(`Update File: ${file}`, () => edit(file, below(5), agent)));
       } else if (roll < 197) fixture.write({ 'sub/new.txt': fixture.exists('sub/new.txt') ? null : '1 3\n' });
       else if (roll < 199) {
         await agent.thread.compact(pick(['hook', 'transcript'] as const));

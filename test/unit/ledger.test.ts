@@ -35,8 +35,10 @@ describe('inform', () => {
     ['sed -i 15,16d f', 'stale at lines 15. Lines 10-14, 16-28 still hold.'],
     ['seq 5000 > f', 'stale at lines 1-5000. Nothing else that you saw holds.'],
     [': > f', 'f has been emptied or replaced'],
-    ['rm f; mkfifo f', 'f has been emptied or replaced'],
-    ['rm f', 'f has been removed'],
+    ['rm ?; mkfifo f', 'f has been emptied or replaced'],
+    ['rm f', ''],
+    ['mv f h', ''],
+    ['rm ?', 'f has been removed'],
   ])('after lines 10-30 are read, `%s` says "%s", once', async (change, words) => {
     const { context } = begin();
     expect(await context('sed -n 10,30p f')).toBe('');
@@ -53,25 +55,54 @@ describe('inform', () => {
     expect(await context('sed -n 1,9p f')).toContain('stale at lines 50.');
   });
 
-  test("only the first of a row of own patches is told, and a formatter's change to their text is", async () => {
+  test("own patches are not told, and a formatter's change to their text is", async () => {
     const { project, thread, context } = begin();
     const edit = (from, to) => () => project.write({ f: project.read('f').replace(from, to) });
     await context('cat f');
-    expect(await thread.patch('Update File: f', edit('f 5 ', 'one '))).toContain('Your patch changed f');
+    expect(await thread.patch('Update File: f', edit('f 5 ', 'one\n'))).toBe('');
     expect(await thread.patch('Update File: f', edit('f 9 ', 'two '))).toBe('');
     expect(await thread.patch('Add File: h', () => project.write({ h: 'a\nb\n' }))).toBe('');
     expect(await context('sed -i s/^two/TWO/ f; sed -i s/b/B/ h')).toMatch(
-      /h has .* lines 2\..*\n.*f has .* lines 9\./,
+      /h has .* lines 2\..*\n.*f has .* lines 10\./,
     );
   });
 
-  test('a warning that comes with a read does not silence the own patch that follows', async () => {
-    const { project, thread, context } = begin();
-    await context('cat f');
+  test('a warning that comes with a read does not silence the move that follows', async () => {
+    const { project, context } = begin();
+    await context('head -55 f | tail -n +2');
     project.write({ f: source('f').replace('f 50 ', 'F 50 ') });
-    expect(await context('head f')).toContain('stale at lines 50.');
-    const edit = () => project.write({ f: project.read('f').replace('f 5 ', 'F 5 ') });
-    expect(await thread.patch('Update File: f', edit)).toContain('stale at lines 5.');
+    expect(await context('sed -n 2,9p f')).toContain('stale at lines 50.');
+    expect(await context('sed -i 1d f')).toContain('has moved');
+  });
+
+  test.each([
+    ["cat > f <<'EOF'\nnew $text\n\n  more\nEOF", ''],
+    ['cat >> f <<EOF\n\nnew \\$text\nEOF', ''],
+    ["printf '%s\\n' 'one' 'two' > f", ''],
+    ['echo more >> f', ''],
+    ["{ echo 'top'; cat f; } > h && mv h f", ''],
+    ['echo "$((6 * 7))" >> f', 'stale at lines 61.'],
+    ["echo 'typed' >> f; sed -i 3s/f/F/ f", 'stale at lines 3. Lines 1-2, 4-61 still hold.'],
+    ["cat >> f <<'EOF'\n    deep\nEOF\nsed -i 's/^  //' f", 'stale at lines 61.'],
+    ["printf 'b\\na\\n' > f; sort -o f f; true format", 'stale at lines 1-2.'],
+  ])('only lines that the model did not type are stale after %j', async (change, words) => {
+    const { context } = begin();
+    await context('cat f');
+    expect(await context(change)).toEqual(words ? expect.stringContaining(words) : '');
+  });
+
+  test('a file that the model has typed is followed from then on', async () => {
+    const { project, context } = begin();
+    expect(await context("cat > h <<'EOF'\na\nb\nEOF")).toBe('');
+    project.write({ h: 'a\nB\n' });
+    expect(await context()).toContain('stale at lines 2.');
+  });
+
+  test("another's change is told even when it is first noticed after the model's own write", async () => {
+    const { project, context } = begin();
+    await context('cat f');
+    project.write({ f: source('f').replace('f 5 ', 'F 5 ') });
+    expect(await context('echo more >> f')).toContain('stale at lines 5. Lines 1-4, 6-61 still hold.');
   });
 
   test('the ends of an output that Codex cut count as read, and its middle does not', async () => {
@@ -93,7 +124,7 @@ describe('inform', () => {
     await context('cat f; head -5 src/g');
     expect(await idle()).toEqual([]);
     expect(await context('sed -i 3s/f/F/ f; echo new > h')).toMatch(
-      /Changed lately: .*h.*\n.*\n- f fresh 1-2, 4-60 STALE 3\n- src\/g fresh 1-5$/,
+      /Changed lately: .*h.*\n.*\n- f fresh 1-2, 4-60 STALE 3\n- h fresh 1\n- src\/g fresh 1-5$/,
     );
     expect(await idle()).toEqual([]);
   });

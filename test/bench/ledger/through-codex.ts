@@ -77,7 +77,7 @@ export async function throughCodex(calls: number): Promise<void> {
   }
   for (const { next } of arms) (await next)(say('Done.'));
   const sessions = await Promise.all(arms.map(({ session }) => session));
-  if (!sessions[1]?.stderr.includes('PostToolUse Completed') || !sessions[2]?.manager.includes('[lh] Your patch')) {
+  if (!sessions[1]?.stderr.includes('PostToolUse Completed') || !sessions[2]?.manager.includes('since you saw it')) {
     throw new Error('The hooks that were to be measured did not run.');
   }
 
