@@ -101,15 +101,20 @@ export function failureOf({ now, before }: Pair, changes: Change[]): Failure | u
   return { text: `${nameOf(now)} ${describeResult(now)}, which is worse than before`, evidence: now.excerpt, log };
 }
 
+/** Otherwise a suite that the sandbox keeps from working would pass for one that was merely red. */
+export function denialFlag(result: CommandResult): string | undefined {
+  const denial = result.outcome === 'pass' ? undefined : sandboxDenial(result.excerpt);
+  return denial && `${nameOf(result)} met the sandbox. ${denial.cause} ${denial.mend}`;
+}
+
 function flagsOf({ now }: Pair, excused: boolean, atEnd: boolean): (string | false | undefined)[] {
   const name = nameOf(now);
   const flaky = now.retried?.flaky ?? [];
-  const denial = now.outcome === 'pass' ? undefined : sandboxDenial(now.excerpt);
   return [
     now.retried &&
       `${name} is flaky: it failed, and held on a second try${flaky.length > 0 ? `: ${clip(listSome(flaky, 3), 400)}` : ''}`,
     // Each verdict says what is still red. These would only repeat that, so they wait for the end.
-    denial && (atEnd || !excused) && `${name} met the sandbox. ${denial.cause} ${denial.mend}`,
+    (atEnd || !excused) && denialFlag(now),
     excused && atEnd && isBlind(now) && `${name} verified nothing: it ${describeResult({ ...now, reused: undefined })}`,
   ];
 }

@@ -187,7 +187,20 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
       );
       need(hasPassed(audit) && audit.tree === entry.checkpoint.tree, 'a run completes only on the tree that passed');
       const base = { ...entry.checkpoint, checks: checksIn(audit), accepts: run.base.accepts, measured: true };
-      return { status: 'complete', base, userEdited: [], turn: null, sealed: null, reviewDue: null, undelivered: [] };
+      // The run may be reopened, and then the tests that this audit saw replaced are earlier tests like any other.
+      const { contract, turn, n = 0 } = run.round ?? {};
+      const last = { by: n, to: audit.tree, waivers: contract?.waivers ?? [], dir: turn?.dir ?? '' };
+      const edits = audit.tree === run.base.tree ? {} : changeTests(last);
+      return {
+        ...edits,
+        status: 'complete',
+        base,
+        userEdited: [],
+        turn: null,
+        sealed: null,
+        reviewDue: null,
+        undelivered: [],
+      };
     }
     case 'reopened':
       need(run.status === 'complete', 'only a complete run reopens');

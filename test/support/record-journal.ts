@@ -35,11 +35,12 @@ await fixture.codex({
   root: [
     ...round(step('b', { from: 'verified' })),
     ...round(step('c')),
+    ...round({ investigate: 'Is anything left?' }),
     ...finish(),
     ...review(),
     say('Checks passed.'),
   ],
-  children: [maker('b'), maker('c'), [judgement('pass')]],
+  children: [maker('b'), maker('c'), [say('Nothing is left.')], [judgement('pass')]],
 });
 
 const { store } = await findProject(fixture.repo);

@@ -29,11 +29,20 @@ test.each(formats)('a journal that was written in format %i opens whole, and tak
     passes: 3,
     policy: { repairs: 0 },
   });
-  expect(rounds.map(({ verdict }) => verdict)).toEqual(['pass', 'fail', 'pass', 'pass']);
+  expect(rounds.map(({ verdict }) => verdict)).toEqual([
+    'pass',
+    'fail',
+    'pass',
+    'pass',
+    ...(format > 1 ? ['reported'] : []),
+  ]);
   expect(run.criteria.map((criterion) => criterion.id)).toEqual(['d1', 'r1.1', 'r3.1', 'r4.1']);
   expect(readTimeline(store, id).undo).toHaveLength(1);
   expect(store.memory(id)).toMatch(
     /Round 2 — FAIL.*Rolled back.*Rollback undone.*set aside.*Review — PASS.*Run complete/s,
   );
   expect((await store.record(id, { type: 'reopened' })).status).toBe('open');
+  // An older kit must then ask for an upgrade, and not call the new events damage.
+  expect(JSON.parse(readFileSync(store.journal(id), 'utf8').split('\n')[0]).version).toBe(FORMAT_VERSION);
+  expect(new RunStore(join(store.folder(id), '../..')).history(id).entries.slice(0, -1)).toEqual(written);
 });

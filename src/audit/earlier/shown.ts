@@ -20,6 +20,8 @@ export interface Showing {
   copiesWork: boolean;
 }
 
+const MISSES_A_FILE = /ENOENT|no such file|FileNotFound|\bgit\b/i;
+
 /** The old code may hang on a test of the fix for just that. */
 const patienceFor = ({ timeout, ms }: Observed) => Math.min(timeout, Math.max(120, Math.ceil(ms / 100)));
 
@@ -79,8 +81,9 @@ async function onOldCode(
   const stopped = old.outcome !== 'pass' && now.outcome === 'pass' && (old.gap !== undefined || !old.tests);
   if (failing.length === 0 && !stopped) return '';
 
-  // They may fail for being in a copy. Other tests passing there makes that unlikely enough to spare a run.
-  if (!copiesWork && !old.list.some(({ status }) => status === 'passed')) {
+  // They may fail for being in a copy. If other tests pass there and no file is missed, that is too unlikely for a run.
+  const othersPass = copiesWork || old.list.some(({ status }) => status === 'passed');
+  if (!othersPass || failing.some(({ message = '' }) => MISSES_A_FILE.test(message))) {
     const control = await run(AS_IT_IS);
     if (!control || (control.outcome !== 'pass' && !control.list.some(hasRun))) return undefined;
     failing = unsharedFailures(failing, control.list);
