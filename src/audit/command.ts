@@ -7,7 +7,8 @@ import { supervise } from '../system/supervised.ts';
 import { withCache } from './cache.ts';
 import { outputEvidence, testEvidence } from './evidence.ts';
 import { openLog } from './log.ts';
-import { probeEnv, reportingEnv } from './probes/install.ts';
+import { probeFault } from './probes/fault.ts';
+import { probeEnv, reportingEnv, unprobedEnv } from './probes/install.ts';
 import { type Collected, collect, OWN_REPORT, WRITABLE } from './reports/collect.ts';
 import type { Site } from './site.ts';
 import { removeTemporary, temporaryFolder } from './temporary.ts';
@@ -34,15 +35,29 @@ export interface Elsewhere {
   pythonPath: string[];
 }
 
-/** Runs one command in the sandbox, with its output in a log and its tests in a list beside that. */
+/**
+ * Runs one command in the sandbox, with its output in a log and its tests in a list beside that. If the kit's own probes
+ * fail, it is run again without them.
+ */
 export async function runCommand(site: Site, command: Command, elsewhere?: Elsewhere): Promise<CommandResult> {
+  const probes = probeEnv(site.project.repo.vault, elsewhere?.pythonPath);
+  const { result, fault } = await runOnce(site, command, elsewhere, probes);
+  if (!fault) return result;
+  return { ...(await runOnce(site, command, elsewhere)).result, unprobed: fault };
+}
+
+async function runOnce(
+  site: Site,
+  command: Command,
+  elsewhere: Elsewhere | undefined,
+  probes?: Record<string, string>,
+): Promise<{ result: CommandResult; fault?: string }> {
   const { repo } = site.project;
   const root = elsewhere?.root ?? repo.root;
   const greeting = randomBytes(6).toString('hex');
   const log = `${command.kind}-${greeting}.log`;
-  const probes = probeEnv(repo.vault, elsewhere?.pythonPath);
   // A command that starts with `!` wants its runner to fail, so only its exit code can speak for it.
-  const probed = !command.report && !/^\s*!\s/.test(command.run);
+  const probed = probes && !command.report && !/^\s*!\s/.test(command.run);
   const reports = temporaryFolder(repo.vault, 'reports');
   try {
     const { output, stderr, ...ending } = await withCache(repo.vault, 'cache', (cache) => {
@@ -50,21 +65,29 @@ export async function runCommand(site: Site, command: Command, elsewhere?: Elsew
       return execute(site, command.timeout, log, {
         command: command.run,
         cwd: join(root, command.dir),
-        env: { ...ENV, ...probes, ...places, LH_PROBE_FOLDER: '', ...elsewhere?.env },
+        env: {
+          ...ENV,
+          ...(probes ?? unprobedEnv(elsewhere?.pythonPath)),
+          ...places,
+          LH_PROBE_FOLDER: '',
+          ...elsewhere?.env,
+        },
         ifWritable: probed ? { file: join(reports, WRITABLE), env: reportingEnv(reports) } : undefined,
         greeting,
       });
     });
     // The sandbox's own failure has an exit code like any other. Only the greeting shows that the command began.
     const began = stderr.includes(greeting);
-    const { tests, gap }: Collected = began ? await collect(reports, command, root, output) : {};
+    const collected: Collected = began ? await collect(reports, command, root, output) : {};
+    const { tests, gap } = collected;
     if (tests) saveTests(site.logs, log, tests);
     const failing = tests?.filter(isFailing) ?? [];
     const passed = ending.exitCode === 0 && !gap && failing.length === 0;
     const outcome = ending.exitCode === null ? 'timeout' : !began ? 'unconfined' : passed ? 'pass' : 'fail';
     const told = began ? output : (stderr.split('\nStack backtrace')[0] as string);
     const excerpt = passed ? '' : (outcome === 'fail' && testEvidence(failing)) || outputEvidence(told, root);
-    return { ...command, outcome, ...ending, log, excerpt, tests: tests && tally(tests), gap };
+    const fault = outcome === 'fail' ? probeFault(collected, ending.exitCode as number, output) : undefined;
+    return { result: { ...command, outcome, ...ending, log, excerpt, tests: tests && tally(tests), gap }, fault };
   } finally {
     removeTemporary(repo.vault, reports);
   }

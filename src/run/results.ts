@@ -48,6 +48,8 @@ export interface CommandResult extends Command {
   tests?: TestTally;
   /** Why it is no pass, whatever its exit code. */
   gap?: 'no-tests' | 'no-report' | 'cut-off';
+  /** Why the kit's own probes failed, if the command was run again without them. */
+  unprobed?: string;
   /** Set when this is a second try: the first try's log, and the tests that failed only then. */
   retried?: { log: string; flaky: string[] };
   /** Taken from an earlier run on the same tree in the same turn. */

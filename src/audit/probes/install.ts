@@ -33,7 +33,7 @@ function filesOf(folder: string): Record<string, string> {
     'report.cjs': REPORT,
     'preload.cjs': PRELOAD,
     'jest.cjs': JEST_REPORTER,
-    'vitest.mjs': VITEST_REPORTER,
+    'vitest.cjs': VITEST_REPORTER,
     'toolchain.cjs': TOOLCHAIN,
     'python/lh_probe.py': PYTEST_PLUGIN,
     'python/lh_probe-1.dist-info/METADATA': 'Metadata-Version: 2.1\nName: lh-probe\nVersion: 1\n',
@@ -76,6 +76,11 @@ export function probeEnv(vault: string, pythonPath: string[] = []): Record<strin
     PATH: joined(delimiter, join(folder, 'bin'), PATH),
     PYTHONPATH: joined(delimiter, ...pythonPath, PYTHONPATH, join(folder, 'python')),
   };
+}
+
+/** What is left of `probeEnv` for a command that runs without the probes. */
+export function unprobedEnv(pythonPath: string[] = []): Record<string, string> {
+  return pythonPath.length > 0 ? { PYTHONPATH: joined(delimiter, ...pythonPath, process.env.PYTHONPATH) } : {};
 }
 
 export const PYTEST_REPORT = 'pytest.xml';

@@ -23,7 +23,7 @@ function mendTsx() {
 }
 
 function share() {
-  globalThis[Symbol.for('lh.report')] = { ...reports.open(), explain: reports.explain };
+  globalThis[Symbol.for('lh.report')] = { ...reports.open(true), explain: reports.explain };
 }
 
 function addArguments(...added) {
@@ -36,7 +36,10 @@ const given = (pattern) => process.argv.slice(2).some((word) => pattern.test(wor
 function vitest() {
   if (/^(list|bench|init|complete)$/.test(process.argv[2]) || given(/^(-v|--clearCache)$/)) return;
   share();
-  addArguments(...(given(/^--reporter/) ? [] : ['--reporter=default']), '--reporter=' + path.join(__dirname, 'vitest.mjs'));
+  // Vite refuses to read a file under .git, and leaves a data URL to Node.
+  globalThis[Symbol.for('lh.report')].Reporter = require('./vitest.cjs');
+  const url = "data:text/javascript,export default globalThis[Symbol.for('lh.report')].Reporter";
+  addArguments(...(given(/^--reporter/) ? [] : ['--reporter=default']), '--reporter=' + url);
 }
 
 function jest() {
@@ -135,14 +138,18 @@ try { if (require('node:worker_threads').isMainThread) attach(); } catch {}
 
 export const JEST_REPORTER = `
 const report = globalThis[Symbol.for('lh.report')];
-module.exports = class {
-  onTestResult(_, { testFilePath: file, testResults, testExecError, failureMessage }) {
-    if (testExecError) report.add(file, '', 'broken', failureMessage);
-    for (const { ancestorTitles, title, status, failureMessages } of testResults) {
-      const told = status === 'passed' || status === 'failed' ? status : 'skipped';
-      report.add(file, [...ancestorTitles, title].join(' > '), told, failureMessages[0]);
-    }
+
+function add({ testFilePath: file, testResults, testExecError, failureMessage }) {
+  if (testExecError) report.add(file, '', 'broken', failureMessage);
+  for (const { ancestorTitles, title, status, failureMessages } of testResults) {
+    const told = status === 'passed' || status === 'failed' ? status : 'skipped';
+    report.add(file, [...ancestorTitles, title].join(' > '), told, failureMessages[0]);
   }
+}
+
+module.exports = class {
+  constructor() { report.start(); }
+  onTestResult(_, result) { report.guard(() => add(result)); }
   onRunComplete() { report.end(); }
 };
 `;
@@ -172,9 +179,10 @@ function finish(files, errors) {
   if (whole) report.end();
 }
 
-export default class {
-  onTestRunEnd(modules, errors) { finish(modules.map(({ task }) => task), errors); }
+module.exports = class {
+  constructor() { report.start(); }
+  onTestRunEnd(modules, errors) { report.guard(() => finish(modules.map(({ task }) => task), errors)); }
   // Vitest 2 and earlier.
-  onFinished(files = [], errors = []) { finish(files, errors); }
-}
+  onFinished(files = [], errors = []) { report.guard(() => finish(files, errors)); }
+};
 `;

@@ -3,7 +3,10 @@
  * PYTHONPATH of its own; pytest's JUnit report then takes its place.
  */
 export const PYTEST_PLUGIN = String.raw`
-import json, os, time
+import os, time
+# Bound now, since a test may replace them.
+from io import open
+from json import dumps
 import pytest
 
 
@@ -21,7 +24,7 @@ class Report:
     def add(self, nodeid, status, message=None):
         file, _, name = nodeid.partition("::")
         test = {"file": os.path.join(self.root, file), "name": name, "status": status, "message": message}
-        self.write(json.dumps(test) + "\n")
+        self.write(dumps(test) + "\n")
 
     def explain(self, report):
         lines = report.longreprtext.splitlines()
@@ -30,6 +33,9 @@ class Report:
 
     def pytest_configure(self, config):
         self.root = str(config.rootdir)
+
+    def pytest_sessionstart(self):
+        self.write('{"started":true}\n')
 
     def pytest_collectreport(self, report):
         if not report.passed:

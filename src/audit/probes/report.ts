@@ -1,6 +1,7 @@
 /**
  * Probes are small scripts that run inside the sandbox, beside a test runner. They are kept as text because the kit is
- * one bundle. Each run of a runner writes a file of its own: a line of JSON a test, and `{"end":true}` last.
+ * one bundle. Each run of a runner writes a file of its own: `{"started":true}` first, then a line of JSON a
+ * test, and `{"end":true}` last.
  */
 export const REPORT = String.raw`
 const fs = require('node:fs');
@@ -14,15 +15,20 @@ const hide = () => {
   process.env.PYTEST_ADDOPTS = (process.env.PYTEST_ADDOPTS ?? '').replace(/ --junitxml="[^"]*"$/, '');
 };
 
-exports.open = () => {
+// A reporter that the runner has yet to load is "waiting", and calls start() itself.
+exports.open = (waiting) => {
   const { appendFileSync } = fs;
   const { stringify } = JSON;
   const name = String(process.hrtime.bigint()).padStart(24, '0') + '-' + process.pid + '.jsonl';
   const file = path.join(exports.folder, name);
   const write = (text) => { try { appendFileSync(file, text); } catch {} };
-  write('');
+  const start = () => write('{"started":true}\n');
+  waiting ? write('') : start();
   hide();
   return {
+    start,
+    // Only for a probe that shares no globals with the tests, which could otherwise make it throw.
+    guard: (work) => { try { work(); } catch (error) { write(stringify({ crashed: String(error) }) + '\n'); } },
     add: (file, name, status, message) =>
       write(stringify({ file, name, status, message: message ? String(message).slice(0, 3000) : undefined }) + '\n'),
     end: () => write('{"end":true}\n'),

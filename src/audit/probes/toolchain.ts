@@ -59,7 +59,7 @@ function go() {
     if (!Test && Action === 'fail') broken(Package, built + (said.get(key) ?? ''));
     said.delete(key);
   };
-  return { line, close: () => whole && running.size === 0 && report.end() };
+  return { line, guard: report.guard, close: () => whole && running.size === 0 && report.end() };
 }
 
 function cargo() {
@@ -103,7 +103,7 @@ function cargo() {
     settle(false);
     if (whole) report.end();
   };
-  return { line, close };
+  return { line, guard: report.guard, close };
 }
 
 const reader = reports.folder && { go, cargo }[tool]();
@@ -115,13 +115,12 @@ let rest = '';
 child.stdout?.setEncoding('utf8').on('data', (chunk) => {
   const lines = (rest + chunk).split('\n');
   rest = lines.pop();
-  for (const text of lines) reader.line(text);
+  for (const text of lines) reader.guard(() => reader.line(text));
   if (rest.length > 1 << 20) { print(rest.slice(0, -4096)); rest = rest.slice(-4096); }
 });
 child.on('error', (error) => { print(error.message + '\n'); process.exit(127); });
 child.on('close', (code) => {
-  if (rest) reader.line(rest);
-  reader?.close(code);
+  reader?.guard(() => { if (rest) reader.line(rest); reader.close(code); });
   process.exit(code ?? 1);
 });
 `;

@@ -13,6 +13,7 @@ export const OWN_REPORT = 'report';
 /** Made by the command's shell, if the sandbox lets it write in the folder at all. */
 export const WRITABLE = 'writable';
 
+const END = '{"end":true}\n';
 const MAX_BYTES = 32 * 1024 * 1024;
 const MAX_MESSAGES = 500;
 const STATUSES = ['passed', 'failed', 'skipped', 'broken'];
@@ -55,7 +56,7 @@ function parseLines(text: string | null): Report {
   } catch {
     return { tests, whole: false };
   }
-  return { tests, whole: text?.endsWith('{"end":true}\n') ?? false };
+  return { tests, whole: text?.endsWith(END) ?? false };
 }
 
 async function parse(format: 'junit' | 'tap', text: string | null): Promise<Report> {
@@ -79,7 +80,22 @@ async function reportsOf(files: Map<string, string | null>, { report }: Command,
   return fallback === undefined ? probed : [...probed, await parse('junit', fallback)];
 }
 
+/** How far a probe got. `waiting`: the runner never loaded it. */
+export interface ProbeState {
+  state: 'waiting' | 'cut-off' | 'crashed' | 'done';
+  error?: string;
+}
+
+function stateOf(text: string | null): ProbeState {
+  if (text === '') return { state: 'waiting' };
+  const error = /^\{"crashed":"(.*)"\}$/m.exec(text ?? '')?.[1];
+  if (error !== undefined) return { state: 'crashed', error };
+  return { state: text?.endsWith(END) ? 'done' : 'cut-off' };
+}
+
 export interface Collected {
+  /** One for each runner that a probe found. */
+  probes?: ProbeState[];
   tests?: TestCase[];
   gap?: CommandResult['gap'];
 }
@@ -100,6 +116,9 @@ export async function collect(folder: string, command: Command, root: string, ou
       status: test.status,
       message: isFailing(test) && messages++ < MAX_MESSAGES ? messageLines(test.message ?? '', root) : undefined,
     }));
-  if (!reports.every(({ whole }) => whole)) return { tests, gap: 'cut-off' };
-  return tests.some((test) => hasRun(test) || isFailing(test)) ? { tests } : { tests, gap: 'no-tests' };
+  const probes = [...files].filter(([name]) => name.endsWith('.jsonl')).map(([, text]) => stateOf(text));
+  if (!reports.every(({ whole }) => whole) || probes.some(({ state }) => state === 'crashed')) {
+    return { tests, probes, gap: 'cut-off' };
+  }
+  return { tests, probes, gap: tests.some((test) => hasRun(test) || isFailing(test)) ? undefined : 'no-tests' };
 }
