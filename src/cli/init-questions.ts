@@ -3,19 +3,14 @@ import * as clack from '@clack/prompts';
 import { SERVER } from '../codex/entries.ts';
 import { LAYOUT } from '../codex/layout.ts';
 import { type Project, repoPath } from '../run/project.ts';
-import { applyChanges, look } from '../setup/changes.ts';
 import type { FoundCheck } from '../setup/detect.ts';
-import type { Finding } from '../setup/doctor/finding.ts';
-import { NETWORK_FINDING, trial } from '../setup/doctor/trial.ts';
 import { WRITTEN } from '../setup/handlers.ts';
 import type { Wishes } from '../setup/install.ts';
 import type { NewCheck } from '../setup/instructions-file.ts';
 import { configIn } from '../setup/place.ts';
 import { EFFORTS, MODEL_NAME, type RoleSettings } from '../setup/role-file.ts';
-import { withKey } from '../setup/toml.ts';
 import { InputError } from '../system/errors.ts';
 import { lines, listSome, oneLine } from '../system/text.ts';
-import { findingText } from './setup-output.ts';
 
 async function answer<T>(question: Promise<T>): Promise<Exclude<T, symbol>> {
   const value = await question;
@@ -83,28 +78,4 @@ export function askTrust(project: Project, withProject: boolean): Promise<boolea
   );
   const message = `Trust ${withProject ? 'this project and ' : ''}the kit's ${WRITTEN.length} hooks?`;
   return answer(clack.confirm({ message }));
-}
-
-async function tryChecks(project: Project): Promise<Finding[]> {
-  const findings: Finding[] = [];
-  const show = { ok: clack.log.success, warn: clack.log.warn, fail: clack.log.error };
-  await trial(project, true, {
-    starting: (what) => clack.log.step(`${what}…`),
-    found(finding) {
-      findings.push(finding);
-      if (finding.id !== 'sandbox' || finding.status !== 'ok') show[finding.status](findingText(finding));
-    },
-  });
-  return findings;
-}
-
-/** Offers the trial that `doctor` makes, and the network if that is what a check lacks. */
-export async function offerTrial(project: Project): Promise<Finding[]> {
-  if (!(await agrees("Try the checks in Codex's sandbox now?", true))) return [];
-  const findings = await tryChecks(project);
-  if (!findings.some(({ id }) => id === NETWORK_FINDING)) return findings;
-  if (!(await agrees('Let checks use the network? Agents write the code that checks run.', false))) return findings;
-  const settings = look(project, LAYOUT.settings);
-  applyChanges([{ ...settings, next: withKey(settings.text ?? '', 'network', true) }]);
-  return tryChecks(project);
 }

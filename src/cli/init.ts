@@ -9,17 +9,19 @@ import type { Project } from '../run/project.ts';
 import type { Change } from '../setup/changes.ts';
 import { commitInstall, ownHooks, viewOf } from '../setup/commit.ts';
 import { detectChecks, type FoundCheck } from '../setup/detect.ts';
-import { attempt, isFailure } from '../setup/doctor/finding.ts';
+import { attempt, type Finding, isFailure, warn } from '../setup/doctor/finding.ts';
 import { modelFindings } from '../setup/doctor/models.ts';
 import { standingFindings } from '../setup/doctor/standing.ts';
 import { WRITTEN } from '../setup/handlers.ts';
 import { planInstall, type Wishes } from '../setup/install.ts';
 import { placeFor, requireWorkablePlace, trustFolders } from '../setup/place.ts';
 import { DEFAULT, EFFORTS, MODEL_NAME, ROLE_NAMES, type RoleName } from '../setup/role-file.ts';
+import { messageOf } from '../system/errors.ts';
 import { indent, lines, oneLine } from '../system/text.ts';
 import { DIST } from './dist.ts';
-import { askChecks, askFolder, askRoles, askTrust, offerTrial, trustAlsoEnables } from './init-questions.ts';
+import { askChecks, askFolder, askRoles, askTrust, trustAlsoEnables } from './init-questions.ts';
 import { checksReport, fileNotes, nextStep } from './init-report.ts';
+import { LOOPBACK_GIVEN, tryChecks } from './init-trial.ts';
 import { changeDiff, changeList, findingText, hasTerminal } from './setup-output.ts';
 import { EXIT, print } from './terminal.ts';
 
@@ -30,6 +32,8 @@ type Options = Partial<Record<`${RoleName}${'Model' | 'Effort'}`, string>> & {
   dir?: string;
   dryRun?: boolean;
   resetProtocol?: boolean;
+  loopback?: boolean;
+  trial: boolean;
 };
 
 interface Plan {
@@ -45,6 +49,7 @@ async function plan(project: Project, options: Options, asks: boolean): Promise<
     checks: options.check?.map((run) => ({ run })),
     detect: () => (found ??= detectChecks(project.root, project.repo.root)),
     resetProtocol: options.resetProtocol,
+    loopback: options.loopback,
     roles: { executor: settings('executor'), retry: settings('retry'), reviewer: settings('reviewer') },
   };
   // Before any question, so that a refusal wastes no answers.
@@ -80,7 +85,8 @@ async function init(options: Options): Promise<void> {
     project = { ...project, root: await askFolder(project) };
   }
   await requireWorkablePlace(project);
-  const { changes, found = [] } = await plan(project, options, asks);
+  const { changes, found: detected } = await plan(project, options, asks);
+  const found = detected ?? [];
   const markdown = changes.find(({ name }) => name === LAYOUT.instructions)?.next ?? readInstructions(project.root);
   if (options.dryRun) {
     const listed = changes.length > 0 ? [changeDiff(changes), indent(changeList(changes))] : [headline(project, [])];
@@ -103,7 +109,20 @@ async function init(options: Options): Promise<void> {
   for (const finding of findings) {
     if (finding.status !== 'ok' || finding.id === 'hooks') say(finding.status, findingText(finding));
   }
-  if (asks && !checks.startsWith('No')) findings.push(...(await offerTrial(project)));
+  if (options.loopback) say('ok', LOOPBACK_GIVEN.text);
+  const hasNewChecks = detected !== undefined || options.check !== undefined;
+  if (options.trial && (asks || hasNewChecks) && !checks.startsWith('No')) {
+    const show = (finding: Finding) => say(finding.status, findingText(finding));
+    const starting = (what: string) => (framed ? clack.log.step : print)(`${what}…`);
+    const chosen = found.map(({ run }) => run);
+    const wishes = { asks, offersLoopback: options.loopback === undefined, chosen, starting, show };
+    // The kit is installed by now, so nothing that goes wrong here may end `init` as if it were not.
+    const tried = await tryChecks(project, wishes).catch((error) => {
+      show(warn('check', `The checks could not be tried: ${messageOf(error)}`));
+      return [];
+    });
+    findings.push(...tried);
+  }
   (framed ? clack.outro : print)(nextStep(project, findings));
   if (trust && findings.some((finding) => isFailure(finding) && /^(project|hooks)$/.test(finding.id))) {
     process.exitCode = EXIT.failed;
@@ -134,6 +153,9 @@ export function addInit(program: Command): void {
     .option('--trust', "trust the kit's own hooks in Codex, and the project, which enables all of its Codex config")
     .option('--no-trust', 'trust nothing, and do not ask')
     .option('--check <command>', 'a check to run after every round, in place of those found; repeatable', addCheck)
+    .option('--no-trial', 'do not try the checks')
+    .option('--loopback', "give Codex's sessions here the private loopback that checks have (Linux)")
+    .option('--no-loopback', 'take that away again, and do not ask')
     .option('--dir <folder>', 'where to install (default: the nearest package, or else the root)')
     .option('--dry-run', 'show the diff and change nothing')
     .option('--reset-protocol', "replace your edited protocol with this version's")

@@ -9,6 +9,7 @@ import { codexProgram } from './binary.ts';
 import { type ExecOutput, NO_OUTPUT, readExecLine } from './exec-events.ts';
 import { type ModelChoice, setting } from './exec-roles.ts';
 import { followThreads, type Threads } from './exec-threads.ts';
+import { LOOPBACK_PROFILE, loopbackObstacle, loopbackProfile } from './session-loopback.ts';
 
 /** Time for Codex to run its Interrupt and SessionEnd hooks and end its commands, before it is killed. */
 export const EXEC_GRACE_MS = 10_000;
@@ -37,9 +38,16 @@ export interface Exec {
   ended: Promise<ExecProgress & { crash?: string }>;
 }
 
-function execArguments({ model, effort, overrides }: ModelChoice & { overrides: string[] }): string[] {
+/** `--sandbox` would throw away the profile of `init --loopback`, which is `workspace-write` with a private loopback. */
+function sandboxArguments(cwd: string): string[] {
+  if (!loopbackProfile(cwd) || loopbackObstacle(cwd)) return ['--sandbox', 'workspace-write'];
+  // Without the proxy, the profile's network is open.
+  return [...setting('default_permissions', LOOPBACK_PROFILE), '-c', 'features.network_proxy.enabled=true'];
+}
+
+function execArguments({ model, effort, overrides, cwd }: ExecRequest): string[] {
   return [
-    ...['exec', '--json', '--sandbox', 'workspace-write'],
+    ...['exec', '--json', ...sandboxArguments(cwd)],
     // No one is there to ask. With this the model is told so, and no automatic reviewer lets it out of the sandbox.
     ...setting('approval_policy', 'never'),
     ...(model ? [`--model=${model}`] : []),

@@ -1,17 +1,18 @@
 // A private loopback: on Linux a command under Codex's proxy has a network namespace of its own. With a proxy that lets
 // nothing through, its servers and their clients find each other, and nothing else.
 import { randomBytes } from 'node:crypto';
-import { dirname, join } from 'node:path';
-import { parse } from 'smol-toml';
-import { readText } from '../system/files.ts';
-import { codexHome } from './instructions.ts';
-import { LAYOUT } from './layout.ts';
+import {
+  managedConfigs,
+  projectConfigs,
+  REQUIREMENTS,
+  readConfig,
+  type Table,
+  tableOf,
+  userConfigs,
+} from './config-files.ts';
 
 /** Elsewhere Codex has no namespace to give, and the only loopback is the host's. */
 export const HAS_PRIVATE_LOOPBACK = process.platform === 'linux';
-
-const SYSTEM_FOLDER = '/etc/codex';
-const MAX_CONFIG_BYTES = 4 * 1024 * 1024;
 
 /** Every switch of the proxy that could open something, in its closed position. */
 const CLOSED = {
@@ -27,23 +28,16 @@ const LISTS = ['domains', 'unix_sockets'];
 /** These open nothing once the lists allow nothing. */
 const HARMLESS = ['mode', 'proxy_url', 'socks_url'];
 
-type Table = Record<string, unknown>;
-
-const tableOf = (value: unknown): Table => (typeof value === 'object' && value !== null ? (value as Table) : {});
-const read = (file: string): Table => parse(readText(file, MAX_CONFIG_BYTES) ?? '', { integersAsBigInt: 'asNeeded' });
-const proxyIn = (file: string): Table => tableOf(tableOf(read(file).features).network_proxy);
-const foldersUp = (dir: string): string[] => (dirname(dir) === dir ? [dir] : [dir, ...foldersUp(dirname(dir))]);
+const proxyIn = (file: string): Table => tableOf(tableOf(readConfig(file).features).network_proxy);
 
 /**
  * The `[features.network_proxy]` tables that Codex may merge into ours, trusted or not. Undefined if an administrator
  * has rules for the proxy, since those win over any flag.
  */
 function proxyTables(cwd: string): Table[] | undefined {
-  const managed = [SYSTEM_FOLDER, codexHome()].map((dir) => proxyIn(join(dir, 'managed_config.toml')));
-  const required = tableOf(read(join(SYSTEM_FOLDER, 'requirements.toml')).experimental_network);
-  if ([...managed, required].some((table) => Object.keys(table).length > 0)) return undefined;
-  const own = [SYSTEM_FOLDER, codexHome()].map((dir) => join(dir, 'config.toml'));
-  return [...own, ...foldersUp(cwd).map((dir) => join(dir, LAYOUT.config))].map(proxyIn);
+  const imposed = [...managedConfigs().map(proxyIn), tableOf(readConfig(REQUIREMENTS).experimental_network)];
+  if (imposed.some((table) => Object.keys(table).length > 0)) return undefined;
+  return [...userConfigs(), ...projectConfigs(cwd)].map(proxyIn);
 }
 
 /**

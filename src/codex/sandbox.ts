@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { codexProgram } from './binary.ts';
 import { loopbackFlags, PROXY_VARIABLES } from './loopback.ts';
 import { mayBeProxied } from './proxy.ts';
+import { loopbackProfile } from './session-loopback.ts';
 import { latestTurn } from './transcript.ts';
 
 /** Otherwise a proxy in the config would take over, with all that its lists allow. */
@@ -17,7 +18,7 @@ export interface Sandbox {
 
 type Permissions = Record<string, unknown>;
 
-function sandboxCommand(permissions: Permissions, cwd: string, flags: string[] = []): string[] {
+function sandboxCommand(permissions: Permissions, cwd: string, flags: string[]): string[] {
   const state = JSON.stringify({ permissionProfile: permissions, sandboxCwd: pathToFileURL(cwd).href });
   return [codexProgram(), 'sandbox', ...flags, '--sandbox-state-json', state, '--'];
 }
@@ -40,7 +41,9 @@ function confine(permissions: Permissions, cwd: string, network: boolean): Sandb
     return withPrivateLoopback(permissions, cwd);
   }
   const opened = network && 'network' in permissions ? { ...permissions, network: 'enabled' } : permissions;
-  return (argv) => [...sandboxCommand(opened, cwd), ...argv];
+  // A proxy of the user's own goes on limiting what `network = true` opens. The kit's would leave nothing of it.
+  const flags = network && !loopbackProfile(cwd) ? [] : NO_PROXY;
+  return (argv) => [...sandboxCommand(opened, cwd, flags), ...argv];
 }
 
 /** Codex's `workspace-write`, for checks that run outside any session. */

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { instructionsIn } from '../codex/instructions.ts';
 import { LAYOUT } from '../codex/layout.ts';
+import { loopbackObstacle } from '../codex/session-loopback.ts';
 import type { Settings } from '../codex/trust.ts';
 import { isOlder } from '../codex/version.ts';
 import { type Project, repoPath } from '../run/project.ts';
@@ -11,6 +12,7 @@ import { InputError } from '../system/errors.ts';
 import { type Change, differs, look } from './changes.ts';
 import { withEntries } from './config-file.ts';
 import { type SectionWishes, withSection } from './instructions-file.ts';
+import { withLoopback, withoutLoopback } from './loopback-config.ts';
 import { configIn, hooksHome } from './place.ts';
 import { readReceipt, receiptChange } from './receipt.ts';
 import { DEFAULT, ROLE_NAMES, type RoleName, type RoleSettings, roleFile, settingsOf, withRole } from './role-file.ts';
@@ -18,6 +20,8 @@ import { installedScripts, installedVersion, sameText, scriptFiles } from './scr
 
 export interface Wishes extends SectionWishes {
   roles: Record<RoleName, RoleSettings>;
+  /** Gives sessions the private loopback, or takes it away. Undefined leaves it as it is. */
+  loopback?: boolean;
 }
 
 const STATE_IGNORE = `${LAYOUT.state}/.gitignore`;
@@ -55,6 +59,14 @@ function roleChanges(project: Project, { executor, reviewer, retry }: Wishes['ro
   return [first, wanted ? change('retry', settings) : { ...found, next: undefined }, change('reviewer', reviewer)];
 }
 
+function configText({ root }: Project, text: string | undefined, { loopback }: Wishes): string {
+  const hooked = withEntries(text);
+  if (!loopback) return loopback === false ? withoutLoopback(hooked) : hooked;
+  const obstacle = loopbackObstacle(root);
+  if (!obstacle) return withLoopback(hooked);
+  throw new InputError(`--loopback is refused: ${obstacle}. Run \`init\` without it. Nothing was changed.`);
+}
+
 /** The files that differ from what they should be. The config is last: hooks never start before their scripts exist. */
 export function planInstall(project: Project, dist: string, wishes: Wishes): Change[] {
   const [ignore, instructions, config] = [STATE_IGNORE, LAYOUT.instructions, LAYOUT.config].map((name) =>
@@ -65,7 +77,7 @@ export function planInstall(project: Project, dist: string, wishes: Wishes): Cha
     { ...ignore, next: ignore.text ?? '*\n' },
     ...scriptChanges(project, dist),
     ...roleChanges(project, wishes.roles),
-    { ...config, next: withEntries(config.text) },
+    { ...config, next: configText(project, config.text, wishes) },
   ].filter(differs);
 }
 

@@ -16,10 +16,12 @@ import { detectChecks } from './detect.ts';
 import { carryTrust } from './handlers.ts';
 import { FOLDERS } from './install.ts';
 import { newSection } from './instructions-file.ts';
+import { withoutLoopback } from './loopback-config.ts';
 import { hooksHome, otherInstallations } from './place.ts';
 import { readReceipt, receiptChange } from './receipt.ts';
 import { isUntouched, ROLE_NAMES, roleFile } from './role-file.ts';
 import { installedScripts, sameText } from './scripts.ts';
+import { otherSpellings } from './spellings.ts';
 import { cutBlock } from './splice.ts';
 
 export interface Removal {
@@ -37,7 +39,11 @@ const pathsBefore = ({ repo, root }: Project): string[] => readReceipt(repo).ins
 
 function isAsWritten({ root, repo }: Project, section: string): boolean {
   try {
-    return sameText(section, newSection(detectChecks(root, repo.root)));
+    const found = detectChecks(root, repo.root);
+    const respelled = found.flatMap((check, index) =>
+      otherSpellings(check.run, root).map((run) => found.with(index, { ...check, run })),
+    );
+    return [found, ...respelled].some((checks) => sameText(section, newSection(checks)));
   } catch {
     return false;
   }
@@ -81,7 +87,7 @@ export async function planUninstall(project: Project, purge: boolean): Promise<R
   const folder = join(project.repo.vault, `uninstalled-${Date.now()}`);
   return {
     changes: [
-      { ...config, next: config.text && withoutEntries(config.text) },
+      { ...config, next: config.text && withoutEntries(withoutLoopback(config.text)) },
       { ...instructions, next: section ? cutBlock(instructions.text ?? '', section) : instructions.text },
       ...files,
     ].filter(differs),

@@ -67,3 +67,20 @@ test.skipIf(!hasTmux)('in tmux, cancelling writes nothing, and the network is op
   await terminal.sees(/`node listen\.js` passed[\s\S]*Next:/);
   expect(shop.read('.codex/lh.toml')).toBe('network = true\n');
 });
+
+test.skipIf(!hasTmux || process.platform !== 'linux')(
+  'in tmux, the loopback is offered where a check needs it',
+  async () => {
+    const listens = "require('net').createServer().listen(0, '127.0.0.1', function () { this.close() });\n";
+    const shop = new Fixture({ 'listen.js': listens });
+    const terminal = terminalIn(shop);
+
+    await terminal.enter('lh-codex-kit init --trust --executor-effort low --check "node listen.js"');
+    await terminal.answer('Try the checks');
+    await terminal.sees('needs a loopback');
+    expect(shop.read('.codex/config.toml')).not.toContain('default_permissions');
+    terminal.press('y');
+    await terminal.sees('Next:');
+    expect(shop.read('.codex/config.toml')).toContain('default_permissions = "lh_loopback"');
+  },
+);

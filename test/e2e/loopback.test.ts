@@ -1,16 +1,12 @@
-import { appendFileSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { sandboxDenial } from '../../src/audit/denied.ts';
-import { type Fixture, PACKAGE_ROOT } from '../support/fixture.ts';
-import { NOTHING, OPEN, PRIVATE, reachScript } from '../support/reach.ts';
-import { round } from '../support/replies.ts';
-import { Bench, has } from '../support/site.ts';
+import { Fixture } from '../support/fixture.ts';
+import { OPEN, PRIVATE, reachScript } from '../support/reach.ts';
+import { round, say, shell } from '../support/replies.ts';
+import { manages, run } from '../support/runner.ts';
+import { configureUser, contents, doctor, userConfig } from '../support/setup.ts';
 import { maker, opening, tiny } from '../support/tiny.ts';
-
-async function outputOf(bench: Bench, run: string): Promise<string> {
-  return readFileSync(join(bench.site.logs, (await bench.run(run)).log), 'utf8').trim();
-}
 
 /** All the different things that the run's checks printed. */
 async function reachedIn(project: Fixture): Promise<string[]> {
@@ -19,66 +15,7 @@ async function reachedIn(project: Fixture): Promise<string[]> {
   return [...new Set(names.map((name) => readFileSync(join(logs, name), 'utf8').trim()))];
 }
 
-describe.skipIf(process.platform !== 'linux')('the private loopback of checks', () => {
-  test("a check reaches its own server and nothing of the host's, and files stay confined", async () => {
-    const bench = await Bench.of(await reachScript());
-    expect(await outputOf(bench, 'node reach.js')).toBe(PRIVATE);
-    expect((await bench.run('touch made && ! touch .git/made && ! touch ../made')).outcome).toBe('pass');
-  });
-
-  const allowing = 'allow_local_binding = true\ndangerously_allow_all_unix_sockets = true\n';
-  test.each([
-    ["the user's", `${allowing}domains = { "127.0.0.1" = "allow" }`, PRIVATE],
-    ["the project's", `${allowing}domains = { "127.0.0.1" = "allow" }`, PRIVATE],
-    ["the user's", `${allowing}domains = { "*" = "allow" }`, NOTHING],
-    ["the user's", `${allowing}transparent_tcp = true`, NOTHING],
-  ])('what %s config allows the proxy, a check does not get: %j', async (whose, table, reached) => {
-    const bench = await Bench.of({ ...(await reachScript()), '.codex/config.toml': '' });
-    const user = join(bench.home, 'config.toml');
-    appendFileSync(user, `\n[projects.${JSON.stringify(bench.repo)}]\ntrust_level = "trusted"\n`);
-    const file = whose === "the user's" ? user : bench.path('.codex/config.toml');
-    const profile = '[permissions.mine]\nextends = ":workspace"\nnetwork = { enabled = true }\n';
-    const text = readFileSync(file, 'utf8');
-    const proxy = `[features.network_proxy]\nenabled = true\n${table}\n`;
-    writeFileSync(file, `default_permissions = "mine"\n${text}\n${profile}${proxy}`);
-    expect(await outputOf(bench, 'node reach.js')).toBe(reached);
-  });
-
-  test('where Codex refuses the loopback, a check runs with no network', async () => {
-    const bench = await Bench.of(await reachScript());
-    const { sandbox } = bench.site;
-    const refused = (argv: readonly string[]) => sandbox(argv).map((word) => word.replace(':read-only', ':unknown'));
-    bench.site.sandbox = Object.assign(refused, { fallback: sandbox.fallback });
-    expect(await outputOf(bench, 'node reach.js')).toBe(NOTHING);
-  });
-
-  test("no variable leads a check to the proxy, and the user's environment policy holds", async () => {
-    const bench = await Bench.of({});
-    appendFileSync(join(bench.home, 'config.toml'), '\n[shell_environment_policy]\nexclude = ["HIDDEN"]\n');
-    Object.assign(process.env, { HIDDEN: '1', SHOWN: '1' });
-    const printed = await outputOf(bench, "env | grep -iE '^(HIDDEN|SHOWN|\\w*proxy)=|://127'");
-    expect(printed).toBe('SHOWN=1');
-  });
-
-  test('tsx runs tests without its Unix socket', async () => {
-    const source = "import { it } from 'node:test';\nconst name: string = 'typed';\nit(name, () => {});\n";
-    const bench = await Bench.of({ 'a.test.ts': source });
-    symlinkSync(join(PACKAGE_ROOT, 'node_modules'), bench.path('node_modules'));
-    expect(await bench.run('tsx --test a.test.ts')).toMatchObject({
-      outcome: 'pass',
-      list: ['passed a.test.ts > typed'],
-    });
-  });
-
-  test.for([
-    ['node', `node -e "require('net').createServer().listen('own.sock')"`],
-    ['python3', `echo 'import socket; socket.socket(socket.AF_UNIX)' > a.py; python3 a.py`],
-  ] as const)('a refusal in %s names the sandbox', async ([program, run], { skip }) => {
-    skip(!has(program), `${program} is missing`);
-    const bench = await Bench.of({});
-    expect(sandboxDenial(await outputOf(bench, run))?.cause).toContain('forbids Unix sockets. ');
-  });
-
+describe.skipIf(process.platform !== 'linux')('the network of checks', () => {
   const proxy = ['-c', 'features.network_proxy=true'];
   const open = ['-s', 'workspace-write', '-c', 'sandbox_workspace_write.network_access=true'];
   const profile = ['permissions.p={extends=":workspace",network={enabled=true}}', 'default_permissions="p"'];
@@ -104,22 +41,71 @@ describe.skipIf(process.platform !== 'linux')('the private loopback of checks', 
   });
 });
 
-test.each([
-  ['Error: getaddrinfo EAI_AGAIN example.invalid', 'no other host'],
-  ['socket.gaierror: [Errno -3] Temporary failure in name resolution', 'no other host'],
-  ['curl: (56) CONNECT tunnel failed, response 403', 'no other host'],
-  ['Error: listen EPERM: operation not permitted 127.0.0.1:3000', /refused a socket|on this system/],
-  ['listen unix /tmp/a.sock: socket: operation not permitted', /Unix sockets\. |on this system/],
-  ['Error: spawnSync git EPERM', /refused a socket|on this system/],
-])('%j is a refusal by the sandbox', (output, cause) => {
-  expect(sandboxDenial(output)).toEqual({
-    cause: expect.stringMatching(cause),
-    mend: expect.stringContaining('`network = true` in .codex/lh.toml'),
+describe.skipIf(process.platform !== 'linux')('init --loopback', () => {
+  // Codex ends a command that asks its proxy for what is not allowed, so the executor leaves the proxy alone.
+  const executor = [shell('node reach.js direct > a; touch ../escaped .git/planted'), say('Made a.')];
+
+  async function withLoopback(): Promise<Fixture> {
+    const project = await tiny({ checks: ['node reach.js'] }, await reachScript());
+    expect((await project.kit(['init', '--yes', '--loopback'])).stdout).toContain('have a private loopback');
+    return project;
+  }
+
+  async function expectConfined(project: Fixture, checks: string): Promise<void> {
+    expect([project.read('a').trim(), await reachedIn(project)]).toEqual([PRIVATE, [checks]]);
+    expect(['../escaped', '.git/planted'].filter((name) => project.exists(name))).toEqual([]);
+  }
+
+  test('executors have it in plain `codex`, and a later `init` keeps it', async () => {
+    const project = await withLoopback();
+    expect((await project.kit(['init', '--yes'])).stdout).toContain('is up to date');
+    await project.codex({ args: [], root: round(opening('a')), children: [executor] });
+    await expectConfined(project, PRIVATE);
+  });
+
+  test('executors have it under `run`, and `network = true` still opens the network to checks', async () => {
+    const project = await withLoopback();
+    project.write({ '.codex/lh.toml': 'network = true\n' });
+    const script = { roots: [manages('a', 'a')], children: [executor] };
+    await run(project, ['--task', 'Make a.', '--max-rounds', '1'], script);
+    await expectConfined(project, OPEN);
+  });
+
+  test.each([
+    ['no config', {}],
+    ['a config of its own', { '.codex/config.toml': '\ufeff# Ours\r\nmodel = "a"\r\n[features]\r\nhooks = true' }],
+  ])('with %s, --no-loopback and uninstall give back every byte', async (_, files) => {
+    const project = new Fixture(files);
+    const before = [contents(project.repo), userConfig(project)];
+    await project.init();
+    const plain = project.read('.codex/config.toml');
+    expect(plain).not.toContain('permissions');
+    await project.kit(['init', '--yes', '--loopback']);
+    expect(Object.keys((await doctor(project)).problems)).toEqual(['policy']);
+    await project.kit(['init', '--yes', '--no-loopback']);
+    expect(project.read('.codex/config.toml')).toBe(plain);
+    await project.kit(['init', '--yes', '--loopback']);
+    expect(project.read('.codex/config.toml')).toContain('default_permissions');
+    await project.kit(['uninstall', '--yes']);
+    expect([contents(project.repo), userConfig(project)]).toEqual(before);
+  });
+
+  test.each([
+    ['../home/config.toml', 'sandbox_mode = "read-only"', 'sandbox_mode'],
+    ['../home/careful.config.toml', 'default_permissions = ":read-only"', 'default_permissions'],
+    ['.codex/config.toml', '[sandbox_workspace_write]\nnetwork_access = true', 'sandbox_workspace_write'],
+    ['../home/config.toml', '[features.network_proxy]\ndomains = { localhost = "allow" }', 'features.network_proxy'],
+  ])("it is refused where %s has the user's own %j", async (file, setting, key) => {
+    const project = new Fixture({ [file]: setting });
+    const before = contents(project.repo);
+    const { exitCode, stderr } = await project.kit(['init', '--yes', '--loopback']);
+    expect([exitCode, contents(project.repo)]).toEqual([2, before]);
+    expect(stderr).toContain(`${project.path(file)} sets \`${key}\``);
+  });
+
+  test('a setting that the user makes later is named by doctor', async () => {
+    const project = await withLoopback();
+    configureUser(project, { sandbox_mode: 'read-only' });
+    expect((await doctor(project)).problems.loopback).toMatch(/^warn: .*`sandbox_mode`.*--no-loopback/);
   });
 });
-
-test.each([
-  'Error: connect ECONNREFUSED 127.0.0.1:3000',
-  'expected 403 to be 200',
-  "EPERM: operation not permitted, open 'a'",
-])('%j is not laid to the sandbox', (output) => expect(sandboxDenial(output)).toBeUndefined());

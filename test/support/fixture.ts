@@ -148,9 +148,9 @@ export class Fixture {
     return this.exec([...this.cli, ...args], options);
   }
 
-  /** Runs `init --yes --trust`. With `policy`, that replaces the one that `init` wrote. */
+  /** Runs `init --yes --trust`, with no trial of the checks. With `policy`, that replaces the one that `init` wrote. */
   async init(policy?: object): Promise<this> {
-    const { exitCode, stdout, stderr } = await this.kit(['init', '--yes', '--trust']);
+    const { exitCode, stdout, stderr } = await this.kit(['init', '--yes', '--trust', '--no-trial']);
     if (exitCode !== 0) throw new Error(`init failed:\n${stdout}\n${stderr}`);
     if (policy) this.setPolicy(policy);
     return this;

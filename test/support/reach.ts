@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { scratch } from './scratch.ts';
 
-/** `node reach.js` prints `reached:` and the names of all that worked. */
+/** `node reach.js` prints `reached:` and the names of all that worked. With `direct` it tries no proxy. */
 export async function reachScript(): Promise<{ 'reach.js': string }> {
   const socket = join(scratch(), 's');
   const serve = () => createServer((_, response) => response.end('host'));
@@ -25,7 +25,7 @@ const listening = () => fs.readFileSync('/proc/net/tcp', 'utf8').split('\\n').ma
   const host = await get({ host: '127.0.0.1', port: ${port} });
   const isPrivate = fs.readlinkSync('/proc/self/ns/net') !== ${JSON.stringify(readlinkSync('/proc/self/ns/net'))};
   const viaProxy = (port) => get({ host: '127.0.0.1', port, path: 'http://127.0.0.1:${port}/', headers: { host: '127.0.0.1:${port}' } });
-  const proxy = isPrivate && (await Promise.all(listening().map(viaProxy))).includes(true);
+  const proxy = isPrivate && process.argv[2] !== 'direct' && (await Promise.all(listening().map(viaProxy))).includes(true);
   const own = await new Promise((done) => http.createServer((_, reply) => reply.end()).on('error', () => done(false)).listen(0, '127.0.0.1', function () { get({ host: '127.0.0.1', port: this.address().port }).then(done); }));
   const spawn = !require('child_process').spawnSync('true').error;
   const found = { own, spawn, host, proxy, unix: await get({ socketPath: ${JSON.stringify(socket)} }) };

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { SERVER } from '../../codex/entries.ts';
+import { loopbackObstacle, loopbackProfile } from '../../codex/session-loopback.ts';
 import { type CodexView, projectTrust } from '../../codex/trust.ts';
 import { hiddenProtocol } from '../../loop/protocol-fallback.ts';
 import type { Project } from '../../run/project.ts';
@@ -68,6 +69,7 @@ function protocolFinding(project: Project, { config }: CodexView): Finding {
 
 function settingFindings(project: Project, { config, originOf }: CodexView): Finding[] {
   const server = `mcp_servers.${SERVER.name}.enabled`;
+  const obstacle = loopbackProfile(project.root) ? loopbackObstacle(project.root) : undefined;
   return [
     process.env.LH_DISABLE === '1' && fail('switch', 'LH_DISABLE=1 turns every hook off.', 'Unset it.'),
     config.mcp_servers?.[SERVER.name]?.enabled === false &&
@@ -81,6 +83,12 @@ function settingFindings(project: Project, { config, originOf }: CodexView): Fin
         'permissions',
         `Sessions start read-only (${originOf('sandbox_mode')}), and cannot write a contract.`,
         'Start Codex with `-s workspace-write`.',
+      ),
+    obstacle !== undefined &&
+      warn(
+        'loopback',
+        `This project's config gives sessions a loopback, but ${obstacle}.`,
+        'Remove it with `npx lh-codex-kit init --no-loopback`, or start Codex with `-s`, which sets it aside.',
       ),
     existsSync(join(project.root, '.codex/hooks.json')) &&
       warn('hooks.json', 'Codex warns that hooks are in both .codex/hooks.json and .codex/config.toml. It runs both.'),

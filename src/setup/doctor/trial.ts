@@ -3,42 +3,16 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { runCommand } from '../../audit/command.ts';
 import { checkCommands } from '../../audit/commands.ts';
-import { sandboxDenial } from '../../audit/denied.ts';
 import type { Site } from '../../audit/site.ts';
-import { LAYOUT } from '../../codex/layout.ts';
+import { loadTests } from '../../audit/test-list.ts';
 import { workspaceSandbox } from '../../codex/sandbox.ts';
-import { describeResult } from '../../run/describe.ts';
 import { readPolicy } from '../../run/policy.ts';
 import { networkAllowed, type Project } from '../../run/project.ts';
-import type { CommandResult } from '../../run/results.ts';
+import type { Command } from '../../run/results.ts';
 import { ifPresent } from '../../system/files.ts';
-import { clip, listSome, oneLine } from '../../system/text.ts';
-import { type Finding, fail, ok, warn } from './finding.ts';
-
-export const NETWORK_FINDING = 'network';
-
-/** What a check's result means for a run. `output` is its log, which is at `log`. */
-function judgeCheck(result: CommandResult, output: string, log: string, network: boolean): Finding {
-  const { run, outcome, exitCode, tests, ms } = result;
-  const text = `\`${clip(oneLine(run), 100)}\` ${describeResult(result)} in ${(ms / 1000).toFixed(1)} s`;
-  const see = `Its output is in ${log}.`;
-  if (outcome === 'pass') return ok('check', `${text}.`);
-  // The check is not run again with the network on to make sure: that is for the user to allow.
-  const denial = network ? undefined : sandboxDenial(output);
-  if (denial) return fail(NETWORK_FINDING, `${text}. ${denial.cause}`, denial.mend);
-  if (outcome === 'unconfined' || exitCode === 126 || exitCode === 127) {
-    const said = clip(oneLine(result.excerpt), 300);
-    return fail('check', `${text}: ${said}`, `Install what it needs, or correct it in ${LAYOUT.instructions}.`);
-  }
-  if (outcome === 'timeout')
-    return warn('check', `${text}.`, `Raise its \`timeout\` in ${LAYOUT.instructions}. ${see}`);
-  const failing = tests?.failing.length ? ` Failing: ${listSome(tests.failing, 3)}.` : '';
-  return warn(
-    'check',
-    `${text}.${failing}`,
-    `Mend it first: a check that already fails is only flagged in each round. ${see}`,
-  );
-}
+import { clip, oneLine } from '../../system/text.ts';
+import { checkFinding, type Tried } from './check-finding.ts';
+import { type Finding, fail, ok } from './finding.ts';
 
 export interface Watcher {
   /** A slow step begins. */
@@ -46,26 +20,64 @@ export interface Watcher {
   found(finding: Finding): void;
 }
 
-/** Tries the sandbox and, with `checks`, each check in it. */
-export async function trial(project: Project, checks: boolean, watcher: Watcher): Promise<void> {
-  const network = networkAllowed(project);
-  const logs = join(project.repo.vault, 'doctor');
-  const site: Site = { project, sandbox: workspaceSandbox(project.root, network), logs, turn: null };
-  rmSync(logs, { recursive: true, force: true });
+export interface TrialOptions {
+  /** When the trial has to be over, as `Date.now()` gives it. */
+  deadline?: number;
+  /** May put another trial in the place of a check's own. `again` tries a command in the same way. */
+  improve?(tried: Tried, again: (run: string) => Promise<Tried>): Promise<Tried>;
+}
+
+export function trialSite(project: Project): Site {
+  const sandbox = workspaceSandbox(project.root, networkAllowed(project));
+  return { project, sandbox, logs: join(project.repo.vault, 'doctor'), turn: null };
+}
+
+export async function tryCommand(site: Site, command: Command, deadline = Number.POSITIVE_INFINITY): Promise<Tried> {
+  const timeout = Math.min(command.timeout, Math.max(1, Math.ceil((deadline - Date.now()) / 1000)));
+  const result = await runCommand(site, { ...command, timeout });
+  const log = join(site.logs, result.log);
+  return {
+    result,
+    tests: loadTests(site.logs, result),
+    output: ifPresent(() => readFileSync(log, 'utf8')) ?? '',
+    log,
+    cutShort: result.outcome === 'timeout' && timeout < command.timeout,
+  };
+}
+
+async function sandboxFinding(site: Site): Promise<Finding> {
   const probe = await runCommand(site, { kind: 'check', name: 'sandbox', run: 'exit 0', dir: '', timeout: 60 });
-  if (probe.outcome !== 'pass') {
-    const text = `Codex's sandbox does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`;
-    watcher.found(
-      fail('sandbox', text, 'Try `codex sandbox -- git --version`. On Linux it needs bubblewrap and user namespaces.'),
-    );
-    return;
-  }
-  watcher.found(ok('sandbox', "Codex's sandbox starts."));
+  if (probe.outcome === 'pass') return ok('sandbox', "Codex's sandbox starts.");
+  const text = `Codex's sandbox does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`;
+  return fail(
+    'sandbox',
+    text,
+    'Try `codex sandbox -- git --version`. On Linux it needs bubblewrap and user namespaces.',
+  );
+}
+
+/** Tries the sandbox and, with `checks`, each check in it. */
+export async function trial(
+  project: Project,
+  checks: boolean,
+  watcher: Watcher,
+  { deadline, improve }: TrialOptions = {},
+): Promise<Tried[]> {
+  const site = trialSite(project);
+  rmSync(site.logs, { recursive: true, force: true });
+  const sandbox = await sandboxFinding(site);
+  watcher.found(sandbox);
   const { policy } = readPolicy(project.root);
-  for (const command of checks && policy ? checkCommands(project, policy) : []) {
-    watcher.starting(`Running \`${clip(oneLine(command.run), 100)}\` in the sandbox`);
-    const result = await runCommand(site, command);
-    const log = join(logs, result.log);
-    watcher.found(judgeCheck(result, ifPresent(() => readFileSync(log, 'utf8')) ?? '', log, network));
+  const all: Tried[] = [];
+  for (const command of checks && policy && sandbox.status === 'ok' ? checkCommands(project, policy) : []) {
+    const attempt = (run: string) => {
+      watcher.starting(`Running \`${clip(oneLine(run), 100)}\` in the sandbox`);
+      return tryCommand(site, { ...command, run }, deadline);
+    };
+    const first = await attempt(command.run);
+    const tried = (await improve?.(first, attempt)) ?? first;
+    watcher.found(checkFinding(tried, networkAllowed(project)));
+    all.push(tried);
   }
+  return all;
 }

@@ -1,0 +1,93 @@
+// The trial of the checks that ends `init`, and what it offers on a terminal.
+import { LAYOUT } from '../codex/layout.ts';
+import { policyOf, readInstructions } from '../run/policy.ts';
+import type { Project } from '../run/project.ts';
+import { applyChanges, type Change, look } from '../setup/changes.ts';
+import { commitInstall } from '../setup/commit.ts';
+import { NETWORK_FINDING, shortCommand, type Tried, unloaded, unloadedText } from '../setup/doctor/check-finding.ts';
+import { type Finding, ok } from '../setup/doctor/finding.ts';
+import { type TrialOptions, trial } from '../setup/doctor/trial.ts';
+import { withSection } from '../setup/instructions-file.ts';
+import { withLoopback } from '../setup/loopback-config.ts';
+import { checkThatNeedsLoopback } from '../setup/loopback-need.ts';
+import { bestSpelling } from '../setup/spellings.ts';
+import { withKey } from '../setup/toml.ts';
+import { agrees } from './init-questions.ts';
+
+/** For a trial that nobody agreed to wait for. */
+const UNASKED_MS = 60_000;
+
+export interface TrialWishes {
+  asks: boolean;
+  /** Whether the loopback is still the dialogue's to offer. */
+  offersLoopback: boolean;
+  /** The commands that `init` chose itself, and so may spell differently. */
+  chosen: string[];
+  starting(what: string): void;
+  show(finding: Finding): void;
+}
+
+async function amend(project: Project, name: string, edit: (text: string) => string): Promise<void> {
+  const found = look(project, name);
+  const change: Change = { ...found, next: edit(found.text ?? '') };
+  // As a first installation, it would take the kit's own files for the user's.
+  await commitInstall({ ...project, installed: true }, [change], false);
+}
+
+async function respell(project: Project, own: Tried, better: Tried): Promise<Finding> {
+  const checks = policyOf(readInstructions(project.root)).checks.map(({ name, run }) => ({
+    name,
+    run: run === own.result.run ? better.result.run : run,
+  }));
+  await amend(project, LAYOUT.instructions, (text) => withSection(text, { checks, detect: () => checks }));
+  const flaw = unloaded(own).length > 0 ? `has ${unloadedText(own)}` : 'runs no test here';
+  return ok('check', `${shortCommand(own)} ${flaw}, so the check is now ${shortCommand(better)}.`);
+}
+
+async function tryOnce(project: Project, { asks, chosen, starting, show }: TrialWishes) {
+  const findings: Finding[] = [];
+  const found = (finding: Finding) => {
+    findings.push(finding);
+    if (finding.id !== 'sandbox' || finding.status !== 'ok') show(finding);
+  };
+  const options: TrialOptions = {
+    deadline: asks ? undefined : Date.now() + UNASKED_MS,
+    async improve(own, again) {
+      const best = chosen.includes(own.result.run) ? await bestSpelling(own, project.root, again) : own;
+      if (best !== own) found(await respell(project, own, best));
+      return best;
+    },
+  };
+  return { tried: await trial(project, true, { starting, found }, options), findings };
+}
+
+async function offerLoopback(project: Project, tried: Tried[], { starting, show }: TrialWishes): Promise<void> {
+  starting('Trying whether executors can run the checks too');
+  const needy = await checkThatNeedsLoopback(project, tried);
+  if (!needy) return;
+  const question = `${shortCommand(needy)} needs a loopback, which executors lack. Give Codex's sessions here a private one?`;
+  if (!(await agrees(question, false))) return;
+  await amend(project, LAYOUT.config, withLoopback);
+  show(LOOPBACK_GIVEN);
+}
+
+export const LOOPBACK_GIVEN = ok(
+  'loopback',
+  `Sessions here have a private loopback, unless started with \`-s\`. Its profile is in ${LAYOUT.config}, ` +
+    'and wins over the sandbox settings of anyone who trusts that file.',
+);
+
+/** Tries the checks. On a terminal it then offers the network or the loopback, if that is what one of them lacks. */
+export async function tryChecks(project: Project, wishes: TrialWishes): Promise<Finding[]> {
+  if (wishes.asks && !(await agrees("Try the checks in Codex's sandbox now?", true))) return [];
+  const { tried, findings } = await tryOnce(project, wishes);
+  if (!wishes.asks) return findings;
+  const lacksNetwork = findings.some(({ id }) => id === NETWORK_FINDING);
+  if (lacksNetwork && (await agrees('Let checks use the network? Agents write the code that checks run.', false))) {
+    const settings = look(project, LAYOUT.settings);
+    applyChanges([{ ...settings, next: withKey(settings.text ?? '', 'network', true) }]);
+    return (await tryOnce(project, wishes)).findings;
+  }
+  if (wishes.offersLoopback) await offerLoopback(project, tried, wishes);
+  return findings;
+}

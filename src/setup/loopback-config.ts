@@ -1,0 +1,85 @@
+// What `init --loopback` adds to `.codex/config.toml`. Like the hook entries, it is known by what it is.
+import { LAYOUT } from '../codex/layout.ts';
+import { hasOurProxy, LOOPBACK_PROFILE, selectsLoopback } from '../codex/session-loopback.ts';
+import type { Span } from '../run/section.ts';
+import { InputError } from '../system/errors.ts';
+import { parseConfig } from './config-file.ts';
+import { appendBlock, cutBlock } from './splice.ts';
+import { canonical, isTable, pathOf, statementsOf, type Table, withKey } from './toml.ts';
+
+const KEY = 'default_permissions';
+const COMMENT = '# lh-codex-kit:loopback (`init --no-loopback` removes these two tables and `default_permissions`)';
+/** Without `allow_local_binding`, Codex sends a command's requests for its own server to the proxy, which refuses them. */
+const BLOCK = `${COMMENT}
+[permissions.${LOOPBACK_PROFILE}]
+extends = ":workspace"
+network = { enabled = true, allow_local_binding = true }
+
+[features.network_proxy]
+enabled = true
+`;
+
+/** All in a config that is not the loopback's. */
+function theirs({ [KEY]: _, permissions, features, ...rest }: Table): string {
+  const without = (table: unknown, key: string) => ({ ...(isTable(table) ? table : {}), [key]: undefined });
+  return canonical([rest, without(permissions, LOOPBACK_PROFILE), without(features, 'network_proxy')]);
+}
+
+/** The edit, if it parses, does its job and leaves all else as it was. */
+function checked(before: Table, edit: () => string | undefined, done: (after: Table) => boolean) {
+  try {
+    const text = edit();
+    const after = parseConfig(text);
+    return theirs(after) === theirs(before) && done(after) ? { text } : undefined;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+export function withLoopback(text: string): string {
+  const config = parseConfig(text);
+  if (selectsLoopback(config)) return text;
+  const edit = () => appendBlock(withKey(text, KEY, LOOPBACK_PROFILE), BLOCK);
+  const edited = checked(config, edit, (after) => selectsLoopback(after) && hasOurProxy(after))?.text;
+  if (edited) return edited;
+  throw new InputError(
+    `${LAYOUT.config} sets \`features\` or \`permissions\` with \`=\`, and TOML lets nothing be added to such a value. ` +
+      'Rewrite it with a [header], then try again.',
+  );
+}
+
+/** The runs of lines that are the loopback's. A proxy table that the user has changed is theirs. */
+function ourSpans(text: string, config: Table): Span[] {
+  const spans: Span[] = [];
+  let [inOurTable, inRun] = [false, false];
+  for (const statement of statementsOf(text).filter(({ kind }) => kind !== 'blank')) {
+    if (statement.kind === 'header') {
+      const table = pathOf(statement).slice(0, 2).join('.');
+      inOurTable =
+        table === `permissions.${LOOPBACK_PROFILE}` || (table === 'features.network_proxy' && hasOurProxy(config));
+    }
+    const ours = statement.kind === 'comment' ? statement.text === COMMENT : inOurTable;
+    if (ours && inRun) (spans.at(-1) as Span).end = statement.end;
+    else if (ours) spans.push({ start: statement.start, end: statement.end });
+    inRun = ours;
+  }
+  return spans;
+}
+
+/** Once the user has selected a profile of their own, the tables stay: without the proxy, its network could be open. */
+export function withoutLoopback(text: string): string {
+  const config = parseConfig(text);
+  if (!selectsLoopback(config)) return text;
+  const edit = () => {
+    const cut = ourSpans(text, config).reduceRight((rest, span) => cutBlock(rest, span) ?? '', text);
+    return withKey(cut, KEY, undefined);
+  };
+  const isGone = ({ permissions }: Table) => !(isTable(permissions) && LOOPBACK_PROFILE in permissions);
+  const edited = checked(config, edit, isGone)?.text;
+  if (edited !== undefined) return edited;
+  throw new InputError(
+    `${LAYOUT.config} has the profile ${LOOPBACK_PROFILE} in a form that the kit does not edit. ` +
+      `Delete it, \`${KEY}\` and \`features.network_proxy\`, then try again.`,
+  );
+}

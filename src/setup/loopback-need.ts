@@ -1,0 +1,29 @@
+import { sandboxDenial } from '../audit/denied.ts';
+import { loopbackObstacle, loopbackProfile } from '../codex/session-loopback.ts';
+import type { Project } from '../run/project.ts';
+import type { Tried } from './doctor/check-finding.ts';
+import { trialSite, tryCommand } from './doctor/trial.ts';
+
+const PATIENCE_MS = 30_000;
+
+/**
+ * The first of these checks that works with the private loopback and not in an executor's sandbox, if `init --loopback`
+ * could mend that.
+ */
+export async function checkThatNeedsLoopback(project: Project, all: Tried[]): Promise<Tried | undefined> {
+  const site = trialSite(project);
+  const { fallback: sandbox } = site.sandbox;
+  if (!sandbox || loopbackProfile(project.root) || loopbackObstacle(project.root)) return undefined;
+  const deadline = Date.now() + PATIENCE_MS;
+  for (const tried of all.filter(({ result, output }) => result.outcome !== 'timeout' && !sandboxDenial(output))) {
+    const { kind, name, run, dir, timeout, report, outcome } = tried.result;
+    const { result, output } = await tryCommand(
+      { ...site, sandbox },
+      { kind, name, run, dir, timeout, report },
+      deadline,
+    );
+    if (result.outcome === 'pass') continue;
+    if (sandboxDenial(output) || (outcome === 'pass' && result.outcome === 'fail')) return tried;
+  }
+  return undefined;
+}
