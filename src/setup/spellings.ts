@@ -1,13 +1,14 @@
 // Other ways to start the same runner, for a check that `init` found and that does not work as it stands.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { onPath } from '../audit/probes/install.ts';
 import { hasRun } from '../audit/test-list.ts';
 import { type Tried, unloaded } from './doctor/check-finding.ts';
 
 /** `python -m` puts the project on Python's path, and a folder keeps examples and vendored tests out. */
 export function otherSpellings(run: string, dir: string): string[] {
   if (!/(^| )pytest$/.test(run)) return [];
-  const pythons = run.endsWith('-m pytest') ? [] : ['python', 'python3'];
+  const pythons = run.endsWith('-m pytest') ? [] : [onPath('python') ? 'python' : 'python3'];
   const starts = [run, ...pythons.map((python) => run.replace(/pytest$/, `${python} -m pytest`))];
   const folders = ['tests', 'test'].filter((folder) => existsSync(join(dir, folder)));
   // With two folders, either one would leave the other's tests out.
