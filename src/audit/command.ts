@@ -7,6 +7,7 @@ import { supervise } from '../system/supervised.ts';
 import { withCache } from './cache.ts';
 import { outputEvidence, testEvidence } from './evidence.ts';
 import { openLog } from './log.ts';
+import { addedPackages } from './packages.ts';
 import { probeFault } from './probes/fault.ts';
 import { probeEnv, reportingEnv, unprobedEnv } from './probes/install.ts';
 import { type Collected, collect, OWN_REPORT, WRITABLE } from './reports/collect.ts';
@@ -61,9 +62,15 @@ async function runOnce(
   const reports = temporaryFolder(repo.vault, 'reports');
   try {
     const { output, stderr, ...ending } = await withCache(repo.vault, 'cache', (cache) => {
-      const places = { GOCACHE: join(cache, 'go'), LH_PROBE_CACHE: cache, LH_REPORT: join(reports, OWN_REPORT) };
+      const places = {
+        GOCACHE: join(cache, 'go'),
+        UV_CACHE_DIR: join(cache, 'uv'),
+        LH_PROBE_CACHE: cache,
+        LH_REPORT: join(reports, OWN_REPORT),
+      };
       return execute(site, command.timeout, log, {
         command: command.run,
+        prelude: addedPackages(repo.vault),
         cwd: join(root, command.dir),
         env: {
           ...ENV,

@@ -9,6 +9,8 @@ export function quote(text: string): string {
 
 export interface ShellScript {
   command: string;
+  /** POSIX shell code that runs first. */
+  prelude?: string;
   cwd: string;
   env: Record<string, string>;
   /** More variables, set only if the shell can create this file. */
@@ -18,7 +20,7 @@ export interface ShellScript {
 }
 
 /** The user's own shell where it speaks POSIX, since that is the one a model tries its commands in. */
-export function shellArgv({ command, cwd, env, ifWritable, greeting }: ShellScript): string[] {
+export function shellArgv({ command, prelude, cwd, env, ifWritable, greeting }: ShellScript): string[] {
   const assign = (variables: Record<string, string>) =>
     Object.entries(variables).map(([name, value]) => `${windows ? '$env:' : 'export '}${name}=${quote(value)}`);
   const more = ifWritable ? [{ file: quote(ifWritable.file), set: assign(ifWritable.env).join('; ') }] : [];
@@ -35,6 +37,7 @@ export function shellArgv({ command, cwd, env, ifWritable, greeting }: ShellScri
   const preferred = process.env.SHELL ?? '';
   const script = [
     `echo ${quote(greeting)} >&2; exec 2>&1; cd ${quote(cwd)} || exit 126`,
+    ...(prelude ? [prelude] : []),
     ...assign(env),
     ...more.map(({ file, set }) => `if (true >${file}) 2>/dev/null; then ${set}; fi`),
     // Otherwise only the last of several lines would count.

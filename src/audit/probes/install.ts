@@ -5,9 +5,10 @@ import { quote } from '../../system/shell.ts';
 import { JEST_REPORTER, PRELOAD, VITEST_REPORTER } from './node.ts';
 import { PYTEST_PLUGIN } from './pytest.ts';
 import { REPORT } from './report.ts';
+import { SHARE } from './share.ts';
 import { TOOLCHAIN } from './toolchain.ts';
 
-const onPath = (program: string): boolean =>
+export const onPath = (program: string): boolean =>
   (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));
 
 const preloadOption = (folder: string): string => `--require ${JSON.stringify(join(folder, 'preload.cjs'))}`;
@@ -34,6 +35,7 @@ function filesOf(folder: string): Record<string, string> {
     'preload.cjs': PRELOAD,
     'jest.cjs': JEST_REPORTER,
     'vitest.cjs': VITEST_REPORTER,
+    'share.cjs': SHARE,
     'toolchain.cjs': TOOLCHAIN,
     'python/lh_probe.py': PYTEST_PLUGIN,
     'python/lh_probe-1.dist-info/METADATA': 'Metadata-Version: 2.1\nName: lh-probe\nVersion: 1\n',
@@ -64,6 +66,8 @@ function install(vault: string): string {
   }
   return folder;
 }
+
+export const shareScript = (vault: string): string => join(install(vault), 'share.cjs');
 
 const joined = (separator: string, ...parts: (string | undefined)[]) => parts.filter(Boolean).join(separator);
 
