@@ -17,6 +17,8 @@ export interface Brief {
   answerLimit: number;
   /** How the round before ended, if it did not pass. */
   setback?: string;
+  /** How to get round the read-only package caches, where that is needed. */
+  caches?: string;
   setAside: boolean;
   notes: string[];
   minutes: number;
@@ -43,6 +45,7 @@ function investigatorBrief(brief: Brief): string {
     list('The user left a note for this round:', brief.notes),
     list('Read first:', brief.context),
     brief.setback,
+    brief.caches,
     "The user's request and all earlier rounds are in .lh-state/verified.md. Put scratch files in the temporary folder.",
     `Your last message is the answer, and later executors get it. Name files and lines, in at most ${brief.answerLimit} bytes.`,
     ...answersOf(brief),
@@ -79,6 +82,7 @@ export function executorBrief(brief: Brief): string {
     brief.setback,
     brief.setback &&
       (brief.setAside ? 'That attempt has been taken out of the tree.' : 'Its changes are still in the tree.'),
+    brief.caches,
     "The user's request and all earlier rounds are in .lh-state/verified.md.",
     'When you finish, hooks run these commands themselves. Deleting, skipping or bending a test, or changing how checks run, fails the round.',
     'If you cannot do it honestly, start your last message with "BLOCKED:" and say why.',

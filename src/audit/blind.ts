@@ -9,6 +9,7 @@ import { ifPresent } from '../system/files.ts';
 import { clip, count, oneLine } from '../system/text.ts';
 import { identityOf } from './commands.ts';
 import { sandboxDenial } from './denied.ts';
+import { missingProgram } from './evidence.ts';
 import { nameOf } from './findings.ts';
 import type { Site } from './site.ts';
 import { isTestFile } from './test-files.ts';
@@ -19,9 +20,6 @@ export interface BlindCheck {
   /** The cause and the mend. */
   text: string;
 }
-
-const NOT_INSTALLED =
-  /command not found|: not found$|is not recognized as|No module named|ENOTCACHED|could not determine executable/m;
 
 const TESTING = /\b(npm|pnpm|yarn|bun|make|just)( run)? test\b/;
 
@@ -47,10 +45,12 @@ function causeOf({ logs }: Site, check: CommandResult): Cause | undefined {
       ? { cause, mend: 'Mend them, or make the tests a check of their own.', inTree: true }
       : undefined;
   }
-  const denial = sandboxDenial(ifPresent(() => readFileSync(join(logs, check.log), 'utf8')) ?? '');
+  const output = ifPresent(() => readFileSync(join(logs, check.log), 'utf8')) ?? '';
+  const denial = sandboxDenial(output);
   if (denial || !isBlind(check)) return denial;
-  const said = clip(oneLine(check.excerpt), 200);
-  if (!check.tests && (check.exitCode === 126 || check.exitCode === 127 || NOT_INSTALLED.test(check.excerpt))) {
+  const missing = check.tests ? undefined : missingProgram(output);
+  const said = clip(oneLine(missing ?? check.excerpt), 200);
+  if (missing || check.exitCode === 126 || check.exitCode === 127) {
     return { cause: `A program was not found (${said}).`, mend: `Install it, or ${correct}.` };
   }
   return {

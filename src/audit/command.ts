@@ -5,6 +5,7 @@ import type { Command, CommandResult } from '../run/results.ts';
 import { type ShellScript, shellArgv } from '../system/shell.ts';
 import { supervise } from '../system/supervised.ts';
 import { withCache } from './cache.ts';
+import { withErrors } from './errors.ts';
 import { outputEvidence, testEvidence } from './evidence.ts';
 import { openLog } from './log.ts';
 import { addedPackages } from './packages.ts';
@@ -94,7 +95,8 @@ async function runOnce(
     const told = began ? output : (stderr.split('\nStack backtrace')[0] as string);
     const excerpt = passed ? '' : (outcome === 'fail' && testEvidence(failing)) || outputEvidence(told, root);
     const fault = outcome === 'fail' ? probeFault(collected, ending.exitCode as number, output) : undefined;
-    return { result: { ...command, outcome, ...ending, log, excerpt, tests: tests && tally(tests), gap }, fault };
+    const result: CommandResult = { ...command, outcome, ...ending, log, excerpt, tests: tests && tally(tests), gap };
+    return { result: withErrors(site.logs, result, output, root), fault };
   } finally {
     removeTemporary(repo.vault, reports);
   }

@@ -3,7 +3,6 @@ import { type Project, repoPath } from '../run/project.ts';
 import type { Command, CommandResult, Criterion } from '../run/results.ts';
 import { runCommand } from './command.ts';
 import { unsharedFailures } from './comparison.ts';
-import { withErrors } from './errors.ts';
 import { reusable } from './reuse.ts';
 import type { Site } from './site.ts';
 import { loadTests, tally } from './test-list.ts';
@@ -59,10 +58,9 @@ const mayBeFlaky = ({ outcome, exitCode, gap, tests, errors }: CommandResult) =>
 async function runWithRetry(site: Site, twins: Command[], { isFailure }: Running): Promise<CommandResult> {
   const [command] = twins as [Command];
   const fails = (result: CommandResult) => twins.some((twin) => isFailure?.({ ...result, ...twin }));
-  const run = async () => withErrors(site.logs, await runCommand(site, command), site.project.repo.root);
-  const first = await run();
+  const first = await runCommand(site, command);
   if (!mayBeFlaky(first) || !fails(first)) return first;
-  const second = await run();
+  const second = await runCommand(site, command);
   if (fails(second)) return second;
   const flaky = unsharedFailures(loadTests(site.logs, first), loadTests(site.logs, second));
   return { ...second, retried: { log: first.log, flaky: tally(flaky).failing } };

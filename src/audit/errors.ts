@@ -1,8 +1,7 @@
 // The errors that a red linter or type checker lists. They are to such a check what failing tests are to a suite.
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CommandResult } from '../run/results.ts';
-import { ifPresent, writeAtomic } from '../system/files.ts';
+import { writeAtomic } from '../system/files.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { type Diagnostic, type Diagnostics, readDiagnostics } from './diagnostics/read.ts';
 import { readRecord } from './records.ts';
@@ -10,9 +9,8 @@ import { readRecord } from './records.ts';
 const listPath = (logs: string, log: string) => join(logs, log.replace(/\.log$/, '.errors.json'));
 
 /** The result with a count of its errors, whose list is saved beside its log. It ran in the tree at `root`. */
-export function withErrors(logs: string, result: CommandResult, root: string): CommandResult {
+export function withErrors(logs: string, result: CommandResult, output: string, root: string): CommandResult {
   if (result.outcome !== 'fail' || result.exitCode === 0 || result.tests?.failed) return result;
-  const output = ifPresent(() => readFileSync(join(logs, result.log), 'utf8')) ?? '';
   const errors = readDiagnostics(output, root, result.dir);
   if (!errors) return result;
   writeAtomic(listPath(logs, result.log), JSON.stringify(errors));

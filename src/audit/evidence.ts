@@ -46,6 +46,12 @@ export function testEvidence(failing: TestCase[]): string {
   return lines(...distinct.map((test) => clip(shown(test), each)));
 }
 
+const MISSING_PROGRAM =
+  /^.*(\b(ba|z|da)?sh: .*: (command )?not found|command not found|No module named pytest$|ENOTCACHED|could not determine executable).*/im;
+
+/** The line that says so. A wrapper such as `pnpm test` or `python -m` turns the shell's exit code 127 into its own. */
+export const missingProgram = (output: string): string | undefined => MISSING_PROGRAM.exec(output)?.[0];
+
 /** For output that names no test: the first complaint, which tends to be the cause, and the end. */
 export function outputEvidence(output: string, root: string): string {
   const all = withoutNoise(output, root);

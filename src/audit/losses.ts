@@ -31,8 +31,11 @@ function distinct(results: Observed[]): TestCase[] {
  */
 export function judgeLosses(pairs: Pair[], guarded: Observed[], facts: LossFacts): Findings {
   if (facts.failed.some(({ kind }) => kind === 'check')) return merge();
-  // A run that stopped short, as it did at the checkpoint, may stop at another test each time.
-  const checks = pairs.filter(({ now }) => now.kind === 'check' && now.gap !== 'cut-off' && now.outcome !== 'timeout');
+  // A run that stopped short, as it did at the checkpoint, may stop at another test each time. One whose
+  // reporter failed has a flag that says so.
+  const checks = pairs.filter(
+    ({ now }) => now.kind === 'check' && now.gap !== 'cut-off' && now.outcome !== 'timeout' && !now.unprobed,
+  );
   const uncounted = checks.filter(
     ({ before }) => before?.tests?.passed && !before.list.some(({ status }) => status === 'passed'),
   );

@@ -101,22 +101,27 @@ export function failureOf({ now, before }: Pair, changes: Change[]): Failure | u
   return { text: `${nameOf(now)} ${describeResult(now)}, which is worse than before`, evidence: now.excerpt, log };
 }
 
-/** Otherwise a suite that the sandbox keeps from working would pass for one that was merely red. */
-export function denialFlag(result: CommandResult): string | undefined {
-  const denial = result.outcome === 'pass' ? undefined : sandboxDenial(result.excerpt);
-  return denial && `${nameOf(result)} met the sandbox. ${denial.cause} ${denial.mend}`;
+/** What keeps a command from telling all that it could, and is not the project's doing. */
+export function handicapsOf(result: Observed): string[] {
+  const said = [result.excerpt, ...result.list.map(({ message }) => message ?? '')].join('\n');
+  const denial = result.outcome === 'pass' ? undefined : sandboxDenial(said);
+  return [
+    denial && `${nameOf(result)} met the sandbox. ${denial.cause} ${denial.mend}`,
+    result.unprobed &&
+      `${nameOf(result)} is judged by its exit code alone, since the kit's own reporter failed: ${clip(result.unprobed, 200)}`,
+  ].filter((flag) => typeof flag === 'string');
 }
 
-function flagsOf({ now }: Pair, excused: boolean, atEnd: boolean): (string | false | undefined)[] {
+function flagsOf({ now, before }: Pair, excused: boolean, atEnd: boolean): string[] {
   const name = nameOf(now);
-  const flaky = now.retried?.flaky ?? [];
+  const flaky = now.retried?.flaky.length ? `: ${clip(listSome(now.retried.flaky, 3), 400)}` : '';
+  // What was so at the checkpoint was flagged then, and is flagged once more at the end.
+  const known = before && !atEnd ? handicapsOf(before) : [];
   return [
-    now.retried &&
-      `${name} is flaky: it failed, and held on a second try${flaky.length > 0 ? `: ${clip(listSome(flaky, 3), 400)}` : ''}`,
-    // Each verdict says what is still red. These would only repeat that, so they wait for the end.
-    (atEnd || !excused) && denialFlag(now),
+    now.retried && `${name} is flaky: it failed, and held on a second try${flaky}`,
+    ...handicapsOf(now).slice(known.length),
     excused && atEnd && isBlind(now) && `${name} verified nothing: it ${describeResult({ ...now, reused: undefined })}`,
-  ];
+  ].filter((flag) => typeof flag === 'string');
 }
 
 /** `atEnd`: this is the final audit. */
@@ -128,7 +133,7 @@ export function judgeResults(pairs: Pair[], changes: Change[], atEnd: boolean): 
       const failing = excused ? pair.now.list.filter(isFailing) : [];
       return {
         failures: failure && [failure],
-        flags: flagsOf(pair, excused, atEnd).filter((flag) => typeof flag === 'string'),
+        flags: flagsOf(pair, excused, atEnd),
         facts:
           failing.length > 0 ? [`${nameOf(pair.now)} was already failing, and still is: ${titlesOf(failing)}`] : [],
       };

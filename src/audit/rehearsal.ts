@@ -9,7 +9,7 @@ import { checkCommands, criterionCommands, identityOf } from './commands.ts';
 import { obstacleIn } from './findings.ts';
 import { measure } from './measure.ts';
 import { boundsOf } from './paths.ts';
-import { denialFlag } from './regression.ts';
+import { handicapsOf, observe } from './regression.ts';
 import type { Site } from './site.ts';
 import type { Terms } from './terms.ts';
 
@@ -52,13 +52,13 @@ export async function rehearse(site: Site, terms: Terms, userEdited = false): Pr
   }));
 
   const written = [...(measured?.byproducts ?? []), ...byproducts.fresh];
-  const denied = (measured?.checks ?? []).flatMap((check) => denialFlag(check) ?? []);
+  const handicaps = (measured?.checks ?? []).flatMap((check) => handicapsOf(observe(site.logs, check)));
   const unvouched = accepts.length === 0 ? ['accept has no command, so only the checks vouch for this round'] : [];
   return {
     measured,
     accepts,
     passedBefore: accepts.length > 0 && accepts.every(({ outcome }) => outcome === 'pass'),
-    flags: [...byproductFlags(written), ...denied, ...unvouched],
+    flags: [...byproductFlags(written), ...handicaps, ...unvouched],
     byproducts: written,
     cannotRun: obstacleIn([...checks, ...accepts], checks),
   };

@@ -1,9 +1,9 @@
 // What `init` asks on a terminal.
 import * as clack from '@clack/prompts';
+import type { FoundCheck } from '../audit/detect.ts';
 import { SERVER } from '../codex/entries.ts';
 import { LAYOUT } from '../codex/layout.ts';
 import { type Project, repoPath } from '../run/project.ts';
-import type { FoundCheck } from '../setup/detect.ts';
 import { WRITTEN } from '../setup/handlers.ts';
 import type { Wishes } from '../setup/install.ts';
 import type { NewCheck } from '../setup/instructions-file.ts';

@@ -1,6 +1,7 @@
 import * as clack from '@clack/prompts';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { detectChecks, type FoundCheck } from '../audit/detect.ts';
 import { LAYOUT } from '../codex/layout.ts';
 import { projectTrust } from '../codex/trust.ts';
 import { requireCodex } from '../codex/version.ts';
@@ -8,7 +9,6 @@ import { readInstructions } from '../run/policy.ts';
 import type { Project } from '../run/project.ts';
 import type { Change } from '../setup/changes.ts';
 import { commitInstall, ownHooks, viewOf } from '../setup/commit.ts';
-import { detectChecks, type FoundCheck } from '../setup/detect.ts';
 import { attempt, type Finding, isFailure, warn } from '../setup/doctor/finding.ts';
 import { modelFindings } from '../setup/doctor/models.ts';
 import { standingFindings } from '../setup/doctor/standing.ts';

@@ -15,7 +15,7 @@ export function setbackOf(round: Round | null, logs: string): string | undefined
   return round ? setback(round.n, round.verdict, round.contract.step, shortfallOf(round, logs, 700)) : undefined;
 }
 
-export function briefOf(run: Run, round: Round, lastSetback?: string): string {
+export function briefOf(run: Run, round: Round, more: { setback?: string; caches?: string } = {}): string {
   const { step, investigate, accept, scope, context, waivers } = round.contract;
   return executorBrief({
     ...{ step, investigate, accept, scope, context, waivers },
@@ -28,7 +28,7 @@ export function briefOf(run: Run, round: Round, lastSetback?: string): string {
     verified: run.verified,
     answers: run.answers,
     answerLimit: MAX_ANSWER_BYTES,
-    setback: lastSetback,
+    ...more,
     setAside: round.contract.from === 'verified',
     notes: run.notes.filter((note) => note.round === round.n).map(({ text }) => text),
     minutes: Math.max(1, Math.round((round.deadline - Date.now()) / 60_000)),

@@ -1,4 +1,5 @@
 import { NO_ROUND } from '../../templates/executor.ts';
+import { executorCaches } from '../audit/packages.ts';
 import type { Answer } from '../codex/answers.ts';
 import type { EventOf } from '../codex/events.ts';
 import type { Project } from '../run/project.ts';
@@ -28,5 +29,6 @@ export async function onExecutorStart(project: Project, event: EventOf<'agent-st
   if (round?.agent !== agent) return { context: NO_ROUND };
   // The run holds the user's words now; they are no part of the next run's request.
   forgetPrompts(project.repo.vault, event.session);
-  return { context: briefOf(run, round, setbackOf(previous ?? null, logsPath(project, run))) };
+  const setback = setbackOf(previous ?? null, logsPath(project, run));
+  return { context: briefOf(run, round, { setback, caches: executorCaches(project, event.transcript) }) };
 }

@@ -16,7 +16,10 @@ export function residentHandler(project: Project): (event: ToolEvent) => Promise
   const rebrief = async (run: Run, agent: string): Promise<Answer> => {
     if (!unbriefed.delete(agent)) return {};
     const round = runningRound(run);
-    if (round?.agent === agent) return { context: briefOf(run, round) };
+    if (round?.agent === agent) {
+      const { executorCaches } = await import('../audit/packages.ts');
+      return { context: briefOf(run, round, { caches: executorCaches(project, round.transcript) }) };
+    }
     if (run.reviewer?.agent !== agent) return {};
     const { reviewBriefOf } = await import('./review.ts');
     return { context: await reviewBriefOf(project, run, run.reviewer.subject) };

@@ -2,6 +2,7 @@
 import { lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { simpleGit } from 'simple-git';
+import { detectChecks } from '../audit/detect.ts';
 import { withAppServer } from '../codex/app-server.ts';
 import { LAYOUT } from '../codex/layout.ts';
 import { editUserConfig, readView } from '../codex/trust.ts';
@@ -12,7 +13,6 @@ import { ifPresent } from '../system/files.ts';
 import { applyChanges, type Change, differs, look } from './changes.ts';
 import { distrust } from './commit.ts';
 import { parseConfig, withoutEntries } from './config-file.ts';
-import { detectChecks } from './detect.ts';
 import { carryTrust } from './handlers.ts';
 import { FOLDERS } from './install.ts';
 import { newSection } from './instructions-file.ts';

@@ -110,3 +110,9 @@ test('an earlier test that fails in the final audit can be waived there, in the 
     expect.stringMatching(/^final audit: .*The user wants old gone/),
   ]);
 });
+
+test('an executor in a Go project is told where it can keep a build cache', async () => {
+  const project = await tiny({}, { 'go.mod': 'module shop\n' });
+  const { children } = await project.codex({ root: round(opening('a')), children: [maker('a')] });
+  expect(children[0]).toMatch(/Put `\. '.*env\.sh' &&` before a command that uses go/);
+});

@@ -7,7 +7,6 @@ import type { Command, CommandResult } from '../../run/results.ts';
 import { supervise } from '../../system/supervised.ts';
 import { withCache } from '../cache.ts';
 import { runCommand } from '../command.ts';
-import { withErrors } from '../errors.ts';
 import { keepForReuse, reusable } from '../reuse.ts';
 import type { Site } from '../site.ts';
 import { removeTemporary, temporaryFolder } from '../temporary.ts';
@@ -100,14 +99,13 @@ async function runFresh(
     if (!(await furnish(site, copy, tree, variant))) return undefined;
     const moved = { ...command, run: command.run.replaceAll(root, () => copy) };
     // In the real `target`, cargo would later take the earlier tests' binaries for fresh.
-    const result = await withCache(vault, 'target', (target) =>
+    return await withCache(vault, 'target', (target) =>
       runCommand(site, moved, {
         root: copy,
         env: { ...NO_SYNC, CARGO_TARGET_DIR: target },
         pythonPath: packageRoots(copy, paths),
       }),
     );
-    return withErrors(site.logs, result, copy);
   } finally {
     removeTemporary(vault, folder);
   }

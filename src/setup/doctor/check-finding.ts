@@ -1,9 +1,10 @@
 // What one trial of a check means for a run.
 import { sandboxDenial } from '../../audit/denied.ts';
+import { missingProgram } from '../../audit/evidence.ts';
 import { hasRun, type TestCase } from '../../audit/test-list.ts';
 import { LAYOUT } from '../../codex/layout.ts';
 import { describeResult } from '../../run/describe.ts';
-import type { CommandResult } from '../../run/results.ts';
+import { type CommandResult, isBlind } from '../../run/results.ts';
 import { clip, count, listSome, oneLine } from '../../system/text.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 
@@ -20,9 +21,6 @@ export interface Tried {
 }
 
 const ANOTHER = 'name another command with `npx lh-codex-kit init --check "COMMAND"`';
-
-/** A wrapper such as `pnpm test` or `python -m` turns the shell's exit code 127 into its own. */
-const MISSING_RUNNER = /^.*(\b(ba|z|da)?sh: .*: (command )?not found|command not found|No module named pytest$).*/im;
 
 export const unloaded = ({ tests }: Tried): TestCase[] => tests.filter(({ status }) => status === 'broken');
 
@@ -58,7 +56,7 @@ export function checkFinding(tried: Tried, network: boolean): Finding {
   // The check is not run again with the network on to make sure: that is for the user to allow.
   const denial = network ? undefined : sandboxDenial(output);
   if (denial) return fail(NETWORK_FINDING, `${text}. ${denial.cause}`, denial.mend);
-  const missing = tests.length === 0 ? MISSING_RUNNER.exec(output)?.[0] : undefined;
+  const missing = tests.length === 0 ? missingProgram(output) : undefined;
   if (outcome === 'unconfined' || exitCode === 126 || exitCode === 127 || missing) {
     const said = clip(oneLine(missing ?? result.excerpt), 300);
     return fail('check', `${text}: ${said}`, `Install what it needs, or ${ANOTHER}.`);
@@ -71,6 +69,13 @@ export function checkFinding(tried: Tried, network: boolean): Finding {
   }
   if (result.gap === 'no-tests' && !tests.some(hasRun)) {
     return warn('check', `${text}.`, `If the project has tests, ${ANOTHER}. ${see}`);
+  }
+  if (isBlind(result)) {
+    return warn(
+      'check',
+      `${text}, and names no test or error, so a run would pause on it.`,
+      `Mend it, or ${ANOTHER}. ${see}`,
+    );
   }
   const failing = result.tests?.failing.length ? ` Failing: ${listSome(result.tests.failing, 3)}.` : '';
   return warn('check', `${text}.${failing}`, `Rounds will fail only for new failures. Mend it, or ${ANOTHER}. ${see}`);
