@@ -1,0 +1,73 @@
+// Replays a clone's commits as rounds through the real Codex, and has the oracle judge each verdict.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { installTarball } from '../../support/package.ts';
+import { acceptFor } from './accept.ts';
+import { type Class, classOf } from './classes.ts';
+import { scratchClone } from './clone.ts';
+import type { Commit } from './history.ts';
+import { type Checks, installAt } from './installation.ts';
+import { Oracle, type Truth } from './oracle.ts';
+import { type Attempt, ReplayedRun, type RunRecord } from './runs.ts';
+
+export interface Plan {
+  repo: string;
+  /** At least one, and none that is empty. */
+  commits: Commit[];
+  tarball: string;
+  /** For `init --check`. */
+  checks: string[];
+  oracleFile?: string;
+  oracleOnly?: boolean;
+}
+
+export interface Row extends Commit {
+  accept: string[];
+  truth: Truth;
+  rounds: Attempt[];
+  class: Class;
+}
+
+export interface Replay {
+  clone: string;
+  commits: Row[];
+  runs: (RunRecord & { baseline: string; checks: Checks })[];
+}
+
+/** `onRow` is called as each commit is done, with all that is known so far. */
+export async function replay(plan: Plan, onRow: (row: Row, result: Replay) => void = () => {}): Promise<Replay> {
+  const temporary = mkdtempSync(join(tmpdir(), 'lh-replay-'));
+  const tidy = () => rmSync(temporary, { recursive: true, force: true, maxRetries: 3 });
+  process.once('exit', tidy);
+  const pending = [...plan.commits];
+  const clone = () => scratchClone(plan.repo, (plan.commits[0] as Commit).parent, temporary);
+  let run: ReplayedRun | undefined;
+  try {
+    const project = clone();
+    await installTarball(project, plan.tarball);
+    const oracle = new Oracle(plan.repo, clone, plan.oracleFile);
+    const result: Replay = { clone: project.repo, commits: [], runs: [] };
+    while (pending[0]) {
+      const baseline = pending[0].parent;
+      const checks = await installAt(project, baseline, plan.checks);
+      run = plan.oracleOnly ? undefined : new ReplayedRun(project, checks);
+      for (let commit = pending.shift(); commit; commit = pending.shift()) {
+        const accept = acceptFor(plan.repo, commit, checks.suites);
+        const truth = await oracle.judge(commit, checks, accept);
+        const rounds = (await run?.replay(commit, accept)) ?? [];
+        const row = { ...commit, accept, truth, rounds, class: classOf(rounds[0], truth) };
+        result.commits.push(row);
+        onRow(row, result);
+        // Later rounds would be blamed for this one's work, so it becomes the baseline of a new run.
+        if (run && rounds.at(-1)?.verdict !== 'pass') break;
+      }
+      if (run) result.runs.push({ baseline, checks, ...(await run.end()) });
+    }
+    return result;
+  } finally {
+    await run?.leave();
+    process.off('exit', tidy);
+    tidy();
+  }
+}
