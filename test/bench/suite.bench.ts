@@ -48,7 +48,7 @@ function takeStarts(log: string): { whole: number; files: number } {
   return { whole: [...starts.values()].filter((files) => files === FILES).length, files: lines.length };
 }
 
-const oneFile = (n: number) => `npx mocha test/m${n}.test.js`;
+const oneFile = (n: number) => `npm test -- test/m${n}.test.js`;
 
 interface Case {
   name: string;
