@@ -99,15 +99,18 @@ export class Conversation {
     };
   }
 
-  /** Ends with `stop: done`, and has a reviewer pass the work if the kit asks for one. The time includes the review. */
-  async finish(): Promise<Ending> {
+  /**
+   * Ends with `stop: done`, and has a reviewer pass the work if the kit asks for one. The time includes the review.
+   * With `restate`, the manager writes `stop: done` again after the review.
+   */
+  async finish({ restate = false } = {}): Promise<Ending> {
     const audit = await this.play(...finish());
     if (!audit.told.includes('lh_reviewer')) {
       await this.leave();
       return { ...audit, reviewed: false };
     }
     this.nextChild([judgement('pass')]);
-    const rest = await this.play(...review(), say('Checks passed.'));
+    const rest = await this.play(...review(), ...(restate ? finish() : [say('Checks passed.')]));
     await this.leave();
     return { told: `${audit.told}\n${rest.told}`, seconds: audit.seconds + rest.seconds, reviewed: true };
   }

@@ -125,12 +125,12 @@ export class ReplayedRun {
       await this.leave();
       await kit(this.project, 'rollback', '--yes');
     }
-    const finish = async () => (await this.session()).finish();
+    const finish = async (restate = false) => (await this.session()).finish({ restate });
     const isComplete = async () => (await latestRun(this.project))?.status === 'complete';
     const ending = await finish();
     // A run that stays open after its review is a fault of the loop, which must not be put down to the audit.
     const askedTwice = ending.reviewed && !(await isComplete());
-    if (askedTwice) await finish();
+    if (askedTwice) await finish(true);
     const complete = await isComplete();
     const sections = (await kit(this.project, 'log')).split(/^(?=## )/m);
     const record = sections.findLast((section) => section.startsWith('## Final audit')) ?? '';
