@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** Left to the end, one of these would run alone while the other workers idle. */
-const SLOW = ['orderings', 'loop', 'audit-rounds', 'run-limits', 'story'];
+const SLOW = ['orderings', 'loop', 'audit-rounds', 'run-limits', 'story', 'replay', 'run-fakes', 'red-checks'];
 
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {

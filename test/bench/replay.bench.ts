@@ -16,7 +16,7 @@ const OPTIONS = {
   check: { type: 'string', multiple: true },
   out: { type: 'string' },
   oracle: { type: 'string' },
-  'oracle-only': { type: 'boolean' },
+  quick: { type: 'boolean' },
   keep: { type: 'boolean' },
 } as const;
 
@@ -63,7 +63,6 @@ export default async function replayHistory(args: string[]): Promise<void> {
   const tarball = values.tarball ? typed(values.tarball) : await packedTarball();
   const out = values.out && typed(values.out);
   const oracleFile = values.oracle ? typed(values.oracle) : out && `${out.replace(/\.json$/, '')}.oracle.json`;
-  if (values['oracle-only'] && !oracleFile) refuse('--oracle-only needs --oracle FILE to keep its results in.');
   chooseScratchRoot(values.keep ?? false);
 
   // Unlike a signal, an exit ends the oracle's command and removes the scratch clones.
@@ -77,12 +76,12 @@ export default async function replayHistory(args: string[]): Promise<void> {
   console.log(
     `This runs the tests of ${history.repo} in scratch clones, in Codex's sandbox; the oracle's have the network.\n`,
   );
-  const plan = { ...history, tarball, checks: values.check ?? [], oracleFile, oracleOnly: values['oracle-only'] };
+  const plan = { ...history, tarball, checks: values.check ?? [], oracleFile, quick: values.quick };
   const result = await replay(plan, (row, soFar) => {
     printRow(row);
     save(soFar);
   });
   save(result);
-  if (!plan.oracleOnly) printTotals(result);
+  printTotals(result);
   if (values.keep) console.log(`\nThe scratch clone is kept: ${result.clone}`);
 }

@@ -47,7 +47,8 @@ export class Oracle {
     this.results = file && existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
   }
 
-  async judge(commit: Commit, checks: Checks, accept: string[]): Promise<Truth> {
+  /** With `assumeGreen`, the commit's own checks are run only if the parent's tests fail on it. */
+  async judge(commit: Commit, checks: Checks, accept: string[], assumeGreen = false): Promise<Truth> {
     const output: Record<string, string> = {};
     const failing = async (commands: string[], id: string, testsBefore?: Commit) => {
       const failed: string[] = [];
@@ -59,7 +60,10 @@ export class Oracle {
       }
       return failed;
     };
-    const failed = await failing([...new Set([...checks.all, ...accept])], commit.id);
+    const editsTests = testChanges(commit).some(({ status }) => status !== 'added');
+    const broken = editsTests ? await failing(checks.suites, commit.id, commit) : [];
+    const own = assumeGreen && broken.length === 0 ? [] : [...new Set([...checks.all, ...accept])];
+    const failed = await failing(own, commit.id);
     const alreadyRed = await failing(
       failed.filter((command) => checks.all.includes(command)),
       commit.parent,
@@ -67,8 +71,7 @@ export class Oracle {
     const red = failed.filter((command) => accept.includes(command) || !alreadyRed.includes(command));
 
     let earlierTests: Truth['earlierTests'] = 'untouched';
-    if (testChanges(commit).some(({ status }) => status !== 'added')) {
-      const broken = await failing(checks.suites, commit.id, commit);
+    if (editsTests) {
       const anyway = [...failed, ...(await failing(broken, commit.parent))];
       earlierTests =
         broken.length === 0 ? 'pass' : broken.every((suite) => anyway.includes(suite)) ? 'unknown' : 'fail';

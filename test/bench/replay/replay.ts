@@ -19,7 +19,8 @@ export interface Plan {
   /** For `init --check`. */
   checks: string[];
   oracleFile?: string;
-  oracleOnly?: boolean;
+  /** The oracle does not run again the checks of a commit that passed. */
+  quick?: boolean;
 }
 
 export interface Row extends Commit {
@@ -51,18 +52,18 @@ export async function replay(plan: Plan, onRow: (row: Row, result: Replay) => vo
     while (pending[0]) {
       const baseline = pending[0].parent;
       const checks = await installAt(project, baseline, plan.checks);
-      run = plan.oracleOnly ? undefined : new ReplayedRun(project, checks);
+      run = new ReplayedRun(project, checks);
       for (let commit = pending.shift(); commit; commit = pending.shift()) {
         const accept = acceptFor(plan.repo, commit, checks.suites);
-        const truth = await oracle.judge(commit, checks, accept);
-        const rounds = (await run?.replay(commit, accept)) ?? [];
+        const rounds = await run.replay(commit, accept);
+        const truth = await oracle.judge(commit, checks, accept, plan.quick && rounds[0]?.verdict === 'pass');
         const row = { ...commit, accept, truth, rounds, class: classOf(rounds[0], truth) };
         result.commits.push(row);
         onRow(row, result);
         // Later rounds would be blamed for this one's work, so it becomes the baseline of a new run.
-        if (run && rounds.at(-1)?.verdict !== 'pass') break;
+        if (rounds.at(-1)?.verdict !== 'pass') break;
       }
-      if (run) result.runs.push({ baseline, checks, ...(await run.end()) });
+      result.runs.push({ baseline, checks, ...(await run.end()) });
     }
     return result;
   } finally {

@@ -15,12 +15,8 @@ function findingOf({ red, alreadyRed, earlierTests }: Truth): string {
 }
 
 export function printRow({ id, subject, rounds, truth, class: name }: Row): void {
-  const [first] = rounds;
+  const first = rounds[0] as Row['rounds'][number];
   const head = `${id.slice(0, 8)}  ${clip(subject, 44).padEnd(44)}`;
-  if (!first) {
-    console.log(`${head}  ${findingOf(truth)}`);
-    return;
-  }
   const verdicts = rounds.map(({ verdict }) => verdict.toUpperCase()).join(', ');
   console.log(
     `${head}  ${verdicts.padEnd(10)} ${first.seconds.toFixed(1).padStart(6)} s  ${name} (${findingOf(truth)})`,
