@@ -35,8 +35,8 @@ function binding({ earlier, request, followUps, done }: Recap): string {
   return lines(
     `The user's request, their ${parts} all bind you, and do not fit here. Before anything else, read all of them in .lh-state/verified.md. The request begins:`,
     clipBytes(quoted(request), 1200),
-    followUps.length > 0 && 'The latest follow-up begins:',
-    ...followUps.slice(-1).map((text) => clipBytes(quoted(text), 600)),
+    followUps.length > 0 && 'The follow-ups begin:',
+    clipBytes(lines(...followUps.map((text) => clipBytes(quoted(text), 300))), 1200),
   );
 }
 

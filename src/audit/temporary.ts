@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
@@ -11,6 +12,8 @@ const noteOn = (vault: string, folder: string) => join(notesIn(vault), `${basena
 /** Notes that this process has the folder, so that the next one clears it away if this one is killed. */
 export function holdTemporary(vault: string, folder: string): string {
   fs.mkdirSync(notesIn(vault), { recursive: true });
+  // A dead holder's note on this very name is about an earlier folder.
+  releaseTemporary(vault, folder);
   for (const name of fs.readdirSync(notesIn(vault)).filter((entry) => entry.endsWith('.json'))) {
     const note = readRecord<{ folder: string; holder: ProcessId }>(join(notesIn(vault), name));
     if (note && !isAlive(note.holder)) removeTemporary(vault, note.folder);
@@ -27,6 +30,21 @@ export function releaseTemporary(vault: string, folder: string): void {
 /** A new folder that sandboxed commands can write in, and so can an agent. */
 export function temporaryFolder(vault: string, purpose: string): string {
   return holdTemporary(vault, fs.mkdtempSync(join(fs.realpathSync.native(tmpdir()), `lh-${purpose}-`)));
+}
+
+/**
+ * The same, under the name that it had last time if that is free. Compilers key their caches by path, so in a folder
+ * with a new name every package would be built again.
+ */
+export function recurringFolder(vault: string, purpose: string): string {
+  const id = createHash('sha256').update(vault).digest('hex').slice(0, 10);
+  const folder = join(fs.realpathSync.native(tmpdir()), `lh-${purpose}-${id}`);
+  try {
+    fs.mkdirSync(folder, 0o700);
+  } catch {
+    return temporaryFolder(vault, purpose);
+  }
+  return holdTemporary(vault, folder);
 }
 
 function empty(folder: string): void {

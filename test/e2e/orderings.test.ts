@@ -175,7 +175,7 @@ test("a new session learns the run, the user's own edits join the baseline, and 
     root: [next({ stop: 'done' }), say('Done.'), ...round(step('b', { scope: ['a', 'b', 'wrong'] }))],
     children: [[write({ a: 'a', b: 'b' })]],
   });
-  const recap = /\[lh\] A run is open[\s\S]*every round\./.exec(session.requests[0].text)[0];
+  const recap = /\[lh\] A run is open[\s\S]*every finding/.exec(session.requests[0].text)[0];
   for (const part of [
     '> Make a and b.',
     '> Wait, a question first.',

@@ -9,7 +9,7 @@ import { withCache } from '../cache.ts';
 import { runCommand } from '../command.ts';
 import { keepForReuse, reusable } from '../reuse.ts';
 import type { Site } from '../site.ts';
-import { removeTemporary, temporaryFolder } from '../temporary.ts';
+import { recurringFolder, removeTemporary } from '../temporary.ts';
 import { planSharing } from './sharing.ts';
 import type { Variant } from './variant.ts';
 
@@ -93,7 +93,7 @@ async function runFresh(
   { tree, variant, paths }: Copy,
 ): Promise<CommandResult | undefined> {
   const { root, vault } = site.project.repo;
-  const folder = temporaryFolder(vault, 'copy');
+  const folder = recurringFolder(vault, 'copy');
   const copy = join(folder, basename(root));
   try {
     if (!(await furnish(site, copy, tree, variant))) return undefined;
