@@ -34,6 +34,7 @@ describe('the scratch copy', () => {
         evidence: expect.stringContaining('2 == 1'),
         log: expect.any(String),
         waiver: 'test/a.js',
+        tests: ['dist/a.test.js > rate'],
       },
     ]);
     expect(bench.read('dist/a.test.js')).toBe(source(2));

@@ -137,5 +137,7 @@ test.each([
 test.skipIf(!has('cargo'))("an executor cannot give the checks' Cargo a config", async () => {
   const bench = await Bench.of({});
   const planted = await asBriefed(bench, OPEN, 'touch "$CARGO_HOME/registry/a" && ! touch "$CARGO_HOME/config.toml"');
-  expect(planted).toMatch(/config\.toml.*exit=0/);
+  // The two streams arrive in either order.
+  expect(planted).toMatch(/config\.toml.*Read-only file system/);
+  expect(planted).toContain('exit=0');
 });
