@@ -6,7 +6,7 @@ import { type Project, repoPath } from '../run/project.ts';
 import { checksOf, isUnfinished } from '../run/state.ts';
 import { listSome } from '../system/text.ts';
 import { checkCommands, criterionCommands } from './commands.ts';
-import { type Findings, merge } from './findings.ts';
+import type { Findings } from './findings.ts';
 import { pathMatcher } from './paths.ts';
 import { type Breach, findingsFrom, type Judgement } from './protection/breach.ts';
 import { Comparison, child } from './protection/comparison.ts';
@@ -28,7 +28,8 @@ export async function judgeProtection(
 ): Promise<Partial<Findings>> {
   const files = new Comparison(project.repo, terms.base.tree, tree, changes);
   const { breaches, flags } = await findBreaches(project, terms, files);
-  return merge(findingsFrom(project.repo, terms, breaches), { flags });
+  const found = findingsFrom(project.repo, terms, breaches);
+  return { ...found, flags: [...found.flags, ...flags] };
 }
 
 /** All that is wrong with the changes, before waivers. */

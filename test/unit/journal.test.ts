@@ -128,14 +128,14 @@ describe('a journal that cannot be read', () => {
       [withLines((rows) => rows.toSpliced(2, 1)), 'damaged at line 3'],
       [withLines((rows) => rows.toSpliced(2, 0, '\0\0\0')), 'damaged at line 3'],
       [() => '', 'damaged at line 1'],
-      [(text) => text.replace('"version":1', '"version":2'), 'has format 2'],
+      [(text) => text.replace(/"version":\d+/, '"version":99'), 'has format 99'],
     ];
     for (const [harm, message] of harms) {
       rewrite(() => harm(whole));
       await expect(run.record(said('more'))).rejects.toThrow(message);
       expect(readFileSync(path, 'utf8')).toBe(harm(whole));
     }
-    await expect(abandon(run.project)).rejects.toThrow('has format 2');
+    await expect(abandon(run.project)).rejects.toThrow('has format 99');
     expect(existsSync(run.project.store.damagedJournal(run.id))).toBe(false);
   });
 
