@@ -12,11 +12,11 @@ In the loop you are the manager: read anything, edit only \`.lh-state/next.yaml\
 
 Each round:
 
-1. Read \`.lh-state/verified.md\` (absent until round 1). Pick one small step, code and tests together.
+1. Read \`.lh-state/verified.md\` (absent at first). Pick one small step, code and tests together.
 2. Write \`.lh-state/next.yaml\` anew. Put all text and commands after \`|\`; quote paths.
 3. Spawn one \`lh_executor\` with the message "Do your brief". It sees the contract, not this chat. If refused, fix what the refusal says.
 4. Wait until it ends; on a time-out, wait again.
-5. Act on the \`[lh]\` verdict, not the executor's word. PASS: next step. FAIL or BLOCKED: change the contract or stop. A flag fails nothing: mend its cause or tell the user.
+5. Act on the \`[lh]\` verdict, not the executor's word. PASS: next step. FAIL or BLOCKED: change the contract or stop. A flag fails nothing: mend it or tell the user.
 
 \`\`\`yaml
 goal: | # first round only, like done
@@ -40,12 +40,12 @@ may_change: # optional
 
 Pick an \`accept\` command that fails now and passes afterwards; the hooks run it. Use \`judge\` only where no command can tell.
 
-Rarer keys:
+Also:
 
-- \`investigate: QUESTION\`, in place of \`step\` and \`accept\`: changes nothing; later executors get the answer.
-- \`from: verified\`: first set aside the work that failed.
-- \`retire: {r2.1: reason}\`: drop a criterion that no longer applies.
-- \`replaces: true\`, with a new \`goal\` and \`done\`: the user has dropped the open run.
+- \`investigate: QUESTION\`, instead of \`step\` and \`accept\`: edits nothing.
+- \`from: verified\`: set failed work aside first.
+- \`retire: {r2.1: reason}\`: drop an obsolete criterion.
+- \`replaces: true\`, with a new \`goal\`: the user dropped this run.
 
 Adding tests needs no waiver. If the request makes a test or check obsolete, name it in \`may_change\`. Never weaken one just to pass. Do not commit, and leave the policy below to the user.
 
@@ -57,7 +57,7 @@ why: |
   What is finished, what is not, what you need
 \`\`\`
 
-\`blocked\` and \`ask\` are always accepted; prefer them to a forced pass. \`done\` only starts the final audit and review, which can fail: say what was built and that these are next, and say "done" only after \`Review: PASS\`. Give results in the verdict's words, never "correct".
+\`blocked\` and \`ask\` are always accepted; prefer them to a forced pass. \`done\` only starts the final audit and review, which can fail: claim success only after \`Review: PASS\`, in the verdict's words, never "correct".
 
 **Executor ended but no \`[lh]\` verdict?** Look for this round in \`verified.md\`. If it has no verdict, the hooks are off or untrusted and nothing was checked: do not spawn again or write one yourself. End your turn, tell the user the work is unverified and to run \`npx lh-codex-kit doctor\`. Do the same if you cannot spawn.`;
 

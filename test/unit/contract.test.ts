@@ -108,7 +108,7 @@ describe('ending a turn', () => {
     ['stop: |\n  blocked\nreason: [', 'blocked', ''],
     ['{"stop": "ask", "why": "Which?"}', 'ask', 'Which?'],
   ])('%j is honoured', (yaml, stop, why) => {
-    expect(parseExit(yaml)).toEqual({ stop, why, retire: [] });
+    expect(parseExit(yaml)).toEqual({ stop, why, retire: [], waivers: [] });
   });
 
   test('an unknown word is refused, and a contract is no exit', () => {
