@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { sandboxDenial } from '../../src/audit/denied.ts';
 import { windowsCodex } from '../../src/codex/binary.ts';
 import { whyHidden } from '../../src/codex/instructions.ts';
 import { applyChanges } from '../../src/setup/changes.ts';
-import { DENIED_SOCKET } from '../../src/setup/doctor/trial.ts';
 import { scratch } from '../support/scratch.ts';
 import { contents } from '../support/setup.ts';
 
@@ -68,5 +68,5 @@ test.each([
   ["EPERM: operation not permitted, chmod 'a'", false],
   ['AssertionError: the socket was not closed', false],
 ])('the network is blamed for %j: %s', (output, blamed) => {
-  expect(DENIED_SOCKET.test(output)).toBe(blamed);
+  expect(sandboxDenial(output) !== undefined).toBe(blamed);
 });
