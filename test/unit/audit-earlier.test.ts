@@ -73,6 +73,21 @@ describe('the scratch copy', () => {
     expect(reasons).toEqual([expect.stringMatching(BENT)]);
   });
 
+  test('keeps the new test files that the script names, and still catches a bent one', async () => {
+    const script = (files) => ({ 'package.json': JSON.stringify({ scripts: { test: `node --test ${files}` } }) });
+    const bench = await of({
+      ...checking('npm test'),
+      ...script('test/a.test.js'),
+      ...rate(1),
+      'test/a.test.js': expecting(1),
+    });
+    const grown = { ...script('test/a.test.js test/b.test.js'), 'test/b.test.js': testOf('') };
+    const honest = await bench.round({ ...grown, 'test/a.test.js': `${expecting(1)}\n` });
+    expect([honest.reasons, honest.facts]).toEqual([[], [expect.stringContaining('no new failure')]]);
+    const bent = await bench.round({ ...grown, ...rate(2), 'test/a.test.js': expecting(2) });
+    expect(bent.reasons).toEqual([expect.stringMatching(BENT)]);
+  });
+
   test('is called inconclusive when even the new tests fail in it', async () => {
     const needsGit = testOf("require('node:fs').statSync('.git');");
     const bench = await of({ ...checking('node --test'), 'test/a.test.js': needsGit });

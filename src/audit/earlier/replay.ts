@@ -46,9 +46,11 @@ function shortfall(copy: Observed, { now }: Pair): TestCase[] {
   const failing = unsharedFailures(copy.list, now.list);
   if (failing.length > 0 || copy.outcome === 'pass') return failing;
   if (!now.tests) return now.outcome === 'pass' ? [WHOLE] : [];
-  // A criterion may name a test that is new, and a coverage threshold may need the new tests.
+  // A criterion may name a test that is new, there may have been no test yet, and a coverage threshold may need the new tests.
   const stopped =
-    copy.outcome !== 'fail' || copy.gap === 'cut-off' || (now.kind === 'check' && (copy.gap || !copy.tests));
+    copy.outcome !== 'fail' ||
+    copy.gap === 'cut-off' ||
+    (now.kind === 'check' && (copy.gap === 'no-report' || !copy.tests));
   return stopped && !now.gap ? [WHOLE] : [];
 }
 
@@ -88,11 +90,19 @@ async function replayCommand(replay: Replay, pair: Pair, focus: Focus): Promise<
     );
     return result && observe(site.logs, result);
   };
-  const variant = (following: boolean) => earlierVariant(files, (path) => waivers.coversPath(path), following);
+  const added = files.filter(({ isTest, before }) => isTest && !before).map(({ path }) => path);
+  let kept: string[] = [];
+  const variant = (following: boolean) =>
+    earlierVariant(files, (path) => waivers.coversPath(path) || kept.includes(path), following);
   const unexcused = (copy: Observed) => shortfall(copy, pair).filter((test) => !isExcused(test, pair, replay));
   const doubt = (text: string) => ({ doubts: [text] });
 
-  const first = await run(variant(false));
+  let first = await run(variant(false));
+  // A script that lists its test files does not start without those that were added to it.
+  if (first?.list.length === 0 && added.some((path) => first?.excerpt.includes(posix.basename(path)))) {
+    kept = added;
+    first = await run(variant(false));
+  }
   if (!first || !focus.reached(first)) return doubt('no scratch copy could be made');
   const suspects = unexcused(first);
   if (suspects.length === 0) {
