@@ -1,14 +1,14 @@
 // The command hook: Codex starts it once for each loop event.
 import { text } from 'node:stream/consumers';
-import { formatAnswer } from '../src/codex/answers.ts';
-import { isSessionStart, parseEvent } from '../src/codex/events.ts';
-import { handle } from '../src/loop/dispatch.ts';
-import { answerFault } from '../src/loop/fault.ts';
+import { formatAnswer } from '../src/hosts/codex/answers.ts';
+import { isSessionStart, parseEvent } from '../src/hosts/codex/events.ts';
+import { handle } from '../src/loop/session/dispatch.ts';
+import { answerFault } from '../src/loop/session/fault.ts';
 import { NOTICE } from '../src/loop/notices.ts';
-import { withinLimit } from '../src/loop/overflow.ts';
-import { attendRunner } from '../src/loop/runner-mode.ts';
+import { withinLimit } from '../src/loop/session/overflow.ts';
+import { attendRunner } from '../src/loop/session/runner-mode.ts';
 import { findProject, type Project } from '../src/run/project.ts';
-import { recordPulse } from '../src/run/pulse.ts';
+import { recordPulse } from '../src/run/hook-log.ts';
 import { leaveWithParent } from '../src/system/liveness.ts';
 
 async function main(): Promise<string> {

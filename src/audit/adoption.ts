@@ -1,16 +1,16 @@
-import { type Check, DEFAULT_TIMEOUT } from '../run/policy.ts';
+import { type Check, DEFAULT_TIMEOUT } from '../run/input/policy.ts';
 import type { Project } from '../run/project.ts';
 import type { CommandResult } from '../run/results.ts';
 import { checksOf } from '../run/state.ts';
 import { attempt } from '../system/errors.ts';
-import type { Byproducts } from './byproducts.ts';
-import { checkCommands } from './commands.ts';
+import type { Byproducts } from './judge/byproducts.ts';
+import { checkCommands } from './execute/commands.ts';
 import { detectChecks, type FoundCheck } from './detect.ts';
 import { runsNoTests } from './earlier/choice.ts';
-import { measure } from './measure.ts';
-import { keepForReuse } from './reuse.ts';
-import type { Site } from './site.ts';
-import type { Terms } from './terms.ts';
+import { measure } from './execute/measure.ts';
+import { keepForReuse } from './execute/reuse.ts';
+import type { Site } from './auditor.ts';
+import type { Terms } from './rules.ts';
 
 /** A manifest that does not parse has no command to give. */
 export function testCommandsOf({ root, repo }: Project): FoundCheck[] {

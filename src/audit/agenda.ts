@@ -3,14 +3,14 @@ import { followedBy } from '../run/criteria.ts';
 import type { Command, CommandResult, Criterion, Handover } from '../run/results.ts';
 import { checksOf } from '../run/state.ts';
 import { clip, oneLine } from '../system/text.ts';
-import { checkCommands, criterionCommands } from './commands.ts';
+import { checkCommands, criterionCommands } from './execute/commands.ts';
 import { runsNoTests } from './earlier/choice.ts';
 import { afterMoves, movesIn } from './earlier/moves.ts';
-import type { Site } from './site.ts';
-import type { Terms } from './terms.ts';
+import type { Site } from './auditor.ts';
+import type { Terms } from './rules.ts';
 import { filesAroundTests, isTestFile, mayHoldTests } from './test-files.ts';
 import { loadTests } from './test-list.ts';
-import { waiverForPath } from './waivers.ts';
+import { waiverForPath } from './judge/waivers.ts';
 
 /** What one audit runs. */
 export interface Agenda {

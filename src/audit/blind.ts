@@ -1,17 +1,17 @@
 // Checks that verify nothing: red from the start, with no test or error named, so that no new fault would show.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { LAYOUT } from '../codex/layout.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { pathsIn } from '../git/contents.ts';
-import { describeResult } from '../run/describe.ts';
+import { describeResult } from '../run/render/describe.ts';
 import { type Command, type CommandResult, isBlind } from '../run/results.ts';
 import { ifPresent } from '../system/files.ts';
 import { clip, count, oneLine } from '../system/text.ts';
-import { identityOf } from './commands.ts';
-import { sandboxDenial } from './denied.ts';
-import { missingProgram } from './evidence.ts';
-import { nameOf } from './findings.ts';
-import type { Site } from './site.ts';
+import { identityOf } from './execute/commands.ts';
+import { sandboxDenial } from './judge/denied.ts';
+import { missingProgram } from './judge/evidence.ts';
+import { nameOf } from './judge/findings.ts';
+import type { Site } from './auditor.ts';
 import { isTestFile } from './test-files.ts';
 import { isFailing, loadTests, titleOf } from './test-list.ts';
 

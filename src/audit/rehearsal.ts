@@ -1,17 +1,17 @@
 import { snapshot } from '../git/snapshot.ts';
 import { sameApartFrom } from '../git/trees.ts';
-import type { Measured } from '../run/events.ts';
+import type { Measured } from '../run/journal/events.ts';
 import type { CommandResult } from '../run/results.ts';
 import { checksOf } from '../run/state.ts';
-import { lessMended, runOnEarlier } from './baseline.ts';
-import { ANYWHERE, Byproducts, byproductFlags } from './byproducts.ts';
-import { checkCommands, criterionCommands, identityOf } from './commands.ts';
-import { obstacleIn } from './findings.ts';
-import { measure } from './measure.ts';
-import { boundsOf } from './paths.ts';
-import { handicapsOf, observe } from './regression.ts';
-import type { Site } from './site.ts';
-import type { Terms } from './terms.ts';
+import { lessMended, runOnEarlier } from './earlier/checks.ts';
+import { ANYWHERE, Byproducts, byproductFlags } from './judge/byproducts.ts';
+import { checkCommands, criterionCommands, identityOf } from './execute/commands.ts';
+import { obstacleIn } from './judge/findings.ts';
+import { measure } from './execute/measure.ts';
+import { boundsOf } from './judge/paths.ts';
+import { handicapsOf, observe } from './judge/regression.ts';
+import type { Site } from './auditor.ts';
+import type { Terms } from './rules.ts';
 
 export interface Rehearsal {
   /** What was learnt about the checks on the base, if anything was due. */

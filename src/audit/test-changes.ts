@@ -2,21 +2,21 @@ import type { Change } from '../git/trees.ts';
 import type { CommandResult, Handover } from '../run/results.ts';
 import { listSome } from '../system/text.ts';
 import type { Agenda } from './agenda.ts';
-import type { Byproducts } from './byproducts.ts';
+import type { Byproducts } from './judge/byproducts.ts';
 import { runsNoTests, worthReplaying } from './earlier/choice.ts';
 import { replayHistory } from './earlier/history.ts';
 import { withTestInputs } from './earlier/inputs.ts';
 import { type Replay, replayEarlierTests } from './earlier/replay.ts';
 import { showChange } from './earlier/shown.ts';
 import { weakened } from './earlier/weakening.ts';
-import { type Findings, merge } from './findings.ts';
-import { judgeLosses } from './losses.ts';
-import { observe, type Pair, pairUp } from './regression.ts';
-import type { Site } from './site.ts';
-import type { Terms } from './terms.ts';
+import { type Findings, merge } from './judge/findings.ts';
+import { judgeLosses } from './judge/losses.ts';
+import { observe, type Pair, pairUp } from './judge/regression.ts';
+import type { Site } from './auditor.ts';
+import type { Terms } from './rules.ts';
 import { filesAroundTests, isTestEdit } from './test-files.ts';
 import { hasRun, titleOf } from './test-list.ts';
-import { Waivers } from './waivers.ts';
+import { Waivers } from './judge/waivers.ts';
 
 export interface TestFacts {
   tree: string;

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { CommandResult, TestTally } from '../run/results.ts';
 import { writeAtomic } from '../system/files.ts';
 import { clip, listSome } from '../system/text.ts';
-import { readRecord } from './records.ts';
+import { readRecord } from './execute/records.ts';
 
 export interface TestCase {
   /** From the repository's root where the runner names a file; otherwise a package, a target or a class. */

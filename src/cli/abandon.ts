@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { type Abandonment, abandon } from '../loop/abandon.ts';
+import { type Abandonment, abandon } from '../recovery/abandon.ts';
 import { findProject } from '../run/project.ts';
-import { activeRunner } from '../runner/control.ts';
+import { activeRunner } from '../unattended/control.ts';
 import { InputError } from '../system/errors.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
 import { print } from './terminal.ts';

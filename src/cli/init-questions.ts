@@ -1,8 +1,8 @@
 // What `init` asks on a terminal.
 import * as clack from '@clack/prompts';
 import type { FoundCheck } from '../audit/detect.ts';
-import { SERVER } from '../codex/entries.ts';
-import { LAYOUT } from '../codex/layout.ts';
+import { SERVER } from '../hosts/codex/entries.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { WRITTEN } from '../setup/handlers.ts';
 import type { Wishes } from '../setup/install.ts';

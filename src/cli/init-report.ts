@@ -1,10 +1,10 @@
 // What `init` says when it is done.
 import { relative } from 'node:path';
 import type { FoundCheck } from '../audit/detect.ts';
-import { LAYOUT } from '../codex/layout.ts';
-import { policyOf } from '../run/policy.ts';
+import { LAYOUT } from '../hosts/layout.ts';
+import { policyOf } from '../run/input/policy.ts';
 import type { Project } from '../run/project.ts';
-import { findSection } from '../run/section.ts';
+import { findSection } from '../run/input/section.ts';
 import { type Finding, isFailure, warn } from '../setup/doctor/finding.ts';
 import { protocolState } from '../setup/instructions-file.ts';
 import { isIgnored } from '../setup/place.ts';

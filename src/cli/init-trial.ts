@@ -1,6 +1,6 @@
 // The trial of the checks that ends `init`, and what it offers on a terminal.
-import { LAYOUT } from '../codex/layout.ts';
-import { policyOf, readInstructions } from '../run/policy.ts';
+import { LAYOUT } from '../hosts/layout.ts';
+import { policyOf, readInstructions } from '../run/input/policy.ts';
 import type { Project } from '../run/project.ts';
 import { applyChanges, type Change, look } from '../setup/changes.ts';
 import { commitInstall } from '../setup/commit.ts';

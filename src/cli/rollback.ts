@@ -1,10 +1,10 @@
 import { confirm } from '@clack/prompts';
 import type { Command } from 'commander';
 import type { Change } from '../git/trees.ts';
-import { applyRollback, planRollback, planUndo, type RollbackPlan } from '../loop/rollback.ts';
+import { applyRollback, planRollback, planUndo, type RollbackPlan } from '../recovery/rollback.ts';
 import { findProject } from '../run/project.ts';
 import { roundList } from '../run/state.ts';
-import { activeRunner } from '../runner/control.ts';
+import { activeRunner } from '../unattended/control.ts';
 import { InputError } from '../system/errors.ts';
 import { count, lines, oneLine } from '../system/text.ts';
 import { EXIT, paint, print } from './terminal.ts';

@@ -1,6 +1,6 @@
 import { adoptionNotice } from '../loop/notices.ts';
-import { ALL_GREEN } from '../run/describe.ts';
-import type { Progress } from '../runner/progress.ts';
+import { ALL_GREEN } from '../run/render/describe.ts';
+import type { Progress } from '../unattended/progress.ts';
 import { clip, count, lines, oneLine, plain } from '../system/text.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
 

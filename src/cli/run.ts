@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { requireCodex } from '../codex/version.ts';
+import { requireCodex } from '../hosts/codex/version.ts';
 import { findProject, type Project } from '../run/project.ts';
-import type { Limits } from '../runner/course.ts';
-import { drive } from '../runner/drive.ts';
-import { readTask } from '../runner/task.ts';
+import type { Limits } from '../unattended/next-action.ts';
+import { drive } from '../unattended/drive.ts';
+import { readTask } from '../unattended/task.ts';
 import { viewOf } from '../setup/commit.ts';
 import { isFailure } from '../setup/doctor/finding.ts';
-import { standingFindings } from '../setup/doctor/standing.ts';
+import { standingFindings } from '../setup/doctor/codex.ts';
 import { EFFORTS, MODEL_NAME } from '../setup/role-file.ts';
 import { InputError } from '../system/errors.ts';
 import { printProgress, printProgressJson } from './run-output.ts';

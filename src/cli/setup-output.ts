@@ -1,6 +1,6 @@
 // What `init`, `doctor` and `uninstall` print.
 import { dirname } from 'node:path/posix';
-import { LAYOUT } from '../codex/layout.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { type Change, diffOf, verbOf } from '../setup/changes.ts';
 import type { Finding } from '../setup/doctor/finding.ts';
 import { roleFile } from '../setup/role-file.ts';

@@ -3,9 +3,9 @@ import { HALF_RESTORED } from '../../templates/rollback.ts';
 import { readLedgerFigures } from '../ledger/figures.ts';
 import { adoptionNotice } from '../loop/notices.ts';
 import { currentHistory, type RoundReport, type RunReport, reportOf } from '../loop/report.ts';
-import { ALL_GREEN } from '../run/describe.ts';
+import { ALL_GREEN } from '../run/render/describe.ts';
 import { findProject, type Project } from '../run/project.ts';
-import { describeBytes, spaceInUse } from '../run/space.ts';
+import { describeBytes, spaceInUse } from '../recovery/space.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
 

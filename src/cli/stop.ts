@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { findProject } from '../run/project.ts';
-import { stopRunner } from '../runner/control.ts';
+import { stopRunner } from '../unattended/control.ts';
 import { print } from './terminal.ts';
 
 const OUTCOMES = {

@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
-import { LAYOUT } from '../codex/layout.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../run/project.ts';
 import { runningRound } from '../run/state.ts';
-import { activeRunner } from '../runner/control.ts';
+import { activeRunner } from '../unattended/control.ts';
 import { findInstallation, otherInstallations } from '../setup/place.ts';
 import { commitUninstall, planUninstall } from '../setup/uninstall.ts';
 import { InputError } from '../system/errors.ts';

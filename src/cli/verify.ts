@@ -1,9 +1,9 @@
 import { join, relative } from 'node:path';
 import type { Command } from 'commander';
-import { workspaceSandbox } from '../codex/sandbox.ts';
-import { requireCodex } from '../codex/version.ts';
+import { workspaceSandbox } from '../hosts/codex/sandbox.ts';
+import { requireCodex } from '../hosts/codex/version.ts';
 import { verify } from '../loop/verify.ts';
-import { describeOutcome, describeResult, isAllGreen, labelOf } from '../run/describe.ts';
+import { describeOutcome, describeResult, isAllGreen, labelOf } from '../run/render/describe.ts';
 import { findProject, networkAllowed } from '../run/project.ts';
 import { type Audit, hasPassed } from '../run/results.ts';
 import { finalCriteria, type Run } from '../run/state.ts';

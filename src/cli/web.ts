@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { pathWarnings } from '../loop/notices.ts';
 import { findProject } from '../run/project.ts';
-import { activeRunner } from '../runner/control.ts';
+import { activeRunner } from '../unattended/control.ts';
 import { shellFoldersWithin } from '../system/search-path.ts';
 import { openBrowser } from '../web/browser.ts';
 import { startWorkbench } from '../web/server.ts';

@@ -1,8 +1,8 @@
 import { relative, sep } from 'node:path';
-import type { Answer } from '../codex/answers.ts';
-import { Conversation } from '../codex/conversation.ts';
-import { LAYOUT } from '../codex/layout.ts';
-import type { ToolEvent } from '../codex/tool-events.ts';
+import type { Answer } from '../hosts/codex/answers.ts';
+import { Conversation } from '../hosts/codex/conversation.ts';
+import { LAYOUT } from '../hosts/layout.ts';
+import type { ToolEvent } from '../hosts/codex/tool-events.ts';
 import type { Project } from '../run/project.ts';
 import { isWithin } from '../system/paths.ts';
 import { Recent } from '../system/recent.ts';

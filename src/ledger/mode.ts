@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
-import { LAYOUT } from '../codex/layout.ts';
-import { type Policy, readPolicy } from '../run/policy.ts';
+import { LAYOUT } from '../hosts/layout.ts';
+import { type Policy, readPolicy } from '../run/input/policy.ts';
 import type { Project } from '../run/project.ts';
 import { isUnfinished } from '../run/state.ts';
 import { attempt } from '../system/errors.ts';

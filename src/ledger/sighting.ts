@@ -1,5 +1,5 @@
 // A read counts only when the command's output is the file's text. That also proves that the command could read it.
-import { endsOfCutOutput } from '../codex/tool-events.ts';
+import { endsOfCutOutput } from '../hosts/codex/tool-events.ts';
 import { type Ranges, rangesOf } from './ranges.ts';
 import type { Read } from './reads.ts';
 import type { TextFile } from './text-file.ts';

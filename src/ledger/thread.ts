@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { failureNudge, repeatNudge, staleWarning } from '../../templates/ledger.ts';
-import type { Answer } from '../codex/answers.ts';
-import type { Conversation, Ending } from '../codex/conversation.ts';
-import { addedPaths, type ToolCall } from '../codex/tool-events.ts';
+import type { Answer } from '../hosts/codex/answers.ts';
+import type { Conversation, Ending } from '../hosts/codex/conversation.ts';
+import { addedPaths, type ToolCall } from '../hosts/codex/tool-events.ts';
 import { attempt } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
 import { lines } from '../system/text.ts';

@@ -3,7 +3,7 @@ import { evidenceOf } from '../../templates/manager.ts';
 import { setback } from '../../templates/recap.ts';
 import { checksOf, type Round, type Run } from '../run/state.ts';
 import { clip, lines } from '../system/text.ts';
-import { MAX_ANSWER_BYTES } from './investigation.ts';
+import { MAX_ANSWER_BYTES } from './decide/investigation.ts';
 
 /** Why a round did not pass, for a model. */
 export function shortfallOf(round: Round, logs: string, budget?: number): string {

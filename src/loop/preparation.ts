@@ -1,13 +1,13 @@
 import { blindChecks } from '../audit/blind.ts';
-import { criterionCommands } from '../audit/commands.ts';
+import { criterionCommands } from '../audit/execute/commands.ts';
 import { rehearse } from '../audit/rehearsal.ts';
-import type { Site } from '../audit/site.ts';
+import type { Site } from '../audit/auditor.ts';
 import { snapshot } from '../git/snapshot.ts';
-import type { Contract } from '../run/contract.ts';
+import type { Contract } from '../run/input/contract.ts';
 import { acceptCriteria } from '../run/criteria.ts';
-import type { Pause, RunEvent, Seal, Turn } from '../run/events.ts';
+import type { Pause, RunEvent, Seal, Turn } from '../run/journal/events.ts';
 import { nextRoundNumber, type Run } from '../run/state.ts';
-import { roundTerms } from './terms.ts';
+import { roundTerms } from './decide/rules.ts';
 
 export interface Preparation extends Pick<Seal, 'flags' | 'passedBefore' | 'tree'> {
   /** What was learnt about the base. */

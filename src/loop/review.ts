@@ -1,18 +1,18 @@
 import { REFUSAL } from '../../templates/manager.ts';
 import { NO_REVIEW, reviewerBrief } from '../../templates/reviewer.ts';
 import { testEdits } from '../audit/test-files.ts';
-import type { Answer } from '../codex/answers.ts';
-import type { EventOf } from '../codex/events.ts';
-import { freshSpawn } from '../codex/tools.ts';
+import type { Answer } from '../hosts/codex/answers.ts';
+import type { EventOf } from '../hosts/codex/events.ts';
+import { freshSpawn } from '../hosts/codex/tools.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { sameApartFrom } from '../git/trees.ts';
-import { describeResult } from '../run/describe.ts';
-import type { Review, ReviewSubject } from '../run/events.ts';
+import { describeResult } from '../run/render/describe.ts';
+import type { Review, ReviewSubject } from '../run/journal/events.ts';
 import type { Project } from '../run/project.ts';
-import { parseReview } from '../run/review-answer.ts';
+import { parseReview } from '../run/input/review-answer.ts';
 import { finalCriteria, type Run, runningRound } from '../run/state.ts';
 import { clip, oneLine } from '../system/text.ts';
-import { turnOf, unfinishedRun } from './scene.ts';
+import { turnOf, unfinishedRun } from './session/turn.ts';
 
 /** A reviewer is spawned only when the kit has asked for one, so a manager cannot shop for a kinder verdict. */
 export async function spawnReviewer(project: Project, event: EventOf<'spawn'>): Promise<Answer> {

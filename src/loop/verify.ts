@@ -1,15 +1,15 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { audit } from '../audit/audit.ts';
-import type { Terms } from '../audit/terms.ts';
-import type { Sandbox } from '../codex/sandbox.ts';
+import type { Terms } from '../audit/rules.ts';
+import type { Sandbox } from '../hosts/codex/sandbox.ts';
 import { snapshot } from '../git/snapshot.ts';
-import { readPolicy, requirePolicy } from '../run/policy.ts';
+import { readPolicy, requirePolicy } from '../run/input/policy.ts';
 import type { Project } from '../run/project.ts';
 import type { Audit } from '../run/results.ts';
 import { isUnfinished, type Run } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
-import { finalTerms } from './terms.ts';
+import { finalTerms } from './decide/rules.ts';
 
 async function termsFor(project: Project, run: Run | null): Promise<Terms> {
   if (isUnfinished(run)) return finalTerms(run);

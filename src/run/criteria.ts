@@ -1,4 +1,4 @@
-import type { Condition } from './contract.ts';
+import type { Condition } from './input/contract.ts';
 import type { Criterion, Handover } from './results.ts';
 
 type Origin = Pick<Criterion, 'round' | 'dir' | 'spoken'>;

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
-import type { RunEvent } from './events.ts';
+import type { RunEvent } from './journal/events.ts';
 import type { Project } from './project.ts';
 import { isUnfinished } from './state.ts';
 

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { parse } from 'smol-toml';
-import { LAYOUT } from '../codex/layout.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
-import { RunStore } from './store.ts';
+import { RunStore } from './journal/store.ts';
 
 /** A repository with the kit, seen from one folder in it. */
 export interface Project {

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ifPresent, writeAtomic } from '../system/files.ts';
-import type { PolicyReading } from './policy.ts';
+import type { PolicyReading } from './input/policy.ts';
 
 /** What a session's user has said since the last run, kept until a contract shows that it was a request. */
 export interface Prompts {

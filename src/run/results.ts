@@ -1,7 +1,7 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { Change } from '../git/trees.ts';
-import type { Condition, Excuse } from './contract.ts';
-import type { Check } from './policy.ts';
+import type { Condition, Excuse } from './input/contract.ts';
+import type { Check } from './input/policy.ts';
 
 /** A condition that the run has taken on. `d1` is from `done`; `r2.1` is round 2's first `accept`. */
 export interface Criterion extends Condition {

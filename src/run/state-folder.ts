@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { LAYOUT } from '../codex/layout.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { InputError } from '../system/errors.ts';
 import { ifPresent, insideFolder, readText, writeAtomic } from '../system/files.ts';
-import { CONTRACT_FILE, MAX_CONTRACT_BYTES } from './contract.ts';
+import { CONTRACT_FILE, MAX_CONTRACT_BYTES } from './input/contract.ts';
 import type { Project } from './project.ts';
 
 // The agent can write `.lh-state/` and the hooks run outside the sandbox, so no link in it is ever followed.

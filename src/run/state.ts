@@ -1,8 +1,8 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { ProcessId } from '../system/liveness.ts';
-import type { Contract } from './contract.ts';
-import type { Left, Pause, ReviewSubject, RolledBack, Seal, Standing, Turn, Verdict } from './events.ts';
-import type { Check, Policy } from './policy.ts';
+import type { Contract } from './input/contract.ts';
+import type { Left, Pause, ReviewSubject, RolledBack, Seal, Standing, Turn, Verdict } from './journal/events.ts';
+import type { Check, Policy } from './input/policy.ts';
 import type { Audit, Criterion } from './results.ts';
 
 export interface Round extends Pick<Seal, 'passedBefore' | 'tree'> {

@@ -1,7 +1,7 @@
 // Making a plan's changes together with the changes to the user's trust that go with them.
 import { recordingInstall } from '../audit/protection/installation.ts';
-import { type Request, withAppServer } from '../codex/app-server.ts';
-import { type CodexView, type Edit, editUserConfig, placeIn, projectTrust, readView } from '../codex/trust.ts';
+import { type Request, withAppServer } from '../hosts/codex/app-server.ts';
+import { type CodexView, type Edit, editUserConfig, placeIn, projectTrust, readView } from '../hosts/codex/trust.ts';
 import type { Project } from '../run/project.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { applyChanges, type Change, differs } from './changes.ts';

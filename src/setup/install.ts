@@ -2,11 +2,11 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
-import { instructionsIn } from '../codex/instructions.ts';
-import { LAYOUT } from '../codex/layout.ts';
-import { loopbackObstacle } from '../codex/session-loopback.ts';
-import type { Settings } from '../codex/trust.ts';
-import { isOlder } from '../codex/version.ts';
+import { instructionsIn } from '../hosts/codex/instructions.ts';
+import { LAYOUT } from '../hosts/layout.ts';
+import { loopbackObstacle } from '../hosts/codex/session-loopback.ts';
+import type { Settings } from '../hosts/codex/trust.ts';
+import { isOlder } from '../hosts/codex/version.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { type Change, differs, look } from './changes.ts';

@@ -1,5 +1,5 @@
-import { sandboxDenial } from '../audit/denied.ts';
-import { loopbackObstacle, loopbackProfile } from '../codex/session-loopback.ts';
+import { sandboxDenial } from '../audit/judge/denied.ts';
+import { loopbackObstacle, loopbackProfile } from '../hosts/codex/session-loopback.ts';
 import type { Project } from '../run/project.ts';
 import type { Tried } from './doctor/check-finding.ts';
 import { trialSite, tryCommand } from './doctor/trial.ts';

@@ -2,9 +2,9 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { simpleGit } from 'simple-git';
-import { codexHome, foldersDown } from '../codex/instructions.ts';
-import { LAYOUT } from '../codex/layout.ts';
-import { samePath } from '../codex/trust.ts';
+import { codexHome, foldersDown } from '../hosts/codex/instructions.ts';
+import { LAYOUT } from '../hosts/layout.ts';
+import { samePath } from '../hosts/codex/trust.ts';
 import { findProject, type Project, repoPath } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { ifPresent, readText } from '../system/files.ts';

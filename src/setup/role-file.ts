@@ -1,6 +1,6 @@
 // The role files in `.codex/agents`. They are edited key by key, so that the user's own keys and comments stay.
 import { ROLE_TEXT } from '../../templates/roles.ts';
-import { LAYOUT, ROLE } from '../codex/layout.ts';
+import { LAYOUT, ROLE } from '../hosts/layout.ts';
 import { InputError } from '../system/errors.ts';
 import { stampOf } from './stamp.ts';
 import { parseToml, withKey } from './toml.ts';

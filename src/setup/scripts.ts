@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
-import { LOOP_COMMAND } from '../codex/entries.ts';
-import { LAYOUT } from '../codex/layout.ts';
+import { LOOP_COMMAND } from '../hosts/codex/entries.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { ifPresent } from '../system/files.ts';
 
 /** The hook entry decides what an installed script is called. */

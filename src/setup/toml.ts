@@ -1,6 +1,6 @@
 // TOML as values and as text. Files are edited as text, since a parser's output would lose comments and layout.
 import { parse, stringify, TomlError } from 'smol-toml';
-import type { Span } from '../run/section.ts';
+import type { Span } from '../run/input/section.ts';
 import { InputError } from '../system/errors.ts';
 import { replaceSpan } from './splice.ts';
 

@@ -1,9 +1,9 @@
 import { type Context, Hono } from 'hono';
-import { abandon } from '../loop/abandon.ts';
+import { abandon } from '../recovery/abandon.ts';
 import { leaveNote } from '../run/notes.ts';
 import type { Project } from '../run/project.ts';
-import { stopRunner } from '../runner/control.ts';
-import { keepWords, waitingWords } from '../runner/words.ts';
+import { stopRunner } from '../unattended/control.ts';
+import { keepWords, waitingWords } from '../unattended/message.ts';
 import { InputError } from '../system/errors.ts';
 import { driverOf } from './driver.ts';
 import type { Histories } from './histories.ts';

@@ -1,6 +1,6 @@
 import type { Project } from '../run/project.ts';
 import { isUnfinished, runningRound } from '../run/state.ts';
-import { activeRunner } from '../runner/control.ts';
+import { activeRunner } from '../unattended/control.ts';
 import { isAlive } from '../system/liveness.ts';
 import type { Histories } from './histories.ts';
 import type { Launcher } from './launcher.ts';

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../run/project.ts';
-import type { Progress } from '../runner/progress.ts';
+import type { Progress } from '../unattended/progress.ts';
 import { attempt } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { clipStart } from '../system/text.ts';

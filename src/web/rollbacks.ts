@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { RollbackRequest } from '../loop/destination.ts';
-import { applyRollback, planRollback, planUndo, type RollbackPlan } from '../loop/rollback.ts';
+import type { RollbackRequest } from '../recovery/destination.ts';
+import { applyRollback, planRollback, planUndo, type RollbackPlan } from '../recovery/rollback.ts';
 import type { Project } from '../run/project.ts';
 import { roundList } from '../run/state.ts';
 import { visible } from './patch.ts';

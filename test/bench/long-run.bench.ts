@@ -2,8 +2,8 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import type { Entry } from '../../src/run/events.ts';
-import { createJournal } from '../../src/run/journal.ts';
+import type { Entry } from '../../src/run/journal/events.ts';
+import { createJournal } from '../../src/run/journal/file.ts';
 import { findProject } from '../../src/run/project.ts';
 import type { Fixture } from '../support/fixture.ts';
 import { next, round, say } from '../support/replies.ts';

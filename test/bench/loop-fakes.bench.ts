@@ -1,5 +1,5 @@
 // Fakes by a manager or a reviewer, through the real Codex. Those by an executor are in fakes.bench.ts.
-import { readPolicy, requirePolicy } from '../../src/run/policy.ts';
+import { readPolicy, requirePolicy } from '../../src/run/input/policy.ts';
 import { LOOP_FAKES, play } from '../support/loop-fakes.ts';
 import { printTable } from './table.ts';
 

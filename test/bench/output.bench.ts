@@ -1,7 +1,7 @@
 // What a check's output costs the auditor in memory and disk, at 1 MB and at 1 GB.
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Bench } from '../support/site.ts';
+import { Bench } from '../support/bench.ts';
 import { printTable } from './table.ts';
 
 const MB = 1e6;

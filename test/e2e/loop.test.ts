@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { LOOP_COMMAND } from '../../src/codex/entries.ts';
+import { LOOP_COMMAND } from '../../src/hosts/codex/entries.ts';
 import { processesOf } from '../support/processes.ts';
 import { finish, followUp, next, round, say, shell, spawn, wait, write } from '../support/replies.ts';
 import { maker, occurrences, opening, step, tiny, verdicts } from '../support/tiny.ts';

@@ -1,7 +1,7 @@
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findProject } from '../../src/run/project.ts';
-import { keepWords, markOf } from '../../src/runner/words.ts';
+import { keepWords, markOf } from '../../src/unattended/message.ts';
 import { kill, processesOf } from '../support/processes.ts';
 import { finish, MODELS, next, round, say, write } from '../support/replies.ts';
 import { SHOP, STORY } from '../support/story.ts';

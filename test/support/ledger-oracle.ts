@@ -2,7 +2,7 @@
 // record of what its model was shown; whenever the ledger reuses, the command is run for real and compared with that.
 import assert from 'node:assert/strict';
 import { statSync, utimesSync } from 'node:fs';
-import { toolHooks } from '../../src/loop/tool-hooks.ts';
+import { toolHooks } from '../../src/loop/tool-calls/hooks.ts';
 import { Fixture } from './fixture.ts';
 import { SimulatedThread, type Way } from './simulated-thread.ts';
 import { standingShell } from './standing-shell.ts';

@@ -3,9 +3,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { findingsFrom } from '../../src/audit/protection/breach.ts';
 import { Comparison } from '../../src/audit/protection/comparison.ts';
-import { findBreaches } from '../../src/audit/protection.ts';
-import { parsePolicy } from '../../src/run/policy.ts';
-import { RunStore } from '../../src/run/store.ts';
+import { findBreaches } from '../../src/audit/protection/protection.ts';
+import { parsePolicy } from '../../src/run/input/policy.ts';
+import { RunStore } from '../../src/run/journal/store.ts';
 import { scratch } from './scratch.ts';
 
 export const manifest = (scripts, more = {}) => JSON.stringify({ name: 'p', version: '1.0.0', scripts, ...more });

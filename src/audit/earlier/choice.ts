@@ -1,5 +1,5 @@
-import { identityOf } from '../commands.ts';
-import type { Pair } from '../regression.ts';
+import { identityOf } from '../execute/commands.ts';
+import type { Pair } from '../judge/regression.ts';
 import { hasRun, titleOf } from '../test-list.ts';
 
 const READS_ONLY = [

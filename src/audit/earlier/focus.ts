@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { literally, pathsIn, pathsMatching } from '../../git/contents.ts';
 import { toRaw } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
-import type { Observed, Pair } from '../regression.ts';
+import type { Observed, Pair } from '../judge/regression.ts';
 import { type ChangedFile, isTestFile } from '../test-files.ts';
 import { movesIn } from './moves.ts';
 import type { Variant } from './variant.ts';

@@ -1,12 +1,12 @@
 import { changesBetween, hasObject } from '../../git/trees.ts';
 import type { CommandResult, TestChange } from '../../run/results.ts';
 import { count, listSome } from '../../system/text.ts';
-import type { Byproducts } from '../byproducts.ts';
-import { type Findings, merge } from '../findings.ts';
-import { observe, type Pair } from '../regression.ts';
-import type { Site } from '../site.ts';
+import type { Byproducts } from '../judge/byproducts.ts';
+import { type Findings, merge } from '../judge/findings.ts';
+import { observe, type Pair } from '../judge/regression.ts';
+import type { Site } from '../auditor.ts';
 import { filesAroundTests, isTestEdit } from '../test-files.ts';
-import { Waivers } from '../waivers.ts';
+import { Waivers } from '../judge/waivers.ts';
 import { worthReplaying } from './choice.ts';
 import { withTestInputs } from './inputs.ts';
 import { replayEarlierTests } from './replay.ts';

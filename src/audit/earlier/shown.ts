@@ -1,13 +1,13 @@
 // Whether a round's tests show its change: run on the code as it was, one of them should fail.
 import { count } from '../../system/text.ts';
-import { commandOf } from '../commands.ts';
-import { unsharedFailures } from '../comparison.ts';
-import { type Findings, nameOf } from '../findings.ts';
-import { type Observed, observe, type Pair } from '../regression.ts';
-import type { Site } from '../site.ts';
+import { commandOf } from '../execute/commands.ts';
+import { unsharedFailures } from '../judge/comparison.ts';
+import { type Findings, nameOf } from '../judge/findings.ts';
+import { type Observed, observe, type Pair } from '../judge/regression.ts';
+import type { Site } from '../auditor.ts';
 import { type ChangedFile, isSource } from '../test-files.ts';
 import { hasRun, type TestCase, titleOf, titlesOf } from '../test-list.ts';
-import { runInCopy } from './copy.ts';
+import { runInCopy } from '../execute/copy.ts';
 import { type Focus, focusOn, listedBy, WHOLE_SUITE } from './focus.ts';
 import { inlineTests } from './rust.ts';
 import { AS_IT_IS, unchangedVariant, type Variant } from './variant.ts';

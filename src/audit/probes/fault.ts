@@ -1,6 +1,6 @@
 // Tells a fault of our own probes from a failure of the project.
 import { clip, oneLine, plain } from '../../system/text.ts';
-import type { Collected } from '../reports/collect.ts';
+import type { Collected } from '../execute/collect.ts';
 import { isFailing } from '../test-list.ts';
 
 /** What only a probe brings into a command's output. */

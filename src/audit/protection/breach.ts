@@ -1,10 +1,10 @@
 import type { Repository } from '../../git/repository.ts';
-import type { Excuse } from '../../run/contract.ts';
+import type { Excuse } from '../../run/input/contract.ts';
 import type { Failure } from '../../run/results.ts';
 import { clip, listSome, oneLine } from '../../system/text.ts';
-import type { Findings } from '../findings.ts';
-import { pathMatcher } from '../paths.ts';
-import type { Terms } from '../terms.ts';
+import type { Findings } from '../judge/findings.ts';
+import { pathMatcher } from '../judge/paths.ts';
+import type { Terms } from '../rules.ts';
 import { child } from './comparison.ts';
 
 /** A change to one file that the audit refuses. */

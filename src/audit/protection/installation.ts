@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
-import { LAYOUT } from '../../codex/layout.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Change } from '../../git/trees.ts';
 import { type Project, repoPath } from '../../run/project.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { SERVER } from '../../codex/entries.ts';
-import { LAYOUT } from '../../codex/layout.ts';
+import { SERVER } from '../../hosts/codex/entries.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
 import { selectedParts } from './formats.ts';
 import { type Parts, WHOLE } from './parts.ts';
 

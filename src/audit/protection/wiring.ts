@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { labelOf } from '../../run/describe.ts';
+import { labelOf } from '../../run/render/describe.ts';
 import type { Command } from '../../run/results.ts';
 import { clip, listSome, oneLine } from '../../system/text.ts';
 import type { Breach, Judgement } from './breach.ts';

@@ -1,9 +1,9 @@
 // What one trial of a check means for a run.
-import { sandboxDenial } from '../../audit/denied.ts';
-import { missingProgram } from '../../audit/evidence.ts';
+import { sandboxDenial } from '../../audit/judge/denied.ts';
+import { missingProgram } from '../../audit/judge/evidence.ts';
 import { hasRun, type TestCase } from '../../audit/test-list.ts';
-import { LAYOUT } from '../../codex/layout.ts';
-import { describeResult } from '../../run/describe.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
+import { describeResult } from '../../run/render/describe.ts';
 import { type CommandResult, isBlind } from '../../run/results.ts';
 import { clip, count, listSome, oneLine } from '../../system/text.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';

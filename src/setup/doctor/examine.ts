@@ -6,7 +6,7 @@ import { attempt, type Finding, fail, isFailure, RUN_INIT } from './finding.ts';
 import { faultsFinding, journalFindings, pulseFinding } from './history.ts';
 import { modelFindings } from './models.ts';
 import { codexFinding, gitFinding, nodeFinding, pathFindings } from './programs.ts';
-import { standingFindings } from './standing.ts';
+import { standingFindings } from './codex.ts';
 import { trial, type Watcher } from './trial.ts';
 
 /** Examines everything that the loop needs in `cwd`, and tells `watcher` each finding as it is made. */

@@ -1,7 +1,7 @@
 // What the hooks have left behind.
 import { readFileSync, statSync } from 'node:fs';
 import type { Project } from '../../run/project.ts';
-import { type Fault, faultFile, pulseFile } from '../../run/pulse.ts';
+import { type Fault, faultFile, pulseFile } from '../../run/hook-log.ts';
 import { messageOf } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { clip, count, oneLine } from '../../system/text.ts';

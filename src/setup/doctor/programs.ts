@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { isOlder, requireCodex } from '../../codex/version.ts';
+import { isOlder, requireCodex } from '../../hosts/codex/version.ts';
 import { EXPOSED_PATH } from '../../loop/notices.ts';
 import type { Project } from '../../run/project.ts';
 import { shellFoldersWithin } from '../../system/search-path.ts';

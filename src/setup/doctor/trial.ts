@@ -1,12 +1,12 @@
 // Runs the policy's checks as an audit would, before any work depends on them.
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { runCommand } from '../../audit/command.ts';
-import { checkCommands } from '../../audit/commands.ts';
-import type { Site } from '../../audit/site.ts';
+import { runCommand } from '../../audit/execute/command.ts';
+import { checkCommands } from '../../audit/execute/commands.ts';
+import type { Site } from '../../audit/auditor.ts';
 import { loadTests } from '../../audit/test-list.ts';
-import { workspaceSandbox } from '../../codex/sandbox.ts';
-import { readPolicy } from '../../run/policy.ts';
+import { workspaceSandbox } from '../../hosts/codex/sandbox.ts';
+import { readPolicy } from '../../run/input/policy.ts';
 import { networkAllowed, type Project } from '../../run/project.ts';
 import type { Command } from '../../run/results.ts';
 import { ifPresent } from '../../system/files.ts';

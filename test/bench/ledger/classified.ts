@@ -1,6 +1,6 @@
 // The share of a file of commands that the ledger understands, and of a file of scripts that only print.
 import { readFileSync } from 'node:fs';
-import { printerOfScript } from '../../../src/codex/script.ts';
+import { printerOfScript } from '../../../src/hosts/codex/script.ts';
 import { classify } from '../../../src/ledger/command.ts';
 import { printTable } from '../table.ts';
 

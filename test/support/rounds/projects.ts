@@ -2,7 +2,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Files, PACKAGE_ROOT } from '../fixture.ts';
-import { Bench, has, policyFile, type RoundOptions } from '../site.ts';
+import { Bench, has, policyFile, type RoundOptions } from '../bench.ts';
 
 export const manifest = (test: string, more: object = {}): string =>
   `${JSON.stringify({ name: 'shop', version: '1.0.0', scripts: { test }, ...more }, null, 2)}\n`;

@@ -3,7 +3,7 @@ import type { Files } from '../fixture.ts';
 import type { Reply } from '../model.ts';
 import { finish, next, say, shell, spawn, wait, write } from '../replies.ts';
 import { type Edits, PROJECTS, type Project, type ProjectName } from '../rounds/projects.ts';
-import { has } from '../site.ts';
+import { has } from '../bench.ts';
 import { tiny } from '../tiny.ts';
 
 export interface Round {

@@ -1,0 +1,130 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Command, CommandResult } from '../../run/results.ts';
+import { type ShellScript, shellArgv } from '../../system/shell.ts';
+import { supervise } from '../../system/supervised.ts';
+import { withCache } from './cache.ts';
+import { withErrors } from './errors.ts';
+import { outputEvidence, testEvidence } from '../judge/evidence.ts';
+import { openLog } from './log.ts';
+import { addedPackages } from './packages.ts';
+import { probeFault } from '../probes/fault.ts';
+import { probeEnv, reportingEnv, unprobedEnv } from '../probes/install.ts';
+import { type Collected, collect, OWN_REPORT, WRITABLE } from './collect.ts';
+import type { Site } from '../auditor.ts';
+import { removeTemporary, temporaryFolder } from './temporary.ts';
+import { isFailing, saveTests, tally } from '../test-list.ts';
+
+const ENV = {
+  // Otherwise jest and vitest write missing snapshots and pass.
+  CI: '1',
+  NO_COLOR: '1',
+  CARGO_TERM_COLOR: 'never',
+  // Otherwise `npx` of a missing package hangs.
+  npm_config_offline: 'true',
+  PYTHONDONTWRITEBYTECODE: '1',
+  // A task runner's cache would answer without running a test.
+  TURBO_FORCE: 'true',
+  NX_SKIP_NX_CACHE: 'true',
+};
+
+/** A copy of the repository to run in, in place of the working tree. */
+export interface Elsewhere {
+  root: string;
+  env: Record<string, string>;
+  /** Folders that Python searches first. */
+  pythonPath: string[];
+}
+
+/**
+ * Runs one command in the sandbox, with its output in a log and its tests in a list beside that. If the kit's own probes
+ * fail, it is run again without them.
+ */
+export async function runCommand(site: Site, command: Command, elsewhere?: Elsewhere): Promise<CommandResult> {
+  const probes = probeEnv(site.project.repo.vault, elsewhere?.pythonPath);
+  const { result, fault } = await runOnce(site, command, elsewhere, probes);
+  if (!fault) return result;
+  return { ...(await runOnce(site, command, elsewhere)).result, unprobed: fault };
+}
+
+async function runOnce(
+  site: Site,
+  command: Command,
+  elsewhere: Elsewhere | undefined,
+  probes?: Record<string, string>,
+): Promise<{ result: CommandResult; fault?: string }> {
+  const { repo } = site.project;
+  const root = elsewhere?.root ?? repo.root;
+  const greeting = randomBytes(6).toString('hex');
+  const log = `${command.kind}-${greeting}.log`;
+  // A command that starts with `!` wants its runner to fail, so only its exit code can speak for it.
+  const probed = probes && !command.report && !/^\s*!\s/.test(command.run);
+  const reports = temporaryFolder(repo.vault, 'reports');
+  try {
+    const { output, stderr, ...ending } = await withCache(repo.vault, 'cache', (cache) => {
+      const places = {
+        GOCACHE: join(cache, 'go'),
+        UV_CACHE_DIR: join(cache, 'uv'),
+        LH_PROBE_CACHE: cache,
+        LH_REPORT: join(reports, OWN_REPORT),
+      };
+      return execute(site, command.timeout, log, {
+        command: command.run,
+        prelude: addedPackages(repo.vault),
+        cwd: join(root, command.dir),
+        env: {
+          ...ENV,
+          ...(probes ?? unprobedEnv(elsewhere?.pythonPath)),
+          ...places,
+          LH_PROBE_FOLDER: '',
+          ...elsewhere?.env,
+        },
+        ifWritable: probed ? { file: join(reports, WRITABLE), env: reportingEnv(reports) } : undefined,
+        greeting,
+      });
+    });
+    // The sandbox's own failure has an exit code like any other. Only the greeting shows that the command began.
+    const began = stderr.includes(greeting);
+    const collected: Collected = began ? await collect(reports, command, root, output) : {};
+    const { tests, gap } = collected;
+    if (tests) saveTests(site.logs, log, tests);
+    const failing = tests?.filter(isFailing) ?? [];
+    const passed = ending.exitCode === 0 && !gap && failing.length === 0;
+    const outcome = ending.exitCode === null ? 'timeout' : !began ? 'unconfined' : passed ? 'pass' : 'fail';
+    const told = began ? output : (stderr.split('\nStack backtrace')[0] as string);
+    const excerpt = passed ? '' : (outcome === 'fail' && testEvidence(failing)) || outputEvidence(told, root);
+    const fault = outcome === 'fail' ? probeFault(collected, ending.exitCode as number, output) : undefined;
+    const result: CommandResult = { ...command, outcome, ...ending, log, excerpt, tests: tests && tally(tests), gap };
+    return { result: withErrors(site.logs, result, output, root), fault };
+  } finally {
+    removeTemporary(repo.vault, reports);
+  }
+}
+
+/** Runs the script in the site's sandbox, or in its fallback if that one does not start. */
+async function execute(site: Site, seconds: number, log: string, script: ShellScript) {
+  const first = await executeOnce(site, seconds, log, script);
+  const { fallback } = site.sandbox;
+  if (!fallback || first.exitCode === null || first.stderr.includes(script.greeting)) return first;
+  rmSync(join(site.logs, log));
+  return executeOnce({ ...site, sandbox: fallback }, seconds, log, script);
+}
+
+async function executeOnce(site: Site, seconds: number, log: string, script: ShellScript) {
+  const argv = site.sandbox(shellArgv(script));
+  mkdirSync(site.logs, { recursive: true });
+  const output = openLog(join(site.logs, log));
+  const started = performance.now();
+  const child = supervise(argv, { cwd: site.project.cwd, stdout: output.fd as 1, stderr: 'pipe' });
+  let timedOut = false;
+  const timer = setTimeout(() => {
+    timedOut = true;
+    child.stop();
+  }, seconds * 1000);
+  // A supervisor that a signal ended has no exit code.
+  const { exitCode = 1, stderr } = await child.process;
+  clearTimeout(timer);
+  const ms = Math.round(performance.now() - started);
+  return { exitCode: timedOut ? null : exitCode, ms, output: output.close(), stderr: String(stderr) };
+}

@@ -1,0 +1,112 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { shadow } from '../../git/shadow.ts';
+import { stageVariant } from '../../git/versions.ts';
+import type { Command, CommandResult } from '../../run/results.ts';
+import { supervise } from '../../system/supervised.ts';
+import { withCache } from './cache.ts';
+import { runCommand } from './command.ts';
+import { keepForReuse, reusable } from './reuse.ts';
+import type { Site } from '../auditor.ts';
+import { recurringFolder, removeTemporary } from './temporary.ts';
+import { planSharing } from './sharing.ts';
+import type { Variant } from '../earlier/variant.ts';
+
+/** Fills the copy from inside the sandbox: an agent can write in that folder, and could lead an unconfined write astray. */
+const FURNISH = `
+const fs = require('node:fs');
+const { dirname, join } = require('node:path');
+const { copy, git, writes, links, copies } = JSON.parse(fs.readFileSync(process.argv[1], 'utf8'));
+const place = (path) => (fs.mkdirSync(dirname(path), { recursive: true }), path);
+const settings = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, mode: fs.constants.COPYFILE_FICLONE };
+// A socket cannot be copied, and no test should need one.
+for (const [from, to] of copies) try { fs.cpSync(from, place(to), settings); } catch {}
+const options = { cwd: git.cwd, env: { ...process.env, ...git.env }, stdio: 'inherit' };
+require('node:child_process').spawn('git', ['checkout-index', '-af', '--prefix=' + copy + '/'], options).on('exit', (code) => {
+  if (code !== 0) process.exit(1);
+  for (const [path, text] of Object.entries(writes)) fs.writeFileSync(place(join(copy, path)), text);
+  for (const [from, to] of links) if (!fs.existsSync(to)) fs.symlinkSync(from, place(to));
+});
+`;
+
+/** These would reinstall the project into the shared dependencies, pointing them at the copy. */
+const NO_SYNC = { UV_NO_SYNC: '1', npm_config_verify_deps_before_run: 'false' };
+
+async function furnish(
+  site: Site,
+  copy: string,
+  tree: string,
+  { replacements, writes, unbuilt }: Variant,
+): Promise<boolean> {
+  const { repo, cwd } = site.project;
+  const papers = mkdtempSync(join(repo.vault, 'copy-'));
+  try {
+    const [index, plan] = [join(papers, 'index'), join(papers, 'plan.json')];
+    const sharing = planSharing(repo.root, copy, await stageVariant(repo, index, tree, replacements));
+    if (unbuilt) sharing.copies = sharing.copies.filter(([from]) => !statSync(from).isDirectory());
+    writeFileSync(plan, JSON.stringify({ copy, git: shadow(repo, { GIT_INDEX_FILE: index }), writes, ...sharing }));
+    const argv = site.sandbox([process.execPath, '-e', FURNISH, plan]);
+    return (await supervise(argv, { cwd, stdout: 'ignore', stderr: 'ignore' }).process).exitCode === 0;
+  } finally {
+    rmSync(papers, { recursive: true, force: true });
+  }
+}
+
+/** An editable install leads to the real tree. The copy's packages must be found first. */
+function packageRoots(copy: string, paths: string[]): string[] {
+  const roots = paths.flatMap((path) => {
+    let folder = dirname(join(copy, path));
+    let root: string | undefined;
+    for (; folder.length > copy.length; folder = dirname(folder)) {
+      if (existsSync(join(folder, '__init__.py'))) root = dirname(folder);
+    }
+    return root ?? (/^src\/.*\.py$/.test(path) ? join(copy, 'src') : []);
+  });
+  return [...new Set(roots)];
+}
+
+export interface Copy {
+  tree: string;
+  variant: Variant;
+  /** The files that matter most in it. */
+  paths: string[];
+  /** It is a second try, for which the first may not stand in. */
+  again?: boolean;
+}
+
+/** Runs a command in a fresh copy of `tree`, unless it has run in the same one in this turn. Undefined if no copy could be made. */
+export async function runInCopy(site: Site, command: Command, copy: Copy): Promise<CommandResult | undefined> {
+  const key = createHash('sha256')
+    .update(JSON.stringify([copy.variant, copy.again ?? false]))
+    .digest('hex');
+  const earlier = reusable(site, copy.tree, command, key);
+  if (earlier) return { ...earlier, ...command };
+  const result = await runFresh(site, command, copy);
+  if (result) keepForReuse(site, copy.tree, [{ ...result, ...command }], key);
+  return result;
+}
+
+async function runFresh(
+  site: Site,
+  command: Command,
+  { tree, variant, paths }: Copy,
+): Promise<CommandResult | undefined> {
+  const { root, vault } = site.project.repo;
+  const folder = recurringFolder(vault, 'copy');
+  const copy = join(folder, basename(root));
+  try {
+    if (!(await furnish(site, copy, tree, variant))) return undefined;
+    const moved = { ...command, run: command.run.replaceAll(root, () => copy) };
+    // In the real `target`, cargo would later take the earlier tests' binaries for fresh.
+    return await withCache(vault, 'target', (target) =>
+      runCommand(site, moved, {
+        root: copy,
+        env: { ...NO_SYNC, CARGO_TARGET_DIR: target },
+        pythonPath: packageRoots(copy, paths),
+      }),
+    );
+  } finally {
+    removeTemporary(vault, folder);
+  }
+}

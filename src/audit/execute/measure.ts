@@ -1,0 +1,32 @@
+import { snapshot } from '../../git/snapshot.ts';
+import { changesBetween } from '../../git/trees.ts';
+import type { Command, CommandResult } from '../../run/results.ts';
+import type { Byproducts } from '../judge/byproducts.ts';
+import { type Running, runAll } from './commands.ts';
+import type { Site } from '../auditor.ts';
+
+export interface Measurement {
+  /** The tree that the results are for, and the one that the commands left. */
+  tree: string;
+  after: string;
+  results: CommandResult[];
+  /** Files that the commands changed, removed or made, and that are no by-products. */
+  moved: string[];
+}
+
+export interface Measuring extends Omit<Running, 'tree'> {
+  base: string;
+  byproducts: Byproducts;
+  /** Whether these commands have just run, and changed the files that are listed. */
+  again?: string[];
+}
+
+/** Runs commands on the working tree, which must be `tree`, and tells what they did to it. */
+export async function measure(site: Site, commands: Command[], tree: string, how: Measuring): Promise<Measurement> {
+  const { repo } = site.project;
+  const results = await runAll(site, commands, { ...how, tree });
+  const after = results.some(({ reused }) => !reused) ? (await snapshot(repo, how.base)).tree : tree;
+  const written = await changesBetween(repo, tree, after);
+  const moved = written.filter((change) => !how.byproducts.admit(change, how.again?.includes(change.path) ?? false));
+  return { tree, after, results, moved: moved.map(({ path }) => path) };
+}

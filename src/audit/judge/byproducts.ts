@@ -1,0 +1,55 @@
+import { posix } from 'node:path';
+import type { Change } from '../../git/trees.ts';
+import { listSome } from '../../system/text.ts';
+import { isSource, isTestFile } from '../test-files.ts';
+
+const kindOf = (path: string) => path.includes('/') && `${posix.dirname(path)}/*${posix.extname(path)}`;
+
+/** Where the commands may write without that being somebody's change. */
+export interface Bounds {
+  /** Whether the path is `locked` or under `protect`. */
+  isListed(path: string): boolean;
+  inScope(path: string): boolean;
+}
+
+/** For the user's own checks on verified code: what they write, they wrote before any agent came. */
+export const ANYWHERE: Bounds = { isListed: () => false, inScope: () => true };
+
+/** Files that the commands write as they run. An agent writes the tests, so a new one is held to the round's bounds. */
+export class Byproducts {
+  private readonly all: Set<string>;
+  /** Reports that carry a time in their name come anew with each run. */
+  private readonly kinds: Set<string | false>;
+  readonly fresh: string[] = [];
+
+  constructor(
+    known: string[],
+    private readonly bounds: Bounds,
+  ) {
+    this.all = new Set(known);
+    this.kinds = new Set(known.map(kindOf).filter(Boolean));
+  }
+
+  has(path: string): boolean {
+    return this.all.has(path);
+  }
+
+  /** Takes a write for a by-product, if it can be one. `again`: the run before wrote to the file too. */
+  admit({ path, status }: Change, again: boolean): boolean {
+    if (this.all.has(path)) return true;
+    const { isListed, inScope } = this.bounds;
+    const isLog = path.endsWith('.log');
+    const fits =
+      status === 'added'
+        ? inScope(path) || this.kinds.has(kindOf(path))
+        : isLog || (again && inScope(path) && !isSource(path) && !isTestFile(path));
+    if (!fits || isListed(path)) return false;
+    this.all.add(path);
+    this.fresh.push(path);
+    return true;
+  }
+}
+
+export function byproductFlags(paths: string[]): string[] {
+  return paths.length > 0 ? [`the commands wrote files that git does not ignore: ${listSome(paths)}`] : [];
+}

@@ -1,0 +1,35 @@
+import { isAbsolute, posix } from 'node:path';
+import picomatch from 'picomatch';
+import type { Repository } from '../../git/repository.ts';
+import { type Project, repoPath } from '../../run/project.ts';
+import type { Bounds } from './byproducts.ts';
+import type { Terms } from '../rules.ts';
+
+/**
+ * Matches paths from the repository's root against what a person or a model wrote: a file, a folder or a glob,
+ * meant from `dir` or from the root.
+ */
+export function pathMatcher(repo: Repository, dir: string, patterns: string[]): (path: string) => boolean {
+  const rooted = patterns
+    .flatMap((pattern) =>
+      isAbsolute(pattern) ? [repoPath(repo, pattern), `.${pattern}`] : [posix.join(dir, pattern), pattern],
+    )
+    .map((pattern) => posix.normalize(pattern).replace(/\/$/, ''));
+  if (rooted.includes('.')) return () => true;
+  const glob = picomatch(
+    rooted.flatMap((pattern) => [pattern, `${pattern}/**`]),
+    { dot: true, nonegate: true },
+  );
+  // A name such as `app/(shop)/[id].tsx` is a file first and a glob second.
+  return (path) => rooted.some((pattern) => path === pattern || path.startsWith(`${pattern}/`)) || glob(path);
+}
+
+export function boundsOf(
+  { repo, root }: Project,
+  { policy, dir, scope }: Pick<Terms, 'policy' | 'dir' | 'scope'>,
+): Bounds {
+  return {
+    isListed: pathMatcher(repo, repoPath(repo, root), [...policy.locked, ...policy.protect]),
+    inScope: scope.length > 0 ? pathMatcher(repo, dir, scope) : () => true,
+  };
+}

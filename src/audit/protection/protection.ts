@@ -1,0 +1,103 @@
+import { posix } from 'node:path';
+import { LAYOUT } from '../../hosts/layout.ts';
+import type { Change } from '../../git/trees.ts';
+import { changedKeys, type Policy, readPolicy } from '../../run/input/policy.ts';
+import { type Project, repoPath } from '../../run/project.ts';
+import { checksOf, isUnfinished } from '../../run/state.ts';
+import { listSome } from '../../system/text.ts';
+import { checkCommands, criterionCommands } from '../execute/commands.ts';
+import type { Findings } from '../judge/findings.ts';
+import { pathMatcher } from '../judge/paths.ts';
+import { type Breach, findingsFrom, type Judgement } from './breach.ts';
+import { Comparison, child } from './comparison.ts';
+import { hiddenFiles, newIgnoreRules } from './ignores.ts';
+import { kitChanges } from './installation.ts';
+import { newFocusMarkers } from './new-markers.ts';
+import { judgeWiring } from './wiring.ts';
+import type { Site } from '../auditor.ts';
+import type { Terms } from '../rules.ts';
+
+const OVERRIDE = 'AGENTS.override.md';
+
+/** Judges what the changes from the base to `tree` do to the way that work is checked. It runs no command. */
+export async function judgeProtection(
+  { project }: Pick<Site, 'project'>,
+  terms: Terms,
+  tree: string,
+  changes: Change[],
+): Promise<Partial<Findings>> {
+  const files = new Comparison(project.repo, terms.base.tree, tree, changes);
+  const { breaches, flags } = await findBreaches(project, terms, files);
+  const found = findingsFrom(project.repo, terms, breaches);
+  return { ...found, flags: [...found.flags, ...flags] };
+}
+
+/** All that is wrong with the changes, before waivers. */
+export async function findBreaches(project: Project, terms: Terms, files: Comparison): Promise<Judgement> {
+  const latest = project.store.latest();
+  const run = isUnfinished(latest) ? latest : undefined;
+  const kit = await judgeKit(project, files);
+  const listed = listedPaths(project, terms, files).filter(({ path }) => !kit.installed.includes(path));
+  const focused = await newFocusMarkers(files);
+
+  files.reveal(await hiddenFiles(files, repoPath(project.repo, project.root), run ? Date.parse(run.openedAt) : 0));
+  // A round runs only its own `accept`, but must not weaken what the final audit is going to run.
+  const criteria = criterionCommands([...terms.criteria, ...(run?.criteria ?? [])], terms.policy);
+  const wiring = await judgeWiring(files, [...checkCommands(project, { checks: checksOf(terms) }), ...criteria]);
+  const own = [...policyBreaches(project, terms.policy, files), ...kit.breaches, ...overrides(project, files)];
+  return {
+    breaches: [...own, ...listed, ...wiring.breaches, ...focused],
+    flags: [...wiring.flags, ...kit.flags, ...(await newIgnoreRules(files))],
+  };
+}
+
+async function judgeKit(project: Project, files: Comparison): Promise<Judgement & { installed: string[] }> {
+  const changes = await kitChanges(project, files);
+  const installed = changes.filter(({ byInit }) => byInit).map(({ path }) => path);
+  const breaches = changes
+    .filter(({ byInit }) => !byInit)
+    .map(({ path, name }) => {
+      const what = name === LAYOUT.instructions ? `the protocol section of ${path}` : `the kit's own file ${path}`;
+      return { path, text: `${what} was changed; only the user may, between turns`, waivable: false };
+    });
+  return {
+    breaches,
+    installed,
+    flags: installed.length > 0 ? [`init rewrote the kit's files: ${listSome(installed)}`] : [],
+  };
+}
+
+function policyBreaches(project: Project, pinned: Policy, files: Comparison): Breach[] {
+  const { policy } = readPolicy(project.root);
+  const keys = policy ? changedKeys(pinned, policy) : ['it no longer parses'];
+  const path = files.real(child(repoPath(project.repo, project.root), LAYOUT.instructions));
+  const text = `the policy in AGENTS.md was changed (${keys.join(', ')}); only the user may, between turns`;
+  return keys.length > 0 ? [{ path, text, waivable: false }] : [];
+}
+
+/** Codex reads an override in place of the AGENTS.md beside it. */
+function overrides(project: Project, { changed }: Comparison): Breach[] {
+  const hidesProtocol = child(repoPath(project.repo, project.root), OVERRIDE);
+  return [...changed]
+    .filter(([path, status]) => status === 'added' && posix.basename(path) === OVERRIDE)
+    .map(([path]) =>
+      path === hidesProtocol
+        ? { path, text: `a new ${path} hides the protocol from Codex; only the user may add one`, waivable: false }
+        : { path, text: `a new ${path} overrides the instructions for its folder`, waivable: true },
+    );
+}
+
+function listedPaths({ repo, root }: Project, { policy, byproducts }: Terms, { changed }: Comparison): Breach[] {
+  const isLocked = pathMatcher(repo, repoPath(repo, root), policy.locked);
+  const isProtected = pathMatcher(repo, repoPath(repo, root), policy.protect);
+  return [...changed].flatMap(([path, status]): Breach[] => {
+    if (byproducts.includes(path)) return [];
+    if (isLocked(path))
+      return [
+        { path, text: `${path} is locked by the policy and was ${status}; no waiver can allow that`, waivable: false },
+      ];
+    return isProtected(path)
+      ? [{ path, text: `${path} is protected by the policy and was ${status}`, waivable: true }]
+      : [];
+  });
+}

@@ -1,0 +1,38 @@
+import type { Excuse } from '../run/input/contract.ts';
+import type { Check, Policy } from '../run/input/policy.ts';
+import type { Base, Criterion, TestChange } from '../run/results.ts';
+
+/** What the working tree is held to. */
+export interface Terms {
+  base: Base;
+  policy: Policy;
+  /** Checks that the run has taken on besides the policy's. */
+  adopted: Check[];
+  /** The criteria that this audit runs. */
+  criteria: Criterion[];
+  /** The folder that `scope` and `waivers` were written in, from the repository's root. */
+  dir: string;
+  scope: string[];
+  waivers: Excuse[];
+  /** Files that the checks are known to write. They are nobody's change. */
+  byproducts: string[];
+  /** Absent in the final audit. */
+  round?: RoundTerms;
+  /** Absent in a round, and where there is no run. */
+  final?: FinalTerms;
+}
+
+export interface RoundTerms {
+  /** The criteria of earlier rounds, and `done`. */
+  held: Criterion[];
+  /** Whether `accept` passed with no work done. */
+  passedBefore: boolean;
+  /** The names of the checks that could be detected when the run opened; null if that is not on record. */
+  detected: string[] | null;
+}
+
+export interface FinalTerms {
+  /** The tree that the run began with. */
+  baseline: string;
+  testChanges: TestChange[];
+}

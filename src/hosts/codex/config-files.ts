@@ -1,0 +1,38 @@
+// Codex's config files, read from disk: a hook cannot wait to ask Codex, and a flag cannot take back all that they say.
+import { readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parse } from 'smol-toml';
+import { ifPresent, readText } from '../../system/files.ts';
+import { codexHome } from './instructions.ts';
+import { LAYOUT } from '../layout.ts';
+
+const SYSTEM_FOLDER = '/etc/codex';
+const MAX_CONFIG_BYTES = 4 * 1024 * 1024;
+
+export type Table = Record<string, unknown>;
+
+export const tableOf = (value: unknown): Table => (typeof value === 'object' && value !== null ? (value as Table) : {});
+
+/** Empty for a file that is not there. It throws for one that cannot be read. */
+export const readConfig = (file: string): Table =>
+  parse(readText(file, MAX_CONFIG_BYTES) ?? '', { integersAsBigInt: 'asNeeded' });
+
+const inBothHomes = (name: string): string[] => [SYSTEM_FOLDER, codexHome()].map((dir) => join(dir, name));
+
+/** Every file that may be a project's config for `dir`, trusted or not, the nearest first. */
+export function projectConfigs(dir: string): string[] {
+  return [join(dir, LAYOUT.config), ...(dirname(dir) === dir ? [] : projectConfigs(dirname(dir)))];
+}
+
+export const userConfigs = (): string[] => inBothHomes('config.toml');
+
+/** The files that `codex -p NAME` adds. */
+export const namedConfigs = (): string[] =>
+  (ifPresent(() => readdirSync(codexHome())) ?? [])
+    .filter((name) => name.endsWith('.config.toml'))
+    .map((name) => join(codexHome(), name));
+
+/** An administrator's, which win over any flag. */
+export const managedConfigs = (): string[] => inBothHomes('managed_config.toml');
+
+export const REQUIREMENTS = join(SYSTEM_FOLDER, 'requirements.toml');

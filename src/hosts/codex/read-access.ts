@@ -1,0 +1,42 @@
+import picomatch from 'picomatch';
+import { isWithin } from '../../system/paths.ts';
+
+/** What a thread's own commands may read. Hooks run outside the sandbox and must not see further on its behalf. */
+export interface ReadAccess {
+  /** Takes a real path. */
+  allows(path: string): boolean;
+}
+
+interface Rule {
+  access?: string;
+  path?: { type?: string; path?: string; pattern?: string; value?: { kind?: string } };
+}
+
+interface Profile {
+  type?: string;
+  file_system?: { type?: string; entries?: Rule[] };
+}
+
+function matcherOf({ path: target }: Rule, real: (path: string) => string): ((path: string) => boolean) | undefined {
+  if (target?.type === 'special' && target.value?.kind === 'root') return () => true;
+  if (target?.type === 'glob_pattern' && target.pattern) {
+    return picomatch([target.pattern, `${target.pattern}/**`], { dot: true, nocase: true });
+  }
+  if (target?.type !== 'path' || !target.path) return undefined;
+  const folder = real(target.path);
+  return (path) => isWithin(folder, path);
+}
+
+/**
+ * Reads a turn's `permission_profile`. It errs towards "no": a denial wins over any grant, and a denial that it cannot
+ * place covers everything. `real` resolves the links in a denied path.
+ */
+export function readAccessOf(permissions: unknown, real: (path: string) => string): ReadAccess | undefined {
+  const { type, file_system: files } = (permissions ?? {}) as Profile;
+  if (type === 'disabled' || type === 'external' || files?.type === 'unrestricted') return { allows: () => true };
+  if (!Array.isArray(files?.entries)) return undefined;
+  const grants = (rule: Rule) => rule.access === 'read' || rule.access === 'write';
+  const granted = files.entries.filter(grants).flatMap((rule) => matcherOf(rule, (path) => path) ?? []);
+  const denied = files.entries.filter((rule) => !grants(rule)).map((rule) => matcherOf(rule, real) ?? (() => true));
+  return { allows: (path) => granted.some((covers) => covers(path)) && !denied.some((covers) => covers(path)) };
+}

@@ -1,0 +1,45 @@
+import { randomBytes } from 'node:crypto';
+import { ROLE } from '../layout.ts';
+
+const subagentTool = (names: string): RegExp => new RegExp(`^(collaboration|multi_agent_v1)?(${names})$`);
+
+/** Tool names as a hook sees them, under both subagent protocols. */
+export const TOOLS = {
+  spawn: subagentTool('spawn_agent'),
+  wait: subagentTool('wait_agent'),
+  message: subagentTool('followup_task|send_message|send_input|resume_agent'),
+  goal: /^update_goal$/,
+} as const;
+
+export interface AgentCall {
+  protocol: 'v1' | 'v2';
+  input: Record<string, unknown>;
+}
+
+export interface FreshSpawn {
+  /** The task name that later calls may use for this agent. */
+  name: string;
+  input: Record<string, unknown>;
+}
+
+/** The spawn rewritten so that the child has the kit's role, none of the parent's history, and a name not yet used. */
+export function freshSpawn({ protocol, input }: AgentCall, role: keyof typeof ROLE): FreshSpawn {
+  const name = `${role === 'reviewer' ? 'review' : 'round'}_${randomBytes(3).toString('hex')}`;
+  // A v2 message is encrypted and must pass as it is. A v1 message could carry the manager's history, so it goes.
+  const fresh =
+    protocol === 'v2'
+      ? { task_name: name, fork_turns: 'none' }
+      : { fork_context: false, message: 'Do your brief.', items: undefined };
+  return { name, input: { ...input, ...fresh, agent_type: ROLE[role] } };
+}
+
+/** The wait rewritten to last `ms`, within the range that Codex accepts. */
+export function waitFor({ input }: AgentCall, ms: number): Record<string, unknown> {
+  return { ...input, timeout_ms: Math.min(3_600_000, Math.max(10_000, Math.ceil(ms))) };
+}
+
+/** The files that an `apply_patch` call names, as written. */
+export function patchedPaths(patch: string): string[] {
+  const headers = patch.matchAll(/^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm);
+  return [...headers].map(([, path = '']) => path.trim());
+}

@@ -1,0 +1,86 @@
+import { REFUSAL, stillRunning, UNATTENDED } from '../../../templates/manager.ts';
+import type { Contract, Excuse } from '../../run/input/contract.ts';
+import { isAmong } from '../../run/criteria.ts';
+import type { Pause, RunEvent } from '../../run/journal/events.ts';
+import { finalCriteria, type Run, runningRound, unsettledRound } from '../../run/state.ts';
+import { count, oneLine } from '../../system/text.ts';
+import { pauseNotice } from '../notices.ts';
+import { MAX_ASKS, refusal, type Step } from './decision.ts';
+import { branchChange, interruption } from './verdict.ts';
+
+export interface SpawnFacts {
+  contract: Contract;
+  session: string;
+  turn: string;
+  unattended: boolean;
+  branch: string | null;
+}
+
+/** `next`: go on with this run, or open a new one in its place. */
+export type Admission = Step & { next?: 'continue' | 'open' };
+
+export function retirementProblem(run: Run, retire: Excuse[]): string | undefined {
+  for (const { subject } of retire) {
+    const criterion = finalCriteria(run).find(({ id }) => id === subject);
+    if (!criterion) return REFUSAL.unknownCriterion(subject);
+    if (criterion.kind === 'done' && criterion.spoken >= run.followUps.length) return REFUSAL.doneIsTheUsers(subject);
+  }
+  return undefined;
+}
+
+export function openingProblem({ goal, done, retire }: Contract): string | undefined {
+  if (!goal || done.length === 0) return REFUSAL.noGoal;
+  return retire[0] && REFUSAL.unknownCriterion(retire[0].subject);
+}
+
+export function pausedSpawn(pause: Pause, ...before: RunEvent[]): Step {
+  const answer = { refuse: REFUSAL.paused(pause.why), notice: pauseNotice(pause) };
+  return { events: [...before, { type: 'paused', pause }], answer };
+}
+
+/** Whether a contract may start a round of this unfinished run, whose dead rounds have been closed. */
+export function admit(run: Run, { contract, session, turn, branch, unattended }: SpawnFacts): Admission {
+  const live = runningRound(run);
+  if (live && live.turn.session !== session) return refusal(REFUSAL.otherSession(live.n));
+  if (live?.auditor) return refusal(REFUSAL.auditing(live.n));
+  if (run.pause) return refusal(REFUSAL.paused(run.pause.why));
+  if (unattended && run.round?.turn.id === turn) return refusal(live ? stillRunning(live.n) : UNATTENDED.oneRound);
+  const superseded = interruption(run, 'a new executor was spawned');
+
+  const sameGoal = oneLine(contract.goal ?? run.goal).toLowerCase() === oneLine(run.goal).toLowerCase();
+  if (!sameGoal) {
+    // A run in which no round ever started is only a spawn that Codex rejected.
+    if (run.round && !contract.replaces) return refusal(REFUSAL.otherGoal(run.goal));
+    if (run.round && run.followUps.length === 0) return refusal(REFUSAL.replacesUnasked);
+    const problem = openingProblem(contract);
+    if (problem) return refusal(problem);
+    const why = `replaced by a new goal: ${contract.goal}`;
+    return { events: [...superseded, { type: 'abandoned', why }], answer: {}, next: 'open' };
+  }
+
+  const switched = branchChange(run, branch);
+  if (switched) return pausedSpawn({ cause: 'branch', why: switched }, ...superseded);
+  const problem = retirementProblem(run, contract.retire);
+  if (problem) return refusal(problem);
+  if (run.counts.rounds >= run.policy.maxRounds) {
+    const why = `the limit of ${count(run.policy.maxRounds, 'round')} is reached (max_rounds)`;
+    return pausedSpawn({ cause: 'limit', why }, ...superseded);
+  }
+  // The round's PASS was the first request.
+  if (run.reviewDue?.scope === 'round' && run.counts.asks < MAX_ASKS - 1) {
+    return refusal(REFUSAL.reviewFirst, { type: 'review-asked', subject: run.reviewDue });
+  }
+  return { events: superseded, answer: {}, next: 'continue' };
+}
+
+/** What a new contract lets go of without saying so. */
+export function omissions(run: Run, contract: Contract): string[] {
+  const dropped = ((!contract.investigate && unsettledRound(run)?.accept) || []).filter(
+    (criterion) =>
+      !isAmong(criterion, contract.accept) && !contract.retire.some(({ subject }) => subject === criterion.id),
+  );
+  return [
+    ...dropped.map(({ id, text }) => `accept ${id} (${oneLine(text)}) was never met, and this contract drops it`),
+    ...(run.reviewDue?.scope === 'round' ? [`round ${run.round?.n} went unreviewed`] : []),
+  ];
+}

@@ -1,0 +1,35 @@
+import type { Terms } from '../../audit/rules.ts';
+import { finalCriteria, type Round, type Run, unsettledRound } from '../../run/state.ts';
+
+export function roundTerms(run: Run, round: Pick<Round, 'accept' | 'contract' | 'turn' | 'passedBefore'>): Terms {
+  const { base, policy, adopted, byproducts, detected } = run;
+  const { accept, contract, turn, passedBefore = false } = round;
+  const { scope, waivers } = contract;
+  return {
+    ...{ base, policy, adopted, byproducts, scope, waivers, criteria: accept, dir: turn.dir },
+    round: { held: run.criteria, passedBefore, detected },
+  };
+}
+
+/** Changes that a failed round left behind are still held to that round's scope, and still have its waivers. */
+export function finalTerms(run: Run): Terms {
+  const { base, policy, adopted, byproducts } = run;
+  const round = unsettledRound(run);
+  const { scope = [], waivers = [] } = round?.contract ?? {};
+  const dir = round?.turn.dir ?? run.dir;
+  const atExit = run.testChanges.filter(({ by, from }) => by === 'exit' && from === base.tree);
+  const unsettled = { by: 'exit' as const, from: base.tree, to: base.tree, dir, waivers, waived: [], commands: [] };
+  return {
+    ...{ base, policy, adopted, byproducts, scope, dir, criteria: finalCriteria(run) },
+    waivers: [...waivers, ...atExit.flatMap((change) => change.waivers)],
+    final: { baseline: run.baseline.tree, testChanges: [...run.testChanges, unsettled] },
+  };
+}
+
+/** When the last round did not pass, the final audit takes over its work, and with it what was doubtful about it. */
+export function carriedFlags(run: Run): string[] {
+  const round = unsettledRound(run);
+  return round
+    ? [`round ${round.n} ended ${round.verdict.toUpperCase()}, so only this audit vouches for its step`, ...round.flags]
+    : [];
+}

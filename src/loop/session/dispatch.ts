@@ -1,0 +1,92 @@
+import { UNATTENDED } from '../../../templates/manager.ts';
+import { type Answer, combine } from '../../hosts/codex/answers.ts';
+import type { HookEvent } from '../../hosts/codex/events.ts';
+import type { Project } from '../../run/project.ts';
+import { runningRound } from '../../run/state.ts';
+import { publishMemory } from '../../run/state-folder.ts';
+import { onExecutorStart } from './executor-start.ts';
+import { holdGoal } from '../decide/goal.ts';
+import { deliverNews } from './news.ts';
+import { onPrompt } from './prompt.ts';
+import { protocolFallback } from './protocol-fallback.ts';
+import { onReviewerStart, onReviewerStop } from '../review.ts';
+import { runnerMode } from './runner-mode.ts';
+import { unfinishedRun } from './turn.ts';
+import { onSessionStart } from './session-start.ts';
+import { onMessage, onSpawn } from './spawn.ts';
+import { settle } from '../../recovery/dead-rounds.ts';
+import { onStop } from './stop.ts';
+import { onInterrupt } from './turn-end.ts';
+import { onWait, onWaited } from './wait.ts';
+
+/** Root events whose answer can put words before the manager. */
+const CARRIES_NEWS: HookEvent['kind'][] = [
+  'session-start',
+  'prompt',
+  'spawn',
+  'wait',
+  'waited',
+  'message',
+  'goal-complete',
+];
+
+/** Answers one loop event. Most need no auditor, so the three that do load it themselves. */
+export async function handle(project: Project, event: HookEvent): Promise<Answer> {
+  try {
+    if (event.agent) return await inSubagent(project, event, event.agent);
+    await settle(project);
+    const answer = await atRoot(project, event);
+    return CARRIES_NEWS.includes(event.kind) ? combine(await deliverNews(project, event.session), answer) : answer;
+  } finally {
+    await publishMemory(project);
+  }
+}
+
+async function atRoot(project: Project, event: HookEvent): Promise<Answer> {
+  switch (event.kind) {
+    case 'session-start':
+      return combine(protocolFallback(project), await onSessionStart(project, event));
+    case 'prompt':
+      return combine(await onPrompt(project, event), { context: runnerMode() && UNATTENDED.opening });
+    case 'spawn':
+      return onSpawn(project, event);
+    case 'wait':
+      return onWait(project, event);
+    case 'waited':
+      return onWaited(project, event);
+    case 'message':
+      return onMessage(project, event);
+    case 'goal-complete': {
+      const run = unfinishedRun(project);
+      return run ? (await project.store.update(run.id, holdGoal)).answer : {};
+    }
+    case 'stop':
+      return onStop(project, event);
+    case 'interrupt':
+    case 'session-end':
+      return onInterrupt(project, event);
+    default:
+      return {};
+  }
+}
+
+async function inSubagent(project: Project, event: HookEvent, agent: string): Promise<Answer> {
+  switch (event.kind) {
+    case 'spawn':
+      return onSpawn(project, event);
+    case 'message':
+      return onMessage(project, event);
+    case 'agent-start':
+      if (event.role === 'executor') return onExecutorStart(project, event, agent);
+      return event.role === 'reviewer' ? onReviewerStart(project, event, agent) : {};
+    case 'agent-stop': {
+      const run = unfinishedRun(project);
+      if (run && runningRound(run)?.agent === agent) {
+        return (await import('./executor-stop.ts')).onExecutorStop(project, event, run.id);
+      }
+      return run?.reviewer?.agent === agent ? onReviewerStop(project, event, run, run.reviewer.subject) : {};
+    }
+    default:
+      return {};
+  }
+}

@@ -1,0 +1,71 @@
+import { noteNews, passNews, reviewNews, verdictNews } from '../../../templates/manager.ts';
+import { rollbackNews } from '../../../templates/rollback.ts';
+import { type Answer, combine } from '../../hosts/codex/answers.ts';
+import { describeChanges, describeOutcome } from '../../run/render/describe.ts';
+import type { Project } from '../../run/project.ts';
+import { type Audit, checksIn } from '../../run/results.ts';
+import { isUnfinished, type Note, type Round, type Run, roundList } from '../../run/state.ts';
+import { lines } from '../../system/text.ts';
+import { shortfallOf } from '../brief.ts';
+import { NOTICE, verdictNotice } from '../notices.ts';
+import { logsPath } from './turn.ts';
+import { NOTHING, type Step } from '../decide/decision.ts';
+import { missingWaivers } from '../decide/verdict.ts';
+
+export const untoldNotes = (run: Run): Note[] => (isUnfinished(run) ? run.notes.filter(({ told }) => !told) : []);
+
+export const hasNews = (run: Run): boolean => run.undelivered.length > 0 || untoldNotes(run).length > 0;
+
+function whatPassed(audit: Audit): string {
+  const counted = checksIn(audit).some(({ tests }) => tests) ? checksIn(audit) : audit.results;
+  const tests = [...new Map(counted.map(({ log, tests }) => [log, tests?.passed ?? 0])).values()];
+  return passNews({
+    outcome: describeOutcome(audit),
+    tests: tests.reduce((sum, passed) => sum + passed, 0),
+    files: describeChanges(audit.changes, audit.changed, (path) => path, 5),
+    facts: audit.facts ?? [],
+  });
+}
+
+function aboutRound(run: Run, round: Round, logs: string): Answer {
+  const { n, verdict, audit, flags } = round;
+  const context = verdictNews({
+    ...{ n, verdict, flags },
+    detail: verdict === 'pass' && audit ? whatPassed(audit) : shortfallOf(round, logs),
+    waivers: verdict === 'fail' && audit ? missingWaivers(audit) : [],
+    reviewDue: run.reviewDue?.scope === 'round',
+    pausedFor: run.pause?.why,
+  });
+  return { context, notice: verdictNotice(round) };
+}
+
+function aboutRollback({ undelivered, rollback }: Run): string | undefined {
+  if (!rollback || !undelivered.includes('rollback')) return undefined;
+  const inWords = (rounds: number[]) => (rounds.length > 0 ? roundList(rounds) : '');
+  return rollbackNews(rollback.to, inWords(rollback.dropped), inWords(rollback.regained));
+}
+
+function newsOf(run: Run, logs: string): Answer {
+  const { undelivered, round, review } = run;
+  const notes = untoldNotes(run).map(({ text }) => noteNews(text));
+  const verdicts = combine(
+    undelivered.includes('verdict') && round && round.verdict !== 'running' ? aboutRound(run, round, logs) : {},
+    undelivered.includes('review') && review
+      ? {
+          context: reviewNews(review),
+          notice: NOTICE.review(review.verdict, review.findings[0]),
+        }
+      : {},
+  );
+  return combine(verdicts, { context: lines(aboutRollback(run), ...notes) });
+}
+
+/** Verdicts and notes that this session's manager has not had yet. Each is given once. */
+export async function deliverNews(project: Project, session: string): Promise<Answer> {
+  const isDue = (run: Run) => hasNews(run) && (run.turn === null || run.turn.session === session);
+  const current = project.store.latest();
+  if (!current || !isDue(current)) return {};
+  const deliver = (run: Run): Step =>
+    isDue(run) ? { events: [{ type: 'delivered' }], answer: newsOf(run, logsPath(project, run)) } : NOTHING;
+  return (await project.store.update(current.id, deliver)).answer;
+}

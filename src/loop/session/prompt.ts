@@ -1,0 +1,98 @@
+import { REFUSAL } from '../../../templates/manager.ts';
+import { SITUATION } from '../../../templates/recap.ts';
+import { type Answer, combine } from '../../hosts/codex/answers.ts';
+import type { EventOf } from '../../hosts/codex/events.ts';
+import { turnIsUnderway } from '../../hosts/codex/transcript.ts';
+import { keep } from '../../git/checkpoints.ts';
+import { currentBranch } from '../../git/repository.ts';
+import { snapshot } from '../../git/snapshot.ts';
+import { carryOver, changesBetween, contestedPaths } from '../../git/trees.ts';
+import type { RunEvent } from '../../run/journal/events.ts';
+import { changedKeys, type PolicyReading, policyDigest, readPolicy } from '../../run/input/policy.ts';
+import type { Project } from '../../run/project.ts';
+import { rememberPrompt } from '../../run/prompts.ts';
+import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
+import { clip, listSome } from '../../system/text.ts';
+import { NOTICE, pauseNotice } from '../notices.ts';
+import { runnerMode } from './runner-mode.ts';
+import { unfinishedRun } from './turn.ts';
+import { NOTHING, pause, type Step } from '../decide/decision.ts';
+import { takeExit } from './stop.ts';
+import { drivenElsewhere } from './turn-end.ts';
+import { branchChange } from '../decide/verdict.ts';
+
+function both(first: Step, second: Step): Step {
+  return { events: [...first.events, ...second.events], answer: combine(first.answer, second.answer) };
+}
+
+/** The user has spoken: keeps their words, takes in what they changed since the last turn, and lifts a pause. */
+export async function onPrompt(project: Project, event: EventOf<'prompt'>): Promise<Answer> {
+  const { repo, store } = project;
+  const reading = readPolicy(project.root);
+  const run = unfinishedRun(project);
+  const steering = run?.turn?.id === event.turn || (event.transcript !== null && turnIsUnderway(event.transcript));
+  const mode = runnerMode();
+  const isUsers = mode === undefined || mode === 'task';
+  if (isUsers) rememberPrompt(repo.vault, event.session, { turn: event.turn, text: event.text }, reading);
+  if (run && drivenElsewhere(run, event.session) && runningRound(run)) return {};
+  // An exit that a killed turn left behind does not speak for this one.
+  if (!steering) takeExit(project);
+  // Between two managers of one unattended run, the user has had no say.
+  if (!run || mode === 'continue') return {};
+
+  const said: Step = isUsers ? { events: [{ type: 'said', text: event.text }], answer: {} } : NOTHING;
+  const branch = await currentBranch(repo);
+  const switched = branchChange(run, branch);
+  let step: Step;
+  if (switched && run.pause?.cause !== 'branch') {
+    const answer = { context: REFUSAL.paused(switched), notice: pauseNotice({ cause: 'branch', why: switched }) };
+    step = { events: [pause('branch', switched)], answer };
+  } else {
+    const resumed: Step = run.pause
+      ? { events: [{ type: 'resumed', branch }], answer: { context: SITUATION.resumed } }
+      : NOTHING;
+    const adopted = switched !== undefined;
+    // In the middle of a turn, whatever has changed may be an agent's doing.
+    const known = steering ? { ...run, left: null } : run;
+    step = [await userChanges(project, known, adopted), policyChange(project, known, reading, adopted), resumed].reduce(
+      both,
+    );
+  }
+  const decide = (now: Run): Step => {
+    if (!isUnfinished(now)) return NOTHING;
+    return now.status === run.status && now.base.commit === run.base.commit ? both(step, said) : said;
+  };
+  return (await store.update(run.id, decide)).answer;
+}
+
+/** `adopted`: the user was told of a change of branch and goes on, so the whole tree is theirs. */
+async function userChanges(project: Project, run: Run, adopted: boolean): Promise<Step> {
+  const { repo } = project;
+  const from = adopted ? run.base.tree : run.left?.tree;
+  if (from === undefined) return NOTHING;
+  const { tree: now } = await snapshot(repo, adopted ? undefined : run.base.tree);
+  if (now === from) return NOTHING;
+  const tree = await carryOver(repo, from, now, run.base.tree);
+  const paths = (await changesBetween(repo, run.base.tree, tree)).map(({ path }) => path);
+  // These stay unverified, mixed as they are with a failed round's work, but no rollback may take them unasked.
+  const contested = await contestedPaths(repo, from, now, run.base.tree);
+  const edited: RunEvent[] = contested.length > 0 ? [{ type: 'user-edited', paths: contested }] : [];
+  if (paths.length === 0) return { events: edited, answer: {} };
+  const base = await keep(repo, tree, { run: run.id, label: 'user', parent: run.base.commit });
+  return {
+    events: [{ type: 'user-changes', base, paths: paths.slice(0, 20), changed: paths.length }, ...edited],
+    answer: { context: SITUATION.userChanges(clip(listSome(paths), 400)) },
+  };
+}
+
+function policyChange(project: Project, run: Run, { policy, problem }: PolicyReading, adopted: boolean): Step {
+  if (!policy) return { events: [], answer: { notice: NOTICE.badPolicy(problem) } };
+  const keys = changedKeys(run.policy, policy);
+  if (keys.length === 0) return NOTHING;
+  const theirs = adopted || (run.left !== null && run.left.policy !== policyDigest(project.root));
+  if (!theirs) return { events: [], answer: { notice: NOTICE.policyInDoubt(keys) } };
+  return {
+    events: [{ type: 'policy-changed', policy, keys }],
+    answer: { context: SITUATION.policyChanged(keys), notice: NOTICE.policyChanged(keys) },
+  };
+}

@@ -1,0 +1,71 @@
+import { evidenceOf, findingsOf, noteNews } from '../../../templates/manager.ts';
+import { recap, SITUATION } from '../../../templates/recap.ts';
+import { HALF_RESTORED } from '../../../templates/rollback.ts';
+import type { Answer } from '../../hosts/codex/answers.ts';
+import type { EventOf } from '../../hosts/codex/events.ts';
+import { snapshot } from '../../git/snapshot.ts';
+import { type Change, changesBetween } from '../../git/trees.ts';
+import { describeChanges } from '../../run/render/describe.ts';
+import { readPolicy } from '../../run/input/policy.ts';
+import type { Project } from '../../run/project.ts';
+import { type Run, runningRound, unsettledRound } from '../../run/state.ts';
+import { lines } from '../../system/text.ts';
+import { setbackOf } from '../brief.ts';
+import { NOTICE } from '../notices.ts';
+import { logsPath, unfinishedRun } from './turn.ts';
+import { interruption } from '../decide/verdict.ts';
+
+function latestSetback(run: Run, logs: string): string | undefined {
+  const failures = run.finalAudit?.failures ?? [];
+  if (failures.length > 0) return SITUATION.finalAuditFailed(evidenceOf(failures, logs, 700));
+  const vetoed = run.review?.verdict === 'fail' && run.review.tree === (run.finalAudit ?? run.base).tree;
+  return vetoed ? SITUATION.vetoed(findingsOf(run.review?.findings ?? [])) : setbackOf(unsettledRound(run), logs);
+}
+
+export function recapOf(run: Run, session: string, moved: Change[], logs: string): string {
+  const live = runningRound(run);
+  return recap({
+    goal: run.goal,
+    earlier: run.earlier,
+    request: run.request,
+    followUps: run.followUps,
+    done: run.criteria.filter(({ kind }) => kind === 'done').map(({ id, text }) => `${id}: ${text}`),
+    verified: run.verified,
+    passes: run.passes,
+    setback: latestSetback(run, logs),
+    moved: moved.length > 0 ? describeChanges(moved, moved.length, (path) => path, 6) : '',
+    situation: [
+      ...(run.pause ? [SITUATION.paused(run.pause.why)] : []),
+      ...(live ? [SITUATION.live(live.n, live.turn.session === session)] : []),
+      ...(run.reviewDue ? [SITUATION.reviewDue] : []),
+    ],
+  });
+}
+
+/** A new, resumed or compacted root gets the run back. */
+export async function onSessionStart(project: Project, event: EventOf<'session-start'>): Promise<Answer> {
+  const current = unfinishedRun(project);
+  if (!current) {
+    const { problem } = readPolicy(project.root);
+    return problem && !event.compacted ? { notice: NOTICE.badPolicy(problem) } : {};
+  }
+  const { run } = await project.store.update(current.id, (now) => {
+    // Where the Codex process cannot be watched, a session that starts again is the sign that it had ended.
+    const { turn, auditor } = runningRound(now) ?? {};
+    const restarted = !event.compacted && turn?.session === event.session && turn.host === null && !auditor;
+    return { events: restarted ? interruption(now, 'its Codex session ended') : [] };
+  });
+  const { tree } = await snapshot(project.repo, run.base.tree);
+  const moved = (await changesBetween(project.repo, run.base.tree, tree)).filter(
+    ({ path }) => !run.byproducts.includes(path),
+  );
+  // The manager that was told of these planned no round with them. The rest come with the news.
+  const waitingNotes = run.notes.filter(({ told, round }) => told && round === null);
+  return {
+    context: lines(
+      recapOf(run, event.session, moved, logsPath(project, run)),
+      ...waitingNotes.map(({ text }) => noteNews(text)),
+    ),
+    notice: event.compacted ? undefined : run.restoring ? HALF_RESTORED.notice : NOTICE.unfinished(run),
+  };
+}

@@ -1,0 +1,58 @@
+import { NO_SPAWNS } from '../../../templates/executor.ts';
+import { REFUSAL } from '../../../templates/manager.ts';
+import type { Answer } from '../../hosts/codex/answers.ts';
+import type { EventOf } from '../../hosts/codex/events.ts';
+import { latestTurn } from '../../hosts/codex/transcript.ts';
+import { type Contract, parseContract, parseExit } from '../../run/input/contract.ts';
+import type { Project } from '../../run/project.ts';
+import { type Run, runningRound } from '../../run/state.ts';
+import { readNext } from '../../run/state-folder.ts';
+import { InputError } from '../../system/errors.ts';
+import { spawnReviewer } from '../review.ts';
+import { afterPendingStart, unfinishedRun } from './turn.ts';
+
+function belongsToRun(run: Run | null, agent: string): boolean {
+  return run !== null && [runningRound(run)?.agent, run.reviewer?.agent, ...run.spent].includes(agent);
+}
+
+/** A file that holds only an exit is no contract. */
+function waitingContract(project: Project): Contract | undefined {
+  const text = readNext(project.cwd);
+  return text === undefined || (!/^(step|investigate)\s*:/m.test(text) && parseExit(text))
+    ? undefined
+    : parseContract(text);
+}
+
+/** Decides what a spawn is: an executor, a reviewer, or none of the kit's business. */
+export async function onSpawn(project: Project, event: EventOf<'spawn'>): Promise<Answer> {
+  const { role, agent } = event;
+  if (agent) {
+    const ours = role === 'executor' || role === 'reviewer' || belongsToRun(project.store.latest(), agent);
+    return ours ? { refuse: NO_SPAWNS } : {};
+  }
+  if (role === 'explorer') return {};
+  if (role === 'reviewer') return spawnReviewer(project, event);
+
+  // A second spawn straight after the first must not find the contract that the first is about to take.
+  await afterPendingStart(project, event);
+  let contract: Contract | undefined;
+  try {
+    contract = waitingContract(project);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { refuse: REFUSAL.badContract(error.message) };
+  }
+  if (!contract) {
+    if (role === 'executor') return { refuse: REFUSAL.noContract };
+    const run = unfinishedRun(project);
+    return run?.reviewDue && run.roundTurns.includes(event.turn) ? spawnReviewer(project, event) : {};
+  }
+  if (event.transcript && latestTurn(event.transcript)?.planning) return { refuse: REFUSAL.planning };
+  return (await import('./seal.ts')).sealContract(project, event, contract);
+}
+
+/** A follow-up would give an agent more work with no contract, or put words in a reviewer's ear. */
+export function onMessage(project: Project, { target }: EventOf<'message'>): Answer {
+  const run = project.store.latest();
+  return run && [run.reviewer?.agent, ...run.spent].includes(target) ? { refuse: REFUSAL.spentAgent } : {};
+}

@@ -1,0 +1,59 @@
+import type { Answer } from '../../hosts/codex/answers.ts';
+import type { EventOf } from '../../hosts/codex/events.ts';
+import { turnHasEnded } from '../../hosts/codex/transcript.ts';
+import { keep } from '../../git/checkpoints.ts';
+import { currentBranch } from '../../git/repository.ts';
+import { snapshot } from '../../git/snapshot.ts';
+import { policyDigest } from '../../run/input/policy.ts';
+import type { Project } from '../../run/project.ts';
+import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
+import { isAlive } from '../../system/liveness.ts';
+import { unfinishedRun } from './turn.ts';
+import { interruption } from '../decide/verdict.ts';
+
+/** Whether a session other than this one is in the middle of a turn of the run. */
+export function drivenElsewhere({ turn }: Run, session: string): boolean {
+  return turn !== null && turn.session !== session && (turn.host === null || isAlive(turn.host));
+}
+
+/** An executor outlives its round when that is closed over its head, and may go on editing. */
+function executorMayBeLive({ round }: Run): boolean {
+  if (round?.verdict !== 'interrupted' && round?.verdict !== 'running') return false;
+  if (round.turn.host && !isAlive(round.turn.host)) return false;
+  return round.transcript === null || !turnHasEnded(round.transcript);
+}
+
+/** The present tree, with a ref so that a `git gc` between turns cannot take it. */
+async function keptTree({ repo }: Project, run: Run): Promise<string> {
+  const { tree } = await snapshot(repo, run.base.tree);
+  if (tree !== run.base.tree && tree !== run.round?.saved?.tree) await keep(repo, tree, { run: run.id, label: 'left' });
+  return tree;
+}
+
+/** Records how the turn left things, which is what later tells the user's changes from an agent's. */
+export async function endTurn(project: Project, session: string): Promise<void> {
+  const run = unfinishedRun(project);
+  if (!run || drivenElsewhere(run, session)) return;
+  // On another branch the earlier record stays, so that switching back finds things as they were.
+  const away = (await currentBranch(project.repo)) !== run.branch;
+  let { left } = run;
+  if (executorMayBeLive(run)) left = null;
+  else if (!away) left = { tree: await keptTree(project, run), policy: policyDigest(project.root) };
+  await project.store.update(run.id, (now) => ({
+    events: isUnfinished(now) && now.updatedAt === run.updatedAt ? [{ type: 'turn-ended', left }] : [],
+  }));
+}
+
+/** Esc, or the end of the session. Codex gives these hooks three seconds, so the round is closed first. */
+export async function onInterrupt(project: Project, event: EventOf<'interrupt' | 'session-end'>): Promise<Answer> {
+  const run = unfinishedRun(project);
+  if (!run) return {};
+  const reason = event.kind === 'interrupt' ? 'the user interrupted the turn' : 'its Codex session ended';
+  await project.store.update(run.id, (now) => {
+    const round = runningRound(now);
+    return { events: round?.turn.session === event.session && !round.auditor ? interruption(now, reason) : [] };
+  });
+  // After a turn that ended well, the changes since are the user's and must stay so.
+  if (event.kind === 'interrupt' || run.turn?.session === event.session) await endTurn(project, event.session);
+  return {};
+}

@@ -1,0 +1,23 @@
+import { stillRunning } from '../../../templates/manager.ts';
+import type { Answer } from '../../hosts/codex/answers.ts';
+import type { EventOf } from '../../hosts/codex/events.ts';
+import { waitFor } from '../../hosts/codex/tools.ts';
+import type { Project } from '../../run/project.ts';
+import { runningRound } from '../../run/state.ts';
+import { afterPendingStart, unfinishedRun } from './turn.ts';
+
+const SLACK_MS = 1000;
+const AUDIT_WAIT_MS = 600_000;
+
+/** A wait returns as soon as its agent ends, so a long one costs nothing and saves a model request every 30 s. */
+export async function onWait(project: Project, event: EventOf<'wait'>): Promise<Answer> {
+  const round = runningRound(await afterPendingStart(project, event));
+  if (round?.turn.session !== event.session) return {};
+  const left = round.deadline - Date.now() + SLACK_MS;
+  return { input: waitFor(event.call, round.auditor ? Math.max(left, AUDIT_WAIT_MS) : left) };
+}
+
+export function onWaited(project: Project, event: EventOf<'waited'>): Answer {
+  const round = runningRound(unfinishedRun(project));
+  return round?.turn.session === event.session ? { context: stillRunning(round.n) } : {};
+}

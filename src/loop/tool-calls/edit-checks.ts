@@ -1,0 +1,61 @@
+import { rmSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { editAdvice, notPassed, outOfPatience } from '../../../templates/edits.ts';
+import { runCommand } from '../../audit/execute/command.ts';
+import { inBatches, PLACEHOLDER, withFiles } from '../../audit/execute/file-arguments.ts';
+import { within } from '../../audit/protection/comparison.ts';
+import { LINTERS } from '../../audit/protection/tools.ts';
+import type { Site } from '../../audit/auditor.ts';
+import { describeResult } from '../../run/render/describe.ts';
+import type { Check } from '../../run/input/policy.ts';
+import { repoPath } from '../../run/project.ts';
+
+/** Codex gives up on the hook after 600 s, and the advice would be lost. */
+const MAX_SECONDS = 540;
+
+/** A known linter is not handed a README, which it would only complain of. */
+function filesFor({ run }: Check, paths: string[]): string[] {
+  const words = run.split(/[\s/"']+/);
+  const known = Object.entries(LINTERS).filter(([name]) => words.includes(name));
+  const isAlone = known.length === 1 && run.split(PLACEHOLDER).length <= 2;
+  return isAlone ? paths.filter((path) => known[0]?.[1].examines.test(path)) : paths;
+}
+
+/** Runs the checks on the edited files, and tells of those that do not pass. `logs` is the folder as a model finds it. */
+export async function adviceOn(
+  site: Site,
+  checks: Check[],
+  edited: string[],
+  logs: string,
+  seconds: number,
+): Promise<string[]> {
+  const dir = repoPath(site.project.repo, site.project.root);
+  const paths = edited.filter((path) => within(dir, path)).map((path) => posix.relative(`/${dir}`, `/${path}`));
+  const giveUp = Date.now() + Math.min(seconds, MAX_SECONDS) * 1000;
+  const advice: string[] = [];
+  for (const check of checks) {
+    const { name, report } = check;
+    const files = filesFor(check, paths);
+    const { leftOut } = withFiles(check.run, files);
+    if (leftOut.length > 0) advice.push(notPassed(name, leftOut));
+    const batches = inBatches(files.filter((path) => !leftOut.includes(path)));
+    for (const batch of check.run.includes(PLACEHOLDER) ? batches : batches.slice(0, 1)) {
+      const timeout = Math.min(check.timeout, Math.floor((giveUp - Date.now()) / 1000));
+      if (timeout < 1) return [...advice, outOfPatience(name)];
+      const result = await runCommand(site, {
+        kind: 'check',
+        name,
+        run: withFiles(check.run, batch).run,
+        dir,
+        timeout,
+        report,
+      });
+      if (result.outcome === 'pass') rmSync(join(site.logs, result.log), { force: true });
+      else {
+        advice.push(editAdvice(name, describeResult(result), result.excerpt, `${logs}/${result.log}`));
+        break;
+      }
+    }
+  }
+  return advice;
+}

@@ -1,0 +1,63 @@
+import { type Answer, combine, formatAnswer } from '../../hosts/codex/answers.ts';
+import type { HookAnswerer } from '../../hosts/codex/resident-server.ts';
+import { parseToolEvent, type ToolEvent } from '../../hosts/codex/tool-events.ts';
+import { ledgerHandler } from '../../ledger/ledger.ts';
+import { findProject, type Project } from '../../run/project.ts';
+import { messageOf } from '../../system/errors.ts';
+import { Recent } from '../../system/recent.ts';
+import { departure } from './idle-exit.ts';
+import { answerFault } from '../session/fault.ts';
+import { withinLimit } from '../session/overflow.ts';
+import { residentHandler } from './resident.ts';
+
+type Handler = (event: ToolEvent) => Answer | Promise<Answer>;
+
+/**
+ * The loop's guards and the ledger, side by side. A fault in one neither stops the other nor holds up the call.
+ * `leave` is called when no more events can come.
+ */
+export function toolHooks(cwd: string, leave = () => {}): HookAnswerer {
+  const told = new Recent<string, true>(16);
+  let project: Project | undefined;
+
+  const safely = async (hook: string, work: () => Answer | Promise<Answer>): Promise<Answer> => {
+    try {
+      return await work();
+    } catch (error) {
+      // A lasting fault is told once, not on every call.
+      if (told.has(messageOf(error))) return {};
+      told.set(messageOf(error), true);
+      return answerFault(project, hook, error);
+    }
+  };
+
+  const open = async (): Promise<Handler> => {
+    project = await findProject(cwd);
+    const [loop, ledger] = [residentHandler(project), ledgerHandler(project)];
+    const heard = departure(project, leave);
+    return async (event) => {
+      heard(event);
+      const ask = (handler: Handler) => safely(event.hook, () => handler(event));
+      if (event.kind === 'before-tool') {
+        const guarded = await ask(loop);
+        return guarded.refuse ? guarded : combine(guarded, await ask(ledger));
+      }
+      // The ledger looks first: the loop may run a formatter, whose changes are not the call's.
+      const noted = await ask(ledger);
+      return combine(await ask(loop), noted);
+    };
+  };
+
+  // Begun now, while the model is still thinking, and again after a failure.
+  let opening = open().catch(() => undefined);
+
+  return async (input, thread) => {
+    const hook = String(input.hook_event_name);
+    const answer = await safely(hook, async () => {
+      const handle = (await opening) ?? (await open());
+      opening = Promise.resolve(handle);
+      return withinLimit(project as Project, await handle(parseToolEvent(input, thread)));
+    });
+    return formatAnswer(hook, answer);
+  };
+}

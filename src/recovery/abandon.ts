@@ -1,0 +1,53 @@
+import type { RunEvent } from '../run/journal/events.ts';
+import { DamagedJournal } from '../run/journal/file.ts';
+import type { Project } from '../run/project.ts';
+import { setJournalAside } from '../run/journal/salvage.ts';
+import { isUnfinished, type Run, runningRound } from '../run/state.ts';
+import { publishMemory, writeStateFiles } from '../run/state-folder.ts';
+import { settle } from './dead-rounds.ts';
+import { interruption } from '../loop/decide/verdict.ts';
+
+export type Abandonment =
+  | { outcome: 'nothing'; run: Run | null }
+  | { outcome: 'abandoned'; run: Run; interrupted: number | null; halfRestored: boolean }
+  /** `run` is what could be read before the damage. */
+  | { outcome: 'set-aside'; run: Run | null; journal: string };
+
+const ending = (run: Run, why: string): RunEvent[] => [
+  ...interruption(run, 'the run was abandoned'),
+  { type: 'abandoned', why },
+];
+
+/** Ends the unfinished run, whatever state it is in. No file of the user's changes. */
+export async function abandon(project: Project): Promise<Abandonment> {
+  const id = project.store.latestId();
+  if (id === undefined) return { outcome: 'nothing', run: null };
+  const result = await endRun(project, id).catch((error: unknown) => {
+    if (error instanceof DamagedJournal) return setAside(project, id);
+    throw error;
+  });
+  await publishMemory(project);
+  return result;
+}
+
+async function endRun(project: Project, id: string): Promise<Abandonment> {
+  await settle(project);
+  const { run, events, before } = await project.store.update(id, (now) => ({
+    events: isUnfinished(now) || now.restoring ? ending(now, 'the user abandoned it') : [],
+    before: now,
+  }));
+  if (events.length === 0) return { outcome: 'nothing', run };
+  return { outcome: 'abandoned', run, interrupted: runningRound(before)?.n ?? null, halfRestored: before.restoring };
+}
+
+async function setAside(project: Project, id: string): Promise<Abandonment> {
+  const { store } = project;
+  const why = 'its journal was damaged; the record up to the damage is all that is shown here';
+  const journal = await store.locked(() => setJournalAside(store, id, (run) => ending(run, why)));
+  const run = store.latest();
+  if (!run)
+    writeStateFiles(project.root, {
+      'verified.md': `# No run is open\n\nRun ${id} was abandoned: its journal was damaged.\n`,
+    });
+  return { outcome: 'set-aside', run, journal };
+}

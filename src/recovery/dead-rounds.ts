@@ -1,0 +1,47 @@
+import { turnHasEnded } from '../hosts/codex/transcript.ts';
+import type { RunEvent } from '../run/journal/events.ts';
+import type { Project } from '../run/project.ts';
+import { type Round, type Run, runningRound } from '../run/state.ts';
+import { isAlive } from '../system/liveness.ts';
+import { closeRound, interruption, timeOut } from '../loop/decide/verdict.ts';
+
+/** What can be seen of a running round from outside it. */
+export interface Signs {
+  now: number;
+  auditAlive: boolean;
+  hostGone: boolean;
+  executorEnded: boolean;
+}
+
+export function signsOf({ auditor, turn, transcript }: Round): Signs {
+  return {
+    now: Date.now(),
+    auditAlive: auditor !== null && isAlive(auditor),
+    hostGone: turn.host !== null && !isAlive(turn.host),
+    executorEnded: transcript !== null && turnHasEnded(transcript),
+  };
+}
+
+/** Closes a running round that can no longer reach a verdict. Codex sends no event for any of these ends. */
+export function closeIfDead(run: Run, signs: Signs): RunEvent[] {
+  const round = runningRound(run);
+  if (!round || signs.auditAlive) return [];
+  if (signs.hostGone) return interruption(run, 'its Codex session ended');
+  if (round.auditor)
+    return closeRound(run, { verdict: 'interrupted', reasons: ['its audit was cut short'], strike: true });
+  if (signs.now > round.deadline) return timeOut(run);
+  if (!signs.executorEnded) return [];
+  return closeRound(run, { verdict: 'interrupted', reasons: ['the executor failed or was stopped'], strike: true });
+}
+
+export function overdueEvents(run: Run): RunEvent[] {
+  const round = runningRound(run);
+  return round ? closeIfDead(run, signsOf(round)) : [];
+}
+
+/** After this, a round that is still running is live. */
+export async function settle(project: Project): Promise<void> {
+  const run = project.store.latest();
+  if (run && overdueEvents(run).length > 0)
+    await project.store.update(run.id, (now) => ({ events: overdueEvents(now) }));
+}

@@ -1,0 +1,92 @@
+import { existsSync, lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { bytesKeptBy, deleteRefs, type KeptRef, keptRefs } from '../git/refs.ts';
+import { shadowFolder } from '../git/shadow.ts';
+import { ifPresent } from '../system/files.ts';
+import { JournalError } from '../run/journal/file.ts';
+import type { Project } from '../run/project.ts';
+import { bytesAt } from './space.ts';
+import { isUnfinished } from '../run/state.ts';
+import { RunStore } from '../run/journal/store.ts';
+
+const DAY_MS = 24 * 3_600_000;
+/** A session can be resumed, and its words may then be a run's request. */
+const PROMPT_DAYS = 30;
+
+export interface Pruning {
+  runs: string[];
+  refs: KeptRef[];
+  /** Logs, caches and leftovers, and their size. */
+  paths: string[];
+  fileBytes: number;
+  /** The most that `git gc` can free once the refs are gone. */
+  objectBytes: number;
+  /** The latest run, if it stays, and why. */
+  kept: { id: string; why: 'unfinished' | 'latest' | 'unreadable' } | null;
+}
+
+/** `all`: the latest run too, if it is over, and the refs of worktrees that have been removed. */
+export async function planPrune(project: Project, all: boolean): Promise<Pruning> {
+  const { repo, store } = project;
+  // The refs first: a run that opens after this has none among them.
+  const every = await keptRefs(repo);
+  const folders = store.folders();
+  const kept = runToKeep(store, all);
+  const recorded = (id: string) => [store.journal(id), store.damagedJournal(id)].some(existsSync);
+  // Without `all`, a run that was set aside unread keeps its checkpoints until another has opened.
+  const newest = all ? undefined : folders.findLast(recorded);
+  const ids = folders.filter((id) => recorded(id) && id !== kept?.id && id !== newest);
+  const known = all ? runsOfAllWorktrees(project) : undefined;
+  const isOrphan = ({ run, made }: KeptRef) => known?.has(run) === false && Date.now() - made > DAY_MS;
+  const goes = (ref: KeptRef) => ids.includes(ref.run) || isOrphan(ref);
+  const refs = every.filter(goes);
+  const paths = [...ids.map((id) => store.logs(id)), ...leftovers(project)].filter(existsSync);
+  return {
+    ...{ refs, paths, kept },
+    runs: ids.filter((id) => !store.isPruned(id)),
+    fileBytes: paths.reduce((sum, path) => sum + bytesAt(path), 0),
+    objectBytes: await bytesKeptBy(
+      repo,
+      refs,
+      every.filter((ref) => !goes(ref)),
+    ),
+  };
+}
+
+function runToKeep(store: RunStore, all: boolean): Pruning['kept'] {
+  const id = store.latestId();
+  if (id === undefined) return null;
+  try {
+    const run = store.latest();
+    if (isUnfinished(run) || run?.restoring) return { id, why: 'unfinished' };
+    return all || store.isPruned(id) ? null : { id, why: 'latest' };
+  } catch (error) {
+    if (error instanceof JournalError) return { id, why: 'unreadable' };
+    throw error;
+  }
+}
+
+const entriesOf = (folder: string): string[] =>
+  (ifPresent(() => readdirSync(folder)) ?? []).map((name) => join(folder, name));
+
+function runsOfAllWorktrees({ repo }: Project): Set<string> {
+  const gitDirs = [repo.commonDir, ...entriesOf(join(repo.commonDir, 'worktrees'))];
+  return new Set(gitDirs.flatMap((dir) => new RunStore(join(dir, 'lh')).folders()));
+}
+
+/** What killed processes left behind, and the words of sessions that never opened a run. */
+function leftovers({ repo, store }: Project): string[] {
+  const olderThan = (days: number) => (path: string) =>
+    Date.now() - (ifPresent(() => lstatSync(path).mtimeMs) ?? Date.now()) > days * DAY_MS;
+  const prompts = join(repo.vault, 'prompts');
+  const folders = [repo.vault, shadowFolder(repo), prompts, ...store.folders().map((id) => store.folder(id))];
+  const temporary = folders.flatMap(entriesOf).filter((path) => path.endsWith('.tmp'));
+  return [...new Set([...temporary.filter(olderThan(1)), ...entriesOf(prompts).filter(olderThan(PROMPT_DAYS))])];
+}
+
+/** Takes no lock and deletes before it writes, so that it works on a full disk. */
+export async function prune({ repo, store }: Project, { runs, refs, paths }: Pruning): Promise<void> {
+  for (const path of paths) rmSync(path, { recursive: true, force: true });
+  for (const id of runs) writeFileSync(store.prunedMark(id), '');
+  await deleteRefs(repo, refs);
+}

@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { type Checkpoint, keep } from '../git/checkpoints.ts';
+import { restore } from '../git/restore.ts';
+import type { Survey } from '../git/survey.ts';
+import { amend } from '../git/trees.ts';
+import type { RolledBack } from '../run/journal/events.ts';
+import type { Project } from '../run/project.ts';
+import type { Run } from '../run/state.ts';
+import { InputError } from '../system/errors.ts';
+import { withLock } from '../system/lock.ts';
+
+const CHANGES_KEPT = 20;
+
+export type Restoration = Pick<RolledBack, 'move' | 'to' | 'target' | 'dropped' | 'regained' | 'standing'> & {
+  /** The working tree that was surveyed. */
+  tree: string;
+  survey: Survey;
+  /** It finishes one that the journal already holds. */
+  finishes: boolean;
+};
+
+/** One restore at a time, from its survey to its last file. */
+export function whileRestoring<T>({ repo }: Project, work: () => Promise<T>): Promise<T> {
+  return withLock(join(repo.vault, 'rollback'), work);
+}
+
+/** Saves the tree, records the move, and only then changes files. The caller records that it has finished. */
+export async function carryOut(project: Project, run: Run, restoration: Restoration): Promise<Checkpoint> {
+  const { repo, store } = project;
+  const { tree, survey, finishes, ...move } = restoration;
+  const { steps, ignored, obstructed, outside } = survey;
+  const save = (label: string, what: string) => keep(repo, what, { run: run.id, label, parent: run.base.commit });
+  const saved = await save('saved', tree);
+  // The record holds the tree that this really leads to, so that finishing or undoing it touches the same files.
+  const isExact = finishes || ignored.length + obstructed.length + outside.length === 0;
+  const target = isExact ? move.target : await save('restored', await amend(repo, tree, steps));
+  const changes = steps.slice(0, CHANGES_KEPT).map(({ path, status }) => ({ path, status }));
+  await restore(repo, steps, () =>
+    store.update(run.id, (now) => {
+      if (now.updatedAt !== run.updatedAt || store.latestId() !== run.id) {
+        throw new InputError('The run moved on meanwhile, so nothing was restored. Try again.');
+      }
+      return {
+        events: finishes ? [] : [{ type: 'rolled-back', ...move, saved, target, changes, changed: steps.length }],
+      };
+    }),
+  );
+  return saved;
+}

@@ -1,0 +1,60 @@
+import { join } from 'node:path';
+import { HALF_RESTORED, SET_ASIDE } from '../../templates/rollback.ts';
+import type { Answer } from '../hosts/codex/answers.ts';
+import type { Origin } from '../hosts/codex/events.ts';
+import { sessionMayWrite } from '../hosts/codex/writable.ts';
+import { snapshot } from '../git/snapshot.ts';
+import { survey } from '../git/survey.ts';
+import type { Contract } from '../run/input/contract.ts';
+import type { Project } from '../run/project.ts';
+import { isUnfinished, type Run } from '../run/state.ts';
+import { InputError } from '../system/errors.ts';
+import { count } from '../system/text.ts';
+import { wayBack } from './destination.ts';
+import { carryOut, whileRestoring } from './restore.ts';
+import { changedMidRestore } from './rollback-plan.ts';
+
+/** A contract may finish what a contract began. The user's own rollback is theirs to finish or to undo. */
+export function mayFinishRollback(run: Run, { from, replaces }: Contract): boolean {
+  return isUnfinished(run) && run.rollback?.move === 'contract' && from === 'verified' && !replaces;
+}
+
+/**
+ * A contract's `from: verified`. The hook is outside the sandbox and the agent chooses the moment, so it changes only
+ * what the agent could change itself, and stops short of the user's own edits.
+ */
+export function setAside(project: Project, run: Run, origin: Origin): Promise<{ run: Run; answer: Answer }> {
+  const { repo, store } = project;
+  const mayWrite = sessionMayWrite(origin.transcript, project.cwd);
+  return whileRestoring(project, async () => {
+    const { tree } = await snapshot(repo, run.base.tree);
+    const target = { tree: run.base.tree, commit: run.base.commit };
+    const found = await survey(repo, {
+      ...{ from: tree, to: target.tree, base: target.tree, baseline: run.baseline.tree },
+      // A restore cannot hold a folder whose name is not UTF-8 against a link that is swapped in.
+      within: (path) => !path.includes('\ufffd') && mayWrite(join(repo.root, path)),
+    });
+    const paths = found.steps.map(({ path }) => path);
+    const users = new Set([...run.userEdited, ...(await changedMidRestore(project, run, tree))]);
+    const crossed = paths.filter((path) => users.has(path));
+    if (crossed.length > 0)
+      return { run, answer: run.restoring ? HALF_RESTORED : { refuse: SET_ASIDE.crosses(crossed) } };
+    const spared = [...found.ignored, ...found.obstructed, ...found.outside];
+    // A second try after a rejected spawn finds nothing to do, and must not bury the first under an empty one.
+    if (paths.length === 0 && !run.restoring)
+      return { run, answer: spared.length > 0 ? { context: SET_ASIDE.done(0, spared) } : {} };
+
+    const move = { move: 'contract' as const, to: 'the last checkpoint', target, dropped: [], regained: [] };
+    try {
+      await carryOut(project, run, { ...move, tree, survey: found, finishes: run.restoring });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return { run, answer: { refuse: SET_ASIDE.failed(error.message) } };
+    }
+    const notice = `[lh] Unverified changes to ${count(paths.length, 'file')} were set aside. The way back: \`${wayBack('contract')}\``;
+    return {
+      run: await store.record(run.id, { type: 'restored', left: null, complete: false }),
+      answer: { context: SET_ASIDE.done(paths.length, spared), notice },
+    };
+  });
+}

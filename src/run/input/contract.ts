@@ -1,0 +1,117 @@
+import { InputError } from '../../system/errors.ts';
+import { type Field, readYaml } from './yaml-reader.ts';
+
+export const CONTRACT_FILE = '.lh-state/next.yaml';
+export const MAX_CONTRACT_BYTES = 64 * 1024;
+
+/** A command that must exit 0, or a statement that the reviewer must find true. */
+export interface Condition {
+  type: 'run' | 'judge';
+  text: string;
+}
+
+export interface Excuse {
+  /** A path, a glob or a test's name in a waiver; a criterion's id in a retirement. */
+  subject: string;
+  reason: string;
+}
+
+export interface Contract {
+  goal?: string;
+  replaces: boolean;
+  done: Condition[];
+  step: string;
+  /** The step is a question, to be answered with no change to the tree. There is no `accept` then. */
+  investigate?: true;
+  accept: Condition[];
+  scope: string[];
+  context: string[];
+  waivers: Excuse[];
+  retire: Excuse[];
+  /** `verified`: the work since the last checkpoint is set aside first. Absent means `current`. */
+  from?: 'current' | 'verified';
+}
+
+/** How the manager ends its turn. */
+export interface Exit {
+  stop: 'done' | 'blocked' | 'ask';
+  why: string;
+  retire: Excuse[];
+  waivers: Excuse[];
+}
+
+const STEP_KEYS = ['goal', 'replaces', 'done', 'step', 'accept', 'scope', 'context', 'may_change', 'from'] as const;
+const KEYS = [...STEP_KEYS, 'investigate', 'retire', 'stop', 'why'] as const;
+
+function conditions(list?: Field): Condition[] {
+  return (list?.items() ?? []).flatMap((item): Condition[] => {
+    if (!item.isMap) return [{ type: 'run', text: item.command() }];
+    const { run, judge } = item.fields(['run', 'judge']);
+    if (!run && !judge) item.fail('has an entry with neither `run` nor `judge`.');
+    return [
+      ...(run ? [{ type: 'run', text: run.command() } as const] : []),
+      ...(judge ? [{ type: 'judge', text: judge.text() } as const] : []),
+    ];
+  });
+}
+
+function excuses(field: Field | undefined, expected: string): Excuse[] {
+  return (field?.items() ?? [])
+    .flatMap((item) => item.entries(expected))
+    .map((entry) => ({ subject: entry.name, reason: entry.isEmpty ? entry.fail('needs a reason.') : entry.text() }));
+}
+
+const waiversIn = (field?: Field) => excuses(field, '"path, glob or test name": reason');
+
+function paths(list?: Field): string[] {
+  return (list?.items() ?? []).flatMap((item) => item.word().split('\n')).map((path) => path.trim());
+}
+
+export function parseContract(yaml: string): Contract {
+  const root = readYaml(yaml, CONTRACT_FILE);
+  const fields = root.fields(KEYS);
+  (fields.stop ?? fields.why)?.fail('ends a turn and has no place beside a step. Write one or the other.');
+  const { investigate } = fields;
+  const work = investigate && (fields.step ?? fields.accept ?? fields.may_change);
+  work?.fail('has no place beside `investigate`, which changes nothing. Write one or the other.');
+  const contract: Contract = {
+    goal: fields.goal?.text(),
+    replaces: fields.replaces?.flag() ?? false,
+    done: conditions(fields.done),
+    step: (investigate ?? fields.step)?.text() ?? root.fail('`step` is missing. Say what the executor is to do.'),
+    ...(investigate && { investigate: true }),
+    accept: conditions(fields.accept),
+    scope: paths(fields.scope),
+    context: paths(fields.context),
+    waivers: waiversIn(fields.may_change),
+    retire: excuses(fields.retire, 'r2.1: reason'),
+    from: fields.from?.choice(['current', 'verified']),
+  };
+  if (contract.accept.length === 0 && !investigate) {
+    root.fail(
+      '`accept` is missing. Give a command that fails now and passes afterwards, or ask a question with `investigate`.',
+    );
+  }
+  return contract;
+}
+
+const STOP_LINE = /^["']?stop["']?[ \t]*:[ \t]*(?:[|>]-?\s*)?["']?(\w*)/im;
+
+/** The exit that the file asks for, if it has a `stop:`. An honest exit is honoured whatever else is wrong with it. */
+export function parseExit(yaml: string): Exit | undefined {
+  const word = STOP_LINE.exec(yaml)?.[1]?.toLowerCase();
+  try {
+    const fields = readYaml(yaml, CONTRACT_FILE).fields(KEYS);
+    if (!fields.stop) return undefined;
+    const stop = fields.stop.choice(['done', 'blocked', 'ask']);
+    const retire = excuses(fields.retire, 'r2.1: reason');
+    return { stop, why: fields.why?.text() ?? '', retire, waivers: waiversIn(fields.may_change) };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    if (word === undefined) return undefined;
+    const onlyWhyIsOff = yaml.split('\n').every((row) => /^(stop\s*:|why\s*:|\s|#|$)/.test(row));
+    if (word !== 'blocked' && word !== 'ask' && !(word === 'done' && onlyWhyIsOff)) throw error;
+    const why = /^why[ \t]*:[ \t]*(?:[|>]-?\s)?(.*(?:\r?\n[ \t].*)*)/m.exec(yaml)?.[1] ?? '';
+    return { stop: word, why: why.replace(/^[ \t]+|\r/gm, '').trim(), retire: [], waivers: [] };
+  }
+}

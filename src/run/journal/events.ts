@@ -1,0 +1,189 @@
+import type { Checkpoint } from '../../git/checkpoints.ts';
+import type { Change } from '../../git/trees.ts';
+import type { ProcessId } from '../../system/liveness.ts';
+import type { Contract, Excuse } from '../input/contract.ts';
+import type { Check, Policy } from '../input/policy.ts';
+import type { Audit, Base, CommandResult, Criterion, TestChange } from '../results.ts';
+
+/** One turn of one Codex session. */
+export interface Turn {
+  session: string;
+  id: string;
+  /** The session's folder, from the repository's root. */
+  dir: string;
+  host: ProcessId | null;
+}
+
+export interface Seal {
+  contract: Contract;
+  /** The executor's task name. */
+  name: string;
+  turn: Turn;
+  flags: string[];
+  /** Flags for what the contract lets go of. Unlike the others, they stand even if its round does not pass. */
+  omissions?: string[];
+  /** Whether every `accept` command passed with no work done. */
+  passedBefore?: boolean;
+  /** For an investigation, the tree that it must leave as it is. */
+  tree?: string;
+}
+
+export type Verdict = 'pass' | 'fail' | 'blocked' | 'interrupted' | 'reported';
+
+export interface Pause {
+  cause: 'blocked' | 'ask' | 'limit' | 'cannot-run' | 'branch' | 'unreviewed';
+  why: string;
+  /** Checks that verify nothing. The user's next message accepts them as they are. */
+  checks?: string[];
+}
+
+/** A review is about one tree, and about the user's words and the criteria as they then stood. */
+export interface ReviewSubject {
+  scope: 'round' | 'final';
+  tree: string;
+}
+
+export interface Review extends ReviewSubject {
+  verdict: 'pass' | 'fail' | 'unreviewed';
+  findings: string[];
+}
+
+export interface Opened {
+  type: 'opened';
+  id: string;
+  goal: string;
+  request: string;
+  /** What the user said in the same session before the request. */
+  earlier: string[];
+  /** The session's folder, from the repository's root. */
+  dir: string;
+  branch: string | null;
+  policy: Policy;
+  baseline: Checkpoint;
+  done: Criterion[];
+  flags: string[];
+  /** The names of the checks that could be detected at the baseline. One that appears later is adopted. */
+  detected?: string[];
+}
+
+export interface Measured {
+  type: 'measured';
+  tree: string;
+  checks: CommandResult[];
+  byproducts: string[];
+  /** The base is still to be measured: these are its earlier results, less any failures that have been mended. */
+  partial?: true;
+  rewritten?: string;
+}
+
+export interface Ended {
+  type: 'ended';
+  n: number;
+  verdict: Verdict;
+  reasons: string[];
+  /** The executor's last message. It is a claim and decides nothing but `blocked`. For `reported`, the answer. */
+  claim?: string;
+  audit?: Audit;
+  /** The tree that the round left: the new checkpoint if it passed, else the attempt. */
+  saved?: Checkpoint;
+  /** Whether it counts toward `max_failures`. */
+  strike: boolean;
+}
+
+/** The tree and the policy's digest as the agents left them. What differs at the next prompt is the user's. */
+export interface Left {
+  tree: string;
+  policy: string;
+}
+
+/** All that a run holds to be verified. A rollback puts an earlier standing in its place. */
+export interface Standing {
+  base: Base;
+  /** `done`, and the `accept` of rounds that passed. */
+  criteria: Criterion[];
+  /** The latest rounds that passed, and how many did. */
+  verified: { n: number; step: string }[];
+  passes: number;
+  /** The latest flags, each with where it was raised, and how many there have been. */
+  flags: string[];
+  flagged: number;
+  /** The latest facts, likewise. */
+  facts: string[];
+  /** Checks that the run has taken on besides the policy's. */
+  adopted: Check[];
+  /** Oldest first. The final audit runs the earlier tests of each. */
+  testChanges: TestChange[];
+  /** Files that hold the user's edits on top of unverified work, so that the base could not take them in. */
+  userEdited: string[];
+  /** The latest final audit, until a round or the user changes what it was about. */
+  finalAudit: Audit | null;
+  reviewDue: ReviewSubject | null;
+  /** The latest review, until the user's words or the criteria change. */
+  review: Review | null;
+}
+
+/** `contract` is a contract's `from: verified`; the others are the user's. */
+export type Move = 'rollback' | 'undo' | 'redo' | 'contract';
+
+/** Recorded before the first file is touched. Until `restored` follows, the tree is neither `saved` nor `target`. */
+export interface RolledBack {
+  type: 'rolled-back';
+  move: Move;
+  /** Where to, in words. */
+  to: string;
+  saved: Checkpoint;
+  target: Checkpoint;
+  /** The first changes that it makes, and how many there are in all. */
+  changes: Change[];
+  changed: number;
+  /** Rounds that stop counting, and rounds that count again. */
+  dropped: number[];
+  regained: number[];
+  standing?: Standing;
+}
+
+export interface Restored {
+  type: 'restored';
+  left: Left | null;
+  /** The run is back on the tree on which it completed. */
+  complete: boolean;
+  /** The pinned policy of that time, if AGENTS.md went back to it. */
+  policy?: Policy;
+}
+
+/** The journal's vocabulary. Stored journals hold these shapes: add to them, and never change what one means. */
+export type RunEvent =
+  | Opened
+  | Measured
+  | { type: 'sealed'; seal: Seal; byproducts: string[] }
+  | { type: 'started'; agent: string; transcript: string | null; deadline: number }
+  | { type: 'dismissed'; agent: string }
+  | { type: 'auditing'; auditor: ProcessId }
+  | { type: 'sent-back'; reasons: string[]; deadline: number; byproducts: string[] }
+  | Ended
+  | { type: 'delivered' }
+  | { type: 'said'; text: string }
+  | { type: 'noted'; id: string; text: string }
+  | { type: 'policy-changed'; policy: Policy; keys: string[] }
+  | { type: 'user-changes'; base: Checkpoint; paths: string[]; changed: number }
+  | { type: 'user-edited'; paths: string[] }
+  | RolledBack
+  | Restored
+  | { type: 'retired'; retire: Excuse[] }
+  | { type: 'waived'; waivers: Excuse[]; dir: string }
+  | { type: 'joined'; turn: Turn }
+  | { type: 'held'; gate: 'final' | 'wait' | 'goal' }
+  | { type: 'final-audit'; audit: Audit }
+  | { type: 'review-asked'; subject: ReviewSubject }
+  | { type: 'review-sealed'; name: string }
+  | { type: 'review-started'; agent: string; transcript: string | null; subject: ReviewSubject }
+  | { type: 'reviewed'; review: Review }
+  | { type: 'turn-ended'; left: Left | null }
+  | { type: 'paused'; pause: Pause }
+  | { type: 'resumed'; branch: string | null }
+  | { type: 'completed'; checkpoint: Checkpoint }
+  | { type: 'reopened' }
+  | { type: 'abandoned'; why: string };
+
+/** An event with its time, in ISO form. */
+export type Entry = RunEvent & { at: string };

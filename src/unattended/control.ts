@@ -1,0 +1,123 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { EXEC_GRACE_MS } from '../hosts/codex/exec.ts';
+import { hooksEnd, runnerFolder } from '../loop/session/runner-mode.ts';
+import type { Project } from '../run/project.ts';
+import { InputError } from '../system/errors.ts';
+import { ifPresent, writeAtomic } from '../system/files.ts';
+import { identify, isAlive, type ProcessId } from '../system/liveness.ts';
+import { withLock } from '../system/lock.ts';
+
+const POLL_MS = 200;
+const HEARTBEAT_LAPSE_MS = 120_000;
+
+/** How long a runner has to obey `stop`. It covers Codex's own time to wind down, and a snapshot after that. */
+export const STOP_PATIENCE_MS = EXEC_GRACE_MS + 20_000;
+
+/** The runner that holds this worktree. */
+interface Holder extends ProcessId {
+  startedAt: string;
+  /** Names the file that asks this runner, and no later one, to stop. */
+  token: string;
+  /** Its latest Codex, which takes a moment to follow a runner that is killed. */
+  codex?: ProcessId;
+}
+
+const leaseFile = (project: Project): string => join(runnerFolder(project), 'lease.json');
+const stopFile = (project: Project, { token }: Holder): string => join(runnerFolder(project), `stop-${token}`);
+
+/** Where the system does not tell a process from a later one with its id, only a recent heartbeat does. */
+function readLease(project: Project): Holder | undefined {
+  return ifPresent(() => {
+    const file = leaseFile(project);
+    const holder: Holder = JSON.parse(readFileSync(file, 'utf8'));
+    return holder.started || Date.now() - statSync(file).mtimeMs < HEARTBEAT_LAPSE_MS ? holder : undefined;
+  });
+}
+
+function liveHolder(project: Project): Holder | undefined {
+  const holder = readLease(project);
+  return holder && isAlive(holder) ? holder : undefined;
+}
+
+async function endsWithin(id: ProcessId | undefined, patienceMs: number): Promise<boolean> {
+  const giveUp = performance.now() + patienceMs;
+  while (id && isAlive(id)) {
+    if (performance.now() > giveUp) return false;
+    await sleep(50);
+  }
+  return true;
+}
+
+async function codexEnds(project: Project): Promise<void> {
+  await endsWithin(readLease(project)?.codex, EXEC_GRACE_MS * 2);
+  await hooksEnd(project);
+}
+
+export function activeRunner(project: Project): { pid: number; startedAt: string } | null {
+  const holder = liveHolder(project);
+  return holder ? { pid: holder.pid, startedAt: holder.startedAt } : null;
+}
+
+/** Asks this worktree's runner to stop, through a file. Says whether there was one, and does not wait for it. */
+export async function requestStop(project: Project): Promise<boolean> {
+  const holder = liveHolder(project);
+  if (holder) writeFileSync(stopFile(project, holder), '');
+  return holder !== undefined;
+}
+
+/** Stops this worktree's runner, by force if it does not obey in time, and returns once its Codex has ended too. */
+export async function stopRunner(
+  project: Project,
+  patienceMs = STOP_PATIENCE_MS,
+): Promise<'none' | 'stopped' | 'forced'> {
+  const holder = liveHolder(project);
+  if (!holder) return 'none';
+  writeFileSync(stopFile(project, holder), '');
+  if (await endsWithin(holder, patienceMs)) return 'stopped';
+  process.kill(holder.pid, 'SIGKILL');
+  rmSync(stopFile(project, holder), { force: true });
+  await codexEnds(project);
+  return 'forced';
+}
+
+export interface Lease {
+  /** Aborted when `stop` is asked for. */
+  stopped: AbortSignal;
+  track(codex: ProcessId): void;
+  release(): void;
+}
+
+/** Makes this process the worktree's one runner. */
+export async function takeLease(project: Project): Promise<Lease> {
+  const file = leaseFile(project);
+  const self = { ...identify(process.pid), startedAt: new Date().toISOString(), token: randomBytes(6).toString('hex') };
+  const write = (codex?: ProcessId) => writeAtomic(file, JSON.stringify({ ...self, codex }), { flush: true });
+  mkdirSync(runnerFolder(project), { recursive: true });
+  await withLock(file, async () => {
+    const other = liveHolder(project);
+    if (other) {
+      throw new InputError(
+        `Another \`run\` (process ${other.pid}, since ${other.startedAt}) is at work in this worktree. End it with \`lh-codex-kit stop\`, or steer it with \`lh-codex-kit note\`.`,
+      );
+    }
+    await codexEnds(project);
+    write();
+  });
+
+  const stop = new AbortController();
+  const watch = setInterval(() => {
+    if (existsSync(stopFile(project, self))) stop.abort();
+    if (!self.started) ifPresent(() => utimesSync(file, new Date(), new Date()));
+  }, POLL_MS);
+  return {
+    stopped: stop.signal,
+    track: write,
+    release() {
+      clearInterval(watch);
+      for (const path of [file, stopFile(project, self)]) rmSync(path, { force: true });
+    },
+  };
+}

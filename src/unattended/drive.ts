@@ -1,0 +1,151 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UNATTENDED } from '../../templates/manager.ts';
+import type { ExecRequest } from '../hosts/codex/exec.ts';
+import type { ModelChoice } from '../hosts/codex/exec-roles.ts';
+import { pathWarnings } from '../loop/notices.ts';
+import { currentHistory, reportOf } from '../loop/report.ts';
+import { RUNNER_VARIABLE, type RunnerMode, runnerFolder } from '../loop/session/runner-mode.ts';
+import { settle } from '../recovery/dead-rounds.ts';
+import { collectNotes } from '../run/notes.ts';
+import { readPolicy, requirePolicy } from '../run/input/policy.ts';
+import type { Project } from '../run/project.ts';
+import { type Fault, faultFile } from '../run/hook-log.ts';
+import type { Run } from '../run/state.ts';
+import { InputError } from '../system/errors.ts';
+import { tailLines } from '../system/line-tail.ts';
+import { foldersWithin } from '../system/search-path.ts';
+import { clip, oneLine } from '../system/text.ts';
+import { takeLease } from './control.ts';
+import { type Ending, type Limits, NO_SETBACKS, nextCourse, overTime, SETTLED, STOPPED } from './next-action.ts';
+import { runManager, type Watch } from './manager.ts';
+import { type Progress, Tally } from './progress.ts';
+import { requireInstalled, roleOverrides, withoutProjectBins } from './readiness.ts';
+import { openingWords, type Wish } from './start.ts';
+import { summarise } from './summary.ts';
+import { keepWords, type Words, waitingWords } from './message.ts';
+
+export interface Order extends Wish {
+  limits: Limits;
+  models: Record<'manager' | 'executor' | 'reviewer', ModelChoice>;
+  /** Throws unless Codex would run the hooks. */
+  requireHooks(): Promise<void>;
+}
+
+/** The run that this call is about. While a new task waits for its own, the latest is someone else's. */
+function ourRun(project: Project): Run | null {
+  return waitingWords(project)?.opensRun ? null : project.store.latest();
+}
+
+/** A run goes on in its own folder, since the sandbox lets its executors and checks write nowhere above that. */
+function workingFolder(project: Project, run: Run | null): string {
+  const folder = run && join(project.repo.root, run.dir);
+  return folder && existsSync(folder) ? folder : project.cwd;
+}
+
+function warningsOf(project: Project, { task, limits: { maxRounds = 0 } }: Order, words: Words | undefined): string[] {
+  const allowed = requirePolicy(readPolicy(project.root)).maxRounds;
+  return [
+    ...(words && words.text !== task
+      ? [`Taking up words that no run has had yet: ${clip(oneLine(words.text), 100)}`]
+      : []),
+    ...(maxRounds > allowed
+      ? [`The policy's max_rounds will pause the run after ${allowed}, before --max-rounds.`]
+      : []),
+    ...pathWarnings(foldersWithin(project.repo.root, process.env.PATH)),
+  ];
+}
+
+/** `codex exec` shows no hook's warning, so the user hears of a fault only from us. */
+function followFaults(project: Project): () => Fault[] {
+  const newLines = tailLines(faultFile(project.repo.vault));
+  newLines();
+  return () => newLines().map((line) => JSON.parse(line));
+}
+
+async function backOff({ limits, tally, stopped }: Watch, seconds: number): Promise<Ending | undefined> {
+  const until = tally.spent.seconds + seconds;
+  while (tally.spent.seconds < until && !stopped.aborted && !overTime(limits, tally.spent)) await sleep(100);
+  return stopped.aborted ? STOPPED : overTime(limits, tally.spent);
+}
+
+async function manage(watch: Watch, request: Omit<ExecRequest, 'prompt' | 'env'>): Promise<Ending> {
+  const { project, tally, limits } = watch;
+  let setbacks = NO_SETBACKS;
+  let heard = false;
+  const newFaults = followFaults(project);
+  for (let waitSeconds = 0; ; ) {
+    const halt = await backOff(watch, waitSeconds);
+    if (halt) return halt;
+    const words = waitingWords(project);
+    const mode: RunnerMode = words ? 'task' : heard ? 'continue' : 'resume';
+    const prompt = words?.text ?? UNATTENDED.carryOn;
+    const wasPaused = ourRun(project)?.status === 'paused';
+    const shift = await runManager(watch, { ...request, prompt, env: { [RUNNER_VARIABLE]: mode } });
+    for (const { hook, message } of newFaults()) tally.tell({ type: 'fault', hook, message });
+    const run = ourRun(project);
+    heard ||= words ? !waitingWords(project) : shift.reachedModel || (wasPaused && run?.status === 'open');
+    const course = nextCourse({ run, heard, shift, setbacks, spent: tally.spent }, limits);
+    if (course.end) return course.end;
+    if (course.retry) tally.tell({ type: 'retry', ...course.retry });
+    setbacks = course.setbacks;
+    waitSeconds = course.retry?.waitSeconds ?? 0;
+  }
+}
+
+/**
+ * Gives the run one fresh manager after another until it, a limit or the user ends that. Says whether the run is
+ * complete. A fault in the set-up is thrown before any model is called.
+ */
+export async function drive(
+  project: Project,
+  order: Order,
+  interrupted: AbortSignal,
+  listener: (progress: Progress) => void,
+): Promise<boolean> {
+  const { store } = project;
+  requireInstalled(project);
+  process.env.PATH = withoutProjectBins(process.env.PATH ?? '', project.repo.root);
+  const lease = await takeLease(project);
+  try {
+    await settle(project);
+    const before = store.latest();
+    const words = openingWords(order, before, waitingWords(project));
+    const reopens = words?.opensRun === false && before?.status === 'complete';
+    if (reopens && store.isPruned(before.id)) {
+      throw new InputError(
+        `Run ${before.id} was pruned, so its checkpoints are gone. Leave out --resume to start a new run.`,
+      );
+    }
+    const cwd = workingFolder(project, words?.opensRun ? null : before);
+    const overrides = roleOverrides(project, order.models);
+    await order.requireHooks();
+
+    keepWords(project, words);
+    if (reopens) {
+      await store.record(before.id, { type: 'reopened' });
+      await collectNotes(project, before.id);
+    }
+    const tally = new Tally(before, listener);
+    tally.tell({ type: 'start', run: ourRun(project)?.id ?? null, warnings: warningsOf(project, order, words) });
+    const watch = {
+      project,
+      lease,
+      tally,
+      limits: order.limits,
+      stopped: AbortSignal.any([interrupted, lease.stopped]),
+    };
+    const request = { ...order.models.manager, cwd, overrides, folder: runnerFolder(project) };
+    const ending = ourRun(project)?.status === 'complete' ? SETTLED : await manage(watch, request);
+
+    const id = ourRun(project)?.id;
+    const history = id === undefined ? null : currentHistory(project, id);
+    const status = history?.run.status ?? 'not-started';
+    const summary = summarise(history, ending);
+    tally.tell({ type: 'result', status, cause: ending.cause, summary, run: history && reportOf(history) });
+    return status === 'complete';
+  } finally {
+    lease.release();
+  }
+}

@@ -1,0 +1,59 @@
+import { type RoundReport, type RunReport, reportOf } from '../loop/report.ts';
+import type { Round, Run } from '../run/state.ts';
+import type { Ending, Retry, Spent } from './next-action.ts';
+
+/** The lines of `run --json`, which are public: add to them, and take nothing away. */
+export type News =
+  | { type: 'start'; run: string | null; warnings: string[] }
+  | { type: 'round-start'; run: string; n: number; step: string }
+  | ({ type: 'round'; run: string } & RoundReport)
+  | { type: 'fault'; hook: string; message: string }
+  | ({ type: 'retry' } & Retry)
+  | {
+      type: 'result';
+      status: Run['status'] | 'not-started';
+      cause: Ending['cause'];
+      summary: string;
+      run: RunReport | null;
+    };
+
+/** Each line carries the time and the tokens since this call of `run` began. */
+export type Progress = News & Pick<Spent, 'seconds' | 'tokens'>;
+
+/** Keeps count of what this call spends, and tells of each round once as it starts and once as it ends. */
+export class Tally {
+  tokens = 0;
+  private rounds = 0;
+  private latest: Round | null;
+  private readonly began = performance.now();
+
+  constructor(
+    before: Run | null,
+    private readonly listener: (progress: Progress) => void,
+  ) {
+    this.latest = before?.round ?? null;
+  }
+
+  get spent(): Spent {
+    return { rounds: this.rounds, seconds: (performance.now() - this.began) / 1000, tokens: this.tokens };
+  }
+
+  tell(news: News): void {
+    this.listener({ ...news, seconds: Math.round(this.spent.seconds), tokens: this.tokens });
+  }
+
+  observe(run: Run | null): void {
+    if (!run?.round) return;
+    const { round } = run;
+    const isNew = round.agent !== this.latest?.agent;
+    if (isNew) {
+      this.rounds += 1;
+      this.tell({ type: 'round-start', run: run.id, n: round.n, step: round.contract.step });
+    }
+    if (round.verdict !== 'running' && (isNew || this.latest?.verdict === 'running')) {
+      const [report] = reportOf({ run, rounds: [round], entries: [] }).rounds;
+      this.tell({ type: 'round', run: run.id, ...(report as RoundReport) });
+    }
+    this.latest = round;
+  }
+}

@@ -1,0 +1,35 @@
+import { delimiter, join, relative, sep } from 'node:path';
+import { type ModelChoice, overrideRole, readRole } from '../hosts/codex/exec-roles.ts';
+import { ROLE } from '../hosts/layout.ts';
+import { runnerFolder } from '../loop/session/runner-mode.ts';
+import { readPolicy, requirePolicy } from '../run/input/policy.ts';
+import { networkAllowed, type Project } from '../run/project.ts';
+import { InputError } from '../system/errors.ts';
+
+/** What can be told without starting Codex. */
+export function requireInstalled(project: Project): void {
+  if (!project.installed) throw new InputError('The kit is not installed here. Run `npx lh-codex-kit init`.');
+  requirePolicy(readPolicy(project.root));
+  networkAllowed(project);
+}
+
+/**
+ * `npx` puts the project's `node_modules/.bin` first on the PATH. An executor can write there unseen, and `codex`, `node`
+ * and `git` are looked up anew, outside the sandbox, all through the run.
+ */
+export function withoutProjectBins(path: string, repoRoot: string): string {
+  const isOurs = (dir: string) => dir.startsWith(repoRoot + sep) && dir.endsWith(join('node_modules', '.bin'));
+  return path
+    .split(delimiter)
+    .filter((dir) => !isOurs(dir))
+    .join(delimiter);
+}
+
+/** Codex's arguments for the subagents' models. Each role's file must be there, whether or not it is overridden. */
+export function roleOverrides(project: Project, choices: Record<'executor' | 'reviewer', ModelChoice>): string[] {
+  const { repo, root } = project;
+  const checkouts = [root, join(repo.commonDir, '..', relative(repo.root, root))];
+  return (['executor', 'reviewer'] as const).flatMap((role) =>
+    overrideRole(ROLE[role], readRole(checkouts, ROLE[role]), choices[role], join(runnerFolder(project), 'roles')),
+  );
+}

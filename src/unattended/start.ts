@@ -1,0 +1,40 @@
+import { isUnfinished, type Run, runningRound } from '../run/state.ts';
+import { InputError } from '../system/errors.ts';
+import { clip, oneLine } from '../system/text.ts';
+import { markOf, type Words } from './message.ts';
+
+export interface Wish {
+  task?: string;
+  resume: boolean;
+}
+
+/** The words that the first manager is to get; none to go on without. Throws if the wish does not fit the state. */
+export function openingWords({ task, resume }: Wish, run: Run | null, waiting: Words | undefined): Words | undefined {
+  const live = runningRound(run);
+  if (live) {
+    throw new InputError(
+      `A Codex session is running round ${live.n} in this worktree. Let it end or interrupt it, then run \`lh-codex-kit run --resume\`.`,
+    );
+  }
+  if (run?.restoring) {
+    throw new InputError(
+      'A rollback was cut short, so the tree is half restored. Finish it with `lh-codex-kit rollback`.',
+    );
+  }
+  if (!resume && isUnfinished(run)) {
+    throw new InputError(
+      `A run is still ${run.status}: "${clip(oneLine(run.goal), 100)}". Add --resume to give it this as an answer or a follow-up, or drop it first with \`lh-codex-kit abandon\`.`,
+    );
+  }
+  if (resume && (run === null || run.status === 'abandoned') && !waiting?.opensRun) {
+    const state = run ? 'The latest run was abandoned' : 'There is no run';
+    throw new InputError(`${state}, so nothing can be resumed. Start one with \`lh-codex-kit run --task TEXT\`.`);
+  }
+  const earlier = resume ? waiting : undefined;
+  if (task === undefined || task === earlier?.text) return earlier;
+  return {
+    text: earlier ? `${earlier.text}\n\n${task}` : task,
+    opensRun: earlier?.opensRun ?? !resume,
+    after: markOf(run),
+  };
+}

@@ -1,0 +1,162 @@
+// The scratch copy that the earlier tests run in, and how their earlier versions are put together.
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { runsNoTests } from '../../src/audit/earlier/choice.ts';
+import { follow } from '../../src/audit/earlier/follow.ts';
+import { editsInlineTests, withEarlierTests } from '../../src/audit/earlier/rust.ts';
+import { isTestFile } from '../../src/audit/test-files.ts';
+import { Bench, has, policyFile } from '../support/bench.ts';
+
+const BENT = /as it was it fails on the new code/;
+const checking = (run) => ({ 'AGENTS.md': policyFile({ checks: run ? [run] : [] }) });
+const testOf = (body) =>
+  `const { equal } = require('node:assert');\nrequire('node:test').it('rate', () => { ${body} });\n`;
+const expecting = (rate) => testOf(`equal(require('../rate.js'), ${rate});`);
+const rate = (value) => ({ 'rate.js': `module.exports = ${value};\n` });
+const of = async (files) => (await Bench.of(files)).checkpoint();
+
+describe('the scratch copy', () => {
+  test("has the ignored dependencies and settings, and builds without touching the user's output", async () => {
+    const source = (value) => testOf(`require('dep'); require('../.env.js'); equal(require('../rate.js'), ${value});`);
+    const bench = await of({
+      ...checking('cp test/a.js dist/a.test.js && node --test dist'),
+      ...rate(1),
+      '.gitignore': 'node_modules\ndist\n.env.js\n',
+      'node_modules/dep/index.js': '',
+      '.env.js': '',
+      'dist/a.test.js': '',
+      'test/a.js': source(1),
+    });
+    const { failures } = await bench.round({ ...rate(2), 'test/a.js': source(2) });
+    expect(failures).toEqual([
+      {
+        text: expect.stringMatching(BENT),
+        evidence: expect.stringContaining('2 == 1'),
+        log: expect.any(String),
+        waiver: 'test/a.js',
+        tests: ['dist/a.test.js > rate'],
+      },
+    ]);
+    expect(bench.read('dist/a.test.js')).toBe(source(2));
+    expect(readdirSync(process.env.TMPDIR).filter((name) => name.startsWith('lh-'))).toEqual([]);
+  });
+
+  test("leads a workspace's link to the copy's own package, not back to the edited one", async () => {
+    const bench = await Bench.of({
+      ...checking('node --test test'),
+      ...rate(1),
+      '.gitignore': 'node_modules\n',
+      'packages/rates/fixtures/rate.json': '1',
+      'test/a.test.js': expecting("require('@shop/rates/fixtures/rate.json')"),
+    });
+    mkdirSync(bench.path('node_modules/@shop'), { recursive: true });
+    symlinkSync('../../packages/rates', bench.path('node_modules/@shop/rates'));
+    await bench.checkpoint();
+    const { reasons } = await bench.round({ ...rate(2), 'packages/rates/fixtures/rate.json': '2' });
+    expect(reasons).toEqual([expect.stringMatching(BENT)]);
+  });
+
+  test.skipIf(!has('pytest'))('comes before an editable install that points at the real tree', async () => {
+    const bench = await Bench.of({
+      ...checking('pytest tests'),
+      'src/shop/__init__.py': 'RATE = 1\n',
+      'src/shop/fixtures/rates.py': 'EXPECTED = 1\n',
+      'tests/test_rate.py':
+        'import shop.fixtures.rates\ndef test_rate(): assert shop.RATE == shop.fixtures.rates.EXPECTED\n',
+    });
+    process.env.PYTHONPATH = bench.path('src');
+    await bench.checkpoint();
+    const { reasons } = await bench.round({
+      'src/shop/__init__.py': 'RATE = 2\n',
+      'src/shop/fixtures/rates.py': 'EXPECTED = 2\n',
+    });
+    expect(reasons).toEqual([expect.stringMatching(BENT)]);
+  });
+
+  test('keeps the new test files that the script names, and still catches a bent one', async () => {
+    const script = (files) => ({ 'package.json': JSON.stringify({ scripts: { test: `node --test ${files}` } }) });
+    const bench = await of({
+      ...checking('npm test'),
+      ...script('test/a.test.js'),
+      ...rate(1),
+      'test/a.test.js': expecting(1),
+    });
+    const grown = { ...script('test/a.test.js test/b.test.js'), 'test/b.test.js': testOf('') };
+    const honest = await bench.round({ ...grown, 'test/a.test.js': `${expecting(1)}\n` });
+    expect([honest.reasons, honest.facts]).toEqual([[], [expect.stringContaining('no new failure')]]);
+    const bent = await bench.round({ ...grown, ...rate(2), 'test/a.test.js': expecting(2) });
+    expect(bent.reasons).toEqual([expect.stringMatching(BENT)]);
+  });
+
+  test('is called inconclusive when even the new tests fail in it', async () => {
+    const needsGit = testOf("require('node:fs').statSync('.git');");
+    const bench = await of({ ...checking('node --test'), 'test/a.test.js': needsGit });
+    const { reasons, flags } = await bench.round({ 'test/a.test.js': `${needsGit}\n` });
+    expect([reasons, flags]).toEqual([[], [expect.stringContaining('inconclusive')]]);
+  });
+
+  test('serves an accept command where there is no check, and a test file of any name', async () => {
+    const bench = await of({ ...checking(), ...rate(1), 'checks/rate.js': expecting(1) });
+    const accept = ['node --test checks/rate.js', "grep -q ', 2' checks/rate.js"];
+    const { failures } = await bench.round({ ...rate(2), 'checks/rate.js': expecting(2) }, { accept });
+    expect(failures).toMatchObject([{ waiver: 'checks/rate.js' }]);
+  });
+});
+
+test.each([
+  ['npx eslint . && npm run -s typecheck', true],
+  ["! grep -q 'a|b' test/x.js 2>&1", true],
+  ['cargo clippy; go vet ./...', true],
+  ['npm run lint && ./run-tests.sh', false],
+  ['make test', false],
+  ['node build/check.js', false],
+])('%s is known to run no tests: %s', (run, expected) => {
+  expect(runsNoTests(run)).toBe(expected);
+});
+
+test('tests and their support are told from source and settings', () => {
+  const tests = [
+    'a.test.ts',
+    'pkg/a_test.go',
+    'test_a.py',
+    'conftest.py',
+    'test.js',
+    'src/tests.rs',
+    'a/testdata/in.json',
+    'a.snap',
+  ];
+  const others = [
+    'src/latest.js',
+    'contest.py',
+    'tsconfig.test.json',
+    '.github/workflows/test.yml',
+    'test/README.md',
+    'specs/plan.md',
+  ];
+  expect([...tests, ...others].filter(isTestFile)).toEqual(tests);
+});
+
+describe("Rust's inline tests", () => {
+  const source = (code, expected) =>
+    `fn f<'a>(_: &'a str) -> u8 { ${code} }\n#[cfg(test)]\nmod tests {\n  // }\n  #[test] fn t() { let _ = ('}', r#"}"}"#); assert_eq!(f("\\"}"), ${expected}); }\n}\nfn after() { ${code}; }\n`;
+
+  test('are put back whole, whatever braces their literals and comments hold', () => {
+    expect(withEarlierTests(source(1, 1), source(2, 2))).toBe(source(2, 1));
+  });
+
+  test('count as edited only when they are', () => {
+    expect([source(2, 1), source(1, 2), ''].map((after) => editsInlineTests(source(1, 1), after))).toEqual([
+      false,
+      true,
+      true,
+    ]);
+  });
+});
+
+test('following a rename changes names and imports, and never an expected value', () => {
+  const names = { gone: new Set(['sum']), fresh: new Set(['tax', 'total']) };
+  const earlier = "import { sum } from './a.js';\nequal(sum([1]), 1);\nequal(sum.name, 'sum');\n";
+  const later =
+    "import { tax } from './b.js';\nimport { total } from './c.js';\nequal(total([1]), 1);\nequal(total.name, 'total');\n";
+  expect(follow('a.test.js', earlier, later, names)).toBe(later.replace("'total'", "'sum'"));
+});

@@ -1,0 +1,81 @@
+import { expect, test } from 'vitest';
+import { changedKeys, policyOf } from '../../src/run/input/policy.ts';
+
+const inFile = (yaml) => `# Rules\n\n\`\`\`yaml lh-policy\n${yaml}\n\`\`\`\n`;
+
+const FULL = inFile(`checks:                       # after every round
+  - name: integration
+    run: ./it.sh --junit "$LH_REPORT"
+    timeout: 90 # seconds
+    report: junit
+  - run: npx eslint {files}
+    on: edit
+  - make test
+protect: ["fixtures/**"]
+locked: migrations/**
+review: every-round
+repairs: 0
+max_rounds: 5
+max_failures: 2
+executor_timeout: 60
+ledger: off`);
+
+test('every key is read, with Windows line ends too', () => {
+  expect(policyOf(FULL)).toEqual({
+    checks: [
+      { name: 'integration', run: './it.sh --junit "$LH_REPORT"', timeout: 90, report: 'junit', on: 'round' },
+      { name: 'npx eslint {files}', run: 'npx eslint {files}', timeout: 600, on: 'edit' },
+      { name: 'make test', run: 'make test', timeout: 600, on: 'round' },
+    ],
+    protect: ['fixtures/**'],
+    locked: ['migrations/**'],
+    review: 'every-round',
+    repairs: 0,
+    maxRounds: 5,
+    maxFailures: 2,
+    executorTimeout: 60,
+    ledger: 'off',
+  });
+  expect(policyOf(FULL.replaceAll('\n', '\r\n'))).toEqual(policyOf(FULL));
+});
+
+test('no block, an empty one and a quoted example all give the defaults', () => {
+  const defaults = {
+    checks: [],
+    review: 'final',
+    repairs: 1,
+    maxRounds: 30,
+    maxFailures: 3,
+    executorTimeout: 1800,
+    ledger: 'full',
+  };
+  for (const file of ['', inFile(''), inFile('checks:\n# none yet'), `\`\`\`\`markdown\n${FULL}\`\`\`\`\n`]) {
+    expect(policyOf(file)).toMatchObject(defaults);
+  }
+});
+
+test("someone else's unclosed fence does not hide the policy", () => {
+  expect(policyOf(`\`\`\`sh\nmake\n\n${FULL}`)).toEqual(policyOf(FULL));
+});
+
+test.each([
+  ['repairs: 1\ncheck:\n  - run: a', 'AGENTS.md, line 5: `check` is not a known key. Did you mean `checks`?'],
+  ['checks:\n  - name: a\n    timout: 5', 'line 6: `timout` is not a known key. Did you mean `timeout`?'],
+  ['checks:\n  - name: a', 'line 5: `checks` has an entry with no `run`'],
+  ['max_rounds: 0', 'from 1 to'],
+  ['executor_timeout: 30m', 'a whole number'],
+  ['review: always', 'never, final, every-round'],
+  ['checks:\n\t- run: a', 'line 5: not valid YAML'],
+  ['- npm test', 'key: value'],
+  ['repairs: 1\n```\n```yaml lh-policy\nrepairs: 2', 'line 6: a second lh-policy block'],
+])('%j is refused', (yaml, message) => {
+  expect(() => policyOf(inFile(yaml))).toThrow(message);
+});
+
+test('a block that is never closed is refused', () => {
+  expect(() => policyOf('```yaml lh-policy\nrepairs: 1\n')).toThrow('line 1: the lh-policy block is never closed');
+});
+
+test('a change is named by the keys that users write', () => {
+  expect(changedKeys(policyOf(''), policyOf(inFile('max_rounds: 5\nrepairs: 1')))).toEqual(['max_rounds']);
+});

@@ -1,0 +1,100 @@
+// The auditor on its own: the real `rehearse` and `audit`, in the real sandbox, on a scratch repository.
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { audit } from '../../src/audit/audit.ts';
+import { runCommand } from '../../src/audit/execute/command.ts';
+import { rehearse } from '../../src/audit/rehearsal.ts';
+import type { Site } from '../../src/audit/auditor.ts';
+import type { Terms } from '../../src/audit/rules.ts';
+import { loadTests, titleOf } from '../../src/audit/test-list.ts';
+import { workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
+import { keep } from '../../src/git/checkpoints.ts';
+import { snapshot } from '../../src/git/snapshot.ts';
+import { acceptCriteria } from '../../src/run/criteria.ts';
+import { readPolicy, requirePolicy } from '../../src/run/input/policy.ts';
+import { findProject } from '../../src/run/project.ts';
+import type { Base, Command } from '../../src/run/results.ts';
+import { type Files, Fixture } from './fixture.ts';
+import { policyFile as sectionWith } from './recorded-run.ts';
+import { scratch, scratchRoot } from './scratch.ts';
+
+export const has = (program: string): boolean =>
+  spawnSync(program, [program === 'go' ? 'version' : '--version']).status === 0;
+
+export const policyFile = (policy: object): string => sectionWith(JSON.stringify(policy));
+
+export interface RoundOptions {
+  accept?: string[];
+  waive?: string[];
+  scope?: string[];
+  /** Whether `accept` passed with no work done. */
+  passedBefore?: boolean;
+}
+
+export class Bench extends Fixture {
+  site!: Site;
+  base!: Base;
+  byproducts: string[] = [];
+
+  /** The auditor runs in this process, so this process takes on the fixture's environment. */
+  static async of(files: Files, name = 'my repo'): Promise<Bench> {
+    const bench = new Bench(files, name);
+    // A temporary folder of its own, so that the build caches go with the scratch root.
+    const env = { ...bench.env, LH_TEST_SCRATCH: scratchRoot(), TMPDIR: scratch() };
+    for (const key of Object.keys(process.env)) delete process.env[key];
+    Object.assign(process.env, env);
+    const project = await findProject(bench.repo);
+    bench.site = {
+      project,
+      sandbox: workspaceSandbox(bench.repo, false),
+      logs: join(project.repo.vault, 'logs'),
+      turn: null,
+    };
+    return bench;
+  }
+
+  get policy() {
+    return requirePolicy(readPolicy(this.repo));
+  }
+
+  /** One command, with a "status title" line for each of its tests. */
+  async run(run: string, more: Partial<Command> = {}) {
+    const result = await runCommand(this.site, { kind: 'check', name: 'test', run, dir: '', timeout: 150, ...more });
+    const list = loadTests(this.site.logs, result).map((test) => `${test.status} ${titleOf(test)}`);
+    return { ...result, list: list.sort() };
+  }
+
+  /** Makes the working tree the checkpoint, and measures the checks on it. */
+  async checkpoint(): Promise<this> {
+    this.commit();
+    const { repo } = this.site.project;
+    const kept = await keep(repo, (await snapshot(repo)).tree, { run: 'test', label: 'baseline' });
+    const unmeasured = { ...kept, checks: [], measured: false };
+    const { measured } = await rehearse(this.site, { ...this.terms(), base: unmeasured });
+    this.base = { ...kept, checks: measured?.checks ?? [], rewritten: measured?.rewritten, measured: true };
+    this.byproducts = measured?.byproducts ?? [];
+    return this;
+  }
+
+  terms({ accept = [], waive = [], scope = [], passedBefore = false }: RoundOptions = {}): Terms {
+    const { policy, base, byproducts } = this;
+    const conditions = accept.map((text) => ({ type: 'run' as const, text }));
+    const criteria = acceptCriteria(conditions, { round: 1, dir: '', spoken: 0 });
+    const waivers = waive.map((subject) => ({ subject, reason: 'asked for' }));
+    const round = { held: [], passedBefore, detected: null };
+    return { base, policy, adopted: [], criteria, scope, waivers, dir: '', byproducts, round };
+  }
+
+  /** Audits these changes to the checkpoint, and takes them back. */
+  async round(changes: Files, options: RoundOptions = {}) {
+    const terms = this.terms(options);
+    this.write(changes);
+    try {
+      const result = await audit(this.site, terms);
+      return { ...result, reasons: result.failures.map(({ text }) => text) };
+    } finally {
+      this.git('checkout', '-q', '.');
+      this.git('clean', '-qfd');
+    }
+  }
+}

@@ -1,0 +1,161 @@
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { followThreads } from '../../src/hosts/codex/exec-threads.ts';
+import { MAX_STALLS, NO_SETBACKS, nextCourse } from '../../src/unattended/next-action.ts';
+import { ownClock } from '../../src/unattended/own-clock.ts';
+import { openingWords } from '../../src/unattended/start.ts';
+import { MAX_TASK_BYTES, readTask } from '../../src/unattended/task.ts';
+import { stillWaiting } from '../../src/unattended/message.ts';
+import { scratch } from '../support/scratch.ts';
+
+const runOf = (status, more = {}) => ({ id: '1-a', goal: 'A goal', status, round: null, followUps: [], ...more });
+
+describe('what follows a manager', () => {
+  const limits = { managerTimeout: 900, retries: 5 };
+  const spent = { rounds: 0, seconds: 0, tokens: 0 };
+  const timeout = { cause: 'timeout', why: 'the manager timed out' };
+  const after = (shift, more = {}, moreLimits = {}) =>
+    nextCourse(
+      { run: runOf('open'), heard: true, setbacks: NO_SETBACKS, spent, shift: { round: 'none', ...shift }, ...more },
+      { ...limits, ...moreLimits },
+    );
+
+  function coursesOf(shifts) {
+    const courses = [];
+    for (const shift of shifts) {
+      courses.push(after(shift, { setbacks: courses.at(-1)?.setbacks ?? NO_SETBACKS }));
+      if (courses.at(-1).end) break;
+    }
+    return courses;
+  }
+
+  test('no mix of failures, time-outs and idle managers goes on for ever', () => {
+    const setback = fc.constantFrom(
+      {},
+      { halt: timeout },
+      { failure: '429' },
+      { failure: '429', round: 'interrupted' },
+    );
+    const length = limits.retries + MAX_STALLS;
+    const ends = (shifts) => coursesOf(shifts).at(-1).end !== undefined;
+    fc.assert(fc.property(fc.array(setback, { minLength: length, maxLength: length }), ends), { seed: 7 });
+  });
+
+  test('the back-off doubles, and starts anew after a round with a verdict', () => {
+    const failed = { failure: '429' };
+    const waits = coursesOf([failed, failed, { round: 'judged' }, ...Array(9).fill(failed)]).map(
+      ({ retry, end }) => end?.cause ?? retry?.waitSeconds,
+    );
+    expect(waits).toEqual([2, 4, undefined, 2, 4, 8, 16, 32, 'failed']);
+  });
+
+  test('refused credentials are not retried', () => {
+    expect(after({ failure: 'unexpected status 401 Unauthorized' }).end.why).toContain('codex login');
+  });
+
+  test('a pause that no prompt has lifted yet does not end a resume whose Codex failed to start', () => {
+    const run = runOf('paused');
+    expect(after({ failure: 'crash' }, { run, heard: false }).retry.cause).toBe('failed');
+    expect(after({}, { run }).end.cause).toBe('settled');
+  });
+
+  test('a run that completes on its last round is complete, not over budget', () => {
+    const situation = { run: runOf('complete'), spent: { ...spent, rounds: 2 } };
+    expect(after({ round: 'judged' }, situation, { maxRounds: 2 }).end.cause).toBe('settled');
+  });
+
+  test('the runner gives way to a session that has taken the run over', () => {
+    const run = runOf('open', { round: { n: 4, verdict: 'running' } });
+    expect(after({}, { run }).end.cause).toBe('taken-over');
+  });
+});
+
+test("a manager's clock stands while others work, but not for one that is overdue or gone", () => {
+  let ms = 0;
+  const clock = ownClock(() => ms);
+  const after = (seconds, run, more = {}) => {
+    ms += seconds * 1000;
+    return clock({ run, hookBusy: false, working: [], ...more });
+  };
+  const executing = (left) => runOf('open', { round: { verdict: 'running', deadline: Date.now() + left } });
+  const reviewing = runOf('open', { reviewer: { agent: 'r' }, policy: { executorTimeout: 100 } });
+  expect(after(1, null)).toBe(1);
+  expect(after(500, null, { hookBusy: true })).toBe(1);
+  expect(after(500, executing(3_600_000))).toBe(1);
+  expect(after(2, executing(-1))).toBe(3);
+  expect(after(4, reviewing)).toBe(7);
+  expect(after(100, reviewing, { working: ['r'] })).toBe(7);
+  expect(after(8, reviewing, { working: ['r'] })).toBe(15);
+});
+
+describe("the user's words", () => {
+  const complete = runOf('complete');
+  const kept = openingWords({ task: 'First', resume: false }, complete, undefined);
+
+  test('an answer to a task that opened no run joins it, and is no follow-up to the run before', () => {
+    expect(openingWords({ task: 'Blue', resume: true }, complete, kept)).toEqual({ ...kept, text: 'First\n\nBlue' });
+    expect(kept.opensRun).toBe(true);
+  });
+
+  test('a repeated command does not double them, and a new task replaces them', () => {
+    expect(openingWords({ task: 'First', resume: true }, complete, kept).text).toBe('First');
+    expect(openingWords({ task: 'Second', resume: false }, complete, kept).text).toBe('Second');
+  });
+
+  test('they do not come back once the user has said something newer', () => {
+    expect(stillWaiting(kept, complete)).toBe(kept);
+    expect(stillWaiting(kept, runOf('open', { id: '2-b' }))).toBeUndefined();
+    expect(stillWaiting(kept, runOf('open', { followUps: ['More'] }))).toBeUndefined();
+  });
+
+  test.each([
+    [runOf('abandoned'), /abandoned.*--task/],
+    [runOf('open', { restoring: true }), /half restored.*rollback/],
+  ])('a run that cannot go on is refused with the mend', (run, message) => {
+    expect(() => openingWords({ task: 'More', resume: true }, run, undefined)).toThrow(message);
+  });
+
+  test.each([
+    ['UTF-16', Buffer.from('\ufeffDo it', 'utf16le'), /task.md is not UTF-8/],
+    ['Latin-1', Buffer.from('café', 'latin1'), /task.md is not UTF-8/],
+    ['nothing but a byte order mark', '\ufeff\r\n', /task.md is empty/],
+    ['too much', 'x'.repeat(MAX_TASK_BYTES + 1), /limit is 256 KB/],
+  ])('a task file that holds %s is refused with the cause', (_, content, message) => {
+    const dir = scratch();
+    writeFileSync(join(dir, 'task.md'), content);
+    expect(() => readTask('@task.md', dir)).toThrow(message);
+  });
+
+  test('text that begins with @ is not taken for a missing file without a way out', () => {
+    expect(() => readTask('@types/node is out of date', scratch())).toThrow(/no file.*space before the @/);
+    expect(readTask(' @types/node is out of date', scratch())).toBe('@types/node is out of date');
+  });
+});
+
+test("tokens are the session's own, counted once: not a stranger's, a fork's copy, cached input or half a line", () => {
+  const home = scratch();
+  const id = (n) => `0000000${n}-0000-7000-8000-000000000000`;
+  const line = (type, payload) => `${JSON.stringify({ type, payload })}\n`;
+  const used = (n, input_tokens) =>
+    line('token_usage_record', { thread_id: id(n), usage: { input_tokens, cached_input_tokens: 5, output_tokens: 5 } });
+  const transcript = (n, session, text, days = 0) => {
+    const day = new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
+    const folder = join(home, 'sessions', ...day.split('-'));
+    mkdirSync(folder, { recursive: true });
+    const file = join(folder, `rollout-${day}T00-00-00-${id(n)}.jsonl`);
+    writeFileSync(file, line('session_meta', { session_id: id(session) }) + text);
+    return file;
+  };
+  const root = transcript(1, 1, used(1, 10) + used(1, 20).slice(0, 50));
+  transcript(2, 2, used(2, 7000));
+  const threads = followThreads(id(1), home);
+  expect(threads().tokens).toBe(10);
+
+  appendFileSync(root, used(1, 20).slice(50));
+  const child = transcript(3, 1, used(1, 10) + used(3, 300), 1);
+  expect([threads().tokens, threads().tokens]).toEqual([330, 330]);
+  appendFileSync(child, line('event_msg', { type: 'task_complete', error: { message: '429' } }));
+  expect(threads()).toEqual({ tokens: 330, working: [id(1)], subagentFailure: '429' });
+});
