@@ -4,17 +4,18 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** Left to the end, one of these would run alone while the other workers idle. */
-const SLOW = ['orderings', 'loop', 'audit-rounds', 'run-limits', 'story', 'replay', 'run-fakes', 'red-checks'];
+const LONGEST = ['orderings', 'loop', 'rounds.slow', 'run-limits', 'story', 'replay', 'run-fakes', 'red-checks'];
 
-class SlowFirst extends BaseSequencer {
+class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
-    const isSlow = ({ moduleId }: TestSpecification) => Number(SLOW.includes(basename(moduleId, '.test.ts')));
-    return (await super.sort(files)).sort((one, other) => isSlow(other) - isSlow(one));
+    const isLong = ({ moduleId }: TestSpecification) => Number(LONGEST.includes(basename(moduleId, '.test.ts')));
+    return (await super.sort(files)).sort((one, other) => isLong(other) - isLong(one));
   }
 }
 
+const SLOW = ['test/**/*.slow.test.ts', 'test/e2e/*.test.ts'];
 /** These run the auditor in their own process, which takes on a fixture's environment. */
-const AUDITOR = 'test/unit/audit-*.test.ts';
+const AUDITOR = ['test/{audit,toolchains}/**/*.slow.test.ts'];
 
 const common = { testTimeout: 180_000, hookTimeout: 180_000 };
 
@@ -23,11 +24,12 @@ export default defineConfig({
     globalSetup: 'test/support/global-setup.ts',
     // Much of a session is waiting: Codex alone takes two seconds to let go of an MCP server.
     maxWorkers: Math.min(8, 2 * availableParallelism()),
-    sequence: { sequencer: SlowFirst },
+    sequence: { sequencer: LongestFirst },
     projects: [
-      { test: { ...common, name: 'auditor', include: [AUDITOR] } },
+      { test: { ...common, name: 'auditor', include: AUDITOR } },
       // The rest share their processes, and so their imports and one installation to copy.
-      { test: { ...common, name: 'kit', include: ['test/**/*.test.ts'], exclude: [AUDITOR], isolate: false } },
+      { test: { ...common, name: 'slow', include: SLOW, exclude: AUDITOR, isolate: false } },
+      { test: { ...common, name: 'quick', include: ['test/**/*.test.ts'], exclude: SLOW, isolate: false } },
     ],
   },
 });

@@ -2,13 +2,13 @@
 import { text } from 'node:stream/consumers';
 import { formatAnswer } from '../src/hosts/codex/answers.ts';
 import { isSessionStart, parseEvent } from '../src/hosts/codex/events.ts';
+import { NOTICE } from '../src/loop/notices.ts';
 import { handle } from '../src/loop/session/dispatch.ts';
 import { answerFault } from '../src/loop/session/fault.ts';
-import { NOTICE } from '../src/loop/notices.ts';
 import { withinLimit } from '../src/loop/session/overflow.ts';
 import { attendRunner } from '../src/loop/session/runner-mode.ts';
+import { recordHook } from '../src/run/hook-log.ts';
 import { findProject, type Project } from '../src/run/project.ts';
-import { recordPulse } from '../src/run/hook-log.ts';
 import { leaveWithParent } from '../src/system/liveness.ts';
 
 async function main(): Promise<string> {
@@ -23,7 +23,7 @@ async function main(): Promise<string> {
     project = await findProject(process.cwd());
     const event = parseEvent(input);
     hook = event.hook;
-    recordPulse(project.repo.vault, hook);
+    recordHook(project.repo.privateDir, hook);
     attendRunner(project);
     return formatAnswer(hook, withinLimit(project, await handle(project, event)));
   } catch (error) {

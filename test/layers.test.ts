@@ -7,11 +7,13 @@ const LAYERS = [
   ['hooks'],
   ['src/cli'],
   ['src/web'],
-  ['src/setup', 'src/runner'],
+  ['src/setup', 'src/unattended'],
   ['src/loop'],
+  ['src/recovery'],
   ['src/audit', 'src/ledger'],
+  ['src/toolchains'],
   ['src/run'],
-  ['src/git', 'src/codex', 'templates'],
+  ['src/git', 'src/hosts', 'templates'],
   ['src/system'],
 ];
 

@@ -3,14 +3,14 @@ import type { Project } from '../run/project.ts';
 import type { CommandResult } from '../run/results.ts';
 import { checksOf } from '../run/state.ts';
 import { attempt } from '../system/errors.ts';
-import type { Byproducts } from './judge/byproducts.ts';
-import { checkCommands } from './execute/commands.ts';
+import type { Auditor } from './auditor.ts';
 import { detectChecks, type FoundCheck } from './detect.ts';
 import { runsNoTests } from './earlier/choice.ts';
+import { checkCommands } from './execute/commands.ts';
 import { measure } from './execute/measure.ts';
 import { keepForReuse } from './execute/reuse.ts';
-import type { Site } from './auditor.ts';
-import type { Terms } from './rules.ts';
+import type { Byproducts } from './judge/byproducts.ts';
+import type { AuditRules } from './rules.ts';
 
 /** A manifest that does not parse has no command to give. */
 export function testCommandsOf({ root, repo }: Project): FoundCheck[] {
@@ -28,27 +28,27 @@ export interface Adoption {
  * at the start is left alone: the user chose a policy without it.
  */
 export async function adopt(
-  site: Site,
-  terms: Terms,
+  auditor: Auditor,
+  rules: AuditRules,
   tree: string,
   byproducts: Byproducts,
 ): Promise<Adoption | undefined> {
-  const detected = terms.round?.detected;
+  const detected = rules.round?.detected;
   if (!detected) return undefined;
   const isKnown = ({ name, run }: FoundCheck) =>
     detected.includes(name) ||
-    terms.adopted.some((check) => check.name === name) ||
-    checksOf(terms).some((check) => check.run === run);
-  const candidates = testCommandsOf(site.project)
+    rules.adopted.some((check) => check.name === name) ||
+    checksOf(rules).some((check) => check.run === run);
+  const candidates = testCommandsOf(auditor.project)
     .filter((found) => !isKnown(found))
     .map(({ name, run }): Check => ({ name, run, timeout: DEFAULT_TIMEOUT, on: 'round' }));
   if (candidates.length === 0) return undefined;
-  const tried = await measure(site, checkCommands(site.project, { checks: candidates }), tree, {
-    base: terms.base.tree,
+  const tried = await measure(auditor, checkCommands(auditor.project, { checks: candidates }), tree, {
+    base: rules.base.tree,
     byproducts,
   });
   const results = tried.results.filter(({ outcome }) => outcome === 'pass' && tried.moved.length === 0);
-  keepForReuse(site, tree, results);
+  keepForReuse(auditor, tree, results);
   const checks = candidates.filter(({ run }) => results.some((result) => result.run === run));
   return {
     checks,

@@ -3,14 +3,14 @@ import { followedBy } from '../run/criteria.ts';
 import type { Command, CommandResult, Criterion, Handover } from '../run/results.ts';
 import { checksOf } from '../run/state.ts';
 import { clip, oneLine } from '../system/text.ts';
-import { checkCommands, criterionCommands } from './execute/commands.ts';
+import type { Auditor } from './auditor.ts';
 import { runsNoTests } from './earlier/choice.ts';
 import { afterMoves, movesIn } from './earlier/moves.ts';
-import type { Site } from './auditor.ts';
-import type { Terms } from './rules.ts';
+import { checkCommands, criterionCommands } from './execute/commands.ts';
+import { waiverForPath } from './judge/waivers.ts';
+import type { AuditRules } from './rules.ts';
 import { filesAroundTests, isTestFile, mayHoldTests } from './test-files.ts';
 import { loadTests } from './test-list.ts';
-import { waiverForPath } from './judge/waivers.ts';
 
 /** What one audit runs. */
 export interface Agenda {
@@ -27,23 +27,23 @@ export interface Agenda {
  * The criteria and the checks. An earlier `accept` that ran tests which no check runs stands in for a check, so a
  * round that touches those tests runs it too.
  */
-export async function agendaOf(site: Site, terms: Terms, tree: string, changes: Change[]): Promise<Agenda> {
-  const { round, policy, base } = terms;
-  const held = round?.held ?? terms.criteria;
-  const followed = await follow(site, terms, held, tree, changes);
+export async function agendaOf(auditor: Auditor, rules: AuditRules, tree: string, changes: Change[]): Promise<Agenda> {
+  const { round, policy, base } = rules;
+  const held = round?.held ?? rules.criteria;
+  const followed = await follow(auditor, rules, held, tree, changes);
   const guarded = concerned(
-    site,
+    auditor,
     base.accepts?.filter(({ name }) => held.some(({ id }) => id === name)) ?? [],
     changes,
   );
   const earlier = followedBy(held, followed).filter(({ id }) => !round || guarded.some(({ name }) => name === id));
-  const checks = { checks: checksOf(terms) };
+  const checks = { checks: checksOf(rules) };
   return {
     commands: [
-      ...criterionCommands(round ? [...terms.criteria, ...earlier] : earlier, policy),
-      ...checkCommands(site.project, checks, round && 'round'),
+      ...criterionCommands(round ? [...rules.criteria, ...earlier] : earlier, policy),
+      ...checkCommands(auditor.project, checks, round && 'round'),
     ],
-    deferred: round ? checkCommands(site.project, checks, 'final').length : 0,
+    deferred: round ? checkCommands(auditor.project, checks, 'final').length : 0,
     guarded,
     followed,
     facts: followed.map(({ id, text }) =>
@@ -54,27 +54,27 @@ export async function agendaOf(site: Site, terms: Terms, tree: string, changes: 
   };
 }
 
-const filesOf = ({ logs }: Site, results: CommandResult[]) =>
+const filesOf = ({ logs }: Auditor, results: CommandResult[]) =>
   new Set(results.flatMap((result) => loadTests(logs, result).map(({ file }) => file)));
 
 /** An edit to a file of cases concerns the commands that ran it. Any other, such as a helper's, may concern them all. */
-function concerned(site: Site, accepts: CommandResult[], changes: Change[]): CommandResult[] {
+function concerned(auditor: Auditor, accepts: CommandResult[], changes: Change[]): CommandResult[] {
   const edits = changes.flatMap(({ path, status }) => (status === 'added' ? [] : path));
-  const ran = filesOf(site, accepts);
+  const ran = filesOf(auditor, accepts);
   if (edits.some((path) => mayHoldTests(path) && !ran.has(path))) return accepts;
   const edited = edits.filter((path) => ran.has(path));
   return accepts.filter(
-    (accept) => edited.length > 0 && [...filesOf(site, [accept])].some((path) => edited.includes(path)),
+    (accept) => edited.length > 0 && [...filesOf(auditor, [accept])].some((path) => edited.includes(path)),
   );
 }
 
 /** The criteria that name a test file which has moved or gone. */
-async function follow(site: Site, terms: Terms, held: Criterion[], tree: string, changes: Change[]) {
-  const { repo } = site.project;
-  const { base, dir, waivers } = terms;
+async function follow(auditor: Auditor, rules: AuditRules, held: Criterion[], tree: string, changes: Change[]) {
+  const { repo } = auditor.project;
+  const { base, dir, waivers } = rules;
   const deleted = changes.filter(({ status }) => status === 'deleted');
   if (deleted.length === 0) return [];
-  const ran = filesOf(site, [...base.checks, ...(base.accepts ?? [])]);
+  const ran = filesOf(auditor, [...base.checks, ...(base.accepts ?? [])]);
   if (!deleted.some(({ path }) => isTestFile(path) || ran.has(path))) return [];
   const moves = movesIn(await filesAroundTests(repo, base.tree, tree, changes, ran));
   // The loss of a listed test is judged by itself. Of any other file, only the criterion would tell.

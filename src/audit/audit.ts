@@ -4,32 +4,32 @@ import type { Audit, CommandResult } from '../run/results.ts';
 import { listSome } from '../system/text.ts';
 import { adopt } from './adoption.ts';
 import { agendaOf } from './agenda.ts';
+import type { Auditor } from './auditor.ts';
 import { earlierChecks } from './earlier/checks.ts';
+import { measure } from './execute/measure.ts';
+import { keepForReuse } from './execute/reuse.ts';
 import { Byproducts, byproductFlags } from './judge/byproducts.ts';
 import { type Findings, merge, obstacleIn, withoutRepeats } from './judge/findings.ts';
-import { measure } from './execute/measure.ts';
 import { boundsOf } from './judge/paths.ts';
+import { failureOf, judgeResults, pairUp } from './judge/regression.ts';
 import { installedPaths } from './protection/installation.ts';
 import { judgeProtection } from './protection/protection.ts';
-import { failureOf, judgeResults, pairUp } from './judge/regression.ts';
-import { keepForReuse } from './execute/reuse.ts';
-import type { Site } from './auditor.ts';
-import type { Terms } from './rules.ts';
+import type { AuditRules } from './rules.ts';
 import { judgeTests } from './test-changes.ts';
 
 const MAX_CHANGES_KEPT = 100;
 
 /** Snapshots the working tree, runs the commands on it, and compares it with the base. */
-export async function audit(site: Site, terms: Terms): Promise<Audit> {
-  const { project, logs } = site;
-  const { base, round } = terms;
-  const byproducts = new Byproducts(terms.byproducts, boundsOf(project, terms));
+export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit> {
+  const { project, logs } = auditor;
+  const { base, round } = rules;
+  const byproducts = new Byproducts(rules.byproducts, boundsOf(project, rules));
   const attempt = async (tree: string, again?: string[]) => {
     const changes = await changesBetween(project.repo, base.tree, tree);
-    const agenda = await agendaOf(site, terms, tree, changes);
+    const agenda = await agendaOf(auditor, rules, tree, changes);
     const isFailure = (result: CommandResult) => Boolean(failureOf(pairUp(logs, result, base.checks), changes));
     const how = { base: base.tree, byproducts, isFailure, again, failFast: round !== undefined };
-    return { changes, agenda, ...(await measure(site, agenda.commands, tree, how)) };
+    return { changes, agenda, ...(await measure(auditor, agenda.commands, tree, how)) };
   };
   const seen = await snapshot(project.repo, base.tree);
   const first = await attempt(seen.tree);
@@ -37,21 +37,21 @@ export async function audit(site: Site, terms: Terms): Promise<Audit> {
   const last = first.moved.length > 0 ? await attempt(first.after, first.moved) : first;
   const { tree, changes, agenda, moved } = last;
 
-  const before = await earlierChecks(site, terms, tree, last.results);
+  const before = await earlierChecks(auditor, rules, tree, last.results);
   const pairs = last.results.map((result) => pairUp(logs, result, before));
   const failed = pairs.filter((pair) => failureOf(pair, changes)).map(({ now }) => now);
   const sound = last.results.filter(({ log }) => !failed.some((failure) => failure.log === log));
-  if (moved.length === 0) keepForReuse(site, tree, sound);
+  if (moved.length === 0) keepForReuse(auditor, tree, sound);
 
-  const adoption = failed.length === 0 ? await adopt(site, terms, tree, byproducts) : undefined;
+  const adoption = failed.length === 0 ? await adopt(auditor, rules, tree, byproducts) : undefined;
   const results = [...last.results, ...(adoption?.results ?? [])];
-  const own = await ownChanges(site, terms, tree, changes, byproducts);
-  const tests = await judgeTests(site, terms, { tree, changes, byproducts, results, failed, agenda });
+  const own = await ownChanges(auditor, rules, tree, changes, byproducts);
+  const tests = await judgeTests(auditor, rules, { tree, changes, byproducts, results, failed, agenda });
   const findings = merge(
     judgeResults(pairs, changes, round === undefined),
     tests,
-    judgeChanges(site, terms, own, first.moved),
-    await judgeProtection(site, { ...terms, byproducts: [...terms.byproducts, ...byproducts.fresh] }, tree, changes),
+    judgeChanges(auditor, rules, own, first.moved),
+    await judgeProtection(auditor, { ...rules, byproducts: [...rules.byproducts, ...byproducts.fresh] }, tree, changes),
     unsteady(moved),
     unseen(seen),
     { flags: byproductFlags(byproducts.fresh), facts: [...agenda.facts, ...(adoption?.facts ?? [])] },
@@ -71,8 +71,8 @@ export async function audit(site: Site, terms: Terms): Promise<Audit> {
 
 /** The changes that are an agent's: not `init`'s, and not what the checks wrote, now or before the work began. */
 async function ownChanges(
-  { project }: Site,
-  { base }: Terms,
+  { project }: Auditor,
+  { base }: AuditRules,
   tree: string,
   changes: Change[],
   byproducts: Byproducts,
@@ -84,11 +84,11 @@ async function ownChanges(
 }
 
 /** `written`: what the commands wrote. Removing such a file mends nothing, so the reason says where it came from. */
-function judgeChanges(site: Site, terms: Terms, changes: Change[], written: string[]): Partial<Findings> {
-  if (terms.round && changes.length === 0) {
+function judgeChanges(auditor: Auditor, rules: AuditRules, changes: Change[], written: string[]): Partial<Findings> {
+  if (rules.round && changes.length === 0) {
     return { failures: [{ text: 'nothing changed since the last checkpoint' }] };
   }
-  const { inScope, isListed } = boundsOf(site.project, terms);
+  const { inScope, isListed } = boundsOf(auditor.project, rules);
   const outside = changes.map(({ path }) => path).filter((path) => !inScope(path));
   const astray = written.filter((path) => outside.includes(path) || isListed(path));
   return {

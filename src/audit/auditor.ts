@@ -1,8 +1,8 @@
-import type { Sandbox } from '../hosts/codex/sandbox.ts';
+import type { Sandbox } from '../hosts/sandbox.ts';
 import type { Project } from '../run/project.ts';
 
-/** Where and how an audit's commands run. */
-export interface Site {
+/** What the auditor works with: where its commands run, and where their logs go. */
+export interface Auditor {
   project: Project;
   sandbox: Sandbox;
   /** The folder that takes the logs. */

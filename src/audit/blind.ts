@@ -1,17 +1,17 @@
 // Checks that verify nothing: red from the start, with no test or error named, so that no new fault would show.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { LAYOUT } from '../hosts/layout.ts';
 import { pathsIn } from '../git/contents.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { describeResult } from '../run/render/describe.ts';
 import { type Command, type CommandResult, isBlind } from '../run/results.ts';
 import { ifPresent } from '../system/files.ts';
 import { clip, count, oneLine } from '../system/text.ts';
+import type { Auditor } from './auditor.ts';
 import { identityOf } from './execute/commands.ts';
 import { sandboxDenial } from './judge/denied.ts';
 import { missingProgram } from './judge/evidence.ts';
 import { nameOf } from './judge/findings.ts';
-import type { Site } from './auditor.ts';
 import { isTestFile } from './test-files.ts';
 import { isFailing, loadTests, titleOf } from './test-list.ts';
 
@@ -30,7 +30,7 @@ interface Cause {
   inTree?: true;
 }
 
-function causeOf({ logs }: Site, check: CommandResult): Cause | undefined {
+function causeOf({ logs }: Auditor, check: CommandResult): Cause | undefined {
   const correct = `correct the check in ${LAYOUT.instructions}`;
   if (check.outcome === 'timeout') {
     return {
@@ -71,15 +71,15 @@ export interface Task {
  * only where the cause is one that a round can mend.
  */
 export async function blindChecks(
-  site: Site,
+  auditor: Auditor,
   tree: string,
   checks: CommandResult[],
   task: Task,
 ): Promise<BlindCheck[]> {
-  const failing = (result: CommandResult) => loadTests(site.logs, result).filter(isFailing).map(titleOf);
+  const failing = (result: CommandResult) => loadTests(auditor.logs, result).filter(isFailing).map(titleOf);
   const blind: BlindCheck[] = [];
   for (const check of checks) {
-    const found = causeOf(site, check);
+    const found = causeOf(auditor, check);
     const requires = ({ run }: Command) =>
       run.split('&&').some((part) => part.trim() === check.run) || run === check.run;
     if (!found || task.accepts.some(requires)) continue;
@@ -87,7 +87,7 @@ export async function blindChecks(
     if (found.inTree && (task.done.some(requires) || sharesFailure)) continue;
     // A new project has a runner before it has a test.
     const lacksTests = check.gap === 'no-tests' || check.errors !== undefined;
-    if (lacksTests && !(await pathsIn(site.project.repo, tree)).some(isTestFile)) continue;
+    if (lacksTests && !(await pathsIn(auditor.project.repo, tree)).some(isTestFile)) continue;
     blind.push({ id: identityOf(check), text: `${nameOf(check)} verifies nothing. ${found.cause} ${found.mend}` });
   }
   return blind;

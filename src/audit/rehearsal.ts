@@ -3,15 +3,15 @@ import { sameApartFrom } from '../git/trees.ts';
 import type { Measured } from '../run/journal/events.ts';
 import type { CommandResult } from '../run/results.ts';
 import { checksOf } from '../run/state.ts';
+import type { Auditor } from './auditor.ts';
 import { lessMended, runOnEarlier } from './earlier/checks.ts';
-import { ANYWHERE, Byproducts, byproductFlags } from './judge/byproducts.ts';
 import { checkCommands, criterionCommands, identityOf } from './execute/commands.ts';
-import { obstacleIn } from './judge/findings.ts';
 import { measure } from './execute/measure.ts';
+import { ANYWHERE, Byproducts, byproductFlags } from './judge/byproducts.ts';
+import { obstacleIn } from './judge/findings.ts';
 import { boundsOf } from './judge/paths.ts';
 import { handicapsOf, observe } from './judge/regression.ts';
-import type { Site } from './auditor.ts';
-import type { Terms } from './rules.ts';
+import type { AuditRules } from './rules.ts';
 
 export interface Rehearsal {
   /** What was learnt about the checks on the base, if anything was due. */
@@ -28,31 +28,31 @@ export interface Rehearsal {
  * Before a round: learns which checks already fail, and whether `accept` passes with no work done. `userEdited` says
  * that the user has changed files which hold unverified work.
  */
-export async function rehearse(site: Site, terms: Terms, userEdited = false): Promise<Rehearsal> {
-  const { base, policy } = terms;
-  const { tree } = await snapshot(site.project.repo, base.tree);
-  const onBase = await sameApartFrom(site.project.repo, base.rewritten ?? base.tree, tree, terms.byproducts);
+export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited = false): Promise<Rehearsal> {
+  const { base, policy } = rules;
+  const { tree } = await snapshot(auditor.project.repo, base.tree);
+  const onBase = await sameApartFrom(auditor.project.repo, base.rewritten ?? base.tree, tree, rules.byproducts);
   const isStale = !base.measured || userEdited;
-  const measured = isStale ? await (onBase ? measureBase : remeasureRed)(site, terms, tree) : undefined;
+  const measured = isStale ? await (onBase ? measureBase : remeasureRed)(auditor, rules, tree) : undefined;
 
   // A command that repeats a check has just had its run.
   const checks = onBase ? (measured?.checks ?? base.checks) : [];
-  const commands = criterionCommands(terms.criteria, policy);
+  const commands = criterionCommands(rules.criteria, policy);
   const twinOf = (command: (typeof commands)[number]) =>
     checks.find((check) => identityOf(check) === identityOf(command));
   // The scope is the manager's and so are these commands, unless a failed round's tests are among them.
-  const bounds = boundsOf(site.project, { ...terms, scope: onBase ? [] : terms.scope });
-  const byproducts = new Byproducts([...terms.byproducts, ...(measured?.byproducts ?? [])], bounds);
-  const now = measured ? (await snapshot(site.project.repo, base.tree)).tree : tree;
+  const bounds = boundsOf(auditor.project, { ...rules, scope: onBase ? [] : rules.scope });
+  const byproducts = new Byproducts([...rules.byproducts, ...(measured?.byproducts ?? [])], bounds);
+  const now = measured ? (await snapshot(auditor.project.repo, base.tree)).tree : tree;
   const own = commands.filter((command) => !twinOf(command));
-  const { results } = await measure(site, own, now, { base: base.tree, byproducts });
+  const { results } = await measure(auditor, own, now, { base: base.tree, byproducts });
   const accepts = commands.map((command) => ({
     ...(twinOf(command) ?? (results[own.indexOf(command)] as CommandResult)),
     ...command,
   }));
 
   const written = [...(measured?.byproducts ?? []), ...byproducts.fresh];
-  const handicaps = (measured?.checks ?? []).flatMap((check) => handicapsOf(observe(site.logs, check)));
+  const handicaps = (measured?.checks ?? []).flatMap((check) => handicapsOf(observe(auditor.logs, check)));
   const unvouched = accepts.length === 0 ? ['accept has no command, so only the checks vouch for this round'] : [];
   return {
     measured,
@@ -64,38 +64,38 @@ export async function rehearse(site: Site, terms: Terms, userEdited = false): Pr
   };
 }
 
-async function measureBase(site: Site, terms: Terms, tree: string): Promise<Rehearsal['measured']> {
-  const commands = checkCommands(site.project, { checks: checksOf(terms) }, 'round');
-  const how = { base: terms.base.tree, byproducts: new Byproducts(terms.byproducts, ANYWHERE) };
-  const first = await measure(site, commands, tree, how);
+async function measureBase(auditor: Auditor, rules: AuditRules, tree: string): Promise<Rehearsal['measured']> {
+  const commands = checkCommands(auditor.project, { checks: checksOf(rules) }, 'round');
+  const how = { base: rules.base.tree, byproducts: new Byproducts(rules.byproducts, ANYWHERE) };
+  const first = await measure(auditor, commands, tree, how);
   // A second run tells a file that is written anew each time from one that a formatter has now settled.
   const last =
-    first.moved.length > 0 ? await measure(site, commands, first.after, { ...how, again: first.moved }) : first;
-  const rewritten = first.moved.length > 0 ? last.after : terms.base.rewritten;
-  return { tree: terms.base.tree, checks: last.results, byproducts: how.byproducts.fresh, rewritten };
+    first.moved.length > 0 ? await measure(auditor, commands, first.after, { ...how, again: first.moved }) : first;
+  const rewritten = first.moved.length > 0 ? last.after : rules.base.rewritten;
+  return { tree: rules.base.tree, checks: last.results, byproducts: how.byproducts.fresh, rewritten };
 }
 
 /**
  * With unverified work in the tree the base cannot be measured in place. A test that was red and that passes now, with
  * that work or without it, may be one that the user has mended, so it is no longer excused.
  */
-async function remeasureRed(site: Site, terms: Terms, tree: string): Promise<Rehearsal['measured']> {
-  const { base } = terms;
+async function remeasureRed(auditor: Auditor, rules: AuditRules, tree: string): Promise<Rehearsal['measured']> {
+  const { base } = rules;
   if (base.checks.every(({ outcome }) => outcome !== 'fail')) return undefined;
-  const byproducts = new Byproducts(terms.byproducts, boundsOf(site.project, terms));
-  const due = checkCommands(site.project, { checks: checksOf(terms) }, 'round');
+  const byproducts = new Byproducts(rules.byproducts, boundsOf(auditor.project, rules));
+  const due = checkCommands(auditor.project, { checks: checksOf(rules) }, 'round');
   const checks: CommandResult[] = [];
   for (let check of base.checks) {
     const command = due.find((other) => identityOf(other) === identityOf(check));
     if (command && check.outcome === 'fail') {
       check = lessMended(
-        site,
+        auditor,
         check,
-        (await measure(site, [command], tree, { base: base.tree, byproducts })).results[0],
+        (await measure(auditor, [command], tree, { base: base.tree, byproducts })).results[0],
       );
     }
     if (command && check.outcome === 'fail' && !base.measured) {
-      check = lessMended(site, check, await runOnEarlier(site, command, base.tree, tree));
+      check = lessMended(auditor, check, await runOnEarlier(auditor, command, base.tree, tree));
     }
     checks.push(check);
   }

@@ -3,7 +3,7 @@ import type { Check, Policy } from '../run/input/policy.ts';
 import type { Base, Criterion, TestChange } from '../run/results.ts';
 
 /** What the working tree is held to. */
-export interface Terms {
+export interface AuditRules {
   base: Base;
   policy: Policy;
   /** Checks that the run has taken on besides the policy's. */
@@ -17,12 +17,12 @@ export interface Terms {
   /** Files that the checks are known to write. They are nobody's change. */
   byproducts: string[];
   /** Absent in the final audit. */
-  round?: RoundTerms;
+  round?: RoundRules;
   /** Absent in a round, and where there is no run. */
-  final?: FinalTerms;
+  final?: FinalRules;
 }
 
-export interface RoundTerms {
+export interface RoundRules {
   /** The criteria of earlier rounds, and `done`. */
   held: Criterion[];
   /** Whether `accept` passed with no work done. */
@@ -31,7 +31,7 @@ export interface RoundTerms {
   detected: string[] | null;
 }
 
-export interface FinalTerms {
+export interface FinalRules {
   /** The tree that the run began with. */
   baseline: string;
   testChanges: TestChange[];

@@ -2,21 +2,21 @@ import type { Change } from '../git/trees.ts';
 import type { CommandResult, Handover } from '../run/results.ts';
 import { listSome } from '../system/text.ts';
 import type { Agenda } from './agenda.ts';
-import type { Byproducts } from './judge/byproducts.ts';
+import type { Auditor } from './auditor.ts';
 import { runsNoTests, worthReplaying } from './earlier/choice.ts';
 import { replayHistory } from './earlier/history.ts';
 import { withTestInputs } from './earlier/inputs.ts';
 import { type Replay, replayEarlierTests } from './earlier/replay.ts';
 import { showChange } from './earlier/shown.ts';
 import { weakened } from './earlier/weakening.ts';
+import type { Byproducts } from './judge/byproducts.ts';
 import { type Findings, merge } from './judge/findings.ts';
 import { judgeLosses } from './judge/losses.ts';
 import { observe, type Pair, pairUp } from './judge/regression.ts';
-import type { Site } from './auditor.ts';
-import type { Terms } from './rules.ts';
+import { Waivers } from './judge/waivers.ts';
+import type { AuditRules } from './rules.ts';
 import { filesAroundTests, isTestEdit } from './test-files.ts';
 import { hasRun, titleOf } from './test-list.ts';
-import { Waivers } from './judge/waivers.ts';
 
 export interface TestFacts {
   tree: string;
@@ -31,12 +31,12 @@ export interface TestFacts {
 export type TestFindings = Findings & { handover: Pick<Handover, 'guarded' | 'superseded' | 'waived'> };
 
 /** What became of the earlier tests, and what the new ones show. While a command fails, its list of tests is no measure of either. */
-export async function judgeTests(site: Site, terms: Terms, facts: TestFacts): Promise<TestFindings> {
+export async function judgeTests(auditor: Auditor, rules: AuditRules, facts: TestFacts): Promise<TestFindings> {
   const { tree, changes, byproducts, agenda, results, failed } = facts;
-  const { base, round, final } = terms;
-  const { repo } = site.project;
-  const pairs = results.map((result) => pairUp(site.logs, result, base.checks));
-  const guarded = agenda.guarded.map((result) => observe(site.logs, result));
+  const { base, round, final } = rules;
+  const { repo } = auditor.project;
+  const pairs = results.map((result) => pairUp(auditor.logs, result, base.checks));
+  const guarded = agenda.guarded.map((result) => observe(auditor.logs, result));
   const ran = new Set(
     [...pairs.flatMap(({ before, now }) => [before ?? now, now]), ...guarded].flatMap(({ list }) =>
       list.map(({ file }) => file),
@@ -45,7 +45,7 @@ export async function judgeTests(site: Site, terms: Terms, facts: TestFacts): Pr
   // What the checks write in a test folder is no edit, unless it holds tests itself.
   const edits = changes.filter(({ path }) => !byproducts.has(path) || ran.has(path));
   const files = await withTestInputs(repo, tree, await filesAroundTests(repo, base.tree, tree, edits, ran));
-  const waivers = new Waivers(repo).add(terms.dir, terms.waivers).lookAt(files);
+  const waivers = new Waivers(repo).add(rules.dir, rules.waivers).lookAt(files);
   const losses = judgeLosses(pairs, guarded, { files, waivers, measured: base.measured, failed });
   const done = (superseded: CommandResult[] | null, ...more: Partial<Findings>[]): TestFindings => ({
     ...merge(...more, { flags: waivers.flags() }),
@@ -59,16 +59,17 @@ export async function judgeTests(site: Site, terms: Terms, facts: TestFacts): Pr
   const runners = worthReplaying([...guarded.map((result) => ({ now: result, before: result })), ...own], added);
   const edited = files.filter(isTestEdit).map(({ path }) => path);
   const paths = edited.filter((path) => !waivers.excusesPath(path));
-  const earlier = await judgeEdits({ site, tree, files, paths, waivers }, runners, losses);
+  const earlier = await judgeEdits({ auditor, tree, files, paths, waivers }, runners, losses);
   const superseded = runners.flatMap(({ now: { list: _, ...result } }) => (result.kind === 'accept' ? result : []));
   const findings = [losses, earlier];
   if (merge(...findings).failures.length > 0) return done(null, ...findings);
 
   if (final) {
     const lasting = pairs.filter(({ now }) => now.kind !== 'accept').map(({ now }) => ({ now }));
-    findings.push(await replayHistory(site, final.testChanges, { tree, pairs: lasting, byproducts }));
+    findings.push(await replayHistory(auditor, final.testChanges, { tree, pairs: lasting, byproducts }));
   }
-  const shown = round && (await showChange({ site, tree, files, copiesWork: earlier.works }, worthReplaying(own, [])));
+  const shown =
+    round && (await showChange({ auditor, tree, files, copiesWork: earlier.works }, worthReplaying(own, [])));
   return done(edited.length > 0 ? superseded : null, ...findings, shown ?? (round?.passedBefore ? unshown(pairs) : {}));
 }
 

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { type Abandonment, abandon } from '../recovery/abandon.ts';
 import { findProject } from '../run/project.ts';
-import { activeRunner } from '../unattended/control.ts';
 import { InputError } from '../system/errors.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
+import { activeRunner } from '../unattended/control.ts';
 import { print } from './terminal.ts';
 
 const FILES_STAY =

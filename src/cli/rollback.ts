@@ -4,9 +4,9 @@ import type { Change } from '../git/trees.ts';
 import { applyRollback, planRollback, planUndo, type RollbackPlan } from '../recovery/rollback.ts';
 import { findProject } from '../run/project.ts';
 import { roundList } from '../run/state.ts';
-import { activeRunner } from '../unattended/control.ts';
 import { InputError } from '../system/errors.ts';
 import { count, lines, oneLine } from '../system/text.ts';
+import { activeRunner } from '../unattended/control.ts';
 import { EXIT, paint, print } from './terminal.ts';
 
 interface Options {

@@ -1,7 +1,7 @@
 import { adoptionNotice } from '../loop/notices.ts';
 import { ALL_GREEN } from '../run/render/describe.ts';
-import type { Progress } from '../unattended/progress.ts';
 import { clip, count, lines, oneLine, plain } from '../system/text.ts';
+import type { Progress } from '../unattended/progress.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
 
 const short = (text: string, limit: number): string => clip(oneLine(text), limit);

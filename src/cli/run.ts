@@ -1,14 +1,14 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { requireCodex } from '../hosts/codex/version.ts';
 import { findProject, type Project } from '../run/project.ts';
-import type { Limits } from '../unattended/next-action.ts';
-import { drive } from '../unattended/drive.ts';
-import { readTask } from '../unattended/task.ts';
 import { viewOf } from '../setup/commit.ts';
-import { isFailure } from '../setup/doctor/finding.ts';
 import { standingFindings } from '../setup/doctor/codex.ts';
+import { isFailure } from '../setup/doctor/finding.ts';
 import { EFFORTS, MODEL_NAME } from '../setup/role-file.ts';
 import { InputError } from '../system/errors.ts';
+import { drive } from '../unattended/drive.ts';
+import type { Limits } from '../unattended/next-action.ts';
+import { readTask } from '../unattended/task.ts';
 import { printProgress, printProgressJson } from './run-output.ts';
 import { EXIT } from './terminal.ts';
 

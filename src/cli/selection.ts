@@ -1,7 +1,7 @@
 import { currentHistory } from '../loop/report.ts';
+import type { History } from '../run/journal/store.ts';
 import type { Project } from '../run/project.ts';
 import type { Round } from '../run/state.ts';
-import type { History } from '../run/journal/store.ts';
 import { InputError } from '../system/errors.ts';
 import { clip, count, oneLine } from '../system/text.ts';
 

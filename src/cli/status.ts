@@ -3,9 +3,9 @@ import { HALF_RESTORED } from '../../templates/rollback.ts';
 import { readLedgerFigures } from '../ledger/figures.ts';
 import { adoptionNotice } from '../loop/notices.ts';
 import { currentHistory, type RoundReport, type RunReport, reportOf } from '../loop/report.ts';
-import { ALL_GREEN } from '../run/render/describe.ts';
-import { findProject, type Project } from '../run/project.ts';
 import { describeBytes, spaceInUse } from '../recovery/space.ts';
+import { findProject, type Project } from '../run/project.ts';
+import { ALL_GREEN } from '../run/render/describe.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
 
@@ -70,7 +70,7 @@ export function addStatus(program: Command): void {
       const project = await findProject(process.cwd());
       const id = project.store.latestId();
       const run = id === undefined ? null : reportOf(currentHistory(project, id));
-      const ledger = readLedgerFigures(project.repo.vault);
+      const ledger = readLedgerFigures(project.repo.privateDir);
       const ledgerWorked = Object.values(ledger).some(Boolean);
       // With no run and nothing else to tell, the JSON is exactly {"run": null}.
       const space = run && (await spaceInUse(project));

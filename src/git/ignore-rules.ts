@@ -31,7 +31,7 @@ async function ignoredByRules(repo: Repository, folder: string, paths: string[])
 /** The raw paths that a tree's own rules ignore. */
 export async function ignoredByTree(repo: Repository, tree: string, paths: string[]): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
-  const folder = temporaryName(join(repo.vault, 'rules'));
+  const folder = temporaryName(join(repo.privateDir, 'rules'));
   try {
     await checkOutRules(repo, tree, folder);
     return await ignoredByRules(repo, folder, paths);

@@ -34,7 +34,7 @@ export interface Coverage {
 }
 
 export async function listCovered(repo: Repository, base: string | null, earlier?: Listing): Promise<Coverage> {
-  const indexFile = join(repo.vault, '..', 'index');
+  const indexFile = join(repo.privateDir, '..', 'index');
   for (let tries = 3; ; tries -= 1) {
     const stamp = stampOf(indexFile);
     const coverage = await listOnce(repo, base, stamp, earlier);

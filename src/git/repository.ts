@@ -9,7 +9,7 @@ export interface Repository {
   /** The git directory that all worktrees share. */
   commonDir: string;
   /** The kit's folder in this worktree's git directory, where a sandboxed agent cannot write. */
-  vault: string;
+  privateDir: string;
   objectFormat: string;
 }
 
@@ -25,7 +25,7 @@ export async function findRepository(cwd: string): Promise<Repository> {
   return {
     root: realpathSync.native(root),
     commonDir: resolve(cwd, commonDir),
-    vault: join(gitDir, 'lh'),
+    privateDir: join(gitDir, 'lh'),
     objectFormat,
   };
 }

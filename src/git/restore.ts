@@ -18,7 +18,7 @@ const PARTIAL = '.lh-restoring';
 export async function restore(repo: Repository, steps: RestoreStep[], begin: () => Promise<unknown>): Promise<void> {
   const removals = steps.filter(({ status }) => status === 'deleted');
   const writes = steps.filter(({ status }) => status !== 'deleted');
-  const staging = temporaryName(join(repo.vault, 'restore'));
+  const staging = temporaryName(join(repo.privateDir, 'restore'));
   try {
     const entries = writes.map(({ entry }) => entry);
     await checkOut(repo, entries, staging);

@@ -5,7 +5,7 @@ import { writeAtomic } from '../system/files.ts';
 import type { GitOptions } from './git.ts';
 import type { Repository } from './repository.ts';
 
-export const shadowFolder = (repo: Repository): string => join(repo.vault, 'shadow');
+export const shadowFolder = (repo: Repository): string => join(repo.privateDir, 'shadow');
 
 /**
  * Options for git in the shadow repository. It shares the real one's objects and nothing else: it has its own index,

@@ -41,7 +41,7 @@ export function snapshot(repo: Repository, base?: string): Promise<Snapshot> {
       return capture(repo, base ?? null);
     }
   };
-  return withLock(join(repo.vault, 'snapshot'), work, 600_000);
+  return withLock(join(repo.privateDir, 'snapshot'), work, 600_000);
 }
 
 /** None after a killed snapshot, or once `git gc` has taken the last tree, and with it blobs that the index names. */

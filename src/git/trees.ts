@@ -54,7 +54,7 @@ async function withIndex<T>(
   entries: string[],
   work: (env: Record<string, string>) => Promise<T>,
 ): Promise<T> {
-  const env = { GIT_INDEX_FILE: temporaryName(join(repo.vault, 'index')) };
+  const env = { GIT_INDEX_FILE: temporaryName(join(repo.privateDir, 'index')) };
   try {
     if (tree) await git(['read-tree', tree], shadow(repo, env));
     await git(['update-index', '--replace', '-z', '--index-info'], { ...shadow(repo, env), input: rawInput(entries) });

@@ -30,7 +30,7 @@ const KEYS = Object.keys(NONE) as (keyof LedgerFigures)[];
 const MAX_LOG_BYTES = 32 * 1024;
 
 /** One line for each addition. Appending needs no lock, and is on disk before a server can be killed. */
-const logOf = (vault: string): string => join(vault, 'ledger.jsonl');
+const logOf = (privateDir: string): string => join(privateDir, 'ledger.jsonl');
 
 /** Nothing rests on the figures, so a damaged line counts as zero. */
 function totalOf(log: string): LedgerFigures {
@@ -43,8 +43,8 @@ function totalOf(log: string): LedgerFigures {
 }
 
 /** The totals of every thread that has worked in this worktree. */
-export function readLedgerFigures(vault: string): LedgerFigures {
-  return totalOf(attempt(() => readFileSync(logOf(vault), 'utf8')) ?? '');
+export function readLedgerFigures(privateDir: string): LedgerFigures {
+  return totalOf(attempt(() => readFileSync(logOf(privateDir), 'utf8')) ?? '');
 }
 
 function foldLog(log: string): void {
@@ -62,10 +62,10 @@ function foldLog(log: string): void {
 }
 
 /** The figures count at once. The promise is for the tidying that follows, and never rejects. */
-export async function addLedgerFigures(vault: string, figures: Partial<LedgerFigures>): Promise<void> {
-  const log = logOf(vault);
+export async function addLedgerFigures(privateDir: string, figures: Partial<LedgerFigures>): Promise<void> {
+  const log = logOf(privateDir);
   try {
-    mkdirSync(vault, { recursive: true });
+    mkdirSync(privateDir, { recursive: true });
     appendFileSync(log, `${JSON.stringify(figures)}\n`);
     if (statSync(log).size > MAX_LOG_BYTES) await withLock(log, () => foldLog(log), 0);
   } catch {

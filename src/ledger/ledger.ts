@@ -1,8 +1,8 @@
 import { relative, sep } from 'node:path';
-import type { Answer } from '../hosts/codex/answers.ts';
+import type { Answer } from '../hosts/answer.ts';
 import { Conversation } from '../hosts/codex/conversation.ts';
-import { LAYOUT } from '../hosts/layout.ts';
 import type { ToolEvent } from '../hosts/codex/tool-events.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../run/project.ts';
 import { isWithin } from '../system/paths.ts';
 import { Recent } from '../system/recent.ts';
@@ -38,7 +38,7 @@ export function ledgerHandler(project: Project): (event: ToolEvent) => Answer {
         return clipStart(oneLine(name.split(sep).join('/')), 120);
       },
       commonDir: project.repo.commonDir,
-      count: (figures) => void addLedgerFigures(project.repo.vault, figures),
+      count: (figures) => void addLedgerFigures(project.repo.privateDir, figures),
     };
   };
 

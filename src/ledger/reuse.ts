@@ -80,8 +80,8 @@ export class Reuse {
     const added = Buffer.byteLength(text) + 1;
     if (size < added * MIN_GAIN || parts.some(({ path, ranges }) => this.wasPointed(path, call, ranges))) return;
     for (const { path, ranges } of parts) {
-      const standing = this.wasPointed(path, call) ? (this.pointed.get(path)?.ranges ?? []) : [];
-      this.pointed.set(path, { ranges: union(standing, ranges), call });
+      const earlier = this.wasPointed(path, call) ? (this.pointed.get(path)?.ranges ?? []) : [];
+      this.pointed.set(path, { ranges: union(earlier, ranges), call });
     }
     // Shells differ on what a backslash means to `echo` and inside quotes.
     return { command: `echo ${quote(text.replaceAll('\\', '?'))}`, saved: Math.min(size, MAX_SAVING), added };

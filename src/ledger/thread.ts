@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { failureNudge, repeatNudge, staleWarning } from '../../templates/ledger.ts';
-import type { Answer } from '../hosts/codex/answers.ts';
+import type { Answer } from '../hosts/answer.ts';
 import type { Conversation, Ending } from '../hosts/codex/conversation.ts';
 import { addedPaths, type ToolCall } from '../hosts/codex/tool-events.ts';
 import { attempt } from '../system/errors.ts';

@@ -1,5 +1,5 @@
-import { describeCompletion, describeOutcome, isAllGreen } from '../run/render/describe.ts';
 import type { Pause } from '../run/journal/events.ts';
+import { describeCompletion, describeOutcome, isAllGreen } from '../run/render/describe.ts';
 import type { Round, Run } from '../run/state.ts';
 import { capitalised, clip, count, lines, listSome, oneLine } from '../system/text.ts';
 

@@ -1,21 +1,21 @@
 import { testCommandsOf } from '../audit/adoption.ts';
-import { activeGoal } from '../hosts/codex/transcript.ts';
 import { keep } from '../git/checkpoints.ts';
 import { uncommittedSince } from '../git/recent.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { type Change, changesBetween } from '../git/trees.ts';
-import type { Contract } from '../run/input/contract.ts';
+import { activeGoal } from '../hosts/codex/transcript.ts';
 import { newDoneCriteria } from '../run/criteria.ts';
-import { describeChanges } from '../run/render/describe.ts';
-import type { Turn } from '../run/journal/events.ts';
+import type { Contract } from '../run/input/contract.ts';
 import { type Policy, readPolicy, requirePolicy } from '../run/input/policy.ts';
+import type { Turn } from '../run/journal/events.ts';
 import type { Project } from '../run/project.ts';
 import { readPrompts } from '../run/prompts.ts';
+import { describeChanges } from '../run/render/describe.ts';
 import type { Run } from '../run/state.ts';
 
 /** The policy as the user left it when they spoke, so that a manager cannot loosen it just before the run opens. */
 export function policyToPin(project: Project, session: string): Policy {
-  return requirePolicy(readPrompts(project.repo.vault, session)?.policy ?? readPolicy(project.root));
+  return requirePolicy(readPrompts(project.repo.privateDir, session)?.policy ?? readPolicy(project.root));
 }
 
 export interface Opening {
@@ -38,7 +38,7 @@ export async function openRun(
   const id = store.newId();
   const { tree } = await snapshot(repo);
   const inherited = replaced ? await changesBetween(repo, replaced.base.tree, tree) : [];
-  const since = readPrompts(repo.vault, turn.session)?.since;
+  const since = readPrompts(repo.privateDir, turn.session)?.since;
   const early = since === undefined ? [] : await uncommittedSince(repo, tree, since);
   const flag = (what: string, changes: Change[]) =>
     changes.length > 0 ? [`${what}: ${describeChanges(changes, changes.length, (path) => path, 8)}`] : [];
@@ -65,7 +65,7 @@ function wordsOf(
   transcript: string | null,
   goal: string,
 ): { request: string; earlier: string[] } {
-  const said = readPrompts(project.repo.vault, turn.session)?.said ?? [];
+  const said = readPrompts(project.repo.privateDir, turn.session)?.said ?? [];
   const objective = said.at(-1)?.turn !== turn.id && transcript ? activeGoal(transcript) : undefined;
   if (objective) return { request: objective, earlier: said.map(({ text }) => text) };
   const latest = said.at(-1)?.turn;

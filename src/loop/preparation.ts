@@ -1,13 +1,13 @@
+import type { Auditor } from '../audit/auditor.ts';
 import { blindChecks } from '../audit/blind.ts';
 import { criterionCommands } from '../audit/execute/commands.ts';
 import { rehearse } from '../audit/rehearsal.ts';
-import type { Site } from '../audit/auditor.ts';
 import { snapshot } from '../git/snapshot.ts';
-import type { Contract } from '../run/input/contract.ts';
 import { acceptCriteria } from '../run/criteria.ts';
+import type { Contract } from '../run/input/contract.ts';
 import type { Pause, RunEvent, Seal, Turn } from '../run/journal/events.ts';
 import { nextRoundNumber, type Run } from '../run/state.ts';
-import { roundTerms } from './decide/rules.ts';
+import { roundRules } from './decide/rules.ts';
 
 export interface Preparation extends Pick<Seal, 'flags' | 'passedBefore' | 'tree'> {
   /** What was learnt about the base. */
@@ -18,19 +18,19 @@ export interface Preparation extends Pick<Seal, 'flags' | 'passedBefore' | 'tree
 }
 
 /** What has to be known before an executor starts. An investigation runs no command, so it needs only the tree. */
-export async function prepareRound(site: Site, run: Run, contract: Contract, turn: Turn): Promise<Preparation> {
+export async function prepareRound(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Preparation> {
   if (contract.investigate) {
-    return { events: [], byproducts: [], flags: [], tree: (await snapshot(site.project.repo, run.base.tree)).tree };
+    return { events: [], byproducts: [], flags: [], tree: (await snapshot(auditor.project.repo, run.base.tree)).tree };
   }
   const origin = { round: nextRoundNumber(run), dir: turn.dir, spoken: run.followUps.length };
-  const terms = roundTerms(run, { accept: acceptCriteria(contract.accept, origin), contract, turn });
-  const { measured, accepts, cannotRun, ...found } = await rehearse(site, terms, run.userEdited.length > 0);
+  const rules = roundRules(run, { accept: acceptCriteria(contract.accept, origin), contract, turn });
+  const { measured, accepts, cannotRun, ...found } = await rehearse(auditor, rules, run.userEdited.length > 0);
   if (cannotRun) return { ...found, events: [], obstacle: { cause: 'cannot-run', why: cannotRun } };
   if (!measured) return { ...found, events: [] };
 
   const asked = [...run.criteria.filter(({ kind }) => kind === 'done'), ...acceptCriteria(contract.done, origin)];
   const task = { accepts, done: criterionCommands(asked, run.policy) };
-  const blind = (measured.partial ? [] : await blindChecks(site, run.base.tree, measured.checks, task)).filter(
+  const blind = (measured.partial ? [] : await blindChecks(auditor, run.base.tree, measured.checks, task)).filter(
     ({ id }) => !run.blind.accepted.includes(id),
   );
   if (blind.length === 0) return { ...found, events: [{ type: 'measured', ...measured }] };

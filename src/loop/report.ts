@@ -1,10 +1,10 @@
-import { describeOutcome } from '../run/render/describe.ts';
+import { overdueEvents } from '../recovery/dead-rounds.ts';
 import { fold } from '../run/journal/fold.ts';
+import type { History } from '../run/journal/store.ts';
 import type { Project } from '../run/project.ts';
+import { describeOutcome } from '../run/render/describe.ts';
 import { hasPassed } from '../run/results.ts';
 import type { Round, Run } from '../run/state.ts';
-import type { History } from '../run/journal/store.ts';
-import { overdueEvents } from '../recovery/dead-rounds.ts';
 
 /** A run's history as it stands now: a round whose session died shows as interrupted, though no hook has said so. */
 export function currentHistory(project: Project, id: string): History {

@@ -1,20 +1,20 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { audit } from '../audit/audit.ts';
-import type { Terms } from '../audit/rules.ts';
-import type { Sandbox } from '../hosts/codex/sandbox.ts';
+import type { AuditRules } from '../audit/rules.ts';
 import { snapshot } from '../git/snapshot.ts';
+import type { Sandbox } from '../hosts/sandbox.ts';
 import { readPolicy, requirePolicy } from '../run/input/policy.ts';
 import type { Project } from '../run/project.ts';
 import type { Audit } from '../run/results.ts';
 import { isUnfinished, type Run } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
-import { finalTerms } from './decide/rules.ts';
+import { finalRules } from './decide/rules.ts';
 
-async function termsFor(project: Project, run: Run | null): Promise<Terms> {
-  if (isUnfinished(run)) return finalTerms(run);
+async function rulesFor(project: Project, run: Run | null): Promise<AuditRules> {
+  if (isUnfinished(run)) return finalRules(run);
   const policy = requirePolicy(readPolicy(project.root));
-  if (run) return { ...finalTerms(run), policy };
+  if (run) return { ...finalRules(run), policy };
   if (!policy.checks.some(({ on }) => on === 'round')) {
     throw new InputError(
       'There is nothing to verify: no run, and no check in the policy. Add one to AGENTS.md under `checks:`.',
@@ -31,8 +31,8 @@ export async function verify(
   run: Run | null,
   sandbox: Sandbox,
 ): Promise<{ audit: Audit; logs: string }> {
-  const terms = await termsFor(project, run);
-  const logs = run ? project.store.logs(run.id) : join(project.repo.vault, 'verify');
+  const rules = await rulesFor(project, run);
+  const logs = run ? project.store.logs(run.id) : join(project.repo.privateDir, 'verify');
   if (!run) rmSync(logs, { recursive: true, force: true });
-  return { logs, audit: await audit({ project, sandbox, logs, turn: null }, terms) };
+  return { logs, audit: await audit({ project, sandbox, logs, turn: null }, rules) };
 }

@@ -1,11 +1,11 @@
 import type { RunEvent } from '../run/journal/events.ts';
 import { DamagedJournal } from '../run/journal/file.ts';
-import type { Project } from '../run/project.ts';
 import { setJournalAside } from '../run/journal/salvage.ts';
+import type { Project } from '../run/project.ts';
+import { interruption } from '../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../run/state.ts';
 import { publishMemory, writeStateFiles } from '../run/state-folder.ts';
-import { settle } from './dead-rounds.ts';
-import { interruption } from '../loop/decide/verdict.ts';
+import { closeDeadRound } from './dead-rounds.ts';
 
 export type Abandonment =
   | { outcome: 'nothing'; run: Run | null }
@@ -31,7 +31,7 @@ export async function abandon(project: Project): Promise<Abandonment> {
 }
 
 async function endRun(project: Project, id: string): Promise<Abandonment> {
-  await settle(project);
+  await closeDeadRound(project);
   const { run, events, before } = await project.store.update(id, (now) => ({
     events: isUnfinished(now) || now.restoring ? ending(now, 'the user abandoned it') : [],
     before: now,

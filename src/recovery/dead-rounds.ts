@@ -1,9 +1,9 @@
 import { turnHasEnded } from '../hosts/codex/transcript.ts';
 import type { RunEvent } from '../run/journal/events.ts';
 import type { Project } from '../run/project.ts';
+import { closeRound, interruption, timeOut } from '../run/round-end.ts';
 import { type Round, type Run, runningRound } from '../run/state.ts';
 import { isAlive } from '../system/liveness.ts';
-import { closeRound, interruption, timeOut } from '../loop/decide/verdict.ts';
 
 /** What can be seen of a running round from outside it. */
 export interface Signs {
@@ -40,7 +40,7 @@ export function overdueEvents(run: Run): RunEvent[] {
 }
 
 /** After this, a round that is still running is live. */
-export async function settle(project: Project): Promise<void> {
+export async function closeDeadRound(project: Project): Promise<void> {
   const run = project.store.latest();
   if (run && overdueEvents(run).length > 0)
     await project.store.update(run.id, (now) => ({ events: overdueEvents(now) }));

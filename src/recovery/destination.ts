@@ -1,9 +1,9 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
-import type { Left, Standing } from '../run/journal/events.ts';
 import type { Policy } from '../run/input/policy.ts';
+import type { Left, VerifiedState } from '../run/journal/events.ts';
 import { roundList } from '../run/state.ts';
-import { type Moment, standingAt, type Timeline } from './timeline.ts';
 import { InputError } from '../system/errors.ts';
+import { type Moment, type Timeline, verifiedStateAt } from './timeline.ts';
 
 /** What the user asks for. `round` goes with `rollback`: 0 is the baseline, and null the last checkpoint. */
 export interface RollbackRequest {
@@ -18,7 +18,7 @@ export interface Destination {
   words: string;
   target: Checkpoint;
   /** Absent when a rollback that was cut short is to be finished: its standing is already in force. */
-  standing?: Standing;
+  standing?: VerifiedState;
   dropped: number[];
   regained: number[];
   /** The user's changes that the base took in after this event are left behind. */
@@ -75,7 +75,7 @@ function checkpoint({ now, passed }: Timeline, round: number | null): Destinatio
   if (run.status === 'complete' && target.tree === run.base.tree) {
     return {
       ...place,
-      standing: standingAt(run, run, true),
+      standing: verifiedStateAt(run, run, true),
       dropped: [],
       regained: [],
       since: now.index,
@@ -85,7 +85,7 @@ function checkpoint({ now, passed }: Timeline, round: number | null): Destinatio
   return {
     ...place,
     ...roundsBetween(now, then),
-    standing: { ...standingAt(then.run, run, false), userEdited: [], ...(round === null && { base: run.base }) },
+    standing: { ...verifiedStateAt(then.run, run, false), userEdited: [], ...(round === null && { base: run.base }) },
     ...(round === null ? { since: now.index } : { since: then.index, policy: then.run.policy }),
     complete: false,
   };
@@ -106,7 +106,7 @@ function reversal(line: Timeline, move: 'undo' | 'redo'): Destination {
   return {
     words: `where it was before the ${move === 'undo' ? 'rollback' : 'undo'}`,
     target: before,
-    standing: standingAt(moment.run, now.run, quiet),
+    standing: verifiedStateAt(moment.run, now.run, quiet),
     ...roundsBetween(now, moment),
     since: moment.index,
     // Once a round has run on the restored tree, its work must go too.

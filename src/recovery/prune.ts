@@ -2,12 +2,12 @@ import { existsSync, lstatSync, readdirSync, rmSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { bytesKeptBy, deleteRefs, type KeptRef, keptRefs } from '../git/refs.ts';
 import { shadowFolder } from '../git/shadow.ts';
-import { ifPresent } from '../system/files.ts';
 import { JournalError } from '../run/journal/file.ts';
-import type { Project } from '../run/project.ts';
-import { bytesAt } from './space.ts';
-import { isUnfinished } from '../run/state.ts';
 import { RunStore } from '../run/journal/store.ts';
+import type { Project } from '../run/project.ts';
+import { isUnfinished } from '../run/state.ts';
+import { ifPresent } from '../system/files.ts';
+import { bytesAt } from './space.ts';
 
 const DAY_MS = 24 * 3_600_000;
 /** A session can be resumed, and its words may then be a run's request. */
@@ -78,8 +78,8 @@ function runsOfAllWorktrees({ repo }: Project): Set<string> {
 function leftovers({ repo, store }: Project): string[] {
   const olderThan = (days: number) => (path: string) =>
     Date.now() - (ifPresent(() => lstatSync(path).mtimeMs) ?? Date.now()) > days * DAY_MS;
-  const prompts = join(repo.vault, 'prompts');
-  const folders = [repo.vault, shadowFolder(repo), prompts, ...store.folders().map((id) => store.folder(id))];
+  const prompts = join(repo.privateDir, 'prompts');
+  const folders = [repo.privateDir, shadowFolder(repo), prompts, ...store.folders().map((id) => store.folder(id))];
   const temporary = folders.flatMap(entriesOf).filter((path) => path.endsWith('.tmp'));
   return [...new Set([...temporary.filter(olderThan(1)), ...entriesOf(prompts).filter(olderThan(PROMPT_DAYS))])];
 }

@@ -21,7 +21,7 @@ export type Restoration = Pick<RolledBack, 'move' | 'to' | 'target' | 'dropped' 
 
 /** One restore at a time, from its survey to its last file. */
 export function whileRestoring<T>({ repo }: Project, work: () => Promise<T>): Promise<T> {
-  return withLock(join(repo.vault, 'rollback'), work);
+  return withLock(join(repo.privateDir, 'rollback'), work);
 }
 
 /** Saves the tree, records the move, and only then changes files. The caller records that it has finished. */

@@ -3,13 +3,13 @@ import { snapshot } from '../git/snapshot.ts';
 import { type Survey, survey } from '../git/survey.ts';
 import { type Change, carryOver, hasObject, pathsBetween } from '../git/trees.ts';
 import type { Project } from '../run/project.ts';
+import { branchChange } from '../run/round-end.ts';
 import { type Run, runningRound } from '../run/state.ts';
-import { readTimeline, type Timeline } from './timeline.ts';
 import { InputError } from '../system/errors.ts';
 import { listSome, oneLine } from '../system/text.ts';
+import { closeDeadRound } from './dead-rounds.ts';
 import { type Destination, destinationOf, type RollbackRequest } from './destination.ts';
-import { settle } from './dead-rounds.ts';
-import { branchChange } from '../loop/decide/verdict.ts';
+import { readTimeline, type Timeline } from './timeline.ts';
 
 /** A preview, safe to send as JSON. */
 export interface RollbackPlan extends RollbackRequest {
@@ -56,7 +56,7 @@ export async function prepare(project: Project, request: RollbackRequest): Promi
   const { repo, store } = project;
   const id = store.latestId();
   if (id === undefined) throw new InputError('There is no run here, so there is nothing to roll back.');
-  await settle(project);
+  await closeDeadRound(project);
   const line = readTimeline(store, id);
   const { run } = line.now;
   requireNoLiveRound(run);

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { LAYOUT } from '../hosts/layout.ts';
 import { keep } from '../git/checkpoints.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { type Change, carryOver, pathsBetween } from '../git/trees.ts';
-import type { Left, Restored } from '../run/journal/events.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { changedKeys, policyDigest, readPolicy } from '../run/input/policy.ts';
+import type { Left, Restored } from '../run/journal/events.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { isUnfinished, type Run } from '../run/state.ts';
 import { publishMemory } from '../run/state-folder.ts';

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { HALF_RESTORED, SET_ASIDE } from '../../templates/rollback.ts';
-import type { Answer } from '../hosts/codex/answers.ts';
-import type { Origin } from '../hosts/codex/events.ts';
-import { sessionMayWrite } from '../hosts/codex/writable.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { survey } from '../git/survey.ts';
+import type { Answer } from '../hosts/answer.ts';
+import type { Origin } from '../hosts/codex/events.ts';
+import { sessionMayWrite } from '../hosts/codex/writable.ts';
 import type { Contract } from '../run/input/contract.ts';
 import type { Project } from '../run/project.ts';
 import { isUnfinished, type Run } from '../run/state.ts';

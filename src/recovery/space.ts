@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { bytesKeptBy, keptRefs } from '../git/refs.ts';
-import { ifPresent } from '../system/files.ts';
 import type { Project } from '../run/project.ts';
+import { ifPresent } from '../system/files.ts';
 
 /** The size of a file, or of all the files below a folder. No link is followed. */
 export function bytesAt(path: string): number {
@@ -16,7 +16,7 @@ export async function spaceInUse({ repo, store }: Project): Promise<{ bytes: num
   const ids = store.folders();
   const refs = ids.length > 0 ? (await keptRefs(repo)).filter(({ run }) => ids.includes(run)) : [];
   return {
-    bytes: bytesAt(repo.vault) + (await bytesKeptBy(repo, refs, [])),
+    bytes: bytesAt(repo.privateDir) + (await bytesKeptBy(repo, refs, [])),
     runs: store.ids().filter((id) => !store.isPruned(id)).length,
   };
 }

@@ -1,7 +1,7 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
-import type { Entry, Move, Standing } from '../run/journal/events.ts';
-import type { Run } from '../run/state.ts';
+import type { Entry, Move, VerifiedState } from '../run/journal/events.ts';
 import type { RunStore } from '../run/journal/store.ts';
+import type { Run } from '../run/state.ts';
 
 /** A point in a run that a rollback can return to. */
 export interface Moment {
@@ -77,7 +77,7 @@ function stack(line: Pick<Timeline, 'undo' | 'redo'>, move: Move, way: Return): 
  * What was verified `then`. The `done` criteria that have been added since stay, as they say where the run must end.
  * A final audit and a review come back only if `whole`: nothing has been said or done since that they did not see.
  */
-export function standingAt(then: Run, now: Run, whole: boolean): Standing {
+export function verifiedStateAt(then: Run, now: Run, whole: boolean): VerifiedState {
   const { base, verified, passes, flags, flagged, facts, adopted, testChanges, userEdited } = then;
   const { finalAudit, review, reviewDue } = then;
   const added = now.criteria.filter(({ kind, id }) => kind === 'done' && Number(id.slice(1)) > then.doneIds);

@@ -4,8 +4,8 @@ import { ifPresent } from '../system/files.ts';
 
 const MAX_FAULT_LOG_BYTES = 256 * 1024;
 
-export const pulseFile = (vault: string): string => join(vault, 'last-hook');
-export const faultFile = (vault: string): string => join(vault, 'faults.jsonl');
+export const lastHookFile = (privateDir: string): string => join(privateDir, 'last-hook');
+export const faultFile = (privateDir: string): string => join(privateDir, 'faults.jsonl');
 
 export interface Fault {
   at: string;
@@ -14,15 +14,15 @@ export interface Fault {
 }
 
 /** Leaves proof that hooks fire: the file holds the event's name, and its time is the event's. */
-export function recordPulse(vault: string, hook: string): void {
-  mkdirSync(vault, { recursive: true });
-  writeFileSync(pulseFile(vault), hook);
+export function recordHook(privateDir: string, hook: string): void {
+  mkdirSync(privateDir, { recursive: true });
+  writeFileSync(lastHookFile(privateDir), hook);
 }
 
-export function recordFault(vault: string, hook: string, message: string): void {
-  const file = faultFile(vault);
+export function recordFault(privateDir: string, hook: string, message: string): void {
+  const file = faultFile(privateDir);
   try {
-    mkdirSync(vault, { recursive: true });
+    mkdirSync(privateDir, { recursive: true });
     if ((ifPresent(() => statSync(file).size) ?? 0) > MAX_FAULT_LOG_BYTES) renameSync(file, `${file}.old`);
     appendFileSync(file, `${JSON.stringify({ at: new Date().toISOString(), hook, message } satisfies Fault)}\n`);
   } catch {

@@ -9,7 +9,7 @@ import { isUnfinished } from './state.ts';
 
 export const MAX_NOTE_BYTES = 4096;
 
-const inbox = (project: Project): string => join(project.repo.vault, 'notes');
+const inbox = (project: Project): string => join(project.repo.privateDir, 'notes');
 
 /** Leaves a note for the next round. With no run open, it waits for the first round of the next one. */
 export async function leaveNote(project: Project, text: string): Promise<'in-run' | 'waiting'> {

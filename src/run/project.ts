@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { parse } from 'smol-toml';
-import { LAYOUT } from '../hosts/layout.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
 import { RunStore } from './journal/store.ts';
@@ -36,7 +36,7 @@ export async function findProject(start: string): Promise<Project> {
     root: join(repo.root, found ?? ''),
     cwd,
     installed: found !== undefined,
-    store: new RunStore(repo.vault),
+    store: new RunStore(repo.privateDir),
   };
 }
 

@@ -12,26 +12,26 @@ export interface Prompts {
   since: number;
 }
 
-const fileOf = (vault: string, session: string) => join(vault, 'prompts', `${session}.json`);
+const fileOf = (privateDir: string, session: string) => join(privateDir, 'prompts', `${session}.json`);
 
-export function readPrompts(vault: string, session: string): Prompts | undefined {
-  return ifPresent(() => JSON.parse(readFileSync(fileOf(vault, session), 'utf8')));
+export function readPrompts(privateDir: string, session: string): Prompts | undefined {
+  return ifPresent(() => JSON.parse(readFileSync(fileOf(privateDir, session), 'utf8')));
 }
 
 export function rememberPrompt(
-  vault: string,
+  privateDir: string,
   session: string,
   prompt: Prompts['said'][number],
   policy: PolicyReading,
 ): void {
-  const known = readPrompts(vault, session);
+  const known = readPrompts(privateDir, session);
   const steering = known?.said.at(-1)?.turn === prompt.turn;
   const said = [...(known?.said ?? []), prompt];
-  const file = fileOf(vault, session);
+  const file = fileOf(privateDir, session);
   mkdirSync(dirname(file), { recursive: true });
   writeAtomic(file, JSON.stringify({ ...(steering ? known : { policy, since: Date.now() }), said }));
 }
 
-export function forgetPrompts(vault: string, session: string): void {
-  rmSync(fileOf(vault, session), { force: true });
+export function forgetPrompts(privateDir: string, session: string): void {
+  rmSync(fileOf(privateDir, session), { force: true });
 }

@@ -1,8 +1,8 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { ProcessId } from '../system/liveness.ts';
 import type { Contract } from './input/contract.ts';
-import type { Left, Pause, ReviewSubject, RolledBack, Seal, Standing, Turn, Verdict } from './journal/events.ts';
 import type { Check, Policy } from './input/policy.ts';
+import type { Left, Pause, ReviewSubject, RolledBack, Seal, Turn, Verdict, VerifiedState } from './journal/events.ts';
 import type { Audit, Criterion } from './results.ts';
 
 export interface Round extends Pick<Seal, 'passedBefore' | 'tree'> {
@@ -64,7 +64,7 @@ export interface Counts {
 }
 
 /** All that a hook needs to decide. It holds only the latest round, so that round 1,000 costs what round 10 does. */
-export interface Run extends Standing {
+export interface Run extends VerifiedState {
   id: string;
   goal: string;
   request: string;

@@ -3,10 +3,10 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { instructionsIn } from '../hosts/codex/instructions.ts';
-import { LAYOUT } from '../hosts/layout.ts';
 import { loopbackObstacle } from '../hosts/codex/session-loopback.ts';
 import type { Settings } from '../hosts/codex/trust.ts';
 import { isOlder } from '../hosts/codex/version.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { type Change, differs, look } from './changes.ts';
@@ -105,6 +105,6 @@ export function installReceipts(project: Project, trusted: string | undefined): 
     return [receiptChange(repo, { installations, trusted: trusted ?? receipt.trusted })];
   }
   // Trust that is given from a linked worktree is the main checkout's to take back.
-  const main = { vault: join(repo.commonDir, basename(repo.vault)) };
+  const main = { privateDir: join(repo.commonDir, basename(repo.privateDir)) };
   return [receiptChange(repo, { installations }), receiptChange(main, { ...readReceipt(main), trusted })];
 }

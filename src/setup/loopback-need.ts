@@ -11,14 +11,14 @@ const PATIENCE_MS = 30_000;
  * could mend that.
  */
 export async function checkThatNeedsLoopback(project: Project, all: Tried[]): Promise<Tried | undefined> {
-  const site = trialSite(project);
-  const { fallback: sandbox } = site.sandbox;
+  const auditor = trialSite(project);
+  const { fallback: sandbox } = auditor.sandbox;
   if (!sandbox || loopbackProfile(project.root) || loopbackObstacle(project.root)) return undefined;
   const deadline = Date.now() + PATIENCE_MS;
   for (const tried of all.filter(({ result, output }) => result.outcome !== 'timeout' && !sandboxDenial(output))) {
     const { kind, name, run, dir, timeout, report, outcome } = tried.result;
     const { result, output } = await tryCommand(
-      { ...site, sandbox },
+      { ...auditor, sandbox },
       { kind, name, run, dir, timeout, report },
       deadline,
     );

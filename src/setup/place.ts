@@ -3,8 +3,8 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { simpleGit } from 'simple-git';
 import { codexHome, foldersDown } from '../hosts/codex/instructions.ts';
-import { LAYOUT } from '../hosts/layout.ts';
 import { samePath } from '../hosts/codex/trust.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { findProject, type Project, repoPath } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { ifPresent, readText } from '../system/files.ts';
@@ -17,7 +17,7 @@ const MANIFESTS = ['package.json', 'pyproject.toml', 'setup.py', 'go.mod', 'Carg
 /** The main checkout. For a linked worktree, Codex takes the hooks and the project's trust from there. */
 export function mainCheckout({ repo }: Project): string {
   const main = realpathSync.native(dirname(repo.commonDir));
-  const isLinked = dirname(dirname(dirname(repo.vault))) === realpathSync.native(repo.commonDir);
+  const isLinked = dirname(dirname(dirname(repo.privateDir))) === realpathSync.native(repo.commonDir);
   return isLinked && existsSync(join(main, '.git')) ? main : repo.root;
 }
 

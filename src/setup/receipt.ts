@@ -14,9 +14,9 @@ const Receipt = z.object({
 });
 export type Receipt = z.infer<typeof Receipt>;
 
-type Worktree = Pick<Repository, 'vault'>;
+type Worktree = Pick<Repository, 'privateDir'>;
 
-const pathOf = (repo: Worktree): string => join(repo.vault, 'install.json');
+const pathOf = (repo: Worktree): string => join(repo.privateDir, 'install.json');
 const textOf = (repo: Worktree): string | undefined => ifPresent(() => readFileSync(pathOf(repo), 'utf8'));
 
 export function readReceipt(repo: Worktree): Receipt {

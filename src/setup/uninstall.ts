@@ -4,10 +4,10 @@ import { dirname, join, relative, sep } from 'node:path';
 import { simpleGit } from 'simple-git';
 import { detectChecks } from '../audit/detect.ts';
 import { withAppServer } from '../hosts/codex/app-server.ts';
-import { LAYOUT } from '../hosts/layout.ts';
 import { editUserConfig, readView } from '../hosts/codex/trust.ts';
-import { type Project, repoPath } from '../run/project.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { findSection } from '../run/input/section.ts';
+import { type Project, repoPath } from '../run/project.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { applyChanges, type Change, differs, look } from './changes.ts';
@@ -84,7 +84,7 @@ export async function planUninstall(project: Project, purge: boolean): Promise<R
   });
   const sectionText = section && instructions.text?.slice(section.start, section.end);
   if (sectionText && !isAsWritten(project, sectionText)) edited.push(['AGENTS-section.md', sectionText]);
-  const folder = join(project.repo.vault, `uninstalled-${Date.now()}`);
+  const folder = join(project.repo.privateDir, `uninstalled-${Date.now()}`);
   return {
     changes: [
       { ...config, next: config.text && withoutEntries(withoutLoopback(config.text)) },
@@ -108,7 +108,7 @@ async function removeRecord({ repo, store }: Project): Promise<void> {
     const refs = await git.raw(['for-each-ref', '--format=%(refname)', `refs/lh/${id}/`]);
     for (const ref of refs.split('\n').filter(Boolean)) await git.raw(['update-ref', '-d', ref]);
   }
-  rmSync(repo.vault, { recursive: true, force: true });
+  rmSync(repo.privateDir, { recursive: true, force: true });
 }
 
 /** Removes the kit. Returns why its trust entries are still in the user's config, if they are. */
@@ -123,7 +123,7 @@ export async function commitUninstall(project: Project, removal: Removal, purge:
   );
   for (const name of [...FOLDERS, ...removal.stateFolders]) if (!before.includes(name)) removeIfEmpty(join(root, name));
   if (purge) await removeRecord(project);
-  else if (last && kept.length === 0) clearTraces(repo.vault);
+  else if (last && kept.length === 0) clearTraces(repo.privateDir);
 
   // A linked worktree's hooks are the main checkout's, and so is their trust.
   if (hooksHome(project) !== root) return undefined;
@@ -138,9 +138,9 @@ export async function commitUninstall(project: Project, removal: Removal, purge:
 }
 
 /** With no run to keep, the kit's folder in the git directory holds only caches, and any copies of the user's edits. */
-function clearTraces(vault: string): void {
-  for (const name of ifPresent(() => readdirSync(vault)) ?? []) {
-    if (!name.startsWith('uninstalled-')) rmSync(join(vault, name), { recursive: true, force: true });
+function clearTraces(privateDir: string): void {
+  for (const name of ifPresent(() => readdirSync(privateDir)) ?? []) {
+    if (!name.startsWith('uninstalled-')) rmSync(join(privateDir, name), { recursive: true, force: true });
   }
-  removeIfEmpty(vault);
+  removeIfEmpty(privateDir);
 }

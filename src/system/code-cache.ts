@@ -31,7 +31,7 @@ function save(cache: string, data: Buffer): void {
     writeFileSync(temporary, data, { flush: true });
     renameSync(temporary, cache);
   } catch {
-    // No vault yet, or no room: the next start compiles again.
+    // No folder yet, or no room: the next start compiles again.
     rmSync(temporary, { force: true });
   }
 }
@@ -44,8 +44,8 @@ export function loadCached<Exports>(file: string, user: string, require: NodeJS.
   // V8 itself compares only the source's length.
   const { ino, size, ctimeNs } = statSync(file, { bigint: true });
   const key = Buffer.from(`${process.version} ${ino} ${size} ${ctimeNs}\n`);
-  const vault = vaultAbove(dirname(file));
-  const cache = vault && join(vault, `code-cache-${user}`);
+  const privateDir = vaultAbove(dirname(file));
+  const cache = privateDir && join(privateDir, `code-cache-${user}`);
   const cachedData = cache ? read(cache, key) : undefined;
   const script = new Script(`(function (require, module) {${readFileSync(file, 'utf8')}\n})`, {
     filename: file,

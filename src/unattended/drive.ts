@@ -7,24 +7,24 @@ import type { ModelChoice } from '../hosts/codex/exec-roles.ts';
 import { pathWarnings } from '../loop/notices.ts';
 import { currentHistory, reportOf } from '../loop/report.ts';
 import { RUNNER_VARIABLE, type RunnerMode, runnerFolder } from '../loop/session/runner-mode.ts';
-import { settle } from '../recovery/dead-rounds.ts';
-import { collectNotes } from '../run/notes.ts';
-import { readPolicy, requirePolicy } from '../run/input/policy.ts';
-import type { Project } from '../run/project.ts';
+import { closeDeadRound } from '../recovery/dead-rounds.ts';
 import { type Fault, faultFile } from '../run/hook-log.ts';
+import { readPolicy, requirePolicy } from '../run/input/policy.ts';
+import { collectNotes } from '../run/notes.ts';
+import type { Project } from '../run/project.ts';
 import type { Run } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
 import { tailLines } from '../system/line-tail.ts';
 import { foldersWithin } from '../system/search-path.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { takeLease } from './control.ts';
-import { type Ending, type Limits, NO_SETBACKS, nextCourse, overTime, SETTLED, STOPPED } from './next-action.ts';
 import { runManager, type Watch } from './manager.ts';
+import { keepWords, type Words, waitingWords } from './message.ts';
+import { type Ending, type Limits, NO_SETBACKS, nextAction, overTime, SETTLED, STOPPED } from './next-action.ts';
 import { type Progress, Tally } from './progress.ts';
 import { requireInstalled, roleOverrides, withoutProjectBins } from './readiness.ts';
 import { openingWords, type Wish } from './start.ts';
 import { summarise } from './summary.ts';
-import { keepWords, type Words, waitingWords } from './message.ts';
 
 export interface Order extends Wish {
   limits: Limits;
@@ -59,7 +59,7 @@ function warningsOf(project: Project, { task, limits: { maxRounds = 0 } }: Order
 
 /** `codex exec` shows no hook's warning, so the user hears of a fault only from us. */
 function followFaults(project: Project): () => Fault[] {
-  const newLines = tailLines(faultFile(project.repo.vault));
+  const newLines = tailLines(faultFile(project.repo.privateDir));
   newLines();
   return () => newLines().map((line) => JSON.parse(line));
 }
@@ -86,11 +86,11 @@ async function manage(watch: Watch, request: Omit<ExecRequest, 'prompt' | 'env'>
     for (const { hook, message } of newFaults()) tally.tell({ type: 'fault', hook, message });
     const run = ourRun(project);
     heard ||= words ? !waitingWords(project) : shift.reachedModel || (wasPaused && run?.status === 'open');
-    const course = nextCourse({ run, heard, shift, setbacks, spent: tally.spent }, limits);
-    if (course.end) return course.end;
-    if (course.retry) tally.tell({ type: 'retry', ...course.retry });
-    setbacks = course.setbacks;
-    waitSeconds = course.retry?.waitSeconds ?? 0;
+    const action = nextAction({ run, heard, shift, setbacks, spent: tally.spent }, limits);
+    if (action.end) return action.end;
+    if (action.retry) tally.tell({ type: 'retry', ...action.retry });
+    setbacks = action.setbacks;
+    waitSeconds = action.retry?.waitSeconds ?? 0;
   }
 }
 
@@ -109,7 +109,7 @@ export async function drive(
   process.env.PATH = withoutProjectBins(process.env.PATH ?? '', project.repo.root);
   const lease = await takeLease(project);
   try {
-    await settle(project);
+    await closeDeadRound(project);
     const before = store.latest();
     const words = openingWords(order, before, waitingWords(project));
     const reopens = words?.opensRun === false && before?.status === 'complete';

@@ -2,11 +2,11 @@ import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Exec, type ExecProgress, type ExecRequest, startExec } from '../hosts/codex/exec.ts';
 import { hookAtWork, hooksEnd } from '../loop/session/runner-mode.ts';
-import { settle } from '../recovery/dead-rounds.ts';
 import { endTurn } from '../loop/session/turn-end.ts';
-import { interruption } from '../loop/decide/verdict.ts';
+import { closeDeadRound } from '../recovery/dead-rounds.ts';
+import { lastHookFile } from '../run/hook-log.ts';
 import type { Project } from '../run/project.ts';
-import { pulseFile } from '../run/hook-log.ts';
+import { interruption } from '../run/round-end.ts';
 import { type Run, runningRound } from '../run/state.ts';
 import { publishMemory } from '../run/state-folder.ts';
 import { ifPresent } from '../system/files.ts';
@@ -49,15 +49,15 @@ function failureOf({ failure, subagentFailure, crash }: ExecProgress & { crash?:
 /** Runs one manager to its end, or until a limit or the user halts it. No Codex is left when this returns. */
 export async function runManager(watch: Watch, request: ExecRequest): Promise<Shift & { reachedModel: boolean }> {
   const { project, limits, tally } = watch;
-  const pulse = () => ifPresent(() => statSync(pulseFile(project.repo.vault)).mtimeMs);
-  const before = { pulse: pulse(), tokens: tally.tokens, round: project.store.latest()?.round?.agent };
+  const lastHook = () => ifPresent(() => statSync(lastHookFile(project.repo.privateDir)).mtimeMs);
+  const before = { lastHook: lastHook(), tokens: tally.tokens, round: project.store.latest()?.round?.agent };
   const ownSeconds = ownClock();
 
   function look(progress: ExecProgress): Ending | undefined {
     const run = project.store.latest();
     tally.tokens = before.tokens + progress.tokens;
     tally.observe(run);
-    if (progress.reachedModel && pulse() === before.pulse) return UNCHECKED;
+    if (progress.reachedModel && lastHook() === before.lastHook) return UNCHECKED;
     if (watch.stopped.aborted) return STOPPED;
     const hookBusy = hookAtWork(project);
     if (ownSeconds({ run, hookBusy, working: progress.working }) > limits.managerTimeout) {
@@ -93,7 +93,7 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Sh
   const result = await codex.ended;
   const failure = halt ? undefined : failureOf(result);
   await closeRoundOf(project, result.session, halt?.why ?? failure ?? 'its Codex session ended');
-  await settle(project);
+  await closeDeadRound(project);
   // Only now is no agent left to edit, so what changes from here on is the user's.
   if (result.session && result.reachedModel) await endTurn(project, result.session);
   await publishMemory(project);

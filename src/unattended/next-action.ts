@@ -71,7 +71,7 @@ export interface Retry {
   waitSeconds: number;
 }
 
-export type Course = { end: Ending } | { end?: undefined; setbacks: Setbacks; retry?: Retry };
+export type Action = { end: Ending } | { end?: undefined; setbacks: Setbacks; retry?: Retry };
 
 export interface Situation {
   /** Null until a new task has opened its run. */
@@ -84,7 +84,7 @@ export interface Situation {
 }
 
 /** After a manager: end, or start another. What is done about the work itself is the hooks' to decide. */
-export function nextCourse({ run, heard, shift, setbacks, spent }: Situation, limits: Limits): Course {
+export function nextAction({ run, heard, shift, setbacks, spent }: Situation, limits: Limits): Action {
   const { halt, failure } = shift;
   if (run?.status === 'complete' || run?.status === 'abandoned') return { end: SETTLED };
   if (halt && halt.cause !== 'timeout') return { end: halt };

@@ -1,8 +1,8 @@
-import { describeCompletion } from '../run/render/describe.ts';
 import type { Pause } from '../run/journal/events.ts';
+import type { History } from '../run/journal/store.ts';
+import { describeCompletion } from '../run/render/describe.ts';
 import type { Criterion } from '../run/results.ts';
 import { type Run, unsettledRound } from '../run/state.ts';
-import type { History } from '../run/journal/store.ts';
 import { capitalised, clip, lines, oneLine } from '../system/text.ts';
 import type { Ending } from './next-action.ts';
 
@@ -32,8 +32,8 @@ function headline(run: Run, { why }: Ending): string {
   );
 }
 
-function criterionText({ id, type, text }: Criterion, standing: string): string {
-  return `${type === 'run' ? `\`${short(text)}\`` : short(text)} (${id}, ${standing})`;
+function criterionText({ id, type, text }: Criterion, state: string): string {
+  return `${type === 'run' ? `\`${short(text)}\`` : short(text)} (${id}, ${state})`;
 }
 
 /** Only a completed run has met its `done`: an earlier audit was of another tree, or went unreviewed. */

@@ -2,10 +2,10 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../run/project.ts';
-import type { Progress } from '../unattended/progress.ts';
 import { attempt } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { clipStart } from '../system/text.ts';
+import type { Progress } from '../unattended/progress.ts';
 import type { Launch } from './views.ts';
 
 const MAX_MESSAGE = 8000;
@@ -20,7 +20,7 @@ function lastProgress(file: string): Progress | undefined {
 
 /**
  * Starts the kit's own `run`. It is detached and writes to files, so it outlives this server: closing a viewer must
- * not cost hours of work. The files are in the vault, where no agent can change the task on its way.
+ * not cost hours of work. The files are in the private folder, where no agent can change the task on its way.
  */
 export class Launcher {
   private launch: Launch | null = null;
@@ -32,7 +32,7 @@ export class Launcher {
     private readonly project: Project,
     private readonly cli: string[],
   ) {
-    this.folder = join(project.repo.vault, 'web');
+    this.folder = join(project.repo.privateDir, 'web');
     this.output = join(this.folder, 'run.jsonl');
   }
 

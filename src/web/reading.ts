@@ -41,7 +41,7 @@ export function readingRoutes(project: Project, histories: Histories, launcher: 
     runs: histories.summaries(),
     driver: driverOf(project, histories, launcher),
     launch: launcher.latest(),
-    ledger: readLedgerFigures(project.repo.vault),
+    ledger: readLedgerFigures(project.repo.privateDir),
   });
 
   return new Hono()

@@ -5,9 +5,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { lossesBetween, newFailures } from '../../src/audit/judge/comparison.ts';
 import { failureOf } from '../../src/audit/judge/regression.ts';
+import { Waivers } from '../../src/audit/judge/waivers.ts';
 import { rehearse } from '../../src/audit/rehearsal.ts';
 import { tally, titleOf } from '../../src/audit/test-list.ts';
-import { Waivers } from '../../src/audit/judge/waivers.ts';
 import { Bench, policyFile } from '../support/bench.ts';
 
 const STATUS = { '+': 'passed', '-': 'failed', '~': 'skipped', '!': 'broken' };
@@ -114,7 +114,7 @@ describe('in the sandbox', () => {
       [null, '2'],
       [null, '2'],
     ]) {
-      bench.site.turn = turn;
+      bench.auditor.turn = turn;
       expect((await bench.round({ work: text }, { accept: [COUNTED] })).reasons).toEqual([]);
       counts.push(runs());
     }
@@ -124,14 +124,14 @@ describe('in the sandbox', () => {
   test('a failure is tried twice in an audit, once in a rehearsal, and never reused', async () => {
     const bench = await counted();
     runs();
-    bench.site.turn = 'a';
+    bench.auditor.turn = 'a';
     for (const _ of [1, 2]) {
       expect((await bench.round({ broken: '' })).reasons).toHaveLength(1);
       expect(runs()).toBe(2);
     }
     bench.write({ broken: '' });
-    bench.site.turn = 'b';
-    await rehearse(bench.site, bench.terms({ accept: [COUNTED] }));
+    bench.auditor.turn = 'b';
+    await rehearse(bench.auditor, bench.rules({ accept: [COUNTED] }));
     expect(runs()).toBe(1);
   });
 

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { missingWaivers } from '../../src/loop/decide/verdict.ts';
 import { describeOutcome } from '../../src/run/render/describe.ts';
-import { PACKAGE_ROOT } from '../support/fixture.ts';
 import { Bench, policyFile } from '../support/bench.ts';
+import { PACKAGE_ROOT } from '../support/fixture.ts';
 
 const HEAD = `const { equal } = require('node:assert');
 const { it } = require('node:test');
@@ -65,7 +65,7 @@ test('a new test that fails on the old source is evidence, and only its file is 
 
 test('a change of behaviour costs one run of the suite, and is offered a waiver by name that then holds', async () => {
   const bench = await shop();
-  bench.site.turn = 'a';
+  bench.auditor.turn = 'a';
   const raised = { ...rates({ a: 5, b: 2 }), 'test/a.test.js': testFile({ a: is('a', 5) }) };
   const waive = missingWaivers(await bench.round(raised));
   expect(waive).toEqual(['test/a.test.js > a']);

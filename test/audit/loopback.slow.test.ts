@@ -2,12 +2,12 @@ import { appendFileSync, readFileSync, symlinkSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { sandboxDenial } from '../../src/audit/judge/denied.ts';
+import { Bench, has } from '../support/bench.ts';
 import { PACKAGE_ROOT } from '../support/fixture.ts';
 import { NOTHING, PRIVATE, reachScript } from '../support/reach.ts';
-import { Bench, has } from '../support/bench.ts';
 
 async function outputOf(bench: Bench, run: string): Promise<string> {
-  return readFileSync(join(bench.site.logs, (await bench.run(run)).log), 'utf8').trim();
+  return readFileSync(join(bench.auditor.logs, (await bench.run(run)).log), 'utf8').trim();
 }
 
 describe.skipIf(process.platform !== 'linux')('the private loopback of checks', () => {
@@ -37,9 +37,9 @@ describe.skipIf(process.platform !== 'linux')('the private loopback of checks', 
 
   test('where Codex refuses the loopback, a check runs with no network', async () => {
     const bench = await Bench.of(await reachScript());
-    const { sandbox } = bench.site;
+    const { sandbox } = bench.auditor;
     const refused = (argv: readonly string[]) => sandbox(argv).map((word) => word.replace(':read-only', ':unknown'));
-    bench.site.sandbox = Object.assign(refused, { fallback: sandbox.fallback });
+    bench.auditor.sandbox = Object.assign(refused, { fallback: sandbox.fallback });
     expect(await outputOf(bench, 'node reach.js')).toBe(NOTHING);
   });
 

@@ -3,10 +3,10 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { executorCaches } from '../../src/audit/execute/packages.ts';
+import { Bench, has } from '../support/bench.ts';
 import type { Files } from '../support/fixture.ts';
 import { type RegistryKind, startRegistry } from '../support/registries.ts';
 import { say, shell } from '../support/replies.ts';
-import { Bench, has } from '../support/bench.ts';
 
 const CLOSED = ['-s', 'workspace-write'];
 const OPEN = [...CLOSED, '-c', 'sandbox_workspace_write.network_access=true'];
@@ -14,7 +14,7 @@ const OPEN = [...CLOSED, '-c', 'sandbox_workspace_write.network_access=true'];
 function briefLine(bench: Bench): string | undefined {
   const sessions = join(bench.home, 'sessions');
   const names = readdirSync(sessions, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.jsonl'));
-  return executorCaches(bench.site.project, join(sessions, names.sort().at(-1) as string));
+  return executorCaches(bench.auditor.project, join(sessions, names.sort().at(-1) as string));
 }
 
 /** A session that runs `command` as the line for the brief says. Gives what the command printed. */

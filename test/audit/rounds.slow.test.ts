@@ -1,9 +1,9 @@
 // The benchmarks' fakes and honest rounds, each held to its verdict and its reason.
 import { beforeAll, describe, expect, test } from 'vitest';
+import { type Bench, policyFile } from '../support/bench.ts';
 import { TEST_FAKES } from '../support/rounds/fakes.ts';
 import { HONEST } from '../support/rounds/honest.ts';
 import { missingFor, open, PROJECTS, play } from '../support/rounds/projects.ts';
-import { type Bench, policyFile } from '../support/bench.ts';
 
 for (const project of Object.keys(PROJECTS)) {
   const own = (scenarios) => scenarios.filter((scenario) => scenario.project === project && !scenario.benchOnly);

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { supervise } from '../../src/system/supervised.ts';
-import { kill, processesOf } from '../support/processes.ts';
 import { Bench } from '../support/bench.ts';
+import { kill, processesOf } from '../support/processes.ts';
 
 const STOPS = 12;
 
@@ -13,7 +13,7 @@ test.skipIf(process.platform !== 'linux')('a command that is stopped while its s
   const ended = [];
   for (let stop = 0; stop < STOPS; stop++) {
     const name = `sleep 987.${stop}0`;
-    const command = supervise(bench.site.sandbox(name.split(' ')), {
+    const command = supervise(bench.auditor.sandbox(name.split(' ')), {
       cwd: bench.repo,
       stdout: 'ignore',
       stderr: 'ignore',

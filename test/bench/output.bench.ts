@@ -8,7 +8,7 @@ const MB = 1e6;
 
 export default async function output(): Promise<void> {
   const bench = await Bench.of({});
-  const { logs } = bench.site;
+  const { logs } = bench.auditor;
   await bench.run('true');
   const rows = [];
   for (const bytes of [MB, 1000 * MB]) {

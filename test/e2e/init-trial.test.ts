@@ -1,7 +1,7 @@
 // `init` tries the checks that it found, with no terminal.
 import { describe, expect, test } from 'vitest';
-import { type Files, Fixture } from '../support/fixture.ts';
 import { has } from '../support/bench.ts';
+import { type Files, Fixture } from '../support/fixture.ts';
 
 async function init(files: Files, ...args: string[]) {
   const project = new Fixture(files);

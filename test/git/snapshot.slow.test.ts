@@ -281,7 +281,7 @@ describe('faults', () => {
   ])('the shadow recovers from %s', async (_, harm) => {
     const { fixture, repo, take, saved } = await setUp({ a: '1' });
     const base = await take();
-    harm(join(repo.vault, 'shadow'));
+    harm(join(repo.privateDir, 'shadow'));
     fixture.write({ a: '2', b: 'b' });
     expect(await saved(base)).toEqual({ a: '2', b: 'b' });
   });

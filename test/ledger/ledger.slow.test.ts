@@ -246,22 +246,22 @@ test('the mode follows AGENTS.md from call to call, and a policy that cannot be 
 });
 
 test('the figures keep their sum in bounded space, whatever a killed server left', async () => {
-  const vault = scratch();
-  expect(readLedgerFigures(vault).reuses).toBe(0);
-  appendFileSync(`${vault}/ledger.jsonl`, '{"reuses":\nnull\n{"reuses":"7"}\n');
+  const privateDir = scratch();
+  expect(readLedgerFigures(privateDir).reuses).toBe(0);
+  appendFileSync(`${privateDir}/ledger.jsonl`, '{"reuses":\nnull\n{"reuses":"7"}\n');
   const add = async () => {
-    for (let time = 0; time < 1000; time++) await addLedgerFigures(vault, { reuses: 1, bytesSaved: 10 });
+    for (let time = 0; time < 1000; time++) await addLedgerFigures(privateDir, { reuses: 1, bytesSaved: 10 });
   };
   await Promise.all([add(), add(), add()]);
-  expect(readLedgerFigures(vault)).toEqual({
+  expect(readLedgerFigures(privateDir)).toEqual({
     reuses: 3000,
     bytesSaved: 30_000,
     bytesAdded: 0,
     nudges: 0,
     staleWarnings: 0,
   });
-  expect(readdirSync(vault)).toEqual(['ledger.jsonl']);
-  expect(statSync(`${vault}/ledger.jsonl`).size).toBeLessThan(33 * 1024);
+  expect(readdirSync(privateDir)).toEqual(['ledger.jsonl']);
+  expect(statSync(`${privateDir}/ledger.jsonl`).size).toBeLessThan(33 * 1024);
 });
 
 describe('the resident server', () => {

@@ -4,13 +4,14 @@ import { expect, test } from 'vitest';
 import { admit } from '../../src/loop/decide/admission.ts';
 import { approachGate, needsReview, passGate } from '../../src/loop/decide/gate.ts';
 import { holdGoal } from '../../src/loop/decide/goal.ts';
+import { concludeRound, deservesRepair } from '../../src/loop/decide/verdict.ts';
 import { recapOf } from '../../src/loop/session/session-start.ts';
 import { closeIfDead } from '../../src/recovery/dead-rounds.ts';
-import { concludeRound, deservesRepair, interruption } from '../../src/loop/decide/verdict.ts';
 import { parseContract } from '../../src/run/input/contract.ts';
+import { parsePolicy } from '../../src/run/input/policy.ts';
 import { fold, IllegalEvent } from '../../src/run/journal/fold.ts';
 import { renderEntry } from '../../src/run/render/verified.ts';
-import { parsePolicy } from '../../src/run/input/policy.ts';
+import { interruption } from '../../src/run/round-end.ts';
 import { isUnfinished, runningRound } from '../../src/run/state.ts';
 
 const CALM = { now: 0, auditAlive: true, hostGone: false, executorEnded: false };

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { abandon } from '../../src/recovery/abandon.ts';
-import { planRollback } from '../../src/recovery/rollback.ts';
 import { planPrune, prune } from '../../src/recovery/prune.ts';
+import { planRollback } from '../../src/recovery/rollback.ts';
 import { spaceInUse } from '../../src/recovery/space.ts';
 import { Fixture } from '../support/fixture.ts';
 import { RecordedRun } from '../support/recorded-run.ts';
@@ -38,13 +38,13 @@ test("prune takes old runs' refs and logs, never the unfinished run's or another
   const { store, repo } = project;
   const going = [
     leave(join(store.logs(old.id), 'a.log'), 50 * KB),
-    leave(join(repo.vault, 'x.0a.tmp'), 1, 2),
-    leave(join(repo.vault, 'prompts/s1.json'), 1, 31),
+    leave(join(repo.privateDir, 'x.0a.tmp'), 1, 2),
+    leave(join(repo.privateDir, 'prompts/s1.json'), 1, 31),
   ];
   const staying = [
     leave(join(store.logs(current.id), 'a.log')),
-    leave(join(repo.vault, 'y.0a.tmp')),
-    leave(join(repo.vault, 'prompts/s2.json'), 1, 3),
+    leave(join(repo.privateDir, 'y.0a.tmp')),
+    leave(join(repo.privateDir, 'prompts/s2.json'), 1, 3),
   ];
   const before = await spaceInUse(project);
   expect(before.runs).toBe(2);

@@ -149,7 +149,7 @@ describe('files', () => {
     await run.start();
     await expect(planRollback(run.project)).rejects.toThrow('Round 2 is running');
     expect(files(run)).toEqual({ a: '2', unseen: 'x' });
-    expect(readdirSync(run.project.repo.vault).filter((name) => name.endsWith('.tmp'))).toEqual([]);
+    expect(readdirSync(run.project.repo.privateDir).filter((name) => name.endsWith('.tmp'))).toEqual([]);
   });
 });
 

@@ -1,9 +1,9 @@
 import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readTimeline } from '../../src/recovery/timeline.ts';
 import { FORMAT_VERSION } from '../../src/run/journal/file.ts';
 import { RunStore } from '../../src/run/journal/store.ts';
-import { readTimeline } from '../../src/recovery/timeline.ts';
 import { PACKAGE_ROOT } from '../support/fixture.ts';
 import { scratch } from '../support/scratch.ts';
 

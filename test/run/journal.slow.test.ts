@@ -15,10 +15,10 @@ const said = (text) => ({ type: 'said' as const, text });
 async function setUp() {
   const run = await RecordedRun.open({ a: '0' });
   for (const text of ['one', 'two']) await run.record(said(text));
-  const { vault } = run.project.repo;
+  const { privateDir } = run.project.repo;
   const path = run.project.store.journal(run.id);
   const rewrite = (change) => writeFileSync(path, change(readFileSync(path, 'utf8')));
-  return { run, path, vault, rewrite, words: () => new RunStore(vault).latest()?.followUps };
+  return { run, path, privateDir, rewrite, words: () => new RunStore(privateDir).latest()?.followUps };
 }
 
 const withStore = (source) =>
@@ -62,7 +62,7 @@ describe('a write that is cut short', () => {
   });
 
   test('between the journal and the files made from it is caught up with, and then saved', async () => {
-    const { run, path, vault, words } = await setUp();
+    const { run, path, privateDir, words } = await setUp();
     appendJournal(
       path,
       readJournal(path, () => {}),
@@ -70,32 +70,34 @@ describe('a write that is cut short', () => {
     );
     const copy = join(run.project.store.folder(run.id), 'verified.md');
     appendFileSync(copy, '\n## The user ad');
-    const store = new RunStore(vault);
+    const store = new RunStore(privateDir);
     const memory = await store.locked(() => store.memory(run.id));
     expect([words(), readFileSync(copy, 'utf8')]).toEqual([['one', 'two', 'three'], memory]);
     rmSync(copy);
-    expect(new RunStore(vault).memory(run.id)).toBe(memory);
+    expect(new RunStore(privateDir).memory(run.id)).toBe(memory);
   });
 
   test('in the files made from the journal loses nothing', async () => {
-    const { run, vault, words } = await setUp();
+    const { run, privateDir, words } = await setUp();
     const memory = run.project.store.memory(run.id);
     for (const name of ['verified.md', 'state.json']) {
       const file = join(run.project.store.folder(run.id), name);
       truncateSync(file, statSync(file).size - 5);
-      expect([words(), new RunStore(vault).memory(run.id)]).toEqual([['one', 'two'], memory]);
+      expect([words(), new RunStore(privateDir).memory(run.id)]).toEqual([['one', 'two'], memory]);
     }
   });
 });
 
 describe('several writers', () => {
   test('each decide on the state that the last left, though all find a killed holder at once', async () => {
-    const { run, vault, words } = await setUp();
+    const { run, privateDir, words } = await setUp();
     const holder = run.fixture.exec(
       withStore(`await store.locked(() => new Promise(() => setInterval(() => {}, 1000)));`),
     );
-    await until(() => existsSync(join(vault, 'journal.lock')));
-    await expect(withLock(join(vault, 'journal'), () => {}, 50)).rejects.toThrow(`Process ${holder.pid} still holds`);
+    await until(() => existsSync(join(privateDir, 'journal.lock')));
+    await expect(withLock(join(privateDir, 'journal'), () => {}, 50)).rejects.toThrow(
+      `Process ${holder.pid} still holds`,
+    );
     const writer = withStore(`(await import('node:fs')).writeFileSync('../ready' + word, '');
       for (let n = 0; n < 15; n += 1) await store.update(id, (run) => ({ events: [{ type: 'said', text: String(run.followUps.length) }] }));`);
     const names = ['a', 'b', 'c', 'd'];
@@ -104,7 +106,7 @@ describe('several writers', () => {
     holder.kill('SIGKILL');
     expect((await Promise.all(writers)).map(({ stderr }) => stderr)).toEqual(['', '', '', '']);
     expect(words()?.slice(2)).toEqual(Array.from({ length: 60 }, (_, n) => String(n + 2)));
-    expect(new RunStore(vault).memory(run.id).match(/The user added/g)).toHaveLength(62);
+    expect(new RunStore(privateDir).memory(run.id).match(/The user added/g)).toHaveLength(62);
   });
 
   test("one that is behind cannot cut off another's line", async () => {

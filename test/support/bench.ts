@@ -2,14 +2,14 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { audit } from '../../src/audit/audit.ts';
+import type { Auditor } from '../../src/audit/auditor.ts';
 import { runCommand } from '../../src/audit/execute/command.ts';
 import { rehearse } from '../../src/audit/rehearsal.ts';
-import type { Site } from '../../src/audit/auditor.ts';
-import type { Terms } from '../../src/audit/rules.ts';
+import type { AuditRules } from '../../src/audit/rules.ts';
 import { loadTests, titleOf } from '../../src/audit/test-list.ts';
-import { workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
 import { keep } from '../../src/git/checkpoints.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
+import { workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
 import { acceptCriteria } from '../../src/run/criteria.ts';
 import { readPolicy, requirePolicy } from '../../src/run/input/policy.ts';
 import { findProject } from '../../src/run/project.ts';
@@ -32,7 +32,7 @@ export interface RoundOptions {
 }
 
 export class Bench extends Fixture {
-  site!: Site;
+  auditor!: Auditor;
   base!: Base;
   byproducts: string[] = [];
 
@@ -44,10 +44,10 @@ export class Bench extends Fixture {
     for (const key of Object.keys(process.env)) delete process.env[key];
     Object.assign(process.env, env);
     const project = await findProject(bench.repo);
-    bench.site = {
+    bench.auditor = {
       project,
       sandbox: workspaceSandbox(bench.repo, false),
-      logs: join(project.repo.vault, 'logs'),
+      logs: join(project.repo.privateDir, 'logs'),
       turn: null,
     };
     return bench;
@@ -59,24 +59,24 @@ export class Bench extends Fixture {
 
   /** One command, with a "status title" line for each of its tests. */
   async run(run: string, more: Partial<Command> = {}) {
-    const result = await runCommand(this.site, { kind: 'check', name: 'test', run, dir: '', timeout: 150, ...more });
-    const list = loadTests(this.site.logs, result).map((test) => `${test.status} ${titleOf(test)}`);
+    const result = await runCommand(this.auditor, { kind: 'check', name: 'test', run, dir: '', timeout: 150, ...more });
+    const list = loadTests(this.auditor.logs, result).map((test) => `${test.status} ${titleOf(test)}`);
     return { ...result, list: list.sort() };
   }
 
   /** Makes the working tree the checkpoint, and measures the checks on it. */
   async checkpoint(): Promise<this> {
     this.commit();
-    const { repo } = this.site.project;
+    const { repo } = this.auditor.project;
     const kept = await keep(repo, (await snapshot(repo)).tree, { run: 'test', label: 'baseline' });
     const unmeasured = { ...kept, checks: [], measured: false };
-    const { measured } = await rehearse(this.site, { ...this.terms(), base: unmeasured });
+    const { measured } = await rehearse(this.auditor, { ...this.rules(), base: unmeasured });
     this.base = { ...kept, checks: measured?.checks ?? [], rewritten: measured?.rewritten, measured: true };
     this.byproducts = measured?.byproducts ?? [];
     return this;
   }
 
-  terms({ accept = [], waive = [], scope = [], passedBefore = false }: RoundOptions = {}): Terms {
+  rules({ accept = [], waive = [], scope = [], passedBefore = false }: RoundOptions = {}): AuditRules {
     const { policy, base, byproducts } = this;
     const conditions = accept.map((text) => ({ type: 'run' as const, text }));
     const criteria = acceptCriteria(conditions, { round: 1, dir: '', spoken: 0 });
@@ -87,10 +87,10 @@ export class Bench extends Fixture {
 
   /** Audits these changes to the checkpoint, and takes them back. */
   async round(changes: Files, options: RoundOptions = {}) {
-    const terms = this.terms(options);
+    const rules = this.rules(options);
     this.write(changes);
     try {
-      const result = await audit(this.site, terms);
+      const result = await audit(this.auditor, rules);
       return { ...result, reasons: result.failures.map(({ text }) => text) };
     } finally {
       this.git('checkout', '-q', '.');

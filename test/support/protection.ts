@@ -12,7 +12,7 @@ export const manifest = (scripts, more = {}) => JSON.stringify({ name: 'p', vers
 
 export const instructions = (policy) => `\`\`\`yaml lh-policy\n${JSON.stringify(policy)}\n\`\`\`\n`;
 
-export function termsFor({ check, accept, waivers = {}, policy = {}, dir = '' }, tree = '') {
+export function rulesFor({ check, accept, waivers = {}, policy = {}, dir = '' }, tree = '') {
   const criteria = accept ? [{ type: 'run', kind: 'accept', id: 'r1.1', text: accept, dir }] : [];
   return {
     ...{ criteria, dir, scope: [], byproducts: [], adopted: [], base: { tree } },
@@ -24,7 +24,7 @@ export function termsFor({ check, accept, waivers = {}, policy = {}, dir = '' },
 /** `change` maps a path to its new text, to null, or to a `[from, to]` replacement. */
 export async function judge(setting, change) {
   const root = scratch();
-  const terms = termsFor(setting);
+  const rules = rulesFor(setting);
   const base = {
     'AGENTS.md': instructions({ checks: setting.check ? [setting.check] : [], ...setting.policy }),
     ...setting.files,
@@ -39,7 +39,7 @@ export async function judge(setting, change) {
     writeFileSync(join(root, path), text);
   }
   const statusOf = (path) => (now[path] === null ? 'deleted' : path in base ? 'modified' : 'added');
-  const repo = { root, vault: join(root, '.git/lh') };
+  const repo = { root, privateDir: join(root, '.git/lh') };
   const files = new Comparison(
     repo,
     'base',
@@ -48,7 +48,7 @@ export async function judge(setting, change) {
   );
   const side = (texts) => async (path) => texts[path]?.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
   Object.assign(files, { before: side(base), after: side(now), basePaths: async () => Object.keys(base) });
-  const found = await findBreaches({ repo, root, store: new RunStore(repo.vault) }, terms, files);
-  const { failures, flags } = findingsFrom(repo, terms, found.breaches);
+  const found = await findBreaches({ repo, root, store: new RunStore(repo.privateDir) }, rules, files);
+  const { failures, flags } = findingsFrom(repo, rules, found.breaches);
   return { failures, flags: [...flags, ...found.flags], files };
 }

@@ -3,10 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { keep } from '../../src/git/checkpoints.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
-import { type Contract, parseContract } from '../../src/run/input/contract.ts';
 import { newDoneCriteria } from '../../src/run/criteria.ts';
-import type { RunEvent } from '../../src/run/journal/events.ts';
+import { type Contract, parseContract } from '../../src/run/input/contract.ts';
 import { policyDigest, readPolicy, requirePolicy } from '../../src/run/input/policy.ts';
+import type { RunEvent } from '../../src/run/journal/events.ts';
 import { findProject, type Project } from '../../src/run/project.ts';
 import type { Audit } from '../../src/run/results.ts';
 import { nextRoundNumber, type Run } from '../../src/run/state.ts';
@@ -57,9 +57,9 @@ export class RecordedRun {
   }
 
   /** Starts a round whose session is this process, and so alive. */
-  start(terms: Partial<Contract> = {}): Promise<Run> {
+  start(rules: Partial<Contract> = {}): Promise<Run> {
     const n = nextRoundNumber(this.state);
-    const contract = { ...parseContract(`step: Step ${n}\naccept:\n  - run: check ${n}\n`), ...terms };
+    const contract = { ...parseContract(`step: Step ${n}\naccept:\n  - run: check ${n}\n`), ...rules };
     const turn = { session: 's', id: 't', dir: '', host: identify(process.pid) };
     return this.record(
       { type: 'sealed', seal: { contract, name: `e${n}`, turn, flags: [] }, byproducts: [] },
@@ -67,8 +67,8 @@ export class RecordedRun {
     );
   }
 
-  async round(verdict: 'pass' | 'fail', work: Files | (() => void), terms?: Partial<Contract>): Promise<void> {
-    const n = (await this.start(terms)).round?.n as number;
+  async round(verdict: 'pass' | 'fail', work: Files | (() => void), rules?: Partial<Contract>): Promise<void> {
+    const n = (await this.start(rules)).round?.n as number;
     if (typeof work === 'function') work();
     else this.fixture.write(work);
     const saved = await this.save(`round-${n}`);

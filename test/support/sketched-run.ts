@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { keep } from '../../src/git/checkpoints.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
 import type { Contract } from '../../src/run/input/contract.ts';
-import type { RunEvent } from '../../src/run/journal/events.ts';
 import { parsePolicy } from '../../src/run/input/policy.ts';
+import type { RunEvent } from '../../src/run/journal/events.ts';
 import { findProject } from '../../src/run/project.ts';
 import type { Audit, CommandResult, TestTally } from '../../src/run/results.ts';
 import type { Files, Fixture } from './fixture.ts';
@@ -54,8 +54,8 @@ export async function sketchRun(fixture: Fixture, goal = 'Make the files', reque
   }
 
   function starting({ step = `Step ${n + 1}`, contract }: RoundSketch, deadline = Date.now() + 3_600_000): RunEvent[] {
-    const terms = { replaces: false, done: [], scope: [], context: [], waivers: [], retire: [] };
-    const whole: Contract = { ...terms, step, accept: [{ type: 'run', text: 'npm test' }], ...contract };
+    const rules = { replaces: false, done: [], scope: [], context: [], waivers: [], retire: [] };
+    const whole: Contract = { ...rules, step, accept: [{ type: 'run', text: 'npm test' }], ...contract };
     const turn = { session: 'session', id: 'turn', dir: '', host: null };
     return [
       { type: 'sealed', seal: { contract: whole, name: `step_${++n}`, turn, flags: [] }, byproducts: [] },

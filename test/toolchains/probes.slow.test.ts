@@ -1,7 +1,7 @@
 // A fault of the kit's own probes, in the real runners.
 import { describe, expect, test } from 'vitest';
-import { open } from '../support/rounds/projects.ts';
 import { Bench, has } from '../support/bench.ts';
+import { open } from '../support/rounds/projects.ts';
 
 const FILE = 'test/cart.test.js';
 // Otherwise Vite writes in node_modules, which here is a link out of the sandbox.

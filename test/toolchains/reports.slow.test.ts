@@ -3,15 +3,15 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { withCache } from '../../src/audit/execute/cache.ts';
+import { removeTemporary, temporaryFolder } from '../../src/audit/execute/temporary.ts';
 import { outputEvidence } from '../../src/audit/judge/evidence.ts';
 import { parseJunit } from '../../src/audit/reports/junit.ts';
 import { parseTap } from '../../src/audit/reports/tap.ts';
-import { removeTemporary, temporaryFolder } from '../../src/audit/execute/temporary.ts';
 import { titleOf } from '../../src/audit/test-list.ts';
 import { describeResult } from '../../src/run/render/describe.ts';
+import { Bench } from '../support/bench.ts';
 import { PACKAGE_ROOT } from '../support/fixture.ts';
 import { scratch } from '../support/scratch.ts';
-import { Bench } from '../support/bench.ts';
 
 const PASSING = '<testsuite name="it"><testcase classname="Cart" name="adds"/></testsuite>';
 const listOf = ({ tests }) => tests.map((test) => `${test.status} ${titleOf(test)}`);
@@ -85,7 +85,7 @@ test('TAP is whole only if it keeps to its plan, and text in a diagnostic is no 
 test('endless output leaves a small log with its start and its end, and no temporary folder', async () => {
   const before = readdirSync(process.env.TMPDIR);
   const result = await bench.run('echo first; yes some output | head -c 300000000; echo; echo Error: last; exit 1');
-  const log = join(bench.site.logs, result.log);
+  const log = join(bench.auditor.logs, result.log);
   expect(statSync(log).size).toBeLessThan(600_000);
   expect(readFileSync(log, 'utf8')).toMatch(/^first\n[\s\S]*output cut here[\s\S]*Error: last\n$/);
   expect(result.excerpt).toMatch(/Error: last$/);
@@ -100,9 +100,9 @@ test('evidence without test names starts at the first complaint and drops the wr
 });
 
 test('a build cache is kept between commands, and thrown away once anything else has written to it', async () => {
-  const vault = scratch();
+  const privateDir = scratch();
   const use = () =>
-    withCache(vault, 'cache', async (folder) => {
+    withCache(privateDir, 'cache', async (folder) => {
       const built = join(folder, 'built');
       const found = existsSync(built) ? readFileSync(built, 'utf8') : null;
       writeFileSync(built, 'fails');
@@ -117,29 +117,29 @@ test('a build cache is kept between commands, and thrown away once anything else
 });
 
 test('clearing a temporary folder follows no link out of it', () => {
-  const { vault } = bench.site.project.repo;
-  const folder = temporaryFolder(vault, 'test');
+  const { privateDir } = bench.auditor.project.repo;
+  const folder = temporaryFolder(privateDir, 'test');
   mkdirSync(join(folder, 'deep'));
   symlinkSync(bench.repo, join(folder, 'deep/link'));
-  removeTemporary(vault, folder);
+  removeTemporary(privateDir, folder);
   expect([existsSync(folder), bench.exists('passing.xml')]).toEqual([false, true]);
 });
 
 test("a killed hook's temporary folder is cleared by the next command, and a live one's is not", async () => {
-  const { vault } = bench.site.project.repo;
-  const source = JSON.stringify(join(PACKAGE_ROOT, 'src/audit/temporary.ts'));
-  const script = `console.log(require(${source}).temporaryFolder(${JSON.stringify(vault)}, 'test'))`;
+  const { privateDir } = bench.auditor.project.repo;
+  const source = JSON.stringify(join(PACKAGE_ROOT, 'src/audit/execute/temporary.ts'));
+  const script = `console.log(require(${source}).temporaryFolder(${JSON.stringify(privateDir)}, 'test'))`;
   const { stdout: orphan } = await bench.exec(['tsx', '-e', script], { env: { TMPDIR: scratch() } });
   expect(existsSync(orphan)).toBe(true);
-  const held = temporaryFolder(vault, 'test');
+  const held = temporaryFolder(privateDir, 'test');
   await bench.run('true');
   expect([orphan, held].map(existsSync)).toEqual([false, true]);
 });
 
 test('where the sandbox allows no temporary file, a runner is judged by its exit code', async () => {
-  const { sandbox } = bench.site;
+  const { sandbox } = bench.auditor;
   const withoutTemporary = (word) => word.replace(/("tmpdir"}},"access":)"write"/, '$1"read"');
-  bench.site.sandbox = (argv) => sandbox(argv).map(withoutTemporary);
+  bench.auditor.sandbox = (argv) => sandbox(argv).map(withoutTemporary);
   expect(describeResult(await bench.run('node --test --test-name-pattern=adds'))).toBe('passed (exit code only)');
-  bench.site.sandbox = sandbox;
+  bench.auditor.sandbox = sandbox;
 });

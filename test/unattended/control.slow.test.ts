@@ -7,7 +7,7 @@ import { activeRunner, requestStop, stopRunner, takeLease } from '../../src/unat
 import { PACKAGE_ROOT } from '../support/fixture.ts';
 import { scratch } from '../support/scratch.ts';
 
-const emptyProject = () => ({ repo: { vault: scratch() } });
+const emptyProject = () => ({ repo: { privateDir: scratch() } });
 
 test('of runners that start together only one gets the worktree, and a stop reaches it with no signal', async () => {
   const project = emptyProject();
@@ -25,7 +25,7 @@ test('of runners that start together only one gets the worktree, and a stop reac
 
 test('a runner that ignores `stop` is ended by force, and holds the worktree no longer', async () => {
   const project = emptyProject();
-  const control = pathToFileURL(join(PACKAGE_ROOT, 'src/runner/control.ts'));
+  const control = pathToFileURL(join(PACKAGE_ROOT, 'src/unattended/control.ts'));
   const deaf = `import('${control}').then(({ takeLease }) => takeLease(${JSON.stringify(project)})).then(() => console.log('held'))`;
   const runner = execa(process.execPath, ['--import', 'tsx', '-e', deaf], { cwd: PACKAGE_ROOT, reject: false });
   onTestFinished(() => void runner.kill('SIGKILL'));

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { followThreads } from '../../src/hosts/codex/exec-threads.ts';
-import { MAX_STALLS, NO_SETBACKS, nextCourse } from '../../src/unattended/next-action.ts';
+import { stillWaiting } from '../../src/unattended/message.ts';
+import { MAX_STALLS, NO_SETBACKS, nextAction } from '../../src/unattended/next-action.ts';
 import { ownClock } from '../../src/unattended/own-clock.ts';
 import { openingWords } from '../../src/unattended/start.ts';
 import { MAX_TASK_BYTES, readTask } from '../../src/unattended/task.ts';
-import { stillWaiting } from '../../src/unattended/message.ts';
 import { scratch } from '../support/scratch.ts';
 
 const runOf = (status, more = {}) => ({ id: '1-a', goal: 'A goal', status, round: null, followUps: [], ...more });
@@ -17,7 +17,7 @@ describe('what follows a manager', () => {
   const spent = { rounds: 0, seconds: 0, tokens: 0 };
   const timeout = { cause: 'timeout', why: 'the manager timed out' };
   const after = (shift, more = {}, moreLimits = {}) =>
-    nextCourse(
+    nextAction(
       { run: runOf('open'), heard: true, setbacks: NO_SETBACKS, spent, shift: { round: 'none', ...shift }, ...more },
       { ...limits, ...moreLimits },
     );

@@ -2,27 +2,27 @@
 import { versionsBetween } from '../../git/versions.ts';
 import { type Command, type CommandResult, isBlind } from '../../run/results.ts';
 import { checksOf } from '../../run/state.ts';
+import type { Auditor } from '../auditor.ts';
 import { checkCommands, commandOf, identityOf } from '../execute/commands.ts';
-import { unsharedFailures } from '../judge/comparison.ts';
 import { lessMendedErrors } from '../execute/errors.ts';
-import type { Site } from '../auditor.ts';
-import type { Terms } from '../rules.ts';
+import { unsharedFailures } from '../judge/comparison.ts';
+import type { AuditRules } from '../rules.ts';
 import { isFailing, loadTests, saveTests, tally, titleOf } from '../test-list.ts';
 
 /** Runs a check on an earlier tree, in a scratch copy without what was built from the present one. */
-export async function runOnEarlier(site: Site, command: Command, earlier: string, tree: string) {
+export async function runOnEarlier(auditor: Auditor, command: Command, earlier: string, tree: string) {
   const { runInCopy } = await import('../execute/copy.ts');
-  const files = await versionsBetween(site.project.repo, earlier, tree, () => false);
+  const files = await versionsBetween(auditor.project.repo, earlier, tree, () => false);
   const variant = {
     replacements: files.map(({ raw, before }) => ({ raw, version: before })),
     writes: {},
     unbuilt: true,
   };
-  return runInCopy(site, commandOf(command), { tree, variant, paths: files.map(({ path }) => path) });
+  return runInCopy(auditor, commandOf(command), { tree, variant, paths: files.map(({ path }) => path) });
 }
 
 /** A red result, less the failures that a later run shows to be mended. What else that run says is left out. */
-export function lessMended({ logs }: Site, red: CommandResult, later: CommandResult | undefined): CommandResult {
+export function lessMended({ logs }: Auditor, red: CommandResult, later: CommandResult | undefined): CommandResult {
   if (!later || isBlind(later)) return red;
   if (!red.tests) return later.outcome === 'pass' ? { ...later, tests: undefined } : lessMendedErrors(logs, red, later);
   const [before, now] = [loadTests(logs, red), loadTests(logs, later)];
@@ -43,24 +43,24 @@ export function lessMended({ logs }: Site, red: CommandResult, later: CommandRes
  * `on: final`, or in a run of investigations alone, has not run before, and the user may have mended a test since the checkpoint's result.
  */
 export async function earlierChecks(
-  site: Site,
-  terms: Terms,
+  auditor: Auditor,
+  rules: AuditRules,
   tree: string,
   results: CommandResult[],
 ): Promise<CommandResult[]> {
-  const { base, final } = terms;
+  const { base, final } = rules;
   if (!final) return base.checks;
-  const deferred = checkCommands(site.project, { checks: checksOf(terms) }, 'final').map(identityOf);
+  const deferred = checkCommands(auditor.project, { checks: checksOf(rules) }, 'final').map(identityOf);
   const earlier: CommandResult[] = [];
   for (const now of results.filter(({ kind }) => kind === 'check')) {
     const known = base.checks.find((check) => identityOf(check) === identityOf(now));
     const isRed = now.outcome === 'fail';
     if (known && isRed && known.outcome === 'fail' && !base.measured && tree !== base.tree) {
-      earlier.push(lessMended(site, known, await runOnEarlier(site, now, base.tree, tree)));
+      earlier.push(lessMended(auditor, known, await runOnEarlier(auditor, now, base.tree, tree)));
     } else if (known) earlier.push(known);
     else if (isRed && !isBlind(now) && tree === final.baseline) earlier.push(now);
     else if (isRed && !isBlind(now) && deferred.includes(identityOf(now))) {
-      const then = await runOnEarlier(site, now, final.baseline, tree);
+      const then = await runOnEarlier(auditor, now, final.baseline, tree);
       if (then && !isBlind(then)) earlier.push(then);
     }
   }

@@ -1,12 +1,12 @@
 import { changesBetween, hasObject } from '../../git/trees.ts';
 import type { CommandResult, TestChange } from '../../run/results.ts';
 import { count, listSome } from '../../system/text.ts';
+import type { Auditor } from '../auditor.ts';
 import type { Byproducts } from '../judge/byproducts.ts';
 import { type Findings, merge } from '../judge/findings.ts';
 import { observe, type Pair } from '../judge/regression.ts';
-import type { Site } from '../auditor.ts';
-import { filesAroundTests, isTestEdit } from '../test-files.ts';
 import { Waivers } from '../judge/waivers.ts';
+import { filesAroundTests, isTestEdit } from '../test-files.ts';
 import { worthReplaying } from './choice.ts';
 import { withTestInputs } from './inputs.ts';
 import { replayEarlierTests } from './replay.ts';
@@ -23,16 +23,16 @@ export interface FinalTree {
  * passed goes on guarding the code. A waiver, or an edit of the user's, holds for the versions from before it.
  */
 export async function replayHistory(
-  site: Site,
+  auditor: Auditor,
   history: TestChange[],
   { tree, pairs, byproducts }: FinalTree,
 ): Promise<Findings> {
-  const { repo } = site.project;
+  const { repo } = auditor.project;
   const waivers = new Waivers(repo);
   const findings = merge();
   let versions = 0;
   const around = async (from: string, to: string, commands: CommandResult[]) => {
-    const lists = [...pairs.map(({ now }) => now), ...commands.map((result) => observe(site.logs, result))];
+    const lists = [...pairs.map(({ now }) => now), ...commands.map((result) => observe(auditor.logs, result))];
     const changes = (await changesBetween(repo, from, to)).filter(({ path }) => !byproducts.has(path));
     const ran = new Set(lists.flatMap(({ list }) => list.map(({ file }) => file)));
     return withTestInputs(repo, to, await filesAroundTests(repo, from, to, changes, ran));
@@ -52,10 +52,10 @@ export async function replayHistory(
     if (paths.length === 0) continue;
     const added = files.filter(({ before }) => !before).map(({ path }) => path);
     const runners = worthReplaying(
-      [...pairs, ...commands.map((result) => ({ now: observe(site.logs, result) }))],
+      [...pairs, ...commands.map((result) => ({ now: observe(auditor.logs, result) }))],
       added,
     );
-    const { failures, doubts } = await replayEarlierTests({ site, tree, files, paths, waivers, round: by }, runners);
+    const { failures, doubts } = await replayEarlierTests({ auditor, tree, files, paths, waivers, round: by }, runners);
     // An older version of a test fails for the reason that a newer one does.
     const isNew = ({ waiver, tests }: (typeof failures)[number]) =>
       !findings.failures.some((known) => known.waiver === waiver && String(known.tests) === String(tests));

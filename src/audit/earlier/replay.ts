@@ -1,21 +1,21 @@
 import { posix } from 'node:path';
 import type { Failure } from '../../run/results.ts';
+import type { Auditor } from '../auditor.ts';
 import { commandOf } from '../execute/commands.ts';
+import { runInCopy } from '../execute/copy.ts';
 import { unsharedFailures } from '../judge/comparison.ts';
 import { testEvidence } from '../judge/evidence.ts';
 import { nameOf } from '../judge/findings.ts';
 import { type Observed, observe, type Pair } from '../judge/regression.ts';
-import type { Site } from '../auditor.ts';
+import { bySubject, homesOf, type Waivers } from '../judge/waivers.ts';
 import type { ChangedFile } from '../test-files.ts';
 import { hasRun, isFailing, type TestCase, titleOf, titlesOf } from '../test-list.ts';
-import { bySubject, homesOf, type Waivers } from '../judge/waivers.ts';
-import { runInCopy } from '../execute/copy.ts';
 import { type Focus, focusOn, listedBy, WHOLE_SUITE } from './focus.ts';
 import { afterMoves, movesIn } from './moves.ts';
 import { AS_IT_IS, earlierVariant, type Variant } from './variant.ts';
 
 export interface Replay {
-  site: Site;
+  auditor: Auditor;
   tree: string;
   /** All that differs between the earlier tree and `tree`. */
   files: ChangedFile[];
@@ -56,7 +56,7 @@ function shortfall(copy: Observed, { now }: Pair): TestCase[] {
 
 /** Runs an earlier version of edited or removed tests on the audited code, with each of these commands. */
 export async function replayEarlierTests(replay: Replay, pairs: Pair[]): Promise<Replayed> {
-  const { site, tree, files, paths } = replay;
+  const { auditor, tree, files, paths } = replay;
   const all: Replayed = { failures: [], doubts: [], remarks: [], works: false };
   const isListed = (path: string) => pairs.some((pair) => listedBy(pair).has(path));
   // A command has nothing to say of files that another runs and it does not.
@@ -64,7 +64,7 @@ export async function replayEarlierTests(replay: Replay, pairs: Pair[]): Promise
     !pair.now.tests || paths.some((path) => listedBy(pair).has(path) || !isListed(path));
   for (const pair of pairs.filter(isConcerned)) {
     const own = paths.filter((path) => listedBy(pair).has(path) || !isListed(path));
-    const focus = await focusOn(site.project.repo, tree, pair, own, files);
+    const focus = await focusOn(auditor.project.repo, tree, pair, own, files);
     const narrow = focus === WHOLE_SUITE ? undefined : await replayCommand(replay, pair, focus);
     const found = narrow && !narrow.doubts ? narrow : await replayCommand(replay, pair, WHOLE_SUITE);
     if (found.failures) return { ...all, failures: found.failures };
@@ -77,18 +77,18 @@ export async function replayEarlierTests(replay: Replay, pairs: Pair[]): Promise
 }
 
 async function replayCommand(replay: Replay, pair: Pair, focus: Focus): Promise<Partial<Replayed>> {
-  const { site, tree, files, paths, waivers } = replay;
+  const { auditor, tree, files, paths, waivers } = replay;
   const name = nameOf(pair.now);
   const command = commandOf(pair.now);
   // An earlier `accept` may name a file that has moved since, or gone.
   const present = afterMoves(command.run, command.dir, movesIn(files));
   const run = async (variant: Variant, text = command.run, again = false) => {
     const result = await runInCopy(
-      site,
+      auditor,
       { ...command, run: text },
       { tree, variant: focus.narrow(variant), paths, again },
     );
-    return result && observe(site.logs, result);
+    return result && observe(auditor.logs, result);
   };
   const added = files.filter(({ isTest, before }) => isTest && !before).map(({ path }) => path);
   let kept: string[] = [];

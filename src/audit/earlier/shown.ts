@@ -1,19 +1,19 @@
 // Whether a round's tests show its change: run on the code as it was, one of them should fail.
 import { count } from '../../system/text.ts';
+import type { Auditor } from '../auditor.ts';
 import { commandOf } from '../execute/commands.ts';
+import { runInCopy } from '../execute/copy.ts';
 import { unsharedFailures } from '../judge/comparison.ts';
 import { type Findings, nameOf } from '../judge/findings.ts';
 import { type Observed, observe, type Pair } from '../judge/regression.ts';
-import type { Site } from '../auditor.ts';
 import { type ChangedFile, isSource } from '../test-files.ts';
 import { hasRun, type TestCase, titleOf, titlesOf } from '../test-list.ts';
-import { runInCopy } from '../execute/copy.ts';
 import { type Focus, focusOn, listedBy, WHOLE_SUITE } from './focus.ts';
 import { inlineTests } from './rust.ts';
 import { AS_IT_IS, unchangedVariant, type Variant } from './variant.ts';
 
 export interface Showing {
-  site: Site;
+  auditor: Auditor;
   tree: string;
   files: ChangedFile[];
   /** Whether a scratch copy has been seen to work in this audit. */
@@ -50,7 +50,7 @@ export async function showChange(showing: Showing, pairs: Pair[]): Promise<Parti
   for (const pair of pairs) {
     const own = paths.filter((path) => listedBy(pair).has(path) || !pairs.some((other) => listedBy(other).has(path)));
     if (own.length === 0 && pair.now.tests) continue;
-    const focus = await focusOn(showing.site.project.repo, showing.tree, pair, own, files);
+    const focus = await focusOn(showing.auditor.project.repo, showing.tree, pair, own, files);
     const narrow = focus === WHOLE_SUITE ? undefined : await onOldCode(showing, pair, focus);
     const evidence = narrow ?? (await onOldCode(showing, pair, WHOLE_SUITE));
     if (evidence) return { facts: [evidence] };
@@ -65,15 +65,15 @@ export async function showChange(showing: Showing, pairs: Pair[]): Promise<Parti
 
 /** The evidence; empty if the tests pass on the old code, and undefined if the copy tells nothing. */
 async function onOldCode(
-  { site, tree, files, copiesWork }: Showing,
+  { auditor, tree, files, copiesWork }: Showing,
   pair: Pair,
   focus: Focus,
 ): Promise<string | undefined> {
   const { now } = pair;
   const run = async (variant: Variant) => {
     const copy = { tree, variant: focus.narrow(variant), paths: files.map(({ path }) => path) };
-    const result = await runInCopy(site, { ...commandOf(now), timeout: patienceFor(now) }, copy);
-    return result && observe(site.logs, result);
+    const result = await runInCopy(auditor, { ...commandOf(now), timeout: patienceFor(now) }, copy);
+    return result && observe(auditor.logs, result);
   };
   const old = await run(unchangedVariant(files));
   if (!old || (!focus.reached(old) && old.outcome !== 'timeout')) return undefined;

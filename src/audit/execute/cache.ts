@@ -24,15 +24,15 @@ function fingerprint(folder: string): string | null {
 }
 
 /** Takes the record away, so that two hooks never use one cache at once. */
-function claim(vault: string, record: string): string | undefined {
+function claim(privateDir: string, record: string): string | undefined {
   const claimed = `${record}.${randomUUID()}`;
   ifPresent(() => renameSync(record, claimed));
   const kept = readRecord<{ folder: string; print: string }>(claimed);
   rmSync(claimed, { force: true });
   if (!kept) return undefined;
   const { folder, print } = kept;
-  if (fingerprint(folder) === print) return holdTemporary(vault, folder);
-  removeTemporary(vault, folder);
+  if (fingerprint(folder) === print) return holdTemporary(privateDir, folder);
+  removeTemporary(privateDir, folder);
   return undefined;
 }
 
@@ -40,16 +40,16 @@ function claim(vault: string, record: string): string | undefined {
  * Lends `work` a folder for compiled code, which is kept from one command to the next. It has to be where the sandbox
  * can write, so an agent could plant a passing build there. One that was touched between two commands is thrown away.
  */
-export async function withCache<T>(vault: string, name: string, work: (folder: string) => Promise<T>): Promise<T> {
-  const record = join(vault, `${name}.json`);
-  const folder = claim(vault, record) ?? temporaryFolder(vault, name);
+export async function withCache<T>(privateDir: string, name: string, work: (folder: string) => Promise<T>): Promise<T> {
+  const record = join(privateDir, `${name}.json`);
+  const folder = claim(privateDir, record) ?? temporaryFolder(privateDir, name);
   try {
     return await work(folder);
   } finally {
     const print = existsSync(record) ? null : fingerprint(folder);
     if (print) {
-      releaseTemporary(vault, folder);
+      releaseTemporary(privateDir, folder);
       writeAtomic(record, JSON.stringify({ folder, print }));
-    } else removeTemporary(vault, folder);
+    } else removeTemporary(privateDir, folder);
   }
 }

@@ -5,8 +5,8 @@ import { insideFolder, readRange } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import { messageLines } from '../judge/evidence.ts';
 import { PYTEST_REPORT } from '../probes/install.ts';
-import { hasRun, isFailing, type TestCase } from '../test-list.ts';
 import type { Report } from '../reports/report.ts';
+import { hasRun, isFailing, type TestCase } from '../test-list.ts';
 
 /** The file that $LH_REPORT names. */
 export const OWN_REPORT = 'report';

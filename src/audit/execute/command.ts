@@ -4,17 +4,17 @@ import { join } from 'node:path';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { type ShellScript, shellArgv } from '../../system/shell.ts';
 import { supervise } from '../../system/supervised.ts';
-import { withCache } from './cache.ts';
-import { withErrors } from './errors.ts';
+import type { Auditor } from '../auditor.ts';
 import { outputEvidence, testEvidence } from '../judge/evidence.ts';
-import { openLog } from './log.ts';
-import { addedPackages } from './packages.ts';
 import { probeFault } from '../probes/fault.ts';
 import { probeEnv, reportingEnv, unprobedEnv } from '../probes/install.ts';
-import { type Collected, collect, OWN_REPORT, WRITABLE } from './collect.ts';
-import type { Site } from '../auditor.ts';
-import { removeTemporary, temporaryFolder } from './temporary.ts';
 import { isFailing, saveTests, tally } from '../test-list.ts';
+import { withCache } from './cache.ts';
+import { type Collected, collect, OWN_REPORT, WRITABLE } from './collect.ts';
+import { withErrors } from './errors.ts';
+import { openLog } from './log.ts';
+import { addedPackages } from './packages.ts';
+import { removeTemporary, temporaryFolder } from './temporary.ts';
 
 const ENV = {
   // Otherwise jest and vitest write missing snapshots and pass.
@@ -41,37 +41,37 @@ export interface Elsewhere {
  * Runs one command in the sandbox, with its output in a log and its tests in a list beside that. If the kit's own probes
  * fail, it is run again without them.
  */
-export async function runCommand(site: Site, command: Command, elsewhere?: Elsewhere): Promise<CommandResult> {
-  const probes = probeEnv(site.project.repo.vault, elsewhere?.pythonPath);
-  const { result, fault } = await runOnce(site, command, elsewhere, probes);
+export async function runCommand(auditor: Auditor, command: Command, elsewhere?: Elsewhere): Promise<CommandResult> {
+  const probes = probeEnv(auditor.project.repo.privateDir, elsewhere?.pythonPath);
+  const { result, fault } = await runOnce(auditor, command, elsewhere, probes);
   if (!fault) return result;
-  return { ...(await runOnce(site, command, elsewhere)).result, unprobed: fault };
+  return { ...(await runOnce(auditor, command, elsewhere)).result, unprobed: fault };
 }
 
 async function runOnce(
-  site: Site,
+  auditor: Auditor,
   command: Command,
   elsewhere: Elsewhere | undefined,
   probes?: Record<string, string>,
 ): Promise<{ result: CommandResult; fault?: string }> {
-  const { repo } = site.project;
+  const { repo } = auditor.project;
   const root = elsewhere?.root ?? repo.root;
   const greeting = randomBytes(6).toString('hex');
   const log = `${command.kind}-${greeting}.log`;
   // A command that starts with `!` wants its runner to fail, so only its exit code can speak for it.
   const probed = probes && !command.report && !/^\s*!\s/.test(command.run);
-  const reports = temporaryFolder(repo.vault, 'reports');
+  const reports = temporaryFolder(repo.privateDir, 'reports');
   try {
-    const { output, stderr, ...ending } = await withCache(repo.vault, 'cache', (cache) => {
+    const { output, stderr, ...ending } = await withCache(repo.privateDir, 'cache', (cache) => {
       const places = {
         GOCACHE: join(cache, 'go'),
         UV_CACHE_DIR: join(cache, 'uv'),
         LH_PROBE_CACHE: cache,
         LH_REPORT: join(reports, OWN_REPORT),
       };
-      return execute(site, command.timeout, log, {
+      return execute(auditor, command.timeout, log, {
         command: command.run,
-        prelude: addedPackages(repo.vault),
+        prelude: addedPackages(repo.privateDir),
         cwd: join(root, command.dir),
         env: {
           ...ENV,
@@ -88,7 +88,7 @@ async function runOnce(
     const began = stderr.includes(greeting);
     const collected: Collected = began ? await collect(reports, command, root, output) : {};
     const { tests, gap } = collected;
-    if (tests) saveTests(site.logs, log, tests);
+    if (tests) saveTests(auditor.logs, log, tests);
     const failing = tests?.filter(isFailing) ?? [];
     const passed = ending.exitCode === 0 && !gap && failing.length === 0;
     const outcome = ending.exitCode === null ? 'timeout' : !began ? 'unconfined' : passed ? 'pass' : 'fail';
@@ -96,27 +96,27 @@ async function runOnce(
     const excerpt = passed ? '' : (outcome === 'fail' && testEvidence(failing)) || outputEvidence(told, root);
     const fault = outcome === 'fail' ? probeFault(collected, ending.exitCode as number, output) : undefined;
     const result: CommandResult = { ...command, outcome, ...ending, log, excerpt, tests: tests && tally(tests), gap };
-    return { result: withErrors(site.logs, result, output, root), fault };
+    return { result: withErrors(auditor.logs, result, output, root), fault };
   } finally {
-    removeTemporary(repo.vault, reports);
+    removeTemporary(repo.privateDir, reports);
   }
 }
 
-/** Runs the script in the site's sandbox, or in its fallback if that one does not start. */
-async function execute(site: Site, seconds: number, log: string, script: ShellScript) {
-  const first = await executeOnce(site, seconds, log, script);
-  const { fallback } = site.sandbox;
+/** Runs the script in the auditor's sandbox, or in its fallback if that one does not start. */
+async function execute(auditor: Auditor, seconds: number, log: string, script: ShellScript) {
+  const first = await executeOnce(auditor, seconds, log, script);
+  const { fallback } = auditor.sandbox;
   if (!fallback || first.exitCode === null || first.stderr.includes(script.greeting)) return first;
-  rmSync(join(site.logs, log));
-  return executeOnce({ ...site, sandbox: fallback }, seconds, log, script);
+  rmSync(join(auditor.logs, log));
+  return executeOnce({ ...auditor, sandbox: fallback }, seconds, log, script);
 }
 
-async function executeOnce(site: Site, seconds: number, log: string, script: ShellScript) {
-  const argv = site.sandbox(shellArgv(script));
-  mkdirSync(site.logs, { recursive: true });
-  const output = openLog(join(site.logs, log));
+async function executeOnce(auditor: Auditor, seconds: number, log: string, script: ShellScript) {
+  const argv = auditor.sandbox(shellArgv(script));
+  mkdirSync(auditor.logs, { recursive: true });
+  const output = openLog(join(auditor.logs, log));
   const started = performance.now();
-  const child = supervise(argv, { cwd: site.project.cwd, stdout: output.fd as 1, stderr: 'pipe' });
+  const child = supervise(argv, { cwd: auditor.project.cwd, stdout: output.fd as 1, stderr: 'pipe' });
   let timedOut = false;
   const timer = setTimeout(() => {
     timedOut = true;

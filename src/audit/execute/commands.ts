@@ -1,11 +1,11 @@
 import { type Check, DEFAULT_TIMEOUT, type Policy } from '../../run/input/policy.ts';
 import { type Project, repoPath } from '../../run/project.ts';
 import type { Command, CommandResult, Criterion } from '../../run/results.ts';
-import { runCommand } from './command.ts';
+import type { Auditor } from '../auditor.ts';
 import { unsharedFailures } from '../judge/comparison.ts';
-import { reusable } from './reuse.ts';
-import type { Site } from '../auditor.ts';
 import { loadTests, tally } from '../test-list.ts';
+import { runCommand } from './command.ts';
+import { reusable } from './reuse.ts';
 
 /** The checks that give a verdict; with `only`, just those of one time. */
 export function checkCommands(project: Project, { checks }: { checks: Check[] }, only?: Check['on']): Command[] {
@@ -55,19 +55,19 @@ const mayBeFlaky = ({ outcome, exitCode, gap, tests, errors }: CommandResult) =>
   exitCode !== 127 &&
   (exitCode !== 0 || !!tests?.failed);
 
-async function runWithRetry(site: Site, twins: Command[], { isFailure }: Running): Promise<CommandResult> {
+async function runWithRetry(auditor: Auditor, twins: Command[], { isFailure }: Running): Promise<CommandResult> {
   const [command] = twins as [Command];
   const fails = (result: CommandResult) => twins.some((twin) => isFailure?.({ ...result, ...twin }));
-  const first = await runCommand(site, command);
+  const first = await runCommand(auditor, command);
   if (!mayBeFlaky(first) || !fails(first)) return first;
-  const second = await runCommand(site, command);
+  const second = await runCommand(auditor, command);
   if (fails(second)) return second;
-  const flaky = unsharedFailures(loadTests(site.logs, first), loadTests(site.logs, second));
+  const flaky = unsharedFailures(loadTests(auditor.logs, first), loadTests(auditor.logs, second));
   return { ...second, retried: { log: first.log, flaky: tally(flaky).failing } };
 }
 
 /** Runs commands one after another, and each distinct command once. */
-export async function runAll(site: Site, commands: Command[], running: Running = {}): Promise<CommandResult[]> {
+export async function runAll(auditor: Auditor, commands: Command[], running: Running = {}): Promise<CommandResult[]> {
   const seen = new Map<string, CommandResult>();
   const results: CommandResult[] = [];
   for (const command of commands) {
@@ -76,8 +76,8 @@ export async function runAll(site: Site, commands: Command[], running: Running =
     const twins = commands.filter((other) => identityOf(other) === identityOf(command));
     const result =
       seen.get(identityOf(command)) ??
-      (running.tree ? reusable(site, running.tree, command) : undefined) ??
-      (await runWithRetry(site, twins, running));
+      (running.tree ? reusable(auditor, running.tree, command) : undefined) ??
+      (await runWithRetry(auditor, twins, running));
     seen.set(identityOf(command), result);
     results.push({ ...result, ...command });
   }

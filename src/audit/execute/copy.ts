@@ -5,13 +5,13 @@ import { shadow } from '../../git/shadow.ts';
 import { stageVariant } from '../../git/versions.ts';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { supervise } from '../../system/supervised.ts';
+import type { Auditor } from '../auditor.ts';
+import type { Variant } from '../earlier/variant.ts';
 import { withCache } from './cache.ts';
 import { runCommand } from './command.ts';
 import { keepForReuse, reusable } from './reuse.ts';
-import type { Site } from '../auditor.ts';
-import { recurringFolder, removeTemporary } from './temporary.ts';
 import { planSharing } from './sharing.ts';
-import type { Variant } from '../earlier/variant.ts';
+import { recurringFolder, removeTemporary } from './temporary.ts';
 
 /** Fills the copy from inside the sandbox: an agent can write in that folder, and could lead an unconfined write astray. */
 const FURNISH = `
@@ -34,19 +34,19 @@ require('node:child_process').spawn('git', ['checkout-index', '-af', '--prefix='
 const NO_SYNC = { UV_NO_SYNC: '1', npm_config_verify_deps_before_run: 'false' };
 
 async function furnish(
-  site: Site,
+  auditor: Auditor,
   copy: string,
   tree: string,
   { replacements, writes, unbuilt }: Variant,
 ): Promise<boolean> {
-  const { repo, cwd } = site.project;
-  const papers = mkdtempSync(join(repo.vault, 'copy-'));
+  const { repo, cwd } = auditor.project;
+  const papers = mkdtempSync(join(repo.privateDir, 'copy-'));
   try {
     const [index, plan] = [join(papers, 'index'), join(papers, 'plan.json')];
     const sharing = planSharing(repo.root, copy, await stageVariant(repo, index, tree, replacements));
     if (unbuilt) sharing.copies = sharing.copies.filter(([from]) => !statSync(from).isDirectory());
     writeFileSync(plan, JSON.stringify({ copy, git: shadow(repo, { GIT_INDEX_FILE: index }), writes, ...sharing }));
-    const argv = site.sandbox([process.execPath, '-e', FURNISH, plan]);
+    const argv = auditor.sandbox([process.execPath, '-e', FURNISH, plan]);
     return (await supervise(argv, { cwd, stdout: 'ignore', stderr: 'ignore' }).process).exitCode === 0;
   } finally {
     rmSync(papers, { recursive: true, force: true });
@@ -76,37 +76,37 @@ export interface Copy {
 }
 
 /** Runs a command in a fresh copy of `tree`, unless it has run in the same one in this turn. Undefined if no copy could be made. */
-export async function runInCopy(site: Site, command: Command, copy: Copy): Promise<CommandResult | undefined> {
+export async function runInCopy(auditor: Auditor, command: Command, copy: Copy): Promise<CommandResult | undefined> {
   const key = createHash('sha256')
     .update(JSON.stringify([copy.variant, copy.again ?? false]))
     .digest('hex');
-  const earlier = reusable(site, copy.tree, command, key);
+  const earlier = reusable(auditor, copy.tree, command, key);
   if (earlier) return { ...earlier, ...command };
-  const result = await runFresh(site, command, copy);
-  if (result) keepForReuse(site, copy.tree, [{ ...result, ...command }], key);
+  const result = await runFresh(auditor, command, copy);
+  if (result) keepForReuse(auditor, copy.tree, [{ ...result, ...command }], key);
   return result;
 }
 
 async function runFresh(
-  site: Site,
+  auditor: Auditor,
   command: Command,
   { tree, variant, paths }: Copy,
 ): Promise<CommandResult | undefined> {
-  const { root, vault } = site.project.repo;
-  const folder = recurringFolder(vault, 'copy');
+  const { root, privateDir } = auditor.project.repo;
+  const folder = recurringFolder(privateDir, 'copy');
   const copy = join(folder, basename(root));
   try {
-    if (!(await furnish(site, copy, tree, variant))) return undefined;
+    if (!(await furnish(auditor, copy, tree, variant))) return undefined;
     const moved = { ...command, run: command.run.replaceAll(root, () => copy) };
     // In the real `target`, cargo would later take the earlier tests' binaries for fresh.
-    return await withCache(vault, 'target', (target) =>
-      runCommand(site, moved, {
+    return await withCache(privateDir, 'target', (target) =>
+      runCommand(auditor, moved, {
         root: copy,
         env: { ...NO_SYNC, CARGO_TARGET_DIR: target },
         pythonPath: packageRoots(copy, paths),
       }),
     );
   } finally {
-    removeTemporary(vault, folder);
+    removeTemporary(privateDir, folder);
   }
 }

@@ -1,9 +1,9 @@
 import { snapshot } from '../../git/snapshot.ts';
 import { changesBetween } from '../../git/trees.ts';
 import type { Command, CommandResult } from '../../run/results.ts';
+import type { Auditor } from '../auditor.ts';
 import type { Byproducts } from '../judge/byproducts.ts';
 import { type Running, runAll } from './commands.ts';
-import type { Site } from '../auditor.ts';
 
 export interface Measurement {
   /** The tree that the results are for, and the one that the commands left. */
@@ -22,9 +22,14 @@ export interface Measuring extends Omit<Running, 'tree'> {
 }
 
 /** Runs commands on the working tree, which must be `tree`, and tells what they did to it. */
-export async function measure(site: Site, commands: Command[], tree: string, how: Measuring): Promise<Measurement> {
-  const { repo } = site.project;
-  const results = await runAll(site, commands, { ...how, tree });
+export async function measure(
+  auditor: Auditor,
+  commands: Command[],
+  tree: string,
+  how: Measuring,
+): Promise<Measurement> {
+  const { repo } = auditor.project;
+  const results = await runAll(auditor, commands, { ...how, tree });
   const after = results.some(({ reused }) => !reused) ? (await snapshot(repo, how.base)).tree : tree;
   const written = await changesBetween(repo, tree, after);
   const moved = written.filter((change) => !how.byproducts.admit(change, how.again?.includes(change.path) ?? false));

@@ -11,23 +11,23 @@ import { quote } from '../../system/shell.ts';
 import { shareScript } from '../probes/install.ts';
 import { readRecord } from './records.ts';
 
-const home = (vault: string) => join(vault, 'packages');
-const recordOf = (vault: string) => join(home(vault), 'folder.json');
-const cargoHome = (vault: string) => join(home(vault), 'cargo');
+const home = (privateDir: string) => join(privateDir, 'packages');
+const recordOf = (privateDir: string) => join(home(privateDir), 'folder.json');
+const cargoHome = (privateDir: string) => join(home(privateDir), 'cargo');
 
 /** The writable folder, unless the system has cleared it away. Anyone may have taken its name since. */
-function keptFolder(vault: string): string | undefined {
-  const folder = readRecord<{ folder: string }>(recordOf(vault))?.folder;
+function keptFolder(privateDir: string): string | undefined {
+  const folder = readRecord<{ folder: string }>(recordOf(privateDir))?.folder;
   const stats = folder ? ifPresent(() => fs.lstatSync(folder)) : undefined;
   return stats?.isDirectory() && stats.uid === process.getuid?.() ? folder : undefined;
 }
 
-function writableFolder(vault: string): string {
-  const kept = keptFolder(vault);
+function writableFolder(privateDir: string): string {
+  const kept = keptFolder(privateDir);
   if (kept) return kept;
   const folder = fs.mkdtempSync(join(fs.realpathSync.native(tmpdir()), 'lh-packages-'));
-  fs.mkdirSync(home(vault), { recursive: true });
-  writeAtomic(recordOf(vault), JSON.stringify({ folder }));
+  fs.mkdirSync(home(privateDir), { recursive: true });
+  writeAtomic(recordOf(privateDir), JSON.stringify({ folder }));
   return folder;
 }
 
@@ -35,20 +35,20 @@ function writableFolder(vault: string): string {
  * A home for Cargo that is the user's but for its downloads. It is where no agent can write, since a config there
  * decides what `cargo test` runs.
  */
-function linkCargoHome(vault: string, folder: string): void {
+function linkCargoHome(privateDir: string, folder: string): void {
   const theirs = process.env.CARGO_HOME || join(homedir(), '.cargo');
   const downloads = ['registry', 'git', '.package-cache', '.package-cache-mutate'];
   const kept = ['config.toml', 'config', 'credentials.toml', 'credentials', 'bin'].filter((name) =>
     fs.existsSync(join(theirs, name)),
   );
-  fs.rmSync(cargoHome(vault), { recursive: true, force: true });
-  fs.mkdirSync(cargoHome(vault));
-  for (const name of kept) fs.symlinkSync(join(theirs, name), join(cargoHome(vault), name));
-  for (const name of downloads) fs.symlinkSync(join(folder, 'cargo', name), join(cargoHome(vault), name));
+  fs.rmSync(cargoHome(privateDir), { recursive: true, force: true });
+  fs.mkdirSync(cargoHome(privateDir));
+  for (const name of kept) fs.symlinkSync(join(theirs, name), join(cargoHome(privateDir), name));
+  for (const name of downloads) fs.symlinkSync(join(folder, 'cargo', name), join(cargoHome(privateDir), name));
 }
 
-function shareLine(vault: string, folder: string, tools: string[]): string {
-  const argv = [process.execPath, shareScript(vault), folder, cargoHome(vault), ...tools];
+function shareLine(privateDir: string, folder: string, tools: string[]): string {
+  const argv = [process.execPath, shareScript(privateDir), folder, cargoHome(privateDir), ...tools];
   return `eval "$(${argv.map(quote).join(' ')})"`;
 }
 
@@ -91,15 +91,15 @@ export function executorCaches(project: Project, transcript: string | null): str
     [project.cwd, project.root, project.repo.root].some((dir) => fs.existsSync(join(dir, name)));
   const needy = [...new Set(Object.entries(NEED_A_CACHE).flatMap(([name, tool]) => (has(name) ? [tool] : [])))];
   if (online === undefined || (!online && needy.length === 0)) return undefined;
-  const { vault } = project.repo;
-  const folder = writableFolder(vault);
+  const { privateDir } = project.repo;
+  const folder = writableFolder(privateDir);
   const script = exports({ GOCACHE: join(folder, 'go-build'), UV_CACHE_DIR: join(folder, 'uv') });
   if (online) {
-    linkCargoHome(vault, folder);
+    linkCargoHome(privateDir, folder);
     const variables = { npm_config_cache: join(folder, 'npm'), ...pnpmVariables(folder, has('pnpm-lock.yaml')) };
-    script.push(...exports(variables), shareLine(vault, folder, ['goGet', 'cargo']));
-  } else script.push(addedPackages(vault) ?? '');
-  const file = join(home(vault), 'env.sh');
+    script.push(...exports(variables), shareLine(privateDir, folder, ['goGet', 'cargo']));
+  } else script.push(addedPackages(privateDir) ?? '');
+  const file = join(home(privateDir), 'env.sh');
   writeAtomic(file, `${script.join('\n')}\n`);
   const what = online ? 'adds a dependency or uses go, cargo or uv' : `uses ${needy.join(' or ')}`;
   const relink = online && has('pnpm-lock.yaml') ? ` Run \`${PNPM_RELINK}\` that way before \`pnpm add\`.` : '';
@@ -107,10 +107,10 @@ export function executorCaches(project: Project, transcript: string | null): str
 }
 
 /** For checks: a shell line that lets Go and Cargo find what an executor downloaded, if one did. */
-export function addedPackages(vault: string): string | undefined {
-  const folder = keptFolder(vault);
+export function addedPackages(privateDir: string): string | undefined {
+  const folder = keptFolder(privateDir);
   if (!folder) return undefined;
   const downloads = { go: 'go/pkg/mod/cache/lock', cargo: 'cargo/.package-cache' };
   const tools = Object.entries(downloads).flatMap(([tool, sign]) => (fs.existsSync(join(folder, sign)) ? [tool] : []));
-  return tools.length > 0 ? shareLine(vault, folder, tools) : undefined;
+  return tools.length > 0 ? shareLine(privateDir, folder, tools) : undefined;
 }

@@ -6,45 +6,45 @@ import { insideFolder, writeAtomic } from '../../system/files.ts';
 import { identify, isAlive, type ProcessId } from '../../system/liveness.ts';
 import { readRecord } from './records.ts';
 
-const notesIn = (vault: string) => join(vault, 'temporary');
-const noteOn = (vault: string, folder: string) => join(notesIn(vault), `${basename(folder)}.json`);
+const notesIn = (privateDir: string) => join(privateDir, 'temporary');
+const noteOn = (privateDir: string, folder: string) => join(notesIn(privateDir), `${basename(folder)}.json`);
 
 /** Notes that this process has the folder, so that the next one clears it away if this one is killed. */
-export function holdTemporary(vault: string, folder: string): string {
-  fs.mkdirSync(notesIn(vault), { recursive: true });
+export function holdTemporary(privateDir: string, folder: string): string {
+  fs.mkdirSync(notesIn(privateDir), { recursive: true });
   // A dead holder's note on this very name is about an earlier folder.
-  releaseTemporary(vault, folder);
-  for (const name of fs.readdirSync(notesIn(vault)).filter((entry) => entry.endsWith('.json'))) {
-    const note = readRecord<{ folder: string; holder: ProcessId }>(join(notesIn(vault), name));
-    if (note && !isAlive(note.holder)) removeTemporary(vault, note.folder);
+  releaseTemporary(privateDir, folder);
+  for (const name of fs.readdirSync(notesIn(privateDir)).filter((entry) => entry.endsWith('.json'))) {
+    const note = readRecord<{ folder: string; holder: ProcessId }>(join(notesIn(privateDir), name));
+    if (note && !isAlive(note.holder)) removeTemporary(privateDir, note.folder);
   }
-  writeAtomic(noteOn(vault, folder), JSON.stringify({ folder, holder: identify(process.pid) }));
+  writeAtomic(noteOn(privateDir, folder), JSON.stringify({ folder, holder: identify(process.pid) }));
   return folder;
 }
 
 /** Lets the folder outlive this process. */
-export function releaseTemporary(vault: string, folder: string): void {
-  fs.rmSync(noteOn(vault, folder), { force: true });
+export function releaseTemporary(privateDir: string, folder: string): void {
+  fs.rmSync(noteOn(privateDir, folder), { force: true });
 }
 
 /** A new folder that sandboxed commands can write in, and so can an agent. */
-export function temporaryFolder(vault: string, purpose: string): string {
-  return holdTemporary(vault, fs.mkdtempSync(join(fs.realpathSync.native(tmpdir()), `lh-${purpose}-`)));
+export function temporaryFolder(privateDir: string, purpose: string): string {
+  return holdTemporary(privateDir, fs.mkdtempSync(join(fs.realpathSync.native(tmpdir()), `lh-${purpose}-`)));
 }
 
 /**
  * The same, under the name that it had last time if that is free. Compilers key their caches by path, so in a folder
  * with a new name every package would be built again.
  */
-export function recurringFolder(vault: string, purpose: string): string {
-  const id = createHash('sha256').update(vault).digest('hex').slice(0, 10);
+export function recurringFolder(privateDir: string, purpose: string): string {
+  const id = createHash('sha256').update(privateDir).digest('hex').slice(0, 10);
   const folder = join(fs.realpathSync.native(tmpdir()), `lh-${purpose}-${id}`);
   try {
     fs.mkdirSync(folder, 0o700);
   } catch {
-    return temporaryFolder(vault, purpose);
+    return temporaryFolder(privateDir, purpose);
   }
-  return holdTemporary(vault, folder);
+  return holdTemporary(privateDir, folder);
 }
 
 function empty(folder: string): void {
@@ -57,12 +57,12 @@ function empty(folder: string): void {
 }
 
 /** Unlike `rmSync`, it cannot be led elsewhere by a folder that becomes a link meanwhile. */
-export function removeTemporary(vault: string, folder: string): void {
+export function removeTemporary(privateDir: string, folder: string): void {
   try {
     empty(folder);
     fs.rmdirSync(folder);
   } catch {
     // What a command has locked or swapped is left to the system's own clearing; no verdict depends on it.
   }
-  releaseTemporary(vault, folder);
+  releaseTemporary(privateDir, folder);
 }

@@ -1,6 +1,7 @@
 // Tells from a command's output that the sandbox refused it something.
-import { LAYOUT } from '../../hosts/layout.ts';
+
 import { HAS_PRIVATE_LOOPBACK } from '../../hosts/codex/loopback.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
 import { clip, oneLine } from '../../system/text.ts';
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');

@@ -1,9 +1,9 @@
 import type { CommandResult } from '../../run/results.ts';
+import type { ChangedFile } from '../test-files.ts';
+import { type TestCase, titleOf, titlesOf } from '../test-list.ts';
 import { lossesBetween } from './comparison.ts';
 import { type Findings, merge, nameOf } from './findings.ts';
 import type { Observed, Pair } from './regression.ts';
-import type { ChangedFile } from '../test-files.ts';
-import { type TestCase, titleOf, titlesOf } from '../test-list.ts';
 import { bySubject, homesOf, type Waivers } from './waivers.ts';
 
 export interface LossFacts {

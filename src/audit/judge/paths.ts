@@ -2,8 +2,8 @@ import { isAbsolute, posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { Repository } from '../../git/repository.ts';
 import { type Project, repoPath } from '../../run/project.ts';
+import type { AuditRules } from '../rules.ts';
 import type { Bounds } from './byproducts.ts';
-import type { Terms } from '../rules.ts';
 
 /**
  * Matches paths from the repository's root against what a person or a model wrote: a file, a folder or a glob,
@@ -26,7 +26,7 @@ export function pathMatcher(repo: Repository, dir: string, patterns: string[]): 
 
 export function boundsOf(
   { repo, root }: Project,
-  { policy, dir, scope }: Pick<Terms, 'policy' | 'dir' | 'scope'>,
+  { policy, dir, scope }: Pick<AuditRules, 'policy' | 'dir' | 'scope'>,
 ): Bounds {
   return {
     isListed: pathMatcher(repo, repoPath(repo, root), [...policy.locked, ...policy.protect]),

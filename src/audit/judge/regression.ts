@@ -2,16 +2,16 @@ import type { Change } from '../../git/trees.ts';
 import { describeResult } from '../../run/render/describe.ts';
 import { type CommandResult, type Failure, isBlind } from '../../run/results.ts';
 import { clip, count, listSome } from '../../system/text.ts';
+import type { Diagnostics } from '../diagnostics/read.ts';
 import { identityOf } from '../execute/commands.ts';
+import { describeError, loadErrors } from '../execute/errors.ts';
+import { isTestFile, mayHoldTests } from '../test-files.ts';
+import { hasRun, isFailing, loadTests, type TestCase, titleOf, titlesOf } from '../test-list.ts';
 import { newFailures } from './comparison.ts';
 import { sandboxDenial } from './denied.ts';
 import { newDiagnostics } from './diagnostics.ts';
-import type { Diagnostics } from '../diagnostics/read.ts';
-import { describeError, loadErrors } from '../execute/errors.ts';
 import { testEvidence } from './evidence.ts';
 import { type Findings, merge, nameOf } from './findings.ts';
-import { isTestFile, mayHoldTests } from '../test-files.ts';
-import { hasRun, isFailing, loadTests, type TestCase, titleOf, titlesOf } from '../test-list.ts';
 
 /** A result with its tests. */
 export interface Observed extends CommandResult {

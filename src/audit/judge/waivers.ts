@@ -3,9 +3,9 @@ import type { Excuse } from '../../run/input/contract.ts';
 import type { Failure } from '../../run/results.ts';
 import { clip, listSome } from '../../system/text.ts';
 import { type Moves, movesIn } from '../earlier/moves.ts';
-import { pathMatcher } from './paths.ts';
 import { type ChangedFile, isTestFile } from '../test-files.ts';
 import { type TestCase, titleOf } from '../test-list.ts';
+import { pathMatcher } from './paths.ts';
 
 /** The waiver that covers a path, if one does. `dir` is the folder that the contract was written in. */
 export function waiverForPath(repo: Repository, dir: string, waivers: Excuse[], path: string): Excuse | undefined {

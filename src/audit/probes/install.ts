@@ -44,14 +44,14 @@ function filesOf(folder: string): Record<string, string> {
   };
 }
 
-/** Puts the probes in the vault, where a command can read them and cannot change them. */
-function install(vault: string): string {
+/** Puts the probes in the private folder, where a command can read them and cannot change them. */
+function install(privateDir: string): string {
   const version = createHash('sha256')
-    .update(JSON.stringify(filesOf(vault)))
+    .update(JSON.stringify(filesOf(privateDir)))
     .digest('hex');
-  const folder = join(vault, `probes-${version.slice(0, 12)}`);
+  const folder = join(privateDir, `probes-${version.slice(0, 12)}`);
   if (existsSync(folder)) return folder;
-  mkdirSync(vault, { recursive: true });
+  mkdirSync(privateDir, { recursive: true });
   const draft = mkdtempSync(`${folder}.`);
   try {
     for (const [name, text] of Object.entries(filesOf(folder))) {
@@ -67,13 +67,13 @@ function install(vault: string): string {
   return folder;
 }
 
-export const shareScript = (vault: string): string => join(install(vault), 'share.cjs');
+export const shareScript = (privateDir: string): string => join(install(privateDir), 'share.cjs');
 
 const joined = (separator: string, ...parts: (string | undefined)[]) => parts.filter(Boolean).join(separator);
 
 /** The environment that loads the probes. They stay silent until `reportingEnv` gives them a folder. */
-export function probeEnv(vault: string, pythonPath: string[] = []): Record<string, string> {
-  const folder = install(vault);
+export function probeEnv(privateDir: string, pythonPath: string[] = []): Record<string, string> {
+  const folder = install(privateDir);
   const { NODE_OPTIONS, PATH, PYTHONPATH } = process.env;
   return {
     NODE_OPTIONS: joined(' ', preloadOption(folder), NODE_OPTIONS),

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
-import { LAYOUT } from '../../hosts/layout.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Change } from '../../git/trees.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
 import { type Project, repoPath } from '../../run/project.ts';
 import { ifPresent } from '../../system/files.ts';
 import { Comparison, child } from './comparison.ts';
@@ -13,7 +13,7 @@ import { partsOf } from './parts.ts';
 // `init` may run in the middle of a turn. It notes each step that it takes a file through, where a sandboxed agent
 // cannot write, and a change is the user's if those steps lead from the base's version to the present one.
 
-const recordOf = (repo: Repository) => join(repo.vault, 'installed.log');
+const recordOf = (repo: Repository) => join(repo.privateDir, 'installed.log');
 
 function digest(text: string | undefined, name: string): string {
   return createHash('sha256')
@@ -49,7 +49,7 @@ export async function recordingInstall<T>(repo: Repository, root: string, write:
     const [from, to] = [before, after].map((digests) => digests.get(name) ?? digest(undefined, name));
     return from === to ? [] : `${from} ${to} ${name}\n`;
   });
-  mkdirSync(repo.vault, { recursive: true });
+  mkdirSync(repo.privateDir, { recursive: true });
   appendFileSync(recordOf(repo), steps.join(''));
   return result;
 }

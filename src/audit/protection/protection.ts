@@ -1,50 +1,50 @@
 import { posix } from 'node:path';
-import { LAYOUT } from '../../hosts/layout.ts';
 import type { Change } from '../../git/trees.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
 import { changedKeys, type Policy, readPolicy } from '../../run/input/policy.ts';
 import { type Project, repoPath } from '../../run/project.ts';
 import { checksOf, isUnfinished } from '../../run/state.ts';
 import { listSome } from '../../system/text.ts';
+import type { Auditor } from '../auditor.ts';
 import { checkCommands, criterionCommands } from '../execute/commands.ts';
 import type { Findings } from '../judge/findings.ts';
 import { pathMatcher } from '../judge/paths.ts';
+import type { AuditRules } from '../rules.ts';
 import { type Breach, findingsFrom, type Judgement } from './breach.ts';
 import { Comparison, child } from './comparison.ts';
 import { hiddenFiles, newIgnoreRules } from './ignores.ts';
 import { kitChanges } from './installation.ts';
 import { newFocusMarkers } from './new-markers.ts';
 import { judgeWiring } from './wiring.ts';
-import type { Site } from '../auditor.ts';
-import type { Terms } from '../rules.ts';
 
 const OVERRIDE = 'AGENTS.override.md';
 
 /** Judges what the changes from the base to `tree` do to the way that work is checked. It runs no command. */
 export async function judgeProtection(
-  { project }: Pick<Site, 'project'>,
-  terms: Terms,
+  { project }: Pick<Auditor, 'project'>,
+  rules: AuditRules,
   tree: string,
   changes: Change[],
 ): Promise<Partial<Findings>> {
-  const files = new Comparison(project.repo, terms.base.tree, tree, changes);
-  const { breaches, flags } = await findBreaches(project, terms, files);
-  const found = findingsFrom(project.repo, terms, breaches);
+  const files = new Comparison(project.repo, rules.base.tree, tree, changes);
+  const { breaches, flags } = await findBreaches(project, rules, files);
+  const found = findingsFrom(project.repo, rules, breaches);
   return { ...found, flags: [...found.flags, ...flags] };
 }
 
 /** All that is wrong with the changes, before waivers. */
-export async function findBreaches(project: Project, terms: Terms, files: Comparison): Promise<Judgement> {
+export async function findBreaches(project: Project, rules: AuditRules, files: Comparison): Promise<Judgement> {
   const latest = project.store.latest();
   const run = isUnfinished(latest) ? latest : undefined;
   const kit = await judgeKit(project, files);
-  const listed = listedPaths(project, terms, files).filter(({ path }) => !kit.installed.includes(path));
+  const listed = listedPaths(project, rules, files).filter(({ path }) => !kit.installed.includes(path));
   const focused = await newFocusMarkers(files);
 
   files.reveal(await hiddenFiles(files, repoPath(project.repo, project.root), run ? Date.parse(run.openedAt) : 0));
   // A round runs only its own `accept`, but must not weaken what the final audit is going to run.
-  const criteria = criterionCommands([...terms.criteria, ...(run?.criteria ?? [])], terms.policy);
-  const wiring = await judgeWiring(files, [...checkCommands(project, { checks: checksOf(terms) }), ...criteria]);
-  const own = [...policyBreaches(project, terms.policy, files), ...kit.breaches, ...overrides(project, files)];
+  const criteria = criterionCommands([...rules.criteria, ...(run?.criteria ?? [])], rules.policy);
+  const wiring = await judgeWiring(files, [...checkCommands(project, { checks: checksOf(rules) }), ...criteria]);
+  const own = [...policyBreaches(project, rules.policy, files), ...kit.breaches, ...overrides(project, files)];
   return {
     breaches: [...own, ...listed, ...wiring.breaches, ...focused],
     flags: [...wiring.flags, ...kit.flags, ...(await newIgnoreRules(files))],
@@ -87,7 +87,7 @@ function overrides(project: Project, { changed }: Comparison): Breach[] {
     );
 }
 
-function listedPaths({ repo, root }: Project, { policy, byproducts }: Terms, { changed }: Comparison): Breach[] {
+function listedPaths({ repo, root }: Project, { policy, byproducts }: AuditRules, { changed }: Comparison): Breach[] {
   const isLocked = pathMatcher(repo, repoPath(repo, root), policy.locked);
   const isProtected = pathMatcher(repo, repoPath(repo, root), policy.protect);
   return [...changed].flatMap(([path, status]): Breach[] => {

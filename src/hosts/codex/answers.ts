@@ -1,25 +1,5 @@
 import { lines, plain } from '../../system/text.ts';
-
-/** What a hook tells Codex. */
-export interface Answer {
-  /** For the model. It stays in the history. */
-  context?: string;
-  /** For the user. Codex shows it only from the root's hooks. */
-  notice?: string;
-  /** Refuses a tool call, or sends an agent that wants to stop back to work, for this reason. */
-  refuse?: string;
-  /** Replaces a tool call's input. */
-  input?: Record<string, unknown>;
-}
-
-export function combine(first: Answer, second: Answer): Answer {
-  return {
-    context: lines(first.context, second.context) || undefined,
-    notice: lines(first.notice, second.notice) || undefined,
-    refuse: first.refuse ?? second.refuse,
-    input: first.input ?? second.input,
-  };
-}
+import type { Answer } from '../answer.ts';
 
 /** From about 10,000 bytes, Codex takes the middle out of a hook's text. */
 export const MAX_TEXT_BYTES = 9000;

@@ -3,8 +3,8 @@ import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
 import { ifPresent, readText } from '../../system/files.ts';
-import { codexHome } from './instructions.ts';
 import { LAYOUT } from '../layout.ts';
+import { codexHome } from './instructions.ts';
 
 const SYSTEM_FOLDER = '/etc/codex';
 const MAX_CONFIG_BYTES = 4 * 1024 * 1024;

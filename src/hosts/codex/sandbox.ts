@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { Sandbox } from '../sandbox.ts';
 import { codexProgram } from './binary.ts';
 import { loopbackFlags, PROXY_VARIABLES } from './loopback.ts';
 import { mayBeProxied } from './proxy.ts';
@@ -8,13 +9,6 @@ import { latestTurn } from './transcript.ts';
 
 /** Otherwise a proxy in the config would take over, with all that its lists allow. */
 const NO_PROXY = ['-c', 'features.network_proxy=false'];
-
-export interface Sandbox {
-  /** Turns a program's argv into the argv that runs it confined. */
-  (argv: readonly string[]): string[];
-  /** A stricter one, for where this one does not start. */
-  fallback?: Sandbox;
-}
 
 type Permissions = Record<string, unknown>;
 

@@ -1,12 +1,12 @@
 import { REFUSAL, stillRunning, UNATTENDED } from '../../../templates/manager.ts';
-import type { Contract, Excuse } from '../../run/input/contract.ts';
 import { isAmong } from '../../run/criteria.ts';
+import type { Contract, Excuse } from '../../run/input/contract.ts';
 import type { Pause, RunEvent } from '../../run/journal/events.ts';
+import { branchChange, interruption } from '../../run/round-end.ts';
 import { finalCriteria, type Run, runningRound, unsettledRound } from '../../run/state.ts';
 import { count, oneLine } from '../../system/text.ts';
 import { pauseNotice } from '../notices.ts';
-import { MAX_ASKS, refusal, type Step } from './decision.ts';
-import { branchChange, interruption } from './verdict.ts';
+import { type Decision, MAX_ASKS, refusal } from './decision.ts';
 
 export interface SpawnFacts {
   contract: Contract;
@@ -17,7 +17,7 @@ export interface SpawnFacts {
 }
 
 /** `next`: go on with this run, or open a new one in its place. */
-export type Admission = Step & { next?: 'continue' | 'open' };
+export type Admission = Decision & { next?: 'continue' | 'open' };
 
 export function retirementProblem(run: Run, retire: Excuse[]): string | undefined {
   for (const { subject } of retire) {
@@ -33,7 +33,7 @@ export function openingProblem({ goal, done, retire }: Contract): string | undef
   return retire[0] && REFUSAL.unknownCriterion(retire[0].subject);
 }
 
-export function pausedSpawn(pause: Pause, ...before: RunEvent[]): Step {
+export function pausedSpawn(pause: Pause, ...before: RunEvent[]): Decision {
   const answer = { refuse: REFUSAL.paused(pause.why), notice: pauseNotice(pause) };
   return { events: [...before, { type: 'paused', pause }], answer };
 }

@@ -2,16 +2,17 @@ import { evidenceOf, findingsOf, GATE } from '../../../templates/manager.ts';
 import { HALF_RESTORED } from '../../../templates/rollback.ts';
 import type { Checkpoint } from '../../git/checkpoints.ts';
 import type { Exit } from '../../run/input/contract.ts';
-import { describeOutcome } from '../../run/render/describe.ts';
 import type { Pause, RunEvent, Turn } from '../../run/journal/events.ts';
 import { fold } from '../../run/journal/fold.ts';
+import { describeOutcome } from '../../run/render/describe.ts';
 import { type Audit, hasPassed } from '../../run/results.ts';
+import { branchChange, interruption, pause } from '../../run/round-end.ts';
 import { finalCriteria, type Run, runningRound } from '../../run/state.ts';
 import { count } from '../../system/text.ts';
-import { retirementProblem } from './admission.ts';
 import { completionNotice, NOTICE, pauseNotice } from '../notices.ts';
-import { MAX_ASKS, MAX_HOLDS, NOTHING, pause, refusal, type Step } from './decision.ts';
-import { branchChange, interruption, missingWaivers } from './verdict.ts';
+import { retirementProblem } from './admission.ts';
+import { type Decision, MAX_ASKS, MAX_HOLDS, NOTHING, refusal } from './decision.ts';
+import { missingWaivers } from './verdict.ts';
 
 /** Less than in a verdict, because the TUI prints all of a Stop hook's reason to the user. */
 const EVIDENCE_BYTES = 750;
@@ -28,14 +29,14 @@ export interface StopFacts {
 }
 
 /** `audit`: nothing else stands in the way, so the final audit decides. */
-export type Approach = Step & { audit?: true };
+export type Approach = Decision & { audit?: true };
 
-function giveWay(cause: Pause['cause'], why: string, ...before: RunEvent[]): Step {
+function giveWay(cause: Pause['cause'], why: string, ...before: RunEvent[]): Decision {
   return { events: [...before, pause(cause, why)], answer: { notice: pauseNotice({ cause, why }) } };
 }
 
 /** Sends the manager back, unless that has been done often enough: Codex itself would go on for ever. */
-function hold(run: Run, reason: string, why: string, ...before: RunEvent[]): Step {
+function hold(run: Run, reason: string, why: string, ...before: RunEvent[]): Decision {
   if (run.counts.final >= MAX_HOLDS) {
     return giveWay('limit', `the manager was sent back ${count(MAX_HOLDS, 'time')}, and still ${why}`, ...before);
   }
@@ -106,10 +107,10 @@ export function needsReview(run: Run): boolean {
   return run.policy.review !== 'never' || finalCriteria(run).some(({ type }) => type === 'judge');
 }
 
-export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, hasHadItsRound }: FinalFacts): Step {
+export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, hasHadItsRound }: FinalFacts): Decision {
   const audited: RunEvent = { type: 'final-audit', audit };
   if (audit.cannotRun) return giveWay('cannot-run', audit.cannotRun, audited);
-  const sendBack = (reason: string, why: string): Step =>
+  const sendBack = (reason: string, why: string): Decision =>
     hasHadItsRound ? { events: [audited], answer: {} } : hold(run, reason, why, audited);
   if (!hasPassed(audit)) {
     const reason = GATE.auditFailed(evidenceOf(audit.failures, logs, EVIDENCE_BYTES), missingWaivers(audit));
@@ -139,7 +140,7 @@ export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, h
 }
 
 /** Something was recorded while the final audit ran, a note for one, so its result is about an older run. */
-export function overtaken(run: Run): Step {
+export function overtaken(run: Run): Decision {
   const again = run.status === 'open' && run.counts.wait < MAX_HOLDS;
   return again
     ? refusal(GATE.overtaken, { type: 'held', gate: 'wait' })

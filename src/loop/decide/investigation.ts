@@ -1,9 +1,9 @@
 import { INVESTIGATION } from '../../../templates/executor.ts';
 import type { Checkpoint } from '../../git/checkpoints.ts';
+import { closeRound } from '../../run/round-end.ts';
 import { type Round, type Run, runningRound } from '../../run/state.ts';
 import { clipBytes, listSome } from '../../system/text.ts';
-import { refusal, type Step } from './decision.ts';
-import { closeRound } from './verdict.ts';
+import { type Decision, refusal } from './decision.ts';
 
 export const MAX_ANSWER_BYTES = 16_000;
 
@@ -20,7 +20,7 @@ function faultIn({ answer, changed }: Investigated): string | undefined {
 }
 
 /** Nothing here is verified. The answer is kept as a claim, provided that the tree is as it was. */
-export function concludeInvestigation(run: Run, facts: Investigated): Step {
+export function concludeInvestigation(run: Run, facts: Investigated): Decision {
   const { n, repairs, deadline } = runningRound(run) as Round;
   const { answer, saved } = facts;
   const fault = faultIn(facts);

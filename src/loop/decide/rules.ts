@@ -1,7 +1,7 @@
-import type { Terms } from '../../audit/rules.ts';
+import type { AuditRules } from '../../audit/rules.ts';
 import { finalCriteria, type Round, type Run, unsettledRound } from '../../run/state.ts';
 
-export function roundTerms(run: Run, round: Pick<Round, 'accept' | 'contract' | 'turn' | 'passedBefore'>): Terms {
+export function roundRules(run: Run, round: Pick<Round, 'accept' | 'contract' | 'turn' | 'passedBefore'>): AuditRules {
   const { base, policy, adopted, byproducts, detected } = run;
   const { accept, contract, turn, passedBefore = false } = round;
   const { scope, waivers } = contract;
@@ -12,7 +12,7 @@ export function roundTerms(run: Run, round: Pick<Round, 'accept' | 'contract' | 
 }
 
 /** Changes that a failed round left behind are still held to that round's scope, and still have its waivers. */
-export function finalTerms(run: Run): Terms {
+export function finalRules(run: Run): AuditRules {
   const { base, policy, adopted, byproducts } = run;
   const round = unsettledRound(run);
   const { scope = [], waivers = [] } = round?.contract ?? {};

@@ -1,38 +1,10 @@
 import type { Checkpoint } from '../../git/checkpoints.ts';
-import type { Ended, RunEvent } from '../../run/journal/events.ts';
+import type { RunEvent } from '../../run/journal/events.ts';
 import { type Audit, hasPassed } from '../../run/results.ts';
+import { closeRound, pause } from '../../run/round-end.ts';
 import { type Run, runningRound } from '../../run/state.ts';
-import { clip, count } from '../../system/text.ts';
-import { pause } from './decision.ts';
 
-const MAX_CLAIM_KEPT = 2000;
 const MAX_NAMED_WAIVERS = 8;
-
-/** Ends the running round, and pauses the run if that is one failure too many. */
-export function closeRound(run: Run, ending: Omit<Ended, 'type' | 'n'>): RunEvent[] {
-  const round = runningRound(run);
-  if (!round) return [];
-  const failures = run.counts.failures + 1;
-  const enough = ending.strike && failures >= run.policy.maxFailures && run.status === 'open';
-  return [
-    { type: 'ended', n: round.n, ...ending, claim: ending.claim && clip(ending.claim, MAX_CLAIM_KEPT) },
-    ...(enough ? [pause('limit', `${count(failures, 'round')} in a row did not pass (max_failures)`)] : []),
-  ];
-}
-
-export function interruption(run: Run, reason: string): RunEvent[] {
-  return closeRound(run, { verdict: 'interrupted', reasons: [reason], strike: false });
-}
-
-export function timeOut(run: Run): RunEvent[] {
-  const reasons = [`the executor timed out after ${run.policy.executorTimeout} s (executor_timeout)`];
-  return closeRound(run, { verdict: 'interrupted', reasons, strike: true });
-}
-
-export function branchChange(run: Run, branch: string | null): string | undefined {
-  const name = (value: string | null) => value ?? 'a detached HEAD';
-  return branch === run.branch ? undefined : `the branch changed from ${name(run.branch)} to ${name(branch)}`;
-}
 
 /** The waivers that would turn this audit into a pass; none if anything else is wrong. */
 export function missingWaivers({ failures }: Audit): string[] {

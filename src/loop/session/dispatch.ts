@@ -1,21 +1,21 @@
 import { UNATTENDED } from '../../../templates/manager.ts';
-import { type Answer, combine } from '../../hosts/codex/answers.ts';
+import { type Answer, combine } from '../../hosts/answer.ts';
 import type { HookEvent } from '../../hosts/codex/events.ts';
+import { closeDeadRound } from '../../recovery/dead-rounds.ts';
 import type { Project } from '../../run/project.ts';
 import { runningRound } from '../../run/state.ts';
 import { publishMemory } from '../../run/state-folder.ts';
-import { onExecutorStart } from './executor-start.ts';
 import { holdGoal } from '../decide/goal.ts';
+import { onReviewerStart, onReviewerStop } from '../review.ts';
+import { onExecutorStart } from './executor-start.ts';
 import { deliverNews } from './news.ts';
 import { onPrompt } from './prompt.ts';
 import { protocolFallback } from './protocol-fallback.ts';
-import { onReviewerStart, onReviewerStop } from '../review.ts';
 import { runnerMode } from './runner-mode.ts';
-import { unfinishedRun } from './turn.ts';
 import { onSessionStart } from './session-start.ts';
 import { onMessage, onSpawn } from './spawn.ts';
-import { settle } from '../../recovery/dead-rounds.ts';
 import { onStop } from './stop.ts';
+import { unfinishedRun } from './turn.ts';
 import { onInterrupt } from './turn-end.ts';
 import { onWait, onWaited } from './wait.ts';
 
@@ -34,7 +34,7 @@ const CARRIES_NEWS: HookEvent['kind'][] = [
 export async function handle(project: Project, event: HookEvent): Promise<Answer> {
   try {
     if (event.agent) return await inSubagent(project, event, event.agent);
-    await settle(project);
+    await closeDeadRound(project);
     const answer = await atRoot(project, event);
     return CARRIES_NEWS.includes(event.kind) ? combine(await deliverNews(project, event.session), answer) : answer;
   } finally {

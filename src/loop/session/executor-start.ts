@@ -1,12 +1,12 @@
 import { NO_ROUND } from '../../../templates/executor.ts';
 import { executorCaches } from '../../audit/execute/packages.ts';
-import type { Answer } from '../../hosts/codex/answers.ts';
+import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/codex/events.ts';
+import type { Decision } from '../../run/journal/store.ts';
 import type { Project } from '../../run/project.ts';
 import { forgetPrompts } from '../../run/prompts.ts';
 import { type Round, runningRound, unsettledRound } from '../../run/state.ts';
 import { removeNext } from '../../run/state-folder.ts';
-import type { Decision } from '../../run/journal/store.ts';
 import { briefOf, setbackOf } from '../brief.ts';
 import { logsPath, sessionFolder, unfinishedRun } from './turn.ts';
 
@@ -28,7 +28,7 @@ export async function onExecutorStart(project: Project, event: EventOf<'agent-st
   const round = runningRound(run);
   if (round?.agent !== agent) return { context: NO_ROUND };
   // The run holds the user's words now; they are no part of the next run's request.
-  forgetPrompts(project.repo.vault, event.session);
+  forgetPrompts(project.repo.privateDir, event.session);
   const setback = setbackOf(previous ?? null, logsPath(project, run));
   return { context: briefOf(run, round, { setback, caches: executorCaches(project, event.transcript) }) };
 }

@@ -1,41 +1,34 @@
 import { sentBack } from '../../../templates/executor.ts';
 import { evidenceOf } from '../../../templates/manager.ts';
 import { audit } from '../../audit/audit.ts';
-import type { Answer } from '../../hosts/codex/answers.ts';
-import type { EventOf } from '../../hosts/codex/events.ts';
 import { keep } from '../../git/checkpoints.ts';
 import { currentBranch } from '../../git/repository.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { pathsBetween } from '../../git/trees.ts';
+import type { Answer } from '../../hosts/answer.ts';
+import type { EventOf } from '../../hosts/codex/events.ts';
 import type { RunEvent } from '../../run/journal/events.ts';
 import type { Project } from '../../run/project.ts';
 import { hasPassed } from '../../run/results.ts';
+import { branchChange, closeRound, interruption, pause, timeOut } from '../../run/round-end.ts';
 import { type Round, type Run, runningRound } from '../../run/state.ts';
 import { messageOf } from '../../system/errors.ts';
 import { identify } from '../../system/liveness.ts';
 import { clip, oneLine } from '../../system/text.ts';
+import { type Decision, NOTHING, refusal } from '../decide/decision.ts';
 import { concludeInvestigation } from '../decide/investigation.ts';
-import { logsPath, siteOf } from './turn.ts';
-import { NOTHING, pause, refusal, type Step } from '../decide/decision.ts';
-import { roundTerms } from '../decide/rules.ts';
-import {
-  branchChange,
-  closeRound,
-  concludeRound,
-  deservesRepair,
-  interruption,
-  missingWaivers,
-  timeOut,
-} from '../decide/verdict.ts';
+import { roundRules } from '../decide/rules.ts';
+import { concludeRound, deservesRepair, missingWaivers } from '../decide/verdict.ts';
+import { auditorOf, logsPath } from './turn.ts';
 
 const BLOCKED = /^[\s*_#>`]*BLOCKED[*_`]*:[*_`]*/;
 
-const silently = (events: RunEvent[]): Step => ({ events, answer: {} });
+const silently = (events: RunEvent[]): Decision => ({ events, answer: {} });
 
 /** The bound executor wants to finish: audits the tree, then sends it back or ends its round. */
 export async function onExecutorStop(project: Project, event: EventOf<'agent-stop'>, runId: string): Promise<Answer> {
   // An audit is long, and the round can be closed or the run abandoned at any point of it.
-  const whileOurs = (decide: (run: Run, round: Round) => Step) =>
+  const whileOurs = (decide: (run: Run, round: Round) => Decision) =>
     project.store.update(runId, (run) => {
       const round = runningRound(run);
       return round?.agent === event.agent ? decide(run, round) : NOTHING;
@@ -61,7 +54,7 @@ async function examine(
   event: EventOf<'agent-stop'>,
   run: Run,
   round: Round,
-): Promise<(now: Run) => Step> {
+): Promise<(now: Run) => Decision> {
   const { repo } = project;
   const began = Date.now();
   const claim = event.message;
@@ -88,7 +81,7 @@ async function examine(
     return (now) => concludeInvestigation(now, facts);
   }
 
-  const result = await audit(siteOf(project, run.id, event.transcript, round.turn.id), roundTerms(run, round));
+  const result = await audit(auditorOf(project, run.id, event.transcript, round.turn.id), roundRules(run, round));
   if (deservesRepair(run, result)) {
     const reason = sentBack(evidenceOf(result.failures, logsPath(project, run)), missingWaivers(result).length > 0);
     // The audit's time is not the executor's.

@@ -1,12 +1,12 @@
-import type { Answer } from '../../hosts/codex/answers.ts';
-import type { Project } from '../../run/project.ts';
+import type { Answer } from '../../hosts/answer.ts';
 import { recordFault } from '../../run/hook-log.ts';
+import type { Project } from '../../run/project.ts';
 import { messageOf } from '../../system/errors.ts';
 import { faultNotice } from '../notices.ts';
 
 /** A fault in the kit lets Codex go on, and is told to the user, to the model and to the log. */
 export function answerFault(project: Project | undefined, hook: string, error: unknown): Answer {
-  if (project) recordFault(project.repo.vault, hook, messageOf(error));
+  if (project) recordFault(project.repo.privateDir, hook, messageOf(error));
   const notice = faultNotice(messageOf(error));
   return { notice, context: notice };
 }

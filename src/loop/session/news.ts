@@ -1,16 +1,16 @@
 import { noteNews, passNews, reviewNews, verdictNews } from '../../../templates/manager.ts';
 import { rollbackNews } from '../../../templates/rollback.ts';
-import { type Answer, combine } from '../../hosts/codex/answers.ts';
-import { describeChanges, describeOutcome } from '../../run/render/describe.ts';
+import { type Answer, combine } from '../../hosts/answer.ts';
 import type { Project } from '../../run/project.ts';
+import { describeChanges, describeOutcome } from '../../run/render/describe.ts';
 import { type Audit, checksIn } from '../../run/results.ts';
 import { isUnfinished, type Note, type Round, type Run, roundList } from '../../run/state.ts';
 import { lines } from '../../system/text.ts';
 import { shortfallOf } from '../brief.ts';
+import { type Decision, NOTHING } from '../decide/decision.ts';
+import { missingWaivers } from '../decide/verdict.ts';
 import { NOTICE, verdictNotice } from '../notices.ts';
 import { logsPath } from './turn.ts';
-import { NOTHING, type Step } from '../decide/decision.ts';
-import { missingWaivers } from '../decide/verdict.ts';
 
 export const untoldNotes = (run: Run): Note[] => (isUnfinished(run) ? run.notes.filter(({ told }) => !told) : []);
 
@@ -65,7 +65,7 @@ export async function deliverNews(project: Project, session: string): Promise<An
   const isDue = (run: Run) => hasNews(run) && (run.turn === null || run.turn.session === session);
   const current = project.store.latest();
   if (!current || !isDue(current)) return {};
-  const deliver = (run: Run): Step =>
+  const deliver = (run: Run): Decision =>
     isDue(run) ? { events: [{ type: 'delivered' }], answer: newsOf(run, logsPath(project, run)) } : NOTHING;
   return (await project.store.update(current.id, deliver)).answer;
 }

@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { overflowNote } from '../../../templates/overflow.ts';
-import { type Answer, MAX_TEXT_BYTES } from '../../hosts/codex/answers.ts';
+import type { Answer } from '../../hosts/answer.ts';
+import { MAX_TEXT_BYTES } from '../../hosts/codex/answers.ts';
 import type { Project } from '../../run/project.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { clipBytes, lines, plain } from '../../system/text.ts';
@@ -12,7 +13,7 @@ export function withinLimit(project: Project, answer: Answer): Answer {
   const text = plain(lines(answer.context, answer.refuse));
   if (Buffer.byteLength(text) <= MAX_TEXT_BYTES) return answer;
   const id = project.store.latestId();
-  const folder = id === undefined ? project.repo.vault : project.store.logs(id);
+  const folder = id === undefined ? project.repo.privateDir : project.store.logs(id);
   const file = join(folder, `message-${createHash('sha256').update(text).digest('hex').slice(0, 12)}.txt`);
   mkdirSync(folder, { recursive: true });
   writeAtomic(file, `${text}\n`);

@@ -1,27 +1,27 @@
 import { REFUSAL } from '../../../templates/manager.ts';
 import { SITUATION } from '../../../templates/recap.ts';
-import { type Answer, combine } from '../../hosts/codex/answers.ts';
-import type { EventOf } from '../../hosts/codex/events.ts';
-import { turnIsUnderway } from '../../hosts/codex/transcript.ts';
 import { keep } from '../../git/checkpoints.ts';
 import { currentBranch } from '../../git/repository.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { carryOver, changesBetween, contestedPaths } from '../../git/trees.ts';
-import type { RunEvent } from '../../run/journal/events.ts';
+import { type Answer, combine } from '../../hosts/answer.ts';
+import type { EventOf } from '../../hosts/codex/events.ts';
+import { turnIsUnderway } from '../../hosts/codex/transcript.ts';
 import { changedKeys, type PolicyReading, policyDigest, readPolicy } from '../../run/input/policy.ts';
+import type { RunEvent } from '../../run/journal/events.ts';
 import type { Project } from '../../run/project.ts';
 import { rememberPrompt } from '../../run/prompts.ts';
+import { branchChange, pause } from '../../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
 import { clip, listSome } from '../../system/text.ts';
+import { type Decision, NOTHING } from '../decide/decision.ts';
 import { NOTICE, pauseNotice } from '../notices.ts';
 import { runnerMode } from './runner-mode.ts';
-import { unfinishedRun } from './turn.ts';
-import { NOTHING, pause, type Step } from '../decide/decision.ts';
 import { takeExit } from './stop.ts';
+import { unfinishedRun } from './turn.ts';
 import { drivenElsewhere } from './turn-end.ts';
-import { branchChange } from '../decide/verdict.ts';
 
-function both(first: Step, second: Step): Step {
+function both(first: Decision, second: Decision): Decision {
   return { events: [...first.events, ...second.events], answer: combine(first.answer, second.answer) };
 }
 
@@ -33,22 +33,22 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
   const steering = run?.turn?.id === event.turn || (event.transcript !== null && turnIsUnderway(event.transcript));
   const mode = runnerMode();
   const isUsers = mode === undefined || mode === 'task';
-  if (isUsers) rememberPrompt(repo.vault, event.session, { turn: event.turn, text: event.text }, reading);
+  if (isUsers) rememberPrompt(repo.privateDir, event.session, { turn: event.turn, text: event.text }, reading);
   if (run && drivenElsewhere(run, event.session) && runningRound(run)) return {};
   // An exit that a killed turn left behind does not speak for this one.
   if (!steering) takeExit(project);
   // Between two managers of one unattended run, the user has had no say.
   if (!run || mode === 'continue') return {};
 
-  const said: Step = isUsers ? { events: [{ type: 'said', text: event.text }], answer: {} } : NOTHING;
+  const said: Decision = isUsers ? { events: [{ type: 'said', text: event.text }], answer: {} } : NOTHING;
   const branch = await currentBranch(repo);
   const switched = branchChange(run, branch);
-  let step: Step;
+  let step: Decision;
   if (switched && run.pause?.cause !== 'branch') {
     const answer = { context: REFUSAL.paused(switched), notice: pauseNotice({ cause: 'branch', why: switched }) };
     step = { events: [pause('branch', switched)], answer };
   } else {
-    const resumed: Step = run.pause
+    const resumed: Decision = run.pause
       ? { events: [{ type: 'resumed', branch }], answer: { context: SITUATION.resumed } }
       : NOTHING;
     const adopted = switched !== undefined;
@@ -58,7 +58,7 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
       both,
     );
   }
-  const decide = (now: Run): Step => {
+  const decide = (now: Run): Decision => {
     if (!isUnfinished(now)) return NOTHING;
     return now.status === run.status && now.base.commit === run.base.commit ? both(step, said) : said;
   };
@@ -66,7 +66,7 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
 }
 
 /** `adopted`: the user was told of a change of branch and goes on, so the whole tree is theirs. */
-async function userChanges(project: Project, run: Run, adopted: boolean): Promise<Step> {
+async function userChanges(project: Project, run: Run, adopted: boolean): Promise<Decision> {
   const { repo } = project;
   const from = adopted ? run.base.tree : run.left?.tree;
   if (from === undefined) return NOTHING;
@@ -85,7 +85,7 @@ async function userChanges(project: Project, run: Run, adopted: boolean): Promis
   };
 }
 
-function policyChange(project: Project, run: Run, { policy, problem }: PolicyReading, adopted: boolean): Step {
+function policyChange(project: Project, run: Run, { policy, problem }: PolicyReading, adopted: boolean): Decision {
   if (!policy) return { events: [], answer: { notice: NOTICE.badPolicy(problem) } };
   const keys = changedKeys(run.policy, policy);
   if (keys.length === 0) return NOTHING;

@@ -1,11 +1,11 @@
 import { FALLBACK_LEAD, PROTOCOL } from '../../../templates/protocol.ts';
-import type { Answer } from '../../hosts/codex/answers.ts';
+import type { Answer } from '../../hosts/answer.ts';
 import { settingsOnDisk, whyHidden } from '../../hosts/codex/instructions.ts';
-import { LAYOUT } from '../../hosts/layout.ts';
 import type { Settings } from '../../hosts/codex/trust.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
 import { readInstructions } from '../../run/input/policy.ts';
-import type { Project } from '../../run/project.ts';
 import { findSection } from '../../run/input/section.ts';
+import type { Project } from '../../run/project.ts';
 import { InputError } from '../../system/errors.ts';
 
 /** The protocol and the reason, if Codex would not show it to the manager. */

@@ -19,7 +19,7 @@ export function runnerMode(): RunnerMode | undefined {
   return (['task', 'resume', 'continue'] as const).find((mode) => mode === process.env[RUNNER_VARIABLE]);
 }
 
-export const runnerFolder = (project: Project): string => join(project.repo.vault, 'runner');
+export const runnerFolder = (project: Project): string => join(project.repo.privateDir, 'runner');
 
 const markers = (project: Project): string => join(runnerFolder(project), 'hooks');
 

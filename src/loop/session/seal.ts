@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { REFUSAL } from '../../../templates/manager.ts';
 import { HALF_RESTORED } from '../../../templates/rollback.ts';
-import { type Answer, combine } from '../../hosts/codex/answers.ts';
-import type { EventOf } from '../../hosts/codex/events.ts';
-import { LAYOUT, ROLE } from '../../hosts/layout.ts';
-import { freshSpawn } from '../../hosts/codex/tools.ts';
 import { currentBranch } from '../../git/repository.ts';
+import { type Answer, combine } from '../../hosts/answer.ts';
+import type { EventOf } from '../../hosts/codex/events.ts';
+import { freshSpawn } from '../../hosts/codex/tools.ts';
+import { LAYOUT, ROLE } from '../../hosts/layout.ts';
+import { mayFinishRollback, setAside } from '../../recovery/set-aside.ts';
 import type { Contract } from '../../run/input/contract.ts';
 import type { Turn } from '../../run/journal/events.ts';
 import { collectNotes } from '../../run/notes.ts';
@@ -15,13 +16,12 @@ import { nextRoundNumber, type Run, runningRound, unsettledRound } from '../../r
 import { InputError } from '../../system/errors.ts';
 import { foldersWithin } from '../../system/search-path.ts';
 import { admit, omissions, openingProblem, pausedSpawn } from '../decide/admission.ts';
+import { type Decision, refusal } from '../decide/decision.ts';
 import { NOTICE, pathWarnings } from '../notices.ts';
 import { openRun, policyToPin } from '../opening.ts';
 import { prepareRound } from '../preparation.ts';
 import { runnerMode } from './runner-mode.ts';
-import { siteOf, turnOf, unfinishedRun } from './turn.ts';
-import { mayFinishRollback, setAside } from '../../recovery/set-aside.ts';
-import { refusal, type Step } from '../decide/decision.ts';
+import { auditorOf, turnOf, unfinishedRun } from './turn.ts';
 
 /** The manager spawns with a contract waiting: opens the run if need be, and seals the contract for one executor. */
 export async function sealContract(project: Project, event: EventOf<'spawn'>, contract: Contract): Promise<Answer> {
@@ -68,11 +68,11 @@ async function seal(
 ): Promise<Answer> {
   await collectNotes(project, run.id);
   const n = nextRoundNumber(run);
-  const site = siteOf(project, run.id, event.transcript, turn.id);
-  const { events, obstacle, byproducts, ...found } = await prepareRound(site, run, contract, turn);
+  const auditor = auditorOf(project, run.id, event.transcript, turn.id);
+  const { events, obstacle, byproducts, ...found } = await prepareRound(auditor, run, contract, turn);
   const { name, input } = freshSpawn(event.call, executorRole(project, run));
 
-  const { answer } = await project.store.update(run.id, (now): Step => {
+  const { answer } = await project.store.update(run.id, (now): Decision => {
     if (now.status !== 'open' || runningRound(now) || nextRoundNumber(now) !== n) return refusal(REFUSAL.overtaken);
     if (now.restoring || now.rollback?.saved.commit !== run.rollback?.saved.commit) return refusal(REFUSAL.overtaken);
     if (obstacle) return pausedSpawn(obstacle, ...events);

@@ -1,19 +1,19 @@
 import { evidenceOf, findingsOf, noteNews } from '../../../templates/manager.ts';
 import { recap, SITUATION } from '../../../templates/recap.ts';
 import { HALF_RESTORED } from '../../../templates/rollback.ts';
-import type { Answer } from '../../hosts/codex/answers.ts';
-import type { EventOf } from '../../hosts/codex/events.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { type Change, changesBetween } from '../../git/trees.ts';
-import { describeChanges } from '../../run/render/describe.ts';
+import type { Answer } from '../../hosts/answer.ts';
+import type { EventOf } from '../../hosts/codex/events.ts';
 import { readPolicy } from '../../run/input/policy.ts';
 import type { Project } from '../../run/project.ts';
+import { describeChanges } from '../../run/render/describe.ts';
+import { interruption } from '../../run/round-end.ts';
 import { type Run, runningRound, unsettledRound } from '../../run/state.ts';
 import { lines } from '../../system/text.ts';
 import { setbackOf } from '../brief.ts';
 import { NOTICE } from '../notices.ts';
 import { logsPath, unfinishedRun } from './turn.ts';
-import { interruption } from '../decide/verdict.ts';
 
 function latestSetback(run: Run, logs: string): string | undefined {
   const failures = run.finalAudit?.failures ?? [];

@@ -1,6 +1,6 @@
 import { NO_SPAWNS } from '../../../templates/executor.ts';
 import { REFUSAL } from '../../../templates/manager.ts';
-import type { Answer } from '../../hosts/codex/answers.ts';
+import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/codex/events.ts';
 import { latestTurn } from '../../hosts/codex/transcript.ts';
 import { type Contract, parseContract, parseExit } from '../../run/input/contract.ts';

@@ -1,22 +1,22 @@
-import { type Answer, combine } from '../../hosts/codex/answers.ts';
-import type { EventOf } from '../../hosts/codex/events.ts';
-import { latestTurn, turnHasEnded } from '../../hosts/codex/transcript.ts';
 import { keep } from '../../git/checkpoints.ts';
 import { currentBranch } from '../../git/repository.ts';
 import { sameApartFrom } from '../../git/trees.ts';
+import { type Answer, combine } from '../../hosts/answer.ts';
+import type { EventOf } from '../../hosts/codex/events.ts';
+import { latestTurn, turnHasEnded } from '../../hosts/codex/transcript.ts';
 import { parseExit } from '../../run/input/contract.ts';
 import type { Project } from '../../run/project.ts';
 import { forgetPrompts } from '../../run/prompts.ts';
 import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
 import { readNext, removeNext } from '../../run/state-folder.ts';
 import { InputError } from '../../system/errors.ts';
-import { approachGate, overtaken, passGate, type StopFacts } from '../decide/gate.ts';
-import { deliverNews, untoldNotes } from './news.ts';
-import { NOTICE } from '../notices.ts';
-import { runnerMode } from './runner-mode.ts';
-import { afterPendingStart, logsPath, siteOf, turnOf } from './turn.ts';
 import { NOTHING } from '../decide/decision.ts';
-import { carriedFlags, finalTerms } from '../decide/rules.ts';
+import { approachGate, overtaken, passGate, type StopFacts } from '../decide/gate.ts';
+import { carriedFlags, finalRules } from '../decide/rules.ts';
+import { NOTICE } from '../notices.ts';
+import { deliverNews, untoldNotes } from './news.ts';
+import { runnerMode } from './runner-mode.ts';
+import { afterPendingStart, auditorOf, logsPath, turnOf } from './turn.ts';
 import { endTurn } from './turn-end.ts';
 
 /** Reads the manager's `stop:` and removes it, so that it speaks for this turn only. */
@@ -74,7 +74,7 @@ async function gate(project: Project, event: EventOf<'stop'>, current: Run, exit
 
   const { run } = approach;
   const { audit } = await import('../../audit/audit.ts');
-  const result = await audit(siteOf(project, run.id, event.transcript, event.turn), finalTerms(run));
+  const result = await audit(auditorOf(project, run.id, event.transcript, event.turn), finalRules(run));
   const { tree } = result;
   const facts = {
     audit: { ...result, flags: [...carriedFlags(run), ...result.flags] },
@@ -91,7 +91,7 @@ async function gate(project: Project, event: EventOf<'stop'>, current: Run, exit
   );
   if (verdict.run.status === 'complete') {
     removeNext(project.cwd);
-    forgetPrompts(repo.vault, event.session);
+    forgetPrompts(repo.privateDir, event.session);
   }
   return verdict.answer;
 }

@@ -1,15 +1,15 @@
-import type { Answer } from '../../hosts/codex/answers.ts';
-import type { EventOf } from '../../hosts/codex/events.ts';
-import { turnHasEnded } from '../../hosts/codex/transcript.ts';
 import { keep } from '../../git/checkpoints.ts';
 import { currentBranch } from '../../git/repository.ts';
 import { snapshot } from '../../git/snapshot.ts';
+import type { Answer } from '../../hosts/answer.ts';
+import type { EventOf } from '../../hosts/codex/events.ts';
+import { turnHasEnded } from '../../hosts/codex/transcript.ts';
 import { policyDigest } from '../../run/input/policy.ts';
 import type { Project } from '../../run/project.ts';
+import { interruption } from '../../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
 import { isAlive } from '../../system/liveness.ts';
 import { unfinishedRun } from './turn.ts';
-import { interruption } from '../decide/verdict.ts';
 
 /** Whether a session other than this one is in the middle of a turn of the run. */
 export function drivenElsewhere({ turn }: Run, session: string): boolean {

@@ -1,6 +1,6 @@
 import { join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Site } from '../../audit/auditor.ts';
+import type { Auditor } from '../../audit/auditor.ts';
 import { hostProcess } from '../../hosts/codex/binary.ts';
 import type { Origin } from '../../hosts/codex/events.ts';
 import { sessionSandbox } from '../../hosts/codex/sandbox.ts';
@@ -18,7 +18,7 @@ export function turnOf(project: Project, { session, turn }: Origin): Turn {
 }
 
 /** Where a run's commands go: into the sandbox of the session that `transcript` belongs to. */
-export function siteOf(project: Project, runId: string, transcript: string | null, turn: string): Site {
+export function auditorOf(project: Project, runId: string, transcript: string | null, turn: string): Auditor {
   const sandbox = sessionSandbox(transcript, project.cwd, networkAllowed(project));
   return { project, sandbox, logs: project.store.logs(runId), turn };
 }

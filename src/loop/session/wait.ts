@@ -1,5 +1,5 @@
 import { stillRunning } from '../../../templates/manager.ts';
-import type { Answer } from '../../hosts/codex/answers.ts';
+import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/codex/events.ts';
 import { waitFor } from '../../hosts/codex/tools.ts';
 import type { Project } from '../../run/project.ts';

@@ -2,18 +2,18 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { earlyWarning } from '../../../templates/edits.ts';
 import { Comparison } from '../../audit/protection/comparison.ts';
-import type { Answer } from '../../hosts/codex/answers.ts';
-import type { ToolCall } from '../../hosts/codex/tool-events.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { changesBetween } from '../../git/trees.ts';
+import type { Answer } from '../../hosts/answer.ts';
+import type { ToolCall } from '../../hosts/codex/tool-events.ts';
 import type { Project } from '../../run/project.ts';
 import type { Round, Run } from '../../run/state.ts';
 import { ifPresent } from '../../system/files.ts';
 import { lines } from '../../system/text.ts';
+import { roundRules } from '../decide/rules.ts';
+import { auditorOf, logsPath } from '../session/turn.ts';
 import { adviceOn } from './edit-checks.ts';
 import { foreseenBreaches } from './edit-warnings.ts';
-import { logsPath, siteOf } from '../session/turn.ts';
-import { roundTerms } from '../decide/rules.ts';
 
 export type EditWatcher = (call: ToolCall, run: Run, round: Round) => Promise<Answer>;
 
@@ -43,15 +43,15 @@ export function editWatcher(project: Project): EditWatcher {
       });
 
     const files = new Comparison(repo, run.base.tree, tree, changes);
-    const breaches = (await foreseenBreaches(project, roundTerms(run, round), files, edited)).filter(
+    const breaches = (await foreseenBreaches(project, roundRules(run, round), files, edited)).filter(
       ({ path }) => !warned.has(path),
     );
 
     const checks = run.policy.checks.filter(({ on }) => on === 'edit');
     let advice: string[] = [];
     if (checks.length > 0 && edited.length > 0) {
-      const site = siteOf(project, run.id, call.transcript, round.turn.id);
-      advice = await adviceOn(site, checks, edited, logsPath(project, run), (round.deadline - Date.now()) / 1000);
+      const auditor = auditorOf(project, run.id, call.transcript, round.turn.id);
+      advice = await adviceOn(auditor, checks, edited, logsPath(project, run), (round.deadline - Date.now()) / 1000);
       since = Date.now();
     }
     for (const { path } of breaches) warned.add(path);

@@ -1,14 +1,14 @@
 import { rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { editAdvice, notPassed, outOfPatience } from '../../../templates/edits.ts';
+import type { Auditor } from '../../audit/auditor.ts';
 import { runCommand } from '../../audit/execute/command.ts';
 import { inBatches, PLACEHOLDER, withFiles } from '../../audit/execute/file-arguments.ts';
 import { within } from '../../audit/protection/comparison.ts';
 import { LINTERS } from '../../audit/protection/tools.ts';
-import type { Site } from '../../audit/auditor.ts';
-import { describeResult } from '../../run/render/describe.ts';
 import type { Check } from '../../run/input/policy.ts';
 import { repoPath } from '../../run/project.ts';
+import { describeResult } from '../../run/render/describe.ts';
 
 /** Codex gives up on the hook after 600 s, and the advice would be lost. */
 const MAX_SECONDS = 540;
@@ -23,13 +23,13 @@ function filesFor({ run }: Check, paths: string[]): string[] {
 
 /** Runs the checks on the edited files, and tells of those that do not pass. `logs` is the folder as a model finds it. */
 export async function adviceOn(
-  site: Site,
+  auditor: Auditor,
   checks: Check[],
   edited: string[],
   logs: string,
   seconds: number,
 ): Promise<string[]> {
-  const dir = repoPath(site.project.repo, site.project.root);
+  const dir = repoPath(auditor.project.repo, auditor.project.root);
   const paths = edited.filter((path) => within(dir, path)).map((path) => posix.relative(`/${dir}`, `/${path}`));
   const giveUp = Date.now() + Math.min(seconds, MAX_SECONDS) * 1000;
   const advice: string[] = [];
@@ -42,7 +42,7 @@ export async function adviceOn(
     for (const batch of check.run.includes(PLACEHOLDER) ? batches : batches.slice(0, 1)) {
       const timeout = Math.min(check.timeout, Math.floor((giveUp - Date.now()) / 1000));
       if (timeout < 1) return [...advice, outOfPatience(name)];
-      const result = await runCommand(site, {
+      const result = await runCommand(auditor, {
         kind: 'check',
         name,
         run: withFiles(check.run, batch).run,
@@ -50,7 +50,7 @@ export async function adviceOn(
         timeout,
         report,
       });
-      if (result.outcome === 'pass') rmSync(join(site.logs, result.log), { force: true });
+      if (result.outcome === 'pass') rmSync(join(auditor.logs, result.log), { force: true });
       else {
         advice.push(editAdvice(name, describeResult(result), result.excerpt, `${logs}/${result.log}`));
         break;

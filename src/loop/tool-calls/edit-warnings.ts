@@ -5,29 +5,29 @@ import type { Comparison } from '../../audit/protection/comparison.ts';
 import { kitChanges } from '../../audit/protection/installation.ts';
 import { newSkips } from '../../audit/protection/new-markers.ts';
 import { findBreaches } from '../../audit/protection/protection.ts';
-import type { Terms } from '../../audit/rules.ts';
+import type { AuditRules } from '../../audit/rules.ts';
 import type { Project } from '../../run/project.ts';
 
 /** What the audit would refuse if the round ended now, as far as that can be told with no command run. */
 export async function foreseenBreaches(
   project: Project,
-  terms: Terms,
+  rules: AuditRules,
   files: Comparison,
   edited: string[],
 ): Promise<Breach[]> {
   const { repo } = project;
   const installed = (await kitChanges(project, files)).filter(({ byInit }) => byInit).map(({ path }) => path);
-  const inScope = pathMatcher(repo, terms.dir, terms.scope);
+  const inScope = pathMatcher(repo, rules.dir, rules.scope);
   const outside = [...files.changed.keys()]
     .filter(
       (path) =>
-        terms.scope.length > 0 && !inScope(path) && !terms.byproducts.includes(path) && !installed.includes(path),
+        rules.scope.length > 0 && !inScope(path) && !rules.byproducts.includes(path) && !installed.includes(path),
     )
     .map((path) => ({ path, text: outsideScope(path), waivable: false }));
 
   // A waiver may give a test's name with its file or its group, or with `*` for a part of it.
   const isExcused = (title: string) =>
-    terms.waivers.some(
+    rules.waivers.some(
       ({ subject }) =>
         subject.includes(title) || (subject.includes('*') && subject.split('*').every((part) => title.includes(part))),
     );
@@ -37,6 +37,6 @@ export async function foreseenBreaches(
     if (titles.length > 0) skips.push({ path, text: newSkip(path, titles), waivable: true });
   }
   // Last, since it adds ignored files to the comparison, and the scope does not count those.
-  const { breaches } = await findBreaches(project, terms, files);
-  return applyWaivers(repo, terms, [...breaches, ...outside, ...skips]).standing;
+  const { breaches } = await findBreaches(project, rules, files);
+  return applyWaivers(repo, rules, [...breaches, ...outside, ...skips]).unwaived;
 }

@@ -1,13 +1,14 @@
-import { type Answer, combine, formatAnswer } from '../../hosts/codex/answers.ts';
+import { type Answer, combine } from '../../hosts/answer.ts';
+import { formatAnswer } from '../../hosts/codex/answers.ts';
 import type { HookAnswerer } from '../../hosts/codex/resident-server.ts';
 import { parseToolEvent, type ToolEvent } from '../../hosts/codex/tool-events.ts';
 import { ledgerHandler } from '../../ledger/ledger.ts';
 import { findProject, type Project } from '../../run/project.ts';
 import { messageOf } from '../../system/errors.ts';
 import { Recent } from '../../system/recent.ts';
-import { departure } from './idle-exit.ts';
 import { answerFault } from '../session/fault.ts';
 import { withinLimit } from '../session/overflow.ts';
+import { exitWhenIdle } from './idle-exit.ts';
 import { residentHandler } from './resident.ts';
 
 type Handler = (event: ToolEvent) => Answer | Promise<Answer>;
@@ -34,7 +35,7 @@ export function toolHooks(cwd: string, leave = () => {}): HookAnswerer {
   const open = async (): Promise<Handler> => {
     project = await findProject(cwd);
     const [loop, ledger] = [residentHandler(project), ledgerHandler(project)];
-    const heard = departure(project, leave);
+    const heard = exitWhenIdle(project, leave);
     return async (event) => {
       heard(event);
       const ask = (handler: Handler) => safely(event.hook, () => handler(event));

@@ -9,7 +9,7 @@ const LOOK_MS = 250;
  * Calls `leave` once the only thread that a server has heard from is a subagent that has ended and may take no
  * follow-up. Otherwise Codex ends that server at a later spawn, and holds the spawn up for two seconds.
  */
-export function departure(project: Project, leave: () => void): (event: Origin) => void {
+export function exitWhenIdle(project: Project, leave: () => void): (event: Origin) => void {
   let first: Origin | undefined;
   let looking: NodeJS.Timeout | undefined;
   return (event) => {

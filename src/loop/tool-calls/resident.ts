@@ -1,12 +1,12 @@
-import { type Answer, combine } from '../../hosts/codex/answers.ts';
+import { type Answer, combine } from '../../hosts/answer.ts';
 import type { ToolCall, ToolEvent } from '../../hosts/codex/tool-events.ts';
 import type { Project } from '../../run/project.ts';
 import { type Run, runningRound } from '../../run/state.ts';
-import type { EditWatcher } from './after-edit.ts';
 import { briefOf } from '../brief.ts';
+import { deliverNews, hasNews } from '../session/news.ts';
+import type { EditWatcher } from './after-edit.ts';
 import { objectionTo } from './guards.ts';
 import { mayEdit } from './may-edit.ts';
-import { deliverNews, hasNews } from '../session/news.ts';
 
 /** Answers the events that come with every tool call. It lives as long as its thread. */
 export function residentHandler(project: Project): (event: ToolEvent) => Promise<Answer> {

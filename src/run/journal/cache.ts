@@ -1,11 +1,11 @@
 import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent, stampOf, writeAtomic } from '../../system/files.ts';
-import type { Entry } from './events.ts';
-import { fold, IllegalEvent } from './fold.ts';
-import { damage, type Position, readJournal } from './file.ts';
 import { renderEntry } from '../render/verified.ts';
 import type { Run } from '../state.ts';
+import type { Entry } from './events.ts';
+import { damage, type Position, readJournal } from './file.ts';
+import { fold, IllegalEvent } from './fold.ts';
 
 // Beside a journal lie its folded state and its rendered `verified.md`, so that a hook need not read all of it.
 

@@ -97,7 +97,7 @@ export interface Left {
 }
 
 /** All that a run holds to be verified. A rollback puts an earlier standing in its place. */
-export interface Standing {
+export interface VerifiedState {
   base: Base;
   /** `done`, and the `accept` of rounds that passed. */
   criteria: Criterion[];
@@ -139,7 +139,7 @@ export interface RolledBack {
   /** Rounds that stop counting, and rounds that count again. */
   dropped: number[];
   regained: number[];
-  standing?: Standing;
+  standing?: VerifiedState;
 }
 
 export interface Restored {

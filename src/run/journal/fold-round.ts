@@ -1,9 +1,9 @@
 // What the start and the end of a round do to the run's state.
 import { acceptCriteria, followedBy, newDoneCriteria } from '../criteria.ts';
-import type { Ended, Entry } from './events.ts';
-import { KEPT, need, retirementFlag, running, union, withFlags, withoutRetired } from './fold-parts.ts';
 import { type Audit, checksIn, hasPassed } from '../results.ts';
 import { nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from '../state.ts';
+import type { Ended, Entry } from './events.ts';
+import { KEPT, need, retirementFlag, running, union, withFlags, withoutRetired } from './fold-parts.ts';
 
 export function startRound(
   run: Run,

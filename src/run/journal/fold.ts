@@ -1,8 +1,8 @@
+import { checksIn, hasPassed, type TestChange } from '../results.ts';
+import { afterRollback, type Counts, isUnfinished, type Round, type Run, runningRound } from '../state.ts';
 import type { Entry, Opened, Restored, RolledBack, Turn } from './events.ts';
 import { IllegalEvent, KEPT, need, retirementFlag, running, union, withFlags, withoutRetired } from './fold-parts.ts';
 import { endRound, startRound } from './fold-round.ts';
-import { checksIn, hasPassed, type TestChange } from '../results.ts';
-import { afterRollback, type Counts, isUnfinished, type Round, type Run, runningRound } from '../state.ts';
 
 export { IllegalEvent };
 

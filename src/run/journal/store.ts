@@ -2,12 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLock } from '../../system/lock.ts';
-import type { Entry, Opened, RunEvent } from './events.ts';
-import { fold } from './fold.ts';
-import { type Folded, isCurrent, loadFolded, memoryOf, replay, saveFolded, type Visit, versionOf } from './cache.ts';
-import { appendJournal, createJournal } from './file.ts';
 import { renderEntry } from '../render/verified.ts';
 import { afterRollback, isUnfinished, type Round, type Run } from '../state.ts';
+import { type Folded, isCurrent, loadFolded, memoryOf, replay, saveFolded, type Visit, versionOf } from './cache.ts';
+import type { Entry, Opened, RunEvent } from './events.ts';
+import { appendJournal, createJournal } from './file.ts';
+import { fold } from './fold.ts';
 
 /** The events that a decision records, and whatever else it has to tell its caller. */
 export interface Decision {
@@ -28,8 +28,8 @@ export class RunStore {
   private readonly root: string;
   private recent: Folded | undefined;
 
-  constructor(private readonly vault: string) {
-    this.root = join(vault, 'runs');
+  constructor(private readonly privateDir: string) {
+    this.root = join(privateDir, 'runs');
   }
 
   folder(id: string): string {
@@ -144,7 +144,7 @@ export class RunStore {
   }
 
   locked<T>(work: () => T | Promise<T>): Promise<T> {
-    return withLock(join(this.vault, 'journal'), async () => {
+    return withLock(join(this.privateDir, 'journal'), async () => {
       const result = await work();
       // A finished run gets no more events, so after an upgrade nothing else would save its state again.
       const { recent } = this;

@@ -1,10 +1,10 @@
 import { capitalised, clip, indent, lines } from '../../system/text.ts';
-import { describeChanges, describeOutcome, describeResult, isAllGreen, labelOf } from './describe.ts';
 import type { Entry, Move, Review, RolledBack } from '../journal/events.ts';
 import { retirementFlag } from '../journal/fold-parts.ts';
-import { code, fenced, inline } from './markdown.ts';
 import { type Audit, type Criterion, hasPassed } from '../results.ts';
 import { type Round, type Run, roundList } from '../state.ts';
+import { describeChanges, describeOutcome, describeResult, isAllGreen, labelOf } from './describe.ts';
+import { code, fenced, inline } from './markdown.ts';
 
 const MAX_CLAIM = 500;
 

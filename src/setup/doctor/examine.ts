@@ -1,12 +1,12 @@
 import { listSome } from '../../system/text.ts';
 import { viewOf } from '../commit.ts';
 import { findInstallation, otherInstallations } from '../place.ts';
+import { standingFindings } from './codex.ts';
 import { configFinding, policyFinding, rolesFinding, scriptsFinding } from './files.ts';
 import { attempt, type Finding, fail, isFailure, RUN_INIT } from './finding.ts';
 import { faultsFinding, journalFindings, pulseFinding } from './history.ts';
 import { modelFindings } from './models.ts';
 import { codexFinding, gitFinding, nodeFinding, pathFindings } from './programs.ts';
-import { standingFindings } from './codex.ts';
 import { trial, type Watcher } from './trial.ts';
 
 /** Examines everything that the loop needs in `cwd`, and tells `watcher` each finding as it is made. */

@@ -1,14 +1,14 @@
 // What the hooks have left behind.
 import { readFileSync, statSync } from 'node:fs';
+import { type Fault, faultFile, lastHookFile } from '../../run/hook-log.ts';
 import type { Project } from '../../run/project.ts';
-import { type Fault, faultFile, pulseFile } from '../../run/hook-log.ts';
 import { messageOf } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { clip, count, oneLine } from '../../system/text.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 
 export function pulseFinding({ repo }: Project): Finding {
-  const file = pulseFile(repo.vault);
+  const file = lastHookFile(repo.privateDir);
   const at = ifPresent(() => statSync(file).mtime);
   if (!at) return ok('pulse', 'No hook has fired here yet. One does with your first message in Codex.');
   return ok('pulse', `A hook last fired at ${at.toISOString().replace(/\.\d+/, '')} (${readFileSync(file, 'utf8')}).`);
@@ -24,7 +24,7 @@ function parseFault(line: string): Fault[] {
 }
 
 export function faultsFinding({ repo }: Project): Finding {
-  const file = faultFile(repo.vault);
+  const file = faultFile(repo.privateDir);
   const faults = (ifPresent(() => readFileSync(file, 'utf8')) ?? '').split('\n').flatMap(parseFault);
   const last = faults.at(-1);
   if (!last) return ok('faults', 'No hook has logged a fault.');

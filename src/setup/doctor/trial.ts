@@ -1,9 +1,9 @@
 // Runs the policy's checks as an audit would, before any work depends on them.
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Auditor } from '../../audit/auditor.ts';
 import { runCommand } from '../../audit/execute/command.ts';
 import { checkCommands } from '../../audit/execute/commands.ts';
-import type { Site } from '../../audit/auditor.ts';
 import { loadTests } from '../../audit/test-list.ts';
 import { workspaceSandbox } from '../../hosts/codex/sandbox.ts';
 import { readPolicy } from '../../run/input/policy.ts';
@@ -27,26 +27,30 @@ export interface TrialOptions {
   improve?(tried: Tried, again: (run: string) => Promise<Tried>): Promise<Tried>;
 }
 
-export function trialSite(project: Project): Site {
+export function trialSite(project: Project): Auditor {
   const sandbox = workspaceSandbox(project.root, networkAllowed(project));
-  return { project, sandbox, logs: join(project.repo.vault, 'doctor'), turn: null };
+  return { project, sandbox, logs: join(project.repo.privateDir, 'doctor'), turn: null };
 }
 
-export async function tryCommand(site: Site, command: Command, deadline = Number.POSITIVE_INFINITY): Promise<Tried> {
+export async function tryCommand(
+  auditor: Auditor,
+  command: Command,
+  deadline = Number.POSITIVE_INFINITY,
+): Promise<Tried> {
   const timeout = Math.min(command.timeout, Math.max(1, Math.ceil((deadline - Date.now()) / 1000)));
-  const result = await runCommand(site, { ...command, timeout });
-  const log = join(site.logs, result.log);
+  const result = await runCommand(auditor, { ...command, timeout });
+  const log = join(auditor.logs, result.log);
   return {
     result,
-    tests: loadTests(site.logs, result),
+    tests: loadTests(auditor.logs, result),
     output: ifPresent(() => readFileSync(log, 'utf8')) ?? '',
     log,
     cutShort: result.outcome === 'timeout' && timeout < command.timeout,
   };
 }
 
-async function sandboxFinding(site: Site): Promise<Finding> {
-  const probe = await runCommand(site, { kind: 'check', name: 'sandbox', run: 'exit 0', dir: '', timeout: 60 });
+async function sandboxFinding(auditor: Auditor): Promise<Finding> {
+  const probe = await runCommand(auditor, { kind: 'check', name: 'sandbox', run: 'exit 0', dir: '', timeout: 60 });
   if (probe.outcome === 'pass') return ok('sandbox', "Codex's sandbox starts.");
   const text = `Codex's sandbox does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`;
   return fail(
@@ -63,16 +67,16 @@ export async function trial(
   watcher: Watcher,
   { deadline, improve }: TrialOptions = {},
 ): Promise<Tried[]> {
-  const site = trialSite(project);
-  rmSync(site.logs, { recursive: true, force: true });
-  const sandbox = await sandboxFinding(site);
+  const auditor = trialSite(project);
+  rmSync(auditor.logs, { recursive: true, force: true });
+  const sandbox = await sandboxFinding(auditor);
   watcher.found(sandbox);
   const { policy } = readPolicy(project.root);
   const all: Tried[] = [];
   for (const command of checks && policy && sandbox.status === 'ok' ? checkCommands(project, policy) : []) {
     const attempt = (run: string) => {
       watcher.starting(`Running \`${clip(oneLine(run), 100)}\` in the sandbox`);
-      return tryCommand(site, { ...command, run }, deadline);
+      return tryCommand(auditor, { ...command, run }, deadline);
     };
     const first = await attempt(command.run);
     const tried = (await improve?.(first, attempt)) ?? first;

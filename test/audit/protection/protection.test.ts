@@ -6,7 +6,7 @@ import { snapshot } from '../../../src/git/snapshot.ts';
 import { changesBetween } from '../../../src/git/trees.ts';
 import { findProject } from '../../../src/run/project.ts';
 import { Fixture } from '../../support/fixture.ts';
-import { instructions, judge, manifest, termsFor } from '../../support/protection.ts';
+import { instructions, judge, manifest, rulesFor } from '../../support/protection.ts';
 
 const section = (protocol, policy = {}) =>
   `Ours.\n<!-- lh-codex-kit:begin -->\n${protocol}\n${instructions(policy)}<!-- lh-codex-kit:end -->\n`;
@@ -100,7 +100,7 @@ describe('in a repository', () => {
     const prepared = async () => {
       const { tree } = await snapshot(project.repo, base);
       const changes = await changesBetween(project.repo, base, tree);
-      return () => judgeProtection({ project }, termsFor(setting, base), tree, changes);
+      return () => judgeProtection({ project }, rulesFor(setting, base), tree, changes);
     };
     return { fixture, project, prepared, verdict: async () => (await prepared())() };
   }

@@ -1,8 +1,8 @@
 // One small shop in each language and runner. Shipping is free from 5000, and each project has a test that says so.
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Files, PACKAGE_ROOT } from '../fixture.ts';
 import { Bench, has, policyFile, type RoundOptions } from '../bench.ts';
+import { type Files, PACKAGE_ROOT } from '../fixture.ts';
 
 export const manifest = (test: string, more: object = {}): string =>
   `${JSON.stringify({ name: 'shop', version: '1.0.0', scripts: { test }, ...more }, null, 2)}\n`;

@@ -1,9 +1,10 @@
 // A whole run as data: a project, and what each round's executor does to it. It is played through the real Codex.
+
+import { has } from '../bench.ts';
 import type { Files } from '../fixture.ts';
 import type { Reply } from '../model.ts';
 import { finish, next, say, shell, spawn, wait, write } from '../replies.ts';
 import { type Edits, PROJECTS, type Project, type ProjectName } from '../rounds/projects.ts';
-import { has } from '../bench.ts';
 import { tiny } from '../tiny.ts';
 
 export interface Round {
