@@ -3,6 +3,9 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { compileProbes } from './probes.mjs';
+
+await compileProbes();
 
 /** Changes with any file in the folder, and with any of the others. */
 function digest(folder, ...others) {

@@ -1,30 +1,30 @@
 import type { Repository } from '../git/repository.ts';
 import { type Change, changesBetween, patchBetween } from '../git/trees.ts';
 import { type Versions, versionsBetween } from '../git/versions.ts';
+import { isOfKind } from '../toolchains/files.ts';
 import { editsInlineTests } from './earlier/rust.ts';
 
 const TEST_FOLDER =
   /(^|\/)(tests?|specs?|e2e|__tests__|__mocks__|__snapshots__|snapshots|testdata|fixtures|__fixtures__)\//;
-const TEST_NAME =
-  /(^|[/._-])(tests?|spec|test-d|conftest|setupTests)\.\w+$|(^|\/)test[_-][^/]*\.(py|[cm]?[jt]sx?|sh|rs)$|\.(snap|snapshot|golden|bats)$/;
+const TEST_NAME = /(^|[/._-])(tests?|spec)\.\w+$|(^|\/)test[_-][^/]*\.sh$|\.(snap|snapshot|golden|bats)$/;
 const SETTINGS = /\.(json|ya?ml|toml|txt|ini|cfg|md)$/;
 const PROSE = /(^|\/)README[^/]*$|^(docs?|specs?)\/.*\.md$/;
 const CODE = /\.([cm]?[jt]sx?|py|go|rs)$/;
-const SOURCE =
-  /\.([cm]?[jt]sx?|vue|svelte|py|pyx|go|rs|c|h|cc|cpp|hpp|java|kt|scala|cs|fs|rb|php|swift|ex|erl|hs|lua|pl|sh|dart|zig)$/;
-const SET_UP =
-  /(^|\/)(\.[^/]*(\/|$)|[^/]*[.-](config|lock)(\.[^/]*)?$|(package|[tj]sconfig[^/]*)\.json$|(setup\.(py|cfg)|(pyproject|Cargo)\.toml|go\.(mod|sum|work)|(GNUm|[Mm])akefile)$)/;
+/** A language needs no toolchain for its files to count as code. */
+const SOURCE = /\.(c|h|cc|cpp|hpp|java|kt|scala|cs|fs|rb|php|swift|ex|erl|hs|lua|pl|sh|dart|zig)$/;
+const SET_UP = /(^|\/)(\.[^/]*(\/|$)|[^/]*[.-](config|lock)(\.[^/]*)?$)/;
 const TESTS_IN_SOURCE = /import\.meta\.vitest|>>> /;
 
 /** Tests, and what they lean on: helpers, fixtures and snapshots. */
 export const isTestFile = (path: string): boolean =>
-  (TEST_FOLDER.test(path) && !PROSE.test(path)) || (TEST_NAME.test(path) && !SETTINGS.test(path));
+  (TEST_FOLDER.test(path) && !PROSE.test(path)) ||
+  ((TEST_NAME.test(path) || isOfKind('test', path)) && !SETTINGS.test(path));
 
 /** Manifests, lock files, the settings of tools, and dot files. */
-export const isSetUp = (path: string): boolean => SET_UP.test(path);
+export const isSetUp = (path: string): boolean => SET_UP.test(path) || isOfKind('setUp', path);
 
 /** Code, as against data, prose and settings. */
-export const isSource = (path: string): boolean => SOURCE.test(path) && !isSetUp(path);
+export const isSource = (path: string): boolean => (SOURCE.test(path) || isOfKind('source', path)) && !isSetUp(path);
 
 export const mayHoldTests = (path: string): boolean => isTestFile(path) || path.endsWith('.rs');
 

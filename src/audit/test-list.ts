@@ -2,17 +2,10 @@ import { join } from 'node:path';
 import type { CommandResult, TestTally } from '../run/results.ts';
 import { writeAtomic } from '../system/files.ts';
 import { clip, listSome } from '../system/text.ts';
+import type { TestCase } from '../toolchains/formats/report.ts';
 import { readRecord } from './execute/records.ts';
 
-export interface TestCase {
-  /** From the repository's root where the runner names a file; otherwise a package, a target or a class. */
-  file: string;
-  /** Empty for the file as a whole. */
-  name: string;
-  /** `broken` is a failure that is no test's own: a file that does not load, a hook, a build. */
-  status: 'passed' | 'failed' | 'skipped' | 'broken';
-  message?: string;
-}
+export type { TestCase };
 
 export const isFailing = ({ status }: TestCase): boolean => status === 'failed' || status === 'broken';
 

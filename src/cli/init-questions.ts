@@ -1,6 +1,5 @@
 // What `init` asks on a terminal.
 import * as clack from '@clack/prompts';
-import type { FoundCheck } from '../audit/detect.ts';
 import { SERVER } from '../hosts/codex/entries.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { type Project, repoPath } from '../run/project.ts';
@@ -11,6 +10,7 @@ import { configIn } from '../setup/place.ts';
 import { EFFORTS, MODEL_NAME, type RoleSettings } from '../setup/role-file.ts';
 import { InputError } from '../system/errors.ts';
 import { lines, listSome, oneLine } from '../system/text.ts';
+import type { FoundCheck } from '../toolchains/detect.ts';
 
 async function answer<T>(question: Promise<T>): Promise<Exclude<T, symbol>> {
   const value = await question;

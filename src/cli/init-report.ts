@@ -1,6 +1,5 @@
 // What `init` says when it is done.
 import { relative } from 'node:path';
-import type { FoundCheck } from '../audit/detect.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { policyOf } from '../run/input/policy.ts';
 import { findSection } from '../run/input/section.ts';
@@ -9,6 +8,7 @@ import { type Finding, isFailure, warn } from '../setup/doctor/finding.ts';
 import { protocolState } from '../setup/instructions-file.ts';
 import { isIgnored } from '../setup/place.ts';
 import { clip, lines, oneLine } from '../system/text.ts';
+import type { FoundCheck } from '../toolchains/detect.ts';
 import { paint } from './terminal.ts';
 
 /** The checks in `markdown`, with where each was found. */

@@ -1,7 +1,6 @@
 import * as clack from '@clack/prompts';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { detectChecks, type FoundCheck } from '../audit/detect.ts';
 import { projectTrust } from '../hosts/codex/trust.ts';
 import { requireCodex } from '../hosts/codex/version.ts';
 import { LAYOUT } from '../hosts/layout.ts';
@@ -18,6 +17,7 @@ import { placeFor, requireWorkablePlace, trustFolders } from '../setup/place.ts'
 import { DEFAULT, EFFORTS, MODEL_NAME, ROLE_NAMES, type RoleName } from '../setup/role-file.ts';
 import { messageOf } from '../system/errors.ts';
 import { indent, lines, oneLine } from '../system/text.ts';
+import { detectChecks, type FoundCheck } from '../toolchains/detect.ts';
 import { DIST } from './dist.ts';
 import { askChecks, askFolder, askRoles, askTrust, trustAlsoEnables } from './init-questions.ts';
 import { checksReport, fileNotes, nextStep } from './init-report.ts';

@@ -1,8 +1,8 @@
 // Other ways to start the same runner, for a check that `init` found and that does not work as it stands.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { onPath } from '../audit/probes/install.ts';
 import { hasRun } from '../audit/test-list.ts';
+import { onPath } from '../system/search-path.ts';
 import { type Tried, unloaded } from './doctor/check-finding.ts';
 
 /** `python -m` puts the project on Python's path, and a folder keeps examples and vendored tests out. */

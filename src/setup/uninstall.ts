@@ -2,7 +2,6 @@
 import { lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { simpleGit } from 'simple-git';
-import { detectChecks } from '../audit/detect.ts';
 import { withAppServer } from '../hosts/codex/app-server.ts';
 import { editUserConfig, readView } from '../hosts/codex/trust.ts';
 import { LAYOUT } from '../hosts/layout.ts';
@@ -10,6 +9,7 @@ import { findSection } from '../run/input/section.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
+import { detectChecks } from '../toolchains/detect.ts';
 import { applyChanges, type Change, differs, look } from './changes.ts';
 import { distrust } from './commit.ts';
 import { parseConfig, withoutEntries } from './config-file.ts';

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, delimiter, isAbsolute } from 'node:path';
+import { basename, delimiter, isAbsolute, join } from 'node:path';
 import { resolvesWithin } from './paths.ts';
 
 /** The folders of a PATH that are below `root`, lead there through a link, or depend on the working folder. */
@@ -15,3 +15,6 @@ export function foldersWithin(root: string, path = ''): string[] {
 export function shellFoldersWithin(root: string, { PATH, npm_command }: NodeJS.ProcessEnv): string[] {
   return foldersWithin(root, PATH).filter((dir) => npm_command === undefined || basename(dir) !== '.bin');
 }
+
+export const onPath = (program: string): boolean =>
+  (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { detectChecks } from '../../src/audit/detect.ts';
+import { detectChecks } from '../../src/toolchains/detect.ts';
 import { scratch } from '../support/scratch.ts';
 
 function detected(files, below = '') {

@@ -1,9 +1,9 @@
 // The samples are what the real tools printed for small sources, with code frames shortened. tsc and Biome run here.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { type Diagnostics, readDiagnostics } from '../../src/audit/diagnostics/read.ts';
 import { newDiagnostics } from '../../src/audit/judge/diagnostics.ts';
 import type { Change } from '../../src/git/trees.ts';
+import { type Diagnostics, readDiagnostics } from '../../src/toolchains/diagnostics/read.ts';
 import { Fixture } from '../support/fixture.ts';
 
 const read = (output: string, dir = '.') => readDiagnostics(output, '/r', dir) as Diagnostics;

@@ -3,9 +3,9 @@ import { isAbsolute, relative, sep } from 'node:path';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { insideFolder, readRange } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
+import type { Report } from '../../toolchains/formats/report.ts';
+import { TOOLCHAINS } from '../../toolchains/list.ts';
 import { messageLines } from '../judge/evidence.ts';
-import { PYTEST_REPORT } from '../probes/install.ts';
-import type { Report } from '../reports/report.ts';
 import { hasRun, isFailing, type TestCase } from '../test-list.ts';
 
 /** The file that $LH_REPORT names. */
@@ -17,8 +17,6 @@ const END = '{"end":true}\n';
 const MAX_BYTES = 32 * 1024 * 1024;
 const MAX_MESSAGES = 500;
 const STATUSES = ['passed', 'failed', 'skipped', 'broken'];
-const PLAIN_PYTEST =
-  /^(\w+=\S* +)*(python[\d.]* -m )?pytest( |$)(?!(.* )?(--junit|--version|--help|--co\b|--collect|--fixtures|--markers|-[hV]\b))/;
 
 /** The folder's reports; null for one that is a link, a FIFO or too large. Sandboxed code wrote them, and we are not confined. */
 function readReports(folder: string): Map<string, string | null> {
@@ -35,7 +33,7 @@ function readReports(folder: string): Map<string, string | null> {
       fs.closeSync(fd);
     }
   };
-  const wanted = (name: string) => name.endsWith('.jsonl') || [OWN_REPORT, PYTEST_REPORT, WRITABLE].includes(name);
+  const wanted = (name: string) => /\.(jsonl|xml|tap)$/.test(name) || [OWN_REPORT, WRITABLE].includes(name);
   try {
     const names = () => fs.readdirSync('.').filter(wanted).sort();
     return insideFolder(folder, () => new Map(names().map((name) => [name, read(name)])));
@@ -63,8 +61,8 @@ async function parse(format: 'junit' | 'tap', text: string | null): Promise<Repo
   try {
     if (text === null) return { tests: [], whole: false };
     return format === 'junit'
-      ? (await import('../reports/junit.ts')).parseJunit(text)
-      : (await import('../reports/tap.ts')).parseTap(text);
+      ? (await import('../../toolchains/formats/junit.ts')).parseJunit(text)
+      : (await import('../../toolchains/formats/tap.ts')).parseTap(text);
   } catch {
     // The XML parser refuses some input by throwing, such as nesting without end.
     return { tests: [], whole: false };
@@ -76,8 +74,9 @@ async function reportsOf(files: Map<string, string | null>, { report }: Command,
   if (own !== undefined) return [await parse(report ?? (own?.trimStart().startsWith('<') ? 'junit' : 'tap'), own)];
   if (report) return report === 'tap' && /^(1\.\.\d|(not )?ok\b)/m.test(output) ? [await parse('tap', output)] : [];
   const probed = [...files].filter(([name]) => name.endsWith('.jsonl')).map(([, text]) => parseLines(text));
-  const fallback = files.get(PYTEST_REPORT);
-  return fallback === undefined ? probed : [...probed, await parse('junit', fallback)];
+  const written = [...files].filter(([name]) => /\.(xml|tap)$/.test(name));
+  const parsed = written.map(([name, text]) => parse(name.endsWith('.xml') ? 'junit' : 'tap', text));
+  return [...probed, ...(await Promise.all(parsed))];
 }
 
 /** How far a probe got. `waiting`: the runner never loaded it. */
@@ -105,7 +104,8 @@ export async function collect(folder: string, command: Command, root: string, ou
   const files = readReports(folder);
   const reports = await reportsOf(files, command, output);
   if (reports.length === 0) {
-    return command.report || (files.has(WRITABLE) && PLAIN_PYTEST.test(command.run)) ? { gap: 'no-report' } : {};
+    const isDue = TOOLCHAINS.some(({ probe }) => probe?.alwaysReports?.test(command.run));
+    return command.report || (files.has(WRITABLE) && isDue) ? { gap: 'no-report' } : {};
   }
   let messages = 0;
   const tests = reports

@@ -4,37 +4,29 @@ import { join } from 'node:path';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { type ShellScript, shellArgv } from '../../system/shell.ts';
 import { supervise } from '../../system/supervised.ts';
+import { TOOLCHAINS } from '../../toolchains/list.ts';
+import { probeEnv, reportingEnv } from '../../toolchains/probes/install.ts';
 import type { Auditor } from '../auditor.ts';
 import { outputEvidence, testEvidence } from '../judge/evidence.ts';
-import { probeFault } from '../probes/fault.ts';
-import { probeEnv, reportingEnv, unprobedEnv } from '../probes/install.ts';
 import { isFailing, saveTests, tally } from '../test-list.ts';
 import { withCache } from './cache.ts';
 import { type Collected, collect, OWN_REPORT, WRITABLE } from './collect.ts';
 import { withErrors } from './errors.ts';
 import { openLog } from './log.ts';
 import { addedPackages } from './packages.ts';
+import { probeFault } from './probe-fault.ts';
 import { removeTemporary, temporaryFolder } from './temporary.ts';
 
 const ENV = {
-  // Otherwise jest and vitest write missing snapshots and pass.
+  // Otherwise some runners write missing snapshots and pass.
   CI: '1',
   NO_COLOR: '1',
-  CARGO_TERM_COLOR: 'never',
-  // Otherwise `npx` of a missing package hangs.
-  npm_config_offline: 'true',
-  PYTHONDONTWRITEBYTECODE: '1',
-  // A task runner's cache would answer without running a test.
-  TURBO_FORCE: 'true',
-  NX_SKIP_NX_CACHE: 'true',
 };
 
 /** A copy of the repository to run in, in place of the working tree. */
 export interface Elsewhere {
   root: string;
   env: Record<string, string>;
-  /** Folders that Python searches first. */
-  pythonPath: string[];
 }
 
 /**
@@ -42,7 +34,7 @@ export interface Elsewhere {
  * fail, it is run again without them.
  */
 export async function runCommand(auditor: Auditor, command: Command, elsewhere?: Elsewhere): Promise<CommandResult> {
-  const probes = probeEnv(auditor.project.repo.privateDir, elsewhere?.pythonPath);
+  const probes = probeEnv(auditor.project.repo.privateDir, { ...process.env, ...elsewhere?.env });
   const { result, fault } = await runOnce(auditor, command, elsewhere, probes);
   if (!fault) return result;
   return { ...(await runOnce(auditor, command, elsewhere)).result, unprobed: fault };
@@ -63,22 +55,18 @@ async function runOnce(
   const reports = temporaryFolder(repo.privateDir, 'reports');
   try {
     const { output, stderr, ...ending } = await withCache(repo.privateDir, 'cache', (cache) => {
-      const places = {
-        GOCACHE: join(cache, 'go'),
-        UV_CACHE_DIR: join(cache, 'uv'),
-        LH_PROBE_CACHE: cache,
-        LH_REPORT: join(reports, OWN_REPORT),
-      };
       return execute(auditor, command.timeout, log, {
         command: command.run,
         prelude: addedPackages(repo.privateDir),
         cwd: join(root, command.dir),
         env: {
           ...ENV,
-          ...(probes ?? unprobedEnv(elsewhere?.pythonPath)),
-          ...places,
-          LH_PROBE_FOLDER: '',
+          ...Object.assign({}, ...TOOLCHAINS.map(({ env }) => env?.(cache))),
           ...elsewhere?.env,
+          ...probes,
+          LH_PROBE_CACHE: cache,
+          LH_PROBE_FOLDER: '',
+          LH_REPORT: join(reports, OWN_REPORT),
         },
         ifWritable: probed ? { file: join(reports, WRITABLE), env: reportingEnv(reports) } : undefined,
         greeting,

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { shadow } from '../../git/shadow.ts';
 import { stageVariant } from '../../git/versions.ts';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { supervise } from '../../system/supervised.ts';
+import { joined } from '../../toolchains/probes/variables.ts';
 import type { Auditor } from '../auditor.ts';
 import type { Variant } from '../earlier/variant.ts';
 import { withCache } from './cache.ts';
@@ -97,13 +98,17 @@ async function runFresh(
   const copy = join(folder, basename(root));
   try {
     if (!(await furnish(auditor, copy, tree, variant))) return undefined;
+    const roots = packageRoots(copy, paths);
     const moved = { ...command, run: command.run.replaceAll(root, () => copy) };
     // In the real `target`, cargo would later take the earlier tests' binaries for fresh.
     return await withCache(privateDir, 'target', (target) =>
       runCommand(auditor, moved, {
         root: copy,
-        env: { ...NO_SYNC, CARGO_TARGET_DIR: target },
-        pythonPath: packageRoots(copy, paths),
+        env: {
+          ...NO_SYNC,
+          CARGO_TARGET_DIR: target,
+          ...(roots[0] && { PYTHONPATH: joined(delimiter, ...roots, process.env.PYTHONPATH) }),
+        },
       }),
     );
   } finally {

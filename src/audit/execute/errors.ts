@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { CommandResult } from '../../run/results.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
-import { type Diagnostic, type Diagnostics, readDiagnostics } from '../diagnostics/read.ts';
+import { type Diagnostic, type Diagnostics, readDiagnostics } from '../../toolchains/diagnostics/read.ts';
 import { readRecord } from './records.ts';
 
 const listPath = (logs: string, log: string) => join(logs, log.replace(/\.log$/, '.errors.json'));

@@ -8,7 +8,7 @@ import { latestTurn } from '../../hosts/codex/transcript.ts';
 import type { Project } from '../../run/project.ts';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
 import { quote } from '../../system/shell.ts';
-import { shareScript } from '../probes/install.ts';
+import { shareScript } from '../../toolchains/probes/install.ts';
 import { readRecord } from './records.ts';
 
 const home = (privateDir: string) => join(privateDir, 'packages');

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Change } from '../../git/trees.ts';
-import { WARNING } from '../diagnostics/format.ts';
-import type { Diagnostic, Diagnostics } from '../diagnostics/read.ts';
+import { WARNING } from '../../toolchains/diagnostics/format.ts';
+import { CHECKERS, crossesFiles, type Diagnostic, type Diagnostics } from '../../toolchains/diagnostics/read.ts';
 
 /** A message without what shifts while the error stays: line numbers, counts, and the way up to an import. */
 const gist = ({ message }: Diagnostic): string => message.replace(/\b\d+\b/g, '#').replace(/\.\.?\//g, '');
@@ -18,15 +18,12 @@ function unpaired(old: Diagnostic[], now: Diagnostic[], key: (one: Diagnostic) =
   return { gone: [...waiting.values()].flat(), fresh };
 }
 
-/** Whether a change to another file can cause it, or mend it. */
-const crossesFiles = ({ tool, message }: Diagnostic): boolean =>
-  ['tsc', 'mypy', 'go', 'other'].includes(tool) || (tool === 'rustc' && message.startsWith('error['));
-
 /** A tool's failing warnings come to light apart from its errors. */
 const source = ({ tool, message }: Diagnostic): string => (message.startsWith(WARNING) ? `${tool} warnings` : tool);
 
-/** Only Biome counts errors of which it shows none. */
-const sourcesOf = ({ found }: Diagnostics): Set<string> => new Set(found[0] ? found.map(source) : ['biome']);
+const TRUNCATING = CHECKERS.filter(({ truncates }) => truncates).map(({ name }) => name);
+
+const sourcesOf = ({ found }: Diagnostics): Set<string> => new Set(found[0] ? found.map(source) : TRUNCATING);
 
 /** The crate or package, as far as a path shows it. */
 const unit = ({ tool, file }: Diagnostic): string =>

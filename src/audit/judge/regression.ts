@@ -2,7 +2,7 @@ import type { Change } from '../../git/trees.ts';
 import { describeResult } from '../../run/render/describe.ts';
 import { type CommandResult, type Failure, isBlind } from '../../run/results.ts';
 import { clip, count, listSome } from '../../system/text.ts';
-import type { Diagnostics } from '../diagnostics/read.ts';
+import type { Diagnostics } from '../../toolchains/diagnostics/read.ts';
 import { identityOf } from '../execute/commands.ts';
 import { describeError, loadErrors } from '../execute/errors.ts';
 import { isTestFile, mayHoldTests } from '../test-files.ts';

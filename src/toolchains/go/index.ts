@@ -1,0 +1,15 @@
+import { join } from 'node:path';
+import { standInsFor } from '../probes/stand-ins.ts';
+import type { Toolchain } from '../toolchain.ts';
+import { detect } from './detect.ts';
+import { checkers } from './diagnostics.ts';
+
+export const go: Toolchain = {
+  name: 'go',
+  detect,
+  files: { source: /\.go$/, setUp: /(^|\/)go\.(mod|sum|work)$/ },
+  checkers,
+  env: (cache) => ({ GOCACHE: join(cache, 'go') }),
+  // No variable would do: GOFLAGS=-json makes `go vet` exit 0.
+  probe: { standIns: standInsFor('go') },
+};

@@ -1,0 +1,4 @@
+import { standIn } from '../../probes/stand-in.ts';
+import { goTest } from './go-test.ts';
+
+standIn(goTest);

@@ -1,0 +1,9 @@
+import { go } from './go/index.ts';
+import { make } from './make/index.ts';
+import { node } from './node/index.ts';
+import { python } from './python/index.ts';
+import { rust } from './rust/index.ts';
+import type { Toolchain } from './toolchain.ts';
+
+/** In the order in which their checks are proposed. */
+export const TOOLCHAINS: Toolchain[] = [node, python, go, rust, make];

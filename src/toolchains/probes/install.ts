@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { TOOLCHAINS } from '../list.ts';
+import type { Env } from '../toolchain.ts';
+import { COMPILED } from './compiled.js';
+import { JEST_REPORTER, PRELOAD, VITEST_REPORTER } from './node.ts';
+import { REPORT } from './report-text.ts';
+import { SHARE } from './share.ts';
+import { joined } from './variables.ts';
+
+function filesOf(folder: string): Record<string, string> {
+  const standIns = TOOLCHAINS.flatMap(({ name, probe }) =>
+    Object.entries((process.platform !== 'win32' && probe?.standIns?.(join(folder, name))) || {}),
+  );
+  return {
+    'report.cjs': REPORT,
+    'preload.cjs': PRELOAD,
+    'jest.cjs': JEST_REPORTER,
+    'vitest.cjs': VITEST_REPORTER,
+    'share.cjs': SHARE,
+    ...COMPILED,
+    ...Object.fromEntries(standIns.map(([program, script]) => [`bin/${program}`, `#!/bin/sh\n${script}\n`])),
+  };
+}
+
+/** Puts the probes in the private folder, where a command can read them and cannot change them. */
+export function installProbes(privateDir: string): string {
+  const version = createHash('sha256')
+    .update(JSON.stringify(filesOf(privateDir)))
+    .digest('hex');
+  const folder = join(privateDir, `probes-${version.slice(0, 12)}`);
+  if (existsSync(folder)) return folder;
+  mkdirSync(privateDir, { recursive: true });
+  const draft = mkdtempSync(`${folder}.`);
+  try {
+    for (const [name, text] of Object.entries(filesOf(folder))) {
+      mkdirSync(dirname(join(draft, name)), { recursive: true });
+      writeFileSync(join(draft, name), text, { mode: name.startsWith('bin/') ? 0o755 : 0o644 });
+    }
+    renameSync(draft, folder);
+  } catch (error) {
+    rmSync(draft, { recursive: true, force: true });
+    // Another hook may have got there first.
+    if (!existsSync(folder)) throw error;
+  }
+  return folder;
+}
+
+export const shareScript = (privateDir: string): string => join(installProbes(privateDir), 'share.cjs');
+
+/** What loads the probes into a command that has `env`. They stay silent until `reportingEnv` gives them a folder. */
+export function probeEnv(privateDir: string, env: NodeJS.ProcessEnv): Env {
+  const folder = installProbes(privateDir);
+  const added: Env = { PATH: joined(delimiter, join(folder, 'bin'), env.PATH) };
+  for (const { name, probe } of TOOLCHAINS)
+    Object.assign(added, probe?.env?.(join(folder, name), { ...env, ...added }));
+  return added;
+}
+
+export const reportingEnv = (reports: string): Env =>
+  Object.assign({ LH_PROBE_FOLDER: reports }, ...TOOLCHAINS.map(({ probe }) => probe?.reportingEnv?.(reports)));

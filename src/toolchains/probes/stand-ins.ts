@@ -1,0 +1,14 @@
+import { join } from 'node:path';
+import { onPath } from '../../system/search-path.ts';
+import { quote } from '../../system/shell.ts';
+
+/**
+ * Has the toolchain's `probe/stand-in.main.ts` run in place of these programs. Only one that is really there gets a
+ * stand-in, so that `command -v` tells the truth.
+ */
+export function standInsFor(...programs: string[]): (folder: string) => Record<string, string> {
+  return (folder) => {
+    const start = [process.execPath, join(folder, 'stand-in.cjs')].map(quote).join(' ');
+    return Object.fromEntries(programs.filter(onPath).map((program) => [program, `exec ${start} ${program} "$@"`]));
+  };
+}

@@ -1,0 +1,18 @@
+import { join } from 'node:path';
+import type { Toolchain } from '../toolchain.ts';
+import { detect } from './detect.ts';
+import { checkers } from './diagnostics.ts';
+import { probe } from './probe.ts';
+
+export const python: Toolchain = {
+  name: 'python',
+  detect,
+  files: {
+    source: /\.pyx?$/,
+    test: /(^|[/._-])conftest\.\w+$|(^|\/)test[_-][^/]*\.py$/,
+    setUp: /(^|\/)(setup\.(py|cfg)|pyproject\.toml)$/,
+  },
+  checkers,
+  env: (cache) => ({ PYTHONDONTWRITEBYTECODE: '1', UV_CACHE_DIR: join(cache, 'uv') }),
+  probe,
+};

@@ -1,0 +1,22 @@
+import { delimiter, join } from 'node:path';
+import { joined } from '../probes/variables.ts';
+import type { Probe } from '../toolchain.ts';
+
+const PLAIN_PYTEST =
+  /^(\w+=\S* +)*(python[\d.]* -m )?pytest( |$)(?!(.* )?(--junit|--version|--help|--co\b|--collect|--fixtures|--markers|-[hV]\b))/;
+
+export const probe: Probe = {
+  env: (folder, { PYTHONPATH }) => ({ PYTHONPATH: joined(delimiter, PYTHONPATH, folder) }),
+  reportingEnv(reports) {
+    // pytest splits these as a POSIX shell would, on every system.
+    const path = (name: string) => JSON.stringify(join(reports, name));
+    // Without the first, one file that does not import hides the results of all the others.
+    const options = [
+      '--continue-on-collection-errors',
+      `-o cache_dir=${path('pytest')}`,
+      `--junitxml=${path('pytest.xml')}`,
+    ];
+    return { PYTEST_ADDOPTS: joined(' ', process.env.PYTEST_ADDOPTS, ...options) };
+  },
+  alwaysReports: PLAIN_PYTEST,
+};

@@ -1,0 +1,4 @@
+import { standIn } from '../../probes/stand-in.ts';
+import { cargoTest } from './cargo-test.ts';
+
+standIn(cargoTest);

@@ -1,0 +1,46 @@
+import type { Checker } from './diagnostics/format.ts';
+import type { FoundCheck, Place } from './place.ts';
+
+export type Env = Record<string, string>;
+
+/** All that the kit knows of one language or build tool. To add one, give it a folder here and a line in `list.ts`. */
+export interface Toolchain {
+  name: string;
+  /** The checks that a project seems to have. It runs nothing. */
+  detect?(place: Place): FoundCheck[];
+  files?: Files;
+  /** The tools whose errors are read from a failed command's output. */
+  checkers?: Checker[];
+  /** Variables for every command that the auditor runs. `cache` is a writable folder that lasts between commands. */
+  env?(cache: string): Env;
+  probe?: Probe;
+}
+
+/** Patterns for a path from the repository's root. They add to the rules for any language, in `src/audit/test-files.ts`. */
+export interface Files {
+  /** Code, as against data, prose and settings. */
+  source?: RegExp;
+  /** Tests, and what they lean on. */
+  test?: RegExp;
+  /** Manifests, lock files and the settings of tools. */
+  setUp?: RegExp;
+}
+
+/**
+ * How a runner comes to report each test, whatever script starts it.
+ *
+ * What the toolchain keeps in its `probe/` folder is installed where a command can read it and cannot change it:
+ * `NAME.main.ts` with all that it imports as `NAME.cjs`, and any file that is not TypeScript as it is. `folder` is that
+ * place. The results are the files in the command's reports folder: `*.xml` (JUnit), `*.tap`, and those that
+ * `probes/report.ts` writes.
+ */
+export interface Probe {
+  /** Shell scripts that stand first on the PATH, by the program's name. `standInsFor` makes the usual kind. */
+  standIns?(folder: string): Record<string, string>;
+  /** Variables that load the probe. `env` is what the command would have without them. */
+  env?(folder: string, env: NodeJS.ProcessEnv): Env;
+  /** Variables that are set only if results are wanted and `reports` can be written. `$LH_PROBE_FOLDER` names it too. */
+  reportingEnv?(reports: string): Env;
+  /** Commands that are sure to leave a report, so that its absence is a failure. */
+  alwaysReports?: RegExp;
+}
