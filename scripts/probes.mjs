@@ -9,7 +9,7 @@ const MODULE = join(ROOT, 'probes/compiled.js');
 
 /** Not minified, since a user may meet it in a stack trace. A project's own Node may be older than the kit's. */
 async function bundle(path) {
-  const options = { bundle: true, write: false, platform: 'node', format: 'cjs', target: 'node16' };
+  const options = { bundle: true, write: false, platform: 'node', format: 'cjs', target: 'node16', logLevel: 'error' };
   const { outputFiles } = await build({ ...options, absWorkingDir: ROOT, entryPoints: [path] });
   return outputFiles[0].text;
 }

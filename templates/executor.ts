@@ -107,3 +107,17 @@ export const OUT_OF_TIME = '[lh] Your round is out of time. Make no more calls, 
 export const NO_SPAWNS = '[lh] Executors and reviewers do not spawn agents. Do the work yourself.';
 
 export const NOT_YOUR_FOLDER = '[lh] .lh-state/ is for the manager and the hooks. Leave it alone.';
+
+/** `script` is the quoted path of the file that moves the caches, which `programs` need for all that they do. */
+export function cachesNote(
+  script: string,
+  programs: string[],
+  online: boolean,
+  steps: { run: string; before: string }[],
+): string {
+  const uses = `uses ${programs.join(', ').replace(/, (?=[^,]*$)/, ' or ')}`;
+  return [
+    `The caches under HOME are read-only. Put \`. ${script} &&\` before a command that ${online ? `adds a dependency or ${uses}` : uses}.`,
+    ...steps.map(({ run, before }) => `Run \`${run}\` that way before \`${before}\`.`),
+  ].join(' ');
+}

@@ -14,6 +14,7 @@ export interface Toolchain {
   /** Variables for every command that the auditor runs. `cache` is a writable folder that lasts between commands. */
   env?(cache: string): Env;
   probe?: Probe;
+  downloads?: Downloads;
 }
 
 /** Patterns for a path from the repository's root. They add to the rules for any language, in `src/audit/test-files.ts`. */
@@ -43,4 +44,27 @@ export interface Probe {
   reportingEnv?(reports: string): Env;
   /** Commands that are sure to leave a report, so that its absence is a failure. */
   alwaysReports?: RegExp;
+}
+
+/** How a package manager does without its caches under HOME, which the sandbox keeps read-only. */
+export interface Downloads {
+  /** The program that needs a writable cache for more than adding a dependency. */
+  program?: string;
+  /** Files that show a project in which that program cannot so much as run a test without one. */
+  neededFor?: string[];
+  /** Shell lines for an executor, which can reach a registry if `online`. */
+  forExecutor(caches: Caches, online: boolean, has: (file: string) => boolean): string[];
+  /** Shell lines that let a check find what an executor downloaded, if one did. */
+  forChecks?(caches: Caches): string[];
+  /** A command that an executor has to `run` with the new caches `before` another. */
+  firstStep?(has: (file: string) => boolean): { run: string; before: string } | undefined;
+}
+
+export interface Caches {
+  /** An agent can write here, so only sandboxed code may. */
+  writable: string;
+  /** No agent can write here. */
+  guarded: string;
+  /** A shell line that runs the toolchain's `probe/share.main.ts`, and evaluates what it prints. */
+  share(...args: string[]): string;
 }

@@ -5,6 +5,8 @@ import { shadow } from '../../git/shadow.ts';
 import { stageVariant } from '../../git/versions.ts';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { supervise } from '../../system/supervised.ts';
+import type { Furnishing } from '../../toolchains/probes/furnish.main.ts';
+import { installProbes } from '../../toolchains/probes/install.ts';
 import { joined } from '../../toolchains/probes/variables.ts';
 import type { Auditor } from '../auditor.ts';
 import type { Variant } from '../earlier/variant.ts';
@@ -13,23 +15,6 @@ import { runCommand } from './command.ts';
 import { keepForReuse, reusable } from './reuse.ts';
 import { planSharing } from './sharing.ts';
 import { recurringFolder, removeTemporary } from './temporary.ts';
-
-/** Fills the copy from inside the sandbox: an agent can write in that folder, and could lead an unconfined write astray. */
-const FURNISH = `
-const fs = require('node:fs');
-const { dirname, join } = require('node:path');
-const { copy, git, writes, links, copies } = JSON.parse(fs.readFileSync(process.argv[1], 'utf8'));
-const place = (path) => (fs.mkdirSync(dirname(path), { recursive: true }), path);
-const settings = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, mode: fs.constants.COPYFILE_FICLONE };
-// A socket cannot be copied, and no test should need one.
-for (const [from, to] of copies) try { fs.cpSync(from, place(to), settings); } catch {}
-const options = { cwd: git.cwd, env: { ...process.env, ...git.env }, stdio: 'inherit' };
-require('node:child_process').spawn('git', ['checkout-index', '-af', '--prefix=' + copy + '/'], options).on('exit', (code) => {
-  if (code !== 0) process.exit(1);
-  for (const [path, text] of Object.entries(writes)) fs.writeFileSync(place(join(copy, path)), text);
-  for (const [from, to] of links) if (!fs.existsSync(to)) fs.symlinkSync(from, place(to));
-});
-`;
 
 /** These would reinstall the project into the shared dependencies, pointing them at the copy. */
 const NO_SYNC = { UV_NO_SYNC: '1', npm_config_verify_deps_before_run: 'false' };
@@ -46,8 +31,9 @@ async function furnish(
     const [index, plan] = [join(papers, 'index'), join(papers, 'plan.json')];
     const sharing = planSharing(repo.root, copy, await stageVariant(repo, index, tree, replacements));
     if (unbuilt) sharing.copies = sharing.copies.filter(([from]) => !statSync(from).isDirectory());
-    writeFileSync(plan, JSON.stringify({ copy, git: shadow(repo, { GIT_INDEX_FILE: index }), writes, ...sharing }));
-    const argv = auditor.sandbox([process.execPath, '-e', FURNISH, plan]);
+    const furnishing: Furnishing = { copy, git: shadow(repo, { GIT_INDEX_FILE: index }), writes, ...sharing };
+    writeFileSync(plan, JSON.stringify(furnishing));
+    const argv = auditor.sandbox([process.execPath, join(installProbes(repo.privateDir), 'probes/furnish.cjs'), plan]);
     return (await supervise(argv, { cwd, stdout: 'ignore', stderr: 'ignore' }).process).exitCode === 0;
   } finally {
     rmSync(papers, { recursive: true, force: true });

@@ -3,6 +3,7 @@ import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
+import { downloads } from './downloads.ts';
 
 export const go: Toolchain = {
   name: 'go',
@@ -12,4 +13,5 @@ export const go: Toolchain = {
   env: (cache) => ({ GOCACHE: join(cache, 'go') }),
   // No variable would do: GOFLAGS=-json makes `go vet` exit 0.
   probe: { standIns: standInsFor('go') },
+  downloads,
 };

@@ -1,6 +1,7 @@
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
+import { downloads } from './downloads.ts';
 import { probe } from './probe.ts';
 
 export const node: Toolchain = {
@@ -20,4 +21,5 @@ export const node: Toolchain = {
     NX_SKIP_NX_CACHE: 'true',
   }),
   probe,
+  downloads,
 };

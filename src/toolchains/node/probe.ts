@@ -3,7 +3,7 @@ import { quote } from '../../system/shell.ts';
 import { joined } from '../probes/variables.ts';
 import type { Probe } from '../toolchain.ts';
 
-const preloadOption = (folder: string): string => `--require ${JSON.stringify(join(folder, '../preload.cjs'))}`;
+const preloadOption = (folder: string): string => `--require ${JSON.stringify(join(folder, 'preload.cjs'))}`;
 
 export const probe: Probe = {
   // For a script that sets NODE_OPTIONS itself, as jest with ES modules must.

@@ -4,9 +4,6 @@ import { delimiter, dirname, join } from 'node:path';
 import { TOOLCHAINS } from '../list.ts';
 import type { Env } from '../toolchain.ts';
 import { COMPILED } from './compiled.js';
-import { JEST_REPORTER, PRELOAD, VITEST_REPORTER } from './node.ts';
-import { REPORT } from './report-text.ts';
-import { SHARE } from './share.ts';
 import { joined } from './variables.ts';
 
 function filesOf(folder: string): Record<string, string> {
@@ -14,11 +11,6 @@ function filesOf(folder: string): Record<string, string> {
     Object.entries((process.platform !== 'win32' && probe?.standIns?.(join(folder, name))) || {}),
   );
   return {
-    'report.cjs': REPORT,
-    'preload.cjs': PRELOAD,
-    'jest.cjs': JEST_REPORTER,
-    'vitest.cjs': VITEST_REPORTER,
-    'share.cjs': SHARE,
     ...COMPILED,
     ...Object.fromEntries(standIns.map(([program, script]) => [`bin/${program}`, `#!/bin/sh\n${script}\n`])),
   };
@@ -46,8 +38,6 @@ export function installProbes(privateDir: string): string {
   }
   return folder;
 }
-
-export const shareScript = (privateDir: string): string => join(installProbes(privateDir), 'share.cjs');
 
 /** What loads the probes into a command that has `env`. They stay silent until `reportingEnv` gives them a folder. */
 export function probeEnv(privateDir: string, env: NodeJS.ProcessEnv): Env {

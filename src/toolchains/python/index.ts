@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
+import { downloads } from './downloads.ts';
 import { probe } from './probe.ts';
 
 export const python: Toolchain = {
@@ -15,4 +16,5 @@ export const python: Toolchain = {
   checkers,
   env: (cache) => ({ PYTHONDONTWRITEBYTECODE: '1', UV_CACHE_DIR: join(cache, 'uv') }),
   probe,
+  downloads,
 };

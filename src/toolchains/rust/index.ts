@@ -2,6 +2,7 @@ import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
+import { downloads } from './downloads.ts';
 
 export const rust: Toolchain = {
   name: 'rust',
@@ -10,4 +11,5 @@ export const rust: Toolchain = {
   checkers,
   env: () => ({ CARGO_TERM_COLOR: 'never' }),
   probe: { standIns: standInsFor('cargo') },
+  downloads,
 };

@@ -1,8 +1,28 @@
-import os, time
+"""A pytest plugin that reports each test, in the form that probes/report.ts describes.
+
+pytest finds it through its entry point on PYTHONPATH. Unlike `-p`, that costs nothing when a command sets a
+PYTHONPATH of its own; pytest's JUnit report then takes its place.
+"""
+
+import os
+import time
+
 # Bound now, since a test may replace them.
 from io import open
 from json import dumps
+
 import pytest
+
+RUNS_NO_TESTS = {"-h", "--help", "-V", "--version", "--co", "--collect-only", "--fixtures", "--markers"}
+
+
+def explain(report):
+    """The failing statement, the error's lines and the place; or else the end of what pytest says."""
+    lines = report.longreprtext.splitlines()
+    telling = [line for line in lines if line.startswith(("E ", ">"))]
+    if telling and lines[-1] not in telling:
+        telling = telling[:20] + lines[-1:]
+    return "\n".join(telling or lines[-20:])[:3000]
 
 
 class Report:
@@ -21,11 +41,6 @@ class Report:
         test = {"file": os.path.join(self.root, file), "name": name, "status": status, "message": message}
         self.write(dumps(test) + "\n")
 
-    def explain(self, report):
-        lines = report.longreprtext.splitlines()
-        telling = [line for line in lines if line.startswith(("E ", ">"))]
-        return "\n".join(telling[:20] + lines[-1:] if telling and lines[-1] not in telling else telling or lines[-20:])[:3000]
-
     def pytest_configure(self, config):
         self.root = str(config.rootdir)
 
@@ -33,16 +48,19 @@ class Report:
         self.write('{"started":true}\n')
 
     def pytest_collectreport(self, report):
-        if not report.passed:
-            self.add(report.nodeid, "broken" if report.failed else "skipped", self.explain(report) if report.failed else None)
+        if report.failed:
+            self.add(report.nodeid, "broken", explain(report))
+        elif not report.passed:
+            self.add(report.nodeid, "skipped")
 
     def pytest_collection_finish(self, session):
         self.collected = len(session.items)
 
     def pytest_runtest_logreport(self, report):
+        undecided = report.outcome != "rerun" and report.nodeid not in self.tests
         if report.failed:
-            self.tests[report.nodeid] = ("failed", self.explain(report))
-        elif report.outcome != "rerun" and report.nodeid not in self.tests and (report.skipped or report.when == "call"):
+            self.tests[report.nodeid] = ("failed", explain(report))
+        elif undecided and (report.skipped or report.when == "call"):
             self.tests[report.nodeid] = ("skipped" if report.skipped else "passed", None)
         if report.when == "teardown" and report.nodeid in self.tests:
             self.finished += 1
@@ -56,12 +74,11 @@ class Report:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config, args):
-    idle = {"-h", "--help", "-V", "--version", "--co", "--collect-only", "--fixtures", "--markers"}
     folder = os.environ.pop("LH_PROBE_FOLDER", None)
     if not folder:
         return
     # A pytest that a test starts is that test's business.
     os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").partition(' --junitxml="' + folder)[0]
     args[:] = [word for word in args if not word.startswith("--junitxml=" + folder)]
-    if not idle.intersection(args):
+    if not RUNS_NO_TESTS.intersection(args):
         early_config.pluginmanager.register(Report(folder))

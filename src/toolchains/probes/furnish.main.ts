@@ -1,0 +1,42 @@
+// Fills a scratch copy from inside the sandbox: an agent can write in that folder, and could lead an unconfined write
+// astray. Its argument is the file that holds the plan.
+import { spawn } from 'node:child_process';
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+
+export interface Furnishing {
+  copy: string;
+  /** Where git finds the index that lists the copy's files. */
+  git: { cwd: string; env?: NodeJS.ProcessEnv };
+  /** Texts by path, written over the rest. */
+  writes: Record<string, string>;
+  links: [from: string, to: string][];
+  copies: [from: string, to: string][];
+}
+
+const { copy, git, writes, links, copies }: Furnishing = JSON.parse(fs.readFileSync(process.argv[2] as string, 'utf8'));
+
+function withFolder(path: string): string {
+  fs.mkdirSync(dirname(path), { recursive: true });
+  return path;
+}
+
+for (const [from, to] of copies) {
+  try {
+    const mode = fs.constants.COPYFILE_FICLONE;
+    fs.cpSync(from, withFolder(to), { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, mode });
+  } catch {
+    // A socket cannot be copied, and no test should need one.
+  }
+}
+
+const checkout = spawn('git', ['checkout-index', '-af', `--prefix=${copy}/`], {
+  cwd: git.cwd,
+  env: { ...process.env, ...git.env },
+  stdio: 'inherit',
+});
+checkout.on('exit', (code) => {
+  if (code !== 0) process.exit(1);
+  for (const [path, text] of Object.entries(writes)) fs.writeFileSync(withFolder(join(copy, path)), text);
+  for (const [from, to] of links) if (!fs.existsSync(to)) fs.symlinkSync(from, withFolder(to));
+});
