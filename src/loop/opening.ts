@@ -1,4 +1,4 @@
-import { testCommandsOf } from '../audit/adoption.ts';
+import { detectedNames } from '../audit/adoption.ts';
 import { keep } from '../git/checkpoints.ts';
 import { uncommittedSince } from '../git/recent.ts';
 import { snapshot } from '../git/snapshot.ts';
@@ -47,7 +47,7 @@ export async function openRun(
     ...{ id, goal, policy, branch },
     ...wordsOf(project, turn, transcript, goal),
     dir: turn.dir,
-    detected: testCommandsOf(project).map(({ name }) => name),
+    detected: detectedNames(project),
     baseline: await keep(repo, tree, { run: id, label: 'baseline' }),
     done: newDoneCriteria(contract.done, [], 0, { round: 0, dir: turn.dir, spoken: 0 }),
     flags: [

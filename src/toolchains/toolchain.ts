@@ -1,4 +1,5 @@
 import type { Checker } from './diagnostics/format.ts';
+import type { Report } from './formats/report.ts';
 import type { FoundCheck, Place } from './place.ts';
 
 export type Env = Record<string, string>;
@@ -12,7 +13,9 @@ export interface Toolchain {
   /** The tools whose errors are read from a failed command's output. */
   checkers?: Checker[];
   /** Variables for every command that the auditor runs. `cache` is a writable folder that lasts between commands. */
-  env?(cache: string): Env;
+  env?(cache: string, place: Place): Env;
+  /** A shell line that runs in the sandbox before such a command. `folder` holds the toolchain's probe. */
+  prelude?(folder: string, cache: string, place: Place): string | undefined;
   probe?: Probe;
   downloads?: Downloads;
 }
@@ -32,8 +35,8 @@ export interface Files {
  *
  * What the toolchain keeps in its `probe/` folder is installed where a command can read it and cannot change it:
  * `NAME.main.ts` with all that it imports as `NAME.cjs`, and any file that is not TypeScript as it is. `folder` is that
- * place. The results are the files in the command's reports folder: `*.xml` (JUnit), `*.tap`, and those that
- * `probes/report.ts` writes.
+ * place. The results are the files in the command's reports folder: `*.xml` (JUnit), `*.trx`, `*.tap`, and
+ * those that `probes/report.ts` writes.
  */
 export interface Probe {
   /** Shell scripts that stand first on the PATH, by the program's name. `standInsFor` makes the usual kind. */
@@ -44,6 +47,10 @@ export interface Probe {
   reportingEnv?(reports: string): Env;
   /** Commands that are sure to leave a report, so that its absence is a failure. */
   alwaysReports?: RegExp;
+  /** Where in the project a runner leaves JUnit reports, if it cannot be told another place. Only fresh ones are read. */
+  reportFolders?(place: Place): string[];
+  /** What a failed command's output adds to its reports, such as a module that did not compile. */
+  unreported?(output: string): Report;
 }
 
 /** How a package manager does without its caches under HOME, which the sandbox keeps read-only. */
@@ -52,6 +59,8 @@ export interface Downloads {
   program?: string;
   /** Files that show a project in which that program cannot so much as run a test without one. */
   neededFor?: string[];
+  /** Other projects hear nothing of it, even if they can reach a registry. */
+  onlyIfNeeded?: true;
   /** Shell lines for an executor, which can reach a registry if `online`. */
   forExecutor(caches: Caches, online: boolean, has: (file: string) => boolean): string[];
   /** Shell lines that let a check find what an executor downloaded, if one did. */

@@ -7,8 +7,8 @@ import { removeTemporary, temporaryFolder } from '../../src/audit/execute/tempor
 import { outputEvidence } from '../../src/audit/judge/evidence.ts';
 import { titleOf } from '../../src/audit/test-list.ts';
 import { describeResult } from '../../src/run/render/describe.ts';
-import { parseJunit } from '../../src/toolchains/formats/junit.ts';
 import { parseTap } from '../../src/toolchains/formats/tap.ts';
+import { parseXmlReport } from '../../src/toolchains/formats/xml.ts';
 import { Bench } from '../support/bench.ts';
 import { PACKAGE_ROOT } from '../support/fixture.ts';
 import { scratch } from '../support/scratch.ts';
@@ -62,11 +62,11 @@ describe('report:', () => {
 
 test('JUnit is counted by its cases, at any depth, whatever the header says', () => {
   const report =
-    parseJunit(`<?xml version="1.0"?><testsuites tests="1" failures="0"><testsuite name="a"><testsuite name="b">
+    parseXmlReport(`<?xml version="1.0"?><testsuites tests="1" failures="0"><testsuite name="a"><testsuite name="b">
     <testcase name="1 &lt; 2"/><testcase classname="C" name="007"><error message="boom"/></testcase>
     <testcase name="later"><skipped/></testcase></testsuite></testsuite></testsuites>`);
   expect(listOf(report)).toEqual(['passed b > 1 < 2', 'failed C > 007', 'skipped b > later']);
-  expect(parseJunit(`<!DOCTYPE a [<!ENTITY x "y">]>${PASSING}`).whole).toBe(false);
+  expect(parseXmlReport(`<!DOCTYPE a [<!ENTITY x "y">]>${PASSING}`).whole).toBe(false);
 });
 
 test('TAP is whole only if it keeps to its plan, and text in a diagnostic is no test', () => {

@@ -4,7 +4,7 @@ import { hasRun, titleOf } from '../test-list.ts';
 
 const READS_ONLY = [
   /^(test|\[+|grep|rg|diff|cmp|cat|ls|wc|head|tail|echo|true|cd|git|jq|sed|awk|find)( |$)/,
-  /^((npx|npm|pnpm|yarn|bunx?|uv|poetry|python[\d.]*|make|go|cargo|run|exec|-\S+) )*(\S*\/)?(\S*lint\S*|prettier|biome|tsc|type-?check|ruff|mypy|pyright|flake8|black|isort|clippy|(go|rust)?fmt|format\S*|vet|build)( |$)/,
+  /^((npx|npm|pnpm|yarn|bunx?|uv|poetry|python[\d.]*|make|go|cargo|run|exec|-\S+) )*(\S*\/)?(\S*lint\S*|prettier\S*|biome|tsc|type-?check|check[:-](types|format)|ruff|mypy|pyright|flake8|black|isort|clippy|(go|rust)?fmt\S*|format\S*|vet|build)( |$)/,
 ];
 
 /** Linters and the like judge how the earlier tests were written, which says nothing of the new code's behaviour. */

@@ -1,47 +1,20 @@
-import * as fs from 'node:fs';
-import { isAbsolute, relative, sep } from 'node:path';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Command, CommandResult } from '../../run/results.ts';
-import { insideFolder, readRange } from '../../system/files.ts';
-import { clip, oneLine } from '../../system/text.ts';
+import { clip, oneLine, plain } from '../../system/text.ts';
 import type { Report } from '../../toolchains/formats/report.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import { messageLines } from '../judge/evidence.ts';
 import { hasRun, isFailing, type TestCase } from '../test-list.ts';
+import { type Files, readFolder } from './report-files.ts';
 
-/** The file that $LH_REPORT names. */
+/** What $LH_REPORT names: a file, or a folder of them. */
 export const OWN_REPORT = 'report';
 /** Made by the command's shell, if the sandbox lets it write in the folder at all. */
 export const WRITABLE = 'writable';
 
 const END = '{"end":true}\n';
-const MAX_BYTES = 32 * 1024 * 1024;
 const MAX_MESSAGES = 500;
 const STATUSES = ['passed', 'failed', 'skipped', 'broken'];
-
-/** The folder's reports; null for one that is a link, a FIFO or too large. Sandboxed code wrote them, and we are not confined. */
-function readReports(folder: string): Map<string, string | null> {
-  let room = MAX_BYTES;
-  const read = (name: string) => {
-    if (!fs.lstatSync(name).isFile()) return null;
-    const fd = fs.openSync(name, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW);
-    try {
-      const stats = fs.fstatSync(fd);
-      if (!stats.isFile() || stats.nlink > 1 || stats.size > room) return null;
-      room -= stats.size;
-      return new TextDecoder().decode(readRange(fd, 0, stats.size));
-    } finally {
-      fs.closeSync(fd);
-    }
-  };
-  const wanted = (name: string) => /\.(jsonl|xml|tap)$/.test(name) || [OWN_REPORT, WRITABLE].includes(name);
-  try {
-    const names = () => fs.readdirSync('.').filter(wanted).sort();
-    return insideFolder(folder, () => new Map(names().map((name) => [name, read(name)])));
-  } catch {
-    // The command removed the folder, swapped it for a link or locked it.
-    return new Map([['lost.jsonl', null]]);
-  }
-}
 
 function parseLines(text: string | null): Report {
   const tests: TestCase[] = [];
@@ -57,11 +30,13 @@ function parseLines(text: string | null): Report {
   return { tests, whole: text?.endsWith(END) ?? false };
 }
 
-async function parse(format: 'junit' | 'tap', text: string | null): Promise<Report> {
+type Format = 'junit' | 'tap';
+
+async function parse(format: Format, text: string | null): Promise<Report> {
   try {
     if (text === null) return { tests: [], whole: false };
     return format === 'junit'
-      ? (await import('../../toolchains/formats/junit.ts')).parseJunit(text)
+      ? (await import('../../toolchains/formats/xml.ts')).parseXmlReport(text)
       : (await import('../../toolchains/formats/tap.ts')).parseTap(text);
   } catch {
     // The XML parser refuses some input by throwing, such as nesting without end.
@@ -69,14 +44,39 @@ async function parse(format: 'junit' | 'tap', text: string | null): Promise<Repo
   }
 }
 
-async function reportsOf(files: Map<string, string | null>, { report }: Command, output: string): Promise<Report[]> {
+const WRITTEN = /\.(xml|trx|tap)$/;
+
+/** The reports that runners wrote themselves. One that a probe's note says is due, and is not there, was cut off. */
+function writtenIn(files: Files): Promise<Report[]> {
+  const names = new Set([...files.keys()].map((name) => name.replace(/\.due$/, '')));
+  const read = async (name: string): Promise<Report> => {
+    const { tests, whole } = await parse(name.endsWith('.tap') ? 'tap' : 'junit', files.get(name) ?? null);
+    const cwd = files.get(`${name}.due`);
+    return {
+      tests: tests.map((test) => (cwd && test.file ? { ...test, file: resolve(cwd, test.file) } : test)),
+      whole,
+    };
+  };
+  return Promise.all([...names].filter((name) => WRITTEN.test(name)).map(read));
+}
+
+/** What the command wrote to $LH_REPORT, or else what stands in for that under `report:`. */
+async function ownReports({ folder, output }: Left, files: Files, format?: Format): Promise<Report[] | undefined> {
   const own = files.get(OWN_REPORT);
-  if (own !== undefined) return [await parse(report ?? (own?.trimStart().startsWith('<') ? 'junit' : 'tap'), own)];
-  if (report) return report === 'tap' && /^(1\.\.\d|(not )?ok\b)/m.test(output) ? [await parse('tap', output)] : [];
-  const probed = [...files].filter(([name]) => name.endsWith('.jsonl')).map(([, text]) => parseLines(text));
-  const written = [...files].filter(([name]) => /\.(xml|tap)$/.test(name));
-  const parsed = written.map(([name, text]) => parse(name.endsWith('.xml') ? 'junit' : 'tap', text));
-  return [...probed, ...(await Promise.all(parsed))];
+  const several = own === null && readFolder(join(folder, OWN_REPORT), (name) => WRITTEN.test(name), 4);
+  if (several) return writtenIn(several);
+  if (own !== undefined) return [await parse(format ?? (own?.trimStart().startsWith('<') ? 'junit' : 'tap'), own)];
+  if (format) return format === 'tap' && /^(1\.\.\d|(not )?ok\b)/m.test(output) ? [await parse('tap', output)] : [];
+  return undefined;
+}
+
+async function probedReports({ inTree, output, failed }: Left, files: Files): Promise<Report[]> {
+  const lines = [...files].filter(([name]) => name.endsWith('.jsonl')).map(([, text]) => parseLines(text));
+  const reports = [...lines, ...(await writtenIn(new Map([...files, ...inTree])))];
+  // With no report at all, the output is left to be read as a compiler's.
+  const unreported =
+    failed && reports.length > 0 ? TOOLCHAINS.map(({ probe }) => probe?.unreported?.(plain(output))) : [];
+  return [...reports, ...unreported.flatMap((report) => report ?? [])];
 }
 
 /** How far a probe got. `waiting`: the runner never loaded it. */
@@ -99,10 +99,24 @@ export interface Collected {
   gap?: CommandResult['gap'];
 }
 
-/** What a command that ran under `root` left in `folder` about its tests. */
-export async function collect(folder: string, command: Command, root: string, output: string): Promise<Collected> {
-  const files = readReports(folder);
-  const reports = await reportsOf(files, command, output);
+/** What a command has left behind. */
+export interface Left {
+  /** The folder that it was given for reports. */
+  folder: string;
+  /** The reports that it wrote in the project. */
+  inTree: Files;
+  output: string;
+  failed: boolean;
+}
+
+const isWanted = (name: string) =>
+  WRITTEN.test(name) || /\.(jsonl|due)$/.test(name) || [OWN_REPORT, WRITABLE].includes(name);
+
+/** The results of a command that ran under `root`. */
+export async function collect(left: Left, command: Command, root: string): Promise<Collected> {
+  // The command may have removed the folder, swapped it for a link or locked it.
+  const files: Files = readFolder(left.folder, isWanted) ?? new Map([['lost.jsonl', null]]);
+  const reports = (await ownReports(left, files, command.report)) ?? (await probedReports(left, files));
   if (reports.length === 0) {
     const isDue = TOOLCHAINS.some(({ probe }) => probe?.alwaysReports?.test(command.run));
     return command.report || (files.has(WRITABLE) && isDue) ? { gap: 'no-report' } : {};
@@ -117,6 +131,8 @@ export async function collect(folder: string, command: Command, root: string, ou
       message: isFailing(test) && messages++ < MAX_MESSAGES ? messageLines(test.message ?? '', root) : undefined,
     }));
   const probes = [...files].filter(([name]) => name.endsWith('.jsonl')).map(([, text]) => stateOf(text));
+  if (left.inTree.size > 0 || [...files.keys()].some((name) => /\.(due|trx)$/.test(name)))
+    probes.push({ state: 'done' });
   if (!reports.every(({ whole }) => whole) || probes.some(({ state }) => state === 'crashed')) {
     return { tests, probes, gap: 'cut-off' };
   }

@@ -5,7 +5,8 @@ import type { Command, CommandResult } from '../../run/results.ts';
 import { type ShellScript, shellArgv } from '../../system/shell.ts';
 import { supervise } from '../../system/supervised.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
-import { probeEnv, reportingEnv } from '../../toolchains/probes/install.ts';
+import { installProbes, probeEnv, reportingEnv } from '../../toolchains/probes/install.ts';
+import { joined } from '../../toolchains/probes/variables.ts';
 import type { Auditor } from '../auditor.ts';
 import { outputEvidence, testEvidence } from '../judge/evidence.ts';
 import { isFailing, saveTests, tally } from '../test-list.ts';
@@ -15,6 +16,7 @@ import { withErrors } from './errors.ts';
 import { openLog } from './log.ts';
 import { addedPackages } from './packages.ts';
 import { probeFault } from './probe-fault.ts';
+import { freshReports } from './report-files.ts';
 import { removeTemporary, temporaryFolder } from './temporary.ts';
 
 const ENV = {
@@ -52,16 +54,20 @@ async function runOnce(
   const log = `${command.kind}-${greeting}.log`;
   // A command that starts with `!` wants its runner to fail, so only its exit code can speak for it.
   const probed = probes && !command.report && !/^\s*!\s/.test(command.run);
+  const installed = installProbes(repo.privateDir);
+  const place = { dir: join(root, command.dir), top: root };
+  const inTree = freshReports(probed ? TOOLCHAINS.flatMap(({ probe }) => probe?.reportFolders?.(place) ?? []) : []);
   const reports = temporaryFolder(repo.privateDir, 'reports');
   try {
     const { output, stderr, ...ending } = await withCache(repo.privateDir, 'cache', (cache) => {
+      const preludes = TOOLCHAINS.map(({ name, prelude }) => prelude?.(join(installed, name), cache, place));
       return execute(auditor, command.timeout, log, {
         command: command.run,
-        prelude: addedPackages(repo.privateDir),
-        cwd: join(root, command.dir),
+        prelude: joined('; ', addedPackages(repo.privateDir), ...preludes),
+        cwd: place.dir,
         env: {
           ...ENV,
-          ...Object.assign({}, ...TOOLCHAINS.map(({ env }) => env?.(cache))),
+          ...Object.assign({}, ...TOOLCHAINS.map(({ env }) => env?.(cache, place))),
           ...elsewhere?.env,
           ...probes,
           LH_PROBE_CACHE: cache,
@@ -74,7 +80,8 @@ async function runOnce(
     });
     // The sandbox's own failure has an exit code like any other. Only the greeting shows that the command began.
     const began = stderr.includes(greeting);
-    const collected: Collected = began ? await collect(reports, command, root, output) : {};
+    const left = { folder: reports, inTree: inTree(), output, failed: ending.exitCode !== 0 };
+    const collected: Collected = began ? await collect(left, command, root) : {};
     const { tests, gap } = collected;
     if (tests) saveTests(auditor.logs, log, tests);
     const failing = tests?.filter(isFailing) ?? [];

@@ -62,11 +62,11 @@ export function executorCaches(project: Project, transcript: string | null): str
   const has = (name: string) =>
     [project.cwd, project.root, project.repo.root].some((dir) => fs.existsSync(join(dir, name)));
   const all = TOOLCHAINS.flatMap(({ downloads }) => downloads ?? []);
-  const needy = online ? all : all.filter(({ neededFor }) => neededFor?.some(has));
+  const needy = all.filter(({ neededFor, onlyIfNeeded }) => (online && !onlyIfNeeded) || neededFor?.some(has));
   if (online === undefined || needy.length === 0) return undefined;
   const { privateDir } = project.repo;
   const script = scriptOf(privateDir, writableFolder(privateDir), (downloads, caches) =>
-    downloads.forExecutor(caches, online, has),
+    downloads.onlyIfNeeded && !needy.includes(downloads) ? [] : downloads.forExecutor(caches, online, has),
   );
   if (!online) script.push(addedPackages(privateDir) ?? '');
   const file = join(home(privateDir), 'env.sh');

@@ -11,6 +11,8 @@ export interface Sharing {
 const DEPENDENCIES = /^(vendor|deps|Pods|bower_components|\.yarn|\.tox|\.nox|\.pixi)$/;
 const DISPOSABLE = /^(\.lh-state|\.git|__pycache__|coverage|\.nyc_output|\.cache|\.vite(st|-temp)?|\.tmp)$/;
 const OUTPUT = /^(dist|build|out|target|obj|bin|\.next)$/;
+/** Signs of a build that is bound to its own tree. In a copy, CMake's would still build and test the original. */
+const BOUND = ['CACHEDIR.TAG', 'CMakeCache.txt'];
 const ROOM = { entries: 5000, bytes: 200 * 1024 * 1024 };
 
 /**
@@ -34,6 +36,14 @@ export function planSharing(root: string, copy: string, ignored: string[]): Shar
       else if (entry.name === 'coverage' || !DISPOSABLE.test(entry.name)) link(join(folder, entry.name));
     }
   };
+  // Composer's autoloader finds the project's classes from its own real path, and a package's program finds the autoloader so.
+  const sharePhp = (folder: string) => {
+    for (const name of readdirSync(folder)) {
+      const path = join(folder, name);
+      if (/^(autoload.*\.php|composer|bin|phpunit|pestphp)$/.test(name)) sharing.copies.push([path, inCopy(path)]);
+      else link(path);
+    }
+  };
   const fits = (path: string, left: typeof ROOM): boolean => {
     const stats = lstatSync(path);
     left.bytes -= stats.size;
@@ -43,9 +53,12 @@ export function planSharing(root: string, copy: string, ignored: string[]): Shar
   const share = (path: string) => {
     const name = basename(path);
     const left = { ...room };
-    if (lstatSync(path).isSymbolicLink() || DEPENDENCIES.test(name) || existsSync(join(path, 'pyvenv.cfg'))) link(path);
+    if (name === 'vendor' && !lstatSync(path).isSymbolicLink() && existsSync(join(path, 'autoload.php')))
+      sharePhp(path);
+    else if (lstatSync(path).isSymbolicLink() || DEPENDENCIES.test(name) || existsSync(join(path, 'pyvenv.cfg')))
+      link(path);
     else if (name === 'node_modules') linkPackages(path);
-    else if (DISPOSABLE.test(name) || name === 'target' || existsSync(join(path, 'CACHEDIR.TAG'))) return;
+    else if (DISPOSABLE.test(name) || name === 'target' || BOUND.some((sign) => existsSync(join(path, sign)))) return;
     else if (fits(path, left)) {
       sharing.copies.push([path, inCopy(path)]);
       room = left;

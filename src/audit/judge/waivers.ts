@@ -48,6 +48,12 @@ function fitsWildcard(pattern: string, text: string): boolean {
 /** The changed files that held a test. Go and cargo name no file, so there the test's function is looked for. */
 export function homesOf({ file, name }: TestCase, files: ChangedFile[]): string[] {
   if (files.some(({ path, isTest }) => path === file && isTest)) return [file];
+  // Java and .NET name a class, and its file is called after it.
+  const className = /(\w+)(?:[$+][^.]*)?$/.exec(file)?.[1];
+  const named = files.filter(
+    ({ path, isTest }) => isTest && /(\w+)\.(java|kt|scala|groovy|cs|fs|vb)$/.exec(path)?.[1] === className,
+  );
+  if (className && named.length > 0) return named.map(({ path }) => path);
   const leaf = /(\w+)(?:[[/].*)?$/.exec(name)?.[1];
   const declared = new RegExp(`\\b(func|fn|def) ${leaf}\\(`);
   const homes = files.filter(({ path, before }) => (leaf && declared.test(before?.text ?? '')) || path === file);

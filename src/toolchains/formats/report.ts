@@ -13,3 +13,12 @@ export interface Report {
   /** False if it stops short or does not parse. */
   whole: boolean;
 }
+
+/** A failure of the build for each match in a command's output, by the pattern's group `name`. */
+export function brokenBy(pattern: RegExp, output: string): TestCase[] {
+  const said = new Map([...output.matchAll(pattern)].reverse().map((match) => [match.groups?.name ?? '', match[0]]));
+  return [...said].map(([file, message]) => ({ file, name: '', status: 'broken', message }));
+}
+
+/** A parsed XML element: its children by their tag, its attributes and its text. */
+export type Element = { [child: string]: Element[] | undefined } & { $?: Record<string, string>; '#text'?: string };

@@ -28,7 +28,7 @@ const LOCK_FILES = {
   'package-lock.json': 'npm',
 };
 
-function packageManager(place: Place): string {
+export function packageManager(place: Place): string {
   for (const dir of upwards(place)) {
     const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(manifestIn(dir).packageManager))?.[1];
     const found = declared ?? Object.entries(LOCK_FILES).find(([file]) => existsSync(join(dir, file)))?.[1];
@@ -38,13 +38,18 @@ function packageManager(place: Place): string {
 }
 
 /** The scripts that make a check, by the check's name, with the likeliest spelling first. */
-const SCRIPTS = { test: ['test'], typecheck: ['typecheck', 'type-check', 'check-types'], lint: ['lint'] };
+const SCRIPTS = {
+  test: ['test'],
+  typecheck: ['typecheck', 'type-check', 'check-types'],
+  lint: ['lint'],
+  format: ['format:check', 'format-check', 'fmt:check', 'prettier:check', 'check:format', 'check-format'],
+};
 
 /** `npm init` writes such a script, and it says nothing about the code. */
 const PLACEHOLDER = /^\s*((echo\s+("[^"]*"|'[^']*'|[^;&|]*)|exit\s+\d+|true)\s*(&&|;|$)\s*)*$/;
 
 /** A check must end by itself, and must not rewrite what it judges. */
-const UNFIT = /\s--(watch|watchAll|fix|write|apply)(?!=false)(?![\w-])/;
+export const UNFIT = /\s--(watch|watchAll|fix|write|apply)(?!=false)(?![\w-])/;
 
 export function detect(place: Place): FoundCheck[] {
   const scripts = manifestIn(place.dir).scripts ?? {};
@@ -55,6 +60,8 @@ export function detect(place: Place): FoundCheck[] {
     const manager = packageManager(place);
     // `bun test` is Bun's own runner, not the script.
     const run = script === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${script}`;
-    return [{ name, run, source: 'package.json' }];
+    return [{ name, run, source: 'package.json', ...(name !== 'test' && { lints: true as const }) }];
   });
 }
+
+export const hasTestScript = (place: Place): boolean => detect(place).some(({ lints }) => !lints);

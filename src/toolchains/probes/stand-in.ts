@@ -1,5 +1,6 @@
 // Runs in the sandbox, in place of a program on the PATH, as `stand-in.cjs PROGRAM ARGUMENT...`.
 import { type ChildProcess, spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { printTo } from './print.ts';
 import type { Print, Reader } from './reader.ts';
@@ -41,13 +42,27 @@ function spawnRead(program: string, args: string[], makeReader: NonNullable<Plan
   );
 }
 
-/** Runs the real program, and exits as it does. `planFor` gives nothing for arguments that run no tests. */
-export function standIn(planFor: (args: string[], program: string) => Plan | undefined): void {
-  const [program = '', ...given] = process.argv.slice(2);
-  const others = (process.env.PATH ?? '').split(delimiter).filter((folder) => folder !== join(__dirname, '../bin'));
+/** A version manager's shim may look on the PATH again, and find the stand-in without end. */
+const MAX_DEPTH = 5;
+
+/**
+ * Runs the real program, and exits as it does. `planFor` gives nothing for arguments that run no tests. A program that
+ * `runsScripts` then keeps the stand-ins on its PATH, for the runner that a script starts.
+ */
+export function standIn(
+  planFor: (args: string[], program: string) => Plan | undefined,
+  { runsScripts = false } = {},
+): void {
+  const [name = '', ...given] = process.argv.slice(2);
+  const { PATH = '', LH_PROBE_DEPTH = 0 } = process.env;
+  const others = PATH.split(delimiter).filter((folder) => folder !== join(__dirname, '../bin'));
   process.env.PATH = others.join(delimiter);
-  const plan = REPORTS ? planFor(given, program) : undefined;
+  const plan = REPORTS ? planFor(given, name) : undefined;
   const { args = given, env, reader } = plan ?? {};
+  const nests = runsScripts && !plan && Number(LH_PROBE_DEPTH) < MAX_DEPTH;
+  const real = nests ? others.map((folder) => join(folder, name)).find(existsSync) : undefined;
+  const program = real ?? name;
+  if (real) Object.assign(process.env, { PATH, LH_PROBE_DEPTH: Number(LH_PROBE_DEPTH) + 1 });
   if (plan) hideReports();
   Object.assign(process.env, env);
   const child = reader ? spawnRead(program, args, reader) : spawn(program, args, { stdio: 'inherit' });

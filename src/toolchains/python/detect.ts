@@ -1,37 +1,110 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { ifPresent } from '../../system/files.ts';
-import { type FoundCheck, type Place, read } from '../place.ts';
+import { existsSync } from 'node:fs';
+import { join, posix, relative, sep } from 'node:path';
+import { type FoundCheck, filesBelow, filesIn, firstIn, type Place, read, upwards } from '../place.ts';
 
-const PYTEST_SIGNS: [file: string, sign: RegExp][] = [
-  ['pytest.ini', /^/],
-  ['pytest.toml', /^/],
-  ['conftest.py', /^/],
-  ...['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'].map(
-    (file): [string, RegExp] => [file, /^[^#\n]*\bpytest\b/m],
-  ),
+/** Files that show a tool to be in use, each with what it must say. */
+type Signs = [file: string, sign: RegExp][];
+
+const ANY = /^/;
+const MANIFESTS = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'];
+const PYTEST: Signs = [
+  ['pytest.ini', ANY],
+  ['pytest.toml', ANY],
+  ['conftest.py', ANY],
+  ...MANIFESTS.map((file): Signs[number] => [file, /^[^#\n]*\bpytest\b/m]),
+];
+const DJANGO: Signs = [['manage.py', /\bdjango/i]];
+const RUFF: Signs = [
+  ['ruff.toml', ANY],
+  ['.ruff.toml', ANY],
+  ['pyproject.toml', /^\[tool\.ruff[\].]/m],
+];
+const MYPY: Signs = [
+  ['mypy.ini', ANY],
+  ['.mypy.ini', ANY],
+  ['pyproject.toml', /^\[tool\.mypy\]/m],
+  ['setup.cfg', /^\[mypy\]/m],
 ];
 
-function pythonTestFile(dir: string): string | undefined {
-  const paths = ['', 'tests/', 'test/'].flatMap((folder) =>
-    (ifPresent(() => readdirSync(join(dir, folder))) ?? []).map((name) => folder + name),
-  );
-  return paths.find((path) => /(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/.test(path));
+const signIn = (dir: string, signs: Signs): string | undefined =>
+  signs.find(([file, sign]) => existsSync(join(dir, file)) && sign.test(read(dir, file) ?? ''))?.[0];
+
+/** Hooks activate no environment, so a command has to name the project's own. */
+function inEnvironment(place: Place, program: string): string | undefined {
+  const paths = ['.venv', 'venv'].flatMap((env) => [`${env}/bin/${program}`, `${env}/Scripts/${program}.exe`]);
+  const found = upwards(place)
+    .flatMap((dir) => paths.map((path) => join(dir, path)))
+    .find(existsSync);
+  return found && relative(place.dir, found).replaceAll(sep, '/');
 }
 
-/** Hooks activate no environment, so the command has to name the project's own. */
-function pytestCommand(place: Place): string {
-  const pythons = ['.venv', 'venv'].flatMap((env) => [`${env}/bin/python`, `${env}/Scripts/python.exe`]);
-  const python = pythons.find((path) => existsSync(join(place.dir, path)));
-  if (python) return `${python} -m pytest`;
-  return existsSync(join(place.dir, 'poetry.lock')) ? 'poetry run pytest' : 'pytest';
+const plainly = ({ dir }: Place, program: string): string =>
+  firstIn(dir, 'poetry.lock') ? `poetry run ${program}` : program;
+
+const pythonOf = (place: Place): string =>
+  inEnvironment(place, 'python') ?? plainly(place, process.platform === 'win32' ? 'python' : 'python3');
+
+const TEST_FILE = /^(test_.*|.*_test|conftest)\.py$/;
+
+function testFilesIn(dir: string): string[] {
+  const below = (folder: string) => filesBelow(join(dir, folder), TEST_FILE, 3).map((path) => `${folder}/${path}`);
+  return [...filesIn(dir).filter((name) => TEST_FILE.test(name)), ...['tests', 'test'].flatMap(below)];
 }
 
-export function detect(place: Place): FoundCheck[] {
-  const signed = PYTEST_SIGNS.find(([file, sign]) => {
-    const text = read(place.dir, file);
-    return text !== undefined && sign.test(text);
-  });
-  const source = signed?.[0] ?? pythonTestFile(place.dir);
-  return source ? [{ name: 'pytest', run: pytestCommand(place), source }] : [];
+/** What follows `-m unittest`, if that would find every test. It silently passes over those written for pytest. */
+function unittestArguments(dir: string, files: string[]): string | undefined {
+  const isPlain = (path: string) => {
+    const text = read(dir, path) ?? '';
+    return (
+      /(^|\/)test_[^/]*$/.test(path) &&
+      /\bunittest\b/.test(text) &&
+      !/\bpytest\b|^(async )?def test|^class Test\w*:/m.test(text)
+    );
+  };
+  if (!files.every(isPlain)) return undefined;
+  const isReached = (folder: string): boolean =>
+    folder === '.' || (existsSync(join(dir, folder, '__init__.py')) && isReached(posix.dirname(folder)));
+  const folders = [...new Set(files.map(posix.dirname))];
+  if (folders.every(isReached)) return '';
+  return folders.length === 1 && /^[\w/]+$/.test(`${folders}`) ? ` discover -s ${folders}` : undefined;
 }
+
+function testCheck(place: Place): FoundCheck | undefined {
+  const { dir } = place;
+  const python = inEnvironment(place, 'python');
+  const pytest = { name: 'pytest', run: python ? `${python} -m pytest` : plainly(place, 'pytest') };
+  const signed = signIn(dir, PYTEST);
+  if (signed) return { ...pytest, source: signed };
+  if (signIn(dir, DJANGO)) {
+    return { name: 'django', run: `${pythonOf(place)} manage.py test --noinput`, source: 'manage.py' };
+  }
+  const files = testFilesIn(dir);
+  const [source] = files;
+  if (!source) return undefined;
+  const more = unittestArguments(dir, files);
+  return more === undefined
+    ? { ...pytest, source }
+    : { name: 'unittest', run: `${pythonOf(place)} -m unittest${more}`, source };
+}
+
+/** Unless its settings name the files, mypy must be told. */
+function mypyArguments(dir: string, source: string): string {
+  const section = /^\[(?:tool\.)?mypy\]((?:(?!^\[)[\s\S])*)/m.exec(read(dir, source) ?? '')?.[1] ?? '';
+  if (/^(files|packages|modules) *=/m.test(section)) return '';
+  return firstIn(dir, 'src') ? ' src' : ' .';
+}
+
+function lintChecks(place: Place): FoundCheck[] {
+  const { dir } = place;
+  const [ruff, mypy] = [signIn(dir, RUFF), signIn(dir, MYPY)];
+  const check = (name: string, source: string, more: string): FoundCheck => {
+    return { name, run: (inEnvironment(place, name) ?? plainly(place, name)) + more, source, lints: true };
+  };
+  return [
+    ...(mypy ? [check('mypy', mypy, mypyArguments(dir, mypy))] : []),
+    // With `fix = true` in its settings, ruff would rewrite what it judges.
+    ...(ruff ? [check('ruff', ruff, ' check --no-fix')] : []),
+  ];
+}
+
+export const detect = (place: Place): FoundCheck[] => [testCheck(place) ?? [], lintChecks(place)].flat();

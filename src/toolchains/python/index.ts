@@ -11,10 +11,16 @@ export const python: Toolchain = {
   files: {
     source: /\.pyx?$/,
     test: /(^|[/._-])conftest\.\w+$|(^|\/)test[_-][^/]*\.py$/,
-    setUp: /(^|\/)(setup\.(py|cfg)|pyproject\.toml)$/,
+    setUp:
+      /(^|\/)(setup\.(py|cfg)|pyproject\.toml|manage\.py|Pipfile|requirements[^/]*\.txt|(pytest|tox|mypy)\.ini|ruff\.toml)$/,
   },
   checkers,
-  env: (cache) => ({ PYTHONDONTWRITEBYTECODE: '1', UV_CACHE_DIR: join(cache, 'uv') }),
+  env: (cache) => ({
+    PYTHONDONTWRITEBYTECODE: '1',
+    UV_CACHE_DIR: join(cache, 'uv'),
+    RUFF_CACHE_DIR: join(cache, 'ruff'),
+    MYPY_CACHE_DIR: join(cache, 'mypy'),
+  }),
   probe,
   downloads,
 };

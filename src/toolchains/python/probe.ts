@@ -5,6 +5,8 @@ import type { Probe } from '../toolchain.ts';
 const PLAIN_PYTEST =
   /^(\w+=\S* +)*(python[\d.]* -m )?pytest( |$)(?!(.* )?(--junit|--version|--help|--co\b|--collect|--fixtures|--markers|-[hV]\b))/;
 
+const PLAIN_UNITTEST = /^(\S*\/)?python[\d.]* (-m unittest|manage\.py test)( |$)(?!(.* )?(-h|--help|--version)\b)/;
+
 export const probe: Probe = {
   env: (folder, { PYTHONPATH }) => ({ PYTHONPATH: joined(delimiter, PYTHONPATH, folder) }),
   reportingEnv(reports) {
@@ -18,5 +20,5 @@ export const probe: Probe = {
     ];
     return { PYTEST_ADDOPTS: joined(' ', process.env.PYTEST_ADDOPTS, ...options) };
   },
-  alwaysReports: PLAIN_PYTEST,
+  alwaysReports: new RegExp(`${PLAIN_PYTEST.source}|${PLAIN_UNITTEST.source}`),
 };

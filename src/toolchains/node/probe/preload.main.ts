@@ -1,7 +1,7 @@
 // Loaded into every Node process through NODE_OPTIONS, so it finds the runner behind any script, package manager or
 // make target. For the same reason it has to stay small: a module of Node's that only one runner needs is loaded late.
 import { existsSync, realpathSync } from 'node:fs';
-import { sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { REPORTS } from '../../probes/report.ts';
 import { isGiven } from './arguments.ts';
@@ -21,7 +21,7 @@ function attach(): void {
   if (/\/tsx\/dist\/cli\.[cm]?js$/.test(slashed)) mendTsx();
   else if (!REPORTS || isGiven(/^(-h|--help|--version)$/)) return;
   else if (startsTestFiles()) noteRun();
-  else if (slashed.endsWith('/vitest/vitest.mjs')) attachToVitest();
+  else if (slashed.endsWith('/vitest/vitest.mjs')) attachToVitest(dirname(script));
   else if (/\/jest(-cli)?\/bin\/jest(\.js)?$/.test(slashed)) attachToJest();
   else if (mocha) attachToMocha(mocha);
   else attachToNodeTest(script);

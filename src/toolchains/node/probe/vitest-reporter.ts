@@ -1,5 +1,6 @@
 import type { OpenReport, Results } from '../../probes/report.ts';
 import { explain } from './explain.ts';
+import type { Vitest } from './vitest-config.ts';
 
 interface TestError {
   message?: string;
@@ -41,7 +42,7 @@ function addAll(results: Results, files: FileTask[], strayErrors: TestError[]): 
   if (whole) results.end();
 }
 
-export function reporterFor(report: OpenReport): new () => object {
+export function reporterFor(report: OpenReport, onInit: (vitest: Vitest) => unknown): new () => object {
   let done = false;
   // Vitest 3 calls both of the methods.
   const finish = (files: FileTask[], errors: TestError[]) => {
@@ -50,6 +51,8 @@ export function reporterFor(report: OpenReport): new () => object {
     addAll(report, files, errors);
   };
   return class {
+    onInit = onInit;
+
     constructor() {
       report.start();
     }

@@ -5,13 +5,9 @@ PYTHONPATH of its own; pytest's JUnit report then takes its place.
 """
 
 import os
-import time
-
-# Bound now, since a test may replace them.
-from io import open
-from json import dumps
 
 import pytest
+from lh_probe_report import Report, take_folder
 
 RUNS_NO_TESTS = {"-h", "--help", "-V", "--version", "--co", "--collect-only", "--fixtures", "--markers"}
 
@@ -25,27 +21,24 @@ def explain(report):
     return "\n".join(telling or lines[-20:])[:3000]
 
 
-class Report:
+class Plugin:
     def __init__(self, folder):
-        self.path = os.path.join(folder, "%024d-%d.jsonl" % (time.monotonic_ns(), os.getpid()))
+        self.report = Report(folder)
         self.tests = {}
         self.collected = self.finished = 0
-        self.write("")
 
-    def write(self, text):
-        with open(self.path, "a", encoding="utf-8") as file:
-            file.write(text)
+    def place_of(self, nodeid):
+        file, _, name = nodeid.partition("::")
+        return os.path.join(self.root, file), name
 
     def add(self, nodeid, status, message=None):
-        file, _, name = nodeid.partition("::")
-        test = {"file": os.path.join(self.root, file), "name": name, "status": status, "message": message}
-        self.write(dumps(test) + "\n")
+        self.report.add(*self.place_of(nodeid), status, message)
 
     def pytest_configure(self, config):
         self.root = str(config.rootdir)
 
     def pytest_sessionstart(self):
-        self.write('{"started":true}\n')
+        self.report.start()
 
     def pytest_collectreport(self, report):
         if report.failed:
@@ -57,7 +50,13 @@ class Report:
         self.collected = len(session.items)
 
     def pytest_runtest_logreport(self, report):
-        undecided = report.outcome != "rerun" and report.nodeid not in self.tests
+        # A subtest is reported under its test's id, and that it passed or was skipped says nothing of the test.
+        is_subtest = type(report).__name__.lower() == "subtestreport"
+        if is_subtest:
+            label = report.head_line[len(report.location[2]) :].strip()
+            message = explain(report) if report.failed else None
+            self.report.add_subtest(*self.place_of(report.nodeid), label, report.outcome, message)
+        undecided = not is_subtest and report.outcome != "rerun" and report.nodeid not in self.tests
         if report.failed:
             self.tests[report.nodeid] = ("failed", explain(report))
         elif undecided and (report.skipped or report.when == "call"):
@@ -69,16 +68,14 @@ class Report:
     def pytest_sessionfinish(self, exitstatus):
         # pytest.exit() ends a session in good order, with tests left over.
         if exitstatus != 0 or self.finished >= self.collected:
-            self.write('{"end":true}\n')
+            self.report.end()
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config, args):
-    folder = os.environ.pop("LH_PROBE_FOLDER", None)
+    folder = take_folder()
     if not folder:
         return
-    # A pytest that a test starts is that test's business.
-    os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").partition(' --junitxml="' + folder)[0]
     args[:] = [word for word in args if not word.startswith("--junitxml=" + folder)]
     if not RUNS_NO_TESTS.intersection(args):
-        early_config.pluginmanager.register(Report(folder))
+        early_config.pluginmanager.register(Plugin(folder))

@@ -1,4 +1,5 @@
 import { standIn } from '../../probes/stand-in.ts';
 import { cargoTest } from './cargo-test.ts';
+import { nextestRun } from './nextest.ts';
 
-standIn(cargoTest);
+standIn((args) => cargoTest(args) ?? nextestRun(args));

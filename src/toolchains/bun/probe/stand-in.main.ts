@@ -1,0 +1,12 @@
+import { expectJunit } from '../../probes/junit-file.ts';
+import { type Plan, standIn } from '../../probes/stand-in.ts';
+
+const LEFT_ALONE = /^(-h|--(help|reporter|reporter-outfile)(=.*)?)$/;
+
+function plan(args: string[]): Plan | undefined {
+  const at = args.findIndex((word) => !word.startsWith('-'));
+  if (args[at] !== 'test' || args.some((word) => LEFT_ALONE.test(word))) return undefined;
+  return { args: args.toSpliced(at + 1, 0, '--reporter=junit', `--reporter-outfile=${expectJunit()}`) };
+}
+
+standIn(plan, { runsScripts: true });

@@ -1,0 +1,41 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expectJunit } from '../../probes/junit-file.ts';
+import { REPORTS } from '../../probes/report.ts';
+import { type Plan, standIn } from '../../probes/stand-in.ts';
+
+const BUILT = join(REPORTS, 'cmake-built');
+const LEFT_ALONE =
+  /^(-[NhSDTM]$|--(version|help|show-only|print-labels|list-presets|output-junit|script|dashboard|test-action|build-and-test|workflow))/;
+
+const valueAfter = (args: string[], flag: string): string | undefined =>
+  args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined;
+
+/** CMake keeps an option's old default, and the list of tests after `enable_testing` has gone. Compiled files may stay. */
+function cmake(args: string[]): undefined {
+  const [folder, kept] = [valueAfter(args, '-B'), process.env.LH_BUILD];
+  if (kept && folder?.startsWith(kept)) {
+    for (const name of ['CMakeCache.txt', 'CTestTestfile.cmake']) rmSync(join(folder, name), { force: true });
+  }
+  if (args[0] === '--build') writeFileSync(BUILT, '');
+}
+
+/** CTest builds nothing, so by itself it would test the code of some earlier day. */
+function buildFirst(args: string[]): void {
+  const folder = valueAfter(args, '--test-dir') ?? '.';
+  if (existsSync(BUILT) || !existsSync(join(folder, 'CMakeCache.txt'))) return;
+  const config = valueAfter(args, '-C') ?? valueAfter(args, '--build-config');
+  const { status } = spawnSync('cmake', ['--build', folder, ...(config ? ['--config', config] : [])], {
+    stdio: 'inherit',
+  });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+function ctest(args: string[]): Plan | undefined {
+  if (args.some((word) => LEFT_ALONE.test(word))) return undefined;
+  buildFirst(args);
+  return { args: ['--output-junit', expectJunit(), ...args] };
+}
+
+standIn((args, program) => (program === 'ctest' ? ctest(args) : cmake(args)), { runsScripts: true });

@@ -1,0 +1,11 @@
+import { standInsFor } from '../probes/stand-ins.ts';
+import type { Toolchain } from '../toolchain.ts';
+import { detect } from './detect.ts';
+
+export const deno: Toolchain = {
+  name: 'deno',
+  detect,
+  files: { setUp: /(^|\/)deno\.jsonc?$/ },
+  env: () => ({ DENO_NO_UPDATE_CHECK: '1' }),
+  probe: { standIns: standInsFor('deno') },
+};

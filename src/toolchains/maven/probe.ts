@@ -1,0 +1,33 @@
+// Surefire takes the folder for its reports from the POM alone, so they are read where it leaves them.
+import { join } from 'node:path';
+import { brokenBy } from '../formats/report.ts';
+import { firstIn, foldersIn } from '../place.ts';
+import { joined } from '../probes/variables.ts';
+import type { Probe } from '../toolchain.ts';
+
+/** A module may sit in a folder with no POM. What lies in `src` or `target` is a build that some test runs. */
+function modulesIn(dir: string, patience: number): string[] {
+  const isModule = firstIn(dir, 'pom.xml') !== undefined;
+  const left = isModule ? 3 : patience - 1;
+  const below = left > 0 ? foldersIn(dir).filter((name) => name !== 'src') : [];
+  return [...(isModule ? [dir] : []), ...below.flatMap((name) => modulesIn(join(dir, name), left))];
+}
+
+export const probe: Probe = {
+  // The build cache would restore reports without running a test.
+  env: (_folder, { MAVEN_OPTS }) => ({ MAVEN_OPTS: joined(' ', MAVEN_OPTS, '-Dmaven.build.cache.enabled=false') }),
+  reportFolders: ({ dir, top }) =>
+    [...new Set([...modulesIn(dir, 2), ...(dir === top ? [] : modulesIn(top, 1))])].flatMap((module) =>
+      ['surefire-reports', 'failsafe-reports'].map((name) => join(module, 'target', name)),
+    ),
+  unreported: (output) => ({
+    tests: [
+      ...brokenBy(
+        /^\[ERROR\] Failed to execute goal (?!\S*(?:surefire|failsafe)).*?on project (?<name>[^\s:]+): .*(\n.*){0,5}/gm,
+        output,
+      ),
+      ...brokenBy(/^\[INFO\] (?<name>\S.*?) \.* ?SKIPPED$/gm, output),
+    ],
+    whole: !/^\[ERROR\] .*(The forked VM terminated|There was (an error|a timeout).* in the fork)/m.test(output),
+  }),
+};
