@@ -13,7 +13,7 @@ describe.skipIf(!has('ctest'))('CMake', () => {
       'cmake_minimum_required(VERSION 3.21)',
       'project(cart NONE)',
       'enable_testing()',
-      'add_custom_target(price ALL cp ${CMAKE_SOURCE_DIR}/price.txt . VERBATIM)',
+      `add_custom_target(price ALL cp \${CMAKE_SOURCE_DIR}/price.txt . VERBATIM)`,
       'add_test(NAME costs COMMAND grep -q 495 price.txt)',
       ...more,
     ].join('\n');

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { type FoundCheck, filesBelow, filesIn, type Place, read, typed } from '../place.ts';
+import { usesVsTest } from './runner.ts';
 
 const PROJECT = /\.(cs|fs|vb)proj$/;
 const SOLUTION = /\.slnx?$/;
@@ -15,7 +16,10 @@ export function detect({ dir }: Place): FoundCheck[] {
   if (tests.length === 0) return [];
   return (solution ? [solution] : tests).map((source, _at, all) => ({
     name: all.length > 1 ? `dotnet-${posix.parse(source).name}` : 'dotnet',
-    run: `dotnet test ${typed(source)}`,
+    // With more than one process MSBuild needs Unix sockets, which an executor's sandbox forbids too.
+    run: usesVsTest(dir)
+      ? `dotnet test ${typed(source)} -m:1`
+      : `dotnet test --${solution ? 'solution' : 'project'} ${typed(source)}`,
     source,
   }));
 }

@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { brokenBy } from '../formats/report.ts';
 import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
@@ -11,10 +14,15 @@ export const dotnet: Toolchain = {
     test: /(^|[/.])(\w*Tests|Test)\/.*\.(cs|fs|vb)$|Tests\.(cs|fs|vb)$/,
     setUp: /\.((cs|fs|vb)proj|slnx?|props|targets|runsettings)$|(^|\/)global\.json$/,
   },
-  env: () => ({
+  env: (cache) => ({
     DOTNET_CLI_TELEMETRY_OPTOUT: '1',
     DOTNET_NOLOGO: '1',
     DOTNET_CLI_UI_LANGUAGE: 'en',
+    // The compiler's server needs a Unix socket, and the audit of packages a network.
+    UseSharedCompilation: 'false',
+    NuGetAudit: 'false',
+    // Its first run writes in its home. Later ones only read there, and find the user's packages and feeds.
+    ...(!process.env.DOTNET_CLI_HOME && !existsSync(join(homedir(), '.dotnet')) && { DOTNET_CLI_HOME: cache }),
   }),
   probe: {
     standIns: standInsFor('dotnet'),

@@ -1,18 +1,18 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { REPORTS } from '../../probes/report.ts';
 import { standIn } from '../../probes/stand-in.ts';
-
-/** The nearest global.json may choose Microsoft.Testing.Platform, which refuses VSTest's options. */
-function usesVsTest(dir: string): boolean {
-  const path = join(dir, 'global.json');
-  if (existsSync(path)) return !/"Microsoft\.Testing\.Platform"/i.test(readFileSync(path, 'utf8'));
-  return dirname(dir) === dir || usesVsTest(dirname(dir));
-}
+import { usesVsTest } from '../runner.ts';
 
 standIn((args) => {
-  const isIdle = args.some((word) => /^(-[ht?]|--help|--list-tests)$/.test(word));
-  if (args[0] !== 'test' || isIdle || !usesVsTest(process.cwd())) return undefined;
-  const logger = `trx;LogFilePrefix=${join(REPORTS, String(process.hrtime.bigint()))}`;
-  return { args: args.toSpliced(args.includes('--') ? args.indexOf('--') : args.length, 0, '--logger', logger) };
+  const [command = ''] = args;
+  const isGiven = (pattern: RegExp) => args.some((word) => pattern.test(word));
+  const isTest = command === 'test' && usesVsTest(process.cwd());
+  if (!isTest && !/^(build|restore|pack|publish)$/.test(command)) return undefined;
+  // There is one folder for all that a run writes, and a script that names it or collects coverage needs it where it is.
+  const reports = isTest && !isGiven(/^(-t$|--(list-tests|results-directory|collect))/);
+  const added = [
+    // MSBuild talks to its other processes over Unix sockets, which the sandbox forbids.
+    ...(isGiven(/^[-/]+(m|maxcpucount)\b|\.(dll|exe)$/i) ? [] : ['-m:1']),
+    ...(reports ? ['--logger', 'trx', '--results-directory', REPORTS] : []),
+  ];
+  return { args: args.toSpliced(args.includes('--') ? args.indexOf('--') : args.length, 0, ...added) };
 });
