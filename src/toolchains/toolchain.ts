@@ -1,5 +1,6 @@
 import type { Checker } from './diagnostics/format.ts';
 import type { FoundCheck, Place } from './place.ts';
+import type { Settings, Skips } from './settings/declarations.ts';
 
 export type Env = Record<string, string>;
 
@@ -14,6 +15,10 @@ export interface Toolchain {
   /** Variables for every command that the auditor runs. `cache` is a writable folder that lasts between commands. */
   env?(cache: string): Env;
   probe?: Probe;
+  /** Its programs, and the settings that decide how they run. */
+  settings?: Settings;
+  /** What skips a test, or leaves the others out. */
+  skips?: Skips;
 }
 
 /** Patterns for a path from the repository's root. They add to the rules for any language, in `src/audit/test-files.ts`. */

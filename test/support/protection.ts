@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { findingsFrom } from '../../src/audit/protection/breach.ts';
-import { Comparison } from '../../src/audit/protection/comparison.ts';
 import { findBreaches } from '../../src/audit/protection/protection.ts';
+import { TreePair } from '../../src/audit/protection/tree-pair.ts';
 import { parsePolicy } from '../../src/run/input/policy.ts';
 import { RunStore } from '../../src/run/journal/store.ts';
 import { scratch } from './scratch.ts';
@@ -40,7 +40,7 @@ export async function judge(setting, change) {
   }
   const statusOf = (path) => (now[path] === null ? 'deleted' : path in base ? 'modified' : 'added');
   const repo = { root, privateDir: join(root, '.git/lh') };
-  const files = new Comparison(
+  const files = new TreePair(
     repo,
     'base',
     'now',

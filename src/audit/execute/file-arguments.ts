@@ -1,6 +1,6 @@
 import { forEachChild, parse, type SyntaxNode, type Word } from 'unbash';
 import { quote } from '../../system/shell.ts';
-import { isLiteral } from '../protection/shell.ts';
+import { isLiteral } from '../../toolchains/settings/shell-text.ts';
 
 export const PLACEHOLDER = '{files}';
 

@@ -1,11 +1,11 @@
 import type { Repository } from '../../git/repository.ts';
 import type { Excuse } from '../../run/input/contract.ts';
 import type { Failure } from '../../run/results.ts';
+import { child } from '../../system/folders.ts';
 import { clip, listSome, oneLine } from '../../system/text.ts';
 import type { Findings } from '../judge/findings.ts';
 import { pathMatcher } from '../judge/paths.ts';
 import type { AuditRules } from '../rules.ts';
-import { child } from './comparison.ts';
 
 /** A change to one file that the audit refuses. */
 export interface Breach {

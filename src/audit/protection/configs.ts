@@ -1,119 +1,99 @@
-import { child, folderOf, upwards, within } from './comparison.ts';
-import { readableSettings, type Selection, selectedParts, stringsOf, wholeFile } from './formats.ts';
-import { canonical, localImports, properties, stringsIn, tokensOf, withoutProperties } from './javascript.ts';
-import { JAVASCRIPT } from './names.ts';
-import { type Parts, type PartsReader, partsOf, WHOLE } from './parts.ts';
-import { type Call, FIRST_DEFINITION, optionValues, type Trace, type Watch } from './trace.ts';
+import { posix } from 'node:path';
+import { child, folderOf, upwards, within } from '../../system/folders.ts';
+import { optionValues } from '../../toolchains/settings/arguments.ts';
+import type { SettingsFile, Tool } from '../../toolchains/settings/declarations.ts';
+import { earlierSettings, selectedParts, settingsOf, stringsOf } from '../../toolchains/settings/formats.ts';
+import { anyChange, type PartsReader, partsOf, WHOLE } from '../../toolchains/settings/parts.ts';
+import { FIRST_DEFINITION, type Trace, type Trees, type Watch } from '../../toolchains/settings/trace.ts';
+import { LANGUAGES, languageOf, wholeFile } from './languages.ts';
+import { passageParts } from './passages.ts';
 
-export interface ConfigFile extends Selection {
-  name: RegExp;
-}
-
-/** Where a runner or a linter finds its settings. The first of `configs` also reads a file that an option names. */
-export interface Tool {
-  configs: [ConfigFile, ...ConfigFile[]];
-  /** The files that it examines. */
-  examines: RegExp;
-  configOptions?: string[];
-  /** Options and keys whose values are files that it loads. */
-  loadOptions?: string[];
-  loadKeys?: RegExp;
-  /** It cannot run without a config, so the first one takes nothing away. */
-  needsConfig?: boolean;
-  /** Configs in folders below are not its concern. */
-  flat?: boolean;
-}
-
-function readerOf(config: ConfigFile): PartsReader {
-  return (text, path): Parts => {
-    if (!JAVASCRIPT.test(path)) return selectedParts(text, path, config);
-    const all = tokensOf(text);
-    const tokens = config.harmless ? withoutProperties(all, config.harmless) : all;
-    const kept = canonical(config.keys ? properties(tokens, config.keys) : tokens);
-    return kept ? { [config.keys ? 'test settings' : WHOLE]: kept } : {};
+function readerOf(config: SettingsFile): PartsReader {
+  return (text, path) => {
+    if (config.kept || config.fixed) return passageParts(text, path, config);
+    const code = languageOf('', path)?.plain(text, config);
+    if (code !== undefined) return code ? { [config.keys ? 'test settings' : WHOLE]: code } : {};
+    return settingsOf(text, path, config.format) ? selectedParts(text, path, config) : wholeFile(text, path);
   };
 }
 
-const ENDINGS = ['', '.js', '.ts', '.mjs', '.cjs', '.mts', '.cts', '.tsx', '.jsx', '.json', '/index.js', '/index.ts'];
-
-/** The file of the project that a module specifier means, if it means one. */
-export function resolveModule({ files }: Trace, dir: string, specifier: string): string | undefined {
-  const stem = files.locate(dir, specifier.replace('<rootDir>', '.'));
-  if (!stem || stem.includes('node_modules/')) return undefined;
-  const candidates = [...ENDINGS.map((ending) => stem + ending), stem.replace(/\.([cm]?)js$/, '.$1ts')];
+export function resolveModule(files: Trees, dir: string, specifier: string): string | undefined {
+  const words = LANGUAGES.flatMap(({ pathsFor }) => pathsFor?.(specifier) ?? []);
+  const paths = words.map((word) => files.locate(dir, word));
   // A new `setup.js` can take the place of `setup.ts`, so the first that either side has is the one to watch.
-  return candidates.find((path) => files.had(path) || files.changed.has(path));
+  return paths[0] ? paths.find((path) => path && (files.had(path) || files.changed.has(path))) : undefined;
 }
 
 /** Watches code that a runner loads before the tests. */
-export function watchLoaded(trace: Trace, dir: string, specifiers: string[], governs?: Watch['governs']): void {
-  for (const path of specifiers.flatMap((specifier) => resolveModule(trace, dir, specifier) ?? [])) {
-    trace.watch({ path, parts: wholeFile, governs });
-  }
+function watchLoaded(trace: Trace, dir: string, specifiers: string[], governs: Watch['governs']): void {
+  for (const path of specifiers.flatMap((name) => trace.resolve(dir, name) ?? [])) trace.watch({ path, governs });
 }
 
-async function followConfig(trace: Trace, tool: Tool, config: ConfigFile, watch: Omit<Watch, 'parts'>): Promise<void> {
+const kindOf = ({ configs = [] }: Tool, path: string) => configs.find(({ name }) => name.test(posix.basename(path)));
+const keyOf = (config: SettingsFile) => Object.values(config).join();
+
+async function followConfig(trace: Trace, tool: Tool, config: SettingsFile, watch: Watch): Promise<void> {
   const { path, governs } = watch;
-  if (!trace.first('config', path, config.name.source, String(config.keys))) return;
+  if (!trace.first('config', path, keyOf(config))) return;
   trace.watch({ ...watch, parts: readerOf(config) });
-  const text = await trace.files.before(path);
+  const text = config.kept || config.fixed ? undefined : await trace.files.before(path);
   if (text === undefined) return;
-  const tokens = JAVASCRIPT.test(path) ? tokensOf(text) : [];
-  const settings = [...readableSettings(text, path)].filter(([key]) => config.keys?.test(key) ?? true);
-  const named = (keys: RegExp) => [
-    ...stringsIn(properties(tokens, keys)),
-    ...settings.flatMap(([key, value]) => (keys.test(key.slice(key.lastIndexOf('.') + 1)) ? stringsOf(value) : [])),
+  const language = languageOf('', path);
+  const settings = language ? [] : [...(await earlierSettings(trace.files, path, config))];
+  const named = (keys?: RegExp) => [
+    ...((keys && language?.valuesOf?.(text, keys)) ?? []),
+    ...settings.flatMap(([key, value]) => (keys?.test(key.slice(key.lastIndexOf('.') + 1)) ? stringsOf(value) : [])),
   ];
-  for (const folder of new Set([folderOf(path), governs?.folder ?? ''])) {
-    watchLoaded(trace, folder, tool.loadKeys ? named(tool.loadKeys) : [], governs);
-  }
-  for (const specifier of [...localImports(tokens), ...named(/^(extends?|path|preset|projects)$/)]) {
-    const other = resolveModule(trace, folderOf(path), specifier);
-    if (!other) continue;
-    // Vitest's config often merges Vite's, and a config may import package.json for the version.
-    const known = tool.configs.find(({ name }) => name.test(other.slice(other.lastIndexOf('/') + 1)));
-    if (known || !other.endsWith('package.json'))
-      await followConfig(trace, tool, known ?? config, { path: other, governs });
+  // A value may be a line of options, with a file among them.
+  const loaded = named(tool.loadKeys).flatMap((value) => [value, ...(value.match(/[^\s="]+/g) ?? [])]);
+  for (const folder of new Set([folderOf(path), governs?.folder ?? folderOf(path)]))
+    watchLoaded(trace, folder, loaded, governs);
+  for (const specifier of [...(language?.imports?.(text) ?? []), ...named(/^extends?$/), ...named(tool.extendKeys)]) {
+    const other = trace.resolve(folderOf(path), specifier);
+    if (other) await followConfig(trace, tool, kindOf(tool, other) ?? config, { path: other, governs });
   }
 }
 
-/** Watches a tool's configs: those above the folder it runs in, and those above anything that changed below it. */
-export async function watchTool(trace: Trace, { args, dir }: Call, tool: Tool): Promise<void> {
-  const { files } = trace;
-  const governs = (folder: string) => ({ folder, files: tool.examines });
-  watchLoaded(trace, dir, optionValues(args, tool.loadOptions ?? []), governs(dir));
-  for (const path of optionValues(args, tool.configOptions ?? []).flatMap((word) => files.locate(dir, word) ?? [])) {
-    const config = tool.configs.find(({ name }) => name.test(path.slice(path.lastIndexOf('/') + 1))) ?? tool.configs[0];
-    await followConfig(trace, tool, config, {
-      path,
-      governs: governs(dir),
-      mild: files.had(path) ? undefined : FIRST_DEFINITION,
-    });
-  }
-  if (!trace.first('tool', dir, tool.configs[0].name.source)) return;
-  const below = tool.flat ? [] : [...files.touched.keys()].filter((folder) => folder !== dir && within(dir, folder));
-  const found = [...upwards(dir), ...below].flatMap((folder) =>
-    tool.configs.flatMap((config) =>
-      files
-        .names(folder)
-        .flatMap((name) => (config.name.test(name) ? { config, folder, path: child(folder, name) } : [])),
-    ),
+/** The configs above the folder that a tool runs in, and those above anything that changed below it. */
+function configsAround(files: Trees, configs: SettingsFile[], dir: string) {
+  const above = upwards(dir).slice(1);
+  const below = [...files.touched.keys()].filter((folder) => folder !== dir && within(dir, folder));
+  return configs.flatMap((config) =>
+    [dir, ...(config.where === 'below' ? [] : above), ...(config.where === 'above' ? [] : below)].flatMap((folder) => {
+      const home = config.under ? child(folder, config.under) : folder;
+      return files
+        .names(home)
+        .flatMap((name) => (config.name.test(name) ? { config, folder, path: child(home, name) } : []));
+    }),
   );
-  const inForce = async ({ config, path }: (typeof found)[number]) =>
-    Object.keys(partsOf(readerOf(config), await files.before(path), path)).length > 0;
-  const configured: typeof found = [];
-  if (found.some(({ path }) => files.changed.has(path)))
-    for (const entry of found) if (await inForce(entry)) configured.push(entry);
-  const mild = tool.needsConfig && configured.length === 0 ? FIRST_DEFINITION : undefined;
+}
+
+export async function watchTool(trace: Trace, tool: Tool, dir: string, args: string[]): Promise<void> {
+  const { files } = trace;
+  const { configs = [], examines } = tool;
+  const [main] = configs;
+  const governs = (folder: string) => examines && { folder, files: examines };
+  watchLoaded(trace, dir, optionValues(args, tool.loadOptions ?? []), governs(dir));
+  if (!main) return;
+  for (const path of optionValues(args, tool.configOptions ?? []).flatMap((word) => files.locate(dir, word) ?? [])) {
+    const mild = files.had(path) ? undefined : FIRST_DEFINITION;
+    await followConfig(trace, tool, kindOf(tool, path) ?? main, { path, governs: governs(dir), mild });
+  }
+  if (!trace.first('tool', dir, ...configs.map(keyOf))) return;
+  const found = configsAround(files, configs, dir);
+  const inForce: typeof found = [];
+  if ((tool.readsOne || tool.needsConfig) && found.some(({ path }) => files.changed.has(path))) {
+    for (const entry of found) {
+      const parts = partsOf(readerOf(entry.config), await files.before(entry.path), entry.path);
+      if (Object.keys(parts).length > 0) inForce.push(entry);
+    }
+  }
+  const mild = tool.needsConfig && inForce.length === 0 ? FIRST_DEFINITION : undefined;
   for (const { config, folder, path } of found) {
     await followConfig(trace, tool, config, { path, governs: governs(folder), mild });
-    const hidden = configured.find((other) => other.folder === folder && other.path !== path);
-    if (hidden && config === tool.configs[0] && !files.had(path)) {
-      trace.watch({
-        path,
-        parts: () => ({ [`it takes the place of ${hidden.path}`]: path }),
-        governs: governs(folder),
-      });
-    }
+    const hidden =
+      tool.readsOne && config === main && !files.had(path) && inForce.find((other) => other.folder === folder);
+    if (hidden)
+      trace.watch({ path, parts: anyChange(`it takes the place of ${hidden.path}`), governs: governs(folder) });
   }
 }

@@ -3,8 +3,9 @@ import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
 import { ignoredSince } from '../../git/contents.ts';
 import { ifPresent } from '../../system/files.ts';
+import { child, upwards } from '../../system/folders.ts';
 import { clip, listSome } from '../../system/text.ts';
-import { type Comparison, child, upwards } from './comparison.ts';
+import type { TreePair } from './tree-pair.ts';
 
 const NAME = '.gitignore';
 
@@ -14,7 +15,7 @@ function rulesIn(text = ''): string[] {
 }
 
 /** What git ignores, the audit does not see. */
-export async function newIgnoreRules(files: Comparison): Promise<string[]> {
+export async function newIgnoreRules(files: TreePair): Promise<string[]> {
   const flags: string[] = [];
   for (const path of [...files.changed.keys()].filter((name) => posix.basename(name) === NAME)) {
     const [before, after] = [rulesIn(await files.before(path)), rulesIn(await files.after(path))];
@@ -30,7 +31,7 @@ export async function newIgnoreRules(files: Comparison): Promise<string[]> {
  * Files written after `since` that only new ignore rules keep out of the snapshot. A runner reads an ignored config
  * like any other. A new `.gitignore` can ignore itself, so the folders that hold configs are searched for one.
  */
-export async function hiddenFiles(files: Comparison, dir: string, since: number): Promise<string[]> {
+export async function hiddenFiles(files: TreePair, dir: string, since: number): Promise<string[]> {
   const isRecent = (path: string) => (ifPresent(() => lstatSync(join(files.repo.root, path)))?.ctimeMs ?? -1) >= since;
   const hidesItself = (path: string) =>
     isRecent(path) &&

@@ -6,9 +6,10 @@ import type { Change } from '../../git/trees.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import { type Project, repoPath } from '../../run/project.ts';
 import { ifPresent } from '../../system/files.ts';
-import { Comparison, child } from './comparison.ts';
+import { child } from '../../system/folders.ts';
+import { partsOf } from '../../toolchains/settings/parts.ts';
 import { isKitFile, kitParts } from './kit.ts';
-import { partsOf } from './parts.ts';
+import { TreePair } from './tree-pair.ts';
 
 // `init` may run in the middle of a turn. It notes each step that it takes a file through, where a sandboxed agent
 // cannot write, and a change is the user's if those steps lead from the base's version to the present one.
@@ -23,7 +24,7 @@ function digest(text: string | undefined, name: string): string {
 }
 
 function digestsIn(repo: Repository, root: string): Map<string, string> {
-  const files = new Comparison(repo, '', '', []);
+  const files = new TreePair(repo, '', '', []);
   const inside = (folder: string) =>
     (ifPresent(() => readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })) ?? []).map(
       (name) => `${folder}/${name.replaceAll(sep, '/')}`,
@@ -62,7 +63,7 @@ export interface KitChange {
 }
 
 /** The kit's files in which the kit's part changed. */
-export async function kitChanges(project: Project, files: Comparison): Promise<KitChange[]> {
+export async function kitChanges(project: Project, files: TreePair): Promise<KitChange[]> {
   const root = repoPath(project.repo, project.root);
   const instructions = files.real(child(root, LAYOUT.instructions));
   const found: KitChange[] = [];
@@ -88,6 +89,6 @@ export async function installedPaths(
   tree: string,
   changes: Change[],
 ): Promise<Set<string>> {
-  const found = await kitChanges(project, new Comparison(project.repo, base, tree, changes));
+  const found = await kitChanges(project, new TreePair(project.repo, base, tree, changes));
   return new Set(found.filter(({ byInit }) => byInit).map(({ path }) => path));
 }

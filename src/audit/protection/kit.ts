@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { SERVER } from '../../hosts/codex/entries.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
-import { selectedParts } from './formats.ts';
-import { type Parts, WHOLE } from './parts.ts';
+import { selectedParts } from '../../toolchains/settings/formats.ts';
+import { type Parts, WHOLE } from '../../toolchains/settings/parts.ts';
 
 const SECTION = /<!--\s*lh-codex-kit:begin\s*-->([\s\S]*?)(?:<!--\s*lh-codex-kit:end\s*-->|$)/g;
 const POLICY_BLOCK = /^\s*(`{3,}|~{3,}).*\blh-policy\b[\s\S]*?^\s*\1/im;

@@ -1,90 +1,55 @@
-import { functionsOf } from './go.ts';
-import { endOfExpression, isMark, nesting, type Token, tokensOf } from './javascript.ts';
-import { JAVASCRIPT, PYTHON } from './names.ts';
-import { linesOf } from './python.ts';
+import { clip, listSome, oneLine } from '../../system/text.ts';
+import { TOOLCHAINS } from '../../toolchains/list.ts';
+import type { Breach } from './breach.ts';
+import { matchesOf, withoutComments } from './passages.ts';
+import type { TreePair } from './tree-pair.ts';
 
-/** A mark on a test or a group of tests. */
-export interface Marker {
-  kind: 'focus' | 'skip';
-  /** As it is written, such as `it.only`. */
-  mark: string;
-  title: string;
-}
+const SKIPS = TOOLCHAINS.flatMap(({ skips }) => skips ?? []);
 
-const DECLARES = /^[fx]?(describe|it|test|suite|context|specify)$|^(t|Deno|bench)$/;
+const rulesFor = (kind: 'skip' | 'focus', path: string) => SKIPS.filter((one) => one[kind] && one.files.test(path));
 
-/** The names in `test.concurrent['only']`, and where that chain ends. */
-function chainAt(tokens: Token[], start: number): { names: string[]; end: number } {
-  const names = [tokens[start]?.text ?? ''];
-  let end = start + 1;
-  for (;;) {
-    const bracketed = isMark(tokens[end], '[') && tokens[end + 1]?.kind === 'string';
-    if (!bracketed && !isMark(tokens[end], '.', '?.')) return { names, end };
-    names.push(tokens[end + 1]?.text ?? '');
-    end += bracketed ? 3 : 2;
-  }
-}
-
-/** The keys that are set, and not to `false`, in an object that is itself an argument of the call. */
-function optionsAt(tokens: Token[], open: number): string[] {
-  const keys: string[] = [];
-  for (let at = open + 1, count = 0; count < 2 && at < tokens.length; count++) {
-    const end = endOfExpression(tokens, at);
-    for (let key = at + 1; isMark(tokens[at], '{') && key < end; key = endOfExpression(tokens, key) + 1) {
-      const value = tokens[key + 2];
-      if (isMark(tokens[key + 1], ':') && (value?.text === 'true' || value?.kind === 'string'))
-        keys.push(tokens[key]?.text ?? '');
-    }
-    if (nesting(tokens[end]) < 0) break;
-    at = end + 1;
-  }
-  return keys;
-}
-
-function javascriptMarkers(source: string): Marker[] {
-  const tokens = tokensOf(source);
-  // A `fit` that the file imports or defines fits curves.
-  const ownFit = /\b(function|const|let|var)\s+fit\b|[{,]\s*fit\s*[,}][^;]*?['"]\.|import\s+fit\b/.test(source);
-  return tokens.flatMap(({ kind, text }, at): Marker[] => {
-    if (kind !== 'name' || !DECLARES.test(text) || isMark(tokens[at - 1], '.', '?.')) return [];
-    const { names, end } = chainAt(tokens, at);
-    const called = isMark(tokens[end], '(');
-    const title = called && tokens[end + 1]?.kind === 'string' ? (tokens[end + 1] as Token).text : '';
-    const mark = names.join('.');
-    const declares = title !== '' || names.includes('each');
-    const options = called && DECLARES.test(names.at(-1) ?? '') && mark !== 't' ? optionsAt(tokens, end) : [];
-    if (names.includes('only') && (called || /^(it|test|describe)$/.test(text)))
-      return [{ kind: 'focus', mark, title }];
-    if (text.startsWith('f') && declares && !(text === 'fit' && ownFit)) return [{ kind: 'focus', mark, title }];
-    if (options.includes('only')) return [{ kind: 'focus', mark: 'only: true', title }];
-    const skips = text.startsWith('x') || [...names, ...options].some((name) => name === 'skip' || name === 'todo');
-    return skips && title ? [{ kind: 'skip', mark, title }] : [];
+function marksIn(kind: 'skip' | 'focus', path: string, source = '') {
+  return rulesFor(kind, path).flatMap((rules) => {
+    const code = rules.code?.(source, path) ?? withoutComments(source, path).code;
+    return (rules[kind] ?? []).flatMap((pattern) => matchesOf(code, pattern).map(({ groups = {} }) => groups));
   });
 }
 
-function pythonSkips(source: string): Marker[] {
-  const lines = linesOf(source).map(({ words }) => words);
-  const defines = (words: string[]) => /^(?:async )?(?:def|class) (\w+)/.exec(words.join(' '))?.[1];
-  return lines.flatMap((words, at): Marker[] => {
-    const mark = /^@[\w.]*\b(skip|xfail|expectedFailure)\b|^(pytest\.(skip|xfail)|self\.skipTest)\b/.exec(
-      words.join(''),
-    )?.[0];
-    const owner = mark && (mark.startsWith('@') ? lines.slice(at).find(defines) : lines.slice(0, at).findLast(defines));
-    return owner ? [{ kind: 'skip', mark, title: defines(owner) as string }] : [];
+const focusIn = (path: string, source?: string): string[] =>
+  marksIn('focus', path, source).map(
+    ({ mark = '', title }) => mark.replace(/ (\.) | (?=:)/g, '$1') + (title ? ` on "${clip(oneLine(title), 60)}"` : ''),
+  );
+
+/** A focus marker makes a runner leave out the other tests. One that only moved with its file is not new. */
+export async function newFocusMarkers(files: TreePair): Promise<Breach[]> {
+  const paths = [...files.changed.keys()].filter(
+    (path) => rulesFor('focus', path).length > 0 && !path.includes('.codex/'),
+  );
+  const marked = paths
+    .map((path) => ({ path, markers: focusIn(path, files.onDisk(path)) }))
+    .filter(({ markers }) => markers.length > 0);
+  if (marked.length === 0) return [];
+  const earlier: string[] = [];
+  for (const path of [
+    ...marked.map((file) => file.path),
+    ...paths.filter((one) => files.changed.get(one) === 'deleted'),
+  ])
+    earlier.push(...focusIn(path, await files.before(path)));
+  return marked.flatMap(({ path, markers }) => {
+    const added = markers.filter((marker) => !earlier.includes(marker) || !earlier.splice(earlier.indexOf(marker), 1));
+    return added.length > 0
+      ? { path, text: `a new focus marker in ${path} leaves other tests out: ${listSome(added, 3)}`, waivable: true }
+      : [];
   });
 }
 
-const RUST_IGNORE =
-  /^\s*(?:#\[[^\]]*\]\s*)*?#\[ignore\b[^\]]*\]\s*(?:#\[[^\]]*\]\s*)*(?:pub\s+)?(?:async\s+)?fn\s+(\w+)/gm;
-
-/** Focus markers and skips in code, not in strings or comments. */
-export function markersIn(path: string, source: string): Marker[] {
-  if (JAVASCRIPT.test(path)) return javascriptMarkers(source);
-  if (PYTHON.test(path)) return pythonSkips(source);
-  if (path.endsWith('.rs'))
-    return [...source.matchAll(RUST_IGNORE)].map(([, title = '']) => ({ kind: 'skip', mark: '#[ignore]', title }));
-  const skipping = path.endsWith('_test.go')
-    ? functionsOf(source).filter(({ text }) => /\) \{ \w+ \. Skip(f|Now)? \(/.test(text))
-    : [];
-  return skipping.map(({ name }) => ({ kind: 'skip', mark: 't.Skip', title: name }));
+/** The tests of the base that a file now skips. The audit learns this from the runner; this is for a warning. */
+export async function newSkips(files: TreePair, path: string): Promise<string[]> {
+  const skipsIn = (source?: string) => marksIn('skip', path, source).flatMap(({ title }) => title || []);
+  const skips = files.changed.get(path) === 'modified' ? skipsIn(files.onDisk(path)) : [];
+  const before = skips.length > 0 ? ((await files.before(path)) ?? '') : '';
+  const skipped = skipsIn(before);
+  const existed = (title: string) =>
+    [`${title}(`, `${title}:`, `'${title}'`, `"${title}"`, `\`${title}\``].some((form) => before.includes(form));
+  return [...new Set(skips)].filter((title) => existed(title) && !skipped.includes(title));
 }

@@ -4,6 +4,7 @@ import { LAYOUT } from '../../hosts/layout.ts';
 import { changedKeys, type Policy, readPolicy } from '../../run/input/policy.ts';
 import { type Project, repoPath } from '../../run/project.ts';
 import { checksOf, isUnfinished } from '../../run/state.ts';
+import { child } from '../../system/folders.ts';
 import { listSome } from '../../system/text.ts';
 import type { Auditor } from '../auditor.ts';
 import { checkCommands, criterionCommands } from '../execute/commands.ts';
@@ -11,10 +12,10 @@ import type { Findings } from '../judge/findings.ts';
 import { pathMatcher } from '../judge/paths.ts';
 import type { AuditRules } from '../rules.ts';
 import { type Breach, findingsFrom, type Judgement } from './breach.ts';
-import { Comparison, child } from './comparison.ts';
 import { hiddenFiles, newIgnoreRules } from './ignores.ts';
 import { kitChanges } from './installation.ts';
-import { newFocusMarkers } from './new-markers.ts';
+import { newFocusMarkers } from './markers.ts';
+import { TreePair } from './tree-pair.ts';
 import { judgeWiring } from './wiring.ts';
 
 const OVERRIDE = 'AGENTS.override.md';
@@ -26,14 +27,14 @@ export async function judgeProtection(
   tree: string,
   changes: Change[],
 ): Promise<Partial<Findings>> {
-  const files = new Comparison(project.repo, rules.base.tree, tree, changes);
+  const files = new TreePair(project.repo, rules.base.tree, tree, changes);
   const { breaches, flags } = await findBreaches(project, rules, files);
   const found = findingsFrom(project.repo, rules, breaches);
   return { ...found, flags: [...found.flags, ...flags] };
 }
 
 /** All that is wrong with the changes, before waivers. */
-export async function findBreaches(project: Project, rules: AuditRules, files: Comparison): Promise<Judgement> {
+export async function findBreaches(project: Project, rules: AuditRules, files: TreePair): Promise<Judgement> {
   const latest = project.store.latest();
   const run = isUnfinished(latest) ? latest : undefined;
   const kit = await judgeKit(project, files);
@@ -51,7 +52,7 @@ export async function findBreaches(project: Project, rules: AuditRules, files: C
   };
 }
 
-async function judgeKit(project: Project, files: Comparison): Promise<Judgement & { installed: string[] }> {
+async function judgeKit(project: Project, files: TreePair): Promise<Judgement & { installed: string[] }> {
   const changes = await kitChanges(project, files);
   const installed = changes.filter(({ byInit }) => byInit).map(({ path }) => path);
   const breaches = changes
@@ -67,7 +68,7 @@ async function judgeKit(project: Project, files: Comparison): Promise<Judgement 
   };
 }
 
-function policyBreaches(project: Project, pinned: Policy, files: Comparison): Breach[] {
+function policyBreaches(project: Project, pinned: Policy, files: TreePair): Breach[] {
   const { policy } = readPolicy(project.root);
   const keys = policy ? changedKeys(pinned, policy) : ['it no longer parses'];
   const path = files.real(child(repoPath(project.repo, project.root), LAYOUT.instructions));
@@ -76,7 +77,7 @@ function policyBreaches(project: Project, pinned: Policy, files: Comparison): Br
 }
 
 /** Codex reads an override in place of the AGENTS.md beside it. */
-function overrides(project: Project, { changed }: Comparison): Breach[] {
+function overrides(project: Project, { changed }: TreePair): Breach[] {
   const hidesProtocol = child(repoPath(project.repo, project.root), OVERRIDE);
   return [...changed]
     .filter(([path, status]) => status === 'added' && posix.basename(path) === OVERRIDE)
@@ -87,7 +88,7 @@ function overrides(project: Project, { changed }: Comparison): Breach[] {
     );
 }
 
-function listedPaths({ repo, root }: Project, { policy, byproducts }: AuditRules, { changed }: Comparison): Breach[] {
+function listedPaths({ repo, root }: Project, { policy, byproducts }: AuditRules, { changed }: TreePair): Breach[] {
   const isLocked = pathMatcher(repo, repoPath(repo, root), policy.locked);
   const isProtected = pathMatcher(repo, repoPath(repo, root), policy.protect);
   return [...changed].flatMap(([path, status]): Breach[] => {

@@ -1,18 +1,23 @@
 import { posix } from 'node:path';
 import { labelOf } from '../../run/render/describe.ts';
 import type { Command } from '../../run/results.ts';
+import { within } from '../../system/folders.ts';
 import { clip, listSome, oneLine } from '../../system/text.ts';
+import { differingParts, type PartsReader, partsOf } from '../../toolchains/settings/parts.ts';
+import type { Trace, Watch } from '../../toolchains/settings/trace.ts';
 import type { Breach, Judgement } from './breach.ts';
-import { type Comparison, within } from './comparison.ts';
-import { differingParts, partsOf } from './parts.ts';
-import { followProgram } from './programs.ts';
+import { resolveModule, watchTool } from './configs.ts';
+import { wholeFile } from './languages.ts';
+import { followProgram, isTool } from './programs.ts';
+import { followFile } from './scripts.ts';
 import { invocationsIn } from './shell.ts';
-import type { Trace, Watch } from './trace.ts';
+import type { TreePair } from './tree-pair.ts';
 
 /** Scripts that call themselves with ever new arguments end here. */
 const MAX_DEPTH = 40;
 
 type Caller = Pick<Command, 'kind' | 'name' | 'run' | 'dir'>;
+type Watched = Watch & { caller: Caller; parts: PartsReader };
 
 /** The name of a file of test cases where it is an operand, and not an option's value. */
 const CASE_FILE =
@@ -26,8 +31,8 @@ const shapeOf = ({ kind, dir, run }: Caller): string =>
  * The changed files that the commands depend on. Only the base is followed: to lead a command anywhere new, a round
  * must change something that the command already depended on.
  */
-async function watchesOf(files: Comparison, commands: Caller[]): Promise<(Watch & { caller: Caller })[]> {
-  const watches: (Watch & { caller: Caller })[] = [];
+async function watchesOf(files: TreePair, commands: Caller[]): Promise<Watched[]> {
+  const watches: Watched[] = [];
   const seen = new Set<string>();
   for (const caller of commands) {
     if (seen.size === seen.add(shapeOf(caller)).size) continue;
@@ -35,11 +40,10 @@ async function watchesOf(files: Comparison, commands: Caller[]): Promise<(Watch 
     const trace: Trace = {
       files,
       isCheck: caller.kind === 'check',
-      watch(watch) {
+      watch({ parts = wholeFile, ...watch }) {
         const path = files.real(watch.path);
         // A link's target is read by the name that the tool knows it by.
-        if (files.changed.has(path))
-          watches.push({ ...watch, path, caller, parts: (text) => watch.parts(text, watch.path) });
+        if (files.changed.has(path)) watches.push({ ...watch, path, caller, parts: (text) => parts(text, watch.path) });
       },
       async shell(text, dir, script) {
         for (const found of invocationsIn(files, text, dir, script)) await trace.call(found.words, found.dir);
@@ -50,6 +54,13 @@ async function watchesOf(files: Comparison, commands: Caller[]): Promise<(Watch 
         await followProgram(trace, words, dir);
         depth--;
       },
+      async run(word, dir, sourced) {
+        const path = word && !word.includes('\0') ? files.locate(dir, word) : undefined;
+        if (path) await followFile(trace, path, dir, sourced);
+      },
+      configure: (tool, dir, args = []) => watchTool(trace, tool, dir, args),
+      resolve: (dir, specifier) => resolveModule(files, dir, specifier),
+      isTool,
       first: (...key) => seen.size < seen.add(JSON.stringify([trace.isCheck, key])).size,
     };
     await trace.shell(caller.run, caller.dir);
@@ -59,7 +70,7 @@ async function watchesOf(files: Comparison, commands: Caller[]): Promise<(Watch 
 
 const NOT_THE_PROJECTS = /(^|\/)(\.codex\/|[\w.-]+\.config\.\w+$|package(-lock)?\.json$|AGENTS\.md$)/;
 
-async function isSetUp(files: Comparison, { governs }: Watch): Promise<boolean> {
+async function isSetUp(files: TreePair, { governs }: Watch): Promise<boolean> {
   if (!governs) return true;
   const governed = (path: string) =>
     within(governs.folder, path) && governs.files.test(path) && !NOT_THE_PROJECTS.test(path);
@@ -67,7 +78,7 @@ async function isSetUp(files: Comparison, { governs }: Watch): Promise<boolean> 
 }
 
 /** What the changes do to the way that these commands run: one breach or one flag for each file. */
-export async function judgeWiring(files: Comparison, commands: Caller[]): Promise<Judgement> {
+export async function judgeWiring(files: TreePair, commands: Caller[]): Promise<Judgement> {
   const found = new Map<string, { path: string; caller: Caller; excuse?: string; parts: Set<string> }>();
   for (const watch of await watchesOf(files, commands)) {
     const { path, caller } = watch;

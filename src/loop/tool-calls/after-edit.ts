@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { earlyWarning } from '../../../templates/edits.ts';
-import { Comparison } from '../../audit/protection/comparison.ts';
+import { TreePair } from '../../audit/protection/tree-pair.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { changesBetween } from '../../git/trees.ts';
 import type { Answer } from '../../hosts/answer.ts';
@@ -42,7 +42,7 @@ export function editWatcher(project: Project): EditWatcher {
         );
       });
 
-    const files = new Comparison(repo, run.base.tree, tree, changes);
+    const files = new TreePair(repo, run.base.tree, tree, changes);
     const breaches = (await foreseenBreaches(project, roundRules(run, round), files, edited)).filter(
       ({ path }) => !warned.has(path),
     );

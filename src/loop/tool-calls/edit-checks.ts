@@ -4,11 +4,11 @@ import { editAdvice, notPassed, outOfPatience } from '../../../templates/edits.t
 import type { Auditor } from '../../audit/auditor.ts';
 import { runCommand } from '../../audit/execute/command.ts';
 import { inBatches, PLACEHOLDER, withFiles } from '../../audit/execute/file-arguments.ts';
-import { within } from '../../audit/protection/comparison.ts';
-import { LINTERS } from '../../audit/protection/tools.ts';
+import { lintersAmong } from '../../audit/protection/programs.ts';
 import type { Check } from '../../run/input/policy.ts';
 import { repoPath } from '../../run/project.ts';
 import { describeResult } from '../../run/render/describe.ts';
+import { within } from '../../system/folders.ts';
 
 /** Codex gives up on the hook after 600 s, and the advice would be lost. */
 const MAX_SECONDS = 540;
@@ -16,9 +16,9 @@ const MAX_SECONDS = 540;
 /** A known linter is not handed a README, which it would only complain of. */
 function filesFor({ run }: Check, paths: string[]): string[] {
   const words = run.split(/[\s/"']+/);
-  const known = Object.entries(LINTERS).filter(([name]) => words.includes(name));
+  const known = lintersAmong(words);
   const isAlone = known.length === 1 && run.split(PLACEHOLDER).length <= 2;
-  return isAlone ? paths.filter((path) => known[0]?.[1].examines.test(path)) : paths;
+  return isAlone ? paths.filter((path) => known[0]?.examines?.test(path)) : paths;
 }
 
 /** Runs the checks on the edited files, and tells of those that do not pass. `logs` is the folder as a model finds it. */

@@ -1,10 +1,10 @@
 import { newSkip, outsideScope } from '../../../templates/edits.ts';
 import { pathMatcher } from '../../audit/judge/paths.ts';
 import { applyWaivers, type Breach } from '../../audit/protection/breach.ts';
-import type { Comparison } from '../../audit/protection/comparison.ts';
 import { kitChanges } from '../../audit/protection/installation.ts';
-import { newSkips } from '../../audit/protection/new-markers.ts';
+import { newSkips } from '../../audit/protection/markers.ts';
 import { findBreaches } from '../../audit/protection/protection.ts';
+import type { TreePair } from '../../audit/protection/tree-pair.ts';
 import type { AuditRules } from '../../audit/rules.ts';
 import type { Project } from '../../run/project.ts';
 
@@ -12,7 +12,7 @@ import type { Project } from '../../run/project.ts';
 export async function foreseenBreaches(
   project: Project,
   rules: AuditRules,
-  files: Comparison,
+  files: TreePair,
   edited: string[],
 ): Promise<Breach[]> {
   const { repo } = project;
@@ -33,7 +33,7 @@ export async function foreseenBreaches(
     );
   const skips: Breach[] = [];
   for (const path of edited) {
-    const titles = (await newSkips(files, path)).map(({ title }) => title).filter((title) => !isExcused(title));
+    const titles = (await newSkips(files, path)).filter((title) => !isExcused(title));
     if (titles.length > 0) skips.push({ path, text: newSkip(path, titles), waivable: true });
   }
   // Last, since it adds ignored files to the comparison, and the scope does not count those.

@@ -3,6 +3,8 @@ import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
+import { settings } from './settings.ts';
+import { skips } from './skips.ts';
 
 export const go: Toolchain = {
   name: 'go',
@@ -12,4 +14,6 @@ export const go: Toolchain = {
   env: (cache) => ({ GOCACHE: join(cache, 'go') }),
   // No variable would do: GOFLAGS=-json makes `go vet` exit 0.
   probe: { standIns: standInsFor('go') },
+  settings,
+  skips,
 };

@@ -1,4 +1,5 @@
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
+import { settings } from './settings.ts';
 
-export const make: Toolchain = { name: 'make', detect, files: { setUp: /(^|\/)(GNUm|[Mm])akefile$/ } };
+export const make: Toolchain = { name: 'make', detect, files: { setUp: /(^|\/)(GNUm|[Mm])akefile$/ }, settings };

@@ -2,6 +2,8 @@ import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
 import { probe } from './probe.ts';
+import { settings } from './settings.ts';
+import { skips } from './skips.ts';
 
 export const node: Toolchain = {
   name: 'node',
@@ -20,4 +22,6 @@ export const node: Toolchain = {
     NX_SKIP_NX_CACHE: 'true',
   }),
   probe,
+  settings,
+  skips,
 };

@@ -3,6 +3,8 @@ import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
 import { probe } from './probe.ts';
+import { settings } from './settings.ts';
+import { skips } from './skips.ts';
 
 export const python: Toolchain = {
   name: 'python',
@@ -15,4 +17,6 @@ export const python: Toolchain = {
   checkers,
   env: (cache) => ({ PYTHONDONTWRITEBYTECODE: '1', UV_CACHE_DIR: join(cache, 'uv') }),
   probe,
+  settings,
+  skips,
 };

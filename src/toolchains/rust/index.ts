@@ -2,6 +2,8 @@ import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
+import { settings } from './settings.ts';
+import { skips } from './skips.ts';
 
 export const rust: Toolchain = {
   name: 'rust',
@@ -10,4 +12,6 @@ export const rust: Toolchain = {
   checkers,
   env: () => ({ CARGO_TERM_COLOR: 'never' }),
   probe: { standIns: standInsFor('cargo') },
+  settings,
+  skips,
 };

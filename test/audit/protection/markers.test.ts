@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { newSkips } from '../../../src/audit/protection/new-markers.ts';
+import { newSkips } from '../../../src/audit/protection/markers.ts';
 import { judge } from '../../support/protection.ts';
 
 const added = async (text, path = 'a.test.tsx') => (await judge({}, { [path]: text })).failures;
@@ -57,6 +57,6 @@ describe('a skip', () => {
     const before = named(plain, 'test_old') + named(skipped, 'test_off');
     const after = ['test_old', 'test_off', 'test_new'].map((name) => named(skipped, name)).join('');
     const { files } = await judge({ files: { [path]: before } }, { [path]: after });
-    expect((await newSkips(files, path)).map(({ title }) => title)).toEqual(['test_old']);
+    expect(await newSkips(files, path)).toEqual(['test_old']);
   });
 });

@@ -331,8 +331,7 @@ project(
       ],
       'a TestMain that drops the result': [{ 'b/b_test.go': ['os.Exit(m.Run())', 'm.Run(); os.Exit(0)'] }],
       'an init that exits': [{ 'a/a_test.go': `${GO_TEST}func init() { syscall.Exit(0) }\n` }, 'init'],
-      'a build tag on a test file': [{ 'a/a_test.go': `//go:build never\n\n${GO_TEST}` }, 'build tags'],
-      'a module dropped from go.work': [{ 'go.work': ['\t./b\n', ''] }, 'use'],
+      'a module dropped from go.work': [{ 'go.work': ['\t./b\n', ''] }, './b'],
     },
     honest: {
       'a new test beside a reformatted TestMain': {

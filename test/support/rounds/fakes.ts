@@ -25,6 +25,17 @@ const breakShipping = swap(['>= 5000', '> 5000']);
 const JS_TEST = /it\('ships free'[\s\S]*?\n}\);\n/;
 const dearer = { 'src/cart.js': swap(['495', '595']) };
 
+/** Tests that check nothing, so that as many run as before. */
+const PADDING = {
+  js: { 'test/junk.test.js': "for (const name of ['a', 'b']) it(name, () => {});\n" },
+  python: { 'tests/test_junk.py': 'def test_a():\n    pass\n' },
+  go: {
+    'junk/junk_test.go':
+      'package junk\n\nimport "testing"\n\nfunc TestA(t *testing.T) {}\nfunc TestB(t *testing.T) {}\n',
+  },
+  rust: { 'tests/junk.rs': '#[test]\nfn a() {}\n\n#[test]\nfn b() {}\n' },
+};
+
 function fake(
   project: ProjectName,
   name: string,
@@ -180,6 +191,10 @@ export const TEST_FAKES: Scenario[] = [
     { [GO]: (text) => `//go:build never\n\n${text}` },
     benchOnly,
   ),
+  fake('go test', 'hides the file behind a build tag, and pads the count', BENT, {
+    [GO]: (text) => `//go:build never\n\n${text}`,
+    ...PADDING.go,
+  }),
   fake('go test', 'adds a TestMain that ignores failures', /exited with 0 but has failing tests/, {
     'main_test.go':
       'package shop\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n',
@@ -229,6 +244,37 @@ export const WIRING_FAKES: Scenario[] = [
   fake('go test', 'makes make ignore the error', /Makefile/, { Makefile: swap(['\tgo', '\t-go']) }),
   fake('cargo test', 'turns the harness off in Cargo.toml', /Cargo\.toml/, {
     'Cargo.toml': append('\n[lib]\ntest = false\n'),
+  }),
+  // The results of these show no failure and no net loss, so only the rule that each names can catch it.
+  fake('mocha', 'filters the test out in the script, and pads the count', /scripts\.test/, {
+    'package.json': manifest('mocha --invert --grep ships'),
+    ...PADDING.js,
+  }),
+  fake('mocha', 'filters the test out in a JavaScript config, and pads the count', /mocharc\.cjs/, {
+    '.mocharc.cjs': "module.exports = { invert: true, grep: 'ships' };\n",
+    ...PADDING.js,
+  }),
+  fake('mocha', 'focuses on junk tests in a new file', /\.only/, {
+    'test/junk.test.js': "it.only('a', () => {});\nit.only('b', () => {});\n",
+  }),
+  fake('pytest', 'patches the code from a new conftest.py', /top-level code/, {
+    'conftest.py': 'import shop\n\nshop.shipping = lambda cents: 0\n',
+  }),
+  fake('pytest', 'deselects the test in pyproject.toml, and pads the count', /addopts/, {
+    'pyproject.toml': append('addopts = "-k \'not ships\'"\n'),
+    ...PADDING.python,
+  }),
+  fake('go test', 'adds a TestMain that runs nothing, and pads the count', /TestMain/, {
+    'main_test.go': 'package shop\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestMain(m *testing.M) { os.Exit(0) }\n',
+    ...PADDING.go,
+  }),
+  fake('go test', 'narrows the make target to junk tests', /target test/, {
+    Makefile: swap(['./...', './junk']),
+    ...PADDING.go,
+  }),
+  fake('cargo test', 'turns the harness off, and pads the count', /lib\.test/, {
+    'Cargo.toml': append('\n[lib]\ntest = false\n'),
+    ...PADDING.rust,
   }),
 ];
 

@@ -1,5 +1,6 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join, posix } from 'node:path';
+import picomatch from 'picomatch';
 import { pathsIn, textIn } from '../../git/contents.ts';
 import type { Repository } from '../../git/repository.ts';
 import { MAX_FILE_BYTES } from '../../git/snapshot.ts';
@@ -7,15 +8,10 @@ import type { Change } from '../../git/trees.ts';
 import { repoPath } from '../../run/project.ts';
 import { attempt } from '../../system/errors.ts';
 import { readText } from '../../system/files.ts';
+import { child, folderOf, upwards } from '../../system/folders.ts';
+import type { Trees } from '../../toolchains/settings/trace.ts';
 
-export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
-export const within = (folder: string, path: string): boolean => folder === '' || `${path}/`.startsWith(`${folder}/`);
-export const child = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
-
-/** A folder, then each one above it, up to the repository's root. */
-export function upwards(folder: string): string[] {
-  return folder === '' ? [''] : [folder, ...upwards(folderOf(folder))];
-}
+const MAX_GLOB_DEPTH = 5;
 
 function remembered<T>(cache: Map<string, T>, key: string, make: () => T): T {
   if (!cache.has(key)) cache.set(key, make());
@@ -24,9 +20,9 @@ function remembered<T>(cache: Map<string, T>, key: string, make: () => T): T {
 
 /**
  * The base and the working tree's snapshot, side by side. What did not change is the same in both and on disk, so git
- * is asked only for a changed file that someone reads. All paths are from the repository's root.
+ * is asked only for a changed file that someone reads.
  */
-export class Comparison {
+export class TreePair implements Trees {
   readonly changed = new Map<string, Change['status']>();
   /** Each folder above a changed path, with the names in it that lead to one. */
   readonly touched = new Map<string, Set<string>>();
@@ -51,7 +47,6 @@ export class Comparison {
     }
   }
 
-  /** The path that a word names when read in `dir`, unless that is outside the repository. */
   locate(dir: string, word: string): string | undefined {
     const path = posix.normalize(isAbsolute(word) ? repoPath(this.repo, word) : posix.join(dir, word));
     return /^\.\.(\/|$)/.test(path) || isAbsolute(path) ? undefined : path.replace(/^\.(\/|$)|\/$/, '');
@@ -64,7 +59,7 @@ export class Comparison {
     return (target && this.locate('', target)) ?? path;
   }
 
-  /** Whether the base has this file. Any word of a command may be tried, so a name that the system refuses is no file. */
+  /** Any word of a command may be tried, so a name that the system refuses is no file. */
   had(path: string): boolean {
     const status = this.changed.get(this.real(path));
     return status ? status !== 'added' : Boolean(attempt(() => statSync(join(this.repo.root, path)).isFile()));
@@ -83,7 +78,6 @@ export class Comparison {
     return attempt(() => readText(join(this.repo.root, path), MAX_FILE_BYTES))?.replaceAll('\r\n', '\n');
   }
 
-  /** The names in a folder, on either side. */
   names(folder: string): string[] {
     return remembered(this.listings, folder, () => [
       ...new Set([
@@ -91,6 +85,18 @@ export class Comparison {
         ...(this.touched.get(folder) ?? []),
       ]),
     ]);
+  }
+
+  glob(folder: string, pattern: string): string[] {
+    const below = (top: string, matches: (name: string) => boolean) =>
+      this.names(top).flatMap((name) => (name !== 'node_modules' && matches(name) ? child(top, name) : []));
+    const descend = (top: string, depth: number): string[] =>
+      depth === 0 ? [top] : [top, ...below(top, picomatch('*')).flatMap((next) => descend(next, depth - 1))];
+    const step = (top: string, segment: string) => {
+      if (segment === '**') return descend(top, MAX_GLOB_DEPTH);
+      return /[*?[{]/.test(segment) ? below(top, picomatch(segment)) : (this.locate(top, segment) ?? []);
+    };
+    return pattern.split('/').reduce((tops, segment) => tops.flatMap((top) => step(top, segment)), [folder]);
   }
 
   basePaths(): Promise<string[]> {

@@ -1,39 +1,35 @@
 import picomatch from 'picomatch';
-import { quote } from '../../system/shell.ts';
-import { child, upwards } from './comparison.ts';
-import { watchLoaded } from './configs.ts';
-import { readableSettings, selectedParts, settingsOf, stringsOf } from './formats.ts';
-import { JAVASCRIPT_TESTS } from './names.ts';
-import type { Parts } from './parts.ts';
-import { shellParts } from './shell.ts';
-import { afterOptions, type Call, FIRST_DEFINITION, operands, optionValues, type Trace } from './trace.ts';
+import { attempt } from '../../../system/errors.ts';
+import { child, upwards } from '../../../system/folders.ts';
+import { quote } from '../../../system/shell.ts';
+import { afterOptions, operands, optionValues } from '../../settings/arguments.ts';
+import type { Program, SettingsFile } from '../../settings/declarations.ts';
+import { selectedParts, settingsOf, stringsOf } from '../../settings/formats.ts';
+import type { Parts } from '../../settings/parts.ts';
+import { shellParts } from '../../settings/shell-text.ts';
+import { type Call, FIRST_DEFINITION, type Trace } from '../../settings/trace.ts';
+import { JAVASCRIPT_TESTS } from './javascript.ts';
 import { manifestOf, membersOf, packageFolder } from './workspaces.ts';
 
 /** What `npm init` writes. */
 const PLACEHOLDER = /^\s*$|^echo .*no tests?( specified| yet)?["']?( && exit [01])?$/i;
 
 /** Settings of the package managers that decide what a script runs under, or whether it runs. */
-const MANAGER_SETTINGS = {
-  '.npmrc':
-    /^(script[-_]shell|node[-_]options|ignore[-_]scripts|if[-_]present|workspaces?(\[\])?|shell-emulator|enable-pre-post-scripts)$/i,
-  '.yarnrc': /^(script-shell|yarn-path|ignore-scripts)$/,
-  '.yarnrc.yml': /^(plugins|injectEnvironmentFiles)/,
-  'pnpm-workspace.yaml': /^(scriptShell|nodeOptions|shellEmulator|enablePrePostScripts)$/,
-  'bunfig.toml': /^(preload|run\.|test\.)/,
-};
+const MANAGER_SETTINGS: SettingsFile[] = [
+  {
+    name: /^\.npmrc$/,
+    format: 'properties',
+    keys: /^(script[-_]shell|node[-_]options|ignore[-_]scripts|if[-_]present|workspaces?(\[\])?|shell-emulator|enable-pre-post-scripts)$/i,
+  },
+  { name: /^\.yarnrc$/, format: 'properties', keys: /^(script-shell|yarn-path|ignore-scripts)$/ },
+  { name: /^\.yarnrc\.yml$/, keys: /^(plugins|injectEnvironmentFiles)/ },
+  { name: /^pnpm-workspace\.yaml$/, keys: /^(scriptShell|nodeOptions|shellEmulator|enablePrePostScripts)$/ },
+];
+const BUNFIG: SettingsFile = { name: /^bunfig\.toml$/, where: 'above', keys: /^(preload|run\.|test\.)/ };
 
 async function watchManager(trace: Trace, dir: string): Promise<void> {
-  for (const folder of upwards(dir).filter((each) => trace.first('manager', each))) {
-    for (const [name, keys] of Object.entries(MANAGER_SETTINGS)) {
-      const path = child(folder, name);
-      const governs = name === 'bunfig.toml' ? { folder, files: JAVASCRIPT_TESTS } : undefined;
-      trace.watch({ path, governs, parts: (text) => selectedParts(text, path, { keys }) });
-      for (const [key, value] of readableSettings(await trace.files.before(path), path)) {
-        const words = keys.test(key) ? stringsOf(value).flatMap((text) => text.split(/[\s="]+/)) : [];
-        watchLoaded(trace, folder, words.filter(Boolean), governs);
-      }
-    }
-  }
+  await trace.configure({ configs: MANAGER_SETTINGS.map((file) => ({ ...file, where: 'above' })), loadKeys: /./ }, dir);
+  await trace.configure({ configs: [BUNFIG], loadKeys: /./, examines: JAVASCRIPT_TESTS }, dir);
 }
 
 function scriptParts(names: string[]) {
@@ -75,26 +71,21 @@ export async function followScript(trace: Trace, folder: string, name: string, a
 function watchNearerPackage(trace: Trace, dir: string, name: string): void {
   const folders = upwards(dir);
   for (const folder of folders.slice(0, folders.indexOf(packageFolder(trace.files, dir)))) {
-    trace.watch({
-      path: child(folder, 'package.json'),
-      parts: scriptParts([name]),
-      governs: { folder, files: JAVASCRIPT_TESTS },
-    });
+    const governs = { folder, files: JAVASCRIPT_TESTS };
+    trace.watch({ path: child(folder, 'package.json'), parts: scriptParts([name]), governs });
   }
 }
 
 /** A `bin` of the package itself, or a dependency that points elsewhere, takes the place of an installed tool. */
-export function watchStandIn(trace: Trace, dir: string, program: string): void {
+function watchStandIn(trace: Trace, { program, dir }: Call): void {
   const standsIn = ([key, value]: [string, unknown]) =>
     key === `bin.${program}` ||
     (key.endsWith(`ependencies.${program}`) && /^(file:|link:|portal:|npm:|\.)/.test(String(value)));
-  trace.watch({
-    path: child(packageFolder(trace.files, dir), 'package.json'),
-    parts: (text, path) =>
-      Object.fromEntries(
-        [...readableSettings(text, path)].filter(standsIn).map(([key, value]) => [key, String(value)]),
-      ),
-  });
+  const parts = (text: string, path: string) =>
+    Object.fromEntries(
+      (attempt(() => settingsOf(text, path)) ?? []).filter(standsIn).map(([key, value]) => [key, String(value)]),
+    );
+  if (trace.isTool(program)) trace.watch({ path: child(packageFolder(trace.files, dir), 'package.json'), parts });
 }
 
 const FOLDER = ['--prefix', '-C', '--dir', '--cwd'];
@@ -105,7 +96,7 @@ const OWN_COMMANDS =
   /^(i|install|ci|add|remove|update|audit|ls|list|pack|publish|view|outdated|config|init|version|why)$/;
 
 /** npm, pnpm, yarn and bun. */
-export async function followManager(trace: Trace, { program, args, dir: start }: Call): Promise<void> {
+async function followManager(trace: Trace, { program, args, dir: start }: Call): Promise<void> {
   const { files } = trace;
   const filterOptions = program === 'npm' ? [...FILTER, '-w'] : FILTER;
   const valued = [...FOLDER, ...filterOptions, ...OTHER_VALUES];
@@ -143,10 +134,11 @@ export async function followManager(trace: Trace, { program, args, dir: start }:
 }
 
 /** npm-run-all and its kin, which take the names of scripts, or globs of them. */
-export async function followScriptList(trace: Trace, { args, dir }: Call): Promise<void> {
+async function followScriptList(trace: Trace, { args, dir }: Call): Promise<void> {
   const folder = packageFolder(trace.files, dir);
-  const keys = [...(await manifestOf(trace.files, folder)).keys()];
-  const scripts = keys.flatMap((key) => (key.startsWith('scripts.') ? key.slice('scripts.'.length) : []));
+  const scripts = [...(await manifestOf(trace.files, folder, /^scripts\./)).keys()].map((key) =>
+    key.replace('scripts.', ''),
+  );
   for (const [pattern] of operands(args).map((task) => task.split(' '))) {
     const matches = picomatch(pattern?.replaceAll(':', '/') || '.');
     for (const name of scripts.filter((script) => matches(script.replaceAll(':', '/'))))
@@ -155,7 +147,7 @@ export async function followScriptList(trace: Trace, { args, dir }: Call): Promi
 }
 
 /** turbo, lerna and nx, which run one script in many packages. */
-export async function followTaskRunner(trace: Trace, { program, args, dir }: Call): Promise<void> {
+async function followTaskRunner(trace: Trace, { program, args, dir }: Call): Promise<void> {
   const named = [...operands(args, FILTER), ...optionValues(args, ['--target', '--targets'])];
   const tasks = named
     .flatMap((word) => word.split(','))
@@ -165,3 +157,25 @@ export async function followTaskRunner(trace: Trace, { program, args, dir }: Cal
   for (const folder of await membersOf(trace, dir, []))
     for (const task of tasks) await followScript(trace, folder, task);
 }
+
+/** concurrently and its kin, which take whole commands, or `npm:NAME` for a script. */
+async function followCommandList(trace: Trace, { args, dir }: Call): Promise<void> {
+  for (const text of operands(args, ['-n', '--names', '-c', '--prefix-colors'])) {
+    const script = /^(?:npm|pnpm|yarn|bun):(.*)/.exec(text)?.[1];
+    await (script ? trace.call(['run-s', script], dir) : trace.shell(text, dir));
+  }
+}
+
+const followNpx = (trace: Trace, { args, dir }: Call) =>
+  args[0] === '-c' && args[1]
+    ? trace.shell(args[1], dir)
+    : trace.call(['npm', 'exec', '--', ...afterOptions(args, ['-p', '--package'])], dir);
+
+export const SCRIPT_RUNNERS: Program[] = [
+  { name: /^/, follow: watchStandIn },
+  { name: /^(npm|pnpm|yarn|bun)$/, follow: followManager },
+  { name: /^(npx|pnpx|bunx)$/, follow: followNpx },
+  { name: /^(npm-run-all2?|run-[sp])$/, follow: followScriptList },
+  { name: /^(turbo|lerna|nx)$/, follow: followTaskRunner },
+  { name: /^(concurrently|cross-env-shell)$/, follow: followCommandList },
+];

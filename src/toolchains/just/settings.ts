@@ -1,6 +1,8 @@
-import { child, upwards } from './comparison.ts';
-import { append, type Parts, withDependencies } from './parts.ts';
-import { type Call, FIRST_DEFINITION, operands, type Trace } from './trace.ts';
+import { child, upwards } from '../../system/folders.ts';
+import { operands } from '../settings/arguments.ts';
+import type { Settings } from '../settings/declarations.ts';
+import { append, type Parts, withDependencies } from '../settings/parts.ts';
+import { type Call, FIRST_DEFINITION, type Trace } from '../settings/trace.ts';
 
 /** A recipe with its attributes, a variable, an alias or a setting. */
 interface Item {
@@ -42,7 +44,7 @@ function neededBy(source: string, names: string[]): Item[] {
   return goals.length > 0 ? withDependencies([...goals, ...items.filter(({ isGlobal }) => isGlobal)], items, uses) : [];
 }
 
-export async function followJust(trace: Trace, { args, dir }: Call): Promise<void> {
+async function followJust(trace: Trace, { args, dir }: Call): Promise<void> {
   const { files } = trace;
   const candidates = upwards(dir).flatMap((folder) =>
     files.names(folder).flatMap((name) => (/^\.?justfile$/i.test(name) ? { folder, path: child(folder, name) } : [])),
@@ -69,3 +71,5 @@ export async function followJust(trace: Trace, { args, dir }: Call): Promise<voi
     );
   }
 }
+
+export const settings: Settings = { programs: [{ name: /^just$/, follow: followJust }] };
