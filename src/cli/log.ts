@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { currentHistory } from '../loop/report.ts';
+import { currentHistory } from '../recovery/dead-rounds.ts';
 import { JournalError } from '../run/journal/file.ts';
 import { findProject, type Project } from '../run/project.ts';
 import { describeResult, labelOf } from '../run/render/describe.ts';

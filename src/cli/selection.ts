@@ -1,4 +1,4 @@
-import { currentHistory } from '../loop/report.ts';
+import { currentHistory } from '../recovery/dead-rounds.ts';
 import type { History } from '../run/journal/store.ts';
 import type { Project } from '../run/project.ts';
 import type { Round } from '../run/state.ts';

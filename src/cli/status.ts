@@ -2,10 +2,11 @@ import type { Command } from 'commander';
 import { HALF_RESTORED } from '../../templates/rollback.ts';
 import { readLedgerFigures } from '../ledger/figures.ts';
 import { adoptionNotice } from '../loop/notices.ts';
-import { currentHistory, type RoundReport, type RunReport, reportOf } from '../loop/report.ts';
+import { currentHistory } from '../recovery/dead-rounds.ts';
 import { describeBytes, spaceInUse } from '../recovery/space.ts';
 import { findProject, type Project } from '../run/project.ts';
 import { ALL_GREEN } from '../run/render/describe.ts';
+import { type RoundReport, type RunReport, reportOf } from '../run/render/report.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
 

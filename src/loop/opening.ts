@@ -1,40 +1,57 @@
+import { REFUSAL } from '../../templates/manager.ts';
+import { HALF_RESTORED } from '../../templates/rollback.ts';
 import { testCommandsOf } from '../audit/adoption.ts';
 import { keep } from '../git/checkpoints.ts';
 import { uncommittedSince } from '../git/recent.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { type Change, changesBetween } from '../git/trees.ts';
-import { activeGoal } from '../hosts/codex/transcript.ts';
+import type { Answer } from '../hosts/answer.ts';
+import { mayFinishRollback } from '../recovery/set-aside.ts';
 import { newDoneCriteria } from '../run/criteria.ts';
 import type { Contract } from '../run/input/contract.ts';
 import { type Policy, readPolicy, requirePolicy } from '../run/input/policy.ts';
-import type { Turn } from '../run/journal/events.ts';
-import type { Project } from '../run/project.ts';
+import { networkAllowed } from '../run/project.ts';
 import { readPrompts } from '../run/prompts.ts';
 import { describeChanges } from '../run/render/describe.ts';
 import type { Run } from '../run/state.ts';
+import { isUnfinished } from '../run/state.ts';
+import { InputError } from '../system/errors.ts';
+import { foldersWithin } from '../system/search-path.ts';
+import { openingProblem, type SpawnFacts } from './decide/admission.ts';
+import { NOTICE, pathWarnings } from './notices.ts';
+import type { Session } from './session/session.ts';
 
 /** The policy as the user left it when they spoke, so that a manager cannot loosen it just before the run opens. */
-export function policyToPin(project: Project, session: string): Policy {
-  return requirePolicy(readPrompts(project.repo.privateDir, session)?.policy ?? readPolicy(project.root));
+function policyToPin({ project, turn }: Session): Policy {
+  return requirePolicy(readPrompts(project.repo.privateDir, turn.session)?.policy ?? readPolicy(project.root));
 }
 
-export interface Opening {
-  contract: Contract;
-  turn: Turn;
-  transcript?: string | null;
-  branch: string | null;
-  /** The run that this one takes the place of. */
-  replaced: Run | null;
+/** What stands in a contract's way before the run itself is asked: the tree, the user's settings, or a missing goal. */
+export function obstacleTo(session: Session, contract: Contract): Answer | undefined {
+  const latest = session.project.store.latest();
+  if (latest?.restoring && !mayFinishRollback(latest, contract)) return HALF_RESTORED;
+  const problem = isUnfinished(latest) ? undefined : openingProblem(contract);
+  if (problem) return { refuse: problem };
+  try {
+    networkAllowed(session.project);
+    if (!isUnfinished(latest) || contract.replaces) policyToPin(session);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { refuse: REFUSAL.badSetup(error.message), notice: `[lh] ${error.message}` };
+  }
 }
 
-/** Takes the baseline and opens a run. Gives null if another session opened one first. */
-export async function openRun(
-  project: Project,
-  { contract, turn, transcript = null, branch, replaced }: Opening,
-): Promise<Run | null> {
+/** Takes the baseline and opens a run, in place of `replaced`. Another session may open one first. */
+export async function newRun(
+  session: Session,
+  { contract, turn, branch }: SpawnFacts,
+  replaced: Run | null,
+): Promise<{ run?: Run; answer: Answer }> {
+  const { project } = session;
   const { repo, store } = project;
   const goal = contract.goal as string;
-  const policy = policyToPin(project, turn.session);
+  const policy = policyToPin(session);
   const id = store.newId();
   const { tree } = await snapshot(repo);
   const inherited = replaced ? await changesBetween(repo, replaced.base.tree, tree) : [];
@@ -45,7 +62,7 @@ export async function openRun(
   const opened = await store.open({
     type: 'opened',
     ...{ id, goal, policy, branch },
-    ...wordsOf(project, turn, transcript, goal),
+    ...wordsOf(session, goal),
     dir: turn.dir,
     detected: testCommandsOf(project).map(({ name }) => name),
     baseline: await keep(repo, tree, { run: id, label: 'baseline' }),
@@ -55,18 +72,16 @@ export async function openRun(
       ...flag('changed in this turn before the run opened, so part of the baseline and not audited', early),
     ],
   });
-  return opened ? store.latest() : null;
+  if (!opened) return { answer: { refuse: REFUSAL.overtaken } };
+  const warnings = pathWarnings(foldersWithin(repo.root, process.env.PATH));
+  return { run: store.latest() as Run, answer: { notice: NOTICE.opened(goal, warnings) } };
 }
 
-/** The request is what the user said in their latest turn, or the Codex goal that this turn pursues by itself. */
-function wordsOf(
-  project: Project,
-  turn: Turn,
-  transcript: string | null,
-  goal: string,
-): { request: string; earlier: string[] } {
+/** The request is what the user said in their latest turn, or the goal that the host pursues by itself. */
+function wordsOf(session: Session, goal: string): { request: string; earlier: string[] } {
+  const { project, turn } = session;
   const said = readPrompts(project.repo.privateDir, turn.session)?.said ?? [];
-  const objective = said.at(-1)?.turn !== turn.id && transcript ? activeGoal(transcript) : undefined;
+  const objective = said.at(-1)?.turn !== turn.id ? session.objective() : undefined;
   if (objective) return { request: objective, earlier: said.map(({ text }) => text) };
   const latest = said.at(-1)?.turn;
   const texts = (isLatest: boolean) =>

@@ -4,25 +4,23 @@ import { testEdits } from '../audit/test-files.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { sameApartFrom } from '../git/trees.ts';
 import type { Answer } from '../hosts/answer.ts';
-import type { EventOf } from '../hosts/codex/events.ts';
-import { freshSpawn } from '../hosts/codex/tools.ts';
 import { parseReview } from '../run/input/review-answer.ts';
 import type { Review, ReviewSubject } from '../run/journal/events.ts';
 import type { Project } from '../run/project.ts';
+import { unfinishedRun } from '../run/project.ts';
 import { describeResult } from '../run/render/describe.ts';
 import { finalCriteria, type Run, runningRound } from '../run/state.ts';
 import { clip, oneLine } from '../system/text.ts';
-import { turnOf, unfinishedRun } from './session/turn.ts';
+import type { Session } from './session/session.ts';
 
 /** A reviewer is spawned only when the kit has asked for one, so a manager cannot shop for a kinder verdict. */
-export async function spawnReviewer(project: Project, event: EventOf<'spawn'>): Promise<Answer> {
+export async function sealReview({ project, turn }: Session, name: string): Promise<Answer> {
   const run = unfinishedRun(project);
   if (run?.pause) return { refuse: REFUSAL.paused(run.pause.why) };
   if (!run?.reviewDue || runningRound(run)) return { refuse: REFUSAL.noReviewDue };
-  const { name, input } = freshSpawn(event.call, 'reviewer');
   // A turn that has run no round must still meet the gate, or the review would complete nothing.
-  await project.store.record(run.id, { type: 'joined', turn: turnOf(project, event) }, { type: 'review-sealed', name });
-  return { input };
+  await project.store.record(run.id, { type: 'joined', turn }, { type: 'review-sealed', name });
+  return {};
 }
 
 export async function reviewBriefOf(project: Project, run: Run, { scope, tree }: ReviewSubject): Promise<string> {
@@ -57,35 +55,35 @@ function allFlags({ store }: Project, run: Run): string[] {
   return [...all];
 }
 
-export async function onReviewerStart(project: Project, event: EventOf<'agent-start'>, agent: string): Promise<Answer> {
-  const current = unfinishedRun(project);
-  if (!current) return { context: NO_REVIEW };
-  const { run } = await project.store.update(current.id, ({ reviewDue: subject }) => ({
-    events: [
-      subject ? { type: 'review-started', agent, transcript: event.transcript, subject } : { type: 'dismissed', agent },
-    ],
+export async function startReview(
+  project: Project,
+  { id }: Run,
+  agent: string,
+  transcript: string | null,
+): Promise<Answer> {
+  const { run } = await project.store.update(id, ({ reviewDue: subject }) => ({
+    events: [subject ? { type: 'review-started', agent, transcript, subject } : { type: 'dismissed', agent }],
   }));
   return {
     context: run.reviewer?.agent === agent ? await reviewBriefOf(project, run, run.reviewer.subject) : NO_REVIEW,
   };
 }
 
-export async function onReviewerStop(
-  project: Project,
-  event: EventOf<'agent-stop'>,
+export async function endReview(
+  { repo, store }: Project,
   run: Run,
-  subject: ReviewSubject,
-): Promise<Answer> {
-  const { tree } = await snapshot(project.repo, run.base.tree);
-  const review: Review = (await sameApartFrom(project.repo, subject.tree, tree, run.byproducts))
-    ? { ...subject, ...parseReview(event.message) }
+  { agent, subject }: NonNullable<Run['reviewer']>,
+  message: string,
+): Promise<void> {
+  const { tree } = await snapshot(repo, run.base.tree);
+  const review: Review = (await sameApartFrom(repo, subject.tree, tree, run.byproducts))
+    ? { ...subject, ...parseReview(message) }
     : {
         ...subject,
         verdict: 'unreviewed',
         findings: ['the tree changed between the checks and the end of the review'],
       };
-  await project.store.update(run.id, (now) => ({
-    events: now.reviewer?.agent === event.agent ? [{ type: 'reviewed', review }] : [],
+  await store.update(run.id, (now) => ({
+    events: now.reviewer?.agent === agent ? [{ type: 'reviewed', review }] : [],
   }));
-  return {};
 }

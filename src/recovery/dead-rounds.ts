@@ -1,5 +1,7 @@
 import { turnHasEnded } from '../hosts/codex/transcript.ts';
 import type { RunEvent } from '../run/journal/events.ts';
+import { fold } from '../run/journal/fold.ts';
+import type { History } from '../run/journal/store.ts';
 import type { Project } from '../run/project.ts';
 import { closeRound, interruption, timeOut } from '../run/round-end.ts';
 import { type Round, type Run, runningRound } from '../run/state.ts';
@@ -44,4 +46,12 @@ export async function closeDeadRound(project: Project): Promise<void> {
   const run = project.store.latest();
   if (run && overdueEvents(run).length > 0)
     await project.store.update(run.id, (now) => ({ events: overdueEvents(now) }));
+}
+
+/** A run's history as it stands now: a round whose session died shows as interrupted, though no hook has said so. */
+export function currentHistory(project: Project, id: string): History {
+  const { run: recorded, rounds, entries } = project.store.history(id);
+  const at = new Date().toISOString();
+  const run = overdueEvents(recorded).reduce((state, event) => fold(state, { ...event, at }), recorded);
+  return { run, entries, rounds: run.round ? [...rounds.slice(0, -1), run.round] : [] };
 }

@@ -3,8 +3,6 @@ import { HALF_RESTORED, SET_ASIDE } from '../../templates/rollback.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { survey } from '../git/survey.ts';
 import type { Answer } from '../hosts/answer.ts';
-import type { Origin } from '../hosts/codex/events.ts';
-import { sessionMayWrite } from '../hosts/codex/writable.ts';
 import type { Contract } from '../run/input/contract.ts';
 import type { Project } from '../run/project.ts';
 import { isUnfinished, type Run } from '../run/state.ts';
@@ -23,9 +21,12 @@ export function mayFinishRollback(run: Run, { from, replaces }: Contract): boole
  * A contract's `from: verified`. The hook is outside the sandbox and the agent chooses the moment, so it changes only
  * what the agent could change itself, and stops short of the user's own edits.
  */
-export function setAside(project: Project, run: Run, origin: Origin): Promise<{ run: Run; answer: Answer }> {
+export function setAside(
+  project: Project,
+  run: Run,
+  mayWrite: (path: string) => boolean,
+): Promise<{ run: Run; answer: Answer }> {
   const { repo, store } = project;
-  const mayWrite = sessionMayWrite(origin.transcript, project.cwd);
   return whileRestoring(project, async () => {
     const { tree } = await snapshot(repo, run.base.tree);
     const target = { tree: run.base.tree, commit: run.base.commit };

@@ -6,6 +6,7 @@ import { LAYOUT } from '../hosts/layout.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
 import { RunStore } from './journal/store.ts';
+import { isUnfinished, type Run } from './state.ts';
 
 /** A repository with the kit, seen from one folder in it. */
 export interface Project {
@@ -54,4 +55,14 @@ export function networkAllowed(project: Project): boolean {
     throw new InputError(`${LAYOUT.settings} may hold only \`network = true\` or \`network = false\`.`);
   }
   return network;
+}
+
+export function unfinishedRun(project: Project): Run | null {
+  const run = project.store.latest();
+  return isUnfinished(run) ? run : null;
+}
+
+/** The run's logs, as a path that an agent in this session can open. */
+export function logsPath(project: Project, run: Run): string {
+  return relative(project.cwd, project.store.logs(run.id)).split(sep).join('/');
 }

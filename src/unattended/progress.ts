@@ -1,4 +1,4 @@
-import { type RoundReport, type RunReport, reportOf } from '../loop/report.ts';
+import { type RoundReport, type RunReport, reportOf } from '../run/render/report.ts';
 import type { Round, Run } from '../run/state.ts';
 import type { Ending, Retry, Spent } from './next-action.ts';
 

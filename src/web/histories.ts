@@ -1,6 +1,5 @@
 import { statSync } from 'node:fs';
-import { currentHistory } from '../loop/report.ts';
-import { overdueEvents } from '../recovery/dead-rounds.ts';
+import { currentHistory, overdueEvents } from '../recovery/dead-rounds.ts';
 import type { History } from '../run/journal/store.ts';
 import type { Project } from '../run/project.ts';
 import type { Run } from '../run/state.ts';

@@ -69,7 +69,7 @@ class World {
   spawn(session, step = 'S') {
     const contract = parseContract(`step: ${step}\naccept: check`);
     const turn = { session, id: `${session}-${this.turn}`, dir: '', host: null };
-    const admission = admit(this.run, { contract, session, turn: turn.id, branch: this.branch, unattended: false });
+    const admission = admit(this.run, { contract, turn, branch: this.branch, unattended: false });
     this.apply(admission.events);
     if (admission.next)
       this.apply([{ type: 'sealed', seal: { contract, name: 'n', turn, flags: [] }, byproducts: [] }]);

@@ -1,7 +1,7 @@
 import { REFUSAL, stillRunning, UNATTENDED } from '../../../templates/manager.ts';
 import { isAmong } from '../../run/criteria.ts';
 import type { Contract, Excuse } from '../../run/input/contract.ts';
-import type { Pause, RunEvent } from '../../run/journal/events.ts';
+import type { Pause, RunEvent, Turn } from '../../run/journal/events.ts';
 import { branchChange, interruption } from '../../run/round-end.ts';
 import { finalCriteria, type Run, runningRound, unsettledRound } from '../../run/state.ts';
 import { count, oneLine } from '../../system/text.ts';
@@ -10,8 +10,7 @@ import { type Decision, MAX_ASKS, refusal } from './decision.ts';
 
 export interface SpawnFacts {
   contract: Contract;
-  session: string;
-  turn: string;
+  turn: Turn;
   unattended: boolean;
   branch: string | null;
 }
@@ -39,12 +38,12 @@ export function pausedSpawn(pause: Pause, ...before: RunEvent[]): Decision {
 }
 
 /** Whether a contract may start a round of this unfinished run, whose dead rounds have been closed. */
-export function admit(run: Run, { contract, session, turn, branch, unattended }: SpawnFacts): Admission {
+export function admit(run: Run, { contract, turn, branch, unattended }: SpawnFacts): Admission {
   const live = runningRound(run);
-  if (live && live.turn.session !== session) return refusal(REFUSAL.otherSession(live.n));
+  if (live && live.turn.session !== turn.session) return refusal(REFUSAL.otherSession(live.n));
   if (live?.auditor) return refusal(REFUSAL.auditing(live.n));
   if (run.pause) return refusal(REFUSAL.paused(run.pause.why));
-  if (unattended && run.round?.turn.id === turn) return refusal(live ? stillRunning(live.n) : UNATTENDED.oneRound);
+  if (unattended && run.round?.turn.id === turn.id) return refusal(live ? stillRunning(live.n) : UNATTENDED.oneRound);
   const superseded = interruption(run, 'a new executor was spawned');
 
   const sameGoal = oneLine(contract.goal ?? run.goal).toLowerCase() === oneLine(run.goal).toLowerCase();

@@ -1,7 +1,7 @@
 import type { Answer } from '../../hosts/answer.ts';
 import type { RunEvent } from '../../run/journal/events.ts';
 
-/** The outcome of a decision: what to record, and what to tell Codex. */
+/** What to record, and what to tell the host. */
 export interface Decision {
   events: RunEvent[];
   answer: Answer;
@@ -14,3 +14,5 @@ export const MAX_HOLDS = 3;
 export const MAX_ASKS = 2;
 
 export const refusal = (reason: string, ...events: RunEvent[]): Decision => ({ events, answer: { refuse: reason } });
+
+export const silently = (events: RunEvent[]): Decision => ({ events, answer: {} });

@@ -7,7 +7,7 @@ import { fold } from '../../run/journal/fold.ts';
 import { describeOutcome } from '../../run/render/describe.ts';
 import { type Audit, hasPassed } from '../../run/results.ts';
 import { branchChange, interruption, pause } from '../../run/round-end.ts';
-import { finalCriteria, type Run, runningRound } from '../../run/state.ts';
+import { finalCriteria, isUnfinished, type Run, runningRound } from '../../run/state.ts';
 import { count } from '../../system/text.ts';
 import { completionNotice, NOTICE, pauseNotice } from '../notices.ts';
 import { retirementProblem } from './admission.ts';
@@ -17,14 +17,16 @@ import { missingWaivers } from './verdict.ts';
 /** Less than in a verdict, because the TUI prints all of a Stop hook's reason to the user. */
 const EVIDENCE_BYTES = 750;
 
-export interface StopFacts {
-  turn: Turn;
-  branch: string | null;
+export interface ExitFacts {
   /** What `next.yaml` asks for, or why that cannot be read. */
   exit?: Exit;
   exitProblem?: string;
   reviewerAtWork: boolean;
-  /** Whether this manager is one of `run`'s, which has a fresh one for each round. */
+}
+
+export interface StopFacts extends ExitFacts {
+  turn: Turn;
+  branch: string | null;
   unattended: boolean;
 }
 
@@ -46,10 +48,11 @@ function hold(run: Run, reason: string, why: string, ...before: RunEvent[]): Dec
   };
 }
 
-/** The manager wants to end its turn in an unfinished run, whose dead rounds have been closed. */
+/** The manager wants to end its turn in a run whose dead rounds have been closed. */
 export function approachGate(run: Run, facts: StopFacts): Approach {
   const { exit, exitProblem, turn } = facts;
   const live = runningRound(run);
+  if (!isUnfinished(run)) return NOTHING;
   const hasJoined = run.roundTurns.includes(turn.id);
   if (!hasJoined && !facts.unattended && exit === undefined && exitProblem === undefined) return NOTHING;
   if (live && live.turn.session !== turn.session) return { events: [], answer: { notice: NOTICE.otherSession } };

@@ -1,10 +1,29 @@
+import { sentBack } from '../../../templates/executor.ts';
+import { evidenceOf } from '../../../templates/manager.ts';
 import type { Checkpoint } from '../../git/checkpoints.ts';
 import type { RunEvent } from '../../run/journal/events.ts';
 import { type Audit, hasPassed } from '../../run/results.ts';
-import { closeRound, pause } from '../../run/round-end.ts';
+import { closeRound, interruption, pause, timeOut } from '../../run/round-end.ts';
+import type { Round } from '../../run/state.ts';
 import { type Run, runningRound } from '../../run/state.ts';
+import { messageOf } from '../../system/errors.ts';
+import type { ProcessId } from '../../system/liveness.ts';
+import { clip, oneLine } from '../../system/text.ts';
+import { type Decision, refusal, silently } from './decision.ts';
 
 const MAX_NAMED_WAIVERS = 8;
+
+/** An executor that ends after its deadline gets no audit. */
+export function beginAudit(run: Run, auditor: ProcessId, now: number): Decision {
+  const { deadline } = runningRound(run) as Round;
+  return silently(now > deadline ? timeOut(run) : [{ type: 'auditing', auditor }]);
+}
+
+/** The user does not see a subagent's warnings, so a fault of the kit's must travel as the round's reason. */
+export function auditFailed(run: Run, error: unknown): Decision {
+  const why = `the audit itself failed: ${clip(oneLine(messageOf(error)), 400)}`;
+  return silently([...interruption(run, why), pause('cannot-run', why)]);
+}
 
 /** The waivers that would turn this audit into a pass; none if anything else is wrong. */
 export function missingWaivers({ failures }: Audit): string[] {
@@ -19,6 +38,14 @@ export function missingWaivers({ failures }: Audit): string[] {
 export function deservesRepair(run: Run, audit: Audit): boolean {
   const repairs = runningRound(run)?.repairs ?? Number.POSITIVE_INFINITY;
   return audit.failures.length > 0 && !audit.cannotRun && repairs < run.policy.repairs;
+}
+
+/** The deadline moves by `auditMs`, since the audit's time is not the executor's. */
+export function sendBack(run: Run, audit: Audit, logs: string, auditMs: number): Decision {
+  const { failures, byproducts } = audit;
+  const deadline = (runningRound(run) as Round).deadline + auditMs;
+  const reason = sentBack(evidenceOf(failures, logs), missingWaivers(audit).length > 0);
+  return refusal(reason, { type: 'sent-back', reasons: failures.map(({ text }) => text), deadline, byproducts });
 }
 
 /** The verdict follows from the audit alone. `claim` is kept for the record. */

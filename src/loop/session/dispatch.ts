@@ -3,19 +3,16 @@ import { type Answer, combine } from '../../hosts/answer.ts';
 import type { HookEvent } from '../../hosts/codex/events.ts';
 import { closeDeadRound } from '../../recovery/dead-rounds.ts';
 import type { Project } from '../../run/project.ts';
-import { runningRound } from '../../run/state.ts';
+import { unfinishedRun } from '../../run/project.ts';
 import { publishMemory } from '../../run/state-folder.ts';
 import { holdGoal } from '../decide/goal.ts';
-import { onReviewerStart, onReviewerStop } from '../review.ts';
-import { onExecutorStart } from './executor-start.ts';
-import { deliverNews } from './news.ts';
+import { deliverNews } from '../news.ts';
 import { onPrompt } from './prompt.ts';
 import { protocolFallback } from './protocol-fallback.ts';
 import { runnerMode } from './runner-mode.ts';
 import { onSessionStart } from './session-start.ts';
 import { onMessage, onSpawn } from './spawn.ts';
 import { onStop } from './stop.ts';
-import { unfinishedRun } from './turn.ts';
 import { onInterrupt } from './turn-end.ts';
 import { onWait, onWaited } from './wait.ts';
 
@@ -30,7 +27,7 @@ const CARRIES_NEWS: HookEvent['kind'][] = [
   'goal-complete',
 ];
 
-/** Answers one loop event. Most need no auditor, so the three that do load it themselves. */
+/** Answers one loop event. Most need no auditor, so the few that do load it themselves. */
 export async function handle(project: Project, event: HookEvent): Promise<Answer> {
   try {
     if (event.agent) return await inSubagent(project, event, event.agent);
@@ -77,14 +74,11 @@ async function inSubagent(project: Project, event: HookEvent, agent: string): Pr
     case 'message':
       return onMessage(project, event);
     case 'agent-start':
-      if (event.role === 'executor') return onExecutorStart(project, event, agent);
-      return event.role === 'reviewer' ? onReviewerStart(project, event, agent) : {};
+      if (event.role !== 'executor' && event.role !== 'reviewer') return {};
+      return (await import('./agents.ts')).onAgentStart(project, event, agent);
     case 'agent-stop': {
       const run = unfinishedRun(project);
-      if (run && runningRound(run)?.agent === agent) {
-        return (await import('./executor-stop.ts')).onExecutorStop(project, event, run.id);
-      }
-      return run?.reviewer?.agent === agent ? onReviewerStop(project, event, run, run.reviewer.subject) : {};
+      return run ? (await import('./agents.ts')).onAgentStop(project, event, run) : {};
     }
     default:
       return {};

@@ -10,6 +10,7 @@ import { turnIsUnderway } from '../../hosts/codex/transcript.ts';
 import { changedKeys, type PolicyReading, policyDigest, readPolicy } from '../../run/input/policy.ts';
 import type { RunEvent } from '../../run/journal/events.ts';
 import type { Project } from '../../run/project.ts';
+import { unfinishedRun } from '../../run/project.ts';
 import { rememberPrompt } from '../../run/prompts.ts';
 import { branchChange, pause } from '../../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
@@ -18,7 +19,6 @@ import { type Decision, NOTHING } from '../decide/decision.ts';
 import { NOTICE, pauseNotice } from '../notices.ts';
 import { runnerMode } from './runner-mode.ts';
 import { takeExit } from './stop.ts';
-import { unfinishedRun } from './turn.ts';
 import { drivenElsewhere } from './turn-end.ts';
 
 function both(first: Decision, second: Decision): Decision {

@@ -7,13 +7,13 @@ import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/codex/events.ts';
 import { readPolicy } from '../../run/input/policy.ts';
 import type { Project } from '../../run/project.ts';
+import { logsPath, unfinishedRun } from '../../run/project.ts';
 import { describeChanges } from '../../run/render/describe.ts';
 import { interruption } from '../../run/round-end.ts';
 import { type Run, runningRound, unsettledRound } from '../../run/state.ts';
 import { lines } from '../../system/text.ts';
 import { setbackOf } from '../brief.ts';
 import { NOTICE } from '../notices.ts';
-import { logsPath, unfinishedRun } from './turn.ts';
 
 function latestSetback(run: Run, logs: string): string | undefined {
   const failures = run.finalAudit?.failures ?? [];

@@ -5,11 +5,13 @@ import type { EventOf } from '../../hosts/codex/events.ts';
 import { latestTurn } from '../../hosts/codex/transcript.ts';
 import { type Contract, parseContract, parseExit } from '../../run/input/contract.ts';
 import type { Project } from '../../run/project.ts';
+import { unfinishedRun } from '../../run/project.ts';
 import { type Run, runningRound } from '../../run/state.ts';
 import { readNext } from '../../run/state-folder.ts';
 import { InputError } from '../../system/errors.ts';
-import { spawnReviewer } from '../review.ts';
-import { afterPendingStart, unfinishedRun } from './turn.ts';
+import { afterPendingStart } from './pending-start.ts';
+
+const agents = () => import('./agents.ts');
 
 function belongsToRun(run: Run | null, agent: string): boolean {
   return run !== null && [runningRound(run)?.agent, run.reviewer?.agent, ...run.spent].includes(agent);
@@ -31,7 +33,7 @@ export async function onSpawn(project: Project, event: EventOf<'spawn'>): Promis
     return ours ? { refuse: NO_SPAWNS } : {};
   }
   if (role === 'explorer') return {};
-  if (role === 'reviewer') return spawnReviewer(project, event);
+  if (role === 'reviewer') return (await agents()).spawnReviewer(project, event);
 
   // A second spawn straight after the first must not find the contract that the first is about to take.
   await afterPendingStart(project, event);
@@ -45,10 +47,10 @@ export async function onSpawn(project: Project, event: EventOf<'spawn'>): Promis
   if (!contract) {
     if (role === 'executor') return { refuse: REFUSAL.noContract };
     const run = unfinishedRun(project);
-    return run?.reviewDue && run.roundTurns.includes(event.turn) ? spawnReviewer(project, event) : {};
+    return run?.reviewDue && run.roundTurns.includes(event.turn) ? (await agents()).spawnReviewer(project, event) : {};
   }
   if (event.transcript && latestTurn(event.transcript)?.planning) return { refuse: REFUSAL.planning };
-  return (await import('./seal.ts')).sealContract(project, event, contract);
+  return (await agents()).spawnExecutor(project, event, contract);
 }
 
 /** A follow-up would give an agent more work with no contract, or put words in a reviewer's ear. */

@@ -1,26 +1,21 @@
-import { keep } from '../../git/checkpoints.ts';
-import { currentBranch } from '../../git/repository.ts';
-import { sameApartFrom } from '../../git/trees.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/codex/events.ts';
 import { latestTurn, turnHasEnded } from '../../hosts/codex/transcript.ts';
 import { parseExit } from '../../run/input/contract.ts';
 import type { Project } from '../../run/project.ts';
-import { forgetPrompts } from '../../run/prompts.ts';
-import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
+import { type Run, runningRound } from '../../run/state.ts';
 import { readNext, removeNext } from '../../run/state-folder.ts';
 import { InputError } from '../../system/errors.ts';
-import { NOTHING } from '../decide/decision.ts';
-import { approachGate, overtaken, passGate, type StopFacts } from '../decide/gate.ts';
-import { carriedFlags, finalRules } from '../decide/rules.ts';
+import type { ExitFacts } from '../decide/gate.ts';
+import { deliverNews, untoldNotes } from '../news.ts';
 import { NOTICE } from '../notices.ts';
-import { deliverNews, untoldNotes } from './news.ts';
+import { sessionOf } from './codex.ts';
+import { afterPendingStart } from './pending-start.ts';
 import { runnerMode } from './runner-mode.ts';
-import { afterPendingStart, auditorOf, logsPath, turnOf } from './turn.ts';
 import { endTurn } from './turn-end.ts';
 
 /** Reads the manager's `stop:` and removes it, so that it speaks for this turn only. */
-export function takeExit(project: Project): Pick<StopFacts, 'exit' | 'exitProblem'> {
+export function takeExit(project: Project): Pick<ExitFacts, 'exit' | 'exitProblem'> {
   let text: string | undefined;
   try {
     text = readNext(project.cwd);
@@ -56,42 +51,10 @@ export async function onStop(project: Project, event: EventOf<'stop'>): Promise<
   return combine({ notice: news.notice, context: news.context?.split('\n')[0] }, answer);
 }
 
-async function gate(project: Project, event: EventOf<'stop'>, current: Run, exit: Partial<StopFacts>): Promise<Answer> {
-  const { repo, store } = project;
-  const branch = await currentBranch(repo);
-  const approach = await store.update(current.id, (run) => {
-    const reviewerAtWork = Boolean(run.reviewer?.transcript && !turnHasEnded(run.reviewer.transcript));
-    const facts = {
-      ...exit,
-      turn: turnOf(project, event),
-      branch,
-      reviewerAtWork,
-      unattended: runnerMode() !== undefined,
-    };
-    return isUnfinished(run) ? approachGate(run, facts) : { ...NOTHING, audit: undefined };
-  });
-  if (!approach.audit) return approach.answer;
-
-  const { run } = approach;
-  const { audit } = await import('../../audit/audit.ts');
-  const result = await audit(auditorOf(project, run.id, event.transcript, event.turn), finalRules(run));
-  const { tree } = result;
-  const facts = {
-    audit: { ...result, flags: [...carriedFlags(run), ...result.flags] },
-    checkpoint:
-      tree === run.base.tree
-        ? { tree, commit: run.base.commit }
-        : await keep(repo, tree, { run: run.id, label: 'final', parent: run.base.commit }),
-    reviewIsCurrent: run.review !== null && (await sameApartFrom(repo, run.review.tree, tree, run.byproducts)),
-    logs: logsPath(project, run),
-    hasHadItsRound: runnerMode() !== undefined && run.round?.turn.id === event.turn,
-  };
-  const verdict = await store.update(run.id, (now) =>
-    now.updatedAt === run.updatedAt ? passGate(now, facts) : overtaken(now),
-  );
-  if (verdict.run.status === 'complete') {
-    removeNext(project.cwd);
-    forgetPrompts(repo.privateDir, event.session);
-  }
-  return verdict.answer;
+async function gate(project: Project, event: EventOf<'stop'>, run: Run, exit: Partial<ExitFacts>): Promise<Answer> {
+  const { finish } = await import('../round.ts');
+  return finish(sessionOf(project, event), run, ({ reviewer }) => ({
+    ...exit,
+    reviewerAtWork: Boolean(reviewer?.transcript && !turnHasEnded(reviewer.transcript)),
+  }));
 }

@@ -6,10 +6,10 @@ import type { EventOf } from '../../hosts/codex/events.ts';
 import { turnHasEnded } from '../../hosts/codex/transcript.ts';
 import { policyDigest } from '../../run/input/policy.ts';
 import type { Project } from '../../run/project.ts';
+import { unfinishedRun } from '../../run/project.ts';
 import { interruption } from '../../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
 import { isAlive } from '../../system/liveness.ts';
-import { unfinishedRun } from './turn.ts';
 
 /** Whether a session other than this one is in the middle of a turn of the run. */
 export function drivenElsewhere({ turn }: Run, session: string): boolean {

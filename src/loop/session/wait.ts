@@ -3,8 +3,9 @@ import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/codex/events.ts';
 import { waitFor } from '../../hosts/codex/tools.ts';
 import type { Project } from '../../run/project.ts';
+import { unfinishedRun } from '../../run/project.ts';
 import { runningRound } from '../../run/state.ts';
-import { afterPendingStart, unfinishedRun } from './turn.ts';
+import { afterPendingStart } from './pending-start.ts';
 
 const SLACK_MS = 1000;
 const AUDIT_WAIT_MS = 600_000;

@@ -7,11 +7,13 @@ import { changesBetween } from '../../git/trees.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { ToolCall } from '../../hosts/codex/tool-events.ts';
 import type { Project } from '../../run/project.ts';
+import { logsPath } from '../../run/project.ts';
 import type { Round, Run } from '../../run/state.ts';
 import { ifPresent } from '../../system/files.ts';
 import { lines } from '../../system/text.ts';
 import { roundRules } from '../decide/rules.ts';
-import { auditorOf, logsPath } from '../session/turn.ts';
+import { sessionOf } from '../session/codex.ts';
+import { auditorOf } from '../session/session.ts';
 import { adviceOn } from './edit-checks.ts';
 import { foreseenBreaches } from './edit-warnings.ts';
 
@@ -50,7 +52,7 @@ export function editWatcher(project: Project): EditWatcher {
     const checks = run.policy.checks.filter(({ on }) => on === 'edit');
     let advice: string[] = [];
     if (checks.length > 0 && edited.length > 0) {
-      const auditor = auditorOf(project, run.id, call.transcript, round.turn.id);
+      const auditor = auditorOf(sessionOf(project, call), run, round.turn);
       advice = await adviceOn(auditor, checks, edited, logsPath(project, run), (round.deadline - Date.now()) / 1000);
       since = Date.now();
     }

@@ -3,7 +3,7 @@ import type { ToolCall, ToolEvent } from '../../hosts/codex/tool-events.ts';
 import type { Project } from '../../run/project.ts';
 import { type Run, runningRound } from '../../run/state.ts';
 import { briefOf } from '../brief.ts';
-import { deliverNews, hasNews } from '../session/news.ts';
+import { deliverNews, hasNews } from '../news.ts';
 import type { EditWatcher } from './after-edit.ts';
 import { objectionTo } from './guards.ts';
 import { mayEdit } from './may-edit.ts';

@@ -9,11 +9,6 @@ import type { Entry, Opened, RunEvent } from './events.ts';
 import { appendJournal, createJournal } from './file.ts';
 import { fold } from './fold.ts';
 
-/** The events that a decision records, and whatever else it has to tell its caller. */
-export interface Decision {
-  events: RunEvent[];
-}
-
 export interface History {
   run: Run;
   rounds: Round[];
@@ -118,7 +113,7 @@ export class RunStore {
   }
 
   /** Decides on the run as it is at this instant, and records the outcome. `decide` must be quick. */
-  update<T extends Decision>(id: string, decide: (run: Run) => T): Promise<T & { run: Run }> {
+  update<T extends { events: RunEvent[] }>(id: string, decide: (run: Run) => T): Promise<T & { run: Run }> {
     return this.locked(() => {
       const folded = this.load(id);
       const decision = decide(folded.run);

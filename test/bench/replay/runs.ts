@@ -1,6 +1,6 @@
 // The scripted manager and user: one commit a round, and as few runs as the verdicts allow.
 import { parse } from 'yaml';
-import type { RoundReport } from '../../../src/loop/report.ts';
+import type { RoundReport } from '../../../src/run/render/report.ts';
 import { Conversation, type Ending } from '../../support/conversation.ts';
 import type { Fixture } from '../../support/fixture.ts';
 import { executorOf, unapplied } from './executor.ts';

@@ -1,18 +1,7 @@
-import { overdueEvents } from '../recovery/dead-rounds.ts';
-import { fold } from '../run/journal/fold.ts';
-import type { History } from '../run/journal/store.ts';
-import type { Project } from '../run/project.ts';
-import { describeOutcome } from '../run/render/describe.ts';
-import { hasPassed } from '../run/results.ts';
-import type { Round, Run } from '../run/state.ts';
-
-/** A run's history as it stands now: a round whose session died shows as interrupted, though no hook has said so. */
-export function currentHistory(project: Project, id: string): History {
-  const { run: recorded, rounds, entries } = project.store.history(id);
-  const at = new Date().toISOString();
-  const run = overdueEvents(recorded).reduce((state, event) => fold(state, { ...event, at }), recorded);
-  return { run, entries, rounds: run.round ? [...rounds.slice(0, -1), run.round] : [] };
-}
+import type { History } from '../journal/store.ts';
+import { hasPassed } from '../results.ts';
+import type { Round, Run } from '../state.ts';
+import { describeOutcome } from './describe.ts';
 
 export interface RoundReport extends Pick<Round, 'n' | 'verdict' | 'reasons' | 'flags' | 'startedAt' | 'endedAt'> {
   step: string;

@@ -5,20 +5,13 @@ import { rehearse } from '../audit/rehearsal.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { acceptCriteria } from '../run/criteria.ts';
 import type { Contract } from '../run/input/contract.ts';
-import type { Pause, RunEvent, Seal, Turn } from '../run/journal/events.ts';
+import type { Turn } from '../run/journal/events.ts';
 import { nextRoundNumber, type Run } from '../run/state.ts';
 import { roundRules } from './decide/rules.ts';
-
-export interface Preparation extends Pick<Seal, 'flags' | 'passedBefore' | 'tree'> {
-  /** What was learnt about the base. */
-  events: RunEvent[];
-  byproducts: string[];
-  /** Why the round cannot start. */
-  obstacle?: Pause;
-}
+import type { Rehearsed } from './decide/start.ts';
 
 /** What has to be known before an executor starts. An investigation runs no command, so it needs only the tree. */
-export async function prepareRound(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Preparation> {
+export async function rehearseRound(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Rehearsed> {
   if (contract.investigate) {
     return { events: [], byproducts: [], flags: [], tree: (await snapshot(auditor.project.repo, run.base.tree)).tree };
   }

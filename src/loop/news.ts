@@ -1,16 +1,16 @@
-import { noteNews, passNews, reviewNews, verdictNews } from '../../../templates/manager.ts';
-import { rollbackNews } from '../../../templates/rollback.ts';
-import { type Answer, combine } from '../../hosts/answer.ts';
-import type { Project } from '../../run/project.ts';
-import { describeChanges, describeOutcome } from '../../run/render/describe.ts';
-import { type Audit, checksIn } from '../../run/results.ts';
-import { isUnfinished, type Note, type Round, type Run, roundList } from '../../run/state.ts';
-import { lines } from '../../system/text.ts';
-import { shortfallOf } from '../brief.ts';
-import { type Decision, NOTHING } from '../decide/decision.ts';
-import { missingWaivers } from '../decide/verdict.ts';
-import { NOTICE, verdictNotice } from '../notices.ts';
-import { logsPath } from './turn.ts';
+import { noteNews, passNews, reviewNews, verdictNews } from '../../templates/manager.ts';
+import { rollbackNews } from '../../templates/rollback.ts';
+import { type Answer, combine } from '../hosts/answer.ts';
+import type { Project } from '../run/project.ts';
+import { logsPath } from '../run/project.ts';
+import { describeChanges, describeOutcome } from '../run/render/describe.ts';
+import { type Audit, checksIn } from '../run/results.ts';
+import { isUnfinished, type Note, type Round, type Run, roundList } from '../run/state.ts';
+import { lines } from '../system/text.ts';
+import { shortfallOf } from './brief.ts';
+import { type Decision, NOTHING } from './decide/decision.ts';
+import { missingWaivers } from './decide/verdict.ts';
+import { NOTICE, verdictNotice } from './notices.ts';
 
 export const untoldNotes = (run: Run): Note[] => (isUnfinished(run) ? run.notes.filter(({ told }) => !told) : []);
 

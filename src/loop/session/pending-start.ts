@@ -1,0 +1,19 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Origin } from '../../hosts/codex/events.ts';
+import { type Project, unfinishedRun } from '../../run/project.ts';
+import type { Run } from '../../run/state.ts';
+
+const START_PATIENCE_MS = 8000;
+
+/**
+ * The run, once a contract sealed in this turn has had time to start its round. The root's next hook races
+ * SubagentStart, and nothing at all is heard of a spawn that Codex rejected.
+ */
+export async function afterPendingStart(project: Project, origin: Origin): Promise<Run | null> {
+  const giveUp = Date.now() + START_PATIENCE_MS;
+  for (;;) {
+    const run = unfinishedRun(project);
+    if (run?.sealed?.turn.id !== origin.turn || Date.now() > giveUp) return run;
+    await sleep(25);
+  }
+}
