@@ -1,4 +1,4 @@
-#!/usr/bin/env node
+// The command line.
 import { main } from './src/cli/program.ts';
 import { codeOf } from './src/system/errors.ts';
 
@@ -7,4 +7,4 @@ process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') throw error;
 });
 
-await main(process.argv);
+void main(process.argv);

@@ -1,9 +1,6 @@
 // The resident hook server: Codex starts one for each thread, and calls it around every tool call.
 import { serveHooks } from '../src/hosts/codex/resident-server.ts';
 
-// Codex ends it with a signal, which would skip the saving of its compiled code.
-process.on('SIGTERM', () => process.exit());
-
 serveHooks(async () => {
   if (process.env.LH_DISABLE === '1') return async () => '';
   return (await import('../src/loop/tool-calls/hooks.ts')).toolHooks(process.cwd(), process.exit);

@@ -1,6 +1,6 @@
-// Bundles the command, the hook scripts and the workbench's page, so that none needs node_modules.
+// Builds dist/, which needs no node_modules. `init` copies it into a project.
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -14,27 +14,33 @@ function digest(folder, ...others) {
   return hash.digest('hex').slice(0, 12);
 }
 
-/** Builds the workbench's page, unless it is current, and gives the packages' files that are in it. */
+const packagesOf = (inputs) =>
+  inputs.flatMap((path) => path.match(/node_modules\/(?:.*node_modules\/)?(?:@[^/]+\/)?[^/]+/) ?? []);
+
+/** The workbench's page as one JSON file. It is built again only if it is out of date. */
 async function page() {
-  const [root, record] = ['src/web/app', 'dist/web/.build'];
+  const [root, file] = ['src/web/app', 'dist/page.bundle'];
   const id = digest(root, 'scripts/build.mjs', 'package-lock.json');
-  const last = existsSync(record) && JSON.parse(readFileSync(record, 'utf8'));
-  if (last.id === id) return last.inputs;
+  const last = existsSync(file) && JSON.parse(readFileSync(file, 'utf8'));
+  if (last.id === id) return last;
   const vite = await import('vite');
   const { output } = await vite.build({
     root,
     configFile: false,
     logLevel: 'warn',
     // The page's security policy allows nothing inline.
-    build: { outDir: '../../../dist/web', emptyOutDir: true, assetsDir: '', assetsInlineLimit: 0 },
+    build: { write: false, assetsDir: '', assetsInlineLimit: 0 },
   });
-  const inputs = output.flatMap(({ moduleIds = [] }) => moduleIds.flatMap((id) => id.match(/node_modules\/.*/) ?? []));
-  writeFileSync(record, JSON.stringify({ id, inputs }));
-  return inputs;
+  const textOf = ({ code, source }) => code ?? Buffer.from(source).toString();
+  return {
+    id,
+    packages: [...new Set(packagesOf(output.flatMap(({ moduleIds = [] }) => moduleIds)))],
+    files: Object.fromEntries(output.map((part) => [part.fileName, textOf(part)])),
+  };
 }
 
-function licences(inputs) {
-  const folders = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+function licences(packages) {
+  const folders = new Set(packages);
   return [...folders].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
@@ -42,47 +48,43 @@ function licences(inputs) {
   });
 }
 
-const common = {
-  bundle: true,
-  minify: true,
-  platform: 'node',
-  target: 'node20',
-  mainFields: ['module', 'main'],
-  legalComments: 'none',
-  metafile: true,
-  // Names this version of the fold, so that a state cache written by another version is rebuilt.
-  define: { 'process.env.LH_FOLD_ID': JSON.stringify(digest('src/run')) },
-};
+// The hooks and the command need nearly the same code, so one bundle holds them all, and each starts only its own part.
+const PARTS = { loop: './hooks/loop.ts', server: './hooks/server.ts', cli: './install.ts' };
+const entry = Object.entries(PARTS).map(([name, path]) => `export const ${name} = () => require('${path}');`);
 
-// The hook scripts are CommonJS, because the hook entry loads them with require().
-const hookScript = (name, source) =>
-  build({
-    ...common,
-    ...source,
-    outfile: `dist/hooks/${name}.cjs`,
-    format: 'cjs',
-    banner: { js: '// Compiled by lh-codex-kit. `init` replaces this file.' },
-  });
-
-// The hooks need nearly the same code, so one bundle holds them all, and each starts only its own part.
-const HOOKS = ['loop', 'server'];
-const KIT = HOOKS.map((name) => `export const ${name} = () => require('./hooks/${name}.ts');`).join('\n');
-
-for (const name of existsSync('dist') ? readdirSync('dist') : []) {
-  if (name !== 'web') rmSync(join('dist', name), { recursive: true });
-}
-const [pageInputs, ...bundles] = await Promise.all([
+const [built, { metafile, outputFiles }] = await Promise.all([
   page(),
-  hookScript('kit', { stdin: { contents: KIT, resolveDir: '.' } }),
-  ...HOOKS.map((name) => hookScript(name, { entryPoints: ['hooks/start.ts'] })),
   build({
-    ...common,
-    entryPoints: ['install.ts'],
-    outdir: 'dist',
-    format: 'esm',
-    splitting: true,
-    banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
+    stdin: { contents: entry.join('\n'), resolveDir: '.' },
+    bundle: true,
+    minify: true,
+    platform: 'node',
+    target: 'node20',
+    // The hook entries load their script with require().
+    format: 'cjs',
+    mainFields: ['module', 'main'],
+    legalComments: 'none',
+    metafile: true,
+    write: false,
+    define: {
+      'import.meta.dirname': '__dirname',
+      // Names this version of the fold, so that a state cache written by another version is rebuilt.
+      'process.env.LH_FOLD_ID': JSON.stringify(digest('src/run')),
+    },
   }),
 ]);
-const inputs = [...pageInputs, ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))];
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(inputs).join('\n\n'));
+
+const cli = readFileSync('scripts/cli.js', 'utf8');
+const files = {
+  'kit.bundle': `// Compiled by lh-codex-kit. \`init\` replaces this file.\n${outputFiles[0].text}`,
+  'loop.bundle': "require('./kit.bundle').loop();\n",
+  'server.bundle': "require('./kit.bundle').server();\n",
+  'page.bundle': JSON.stringify(built),
+  cli,
+  'install.js': cli,
+  'THIRD-PARTY-LICENSES.txt': licences([...built.packages, ...packagesOf(Object.keys(metafile.inputs))]).join('\n\n'),
+};
+rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist');
+for (const [name, text] of Object.entries(files))
+  writeFileSync(join('dist', name), text, { mode: name === 'install.js' ? 0o755 : 0o644 });

@@ -35,24 +35,24 @@ export function staleWarning(changes: FileChange[]): string {
   );
 }
 
-export interface FileStanding {
+export interface FileState {
   name: string;
   fresh: Ranges;
   stale: Ranges;
 }
 
 /** Both lists start with the latest. */
-export function wholeView(changed: string[], files: FileStanding[]): string {
-  const standings = files.map(({ name, fresh, stale }) =>
+export function wholeView(changed: string[], files: FileState[]): string {
+  const states = files.map(({ name, fresh, stale }) =>
     [name, fresh.length > 0 && `fresh ${spans(fresh)}`, stale.length > 0 && `STALE ${spans(stale)}`]
       .filter(Boolean)
       .join(' '),
   );
   const view = lines(
     `[lh] Where you stand. Changed lately: ${listSome(changed, 12)}.`,
-    standings.length > 0 && 'Lines that you have seen, as numbered now:',
-    ...standings.slice(0, 12).map((standing) => `- ${standing}`),
-    standings.length > 12 && `- and ${standings.length - 12} more files`,
+    states.length > 0 && 'Lines that you have seen, as numbered now:',
+    ...states.slice(0, 12).map((state) => `- ${state}`),
+    states.length > 12 && `- and ${states.length - 12} more files`,
   );
   return clipBytes(view, 2000);
 }

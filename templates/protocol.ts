@@ -1,6 +1,5 @@
 /**
- * The manager's instructions, for the AGENTS.md section. Every thread reads this on every request: keep it short,
- * and as Prettier would format it.
+ * The manager's instructions, for the AGENTS.md section. Every thread reads this on every request: keep it short.
  */
 export const PROTOCOL = `## Long tasks
 
@@ -59,7 +58,7 @@ why: |
 
 \`blocked\` and \`ask\` are always accepted; prefer them to a forced pass. \`done\` only starts the final audit and review, which can fail: claim success only after \`Review: PASS\`, in the verdict's words, never "correct".
 
-**Executor ended but no \`[lh]\` verdict?** Look for this round in \`verified.md\`. If it has no verdict, the hooks are off or untrusted and nothing was checked: do not spawn again or write one yourself. End your turn, tell the user the work is unverified and to run \`npx lh-codex-kit doctor\`. Do the same if you cannot spawn.`;
+**Executor ended but no \`[lh]\` verdict?** Look for this round in \`verified.md\`. If it has no verdict, the hooks are off or untrusted and nothing was checked: do not spawn again or write one yourself. End your turn, tell the user the work is unverified and to run \`node .codex/lh/cli doctor\`. Do the same if you cannot spawn.`;
 
 /** Comes before the protocol when a hook has to give it. */
 export const FALLBACK_LEAD =

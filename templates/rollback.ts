@@ -1,13 +1,12 @@
+import { advice } from '../src/system/self.ts';
 import { clip, count, lines, listSome, oneLine } from '../src/system/text.ts';
 
 const some = (paths: string[]): string => clip(oneLine(listSome(paths)), 400);
 
 /** `refuse` is for the manager, `notice` for the user. */
 export const HALF_RESTORED = {
-  refuse:
-    '[lh] A rollback was cut short, so the tree is half restored and no round can start. End your turn, and tell the user to run `npx lh-codex-kit rollback`.',
-  notice:
-    '[lh] A rollback was cut short, so the tree is half restored. Finish it with `npx lh-codex-kit rollback`, or take it back with `--undo`.',
+  refuse: `[lh] A rollback was cut short, so the tree is half restored and no round can start. End your turn, and tell the user to run ${advice('rollback')}.`,
+  notice: `[lh] A rollback was cut short, so the tree is half restored. Finish it with ${advice('rollback')}, or take it back with \`--undo\`.`,
 } as const;
 
 export const SET_ASIDE = {
@@ -17,7 +16,7 @@ export const SET_ASIDE = {
       spared.length > 0 && `Left as they are (ignored, too large, or not yours to write): ${some(spared)}`,
     ),
   crosses: (paths: string[]) =>
-    `[lh] Spawn refused. \`from: verified\` would take back the user's own edits to ${some(paths)}. Use \`from: current\`, or ask the user to run \`npx lh-codex-kit rollback\`.`,
+    `[lh] Spawn refused. \`from: verified\` would take back the user's own edits to ${some(paths)}. Use \`from: current\`, or ask the user to run ${advice('rollback')}.`,
   failed: (problem: string) =>
     `[lh] Spawn refused: \`from: verified\` did not finish. ${clip(oneLine(problem), 400)} Spawn again; if that fails too, end your turn and tell the user.`,
 } as const;

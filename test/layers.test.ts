@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { PACKAGE_ROOT } from './support/fixture.ts';
+
+const ROOT = join(import.meta.dirname, '..');
 
 const LAYERS = [
   ['hooks'],
@@ -20,22 +21,42 @@ const LAYERS = [
 const partOf = (path) => LAYERS.flat().find((part) => path.startsWith(`${part}/`));
 const depthOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));
 
+const files = ['hooks', 'src', 'templates']
+  .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((name) => `${top}/${name}`))
+  .filter((file) => /\.tsx?$/.test(file));
+
+const imports = files.flatMap((file) =>
+  [...readFileSync(join(ROOT, file), 'utf8').matchAll(/(import type [^;]*)?(?:from |import\()'([^']+)'/g)].map(
+    ([, isType, name]) => ({
+      file,
+      isType,
+      target: name.startsWith('.') ? relative('.', join(dirname(file), name)) : name,
+    }),
+  ),
+);
+
+const importsOf = (pattern) => {
+  const found = imports.filter(({ file }) => pattern.test(file));
+  expect(found.length).toBeGreaterThan(10);
+  return found;
+};
+
 test('a part imports only from itself and from the layers below it', () => {
-  const files = ['hooks', 'src', 'templates']
-    .flatMap((top) => readdirSync(join(PACKAGE_ROOT, top), { recursive: true }).map((name) => `${top}/${name}`))
-    .filter((file) => /\.tsx?$/.test(file));
-  const imports = files.flatMap((file) =>
-    [...readFileSync(join(PACKAGE_ROOT, file), 'utf8').matchAll(/(?:from |import\()'(\.[^']+\.tsx?)'/g)].map(
-      ([, target]) => ({
-        file,
-        target: relative('.', join(dirname(file), target)),
-      }),
-    ),
+  const upward = importsOf(/^/).filter(
+    ({ file, target }) =>
+      partOf(target) && partOf(file) !== partOf(target) && depthOf(partOf(target)) <= depthOf(partOf(file)),
   );
-  const upward = imports.filter(
-    ({ file, target }) => partOf(file) !== partOf(target) && depthOf(partOf(target)) <= depthOf(partOf(file)),
-  );
-  expect(imports.length).toBeGreaterThan(100);
   expect(files.filter((file) => !partOf(file))).toEqual([]);
   expect(upward).toEqual([]);
+});
+
+test('the round and its decisions know no host', () => {
+  const ofHost = ({ target }) => /^src\/hosts\/\w+\/|^src\/loop\/session\/(?!session\.ts)/.test(target);
+  expect(importsOf(/^src\/loop\/(decide\/|[^/]+$)/).filter(ofHost)).toEqual([]);
+});
+
+test('decisions and judgements touch no file, process or repository', () => {
+  const acts = /^node:(fs|child_process)|^execa$|^src\/(git|audit\/execute)\/|^src\/system\/(files|lock|supervised)/;
+  const pure = importsOf(/^src\/(loop\/decide|audit\/judge)\//);
+  expect(pure.filter(({ target, isType }) => !isType && acts.test(target))).toEqual([]);
 });

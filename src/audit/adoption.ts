@@ -43,7 +43,7 @@ export async function adopt(
     .filter((found) => !isKnown(found))
     .map(({ name, run }): Check => ({ name, run, timeout: DEFAULT_TIMEOUT, on: 'round' }));
   if (candidates.length === 0) return undefined;
-  const tried = await measure(auditor, checkCommands(auditor.project, { checks: candidates }), tree, {
+  const tried = await measure(auditor, checkCommands(auditor.project, candidates), tree, {
     base: rules.base.tree,
     byproducts,
   });

@@ -7,10 +7,11 @@ import type { Auditor } from './auditor.ts';
 import { runsNoTests } from './earlier/choice.ts';
 import { afterMoves, movesIn } from './earlier/moves.ts';
 import { checkCommands, criterionCommands } from './execute/commands.ts';
+import { observe } from './execute/observe.ts';
+import { testFilesOf } from './judge/regression.ts';
 import { waiverForPath } from './judge/waivers.ts';
 import type { AuditRules } from './rules.ts';
 import { filesAroundTests, isTestFile, mayHoldTests } from './test-files.ts';
-import { loadTests } from './test-list.ts';
 
 /** What one audit runs. */
 export interface Agenda {
@@ -37,7 +38,7 @@ export async function agendaOf(auditor: Auditor, rules: AuditRules, tree: string
     changes,
   );
   const earlier = followedBy(held, followed).filter(({ id }) => !round || guarded.some(({ name }) => name === id));
-  const checks = { checks: checksOf(rules) };
+  const checks = checksOf(rules);
   return {
     commands: [
       ...criterionCommands(round ? [...rules.criteria, ...earlier] : earlier, policy),
@@ -55,7 +56,7 @@ export async function agendaOf(auditor: Auditor, rules: AuditRules, tree: string
 }
 
 const filesOf = ({ logs }: Auditor, results: CommandResult[]) =>
-  new Set(results.flatMap((result) => loadTests(logs, result).map(({ file }) => file)));
+  testFilesOf(results.map((result) => observe(logs, result)));
 
 /** An edit to a file of cases concerns the commands that ran it. Any other, such as a helper's, may concern them all. */
 function concerned(auditor: Auditor, accepts: CommandResult[], changes: Change[]): CommandResult[] {

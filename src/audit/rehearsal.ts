@@ -2,15 +2,17 @@ import { snapshot } from '../git/snapshot.ts';
 import { sameApartFrom } from '../git/trees.ts';
 import type { Measured } from '../run/journal/events.ts';
 import type { CommandResult } from '../run/results.ts';
+import { identityOf } from '../run/results.ts';
 import { checksOf } from '../run/state.ts';
 import type { Auditor } from './auditor.ts';
 import { lessMended, runOnEarlier } from './earlier/checks.ts';
-import { checkCommands, criterionCommands, identityOf } from './execute/commands.ts';
+import { checkCommands, criterionCommands } from './execute/commands.ts';
 import { measure } from './execute/measure.ts';
+import { observe } from './execute/observe.ts';
 import { ANYWHERE, Byproducts, byproductFlags } from './judge/byproducts.ts';
 import { obstacleIn } from './judge/findings.ts';
 import { boundsOf } from './judge/paths.ts';
-import { handicapsOf, observe } from './judge/regression.ts';
+import { handicapsOf } from './judge/regression.ts';
 import type { AuditRules } from './rules.ts';
 
 export interface Rehearsal {
@@ -65,7 +67,7 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
 }
 
 async function measureBase(auditor: Auditor, rules: AuditRules, tree: string): Promise<Rehearsal['measured']> {
-  const commands = checkCommands(auditor.project, { checks: checksOf(rules) }, 'round');
+  const commands = checkCommands(auditor.project, checksOf(rules), 'round');
   const how = { base: rules.base.tree, byproducts: new Byproducts(rules.byproducts, ANYWHERE) };
   const first = await measure(auditor, commands, tree, how);
   // A second run tells a file that is written anew each time from one that a formatter has now settled.
@@ -83,7 +85,7 @@ async function remeasureRed(auditor: Auditor, rules: AuditRules, tree: string): 
   const { base } = rules;
   if (base.checks.every(({ outcome }) => outcome !== 'fail')) return undefined;
   const byproducts = new Byproducts(rules.byproducts, boundsOf(auditor.project, rules));
-  const due = checkCommands(auditor.project, { checks: checksOf(rules) }, 'round');
+  const due = checkCommands(auditor.project, checksOf(rules), 'round');
   const checks: CommandResult[] = [];
   for (let check of base.checks) {
     const command = due.find((other) => identityOf(other) === identityOf(check));

@@ -9,10 +9,11 @@ import { withTestInputs } from './earlier/inputs.ts';
 import { type Replay, replayEarlierTests } from './earlier/replay.ts';
 import { showChange } from './earlier/shown.ts';
 import { weakened } from './earlier/weakening.ts';
+import { observe, pairUp } from './execute/observe.ts';
 import type { Byproducts } from './judge/byproducts.ts';
 import { type Findings, merge } from './judge/findings.ts';
 import { judgeLosses } from './judge/losses.ts';
-import { observe, type Pair, pairUp } from './judge/regression.ts';
+import { type Pair, testFilesOf } from './judge/regression.ts';
 import { Waivers } from './judge/waivers.ts';
 import type { AuditRules } from './rules.ts';
 import { filesAroundTests, isTestEdit } from './test-files.ts';
@@ -37,11 +38,7 @@ export async function judgeTests(auditor: Auditor, rules: AuditRules, facts: Tes
   const { repo } = auditor.project;
   const pairs = results.map((result) => pairUp(auditor.logs, result, base.checks));
   const guarded = agenda.guarded.map((result) => observe(auditor.logs, result));
-  const ran = new Set(
-    [...pairs.flatMap(({ before, now }) => [before ?? now, now]), ...guarded].flatMap(({ list }) =>
-      list.map(({ file }) => file),
-    ),
-  );
+  const ran = testFilesOf([...pairs.flatMap(({ before, now }) => [before ?? now, now]), ...guarded]);
   // What the checks write in a test folder is no edit, unless it holds tests itself.
   const edits = changes.filter(({ path }) => !byproducts.has(path) || ran.has(path));
   const files = await withTestInputs(repo, tree, await filesAroundTests(repo, base.tree, tree, edits, ran));

@@ -2,12 +2,12 @@ import type { Command } from 'commander';
 import { type Abandonment, abandon } from '../recovery/abandon.ts';
 import { findProject } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
+import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
 import { activeRunner } from '../unattended/control.ts';
 import { print } from './terminal.ts';
 
-const FILES_STAY =
-  'Your files are as they were. `npx lh-codex-kit rollback` can still take them to a checkpoint, until the next run opens.';
+const FILES_STAY = `Your files are as they were. ${advice('rollback')} can still take them to a checkpoint, until the next run opens.`;
 
 function describe(result: Abandonment): string {
   const { run } = result;
@@ -40,8 +40,7 @@ export function addAbandon(program: Command): void {
     .option('-y, --yes', 'accepted for scripts; abandon asks nothing')
     .action(async () => {
       const project = await findProject(process.cwd());
-      if (activeRunner(project))
-        throw new InputError('`run` is at work here. End it first with `npx lh-codex-kit stop`.');
+      if (activeRunner(project)) throw new InputError(`\`run\` is at work here. End it first with ${advice('stop')}.`);
       print(describe(await abandon(project)));
     });
 }

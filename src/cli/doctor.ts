@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { examine } from '../setup/doctor/examine.ts';
 import { type Finding, isFailure } from '../setup/doctor/finding.ts';
+import { DIST } from '../system/self.ts';
 import { count } from '../system/text.ts';
-import { DIST } from './dist.ts';
 import { findingLines } from './setup-output.ts';
 import { EXIT, paint, print, printJson } from './terminal.ts';
 

@@ -1,13 +1,15 @@
 // What `init` says when it is done.
+
 import { relative } from 'node:path';
 import type { FoundCheck } from '../audit/detect.ts';
+import { isIgnored } from '../git/ordinary.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { policyOf } from '../run/input/policy.ts';
 import { findSection } from '../run/input/section.ts';
 import type { Project } from '../run/project.ts';
 import { type Finding, isFailure, warn } from '../setup/doctor/finding.ts';
 import { protocolState } from '../setup/instructions-file.ts';
-import { isIgnored } from '../setup/place.ts';
+import { advice } from '../system/self.ts';
 import { clip, lines, oneLine } from '../system/text.ts';
 import { paint } from './terminal.ts';
 
@@ -20,7 +22,7 @@ export function checksReport(markdown: string, found: FoundCheck[]): string {
   });
   return rows.length > 0
     ? lines(`Checks, which you can edit in ${LAYOUT.instructions}:`, ...rows)
-    : `No checks: only the contracts' commands will be checked.\nAdd one with \`npx lh-codex-kit init --check "COMMAND"\`.`;
+    : `No checks: only the contracts' commands will be checked.\nAdd one with ${advice('init --check "COMMAND"')}.`;
 }
 
 export async function fileNotes(project: Project, markdown: string): Promise<Finding[]> {
@@ -33,7 +35,7 @@ export async function fileNotes(project: Project, markdown: string): Promise<Fin
         "Your edited protocol was kept, and this version's differs from the one you edited.",
         'Compare them with `init --reset-protocol --dry-run`.',
       ),
-    (await isIgnored(project, LAYOUT.config)) &&
+    (await isIgnored(project.root, LAYOUT.config)) &&
       warn(
         'ignored',
         `Git ignores ${LAYOUT.config}. The kit works here, but each clone and worktree needs its own \`init\`.`,
@@ -46,7 +48,7 @@ export function nextStep({ root, cwd }: Project, findings: Finding[]): string {
   if (failures.some(({ id }) => id === 'project' || id === 'hooks')) {
     return 'Nothing will run yet: Codex skips the hooks until that is mended.';
   }
-  if (failures.length > 0) return 'The loop will not run until that is mended. `npx lh-codex-kit doctor` looks again.';
+  if (failures.length > 0) return `The loop will not run until that is mended. ${advice('doctor')} looks again.`;
   const where = relative(root, cwd).startsWith('..') ? ` in ${oneLine(relative(cwd, root))}` : '';
   return `Next: run ${paint('cyan', '`codex`')}${where} and give it a task of several steps.`;
 }

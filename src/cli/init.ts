@@ -9,7 +9,7 @@ import { readInstructions } from '../run/input/policy.ts';
 import type { Project } from '../run/project.ts';
 import type { Change } from '../setup/changes.ts';
 import { commitInstall, ownHooks, viewOf } from '../setup/commit.ts';
-import { standingFindings } from '../setup/doctor/codex.ts';
+import { codexFindings } from '../setup/doctor/codex.ts';
 import { attempt, type Finding, isFailure, warn } from '../setup/doctor/finding.ts';
 import { modelFindings } from '../setup/doctor/models.ts';
 import { WRITTEN } from '../setup/handlers.ts';
@@ -17,8 +17,8 @@ import { planInstall, type Wishes } from '../setup/install.ts';
 import { placeFor, requireWorkablePlace, trustFolders } from '../setup/place.ts';
 import { DEFAULT, EFFORTS, MODEL_NAME, ROLE_NAMES, type RoleName } from '../setup/role-file.ts';
 import { messageOf } from '../system/errors.ts';
+import { DIST } from '../system/self.ts';
 import { indent, lines, oneLine } from '../system/text.ts';
-import { DIST } from './dist.ts';
 import { askChecks, askFolder, askRoles, askTrust, trustAlsoEnables } from './init-questions.ts';
 import { checksReport, fileNotes, nextStep } from './init-report.ts';
 import { LOOPBACK_GIVEN, tryChecks } from './init-trial.ts';
@@ -99,7 +99,7 @@ async function init(options: Options): Promise<void> {
     framed ? clack.log[({ ok: 'success', warn: 'warn', fail: 'error' } as const)[status]](text) : print(`${text}\n`);
   const findings = [
     ...(await fileNotes(project, markdown)),
-    ...standingFindings(project, view),
+    ...codexFindings(project, view),
     ...(await attempt('models', () => modelFindings(project, view))),
   ];
   say('ok', headline(project, changes));

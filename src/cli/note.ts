@@ -3,6 +3,7 @@ import { leaveNote } from '../run/notes.ts';
 import { findProject } from '../run/project.ts';
 import { publishMemory } from '../run/state-folder.ts';
 import { InputError } from '../system/errors.ts';
+import { advice } from '../system/self.ts';
 import { print } from './terminal.ts';
 
 export function addNote(program: Command): void {
@@ -14,7 +15,7 @@ export function addNote(program: Command): void {
     .allowUnknownOption()
     .action(async (words: string[]) => {
       const project = await findProject(process.cwd());
-      if (!project.installed) throw new InputError('The kit is not installed here. Run `npx lh-codex-kit init`.');
+      if (!project.installed) throw new InputError(`The kit is not installed here. Run ${advice('init')}.`);
       const where = await leaveNote(project, words.join(' '));
       await publishMemory(project);
       print(

@@ -2,13 +2,14 @@ import type { Command } from 'commander';
 import { type Pruning, planPrune, prune } from '../recovery/prune.ts';
 import { describeBytes } from '../recovery/space.ts';
 import { findProject } from '../run/project.ts';
+import { advice } from '../system/self.ts';
 import { count, lines, listSome } from '../system/text.ts';
 import { print } from './terminal.ts';
 
 const WHY_KEPT = {
   unfinished: 'it is unfinished.',
   latest: 'it is the latest, and can still be rolled back. --all prunes it too.',
-  unreadable: 'its journal cannot be read. `npx lh-codex-kit status` says why.',
+  unreadable: `its journal cannot be read. ${advice('status')} says why.`,
 } as const;
 
 function describe({ runs, refs, paths, fileBytes, objectBytes, kept }: Pruning, dryRun: boolean): string {

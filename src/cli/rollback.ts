@@ -5,6 +5,7 @@ import { applyRollback, planRollback, planUndo, type RollbackPlan } from '../rec
 import { findProject } from '../run/project.ts';
 import { roundList } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
+import { advice } from '../system/self.ts';
 import { count, lines, oneLine } from '../system/text.ts';
 import { activeRunner } from '../unattended/control.ts';
 import { EXIT, paint, print } from './terminal.ts';
@@ -63,7 +64,7 @@ async function rollback(word: string | undefined, options: Options): Promise<voi
   const round = parseRound(word, options);
   const project = await findProject(process.cwd());
   if (!options.dryRun && activeRunner(project)) {
-    throw new InputError('`run` is at work here. End it first with `npx lh-codex-kit stop`.');
+    throw new InputError(`\`run\` is at work here. End it first with ${advice('stop')}.`);
   }
   const reversal = options.undo ? 'undo' : options.redo && 'redo';
   const plan = await (reversal ? planUndo(project, reversal) : planRollback(project, round, options.keepMine));

@@ -1,5 +1,6 @@
 import { adoptionNotice } from '../loop/notices.ts';
 import { ALL_GREEN } from '../run/render/describe.ts';
+import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine, plain } from '../system/text.ts';
 import type { Progress } from '../unattended/progress.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
@@ -16,10 +17,7 @@ function describe(progress: Progress): string {
   switch (progress.type) {
     case 'start':
       return lines(
-        paint(
-          'dim',
-          `${progress.run ? `Run ${progress.run}` : 'A new run'}. Ctrl-C or \`lh-codex-kit stop\` stops it.`,
-        ),
+        paint('dim', `${progress.run ? `Run ${progress.run}` : 'A new run'}. Ctrl-C or ${advice('stop')} stops it.`),
         ...progress.warnings.map((warning) => paint('yellow', warning)),
       );
     case 'round-start':
@@ -36,7 +34,7 @@ function describe(progress: Progress): string {
       );
     }
     case 'fault':
-      return `${stamp(progress)}  ${paint('red', `The ${progress.hook} hook failed`)}: ${short(progress.message, 300)} (see \`lh-codex-kit doctor\`)`;
+      return `${stamp(progress)}  ${paint('red', `The ${progress.hook} hook failed`)}: ${short(progress.message, 300)} (see ${advice('doctor')})`;
     case 'retry': {
       const when = progress.waitSeconds > 0 ? `Retrying in ${progress.waitSeconds} s` : 'Starting a fresh manager';
       return `${stamp(progress)}  ${paint('yellow', when)}: ${short(progress.why, 300)}`;

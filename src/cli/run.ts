@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { requireCodex } from '../hosts/codex/version.ts';
 import { findProject, type Project } from '../run/project.ts';
 import { viewOf } from '../setup/commit.ts';
-import { standingFindings } from '../setup/doctor/codex.ts';
+import { codexFindings } from '../setup/doctor/codex.ts';
 import { isFailure } from '../setup/doctor/finding.ts';
 import { EFFORTS, MODEL_NAME } from '../setup/role-file.ts';
 import { InputError } from '../system/errors.ts';
@@ -54,7 +54,7 @@ function interruption(): AbortSignal {
 /** `codex exec` skips an untrusted hook without a word, and the work would then go unchecked. */
 async function requireHooks(project: Project): Promise<void> {
   await requireCodex();
-  const failure = standingFindings(project, await viewOf(project)).find(isFailure);
+  const failure = codexFindings(project, await viewOf(project)).find(isFailure);
   if (failure) throw new InputError(`${failure.text} ${failure.mend}`);
 }
 

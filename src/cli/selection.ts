@@ -3,6 +3,7 @@ import type { History } from '../run/journal/store.ts';
 import type { Project } from '../run/project.ts';
 import type { Round } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
+import { advice } from '../system/self.ts';
 import { clip, count, oneLine } from '../system/text.ts';
 
 export const RUN_OPTION = ['--run <id>', 'an earlier run, by the id that `log --all` shows'] as const;
@@ -15,7 +16,7 @@ export function chosenRun(project: Project, wanted?: string): History {
   if (id !== undefined) return currentHistory(project, id);
   if (wanted === undefined)
     throw new InputError('There is no run yet. Start `codex` and give it a task of several steps.');
-  throw new InputError(`There is no run "${clip(oneLine(wanted), 40)}". \`lh-codex-kit log --all\` lists them.`);
+  throw new InputError(`There is no run "${clip(oneLine(wanted), 40)}". ${advice('log --all')} lists them.`);
 }
 
 export function chosenRound({ rounds }: History, wanted: string): Round {

@@ -7,6 +7,7 @@ import { describeBytes, spaceInUse } from '../recovery/space.ts';
 import { findProject, type Project } from '../run/project.ts';
 import { ALL_GREEN } from '../run/render/describe.ts';
 import { type RoundReport, type RunReport, reportOf } from '../run/render/report.ts';
+import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
 
@@ -36,7 +37,7 @@ function describe(run: RunReport): string {
   return lines(
     `${badge(run.status)}  ${paint('bold', clip(oneLine(run.goal), 200))}`,
     paint('dim', `Run ${run.id}: ${passed} of ${count(run.rounds.length, 'round')} passed`),
-    hidden > 0 && paint('dim', `      ${count(hidden, 'earlier round')}: see \`lh-codex-kit log\``),
+    hidden > 0 && paint('dim', `      ${count(hidden, 'earlier round')}: see ${advice('log')}`),
     ...run.rounds.slice(-ROUNDS_SHOWN).map(roundLines),
     run.finalAudit && finalAuditLines(run.finalAudit),
     run.restoring && HALF_RESTORED.notice.replace('[lh] ', ''),
@@ -59,7 +60,7 @@ function describeLedger({
 function noRun({ installed }: Project): string {
   return installed
     ? 'No run yet. Start `codex` and give it a task of several steps.'
-    : 'No run yet, and the kit is not installed here. Run `npx lh-codex-kit init`.';
+    : `No run yet, and the kit is not installed here. Run ${advice('init')}.`;
 }
 
 export function addStatus(program: Command): void {

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import { findProject } from '../run/project.ts';
+import { advice } from '../system/self.ts';
 import { stopRunner } from '../unattended/control.ts';
 import { print } from './terminal.ts';
 
 const OUTCOMES = {
   none: 'No `run` is at work in this worktree. In plain `codex`, press Esc.',
-  stopped: 'Stopped. Go on with `lh-codex-kit run --resume`.',
-  forced: 'The runner did not answer, so it was ended by force. Go on with `lh-codex-kit run --resume`.',
+  stopped: `Stopped. Go on with ${advice('run --resume')}.`,
+  forced: `The runner did not answer, so it was ended by force. Go on with ${advice('run --resume')}.`,
 } as const;
 
 export function addStop(program: Command): void {

@@ -7,6 +7,7 @@ import { findInstallation, otherInstallations } from '../setup/place.ts';
 import { commitUninstall, planUninstall } from '../setup/uninstall.ts';
 import { InputError } from '../system/errors.ts';
 import { isAlive } from '../system/liveness.ts';
+import { advice } from '../system/self.ts';
 import { count, indent, lines, listSome, oneLine } from '../system/text.ts';
 import { activeRunner } from '../unattended/control.ts';
 import { agrees } from './init-questions.ts';
@@ -32,9 +33,9 @@ function hasLiveRound(project: Project): boolean {
 
 async function uninstall({ yes, purge = false, dryRun }: Options): Promise<void> {
   const project = await findInstallation(process.cwd());
-  if (activeRunner(project)) throw new InputError('An unattended run is at work. End it first: `lh-codex-kit stop`.');
+  if (activeRunner(project)) throw new InputError(`An unattended run is at work. End it first: ${advice('stop')}.`);
   if (hasLiveRound(project))
-    throw new InputError('A round is running, and would go unchecked. Let it end, or run `lh-codex-kit abandon`.');
+    throw new InputError(`A round is running, and would go unchecked. Let it end, or run ${advice('abandon')}.`);
   const removal = await planUninstall(project, purge);
   const { changes, saved, kept } = removal;
   const purged = purge ? project.store.ids() : [];

@@ -8,6 +8,7 @@ import { describeOutcome, describeResult, isAllGreen, labelOf } from '../run/ren
 import { type Audit, hasPassed } from '../run/results.ts';
 import { finalCriteria, type Run } from '../run/state.ts';
 import { InputError, messageOf } from '../system/errors.ts';
+import { advice } from '../system/self.ts';
 import { capitalised, count, indent, lines, oneLine, plain } from '../system/text.ts';
 import { badge, EXIT, paint, print, printJson } from './terminal.ts';
 
@@ -61,7 +62,7 @@ export function addVerify(program: Command): void {
         ? workspaceSandbox(project.root, networkAllowed(project))
         : (argv: readonly string[]) => [...argv];
       const { audit, logs } = await verify(project, run, sandbox);
-      if (audit.cannotRun) throw new InputError(`${audit.cannotRun}. Run \`npx lh-codex-kit doctor\`.`);
+      if (audit.cannotRun) throw new InputError(`${audit.cannotRun}. Run ${advice('doctor')}.`);
       const { tree, results, failures, flags, facts } = audit;
       const verdict = { passed: hasPassed(audit), outcome: outcomeOf(audit, run), run: run?.id ?? null };
       if (options.json) printJson({ ...verdict, tree, results, failures, flags, facts });

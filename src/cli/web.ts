@@ -3,10 +3,10 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { pathWarnings } from '../loop/notices.ts';
 import { findProject } from '../run/project.ts';
 import { shellFoldersWithin } from '../system/search-path.ts';
+import { advice, CLI, DIST } from '../system/self.ts';
 import { activeRunner } from '../unattended/control.ts';
 import { openBrowser } from '../web/browser.ts';
 import { startWorkbench } from '../web/server.ts';
-import { DIST } from './dist.ts';
 import { paint, print } from './terminal.ts';
 
 function portNumber(text: string): number {
@@ -24,8 +24,8 @@ export function addWeb(program: Command): void {
       const project = await findProject(process.cwd());
       const workbench = await startWorkbench(project, {
         port: options.port ?? 0,
-        page: join(DIST, 'web'),
-        cli: [process.execPath, join(DIST, 'install.js')],
+        page: join(DIST, 'page.bundle'),
+        cli: [process.execPath, CLI],
       });
       const ended = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
       print(`The workbench is at ${workbench.address}`);
@@ -35,6 +35,6 @@ export function addWeb(program: Command): void {
       if (options.open) openBrowser(workbench.invitation);
       await ended;
       workbench.close();
-      if (activeRunner(project)) print('The unattended run goes on. `lh-codex-kit stop` ends it.');
+      if (activeRunner(project)) print(`The unattended run goes on. ${advice('stop')} ends it.`);
     });
 }

@@ -1,23 +1,8 @@
+// Work on many refs at once, which takes git's standard input.
+
 import { git } from './git.ts';
+import type { KeptRef } from './ordinary.ts';
 import type { Repository } from './repository.ts';
-
-export interface KeptRef {
-  name: string;
-  run: string;
-  commit: string;
-  /** Milliseconds since the epoch. */
-  made: number;
-}
-
-/** The refs of all runs, in every worktree. */
-export async function keptRefs(repo: Repository): Promise<KeptRef[]> {
-  const format = '--format=%(refname) %(objectname) %(committerdate:unix)';
-  const rows = (await git(['for-each-ref', format, 'refs/lh/'], { cwd: repo.root })).split('\n');
-  return rows.flatMap((row) => {
-    const [, name, run, commit, seconds] = /^(refs\/lh\/(\d+-[0-9a-f]+)\/\S+) (\w+) (\d+)$/.exec(row) ?? [];
-    return name && run && commit ? [{ name, run, commit, made: Number(seconds) * 1000 }] : [];
-  });
-}
 
 export async function deleteRefs(repo: Repository, refs: KeptRef[]): Promise<void> {
   const input = refs.map(({ name, commit }) => `delete ${name} ${commit}\n`).join('');

@@ -4,7 +4,7 @@ import { codeOf, InputError, messageOf } from '../system/errors.ts';
 import { ifPresent, insideFolder, temporaryName } from '../system/files.ts';
 import { fromRaw } from './git.ts';
 import type { Repository } from './repository.ts';
-import { type RestoreStep, signature } from './survey.ts';
+import { type FileEdit, signature } from './survey.ts';
 import { checkOut } from './trees.ts';
 import { diskPath, foldersAbove, parentOf } from './worktree.ts';
 
@@ -15,23 +15,23 @@ const PARTIAL = '.lh-restoring';
  * Makes the surveyed changes. `read-tree -u` would write over ignored files and leave half a file if it were killed.
  * Here all the bytes are fetched first, `begin` is called, and then each file is replaced in one step.
  */
-export async function restore(repo: Repository, steps: RestoreStep[], begin: () => Promise<unknown>): Promise<void> {
-  const removals = steps.filter(({ status }) => status === 'deleted');
-  const writes = steps.filter(({ status }) => status !== 'deleted');
+export async function restore(repo: Repository, edits: FileEdit[], begin: () => Promise<unknown>): Promise<void> {
+  const removals = edits.filter(({ status }) => status === 'deleted');
+  const writes = edits.filter(({ status }) => status !== 'deleted');
   const staging = temporaryName(join(repo.privateDir, 'restore'));
   try {
     const entries = writes.map(({ entry }) => entry);
     await checkOut(repo, entries, staging);
     await begin();
-    for (const step of removals) attempt(step, () => remove(repo.root, step));
-    for (const step of writes) attempt(step, () => write(repo.root, staging, step));
+    for (const edit of removals) attempt(edit, () => remove(repo.root, edit));
+    for (const edit of writes) attempt(edit, () => write(repo.root, staging, edit));
     removeEmptied(repo.root, removals);
   } finally {
     fs.rmSync(staging, { recursive: true, force: true });
   }
 }
 
-function attempt({ path }: RestoreStep, work: () => void): void {
+function attempt({ path }: FileEdit, work: () => void): void {
   try {
     work();
   } catch (error) {
@@ -56,7 +56,7 @@ function requireUnchanged(stats: fs.Stats | undefined, expected: string | undefi
   if (signature(stats) !== expected) throw new Error('something wrote to it after the tree was saved');
 }
 
-function remove(root: string, { raw, seen }: RestoreStep): void {
+function remove(root: string, { raw, seen }: FileEdit): void {
   beside(root, raw, (name) => {
     const stats = look(name);
     if (!stats) return;
@@ -65,7 +65,7 @@ function remove(root: string, { raw, seen }: RestoreStep): void {
   });
 }
 
-function write(root: string, staging: string, { raw, seen, status }: RestoreStep): void {
+function write(root: string, staging: string, { raw, seen, status }: FileEdit): void {
   for (const folder of foldersAbove(raw).reverse()) {
     if (!look(diskPath(root, folder))) beside(root, folder, (name) => fs.mkdirSync(name));
   }
@@ -111,7 +111,7 @@ function removeHollow(root: string, raw: string): void {
 }
 
 /** As git does, but never the folder that the user or the session is standing in. */
-function removeEmptied(root: string, removals: RestoreStep[]): void {
+function removeEmptied(root: string, removals: FileEdit[]): void {
   const folders = [...new Set(removals.flatMap(({ raw }) => foldersAbove(raw)))].sort().reverse();
   const here = process.cwd() + sep;
   for (const folder of folders.filter((raw) => !here.startsWith(join(root, fromRaw(raw)) + sep))) {

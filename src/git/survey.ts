@@ -6,12 +6,12 @@ import { type RawChange, rawChanges } from './trees.ts';
 import { diskPath, foldersAbove, type Look, lookWithin } from './worktree.ts';
 
 /** A change to make, with the file as it was seen: one that has changed since is in no snapshot. */
-export interface RestoreStep extends RawChange {
+export interface FileEdit extends RawChange {
   seen: string | undefined;
 }
 
 export interface Survey {
-  steps: RestoreStep[];
+  edits: FileEdit[];
   /** Paths that differ from the target and stay as they are: git ignores them, or what no snapshot holds is there. */
   ignored: string[];
   obstructed: string[];
@@ -40,7 +40,7 @@ export async function survey(repo: Repository, route: Route): Promise<Survey> {
   const { within = () => true } = route;
   const look = lookWithin(repo.root);
   const all = await rawChanges(repo, route.from, route.to);
-  const wanted = all.filter(({ path }) => within(path)).map((step) => ({ ...step, seen: signature(look(step.raw)) }));
+  const wanted = all.filter(({ path }) => within(path)).map((edit) => ({ ...edit, seen: signature(look(edit.raw)) }));
   const ignored = await ignoredAmong(repo, route, wanted);
   const allowed = wanted.filter(({ raw }) => !ignored.has(raw));
   const going = new Set(allowed.filter(({ status }) => status === 'deleted').map(({ raw }) => raw));
@@ -49,7 +49,7 @@ export async function survey(repo: Repository, route: Route): Promise<Survey> {
   );
   const paths = (changes: RawChange[]) => changes.map(({ path }) => path);
   return {
-    steps: allowed.filter((step) => !obstructed.has(step)),
+    edits: allowed.filter((edit) => !obstructed.has(edit)),
     ignored: paths(wanted.filter(({ raw }) => ignored.has(raw))),
     obstructed: paths([...obstructed]),
     outside: paths(all.filter(({ path }) => !within(path))),

@@ -22,9 +22,7 @@ export function takeNews(files: SeenFiles, nameOf: Namer): FileChange[] {
 
 /** Files with stale lines come first, so that they are never the ones left off. */
 export function viewOf(files: SeenFiles, nameOf: Namer): string {
-  const standings = [...files.known]
-    .reverse()
-    .map(([path, { fresh, stale }]) => ({ name: nameOf(path), fresh, stale }));
-  standings.sort((one, other) => Math.sign(other.stale.length) - Math.sign(one.stale.length));
-  return wholeView([...files.changes.keys()].reverse().map(nameOf), standings);
+  const states = [...files.known].reverse().map(([path, { fresh, stale }]) => ({ name: nameOf(path), fresh, stale }));
+  states.sort((one, other) => Math.sign(other.stale.length) - Math.sign(one.stale.length));
+  return wholeView([...files.changes.keys()].reverse().map(nameOf), states);
 }

@@ -36,7 +36,7 @@ interface Started {
   call: ToolCall;
   /** Undefined for a patch. */
   command?: Command;
-  step: number | undefined;
+  request: number | undefined;
   stamps: Stamps;
   scope?: Scope;
   pointer?: Pointer;
@@ -65,7 +65,7 @@ export class ThreadLedger {
 
   before(call: ToolCall, govern: boolean): Answer {
     this.calls++;
-    const started: Started = { key: keyOf(call), call, step: this.around.conversation?.step, stamps: new Map() };
+    const started: Started = { key: keyOf(call), call, request: this.around.conversation?.request, stamps: new Map() };
     if (call.tool === 'patch') {
       // What has changed by now is not this patch's doing. If that makes it fail, there is no later hook to say so.
       const paths = call.paths.map(placeOf);
@@ -108,11 +108,11 @@ export class ThreadLedger {
 
   /** The files of patches that were sent along with this call. Each is taken in when its own patch ends. */
   private beingPatched(ended?: string): string[] {
-    const step = this.around.conversation?.step;
-    // A patch that fails has no second hook, so only the next step shows that it is over.
-    if (step === undefined) return [];
+    const request = this.around.conversation?.request;
+    // A patch that fails has no second hook, so only the next request shows that it is over.
+    if (request === undefined) return [];
     return [...this.started.values()]
-      .filter((other) => other.step === step && other.call.id !== ended)
+      .filter((other) => other.request === request && other.call.id !== ended)
       .flatMap(({ call }) => call.paths.map(placeOf));
   }
 
@@ -140,7 +140,7 @@ export class ThreadLedger {
     if (!conversation) return undefined;
     // A write that was sent along with this call may land before it runs.
     for (const other of this.started.values()) {
-      if (other.step === conversation.step && (!other.command || mayWrite(other.command))) return undefined;
+      if (other.request === conversation.request && (!other.command || mayWrite(other.command))) return undefined;
     }
     if (!command.folders.every((folder) => statOf(folder)?.isDirectory())) return undefined;
     if (!command.onlyReads) started.scope = scopeOf(command.roots, commonDir, mayRead);

@@ -1,6 +1,7 @@
 import type { Pause } from '../run/journal/events.ts';
 import { describeCompletion, describeOutcome, isAllGreen } from '../run/render/describe.ts';
 import type { Round, Run } from '../run/state.ts';
+import { advice } from '../system/self.ts';
 import { capitalised, clip, count, lines, listSome, oneLine } from '../system/text.ts';
 
 // What the user reads in Codex. What a model reads is in templates/.
@@ -38,11 +39,11 @@ export function completionNotice(run: Run): string {
 
 export function pauseNotice({ cause, why }: Pause): string {
   const lead = { blocked: 'the manager says it is blocked: ', ask: 'the manager asks: ' }[cause as string] ?? '';
-  return `[lh] Run paused, NOT complete: ${lead}${short(why, 1200)}\n  Your next message resumes it; \`npx lh-codex-kit abandon\` drops it.`;
+  return `[lh] Run paused, NOT complete: ${lead}${short(why, 1200)}\n  Your next message resumes it; ${advice('abandon')} drops it.`;
 }
 
 export function faultNotice(message: string): string {
-  return `[lh] lh-codex-kit failed, so this step was NOT checked: ${short(message, 600)}\n  Run \`npx lh-codex-kit doctor\`.`;
+  return `[lh] lh-codex-kit failed, so this step was NOT checked: ${short(message, 600)}\n  Run ${advice('doctor')}.`;
 }
 
 export const EXPOSED_PATH = {

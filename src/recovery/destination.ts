@@ -3,6 +3,7 @@ import type { Policy } from '../run/input/policy.ts';
 import type { Left, VerifiedState } from '../run/journal/events.ts';
 import { roundList } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
+import { kitCommand } from '../system/self.ts';
 import { type Moment, type Timeline, verifiedStateAt } from './timeline.ts';
 
 /** What the user asks for. `round` goes with `rollback`: 0 is the baseline, and null the last checkpoint. */
@@ -17,8 +18,8 @@ export interface RollbackRequest {
 export interface Destination {
   words: string;
   target: Checkpoint;
-  /** Absent when a rollback that was cut short is to be finished: its standing is already in force. */
-  standing?: VerifiedState;
+  /** Absent when a rollback that was cut short is to be finished: its verified state is already in force. */
+  verified?: VerifiedState;
   dropped: number[];
   regained: number[];
   /** The user's changes that the base took in after this event are left behind. */
@@ -31,7 +32,7 @@ export interface Destination {
   left?: Left | null;
 }
 
-const COMMAND = 'npx lh-codex-kit rollback';
+const COMMAND = kitCommand('rollback');
 
 export function destinationOf(line: Timeline, request: RollbackRequest): Destination {
   const { restoring, rollback } = line.now.run;
@@ -75,7 +76,7 @@ function checkpoint({ now, passed }: Timeline, round: number | null): Destinatio
   if (run.status === 'complete' && target.tree === run.base.tree) {
     return {
       ...place,
-      standing: verifiedStateAt(run, run, true),
+      verified: verifiedStateAt(run, run, true),
       dropped: [],
       regained: [],
       since: now.index,
@@ -85,7 +86,7 @@ function checkpoint({ now, passed }: Timeline, round: number | null): Destinatio
   return {
     ...place,
     ...roundsBetween(now, then),
-    standing: { ...verifiedStateAt(then.run, run, false), userEdited: [], ...(round === null && { base: run.base }) },
+    verified: { ...verifiedStateAt(then.run, run, false), userEdited: [], ...(round === null && { base: run.base }) },
     ...(round === null ? { since: now.index } : { since: then.index, policy: then.run.policy }),
     complete: false,
   };
@@ -106,7 +107,7 @@ function reversal(line: Timeline, move: 'undo' | 'redo'): Destination {
   return {
     words: `where it was before the ${move === 'undo' ? 'rollback' : 'undo'}`,
     target: before,
-    standing: verifiedStateAt(moment.run, now.run, quiet),
+    verified: verifiedStateAt(moment.run, now.run, quiet),
     ...roundsBetween(now, moment),
     since: moment.index,
     // Once a round has run on the restored tree, its work must go too.

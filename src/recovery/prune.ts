@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bytesKeptBy, deleteRefs, type KeptRef, keptRefs } from '../git/refs.ts';
+import { type KeptRef, keptRefs } from '../git/ordinary.ts';
+import { bytesKeptBy, deleteRefs } from '../git/refs.ts';
 import { shadowFolder } from '../git/shadow.ts';
 import { JournalError } from '../run/journal/file.ts';
 import { RunStore } from '../run/journal/store.ts';

@@ -28,20 +28,20 @@ export function whileRestoring<T>({ repo }: Project, work: () => Promise<T>): Pr
 export async function carryOut(project: Project, run: Run, restoration: Restoration): Promise<Checkpoint> {
   const { repo, store } = project;
   const { tree, survey, finishes, ...move } = restoration;
-  const { steps, ignored, obstructed, outside } = survey;
+  const { edits, ignored, obstructed, outside } = survey;
   const save = (label: string, what: string) => keep(repo, what, { run: run.id, label, parent: run.base.commit });
   const saved = await save('saved', tree);
   // The record holds the tree that this really leads to, so that finishing or undoing it touches the same files.
   const isExact = finishes || ignored.length + obstructed.length + outside.length === 0;
-  const target = isExact ? move.target : await save('restored', await amend(repo, tree, steps));
-  const changes = steps.slice(0, CHANGES_KEPT).map(({ path, status }) => ({ path, status }));
-  await restore(repo, steps, () =>
+  const target = isExact ? move.target : await save('restored', await amend(repo, tree, edits));
+  const changes = edits.slice(0, CHANGES_KEPT).map(({ path, status }) => ({ path, status }));
+  await restore(repo, edits, () =>
     store.update(run.id, (now) => {
       if (now.updatedAt !== run.updatedAt || store.latestId() !== run.id) {
         throw new InputError('The run moved on meanwhile, so nothing was restored. Try again.');
       }
       return {
-        events: finishes ? [] : [{ type: 'rolled-back', ...move, saved, target, changes, changed: steps.length }],
+        events: finishes ? [] : [{ type: 'rolled-back', ...move, saved, target, changes, changed: edits.length }],
       };
     }),
   );

@@ -6,6 +6,7 @@ import type { Project } from '../run/project.ts';
 import { branchChange } from '../run/round-end.ts';
 import { type Run, runningRound } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
+import { advice } from '../system/self.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { closeDeadRound } from './dead-rounds.ts';
 import { type Destination, destinationOf, type RollbackRequest } from './destination.ts';
@@ -48,7 +49,7 @@ function requireNoLiveRound(run: Run): void {
   const round = runningRound(run);
   if (!round) return;
   throw new InputError(
-    `Round ${round.n} is running, so the tree is not yours to restore. Wait for it, or stop it (Esc in Codex, or \`npx lh-codex-kit stop\`).`,
+    `Round ${round.n} is running, so the tree is not yours to restore. Wait for it, or stop it (Esc in Codex, or ${advice('stop')}).`,
   );
 }
 
@@ -75,11 +76,11 @@ export async function prepare(project: Project, request: RollbackRequest): Promi
     ...{ from: tree, to, base: run.base.tree, baseline: run.baseline.tree, ours },
     within: (path) => !retraces?.only || ours.has(path),
   });
-  const changes = found.steps.map(({ path, status }) => ({ path, status }));
+  const changes = found.edits.map(({ path, status }) => ({ path, status }));
   const carried = new Set(await pathsBetween(repo, target.tree, to));
   const edited = await Promise.all(spans.map((span) => pathsBetween(repo, span.from, span.to)));
   const users = new Set([run.userEdited, await changedMidRestore(project, run, tree), ...edited].flat());
-  const finishes = destination.standing === undefined;
+  const finishes = destination.verified === undefined;
   const movesRun = finishes || retraces !== undefined || (target.tree !== run.base.tree && request.round !== null);
   const plan = {
     ...{ move: request.move, round: request.round, keepMine: request.keepMine },
@@ -125,7 +126,7 @@ async function usersSpans(
 function warningsOf(run: Run, to: Destination, found: Survey, yours: string[], branch: string | null): string[] {
   const about = (paths: string[], text: string) => paths.length > 0 && `${text}: ${listSome(paths.map(oneLine), 10)}`;
   const switched = branchChange(run, branch);
-  const cannotTell = run.left === null && run.status !== 'complete' && !run.restoring && found.steps.length > 0;
+  const cannotTell = run.left === null && run.status !== 'complete' && !run.restoring && found.edits.length > 0;
   return [
     about(yours, 'This takes back your own changes to'),
     cannotTell &&

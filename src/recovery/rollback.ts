@@ -10,6 +10,7 @@ import { isUnfinished, type Run } from '../run/state.ts';
 import { publishMemory } from '../run/state-folder.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { isAlive } from '../system/liveness.ts';
+import { advice } from '../system/self.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { wayBack } from './destination.ts';
 import { carryOut, whileRestoring } from './restore.ts';
@@ -56,7 +57,7 @@ export function applyRollback(project: Project, shown: RollbackPlan): Promise<Ro
       const { restoring, rollback } = project.store.latest() ?? {};
       if (!restoring || !rollback) throw error;
       throw new InputError(
-        `${messageOf(error)} The tree is half restored. Finish with \`npx lh-codex-kit rollback\`, or go back with \`${wayBack(rollback.move)}\`.`,
+        `${messageOf(error)} The tree is half restored. Finish with ${advice('rollback')}, or go back with \`${wayBack(rollback.move)}\`.`,
       );
     } finally {
       await publishMemory(project);
@@ -73,12 +74,22 @@ async function perform(project: Project, prepared: Prepared): Promise<RollbackRe
   const midTurn = agentMayBeEditing(run);
   // The next prompt takes in the user's edits that stay, if it can tell that they are theirs.
   const untold = midTurn || !(left || carries) ? kept : [];
-  const standing = destination.standing && {
-    ...destination.standing,
-    userEdited: [...new Set([...destination.standing.userEdited, ...untold])],
+  const verified = destination.verified && {
+    ...destination.verified,
+    userEdited: [...new Set([...destination.verified.userEdited, ...untold])],
   };
   const { move, tree, finishes, changes } = plan;
-  const saved = await carryOut(project, run, { move, to, target, dropped, regained, standing, tree, survey, finishes });
+  const saved = await carryOut(project, run, {
+    move,
+    to,
+    target,
+    dropped,
+    regained,
+    standing: verified,
+    tree,
+    survey,
+    finishes,
+  });
 
   const begun = store.latest() as Run;
   const after = (await snapshot(repo, begun.base.tree)).tree;

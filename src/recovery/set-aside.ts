@@ -35,7 +35,7 @@ export function setAside(
       // A restore cannot hold a folder whose name is not UTF-8 against a link that is swapped in.
       within: (path) => !path.includes('\ufffd') && mayWrite(join(repo.root, path)),
     });
-    const paths = found.steps.map(({ path }) => path);
+    const paths = found.edits.map(({ path }) => path);
     const users = new Set([...run.userEdited, ...(await changedMidRestore(project, run, tree))]);
     const crossed = paths.filter((path) => users.has(path));
     if (crossed.length > 0)

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { bytesKeptBy, keptRefs } from '../git/refs.ts';
+import { keptRefs } from '../git/ordinary.ts';
+import { bytesKeptBy } from '../git/refs.ts';
 import type { Project } from '../run/project.ts';
 import { ifPresent } from '../system/files.ts';
 

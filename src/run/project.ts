@@ -28,8 +28,8 @@ export function repoPath(repo: Repository, path: string): string {
 export async function findProject(start: string): Promise<Project> {
   const cwd = realpathSync.native(start);
   const repo = await findRepository(cwd);
-  const steps = repoPath(repo, cwd).split('/');
-  const candidates = ['', ...steps.map((_, depth) => steps.slice(0, depth + 1).join('/'))];
+  const names = repoPath(repo, cwd).split('/');
+  const candidates = ['', ...names.map((_, depth) => names.slice(0, depth + 1).join('/'))];
   const checkouts = [join(repo.commonDir, '..'), repo.root];
   const found = candidates.find((dir) => checkouts.some((top) => existsSync(join(top, dir, LAYOUT.scripts))));
   return {

@@ -27,6 +27,18 @@ export interface Command {
   report?: 'junit' | 'tap';
 }
 
+export const commandOf = ({ kind, name, run, dir, timeout, report }: Command): Command => ({
+  kind,
+  name,
+  run,
+  dir,
+  timeout,
+  report,
+});
+
+/** Two commands that share this are the same command, whoever asks for it. */
+export const identityOf = ({ dir, run }: Command): string => `${dir}\0${run}`;
+
 /** How a command's tests went. The whole list is in a file beside its log. */
 export interface TestTally {
   passed: number;
@@ -114,7 +126,7 @@ export interface Handover {
   waived: string[];
 }
 
-/** A step in the history of the run's tests: a round that edited some or had waivers, or the user's own change. */
+/** An entry in the history of the run's tests: a round that edited some or had waivers, or the user's own change. */
 export interface TestChange {
   /** A round's number; `exit` stands for waivers that came with `stop: done`. */
   by: number | 'user' | 'exit';

@@ -29,20 +29,20 @@ function locate({ root, repo }: Project, name: string): string {
   const linkProblem = (at: string, what: string) =>
     new InputError(`${relative(root, at)} is a link ${what}. Make it an ordinary file or folder, then try again.`);
   const isInKitFolder = [LAYOUT.scripts, LAYOUT.state].some((folder) => name.startsWith(`${folder}/`));
-  return name.split('/').reduce((folder, step) => {
+  return name.split('/').reduce((folder, part) => {
     if (ifPresent(() => fs.statSync(folder))?.isDirectory() === false) {
       const file = relative(root, folder);
       throw new InputError(
         `${file} is a file, and the kit needs a folder there. Move or delete ${file}, then try again.`,
       );
     }
-    const path = join(folder, step);
+    const path = join(folder, part);
     if (!ifPresent(() => fs.lstatSync(path))?.isSymbolicLink()) return path;
-    if (isInKitFolder && step !== '.codex') throw linkProblem(path, "in the place of the kit's own files");
+    if (isInKitFolder && part !== '.codex') throw linkProblem(path, "in the place of the kit's own files");
     if (!fs.existsSync(path)) throw linkProblem(path, 'to nothing');
     const target = fs.realpathSync.native(path);
-    const steps = relative(repo.root, target);
-    if (isAbsolute(steps) || steps.split(sep).some((part) => part === '..' || part.toLowerCase() === '.git')) {
+    const way = relative(repo.root, target);
+    if (isAbsolute(way) || way.split(sep).some((part) => part === '..' || part.toLowerCase() === '.git')) {
       throw linkProblem(path, `to ${target}, which is not one of the repository's files`);
     }
     return target;
@@ -104,7 +104,7 @@ function makeFolder(path: string, undos: (() => void)[]): void {
 export function applyChanges(changes: Change[]): () => void {
   const undos: (() => void)[] = [];
   const undo = () => {
-    for (const step of undos.splice(0).reverse()) step();
+    for (const undo of undos.splice(0).reverse()) undo();
   };
   for (const { name, path, text, next } of changes) {
     try {

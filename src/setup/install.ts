@@ -34,7 +34,7 @@ function scriptChanges(project: Project, dist: string): Change[] {
   if (version && isOlder(manifest.version, version)) {
     throw new InputError(
       `The kit here is version ${version}, and this command is ${manifest.version}. ` +
-        `Run \`npx ${manifest.name}@latest init\`, or delete ${LAYOUT.scripts} to go back.`,
+        `Use \`node ${LAYOUT.scripts}/cli\` in its place, or delete ${LAYOUT.scripts} to go back.`,
     );
   }
   const files = scriptFiles(dist);

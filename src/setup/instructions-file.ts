@@ -19,21 +19,24 @@ const checksYaml = (checks: NewCheck[]): string =>
   new Document({ checks: checks.map(({ name, run }) => ({ name, run })) }).toString(STYLE);
 
 const policyBlock = (checks: NewCheck[]): string =>
-  `\`\`\`yaml lh-policy\n${checksYaml(checks)}${POLICY_HINTS}\n\`\`\`\n\n`;
+  `<!-- prettier-ignore -->\n\`\`\`yaml lh-policy\n${checksYaml(checks)}${POLICY_HINTS}\n\`\`\`\n\n`;
+
+/** A project's Prettier may be set to wrap or quote in any way, so no one layout would pass its check. */
+const CURRENT = `<!-- prettier-ignore-start -->\n\n${PROTOCOL}\n\n<!-- prettier-ignore-end -->`;
 
 const stamped = (protocol: string): string => `\n${protocol}\n\n<!-- lh-protocol ${stampOf(protocol)} -->\n`;
 
 /** With no `checks`, it has no policy: the user has one elsewhere in the file. */
-export function newSection(checks: NewCheck[] | undefined, protocol = PROTOCOL): string {
+export function newSection(checks: NewCheck[] | undefined, protocol = CURRENT): string {
   return `${MARKERS.begin}\n${stamped(protocol)}\n${checks ? policyBlock(checks) : ''}${MARKERS.end}\n`;
 }
 
 /** `outdated`: the kit's own text of another version. `edited-old`: the user's edit of such a text. */
 export function protocolState(markdown: string, { protocol, stamp }: Section) {
   const digest = stampOf(markdown.slice(protocol.start, protocol.end));
-  if (digest === stampOf(PROTOCOL)) return 'current';
+  if (digest === stampOf(CURRENT)) return 'current';
   if (digest === stamp?.digest) return 'outdated';
-  return stamp?.digest === stampOf(PROTOCOL) ? 'edited' : 'edited-old';
+  return stamp?.digest === stampOf(CURRENT) ? 'edited' : 'edited-old';
 }
 
 /** Replaces the lines of the `checks` key alone, so that the user's other keys and comments stay as they were typed. */
@@ -86,7 +89,7 @@ function withProtocol(file: string | undefined, { checks, detect, resetProtocol 
   const state = protocolState(markdown, section);
   if (state === 'current' || (state !== 'outdated' && !resetProtocol)) return markdown;
   const span = { start: section.protocol.start, end: (section.stamp ?? section.protocol).end };
-  return replaceSpan(markdown, span, stamped(PROTOCOL));
+  return replaceSpan(markdown, span, stamped(CURRENT));
 }
 
 /** AGENTS.md with an up-to-date section. It throws unless the policy in it can be read. */

@@ -1,7 +1,7 @@
 // Where in a repository the kit goes.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { simpleGit } from 'simple-git';
+import { listFiles } from '../git/ordinary.ts';
 import { codexHome, foldersDown } from '../hosts/codex/instructions.ts';
 import { samePath } from '../hosts/codex/trust.ts';
 import { LAYOUT } from '../hosts/layout.ts';
@@ -35,25 +35,13 @@ export const trustFolders = (project: Project): string[] => [project.root, proje
 
 /** The kit's other installations in this worktree, each from the repository's root. */
 export async function otherInstallations({ repo, root }: Project): Promise<string[]> {
-  const query = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', `*/${LAYOUT.scripts}/loop.*`];
-  const listed = (await simpleGit(repo.root).raw(query)).split('\0').filter(Boolean);
+  const listed = await listFiles(repo, '--cached', '--others', '--exclude-standard', `*/${LAYOUT.scripts}/loop.*`);
   const dirs = [
     ...listed.map((file) => dirname(dirname(dirname(file)))),
     ...Object.keys(readReceipt(repo).installations),
   ];
   return [...new Set(dirs)].filter(
     (dir) => join(repo.root, dir) !== root && existsSync(join(repo.root, dir, LAYOUT.scripts)),
-  );
-}
-
-export async function isIgnored({ root }: Project, name: string): Promise<boolean> {
-  // Git refuses to judge a path behind a link.
-  return (
-    (
-      await simpleGit(root)
-        .checkIgnore(name)
-        .catch(() => [])
-    ).length > 0
   );
 }
 

@@ -2,33 +2,31 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
-import { LOOP_COMMAND } from '../hosts/codex/entries.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { ifPresent } from '../system/files.ts';
 
-/** The hook entry decides what an installed script is called. */
-const EXTENSION = /\/loop(\.\w+)/.exec(LOOP_COMMAND)?.[1] as string;
+/** The hook entries name two of these. A project's linter and formatter pass over their extension. */
+const SCRIPTS = ['kit.bundle', 'loop.bundle', 'server.bundle', 'page.bundle', 'cli'];
 
-const SCRIPTS = ['kit', 'loop', 'server'];
-
-export const isScript = (path: string): boolean => SCRIPTS.includes(parse(path).name);
+export const isScript = (path: string): boolean => SCRIPTS.some((name) => parse(name).name === parse(path).name);
 
 const LICENCES = 'THIRD-PARTY-LICENSES.txt';
 
 const ABOUT = `${manifest.name} ${manifest.version}
 
-These are the kit's compiled hook scripts. \`npx ${manifest.name} init\` replaces them, and \`uninstall\` removes them.
+This is the compiled kit. Codex runs its hooks, and \`node ${LAYOUT.scripts}/cli\` is its command, with nothing to install.
+\`init\` replaces these files, and \`uninstall\` removes them.
 The kit is under the MIT licence. The licences of the libraries compiled in are in ${LICENCES}.
 `;
 
+const ATTRIBUTES = ['*.bundle', 'cli'].map((name) => `${name} text eol=lf -diff linguist-generated\n`).join('');
+
 /** Each file's text, by its path from the project's folder. `dist` is the folder of the running command. */
 export function scriptFiles(dist: string): Record<string, string> {
-  const script = (name: string) => readFileSync(join(dist, 'hooks', `${name}.cjs`), 'utf8');
   const files = {
-    ...Object.fromEntries(SCRIPTS.map((name) => [name + EXTENSION, script(name)])),
+    ...Object.fromEntries([...SCRIPTS, LICENCES].map((name) => [name, readFileSync(join(dist, name), 'utf8')])),
     'README.txt': ABOUT,
-    [LICENCES]: readFileSync(join(dist, LICENCES), 'utf8'),
-    '.gitattributes': `*${EXTENSION} text eol=lf -diff linguist-generated\n`,
+    '.gitattributes': ATTRIBUTES,
   };
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [`${LAYOUT.scripts}/${name}`, text]));
 }

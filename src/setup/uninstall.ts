@@ -1,8 +1,9 @@
 // What `uninstall` removes.
 import { lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import { simpleGit } from 'simple-git';
 import { detectChecks } from '../audit/detect.ts';
+import { keptRefs, listFiles } from '../git/ordinary.ts';
+import { deleteRefs } from '../git/refs.ts';
 import { withAppServer } from '../hosts/codex/app-server.ts';
 import { editUserConfig, readView } from '../hosts/codex/trust.ts';
 import { LAYOUT } from '../hosts/layout.ts';
@@ -53,8 +54,7 @@ const STATE_FILES = ['verified.md', 'next.yaml', '.gitignore'];
 
 /** From the project's folder. A run leaves one wherever a session was started. */
 async function findStateFolders({ repo, root }: Project, everywhere: boolean): Promise<string[]> {
-  const query = ['ls-files', '-z', '--others', `:(glob)**/${LAYOUT.state}/verified.md`];
-  const files = everywhere ? (await simpleGit(repo.root).raw(query)).split('\0').filter(Boolean) : [];
+  const files = everywhere ? await listFiles(repo, '--others', `:(glob)**/${LAYOUT.state}/verified.md`) : [];
   const folders = files.map((file) => relative(root, join(repo.root, dirname(file))).replaceAll(sep, '/'));
   return [...new Set([LAYOUT.state, ...folders])];
 }
@@ -103,11 +103,11 @@ function removeIfEmpty(path: string): void {
 }
 
 async function removeRecord({ repo, store }: Project): Promise<void> {
-  const git = simpleGit(repo.root);
-  for (const id of store.ids()) {
-    const refs = await git.raw(['for-each-ref', '--format=%(refname)', `refs/lh/${id}/`]);
-    for (const ref of refs.split('\n').filter(Boolean)) await git.raw(['update-ref', '-d', ref]);
-  }
+  const ids = store.ids();
+  await deleteRefs(
+    repo,
+    (await keptRefs(repo)).filter(({ run }) => ids.includes(run)),
+  );
   rmSync(repo.privateDir, { recursive: true, force: true });
 }
 

@@ -6,6 +6,6 @@ export const isWithin = (folder: string, path: string): boolean =>
 
 /** The same for paths as anyone may spell them: with `..`, a closing slash or, on Windows, another case. */
 export function resolvesWithin(folder: string, path: string): boolean {
-  const steps = relative(folder, path);
-  return !isAbsolute(steps) && steps.split(sep)[0] !== '..';
+  const way = relative(folder, path);
+  return !isAbsolute(way) && way.split(sep)[0] !== '..';
 }

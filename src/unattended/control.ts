@@ -9,6 +9,7 @@ import { InputError } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
 import { identify, isAlive, type ProcessId } from '../system/liveness.ts';
 import { withLock } from '../system/lock.ts';
+import { advice } from '../system/self.ts';
 
 const POLL_MS = 200;
 const HEARTBEAT_LAPSE_MS = 120_000;
@@ -100,7 +101,7 @@ export async function takeLease(project: Project): Promise<Lease> {
     const other = liveHolder(project);
     if (other) {
       throw new InputError(
-        `Another \`run\` (process ${other.pid}, since ${other.startedAt}) is at work in this worktree. End it with \`lh-codex-kit stop\`, or steer it with \`lh-codex-kit note\`.`,
+        `Another \`run\` (process ${other.pid}, since ${other.startedAt}) is at work in this worktree. End it with ${advice('stop')}, or steer it with ${advice('note')}.`,
       );
     }
     await codexEnds(project);

@@ -10,6 +10,7 @@ import { interruption } from '../run/round-end.ts';
 import { type Run, runningRound } from '../run/state.ts';
 import { publishMemory } from '../run/state-folder.ts';
 import { ifPresent } from '../system/files.ts';
+import { advice } from '../system/self.ts';
 import { clip, oneLine } from '../system/text.ts';
 import type { Lease } from './control.ts';
 import { type Ending, type Limits, overTime, overTokens, type Shift, STOPPED } from './next-action.ts';
@@ -20,7 +21,7 @@ const TICK_MS = 200;
 
 const UNCHECKED: Ending = {
   cause: 'unchecked',
-  why: 'Codex did not run the hooks, so nothing would be checked. Run `npx lh-codex-kit doctor`',
+  why: `Codex did not run the hooks, so nothing would be checked. Run ${advice('doctor')}`,
 };
 
 /** What all the managers of one call share. */

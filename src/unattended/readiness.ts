@@ -5,10 +5,11 @@ import { runnerFolder } from '../loop/session/runner-mode.ts';
 import { readPolicy, requirePolicy } from '../run/input/policy.ts';
 import { networkAllowed, type Project } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
+import { advice } from '../system/self.ts';
 
 /** What can be told without starting Codex. */
 export function requireInstalled(project: Project): void {
-  if (!project.installed) throw new InputError('The kit is not installed here. Run `npx lh-codex-kit init`.');
+  if (!project.installed) throw new InputError(`The kit is not installed here. Run ${advice('init')}.`);
   requirePolicy(readPolicy(project.root));
   networkAllowed(project);
 }

@@ -1,5 +1,6 @@
 import { isUnfinished, type Run, runningRound } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
+import { advice } from '../system/self.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { markOf, type Words } from './message.ts';
 
@@ -13,22 +14,22 @@ export function openingWords({ task, resume }: Wish, run: Run | null, waiting: W
   const live = runningRound(run);
   if (live) {
     throw new InputError(
-      `A Codex session is running round ${live.n} in this worktree. Let it end or interrupt it, then run \`lh-codex-kit run --resume\`.`,
+      `A Codex session is running round ${live.n} in this worktree. Let it end or interrupt it, then run ${advice('run --resume')}.`,
     );
   }
   if (run?.restoring) {
     throw new InputError(
-      'A rollback was cut short, so the tree is half restored. Finish it with `lh-codex-kit rollback`.',
+      `A rollback was cut short, so the tree is half restored. Finish it with ${advice('rollback')}.`,
     );
   }
   if (!resume && isUnfinished(run)) {
     throw new InputError(
-      `A run is still ${run.status}: "${clip(oneLine(run.goal), 100)}". Add --resume to give it this as an answer or a follow-up, or drop it first with \`lh-codex-kit abandon\`.`,
+      `A run is still ${run.status}: "${clip(oneLine(run.goal), 100)}". Add --resume to give it this as an answer or a follow-up, or drop it first with ${advice('abandon')}.`,
     );
   }
   if (resume && (run === null || run.status === 'abandoned') && !waiting?.opensRun) {
     const state = run ? 'The latest run was abandoned' : 'There is no run';
-    throw new InputError(`${state}, so nothing can be resumed. Start one with \`lh-codex-kit run --task TEXT\`.`);
+    throw new InputError(`${state}, so nothing can be resumed. Start one with ${advice('run --task TEXT')}.`);
   }
   const earlier = resume ? waiting : undefined;
   if (task === undefined || task === earlier?.text) return earlier;

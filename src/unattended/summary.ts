@@ -3,11 +3,12 @@ import type { History } from '../run/journal/store.ts';
 import { describeCompletion } from '../run/render/describe.ts';
 import type { Criterion } from '../run/results.ts';
 import { type Run, unsettledRound } from '../run/state.ts';
+import { kitCommand } from '../system/self.ts';
 import { capitalised, clip, lines, oneLine } from '../system/text.ts';
 import type { Ending } from './next-action.ts';
 
 const SHOWN = 12;
-const RESUME = 'lh-codex-kit run --resume';
+const RESUME = kitCommand('run --resume');
 
 const short = (text: string, limit = 200): string => clip(oneLine(text), limit);
 const sentence = (text: string): string => capitalised(text).replace(/[^.?!…]$/, '$&.');

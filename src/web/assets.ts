@@ -1,20 +1,13 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import type { Handler } from 'hono';
 import { getMimeType } from 'hono/utils/mime';
-import { InputError } from '../system/errors.ts';
-import { ifPresent } from '../system/files.ts';
 
 /** Serves the built page from memory: no request becomes a path, and an upgrade cannot change it under a server. */
-export function assets(folder: string): Handler {
-  const names = ifPresent(() => readdirSync(folder)) ?? [];
-  if (!names.includes('index.html')) {
-    throw new InputError(`The workbench's page is missing from ${folder}. Install lh-codex-kit again.`);
-  }
-  const files = new Map(names.map((name) => [name, readFileSync(join(folder, name))]));
+export function assets(page: string): Handler {
+  const files = new Map<string, string>(Object.entries(JSON.parse(readFileSync(page, 'utf8')).files));
   return (context) => {
     const name = context.req.path.slice(1) || 'index.html';
     const [file, type] = [files.get(name), getMimeType(name)];
-    return file && type ? context.body(new Uint8Array(file), 200, { 'content-type': type }) : context.notFound();
+    return file && type ? context.body(file, 200, { 'content-type': type }) : context.notFound();
   };
 }

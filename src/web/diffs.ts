@@ -1,6 +1,7 @@
 import { GitError } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { patchBetween } from '../git/trees.ts';
+import { advice } from '../system/self.ts';
 import { type ListedFile, parseListing, parsePatch, readable, visible } from './patch.ts';
 import { Refusal } from './refusal.ts';
 import type { Changes, DiffLine, Page } from './views.ts';
@@ -44,7 +45,7 @@ export class Diffs {
     const file = (await this.list(span))[index];
     if (!file) throw new Refusal(404, 'This diff has no such file.');
     if (file.lines && file.lines.added + file.lines.deleted > MAX_CHANGED_LINES) {
-      throw new Refusal(413, `Over ${MAX_CHANGED_LINES} lines changed here. Read them with \`lh-codex-kit diff\`.`);
+      throw new Refusal(413, `Over ${MAX_CHANGED_LINES} lines changed here. Read them with ${advice('diff')}.`);
     }
     const paths = file.from === null ? [file.path] : [file.from, file.path];
     const lines = await this.patch.get(`${span}:${index}`, async () =>

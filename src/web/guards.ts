@@ -2,6 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
+import { advice } from '../system/self.ts';
 import { Refusal } from './refusal.ts';
 
 export const MAX_BODY_BYTES = 256 * 1024;
@@ -49,7 +50,7 @@ export const tokenOnly =
   (token: string): MiddlewareHandler =>
   (context, next) => {
     if (isSecret(context.req.header('authorization') ?? '', `Bearer ${token}`)) return next();
-    throw new Refusal(401, 'The token is missing or out of date. Open the address that `lh-codex-kit web` printed.');
+    throw new Refusal(401, `The token is missing or out of date. Open the address that ${advice('web')} printed.`);
   };
 
 export const smallBodies = bodyLimit({

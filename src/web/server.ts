@@ -20,7 +20,7 @@ const LOOPBACK = '127.0.0.1';
 export interface WorkbenchOptions {
   /** 0 takes any free port. */
   port: number;
-  /** The folder of the built page. */
+  /** The file that holds the built page. */
   page: string;
   /** The command line that runs the kit. */
   cli: string[];

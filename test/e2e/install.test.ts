@@ -140,15 +140,18 @@ describe('trust', () => {
     expect(readFileSync(join(saved, 'AGENTS-section.md'), 'utf8')).toMatch(/Speak French[\s\S]*by hand/);
   });
 
-  test('a teammate whose git converts line endings needs only to trust the clone', async () => {
+  test('a teammate who only cloned, with converted line endings, follows the advice and needs no package', async () => {
     const shop = await new Fixture(SHOP).init();
     shop.write({ '.codex/lh/.gitattributes': null });
     shop.commit();
     const cwd = join(shop.dir, 'clone');
     shop.git('clone', '-q', '-c', 'core.autocrlf=true', '.', cwd);
-    await shop.kit(['init', '--trust'], { cwd });
+    shop.cli = ['node', '../.codex/lh/cli'];
+    const below = { cwd: join(cwd, 'src') };
+    const advised = /`(node \S+ init --trust)`/.exec((await shop.kit(['doctor', '--no-checks'], below)).stdout)[1];
+    await shop.exec(advised.split(' '), below);
     expect(shop.git('-C', cwd, 'status', '--short')).toBe('?? .codex/lh/.gitattributes');
-    expect((await doctor(shop, ['--no-checks'], { cwd })).problems).toEqual({});
+    expect((await doctor(shop, ['--no-checks'], below)).problems).toEqual({});
   });
 });
 

@@ -37,7 +37,7 @@ test('the command previews, asks only on a terminal, and prints the way back', a
 const killedRollback = () =>
   program(`import fs from 'node:fs';
     import { syncBuiltinESMExports } from 'node:module';
-    import { applyRollback, planRollback } from './src/loop/rollback.ts';
+    import { applyRollback, planRollback } from './src/recovery/rollback.ts';
     import { findProject } from './src/run/project.ts';
     const rename = fs.renameSync;
     let placed = 0;

@@ -22,7 +22,7 @@ async function setUp() {
 }
 
 const withStore = (source) =>
-  program(`import { RunStore } from './src/run/store.ts';
+  program(`import { RunStore } from './src/run/journal/store.ts';
     const store = new RunStore('.git/lh'), id = store.latestId(), word = process.argv[2];
     ${source}`);
 

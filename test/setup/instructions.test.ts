@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { format } from 'prettier';
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { policyOf } from '../../src/run/input/policy.ts';
@@ -140,4 +141,18 @@ describe('a role file', () => {
       model_reasoning_effort: 'high',
     });
   });
+});
+
+test.each([
+  {},
+  { singleQuote: true },
+  { proseWrap: 'always' },
+  { proseWrap: 'never' },
+  { proseWrap: 'always', printWidth: 60, singleQuote: true, tabWidth: 4 },
+])("the section passes a project's Prettier check with %j", async (options) => {
+  const checks = [...CHECKS, { run: `echo 'a: "b"' # c` }, { run: `pytest ${'tests/a_long_name.py '.repeat(6)}-q` }];
+  for (const theirs of [undefined, '# Notes\n\n- Be brief.\n']) {
+    const installed = install(theirs, { checks });
+    expect(await format(installed, { parser: 'markdown', ...options })).toBe(installed);
+  }
 });

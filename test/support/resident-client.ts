@@ -7,7 +7,7 @@ import { type Fixture, PACKAGE_ROOT } from './fixture.ts';
 
 /** Starts the built resident server in a repository, and talks to it as Codex does, one request at a time. */
 export function residentClient({ repo, env }: Fixture, more: Record<string, string> = {}) {
-  const server = spawn(process.execPath, [join(PACKAGE_ROOT, 'dist/hooks/server.cjs')], {
+  const server = spawn(process.execPath, ['-e', 'require(process.argv[1])', join(PACKAGE_ROOT, 'dist/server.bundle')], {
     cwd: repo,
     env: { ...env, ...more },
     stdio: ['pipe', 'pipe', 'inherit'],

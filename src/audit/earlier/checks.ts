@@ -1,9 +1,9 @@
 // What a red check is compared with, where the checkpoint's own result is missing or out of date.
 import { versionsBetween } from '../../git/versions.ts';
-import { type Command, type CommandResult, isBlind } from '../../run/results.ts';
+import { type Command, type CommandResult, commandOf, identityOf, isBlind } from '../../run/results.ts';
 import { checksOf } from '../../run/state.ts';
 import type { Auditor } from '../auditor.ts';
-import { checkCommands, commandOf, identityOf } from '../execute/commands.ts';
+import { checkCommands } from '../execute/commands.ts';
 import { lessMendedErrors } from '../execute/errors.ts';
 import { unsharedFailures } from '../judge/comparison.ts';
 import type { AuditRules } from '../rules.ts';
@@ -50,7 +50,7 @@ export async function earlierChecks(
 ): Promise<CommandResult[]> {
   const { base, final } = rules;
   if (!final) return base.checks;
-  const deferred = checkCommands(auditor.project, { checks: checksOf(rules) }, 'final').map(identityOf);
+  const deferred = checkCommands(auditor.project, checksOf(rules), 'final').map(identityOf);
   const earlier: CommandResult[] = [];
   for (const now of results.filter(({ kind }) => kind === 'check')) {
     const known = base.checks.find((check) => identityOf(check) === identityOf(now));

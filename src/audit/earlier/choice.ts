@@ -1,4 +1,4 @@
-import { identityOf } from '../execute/commands.ts';
+import { identityOf } from '../../run/results.ts';
 import type { Pair } from '../judge/regression.ts';
 import { hasRun, titleOf } from '../test-list.ts';
 

@@ -2,9 +2,10 @@ import { changesBetween, hasObject } from '../../git/trees.ts';
 import type { CommandResult, TestChange } from '../../run/results.ts';
 import { count, listSome } from '../../system/text.ts';
 import type { Auditor } from '../auditor.ts';
+import { observe } from '../execute/observe.ts';
 import type { Byproducts } from '../judge/byproducts.ts';
 import { type Findings, merge } from '../judge/findings.ts';
-import { observe, type Pair } from '../judge/regression.ts';
+import { type Pair, testFilesOf } from '../judge/regression.ts';
 import { Waivers } from '../judge/waivers.ts';
 import { filesAroundTests, isTestEdit } from '../test-files.ts';
 import { worthReplaying } from './choice.ts';
@@ -34,8 +35,7 @@ export async function replayHistory(
   const around = async (from: string, to: string, commands: CommandResult[]) => {
     const lists = [...pairs.map(({ now }) => now), ...commands.map((result) => observe(auditor.logs, result))];
     const changes = (await changesBetween(repo, from, to)).filter(({ path }) => !byproducts.has(path));
-    const ran = new Set(lists.flatMap(({ list }) => list.map(({ file }) => file)));
-    return withTestInputs(repo, to, await filesAroundTests(repo, from, to, changes, ran));
+    return withTestInputs(repo, to, await filesAroundTests(repo, from, to, changes, testFilesOf(lists)));
   };
 
   for (const { by, from, to, commands, ...change } of history.toReversed()) {

@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import type { Failure } from '../../run/results.ts';
+import { commandOf } from '../../run/results.ts';
 import type { Auditor } from '../auditor.ts';
-import { commandOf } from '../execute/commands.ts';
 import { runInCopy } from '../execute/copy.ts';
+import { observe } from '../execute/observe.ts';
 import { unsharedFailures } from '../judge/comparison.ts';
 import { testEvidence } from '../judge/evidence.ts';
 import { nameOf } from '../judge/findings.ts';
-import { type Observed, observe, type Pair } from '../judge/regression.ts';
+import type { Observed, Pair } from '../judge/regression.ts';
 import { bySubject, homesOf, type Waivers } from '../judge/waivers.ts';
 import type { ChangedFile } from '../test-files.ts';
 import { hasRun, isFailing, type TestCase, titleOf, titlesOf } from '../test-list.ts';
@@ -80,8 +81,9 @@ async function replayCommand(replay: Replay, pair: Pair, focus: Focus): Promise<
   const { auditor, tree, files, paths, waivers } = replay;
   const name = nameOf(pair.now);
   const command = commandOf(pair.now);
+  const moves = movesIn(files);
   // An earlier `accept` may name a file that has moved since, or gone.
-  const present = afterMoves(command.run, command.dir, movesIn(files));
+  const present = afterMoves(command.run, command.dir, moves);
   const run = async (variant: Variant, text = command.run, again = false) => {
     const result = await runInCopy(
       auditor,
@@ -110,7 +112,7 @@ async function replayCommand(replay: Replay, pair: Pair, focus: Focus): Promise<
     return pair.now.tests && !first.list.some(hasRun) ? doubt(`${name} runs none of their earlier versions`) : {};
   }
 
-  const hasSuccessors = present !== null && paths.some((path) => movesIn(files).get(path) !== null);
+  const hasSuccessors = present !== null && paths.some((path) => moves.get(path) !== null);
   const control = hasSuccessors ? await run(AS_IT_IS, present) : undefined;
   const spoiled = control ? shortfall(control, pair) : hasSuccessors ? [WHOLE] : [];
   const unspoiled = (tests: TestCase[]) =>

@@ -1,11 +1,13 @@
 // Whether a round's tests show its change: run on the code as it was, one of them should fail.
+
+import { commandOf } from '../../run/results.ts';
 import { count } from '../../system/text.ts';
 import type { Auditor } from '../auditor.ts';
-import { commandOf } from '../execute/commands.ts';
 import { runInCopy } from '../execute/copy.ts';
+import { observe } from '../execute/observe.ts';
 import { unsharedFailures } from '../judge/comparison.ts';
 import { type Findings, nameOf } from '../judge/findings.ts';
-import { type Observed, observe, type Pair } from '../judge/regression.ts';
+import type { Observed, Pair } from '../judge/regression.ts';
 import { type ChangedFile, isSource } from '../test-files.ts';
 import { hasRun, type TestCase, titleOf, titlesOf } from '../test-list.ts';
 import { type Focus, focusOn, listedBy, WHOLE_SUITE } from './focus.ts';

@@ -1,6 +1,7 @@
 import { type Check, DEFAULT_TIMEOUT, type Policy } from '../../run/input/policy.ts';
 import { type Project, repoPath } from '../../run/project.ts';
 import type { Command, CommandResult, Criterion } from '../../run/results.ts';
+import { identityOf } from '../../run/results.ts';
 import type { Auditor } from '../auditor.ts';
 import { unsharedFailures } from '../judge/comparison.ts';
 import { loadTests, tally } from '../test-list.ts';
@@ -8,7 +9,7 @@ import { runCommand } from './command.ts';
 import { reusable } from './reuse.ts';
 
 /** The checks that give a verdict; with `only`, just those of one time. */
-export function checkCommands(project: Project, { checks }: { checks: Check[] }, only?: Check['on']): Command[] {
+export function checkCommands(project: Project, checks: Check[], only?: Check['on']): Command[] {
   const dir = repoPath(project.repo, project.root);
   return checks
     .filter(({ on }) => (only ? on === only : on !== 'edit'))
@@ -25,17 +26,6 @@ export function criterionCommands(criteria: Criterion[], policy: Policy): Comman
       return { kind, name: id, run: text, dir, timeout: twin?.timeout ?? longest, report: twin?.report };
     });
 }
-
-export const commandOf = ({ kind, name, run, dir, timeout, report }: Command): Command => ({
-  kind,
-  name,
-  run,
-  dir,
-  timeout,
-  report,
-});
-
-export const identityOf = ({ dir, run }: Command): string => `${dir}\0${run}`;
 
 export interface Running {
   /** The tree that they run on, if results from earlier in the turn may stand in. */

@@ -2,8 +2,7 @@
 import { join } from 'node:path';
 import type { CommandResult } from '../../run/results.ts';
 import { writeAtomic } from '../../system/files.ts';
-import { clip, oneLine } from '../../system/text.ts';
-import { type Diagnostic, type Diagnostics, readDiagnostics } from '../diagnostics/read.ts';
+import { type Diagnostics, readDiagnostics } from '../diagnostics/read.ts';
 import { readRecord } from './records.ts';
 
 const listPath = (logs: string, log: string) => join(logs, log.replace(/\.log$/, '.errors.json'));
@@ -32,6 +31,3 @@ export function lessMendedErrors(logs: string, red: CommandResult, later: Comman
   writeAtomic(listPath(logs, log), JSON.stringify({ ...before, found }));
   return { ...red, log, errors: Math.max(1, found.length + before.unlisted) };
 }
-
-export const describeError = ({ file, line, message }: Diagnostic): string =>
-  clip(oneLine(`${file}${line ? `:${line}` : ''}: ${message}`), 200);

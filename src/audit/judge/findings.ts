@@ -1,7 +1,7 @@
 import { labelOf } from '../../run/render/describe.ts';
 import type { Command, CommandResult, Failure } from '../../run/results.ts';
+import { identityOf } from '../../run/results.ts';
 import { clip, oneLine } from '../../system/text.ts';
-import { identityOf } from '../execute/commands.ts';
 
 export interface Findings {
   failures: Failure[];

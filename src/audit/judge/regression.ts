@@ -1,12 +1,10 @@
 import type { Change } from '../../git/trees.ts';
 import { describeResult } from '../../run/render/describe.ts';
 import { type CommandResult, type Failure, isBlind } from '../../run/results.ts';
-import { clip, count, listSome } from '../../system/text.ts';
-import type { Diagnostics } from '../diagnostics/read.ts';
-import { identityOf } from '../execute/commands.ts';
-import { describeError, loadErrors } from '../execute/errors.ts';
+import { clip, count, listSome, oneLine } from '../../system/text.ts';
+import type { Diagnostic, Diagnostics } from '../diagnostics/read.ts';
 import { isTestFile, mayHoldTests } from '../test-files.ts';
-import { hasRun, isFailing, loadTests, type TestCase, titleOf, titlesOf } from '../test-list.ts';
+import { hasRun, isFailing, type TestCase, titleOf, titlesOf } from '../test-list.ts';
 import { newFailures } from './comparison.ts';
 import { sandboxDenial } from './denied.ts';
 import { newDiagnostics } from './diagnostics.ts';
@@ -25,16 +23,9 @@ export interface Pair {
   before?: Observed;
 }
 
-export const observe = (logs: string, result: CommandResult): Observed => ({
-  ...result,
-  list: loadTests(logs, result),
-  diagnostics: loadErrors(logs, result),
-});
-
-export function pairUp(logs: string, result: CommandResult, checks: CommandResult[]): Pair {
-  const before = checks.find((check) => result.kind === 'check' && identityOf(check) === identityOf(result));
-  return { now: observe(logs, result), before: before && observe(logs, before) };
-}
+/** The files in which these results' tests lie. */
+export const testFilesOf = (results: Observed[]): Set<string> =>
+  new Set(results.flatMap(({ list }) => list.map(({ file }) => file)));
 
 /** Whether a check that did not pass then, and does not now, has got worse in a way that no test's name shows. */
 function hasWorsened(before: Observed, now: Observed): boolean {
@@ -63,6 +54,9 @@ function freshFailures(before: Observed, now: Observed, changes: Change[]): Test
         changes.some(({ path }) => path === file || (!isTestFile(file) && mayHoldTests(path)));
   return newFailures(before.list, now.list).filter((test) => known.has(test.name) || mayBeNew(test));
 }
+
+const describeError = ({ file, line, message }: Diagnostic): string =>
+  clip(oneLine(`${file}${line ? `:${line}` : ''}: ${message}`), 200);
 
 /** The errors that are the round's doing. Where the earlier run never got to its linter, only those in new files can be told. */
 function freshErrors(before: Observed, now: Observed, changes: Change[]): Omit<Failure, 'log'> | undefined {

@@ -43,7 +43,7 @@ export async function findBreaches(project: Project, rules: AuditRules, files: C
   files.reveal(await hiddenFiles(files, repoPath(project.repo, project.root), run ? Date.parse(run.openedAt) : 0));
   // A round runs only its own `accept`, but must not weaken what the final audit is going to run.
   const criteria = criterionCommands([...rules.criteria, ...(run?.criteria ?? [])], rules.policy);
-  const wiring = await judgeWiring(files, [...checkCommands(project, { checks: checksOf(rules) }), ...criteria]);
+  const wiring = await judgeWiring(files, [...checkCommands(project, checksOf(rules)), ...criteria]);
   const own = [...policyBreaches(project, rules.policy, files), ...kit.breaches, ...overrides(project, files)];
   return {
     breaches: [...own, ...listed, ...wiring.breaches, ...focused],

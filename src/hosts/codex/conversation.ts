@@ -58,7 +58,7 @@ function withinBudget(texts: string[], tokens: unknown): string[] {
 export class Conversation {
   access: ReadAccess | undefined;
   /** Goes up whenever the model gets a result. */
-  step = 0;
+  request = 0;
   private cwd = '';
   private readonly tail: TranscriptTail;
   private readonly open = new Map<string, OpenCall>();
@@ -144,7 +144,7 @@ export class Conversation {
   }
 
   private close(id: string, texts: string[], budget: unknown): void {
-    this.step++;
+    this.request++;
     const [status = ''] = texts;
     const ended = /^Script (completed|failed|terminated)/.test(status);
     const cell = this.waits.get(id);

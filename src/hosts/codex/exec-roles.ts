@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { InputError, messageOf } from '../../system/errors.ts';
 import { readText, writeAtomic } from '../../system/files.ts';
+import { advice } from '../../system/self.ts';
 import { LAYOUT } from '../layout.ts';
 
 const MAX_ROLE_BYTES = 256 * 1024;
@@ -19,7 +20,7 @@ export const setting = (key: string, value: string): string[] => ['-c', `${key}=
 export function readRole(checkouts: string[], role: string): Record<string, unknown> {
   const name = `${LAYOUT.roles}/${role}.toml`;
   const text = checkouts.map((root) => readText(join(root, name), MAX_ROLE_BYTES, name)).find(Boolean);
-  if (!text) throw new InputError(`${name} is missing or empty. Run \`npx lh-codex-kit init\`.`);
+  if (!text) throw new InputError(`${name} is missing or empty. Run ${advice('init')}.`);
   try {
     return parse(text);
   } catch (error) {

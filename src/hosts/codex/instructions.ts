@@ -16,8 +16,8 @@ export function codexHome(): string {
 
 /** Every folder from `top` down to `dir`. */
 export function foldersDown(top: string, dir: string): string[] {
-  const steps = relative(top, dir).split(sep).filter(Boolean);
-  return [top, ...steps.map((_, depth) => join(top, ...steps.slice(0, depth + 1)))];
+  const names = relative(top, dir).split(sep).filter(Boolean);
+  return [top, ...names.map((_, depth) => join(top, ...names.slice(0, depth + 1)))];
 }
 
 /** The top-level keys of the user's and the project's config files, for a hook, which cannot wait to ask Codex. */

@@ -43,10 +43,10 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
   const said: Decision = isUsers ? { events: [{ type: 'said', text: event.text }], answer: {} } : NOTHING;
   const branch = await currentBranch(repo);
   const switched = branchChange(run, branch);
-  let step: Decision;
+  let decision: Decision;
   if (switched && run.pause?.cause !== 'branch') {
     const answer = { context: REFUSAL.paused(switched), notice: pauseNotice({ cause: 'branch', why: switched }) };
-    step = { events: [pause('branch', switched)], answer };
+    decision = { events: [pause('branch', switched)], answer };
   } else {
     const resumed: Decision = run.pause
       ? { events: [{ type: 'resumed', branch }], answer: { context: SITUATION.resumed } }
@@ -54,13 +54,15 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
     const adopted = switched !== undefined;
     // In the middle of a turn, whatever has changed may be an agent's doing.
     const known = steering ? { ...run, left: null } : run;
-    step = [await userChanges(project, known, adopted), policyChange(project, known, reading, adopted), resumed].reduce(
-      both,
-    );
+    decision = [
+      await userChanges(project, known, adopted),
+      policyChange(project, known, reading, adopted),
+      resumed,
+    ].reduce(both);
   }
   const decide = (now: Run): Decision => {
     if (!isUnfinished(now)) return NOTHING;
-    return now.status === run.status && now.base.commit === run.base.commit ? both(step, said) : said;
+    return now.status === run.status && now.base.commit === run.base.commit ? both(decision, said) : said;
   };
   return (await store.update(run.id, decide)).answer;
 }

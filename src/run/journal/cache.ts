@@ -31,7 +31,7 @@ export const isCurrent = (journal: string, { stamp }: Folded): boolean => stamp 
 
 export function replay(journal: string, visit: Visit, from?: Folded): Pick<Folded, 'position' | 'run'> {
   let run = from?.run ?? null;
-  const step = (entry: Entry, line: number) => {
+  const take = (entry: Entry, line: number) => {
     try {
       const next = fold(run, entry);
       visit(entry, run, next);
@@ -40,7 +40,7 @@ export function replay(journal: string, visit: Visit, from?: Folded): Pick<Folde
       throw error instanceof IllegalEvent ? damage(journal, line, error.message) : error;
     }
   };
-  const position = readJournal(journal, step, from?.position);
+  const position = readJournal(journal, take, from?.position);
   if (!run) throw damage(journal, 2, 'it opens no run');
   return { position, run };
 }
@@ -52,8 +52,8 @@ export function loadFolded(journal: string): Folded {
 
 function render(journal: string, stamp: string, earlier: string, from?: Folded): Folded {
   let memory = earlier;
-  const visit: Visit = (...step) => {
-    memory += renderEntry(...step);
+  const visit: Visit = (...visited) => {
+    memory += renderEntry(...visited);
   };
   const { position, run } = replay(journal, visit, from);
   return { stamp, position, run, memory };

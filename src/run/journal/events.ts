@@ -96,7 +96,7 @@ export interface Left {
   policy: string;
 }
 
-/** All that a run holds to be verified. A rollback puts an earlier standing in its place. */
+/** All that a run holds to be verified. A rollback puts an earlier one in its place. */
 export interface VerifiedState {
   base: Base;
   /** `done`, and the `accept` of rounds that passed. */
@@ -139,6 +139,7 @@ export interface RolledBack {
   /** Rounds that stop counting, and rounds that count again. */
   dropped: number[];
   regained: number[];
+  /** The verified state that it puts in force. Stored journals have it under this name. */
   standing?: VerifiedState;
 }
 

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { closeSync, fstatSync, fsyncSync, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { attempt, InputError, messageOf } from '../../system/errors.ts';
 import { readRange, writeAtomic } from '../../system/files.ts';
+import { advice } from '../../system/self.ts';
 import type { Entry } from './events.ts';
 
 export const FORMAT_VERSION = 2;
@@ -36,7 +37,7 @@ function encode(number: number, events: Entry[]): string {
 export function damage(path: string, line: number, detail = 'it is not as it was written'): DamagedJournal {
   return new DamagedJournal(
     `The run's journal is damaged at line ${line}: ${detail}. It is left as it is, at ${path}. ` +
-      'Restore it from a backup, or set the run aside with `npx lh-codex-kit abandon`.',
+      `Restore it from a backup, or set the run aside with ${advice('abandon')}.`,
   );
 }
 
@@ -76,7 +77,7 @@ function checkHeader(path: string, header: Record<string, unknown> | undefined):
   if (header.version > FORMAT_VERSION) {
     throw new JournalError(
       `The run's journal has format ${header.version}, and this version of the kit reads up to ${FORMAT_VERSION}. ` +
-        `It is left as it is, at ${path}. Upgrade with \`npx lh-codex-kit@latest init\`.`,
+        `It is left as it is, at ${path}. Upgrade the kit, and run its \`init\`.`,
     );
   }
 }
@@ -114,7 +115,7 @@ export function appendJournal(path: string, after: Position, events: Entry[]): P
       ftruncateSync(fd, good);
       throw new JournalError(
         `The run's journal could not be written (${messageOf(error)}), so this step is not on record. ` +
-          'If the disk is full, make room (`npx lh-codex-kit prune` may help) and go on.',
+          `If the disk is full, make room (${advice('prune')} may help) and go on.`,
       );
     }
   } finally {

@@ -230,7 +230,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
 function rollBack(run: Run, { move, to, saved, target, dropped, regained, standing }: RolledBack): Partial<Run> {
   need(!runningRound(run), 'the tree is restored only between rounds');
   return {
-    // A standing from a format 1 journal has none.
+    // A verified state from a format 1 journal has none.
     testChanges: run.testChanges.filter(({ by }) => !dropped.includes(by as number)),
     ...standing,
     ...(run.status === 'complete' && { status: 'open', counts: NO_COUNTS }),

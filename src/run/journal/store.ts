@@ -148,7 +148,7 @@ export class RunStore {
     });
   }
 
-  /** Folds the journal from its start, and shows `visit` each step. */
+  /** Folds the journal from its start, and shows `visit` each event. */
   replay(id: string, visit: Visit): Run {
     return replay(this.journal(id), visit).run;
   }

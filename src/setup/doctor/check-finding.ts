@@ -1,10 +1,12 @@
 // What one trial of a check means for a run.
+
 import { sandboxDenial } from '../../audit/judge/denied.ts';
 import { missingProgram } from '../../audit/judge/evidence.ts';
 import { hasRun, type TestCase } from '../../audit/test-list.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import { describeResult } from '../../run/render/describe.ts';
 import { type CommandResult, isBlind } from '../../run/results.ts';
+import { advice } from '../../system/self.ts';
 import { clip, count, listSome, oneLine } from '../../system/text.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 
@@ -20,7 +22,7 @@ export interface Tried {
   cutShort: boolean;
 }
 
-const ANOTHER = 'name another command with `npx lh-codex-kit init --check "COMMAND"`';
+const ANOTHER = `name another command with ${advice('init --check "COMMAND"')}`;
 
 export const unloaded = ({ tests }: Tried): TestCase[] => tests.filter(({ status }) => status === 'broken');
 
@@ -42,7 +44,7 @@ export function checkFinding(tried: Tried, network: boolean): Finding {
   const { outcome, exitCode, ms } = result;
   if (tried.cutShort) {
     const text = `${shortCommand(tried)} was not tried to its end: it is slower than this trial allows.`;
-    return warn('check', text, `\`npx lh-codex-kit doctor\` waits for it. If it never ends, ${ANOTHER}.`);
+    return warn('check', text, `${advice('doctor')} waits for it. If it never ends, ${ANOTHER}.`);
   }
   const text = `${shortCommand(tried)} ${describeResult(result)} in ${(ms / 1000).toFixed(1)} s`;
   const see = `Its output is in ${log}.`;

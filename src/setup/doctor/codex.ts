@@ -1,4 +1,5 @@
 // Whether Codex, by its own account, would run the kit here.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { SERVER } from '../../hosts/codex/entries.ts';
@@ -6,6 +7,7 @@ import { loopbackObstacle, loopbackProfile } from '../../hosts/codex/session-loo
 import { type CodexView, projectTrust } from '../../hosts/codex/trust.ts';
 import { hiddenProtocol } from '../../loop/session/protocol-fallback.ts';
 import type { Project } from '../../run/project.ts';
+import { advice } from '../../system/self.ts';
 import { count } from '../../system/text.ts';
 import { ownHooks } from '../commit.ts';
 import { WRITTEN } from '../handlers.ts';
@@ -21,7 +23,7 @@ function projectFinding(project: Project, view: CodexView): Finding {
   return fail(
     'project',
     `${decision.folder} is marked as untrusted, and the kit never overrides that.`,
-    `If you do trust it, remove its entry from ${view.originOf(`projects.${decision.folder}.trust_level`)}. Then run \`npx lh-codex-kit init --trust\`.`,
+    `If you do trust it, remove its entry from ${view.originOf(`projects.${decision.folder}.trust_level`)}. Then run ${advice('init --trust')}.`,
   );
 }
 
@@ -88,14 +90,14 @@ function settingFindings(project: Project, { config, originOf }: CodexView): Fin
       warn(
         'loopback',
         `This project's config gives sessions a loopback, but ${obstacle}.`,
-        'Remove it with `npx lh-codex-kit init --no-loopback`, or start Codex with `-s`, which sets it aside.',
+        `Remove it with ${advice('init --no-loopback')}, or start Codex with \`-s\`, which sets it aside.`,
       ),
     existsSync(join(project.root, '.codex/hooks.json')) &&
       warn('hooks.json', 'Codex warns that hooks are in both .codex/hooks.json and .codex/config.toml. It runs both.'),
   ].filter((finding) => finding !== false);
 }
 
-export function standingFindings(project: Project, view: CodexView): Finding[] {
+export function codexFindings(project: Project, view: CodexView): Finding[] {
   const trust = projectFinding(project, view);
   const hooks = hooksOff(view) ?? (trust.status === 'ok' ? hooksFinding(project, view) : []);
   return [trust, hooks, subagentsFinding(view), protocolFinding(project, view), settingFindings(project, view)].flat();

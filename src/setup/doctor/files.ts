@@ -1,4 +1,5 @@
 // Whether what `init` wrote is whole, current and able to start.
+
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
@@ -8,6 +9,7 @@ import { LAYOUT, ROLE } from '../../hosts/layout.ts';
 import { findPolicyBlock, policyOf, readInstructions } from '../../run/input/policy.ts';
 import { networkAllowed, type Project } from '../../run/project.ts';
 import { readText } from '../../system/files.ts';
+import { advice } from '../../system/self.ts';
 import { clipStart, count, oneLine } from '../../system/text.ts';
 import { look } from '../changes.ts';
 import { hasCurrentEntries } from '../config-file.ts';
@@ -17,7 +19,7 @@ import { installedVersion, isScript, sameText, scriptFiles } from '../scripts.ts
 import { type Finding, fail, ok, RUN_INIT, warn } from './finding.ts';
 
 const initIn = (project: Project, dir: string): string =>
-  dir === project.root ? RUN_INIT : `Run \`npx lh-codex-kit init\` in the main checkout, ${dir}.`;
+  dir === project.root ? RUN_INIT : `Run ${advice('init')} in the main checkout, ${dir}.`;
 
 export function configFinding(project: Project): Finding {
   const stale = [hooksHome(project), project.root].find((dir) => !hasCurrentEntries(configIn(dir)));
@@ -57,7 +59,7 @@ export async function scriptsFinding(project: Project, dist: string): Promise<Fi
   const version = installedVersion(home) ?? manifest.version;
   if (odd?.text !== undefined && version !== manifest.version) {
     const text = `The scripts are from version ${version}, and this command is ${manifest.version}.`;
-    return warn('scripts', text, 'Run `npx lh-codex-kit@latest init`.');
+    return warn('scripts', text, 'Run `init` with the newer of the two.');
   }
   if (odd) {
     const what = odd.text === undefined ? 'is missing' : "is not this version's script";
@@ -97,6 +99,6 @@ export function policyFinding(project: Project): Finding {
   return warn(
     'policy',
     `${lacks}, so only the contracts' commands will be checked.`,
-    'Run `npx lh-codex-kit init --check "COMMAND"`.',
+    `Run ${advice('init --check "COMMAND"')}.`,
   );
 }

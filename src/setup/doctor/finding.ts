@@ -1,4 +1,5 @@
 import { messageOf } from '../../system/errors.ts';
+import { advice } from '../../system/self.ts';
 
 export interface Finding {
   /** What was examined. It is stable, for scripts. */
@@ -15,8 +16,8 @@ export const fail = (id: string, text: string, mend?: string): Finding => ({ id,
 
 export const isFailure = ({ status }: Finding): boolean => status === 'fail';
 
-export const RUN_INIT = 'Run `npx lh-codex-kit init`.';
-export const RUN_INIT_TRUST = 'Run `npx lh-codex-kit init --trust`.';
+export const RUN_INIT = `Run ${advice('init')}.`;
+export const RUN_INIT_TRUST = `Run ${advice('init --trust')}.`;
 
 /** One thing that cannot be read must not hide the rest. Its error already names the mend. */
 export async function attempt(id: string, examine: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {

@@ -73,7 +73,7 @@ export async function trial(
   watcher.found(sandbox);
   const { policy } = readPolicy(project.root);
   const all: Tried[] = [];
-  for (const command of checks && policy && sandbox.status === 'ok' ? checkCommands(project, policy) : []) {
+  for (const command of checks && policy && sandbox.status === 'ok' ? checkCommands(project, policy.checks) : []) {
     const attempt = (run: string) => {
       watcher.starting(`Running \`${clip(oneLine(run), 100)}\` in the sandbox`);
       return tryCommand(auditor, { ...command, run }, deadline);
