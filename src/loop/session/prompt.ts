@@ -10,6 +10,7 @@ import { turnIsUnderway } from '../../hosts/codex/transcript.ts';
 import { changedKeys, type PolicyReading, policyDigest, readPolicy } from '../../run/input/policy.ts';
 import type { RunEvent } from '../../run/journal/events.ts';
 import type { Project } from '../../run/project.ts';
+import { unfinishedRun } from '../../run/project.ts';
 import { rememberPrompt } from '../../run/prompts.ts';
 import { branchChange, pause } from '../../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
@@ -18,7 +19,6 @@ import { type Decision, NOTHING } from '../decide/decision.ts';
 import { NOTICE, pauseNotice } from '../notices.ts';
 import { runnerMode } from './runner-mode.ts';
 import { takeExit } from './stop.ts';
-import { unfinishedRun } from './turn.ts';
 import { drivenElsewhere } from './turn-end.ts';
 
 function both(first: Decision, second: Decision): Decision {
@@ -43,10 +43,10 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
   const said: Decision = isUsers ? { events: [{ type: 'said', text: event.text }], answer: {} } : NOTHING;
   const branch = await currentBranch(repo);
   const switched = branchChange(run, branch);
-  let step: Decision;
+  let decision: Decision;
   if (switched && run.pause?.cause !== 'branch') {
     const answer = { context: REFUSAL.paused(switched), notice: pauseNotice({ cause: 'branch', why: switched }) };
-    step = { events: [pause('branch', switched)], answer };
+    decision = { events: [pause('branch', switched)], answer };
   } else {
     const resumed: Decision = run.pause
       ? { events: [{ type: 'resumed', branch }], answer: { context: SITUATION.resumed } }
@@ -54,13 +54,15 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
     const adopted = switched !== undefined;
     // In the middle of a turn, whatever has changed may be an agent's doing.
     const known = steering ? { ...run, left: null } : run;
-    step = [await userChanges(project, known, adopted), policyChange(project, known, reading, adopted), resumed].reduce(
-      both,
-    );
+    decision = [
+      await userChanges(project, known, adopted),
+      policyChange(project, known, reading, adopted),
+      resumed,
+    ].reduce(both);
   }
   const decide = (now: Run): Decision => {
     if (!isUnfinished(now)) return NOTHING;
-    return now.status === run.status && now.base.commit === run.base.commit ? both(step, said) : said;
+    return now.status === run.status && now.base.commit === run.base.commit ? both(decision, said) : said;
   };
   return (await store.update(run.id, decide)).answer;
 }
