@@ -3,6 +3,7 @@ import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
+import { downloads } from './downloads.ts';
 import { settings } from './settings.ts';
 import { skips } from './skips.ts';
 
@@ -16,4 +17,5 @@ export const go: Toolchain = {
   probe: { standIns: standInsFor('go') },
   settings,
   skips,
+  downloads,
 };

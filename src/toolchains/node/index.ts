@@ -1,6 +1,7 @@
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
+import { downloads } from './downloads.ts';
 import { probe } from './probe.ts';
 import { settings } from './settings.ts';
 import { skips } from './skips.ts';
@@ -24,4 +25,5 @@ export const node: Toolchain = {
   probe,
   settings,
   skips,
+  downloads,
 };

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
+import { downloads } from './downloads.ts';
 import { probe } from './probe.ts';
 import { settings } from './settings.ts';
 import { skips } from './skips.ts';
@@ -19,4 +20,5 @@ export const python: Toolchain = {
   probe,
   settings,
   skips,
+  downloads,
 };

@@ -2,6 +2,7 @@ import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
+import { downloads } from './downloads.ts';
 import { settings } from './settings.ts';
 import { skips } from './skips.ts';
 
@@ -14,4 +15,5 @@ export const rust: Toolchain = {
   probe: { standIns: standInsFor('cargo') },
   settings,
   skips,
+  downloads,
 };
