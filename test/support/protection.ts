@@ -1,6 +1,7 @@
 // Judges a change to a project with no git at all: the base is kept in memory, and the rest is on disk.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
 import { findingsFrom } from '../../src/audit/protection/breach.ts';
 import { findBreaches } from '../../src/audit/protection/protection.ts';
 import { TreePair } from '../../src/audit/protection/tree-pair.ts';
@@ -51,4 +52,19 @@ export async function judge(setting, change) {
   const found = await findBreaches({ repo, root, store: new RunStore(repo.privateDir) }, rules, files);
   const { failures, flags } = findingsFrom(repo, rules, found.breaches);
   return { failures, flags: [...flags, ...found.flags], files };
+}
+
+/** Each refused change names its first path, and the part given. Each honest one has no failure. */
+export function project(title, setting, { refused = {}, honest = {} }) {
+  describe(title, () => {
+    for (const [name, [change, part = '']] of Object.entries(refused)) {
+      test(`refuses ${name}`, async () => {
+        const { failures } = await judge(setting, change);
+        expect(failures).toEqual([{ waiver: Object.keys(change)[0], text: expect.stringContaining(part) }]);
+      });
+    }
+    for (const [name, change] of Object.entries(honest)) {
+      test(`lets through ${name}`, async () => expect((await judge(setting, change)).failures).toEqual([]));
+    }
+  });
 }

@@ -29,12 +29,12 @@ export const matchesOf = (text: string, { source, flags }: RegExp): RegExpExecAr
 
 /** The same for any spacing, style of quotes, semicolons and trailing commas. */
 function squeezed(passage: string): string {
-  const words = passage.match(new RegExp(`${STRING}|[^\\s;"'(){}[\\]<>,=]+|[^\\s;]`, 'g')) ?? [];
+  const words = passage.match(new RegExp(`${STRING}|[^\\s;"'(){}[\\]<>,=:+!&|]+|[^\\s;]`, 'g')) ?? [];
   return words
     .filter((word, at) => word !== ',' || !/^[)\]}]$/.test(words[at + 1] ?? ''))
     .map((word) => word.replace(/^'(.*)'$/, '"$1"'))
     .join('\0')
-    .replace(/\0?([(){}[\]<>,=])\0?/g, '$1')
+    .replace(/\0?([(){}[\]<>,=:+!&|])\0?/g, '$1')
     .replaceAll('\0', ' ');
 }
 

@@ -6,7 +6,7 @@ const GO_TEST: Tool = {
     {
       name: /^go\.work$/,
       where: 'above',
-      kept: /(?<=^\s*(use\b[\s(]*)?)"?[./][^\s)]*/,
+      kept: /(?<=^[ \t]*(use\b[ \t(]*)?)[^\s()]+(?=[ \t)]*$)/,
       fixed: /[^\s(]+( v\S+)?\s*=>.*/,
     },
     // `TestMain` decides whether tests run and what the exit code is, and so does an `init` that exits or sets flags.

@@ -4,44 +4,26 @@ import type { Settings } from '../settings/declarations.ts';
 import { append, type Parts, withDependencies } from '../settings/parts.ts';
 import { type Call, FIRST_DEFINITION, type Trace } from '../settings/trace.ts';
 
-/** A recipe with its attributes, a variable, an alias or a setting. */
-interface Item {
-  name: string;
-  isRecipe: boolean;
-  /** Whether it acts on every recipe. */
-  isGlobal: boolean;
-  head: string;
-  body: string[];
-}
-
-function itemsOf(source: string): Item[] {
-  const items: Item[] = [];
-  let attributes = '';
-  for (const row of source
-    .replace(/\\\n\s*/g, ' ')
-    .split('\n')
-    .filter((line) => /^\s*([^\s#]|#!)/.test(line))) {
-    const text = row.trim().replace(/\s+/g, ' ');
-    if (/^\s/.test(row)) items.at(-1)?.body.push(text.replace(/^@/, ''));
-    else if (text.startsWith('[')) attributes += text;
-    else {
-      const [, keyword, name = text] = /^(?:(set|export|alias|import\??) )?@?([\w-]+)?/.exec(text) ?? [];
-      const isGlobal = keyword !== undefined && keyword !== 'alias';
-      items.push({ name, isGlobal, isRecipe: !keyword && !text.includes(':='), head: attributes + text, body: [] });
-      attributes = '';
-    }
-  }
-  return items;
+/** Each recipe with its attributes, and each variable, alias and setting. */
+function itemsOf(source: string) {
+  const rows = source.replace(/\\\n\s*/g, ' ').match(/^[ \t]*([^\s#]|#!).*/gm) ?? [];
+  const plain = rows.map((row) => row.trimEnd().replace(/\s+/g, ' ').replace(/^ @/, ' ')).join('\n');
+  return plain.split(/\n(?<!^\[.*\n)(?! )/m).map((text) => {
+    const [head = '', ...body] = text.split('\n ');
+    const [, keyword, name = head] = /^(?:\[.*\n)*(?:(set|export|alias|import\??) )?@?([\w-]+)?/.exec(head) ?? [];
+    const mentions = [head, ...(text.match(/\{\{.*?\}\}/g) ?? [])].join().split(/[^\w-]+/);
+    const isRecipe = text !== '' && !keyword && !head.includes(':=');
+    return { name, head, body, mentions, isRecipe, actsOnAll: keyword !== undefined && keyword !== 'alias' };
+  });
 }
 
 /** The recipes that `just NAME…` runs, and all that they use. */
-function neededBy(source: string, names: string[]): Item[] {
+function neededBy(source: string, names: string[]) {
   const items = itemsOf(source);
   const first = items.find(({ isRecipe }) => isRecipe);
   const goals = items.filter((item) => (names.length > 0 ? names.includes(item.name) : item === first));
-  const uses = ({ head, body }: Item, { name }: Item) =>
-    [head, ...(body.join('\n').match(/\{\{.*?\}\}/g) ?? [])].some((text) => text.split(/[^\w-]+/).includes(name));
-  return goals.length > 0 ? withDependencies([...goals, ...items.filter(({ isGlobal }) => isGlobal)], items, uses) : [];
+  const roots = goals.length > 0 ? [...goals, ...items.filter(({ actsOnAll }) => actsOnAll)] : [];
+  return withDependencies(roots, items, ({ mentions }, { name }) => mentions.includes(name));
 }
 
 async function followJust(trace: Trace, { args, dir }: Call): Promise<void> {
@@ -64,12 +46,11 @@ async function followJust(trace: Trace, { args, dir }: Call): Promise<void> {
   }
   const valueFor = (name: string) =>
     /:= *["'](.*)["']$/.exec(needed.find((item) => item.name === name)?.head ?? '')?.[1] ?? '';
-  for (const line of needed.flatMap(({ isRecipe, body }) => (isRecipe ? body : []))) {
+  for (const line of needed.flatMap(({ isRecipe, body }) => (isRecipe ? body : [])))
     await trace.shell(
-      line.replace(/^-/, '').replace(/\{\{ *(.*?) *\}\}/g, (_, name) => valueFor(name)),
+      line.replace(/^-|\{\{ *(.*?) *\}\}/g, (_, name) => valueFor(name)),
       found.folder,
     );
-  }
 }
 
 export const settings: Settings = { programs: [{ name: /^just$/, follow: followJust }] };

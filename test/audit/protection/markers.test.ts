@@ -15,6 +15,9 @@ describe('a focus marker', () => {
     "test('a', { timeout: 5, only: true }, () => {})",
     "await t.test('a', { 'only': true }, () => {})",
     'const focused = it.only;',
+    "it?.only('a', () => {})",
+    "fit.each([1])('a', () => {})",
+    "test(nameOf(1, 2), { plan: { n: 1 }, only: 'yes' }, () => {})",
     "@Component({}) class A<T> { x?: T }\nrender(<p>Don't</p>);\nit.only('a', () => {})",
   ])('is refused: %s', async (text) => {
     expect(await added(text)).toEqual([
@@ -27,6 +30,7 @@ describe('a focus marker', () => {
     "lint(\"it.only('a')\", `\nfit('a')`, /it.only/)",
     "it('a', () => { expect(list({ only: true })).to.have.only.keys('a') })",
     "test('a', { only: false }, () => {})",
+    "test('a', { data: { only: true } }, () => {}); it.onlyOnLinux('b', () => {})",
     "fit(points); model.fit('linear')",
     "import { fit } from '../src/curve.js';\nfit('linear', points)",
     "it('a', () => { const context = make(); expect(context.only).toBe(1); })",
