@@ -1,19 +1,17 @@
 import type { Repository } from '../git/repository.ts';
 import { type Change, changesBetween, patchBetween } from '../git/trees.ts';
 import { type Versions, versionsBetween } from '../git/versions.ts';
-import { isOfKind } from '../toolchains/files.ts';
-import { editsInlineTests } from './earlier/rust.ts';
+import { isOfKind, languageOf } from '../toolchains/lookup.ts';
+import { editsInlineTests, mayHoldInlineTests } from './earlier/inline.ts';
 
 const TEST_FOLDER =
   /(^|\/)(tests?|specs?|e2e|__tests__|__mocks__|__snapshots__|snapshots|testdata|fixtures|__fixtures__)\//;
 const TEST_NAME = /(^|[/._-])(tests?|spec)\.\w+$|(^|\/)test[_-][^/]*\.sh$|\.(snap|snapshot|golden|bats)$/;
 const SETTINGS = /\.(json|ya?ml|toml|txt|ini|cfg|md)$/;
 const PROSE = /(^|\/)README[^/]*$|^(docs?|specs?)\/.*\.md$/;
-const CODE = /\.([cm]?[jt]sx?|py|go|rs)$/;
 /** A language needs no toolchain for its files to count as code. */
 const SOURCE = /\.(c|h|cc|cpp|hpp|java|kt|scala|cs|fs|rb|php|swift|ex|erl|hs|lua|pl|sh|dart|zig)$/;
 const SET_UP = /(^|\/)(\.[^/]*(\/|$)|[^/]*[.-](config|lock)(\.[^/]*)?$)/;
-const TESTS_IN_SOURCE = /import\.meta\.vitest|>>> /;
 
 /** Tests, and what they lean on: helpers, fixtures and snapshots. */
 export const isTestFile = (path: string): boolean =>
@@ -26,7 +24,7 @@ export const isSetUp = (path: string): boolean => SET_UP.test(path) || isOfKind(
 /** Code, as against data, prose and settings. */
 export const isSource = (path: string): boolean => (SOURCE.test(path) || isOfKind('source', path)) && !isSetUp(path);
 
-export const mayHoldTests = (path: string): boolean => isTestFile(path) || path.endsWith('.rs');
+export const mayHoldTests = (path: string): boolean => isTestFile(path) || mayHoldInlineTests(path);
 
 export interface ChangedFile extends Versions {
   /** Whether all of it is tests or their support. */
@@ -36,7 +34,7 @@ export interface ChangedFile extends Versions {
 /** Whether tests that the file held before were edited or removed. */
 export function isTestEdit({ path, before, after, isTest }: ChangedFile): boolean {
   if (!before) return false;
-  return isTest || (path.endsWith('.rs') && editsInlineTests(before.text, after?.text ?? ''));
+  return isTest || editsInlineTests(path, before.text, after?.text ?? '');
 }
 
 /**
@@ -51,9 +49,9 @@ export async function filesAroundTests(
   ran = new Set<string>(),
 ): Promise<ChangedFile[]> {
   if (!changes.some(({ path }) => mayHoldTests(path) || ran.has(path))) return [];
-  const files = await versionsBetween(repo, from, to, (path) => CODE.test(path));
+  const files = await versionsBetween(repo, from, to, (path) => languageOf(path) !== undefined);
   const onlyTests = ({ path, before, after }: Versions) =>
-    ran.has(path) && !path.endsWith('.rs') && !TESTS_IN_SOURCE.test((before ?? after)?.text ?? '');
+    ran.has(path) && !mayHoldInlineTests(path) && !languageOf(path)?.testsInSource?.test((before ?? after)?.text ?? '');
   const paths = new Set(changes.map(({ path }) => path));
   return files
     .filter(({ path }) => paths.has(path))

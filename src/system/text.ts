@@ -49,3 +49,6 @@ export const capitalised = (text: string): string => text.charAt(0).toUpperCase(
 export function lines(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join('\n');
 }
+
+/** Matches where one of the patterns does, in either case. */
+export const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');

@@ -9,11 +9,15 @@ export interface Toolchain {
   /** The checks that a project seems to have. It runs nothing. */
   detect?(place: Place): FoundCheck[];
   files?: Files;
+  language?: Language;
+  programs?: Programs;
+  wording?: Wording;
   /** The tools whose errors are read from a failed command's output. */
   checkers?: Checker[];
   /** Variables for every command that the auditor runs. `cache` is a writable folder that lasts between commands. */
   env?(cache: string): Env;
   probe?: Probe;
+  copy?: ScratchCopy;
   downloads?: Downloads;
 }
 
@@ -25,6 +29,64 @@ export interface Files {
   test?: RegExp;
   /** Manifests, lock files and the settings of tools. */
   setUp?: RegExp;
+}
+
+/** What it takes to put a project's earlier tests to its new code, and to see that a test was weakened. */
+export interface Language {
+  /** The files whose text is read. */
+  files: RegExp;
+  /** The files that hold test cases, as against helpers and fixtures. */
+  cases: RegExp;
+  /** Finds each import statement, so it has the flag `g`. */
+  imports: RegExp;
+  /** A pattern for `git grep` that finds an import of the file with this stem, unless those name it by its path. */
+  importOf?(stem: string): string;
+  /** A line that asserts, in words other than `assert`, `expect` and `should`. */
+  assertion?: RegExp;
+  /** Set if the results name a package or a target, and no file. It gives the files that are built together one name. */
+  unitOf?(path: string): string;
+  /** The tests within a source file, where they can be told from the code around them. */
+  inlineTests?(source: string): InlineTest[];
+  /** Where they cannot: shows that a file in which a runner found tests is source as well. */
+  testsInSource?: RegExp;
+  /** Test files that the source may declare as its modules, and then cannot be built without. */
+  declaredBySource?: RegExp;
+}
+
+export interface InlineTest {
+  /** The same in each version of the file, such as `mod tests`. */
+  key: string;
+  text: string;
+}
+
+/** Patterns for the words of a command line, by which one that runs no tests is known. */
+export interface Programs {
+  /** They run the word that follows. */
+  launchers?: string[];
+  /** They read the code without running it. */
+  linters?: string[];
+}
+
+/** How the tools say things in their output. */
+export interface Wording {
+  /** Lines that tell nothing about a failure. */
+  noise?: RegExp[];
+  /** A launcher did not find what it was to run. */
+  missingProgram?: RegExp[];
+  /** The sandbox refused a Unix socket, another host, or a socket of any kind. */
+  refusedUnixSocket?: RegExp[];
+  refusedHost?: RegExp[];
+  refusedSocket?: RegExp[];
+  /** What only the toolchain's probe brings into it, besides the path of its folder. */
+  probe?: RegExp[];
+}
+
+/** What a copy of the repository needs so that its tests run, and leave the real tree alone. */
+export interface ScratchCopy {
+  /** For a path that git ignores and that is the toolchain's own: what of it the copy links to, which may be nothing. */
+  links?(path: string): string[] | undefined;
+  /** `paths` are the files that matter most in the copy at `root`. `builds` is a folder that only copies use. */
+  env?(copy: { root: string; paths: string[]; builds: string }): Env;
 }
 
 /**

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { runsNoTests } from '../../src/audit/earlier/choice.ts';
 import { follow } from '../../src/audit/earlier/follow.ts';
-import { editsInlineTests, withEarlierTests } from '../../src/audit/earlier/rust.ts';
+import { editsInlineTests, withEarlierTests } from '../../src/audit/earlier/inline.ts';
 import { isTestFile } from '../../src/audit/test-files.ts';
 import { Bench, has, policyFile } from '../support/bench.ts';
 
@@ -141,15 +141,13 @@ describe("Rust's inline tests", () => {
     `fn f<'a>(_: &'a str) -> u8 { ${code} }\n#[cfg(test)]\nmod tests {\n  // }\n  #[test] fn t() { let _ = ('}', r#"}"}"#); assert_eq!(f("\\"}"), ${expected}); }\n}\nfn after() { ${code}; }\n`;
 
   test('are put back whole, whatever braces their literals and comments hold', () => {
-    expect(withEarlierTests(source(1, 1), source(2, 2))).toBe(source(2, 1));
+    expect(withEarlierTests('src/lib.rs', source(1, 1), source(2, 2))).toBe(source(2, 1));
   });
 
   test('count as edited only when they are', () => {
-    expect([source(2, 1), source(1, 2), ''].map((after) => editsInlineTests(source(1, 1), after))).toEqual([
-      false,
-      true,
-      true,
-    ]);
+    expect(
+      [source(2, 1), source(1, 2), ''].map((after) => editsInlineTests('src/lib.rs', source(1, 1), after)),
+    ).toEqual([false, true, true]);
   });
 });
 

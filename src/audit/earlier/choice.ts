@@ -1,10 +1,16 @@
 import { identityOf } from '../../run/results.ts';
+import { programsOf } from '../../toolchains/lookup.ts';
 import type { Pair } from '../judge/regression.ts';
 import { hasRun, titleOf } from '../test-list.ts';
 
+const LAUNCHERS = programsOf('launchers').join('|');
+const LINTERS = programsOf('linters').join('|');
+
 const READS_ONLY = [
   /^(test|\[+|grep|rg|diff|cmp|cat|ls|wc|head|tail|echo|true|cd|git|jq|sed|awk|find)( |$)/,
-  /^((npx|npm|pnpm|yarn|bunx?|uv|poetry|python[\d.]*|make|go|cargo|run|exec|-\S+) )*(\S*\/)?(\S*lint\S*|prettier|biome|tsc|type-?check|ruff|mypy|pyright|flake8|black|isort|clippy|(go|rust)?fmt|format\S*|vet|build)( |$)/,
+  new RegExp(
+    String.raw`^((${LAUNCHERS}|run|exec|-\S+) )*(\S*/)?(${LINTERS}|\S*lint\S*|type-?check|fmt|format\S*|build)( |$)`,
+  ),
 ];
 
 /** Linters and the like judge how the earlier tests were written, which says nothing of the new code's behaviour. */

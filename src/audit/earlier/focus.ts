@@ -1,20 +1,27 @@
 // A scratch copy need not run the whole suite. Leaving the other test files out of it narrows any runner, behind any script.
+
 import { posix } from 'node:path';
 import { literally, pathsIn, pathsMatching } from '../../git/contents.ts';
 import { toRaw } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
+import { languageOf } from '../../toolchains/lookup.ts';
 import type { Observed, Pair } from '../judge/regression.ts';
 import { type ChangedFile, isTestFile } from '../test-files.ts';
+import { mayHoldInlineTests } from './inline.ts';
 import { movesIn } from './moves.ts';
 import type { Variant } from './variant.ts';
 
-/** Go and cargo name no file in their results. A Go package's test files are compiled together. */
-const COMPILED = /_test\.go$|(^|\/)tests\/[^/]+\.rs$/;
-const CASES = /\.(test|spec)\.[cm]?[jt]sx?$|(^|\/)test_[^/]*\.py$|_test\.py$/;
-const unitOf = (path: string) => (path.endsWith('.go') ? posix.dirname(path) : path);
+const isOfCases = (path: string) => languageOf(path)?.cases.test(path);
+const unitOf = (path: string) => languageOf(path)?.unitOf?.(path) ?? path;
 
-/** The test file that a snapshot belongs to; any other path is its own. */
-const ownerOf = (path: string) => path.replace(/(?:__snapshots__\/)?([^/]+\.[cm]?[jt]sx?)\.snap(?:shot)?$/, '$1');
+/** It holds cases, though no result names it. */
+const isCompiled = (path: string) => languageOf(path)?.unitOf && isOfCases(path);
+
+/** The test file that a snapshot is named after; any other path is its own. */
+function ownerOf(path: string): string {
+  const owner = path.replace(/(?:__snapshots__\/)?([^/]+)\.snap(?:shot)?$/, '$1');
+  return languageOf(owner) ? owner : path;
+}
 
 export const listedBy = ({ before, now }: Pair): Set<string> =>
   new Set([...(before?.list ?? []), ...now.list].map(({ file }) => file));
@@ -29,7 +36,7 @@ export const WHOLE_SUITE: Focus = { narrow: (variant) => variant, reached: () =>
 
 function importPattern(path: string): string {
   const stem = literally(posix.parse(path).name);
-  return path.endsWith('.py') ? `^ *(from|import) .*${stem}` : `(\\./|tests?/)${stem}(\\.[a-z]+)?['"]`;
+  return languageOf(path)?.importOf?.(stem) ?? `(\\./|tests?/)${stem}(\\.[a-z]+)?['"]`;
 }
 
 /** Narrows a command to `paths`, and the tests that import them. Any test may lean on a helper or a fixture, so those take the whole suite. */
@@ -45,17 +52,16 @@ export async function focusOn(
   const namesOf = (path: string) => [path, moves.get(path) ?? path];
   const wanted = [...new Set(paths.map(ownerOf))];
   const holdsCases = (path: string) =>
-    COMPILED.test(path) ||
-    CASES.test(path) ||
+    isOfCases(path) ||
     namesOf(path).some((name) => listed.has(name)) ||
-    (path.endsWith('.rs') && !isTestFile(path));
+    (mayHoldInlineTests(path) && !isTestFile(path));
   if (!pair.now.tests || !wanted.every(holdsCases)) return WHOLE_SUITE;
 
   const importers = await pathsMatching(repo, tree, wanted.map(importPattern));
   const kept = new Set([...wanted.flatMap(namesOf), ...importers].map(unitOf));
   const omitted = (await pathsIn(repo, tree)).filter(
     (path) =>
-      (COMPILED.test(path) || (listed.has(path) && isTestFile(path))) &&
+      (isCompiled(path) || (listed.has(path) && isTestFile(path))) &&
       !kept.has(unitOf(path)) &&
       !pair.now.run.includes(path),
   );

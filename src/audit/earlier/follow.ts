@@ -2,23 +2,19 @@
  * When code moves or is renamed, its earlier tests cannot even load. These bring their imports and names up to date,
  * and nothing else, so that what they expect is still put to the new code.
  */
+
 import { extname, posix } from 'node:path';
 import type { Versions } from '../../git/versions.ts';
+import { languageOf } from '../../toolchains/lookup.ts';
 
-const IMPORTS: Record<string, RegExp> = {
-  '.py': /^[ \t]*(?:from [\w.]+ import (?:\([^)]*\)|[\w ,*]+)|import [\w., ]+)/gm,
-  '.go': /^package \w+|^import (?:\([^)]*\)|[\w. ]*"[^"]*")/gm,
-  '.rs': /^[ \t]*use [\w:{}*,\s]+;/gm,
-};
-const SCRIPT_IMPORTS =
-  /^import\s[\w$*{},\s]*['"][^'"\n]+['"];?|^(?:const|let|var) [\w$:{},\s]+= require\(['"][^'"\n]+['"]\)[\w$.]*;?/gm;
 const DECLARATION =
   /\b(?:function\*?|def|func(?: \([^)]*\))?|fn|class|const|let|var|type|struct|enum|trait) +([\w$]+)/g;
 /** A string is one token, so that no expected value is ever renamed. */
 const TOKEN = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|[\w$]+/g;
 
 function withImportsOf(later: string, earlier: string, path: string): string {
-  const pattern = IMPORTS[extname(path)] ?? SCRIPT_IMPORTS;
+  const pattern = languageOf(path)?.imports;
+  if (!pattern) return earlier;
   const [old, now] = [earlier, later].map((text) => [...(text.match(pattern) ?? [])]) as [string[], string[]];
   const added = now.filter((statement) => !old.includes(statement));
   let left = old.filter((statement) => !now.includes(statement)).length;

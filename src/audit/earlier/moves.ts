@@ -11,7 +11,7 @@ export function movesIn(files: ChangedFile[]): Moves {
   return new Map(gone.map((file) => [file.path, successorOf(file, files)?.path ?? null]));
 }
 
-/** A word of a command: its quote, the path in it, and what pytest's `::` selects there. */
+/** A word of a command: its quote, the path in it, and what a `::` selects there. */
 const WORD = /(?<=^|[\s=])(['"]?)((?:(?<=['"])[^'"\n:]|[^\s'";&|:=])+)((?:::[^\s'"]+)?)\1(?=$|[\s;&|)])/g;
 
 /** The command with the new names of its test files. Null if all that it names are gone. */

@@ -2,6 +2,7 @@
 
 import { commandOf } from '../../run/results.ts';
 import { count } from '../../system/text.ts';
+import { languageOf } from '../../toolchains/lookup.ts';
 import type { Auditor } from '../auditor.ts';
 import { runInCopy } from '../execute/copy.ts';
 import { observe } from '../execute/observe.ts';
@@ -11,7 +12,7 @@ import type { Observed, Pair } from '../judge/regression.ts';
 import { type ChangedFile, isSource } from '../test-files.ts';
 import { hasRun, type TestCase, titleOf, titlesOf } from '../test-list.ts';
 import { type Focus, focusOn, listedBy, WHOLE_SUITE } from './focus.ts';
-import { inlineTests } from './rust.ts';
+import { inlineTests, mayHoldInlineTests } from './inline.ts';
 import { AS_IT_IS, unchangedVariant, type Variant } from './variant.ts';
 
 export interface Showing {
@@ -28,24 +29,22 @@ const MISSES_A_FILE = /ENOENT|no such file|FileNotFound|\bgit\b/i;
 const patienceFor = ({ timeout, ms }: Observed) => Math.min(timeout, Math.max(120, Math.ceil(ms / 100)));
 
 const gainsInlineTests = ({ path, isTest, before, after }: ChangedFile) =>
-  !isTest && path.endsWith('.rs') && ![inlineTests(before?.text ?? ''), ''].includes(inlineTests(after?.text ?? ''));
+  !isTest && ![inlineTests(path, before?.text), ''].includes(inlineTests(path, after?.text));
+
+function changesCode({ path, isTest, before, after }: ChangedFile): boolean {
+  const codeOf = (text = '') => text.replace(inlineTests(path, text), '').trim();
+  return !isTest && isSource(path) && (!mayHoldInlineTests(path) || codeOf(before?.text) !== codeOf(after?.text));
+}
 
 /** Undefined unless the round changed source and also added or edited tests. */
 export async function showChange(showing: Showing, pairs: Pair[]): Promise<Partial<Findings> | undefined> {
   const { files } = showing;
   const touched = files.filter((file) => (file.isTest && file.after) || gainsInlineTests(file));
-  const code = ({ path, before, after }: ChangedFile, side = [before, after].map((one) => one?.text ?? '')) =>
-    !path.endsWith('.rs') || new Set(side.map((text) => text.replace(inlineTests(text), '').trim())).size > 1;
-  if (
-    touched.length === 0 ||
-    pairs.length === 0 ||
-    !files.some((file) => !file.isTest && isSource(file.path) && code(file))
-  )
-    return undefined;
+  if (touched.length === 0 || pairs.length === 0 || !files.some(changesCode)) return undefined;
 
   // A test that a runner lists says more than a fixture, and can be run alone.
   const listed = touched.filter(
-    ({ path }) => pairs.some((pair) => listedBy(pair).has(path)) || /\.(go|rs)$/.test(path),
+    ({ path }) => pairs.some((pair) => listedBy(pair).has(path)) || languageOf(path)?.unitOf,
   );
   const paths = (listed.length > 0 ? listed : touched).map(({ path }) => path);
   let told = false;

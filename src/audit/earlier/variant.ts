@@ -1,7 +1,8 @@
 import type { Replacement } from '../../git/versions.ts';
+import { languageOf } from '../../toolchains/lookup.ts';
 import { type ChangedFile, isSetUp, isTestEdit } from '../test-files.ts';
 import { follow, namesIn, successorOf } from './follow.ts';
-import { withEarlierTests } from './rust.ts';
+import { mayHoldInlineTests, withEarlierTests } from './inline.ts';
 
 /** How a scratch copy differs from the audited tree. */
 export interface Variant {
@@ -25,8 +26,8 @@ export function earlierVariant(files: ChangedFile[], isWaived: (path: string) =>
     following ? follow(path, earlier, later, names) : earlier;
   for (const file of files.filter(({ path }) => !isWaived(path))) {
     const { path, raw, before, after, isTest } = file;
-    // New source may need it: as a Rust module that it declares, or as data.
-    const needed = /(^|\/)src\/.*\.rs$/.test(path) || (following && !after?.text);
+    // New source may need it: as a module that it declares, or as data.
+    const needed = languageOf(path)?.declaredBySource?.test(path) || (following && !after?.text);
     if (!before && isTest && !needed) variant.replacements.push({ raw });
     if (!before || !isTestEdit(file)) continue;
     const successor = after ? file : successorOf(file, files);
@@ -34,7 +35,7 @@ export function earlierVariant(files: ChangedFile[], isWaived: (path: string) =>
     if (!isTest) {
       const others = files.filter((other) => other !== successor).map((other) => other.after?.text ?? '');
       if (successor && later)
-        variant.writes[successor.path] = withEarlierTests(before.text, later, others, adapt(path));
+        variant.writes[successor.path] = withEarlierTests(path, before.text, later, others, adapt(path));
     } else if (following && successor && later && before.text) {
       variant.writes[successor.path] = adapt(path)(before.text, later);
     } else variant.replacements.push({ raw, version: before });
@@ -46,7 +47,8 @@ export function earlierVariant(files: ChangedFile[], isWaived: (path: string) =>
 export function unchangedVariant(files: ChangedFile[]): Variant {
   const variant: Variant = { replacements: [], writes: {} };
   for (const { path, raw, before, after } of files.filter((file) => !file.isTest && !isSetUp(file.path))) {
-    if (before && after && path.endsWith('.rs')) variant.writes[path] = withEarlierTests(after.text, before.text);
+    if (before && after && mayHoldInlineTests(path))
+      variant.writes[path] = withEarlierTests(path, after.text, before.text);
     else variant.replacements.push({ raw, version: before });
   }
   return variant;

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { basename, delimiter, dirname, join } from 'node:path';
+import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { shadow } from '../../git/shadow.ts';
 import { stageVariant } from '../../git/versions.ts';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { supervise } from '../../system/supervised.ts';
+import { TOOLCHAINS } from '../../toolchains/list.ts';
 import type { Furnishing } from '../../toolchains/probes/furnish.main.ts';
 import { installProbes } from '../../toolchains/probes/install.ts';
-import { joined } from '../../toolchains/probes/variables.ts';
 import type { Auditor } from '../auditor.ts';
 import type { Variant } from '../earlier/variant.ts';
 import { withCache } from './cache.ts';
@@ -15,9 +15,6 @@ import { runCommand } from './command.ts';
 import { keepForReuse, reusable } from './reuse.ts';
 import { planSharing } from './sharing.ts';
 import { recurringFolder, removeTemporary } from './temporary.ts';
-
-/** These would reinstall the project into the shared dependencies, pointing them at the copy. */
-const NO_SYNC = { UV_NO_SYNC: '1', npm_config_verify_deps_before_run: 'false' };
 
 async function furnish(
   auditor: Auditor,
@@ -38,19 +35,6 @@ async function furnish(
   } finally {
     rmSync(papers, { recursive: true, force: true });
   }
-}
-
-/** An editable install leads to the real tree. The copy's packages must be found first. */
-function packageRoots(copy: string, paths: string[]): string[] {
-  const roots = paths.flatMap((path) => {
-    let folder = dirname(join(copy, path));
-    let root: string | undefined;
-    for (; folder.length > copy.length; folder = dirname(folder)) {
-      if (existsSync(join(folder, '__init__.py'))) root = dirname(folder);
-    }
-    return root ?? (/^src\/.*\.py$/.test(path) ? join(copy, 'src') : []);
-  });
-  return [...new Set(roots)];
 }
 
 export interface Copy {
@@ -84,19 +68,11 @@ async function runFresh(
   const copy = join(folder, basename(root));
   try {
     if (!(await furnish(auditor, copy, tree, variant))) return undefined;
-    const roots = packageRoots(copy, paths);
     const moved = { ...command, run: command.run.replaceAll(root, () => copy) };
-    // In the real `target`, cargo would later take the earlier tests' binaries for fresh.
-    return await withCache(privateDir, 'target', (target) =>
-      runCommand(auditor, moved, {
-        root: copy,
-        env: {
-          ...NO_SYNC,
-          CARGO_TARGET_DIR: target,
-          ...(roots[0] && { PYTHONPATH: joined(delimiter, ...roots, process.env.PYTHONPATH) }),
-        },
-      }),
-    );
+    return await withCache(privateDir, 'target', (builds) => {
+      const variables = TOOLCHAINS.map((toolchain) => toolchain.copy?.env?.({ root: copy, paths, builds }));
+      return runCommand(auditor, moved, { root: copy, env: Object.assign({}, ...variables) });
+    });
   } finally {
     removeTemporary(privateDir, folder);
   }

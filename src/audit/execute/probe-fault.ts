@@ -1,10 +1,12 @@
 // Tells a fault of our own probes from a failure of the project.
+
 import { clip, oneLine, plain } from '../../system/text.ts';
+import { wordingOf } from '../../toolchains/lookup.ts';
 import { isFailing } from '../test-list.ts';
 import type { Collected } from './collect.ts';
 
 /** What only a probe brings into a command's output. */
-const OURS = /\bprobes-[0-9a-f]{12}\b|\blh\.report\b|\blh[_-]probe\b|--junitxml=\S*lh-reports-/;
+const OURS = [/\bprobes-[0-9a-f]{12}\b/, ...wordingOf('probe')];
 /** A probe wraps some of Node's functions, and so stands in the stack of errors that are not its own. */
 const FRAME = /^\s*(at|❯) /;
 
@@ -21,6 +23,6 @@ export function probeFault({ tests, probes }: Collected, exitCode: number, outpu
   if (exitCode === 0 || allStarted) return undefined;
   const line = plain(output)
     .split('\n')
-    .find((text) => OURS.test(text) && !FRAME.test(text) && !text.startsWith('plugins: '));
+    .find((text) => OURS.some((sign) => sign.test(text)) && !FRAME.test(text) && !text.startsWith('plugins: '));
   return line && clip(oneLine(line), 200);
 }

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { resolvesWithin } from '../../system/paths.ts';
+import { TOOLCHAINS } from '../../toolchains/list.ts';
 
 /** How a scratch copy gets the files that git ignores. Each pair is a source and a destination. */
 export interface Sharing {
@@ -8,10 +9,17 @@ export interface Sharing {
   copies: [string, string][];
 }
 
-const DEPENDENCIES = /^(vendor|deps|Pods|bower_components|\.yarn|\.tox|\.nox|\.pixi)$/;
-const DISPOSABLE = /^(\.lh-state|\.git|__pycache__|coverage|\.nyc_output|\.cache|\.vite(st|-temp)?|\.tmp)$/;
-const OUTPUT = /^(dist|build|out|target|obj|bin|\.next)$/;
+const DEPENDENCIES = /^(vendor|deps|Pods)$/;
+const DISPOSABLE = /^(\.lh-state|\.git|coverage|\.cache|\.tmp)$/;
+const OUTPUT = /^(dist|build|out|obj|bin|\.next)$/;
 const ROOM = { entries: 5000, bytes: 200 * 1024 * 1024 };
+
+/** What to link of dependencies, and nothing of a cache. Undefined for anything else. */
+function linksFor(path: string): string[] | undefined {
+  if (lstatSync(path).isSymbolicLink() || DEPENDENCIES.test(basename(path))) return [path];
+  const known = TOOLCHAINS.map(({ copy }) => copy?.links?.(path)).find(Boolean);
+  return known ?? (DISPOSABLE.test(basename(path)) || existsSync(join(path, 'CACHEDIR.TAG')) ? [] : undefined);
+}
 
 /**
  * Dependencies are linked. Whatever a test run may write, such as compiled output, is copied, since through a link
@@ -28,12 +36,6 @@ export function planSharing(root: string, copy: string, ignored: string[]): Shar
     const within = target && resolvesWithin(root, target);
     sharing.links.push([within ? inCopy(target) : path, inCopy(path)]);
   };
-  const linkPackages = (folder: string) => {
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      if (entry.name.startsWith('@') && entry.isDirectory()) linkPackages(join(folder, entry.name));
-      else if (entry.name === 'coverage' || !DISPOSABLE.test(entry.name)) link(join(folder, entry.name));
-    }
-  };
   const fits = (path: string, left: typeof ROOM): boolean => {
     const stats = lstatSync(path);
     left.bytes -= stats.size;
@@ -41,15 +43,13 @@ export function planSharing(root: string, copy: string, ignored: string[]): Shar
     return !stats.isDirectory() || readdirSync(path).every((name) => fits(join(path, name), left));
   };
   const share = (path: string) => {
-    const name = basename(path);
     const left = { ...room };
-    if (lstatSync(path).isSymbolicLink() || DEPENDENCIES.test(name) || existsSync(join(path, 'pyvenv.cfg'))) link(path);
-    else if (name === 'node_modules') linkPackages(path);
-    else if (DISPOSABLE.test(name) || name === 'target' || existsSync(join(path, 'CACHEDIR.TAG'))) return;
+    const links = linksFor(path);
+    if (links) links.forEach(link);
     else if (fits(path, left)) {
       sharing.copies.push([path, inCopy(path)]);
       room = left;
-    } else if (!OUTPUT.test(name)) link(path);
+    } else if (!OUTPUT.test(basename(path))) link(path);
   };
   for (const path of ignored) {
     try {

@@ -2,30 +2,22 @@
 
 import { HAS_PRIVATE_LOOPBACK } from '../../hosts/codex/loopback.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
-import { clip, oneLine } from '../../system/text.ts';
+import { anyOf, clip, oneLine } from '../../system/text.ts';
+import { wordingOf } from '../../toolchains/lookup.ts';
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
-
-// How Node, Python, Go, Rust and curl word each refusal. A refused connection is not among them: a test whose own
+// The words of the system, of curl and of Codex's proxy. A refused connection is not among them: a test whose own
 // server is down says the same.
-const UNIX_SOCKET = anyOf(
-  /\b(listen|connect) EPERM:? (operation not permitted )?(?!operation )[^\s:]+(?=\s|$)/,
-  /\b(listen|dial) unix\w* .{0,200}operation not permitted/,
-  /\[Errno 1\] Operation not permitted(?<=\bAF_UNIX\b[\s\S]{0,3000})/,
-);
+const UNIX_SOCKET = anyOf(...wordingOf('refusedUnixSocket'));
 
 const OUTSIDE = anyOf(
-  /\bEAI_AGAIN\b|\bconnect ENETUNREACH\b|network is unreachable/,
-  /temporary failure in name resolution|could(?: not|n't) resolve host/,
-  /\blookup \S+ on \S+:53: .{0,120}(connection refused|operation not permitted)/,
+  /\bEAI_AGAIN\b|network is unreachable|temporary failure in name resolution|could(?: not|n't) resolve host/,
   /blocked-by-allowlist|"source":"baseline_policy"|\btunnel\b.{0,30}\b403\b/,
+  ...wordingOf('refusedHost'),
 );
 
 const SOCKET = anyOf(
-  /\b(listen|connect|bind|socket|spawnSync \S+) EPERM\b/,
+  ...wordingOf('refusedSocket'),
   /\b(socket|listen|dial|connect|bind)\b.{0,120}operation not permitted/,
-  /\[Errno 1\] Operation not permitted(?:(?<=\bsocket\.py\b[\s\S]{0,600})|(?=[\s\S]{0,200}\bsocket\.py\b))/,
-  /code: 1, kind: PermissionDenied/,
 );
 
 const OPEN = `allow checks the network, with \`network = true\` in ${LAYOUT.settings}`;

@@ -1,20 +1,16 @@
 import { sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { clip, clipStart, indent, lines, plain } from '../../system/text.ts';
+import { anyOf, clip, clipStart, indent, lines, plain } from '../../system/text.ts';
+import { wordingOf } from '../../toolchains/lookup.ts';
 import { type TestCase, titleOf } from '../test-list.ts';
 
 const MAX_EVIDENCE = 800;
 const MAX_LINE = 200;
 const TESTS_SHOWN = 3;
 
-const NOISE = [
-  /^\s*(at|❯) .*(node_modules|node:|<anonymous>\)$)/,
-  /^(> \S+@\S* |> \w+$|npm (error|ERR!|warn|notice)|make(\[\d+\])?: (\*\*\*|Entering|Leaving)|Node\.js v\d)/,
-  /^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (FAIL|PASS):|(Compiling|Finished|Running) |note: run with `RUST_BACKTRACE)/,
-  /^\s*(● Test suite failed to run|[-+] (Expected|Received)\b *[-+\d ]*$|\+ actual - expected|duration_ms:|FAIL$)/,
-  /^(TAP version|[#ℹ] (Subtest:|(tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) \d)|1\.\.\d+$| +\.\.\.$)/,
-  /^[\s|=_⎯-]*$/,
-];
+const TAP_FRAMING = /^(TAP version|# Subtest:|1\.\.\d+$| +\.\.\.$)/;
+const RULE = /^[\s|=_⎯-]*$/;
+const NOISE = [TAP_FRAMING, RULE, ...wordingOf('noise')];
 
 function withoutNoise(text: string, root: string): string[] {
   return plain(text)
@@ -46,10 +42,10 @@ export function testEvidence(failing: TestCase[]): string {
   return lines(...distinct.map((test) => clip(shown(test), each)));
 }
 
-const MISSING_PROGRAM =
-  /^.*(\b(ba|z|da)?sh: .*: (command )?not found|command not found|No module named pytest$|ENOTCACHED|could not determine executable).*/im;
+const NOT_FOUND = anyOf(/\b(ba|z|da)?sh: .*: (command )?not found|command not found/, ...wordingOf('missingProgram'));
+const MISSING_PROGRAM = new RegExp(`^.*(${NOT_FOUND.source}).*`, 'im');
 
-/** The line that says so. A wrapper such as `pnpm test` or `python -m` turns the shell's exit code 127 into its own. */
+/** The line that says so. A launcher may turn the shell's exit code 127 into one of its own. */
 export const missingProgram = (output: string): string | undefined => MISSING_PROGRAM.exec(output)?.[0];
 
 /** For output that names no test: the first complaint, which tends to be the cause, and the end. */

@@ -45,7 +45,7 @@ function fitsWildcard(pattern: string, text: string): boolean {
   return text.slice(at).endsWith(last);
 }
 
-/** The changed files that held a test. Go and cargo name no file, so there the test's function is looked for. */
+/** The changed files that held a test. Where a result names no file, the test's function is looked for. */
 export function homesOf({ file, name }: TestCase, files: ChangedFile[]): string[] {
   if (files.some(({ path, isTest }) => path === file && isTest)) return [file];
   const leaf = /(\w+)(?:[[/].*)?$/.exec(name)?.[1];

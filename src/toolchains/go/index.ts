@@ -4,6 +4,7 @@ import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
 import { downloads } from './downloads.ts';
+import { language } from './language.ts';
 
 export const go: Toolchain = {
   name: 'go',
@@ -14,4 +15,11 @@ export const go: Toolchain = {
   // No variable would do: GOFLAGS=-json makes `go vet` exit 0.
   probe: { standIns: standInsFor('go') },
   downloads,
+  language,
+  programs: { launchers: ['go'], linters: ['gofmt', 'vet'] },
+  wording: {
+    noise: [/^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (FAIL|PASS):|FAIL$)/],
+    refusedUnixSocket: [/\b(listen|dial) unix\w* .{0,200}operation not permitted/],
+    refusedHost: [/\blookup \S+ on \S+:53: .{0,120}(connection refused|operation not permitted)/],
+  },
 };

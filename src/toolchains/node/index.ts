@@ -1,8 +1,11 @@
 import type { Toolchain } from '../toolchain.ts';
+import { copy } from './copy.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
 import { downloads } from './downloads.ts';
+import { language } from './language.ts';
 import { probe } from './probe.ts';
+import { wording } from './wording.ts';
 
 export const node: Toolchain = {
   name: 'node',
@@ -22,4 +25,8 @@ export const node: Toolchain = {
   }),
   probe,
   downloads,
+  language,
+  programs: { launchers: ['npx', 'npm', 'pnpm', 'yarn', 'bunx?'], linters: ['prettier', 'biome', 'tsc'] },
+  wording,
+  copy,
 };

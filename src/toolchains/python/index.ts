@@ -1,9 +1,12 @@
 import { join } from 'node:path';
 import type { Toolchain } from '../toolchain.ts';
+import { copy } from './copy.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
 import { downloads } from './downloads.ts';
+import { language } from './language.ts';
 import { probe } from './probe.ts';
+import { wording } from './wording.ts';
 
 export const python: Toolchain = {
   name: 'python',
@@ -17,4 +20,11 @@ export const python: Toolchain = {
   env: (cache) => ({ PYTHONDONTWRITEBYTECODE: '1', UV_CACHE_DIR: join(cache, 'uv') }),
   probe,
   downloads,
+  language,
+  programs: {
+    launchers: ['uv', 'poetry', 'python[\\d.]*'],
+    linters: ['ruff', 'mypy', 'pyright', 'flake8', 'black', 'isort'],
+  },
+  wording,
+  copy,
 };
