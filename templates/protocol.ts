@@ -3,7 +3,7 @@
  */
 export const PROTOCOL = `## Long tasks
 
-**Spawned by another agent (executor, reviewer, other)? This section is not for you.** Do your brief; never spawn or edit \`.lh-state/\`.
+**Spawned by another agent? This section is not for you.** Do your brief; never spawn or edit \`.lh-state/\`.
 
 Root agent: use this loop if the user asks, a run is open, or the work needs 3+ separately testable steps. For questions, reviews, small fixes, or if the user says no, work as usual.
 
@@ -19,14 +19,14 @@ Each round:
 
 \`\`\`yaml
 goal: | # first round only, like done
-  Expiring login tokens
+  Token expiry
 done:
   - run: |
       npm test
   - judge: |
       The README explains expiry
 step: |
-  Reject expired tokens in src/auth.ts; add test/expiry.test.ts
+  Reject expired tokens; add test/expiry.test.ts
 accept:
   - run: |
       npx vitest run test/expiry.test.ts
@@ -34,12 +34,10 @@ scope: ["src/**", "test/**"] # optional: all that may change
 context: ["src/auth.ts"] # optional: read first
 may_change: # optional
   "test/auth.test.ts": |
-    Expects tokens never to expire
+    Expects no expiry
 \`\`\`
 
 Pick an \`accept\` command that fails now and passes afterwards; the hooks run it. Use \`judge\` only where no command can tell.
-
-Also:
 
 - \`investigate: QUESTION\`, instead of \`step\` and \`accept\`: edits nothing.
 - \`from: verified\`: set failed work aside first.
@@ -53,12 +51,12 @@ To end your turn, write only this to \`next.yaml\`, then tell the user:
 \`\`\`yaml
 stop: blocked # or ask, or done
 why: |
-  What is finished, what is not, what you need
+  What is left, what you need
 \`\`\`
 
 \`blocked\` and \`ask\` are always accepted; prefer them to a forced pass. \`done\` only starts the final audit and review, which can fail: claim success only after \`Review: PASS\`, in the verdict's words, never "correct".
 
-**Executor ended but no \`[lh]\` verdict?** Look for this round in \`verified.md\`. If it has no verdict, the hooks are off or untrusted and nothing was checked: do not spawn again or write one yourself. End your turn, tell the user the work is unverified and to run \`node .codex/lh/cli doctor\`. Do the same if you cannot spawn.`;
+**Executor ended but no \`[lh]\` verdict?** Look for this round in \`verified.md\`. If it has none, the hooks are off or untrusted and nothing was checked: do not spawn again or write one yourself. End your turn, tell the user the work is unverified and to run \`node .codex/lh/cli doctor\`. Do the same if you cannot spawn.`;
 
 /** Comes before the protocol when a hook has to give it. */
 export const FALLBACK_LEAD =

@@ -22,7 +22,7 @@ const policyBlock = (checks: NewCheck[]): string =>
   `<!-- prettier-ignore -->\n\`\`\`yaml lh-policy\n${checksYaml(checks)}${POLICY_HINTS}\n\`\`\`\n\n`;
 
 /** A project's Prettier may be set to wrap or quote in any way, so no one layout would pass its check. */
-const CURRENT = `<!-- prettier-ignore-start -->\n\n${PROTOCOL}\n\n<!-- prettier-ignore-end -->`;
+const CURRENT = `<!-- prettier-ignore-start -->\n${PROTOCOL}\n\n<!-- prettier-ignore-end -->`;
 
 const stamped = (protocol: string): string => `\n${protocol}\n\n<!-- lh-protocol ${stampOf(protocol)} -->\n`;
 
