@@ -194,7 +194,11 @@ describe('a refusal names its cause and writes nothing', () => {
       (shop) => symlinkSync('src', shop.path('.lh-state')),
       /\.lh-state is a link/,
     ],
-    ['scripts of a newer version', files({ '.codex/lh/README.txt': 'lh-codex-kit 99.0.0\n' }), /Use `node .codex\/lh\/cli`/],
+    [
+      'scripts of a newer version',
+      files({ '.codex/lh/README.txt': 'lh-codex-kit 99.0.0\n' }),
+      /Use `node .codex\/lh\/cli`/,
+    ],
     [
       'instructions that a new AGENTS.md would hide',
       files({ 'CLAUDE.md': '# Rules', '.codex/config.toml': 'project_doc_fallback_filenames = ["CLAUDE.md"]' }),
