@@ -1,10 +1,13 @@
 import type { Toolchain } from '../toolchain.ts';
+import { copy } from './copy.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
 import { downloads } from './downloads.ts';
+import { language } from './language.ts';
 import { probe } from './probe.ts';
 import { settings } from './settings.ts';
 import { skips } from './skips.ts';
+import { wording } from './wording.ts';
 
 export const node: Toolchain = {
   name: 'node',
@@ -26,4 +29,8 @@ export const node: Toolchain = {
   settings,
   skips,
   downloads,
+  language,
+  programs: { launchers: ['npx', 'npm', 'pnpm', 'yarn', 'bunx?'], linters: ['prettier', 'biome', 'tsc'] },
+  wording,
+  copy,
 };

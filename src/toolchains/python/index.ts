@@ -1,11 +1,14 @@
 import { join } from 'node:path';
 import type { Toolchain } from '../toolchain.ts';
+import { copy } from './copy.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
 import { downloads } from './downloads.ts';
+import { language } from './language.ts';
 import { probe } from './probe.ts';
 import { settings } from './settings.ts';
 import { skips } from './skips.ts';
+import { wording } from './wording.ts';
 
 export const python: Toolchain = {
   name: 'python',
@@ -21,4 +24,11 @@ export const python: Toolchain = {
   settings,
   skips,
   downloads,
+  language,
+  programs: {
+    launchers: ['uv', 'poetry', 'python[\\d.]*'],
+    linters: ['ruff', 'mypy', 'pyright', 'flake8', 'black', 'isort'],
+  },
+  wording,
+  copy,
 };
