@@ -1,8 +1,8 @@
 // Builds dist/, which needs no node_modules. `init` copies it into a project.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { build } from 'esbuild';
+import { basename, join } from 'node:path';
+import { build, transform } from 'esbuild';
 import { compileProbes } from './probes.mjs';
 
 await compileProbes();
@@ -51,37 +51,43 @@ function licences(packages) {
   });
 }
 
-// The hooks and the command need nearly the same code, so one bundle holds them all, and each starts only its own part.
-const PARTS = { loop: './hooks/loop.ts', server: './hooks/server.ts', cli: './install.ts' };
-const entry = Object.entries(PARTS).map(([name, path]) => `export const ${name} = () => require('${path}');`);
-
 const [built, { metafile, outputFiles }] = await Promise.all([
   page(),
   build({
-    stdin: { contents: entry.join('\n'), resolveDir: '.' },
+    entryPoints: { loop: 'hooks/loop.ts', server: 'hooks/server.ts', cli: 'install.ts' },
     bundle: true,
+    splitting: true,
     minify: true,
     platform: 'node',
     target: 'node20',
-    // The hook entries load their script with require().
-    format: 'cjs',
+    format: 'esm',
     mainFields: ['module', 'main'],
     legalComments: 'none',
     metafile: true,
+    outdir: 'dist',
     write: false,
-    define: {
-      'import.meta.dirname': '__dirname',
-      // Names this version of the fold, so that a state cache written by another version is rebuilt.
-      'process.env.LH_FOLD_ID': JSON.stringify(digest('src/run')),
-    },
+    // Names this version of the fold, so that a state cache written by another version is rebuilt.
+    define: { 'process.env.LH_FOLD_ID': JSON.stringify(digest('src/run')) },
   }),
 ]);
 
+/** esbuild splits only ES modules, and the hook entries load their script with require(). */
+async function commonJs({ path, text }) {
+  const { code } = await transform(text, {
+    format: 'cjs',
+    minify: true,
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.dirname': '__dirname' },
+  });
+  return [`./${basename(path)}`, code];
+}
+
+const parts = JSON.stringify(Object.fromEntries(await Promise.all(outputFiles.map(commonJs))));
 const cli = readFileSync('scripts/cli.js', 'utf8');
 const files = {
-  'kit.bundle': `// Compiled by lh-codex-kit. \`init\` replaces this file.\n${outputFiles[0].text}`,
-  'loop.bundle': "require('./kit.bundle').loop();\n",
-  'server.bundle': "require('./kit.bundle').server();\n",
+  'kit.bundle': `${readFileSync('scripts/parts.cjs', 'utf8')}\nconst PARTS = ${parts};\n`,
+  'loop.bundle': "require('./kit.bundle')('./loop.js');\n",
+  'server.bundle': "require('./kit.bundle')('./server.js');\n",
   'page.bundle': JSON.stringify(built),
   cli,
   'install.js': cli,
