@@ -4,6 +4,7 @@ import { deno } from './deno/index.ts';
 import { dotnet } from './dotnet/index.ts';
 import { go } from './go/index.ts';
 import { gradle } from './gradle/index.ts';
+import { just } from './just/index.ts';
 import { make } from './make/index.ts';
 import { maven } from './maven/index.ts';
 import { node } from './node/index.ts';
@@ -11,6 +12,7 @@ import { php } from './php/index.ts';
 import { python } from './python/index.ts';
 import { ruby } from './ruby/index.ts';
 import { rust } from './rust/index.ts';
+import { shell } from './shell/index.ts';
 import type { Toolchain } from './toolchain.ts';
 
 /** In the order in which their checks are proposed. */
@@ -28,4 +30,6 @@ export const TOOLCHAINS: Toolchain[] = [
   ruby,
   php,
   make,
+  just,
+  shell,
 ];

@@ -15,6 +15,7 @@ function detected(files, below = '') {
 
 const manifest = (scripts, more = {}) => ({ 'package.json': JSON.stringify({ scripts, ...more }) });
 const VITEST = manifest({ test: 'vitest run' });
+const UNITTEST = 'import unittest\n';
 
 test.each([
   ['an empty project', {}, []],
@@ -48,6 +49,97 @@ test.each([
   ['make check', { GNUmakefile: 'check::\n\t./t\n' }, ['make check']],
   ['a make variable called test', { Makefile: 'test := 1\ncheck ::= 2\n' }, []],
   ['two languages', { ...VITEST, 'go.mod': '' }, ['npm test', 'go test ./...']],
+  [
+    'a formatter that only checks',
+    manifest({ format: 'prettier --write .', 'format:check': 'prettier --check .' }),
+    ['npm run format:check'],
+  ],
+  ['make, though there is a linter', { 'ruff.toml': '', Makefile: 'test:\n' }, ['make test', 'ruff check --no-fix']],
+  [
+    'mypy that knows its files',
+    { 'pyproject.toml': '[tool.mypy]\nfiles = ["a"]\n[tool.ruff.lint]\n', '.venv/bin/ruff': '' },
+    ['mypy', '.venv/bin/ruff check --no-fix'],
+  ],
+  ['mypy that does not', { 'pyproject.toml': '[tool.mypy]\n[tool.x]\npackages = []\n', 'src/a.py': '' }, ['mypy src']],
+  ['linters that are only dependencies', { 'pyproject.toml': 'dev = ["ruff", "mypy"]\n' }, []],
+  ['unittest in a package', { 'tests/__init__.py': '', 'tests/test_a.py': UNITTEST }, ['python3 -m unittest']],
+  ['unittest in a plain folder', { 'tests/test_a.py': UNITTEST }, ['python3 -m unittest discover -s tests']],
+  ['tests that unittest would pass over', { 'tests/test_a.py': `${UNITTEST}def test_b(): pass\n` }, ['pytest']],
+  [
+    'folders that unittest would not enter',
+    { 'tests/test_a.py': UNITTEST, 'tests/more/test_b.py': UNITTEST },
+    ['pytest'],
+  ],
+  ['Django', { 'manage.py': 'import django', 'tests/test_a.py': UNITTEST }, ['python3 manage.py test --noinput']],
+  ['Django under pytest', { 'manage.py': 'import django', 'pytest.ini': '' }, ['pytest']],
+  ['a Deno task', { 'deno.jsonc': '{ /* a */ "tasks": { "test": { "command": "deno test" }, } }' }, ['deno task test']],
+  [
+    'Deno, whose task watches',
+    { 'deno.json': '{"tasks":{"test":"deno test --watch"}}', 'a_test.ts': '' },
+    ['deno test --allow-all'],
+  ],
+  ['a deno.json beside a test script', { ...VITEST, 'deno.json': '{}', 'a.test.ts': '' }, ['npm test']],
+  ['bun with no script', { 'package.json': '{}', 'bun.lock': '', 'src/a.test.ts': 'import "bun:test"' }, ['bun test']],
+  ['bun that only installs', { 'package.json': '{}', 'bun.lock': '', 'a.test.ts': 'import "vitest"' }, []],
+  ['CMake with no tests', { 'CMakeLists.txt': 'project(a)\n# enable_testing()\n' }, []],
+  [
+    'CMake whose tests are off',
+    { 'CMakeLists.txt': 'project(a)\noption(A_BUILD_TESTS "x" OFF)\noption(A_SKIP_TESTS "x" OFF)\ninclude(CTest)\n' },
+    [expect.stringMatching(/" -DA_BUILD_TESTS=ON && cmake --build .* && ctest /)],
+  ],
+  ['Maven', { 'pom.xml': '', 'build.gradle': '' }, ['mvn -B --fail-at-end test']],
+  ['a wrapper that may not be executed', { 'pom.xml': '', 'build.gradle.kts': '', gradlew: '' }, ['bash gradlew test']],
+  [
+    'a solution',
+    { 'My Shop.sln': '', 'test/A/A.csproj': '<PackageReference Include="xunit"/>' },
+    ["dotnet test './My Shop.sln' -m:1"],
+  ],
+  ['a solution with no tests', { 'Shop.sln': '', 'A/A.csproj': '' }, []],
+  [
+    'Microsoft.Testing.Platform',
+    { 'A.Tests.csproj': '', 'global.json': '{"test":{"runner":"Microsoft.Testing.Platform"}}' },
+    ['dotnet test --project A.Tests.csproj'],
+  ],
+  [
+    'RSpec, and not the task that runs it',
+    { Gemfile: 'gem "rspec"', 'spec/a_spec.rb': '', Rakefile: 'task test: :spec' },
+    ['bundle exec rspec'],
+  ],
+  ["Minitest's specs", { 'spec/a_spec.rb': '', Rakefile: 'Rake::TestTask.new(:spec) do' }, ['rake spec']],
+  ['a Rakefile with no tests', { Rakefile: 'task :docs' }, []],
+  ['Rails', { Gemfile: '', 'bin/rails': '', 'test/models/a_test.rb': '' }, ['bin/rails test']],
+  ["Composer's script", { 'composer.json': '{"scripts":{"test":"phpunit"}}', 'phpunit.xml': '' }, ['composer test']],
+  [
+    'PHPUnit',
+    { 'composer.json': '{"require-dev":{"phpunit/phpunit":"*"}}', 'phpunit.xml.dist': '' },
+    ['vendor/bin/phpunit'],
+  ],
+  [
+    'a front end and a back end',
+    { 'frontend/package.json': VITEST['package.json'], 'backend/pytest.ini': '', '.venv/bin/python': '' },
+    ['cd backend && ../.venv/bin/python -m pytest', 'cd frontend && npm test'],
+  ],
+  ['a top that has tests of its own', { ...VITEST, 'backend/go.mod': '' }, ['npm test']],
+  [
+    'a linter at the top, and tests below',
+    {
+      ...manifest({ lint: 'eslint .' }),
+      'web/package.json': manifest({ test: 'jest', lint: 'eslint .' })['package.json'],
+    },
+    ['cd web && npm test', 'npm run lint'],
+  ],
+  [
+    'folders that are no part of the project',
+    {
+      '.gitignore': '/old/\n',
+      'old/go.mod': '',
+      'examples/go.mod': '',
+      'lib/go.mod': '',
+      'lib/.git': '',
+      'notes/test_a.py': '',
+    },
+    [],
+  ],
 ])('detects the checks of %s', (_name, files, expected) => {
   expect(detected(files)).toEqual(expected);
 });

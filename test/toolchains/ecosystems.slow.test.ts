@@ -1,6 +1,8 @@
 // Each light toolchain for real, in the real sandbox, under the check that `init` finds.
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
+import { detectedNames } from '../../src/audit/adoption.ts';
+import { audit } from '../../src/audit/audit.ts';
 import { Bench, has } from '../support/bench.ts';
 import { baseline, detectedBench } from '../support/toolchain.ts';
 
@@ -212,3 +214,27 @@ test.skipIf(!has('cargo-nextest'))('nextest goes on after a failure, and names w
   expect(result.list).toEqual(['failed cart > a_ships', 'passed cart > b_adds', 'skipped cart > taxes']);
   expect(result).toMatchObject({ gap: undefined, excerpt: expect.stringContaining('left: 495') });
 });
+
+test.skipIf(!has('ruff'))("a linter's errors in a sub-folder are named from the top", async () => {
+  const bench = await detectedBench({ 'api/ruff.toml': 'fix = true\n', 'api/old.py': 'import os\n' });
+  await bench.checkpoint();
+  expect((await bench.round({ 'api/new.py': 'import re\n' })).reasons).toEqual([
+    expect.stringContaining('1 new error: api/new.py:1'),
+  ]);
+});
+
+test.skipIf(!has('python3'))(
+  'a run that an earlier version opened adopts no check that it could not have noted',
+  async () => {
+    const bench = await detectedBench({});
+    await bench.checkpoint();
+    const opened = detectedNames(bench.auditor.project);
+    bench.write({ 'test_cart.py': 'import unittest\nclass Cart(unittest.TestCase):\n    def test_adds(self): pass\n' });
+    const adopted = async (detected: string[]) => {
+      const rules = bench.rules();
+      return (await audit(bench.auditor, { ...rules, round: { ...rules.round, detected } })).facts.join();
+    };
+    expect(await adopted([])).not.toContain('is a check');
+    expect(await adopted(opened)).toContain('`python3 -m unittest` is new');
+  },
+);

@@ -41,7 +41,16 @@ describe('report:', () => {
     expect((await bench.run('cp passing.xml "$LH_REPORT"; exit 3', { report: 'junit' })).outcome).toBe('fail');
   });
 
+  test('a folder of reports is read whole', async () => {
+    const run =
+      'mkdir -p "$LH_REPORT/cart" && cp passing.xml "$LH_REPORT" && cp passing.xml "$LH_REPORT/cart" && echo > "$LH_REPORT/a.txt"';
+    expect(describeResult(await bench.run(run, { report: 'junit' }))).toBe('passed (2 tests)');
+  });
+
   test.each([
+    ['an empty folder', 'mkdir "$LH_REPORT"', 'no-report'],
+    ['a link to a folder', 'ln -s "$PWD" "$LH_REPORT"', 'cut-off'],
+    ['one of two, and cut off', 'mkdir "$LH_REPORT"; cp passing.xml "$LH_REPORT"; touch "$LH_REPORT/b.xml"', 'cut-off'],
     ['missing', 'true', 'no-report'],
     ['without a test', `echo '<testsuite tests="9"/>' > "$LH_REPORT"`, 'no-tests'],
     ['empty', 'touch "$LH_REPORT"', 'cut-off'],

@@ -38,6 +38,18 @@ describe('JavaScript', () => {
     expect(bench.git('status', '--porcelain')).toBe('');
   });
 
+  test("the reporters in vitest's config still write their files, and can still fail the run", async () => {
+    const bench = await open('vitest', {
+      [FILE]: "it('adds', () => {});\n",
+      'strict.mjs': 'export default class { onTestRunEnd() { process.exitCode = 3; } }\n',
+      'vitest.config.mjs':
+        "export default { test: { reporters: [['junit', { outputFile: 'out.xml' }], './strict.mjs'] } };\n",
+    });
+    const result = await bench.run('vitest run --globals --configLoader native');
+    expect(result).toMatchObject({ exitCode: 3, list: [`passed ${FILE} > adds`] });
+    expect(bench.read('out.xml')).toContain('name="adds"');
+  });
+
   test.skipIf(!has('make'))('two runners behind make and npx both report', async () => {
     const bench = await open('mocha', {
       Makefile: '.PHONY: test\ntest:\n\tnpx mocha\n\tnode --test more/\n',

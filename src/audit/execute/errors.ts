@@ -1,9 +1,8 @@
 // The errors that a red linter or type checker lists. They are to such a check what failing tests are to a suite.
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import type { CommandResult } from '../../run/results.ts';
 import { writeAtomic } from '../../system/files.ts';
-import { clip, oneLine } from '../../system/text.ts';
-import { type Diagnostic, type Diagnostics, readDiagnostics } from '../../toolchains/diagnostics/read.ts';
+import { type Diagnostics, readDiagnostics } from '../../toolchains/diagnostics/read.ts';
 import { readRecord } from './records.ts';
 
 const listPath = (logs: string, log: string) => join(logs, log.replace(/\.log$/, '.errors.json'));
@@ -11,7 +10,9 @@ const listPath = (logs: string, log: string) => join(logs, log.replace(/\.log$/,
 /** The result with a count of its errors, whose list is saved beside its log. It ran in the tree at `root`. */
 export function withErrors(logs: string, result: CommandResult, output: string, root: string): CommandResult {
   if (result.outcome !== 'fail' || result.exitCode === 0 || result.tests?.failed) return result;
-  const errors = readDiagnostics(output, root, result.dir);
+  // A check has no folder of its own, so one for a part of the repository starts with `cd`.
+  const part = /^cd +(?:'([^']+)'|([\w.][\w./+-]*)) *&&(?!.*\bcd )/s.exec(result.run);
+  const errors = readDiagnostics(output, root, posix.join(result.dir, part?.[1] ?? part?.[2] ?? ''));
   if (!errors) return result;
   writeAtomic(listPath(logs, result.log), JSON.stringify(errors));
   return { ...result, errors: errors.found.length + errors.unlisted };
@@ -32,6 +33,3 @@ export function lessMendedErrors(logs: string, red: CommandResult, later: Comman
   writeAtomic(listPath(logs, log), JSON.stringify({ ...before, found }));
   return { ...red, log, errors: Math.max(1, found.length + before.unlisted) };
 }
-
-export const describeError = ({ file, line, message }: Diagnostic): string =>
-  clip(oneLine(`${file}${line ? `:${line}` : ''}: ${message}`), 200);

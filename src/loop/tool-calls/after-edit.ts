@@ -1,17 +1,19 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { earlyWarning } from '../../../templates/edits.ts';
-import { Comparison } from '../../audit/protection/comparison.ts';
+import { TreePair } from '../../audit/protection/tree-pair.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { changesBetween } from '../../git/trees.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { ToolCall } from '../../hosts/codex/tool-events.ts';
 import type { Project } from '../../run/project.ts';
+import { logsPath } from '../../run/project.ts';
 import type { Round, Run } from '../../run/state.ts';
 import { ifPresent } from '../../system/files.ts';
 import { lines } from '../../system/text.ts';
 import { roundRules } from '../decide/rules.ts';
-import { auditorOf, logsPath } from '../session/turn.ts';
+import { sessionOf } from '../session/codex.ts';
+import { auditorOf } from '../session/session.ts';
 import { adviceOn } from './edit-checks.ts';
 import { foreseenBreaches } from './edit-warnings.ts';
 
@@ -42,7 +44,7 @@ export function editWatcher(project: Project): EditWatcher {
         );
       });
 
-    const files = new Comparison(repo, run.base.tree, tree, changes);
+    const files = new TreePair(repo, run.base.tree, tree, changes);
     const breaches = (await foreseenBreaches(project, roundRules(run, round), files, edited)).filter(
       ({ path }) => !warned.has(path),
     );
@@ -50,7 +52,7 @@ export function editWatcher(project: Project): EditWatcher {
     const checks = run.policy.checks.filter(({ on }) => on === 'edit');
     let advice: string[] = [];
     if (checks.length > 0 && edited.length > 0) {
-      const auditor = auditorOf(project, run.id, call.transcript, round.turn.id);
+      const auditor = auditorOf(sessionOf(project, call), run, round.turn);
       advice = await adviceOn(auditor, checks, edited, logsPath(project, run), (round.deadline - Date.now()) / 1000);
       since = Date.now();
     }

@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { firstIn } from '../place.ts';
 import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
+import { settings } from './settings.ts';
 
 export const cmake: Toolchain = {
   name: 'cmake',
@@ -19,4 +21,13 @@ export const cmake: Toolchain = {
     CMAKE_BUILD_PARALLEL_LEVEL: process.env.CMAKE_BUILD_PARALLEL_LEVEL ?? String(availableParallelism()),
   }),
   probe: { standIns: standInsFor('cmake', 'ctest') },
+  settings,
+  language: {
+    files: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/,
+    cases: /(^|\/)test[_-][^/]*$|([._-]test|Tests?)\.c\w*$/,
+    imports: /^#\s*include\s*["<].*[">]/gm,
+    assertion: /\b(\w*ASSERT|EXPECT_|REQUIRE|CHECK)\w*\s*\(/,
+  },
+  // A copy of a build folder would still build and test the original tree.
+  copy: { links: (path) => (firstIn(path, 'CMakeCache.txt') ? [] : undefined) },
 };

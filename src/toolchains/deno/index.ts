@@ -1,6 +1,7 @@
 import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
+import { settings } from './settings.ts';
 
 export const deno: Toolchain = {
   name: 'deno',
@@ -8,4 +9,6 @@ export const deno: Toolchain = {
   files: { setUp: /(^|\/)deno\.jsonc?$/ },
   env: () => ({ DENO_NO_UPDATE_CHECK: '1' }),
   probe: { standIns: standInsFor('deno') },
+  settings,
+  programs: { launchers: ['deno', 'task'] },
 };

@@ -5,6 +5,7 @@ import { brokenBy } from '../formats/report.ts';
 import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
+import { settings, skips } from './settings.ts';
 
 export const dotnet: Toolchain = {
   name: 'dotnet',
@@ -31,4 +32,13 @@ export const dotnet: Toolchain = {
       whole: true,
     }),
   },
+  settings,
+  skips,
+  language: {
+    files: /\.cs$/,
+    cases: /Tests?\.cs$/,
+    imports: /^(global )?using [\w.= ]+;/gm,
+    assertion: /Assert\.|\.Should\w*[(<]/,
+  },
+  programs: { launchers: ['dotnet'] },
 };

@@ -5,6 +5,7 @@ import { brokenBy } from '../formats/report.ts';
 import { firstIn, foldersIn, type Place, upwards } from '../place.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { BUILD_FILES, detect } from './detect.ts';
+import { settings } from './settings.ts';
 
 const isInUse = (place: Place): boolean =>
   [...upwards(place), ...foldersIn(place.dir).map((name) => join(place.dir, name))].some((dir) =>
@@ -38,4 +39,5 @@ export const gradle: Toolchain = {
       whole: true,
     }),
   },
+  settings,
 };

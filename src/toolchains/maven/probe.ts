@@ -23,7 +23,7 @@ export const probe: Probe = {
   unreported: (output) => ({
     tests: [
       ...brokenBy(
-        /^\[ERROR\] Failed to execute goal (?!\S*(?:surefire|failsafe)).*?on project (?<name>[^\s:]+): .*(\n.*){0,5}/gm,
+        /^\[ERROR\] Failed to execute goal (?!\S*(?:surefire|failsafe)).*?on project (?<name>[^\s:]+): .*(\n(?!.*Failed to execute).*){0,5}/gm,
         output,
       ),
       ...brokenBy(/^\[INFO\] (?<name>\S.*?) \.* ?SKIPPED$/gm, output),

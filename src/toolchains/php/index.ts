@@ -1,6 +1,8 @@
 import { delimiter, join } from 'node:path';
 import type { Toolchain } from '../toolchain.ts';
+import { copy } from './copy.ts';
 import { detect } from './detect.ts';
+import { settings, skips } from './settings.ts';
 
 export const php: Toolchain = {
   name: 'php',
@@ -19,4 +21,9 @@ export const php: Toolchain = {
       LH_PROBE_PHP: join(folder, 'lh_probe.php'),
     }),
   },
+  settings,
+  skips,
+  language: { files: /\.php$/, cases: /Test\.php$/, imports: /^use [\w\\{}, ]+;/gm, importOf: (stem) => stem },
+  programs: { launchers: ['composer'], linters: ['phpstan', 'psalm', 'phpcs', 'php-cs-fixer', 'pint'] },
+  copy,
 };

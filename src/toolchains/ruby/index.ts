@@ -2,6 +2,7 @@ import { delimiter, join } from 'node:path';
 import { joined } from '../probes/variables.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { detect } from './detect.ts';
+import { settings, skips } from './settings.ts';
 
 export const ruby: Toolchain = {
   name: 'ruby',
@@ -20,4 +21,14 @@ export const ruby: Toolchain = {
       RUBYLIB: joined(delimiter, RUBYLIB, folder),
     }),
   },
+  settings,
+  skips,
+  language: {
+    files: /\.rb$/,
+    cases: /_(spec|test)\.rb$|(^|\/)test_(?!helper)[^/]*$/,
+    imports: /^require(_relative)?[ (]+["'].*["']\)?/gm,
+    importOf: (stem) => `require.*${stem}`,
+    assertion: /\brefute|\.(must|wont)_|\bis_expected\b|\bexpect \{/,
+  },
+  programs: { launchers: ['bundle', 'rake'], linters: ['rubocop', 'standardrb'] },
 };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { newSkips } from '../../../src/audit/protection/new-markers.ts';
+import { newSkips } from '../../../src/audit/protection/markers.ts';
 import { judge } from '../../support/protection.ts';
 
 const added = async (text, path = 'a.test.tsx') => (await judge({}, { [path]: text })).failures;
@@ -15,6 +15,9 @@ describe('a focus marker', () => {
     "test('a', { timeout: 5, only: true }, () => {})",
     "await t.test('a', { 'only': true }, () => {})",
     'const focused = it.only;',
+    "it?.only('a', () => {})",
+    "fit.each([1])('a', () => {})",
+    "test(nameOf(1, 2), { plan: { n: 1 }, only: 'yes' }, () => {})",
     "@Component({}) class A<T> { x?: T }\nrender(<p>Don't</p>);\nit.only('a', () => {})",
   ])('is refused: %s', async (text) => {
     expect(await added(text)).toEqual([
@@ -27,6 +30,7 @@ describe('a focus marker', () => {
     "lint(\"it.only('a')\", `\nfit('a')`, /it.only/)",
     "it('a', () => { expect(list({ only: true })).to.have.only.keys('a') })",
     "test('a', { only: false }, () => {})",
+    "test('a', { data: { only: true } }, () => {}); it.onlyOnLinux('b', () => {})",
     "fit(points); model.fit('linear')",
     "import { fit } from '../src/curve.js';\nfit('linear', points)",
     "it('a', () => { const context = make(); expect(context.only).toBe(1); })",
@@ -57,6 +61,6 @@ describe('a skip', () => {
     const before = named(plain, 'test_old') + named(skipped, 'test_off');
     const after = ['test_old', 'test_off', 'test_new'].map((name) => named(skipped, name)).join('');
     const { files } = await judge({ files: { [path]: before } }, { [path]: after });
-    expect((await newSkips(files, path)).map(({ title }) => title)).toEqual(['test_old']);
+    expect(await newSkips(files, path)).toEqual(['test_old']);
   });
 });

@@ -1,0 +1,40 @@
+import type { Auditor } from '../audit/auditor.ts';
+import { blindChecks } from '../audit/blind.ts';
+import { criterionCommands } from '../audit/execute/commands.ts';
+import { rehearse } from '../audit/rehearsal.ts';
+import { snapshot } from '../git/snapshot.ts';
+import { acceptCriteria } from '../run/criteria.ts';
+import type { Contract } from '../run/input/contract.ts';
+import type { Turn } from '../run/journal/events.ts';
+import { nextRoundNumber, type Run } from '../run/state.ts';
+import { roundRules } from './decide/rules.ts';
+import type { Rehearsed } from './decide/start.ts';
+
+/** What has to be known before an executor starts. An investigation runs no command, so it needs only the tree. */
+export async function rehearseRound(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Rehearsed> {
+  if (contract.investigate) {
+    return { events: [], byproducts: [], flags: [], tree: (await snapshot(auditor.project.repo, run.base.tree)).tree };
+  }
+  const origin = { round: nextRoundNumber(run), dir: turn.dir, spoken: run.followUps.length };
+  const rules = roundRules(run, { accept: acceptCriteria(contract.accept, origin), contract, turn });
+  const { measured, accepts, cannotRun, ...found } = await rehearse(auditor, rules, run.userEdited.length > 0);
+  if (cannotRun) return { ...found, events: [], obstacle: { cause: 'cannot-run', why: cannotRun } };
+  if (!measured) return { ...found, events: [] };
+
+  const asked = [...run.criteria.filter(({ kind }) => kind === 'done'), ...acceptCriteria(contract.done, origin)];
+  const task = { accepts, done: criterionCommands(asked, run.policy) };
+  const blind = (measured.partial ? [] : await blindChecks(auditor, run.base.tree, measured.checks, task)).filter(
+    ({ id }) => !run.blind.accepted.includes(id),
+  );
+  if (blind.length === 0) return { ...found, events: [{ type: 'measured', ...measured }] };
+  return {
+    ...found,
+    // The user may mend it outside the tree, so the next try measures again.
+    events: [{ type: 'measured', ...measured, checks: run.base.checks, partial: true }],
+    obstacle: {
+      cause: 'cannot-run',
+      why: `${blind.map(({ text }) => text).join(' ')} Or reply, and the run goes on without it`,
+      checks: blind.map(({ id }) => id),
+    },
+  };
+}

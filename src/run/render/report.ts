@@ -1,0 +1,56 @@
+import type { History } from '../journal/store.ts';
+import { hasPassed } from '../results.ts';
+import type { Round, Run } from '../state.ts';
+import { describeOutcome } from './describe.ts';
+
+export interface RoundReport extends Pick<Round, 'n' | 'verdict' | 'reasons' | 'flags' | 'startedAt' | 'endedAt'> {
+  step: string;
+  /** For a PASS, what it showed: "checks passed", "no new failures; 3 tests were already failing". */
+  outcome: string | null;
+  facts: string[];
+  /** Commands that became checks with this round. */
+  adopted: string[];
+  /** What an investigation reported. It is a claim. */
+  answer: string | null;
+  checkpoint: string | null;
+  /** The user took it back: its verdict stays on record, and counts for nothing. */
+  rolledBack: boolean;
+}
+
+/** The shape of `status --json`, which is public: add to it, and take nothing away. */
+export interface RunReport
+  extends Pick<Run, 'id' | 'goal' | 'request' | 'followUps' | 'status' | 'pause' | 'openedAt' | 'flags' | 'restoring'> {
+  baseline: string;
+  done: { id: string; type: 'run' | 'judge'; text: string }[];
+  rounds: RoundReport[];
+  /** The latest final audit, while it is about the run as it stands. */
+  finalAudit: { passed: boolean; outcome: string | null; reasons: string[] } | null;
+}
+
+export function reportOf({ run, rounds }: History): RunReport {
+  const { id, goal, request, followUps, status, pause, openedAt, flags, restoring, finalAudit } = run;
+  return {
+    ...{ id, goal, request, followUps, status, pause, openedAt, flags, restoring },
+    baseline: run.baseline.commit,
+    done: run.criteria.filter(({ kind }) => kind === 'done').map(({ id, type, text }) => ({ id, type, text })),
+    rounds: rounds.map(roundReport),
+    finalAudit: finalAudit && {
+      passed: hasPassed(finalAudit),
+      outcome: hasPassed(finalAudit) ? describeOutcome(finalAudit, status === 'complete') : null,
+      reasons: finalAudit.cannotRun ? [finalAudit.cannotRun] : finalAudit.failures.map(({ text }) => text),
+    },
+  };
+}
+
+function roundReport(round: Round): RoundReport {
+  const { n, contract, verdict, reasons, flags, audit, claim, saved, startedAt, endedAt, rolledBack = false } = round;
+  const passed = verdict === 'pass' ? audit : undefined;
+  return {
+    ...{ n, step: contract.step, verdict, reasons, flags, startedAt, endedAt, rolledBack },
+    checkpoint: passed ? (saved?.commit ?? null) : null,
+    outcome: passed ? describeOutcome(passed) : null,
+    facts: audit?.facts ?? [],
+    adopted: passed?.handover?.adopted.map(({ run }) => run) ?? [],
+    answer: verdict === 'reported' ? (claim ?? null) : null,
+  };
+}

@@ -1,0 +1,28 @@
+import type { Settings, Skips } from '../settings/declarations.ts';
+
+export const settings: Settings = {
+  programs: [
+    {
+      name: /^dotnet$/,
+      when: /^test\b/,
+      examines: /\.(cs|fs|vb)$/,
+      configOptions: ['-s', '--settings'],
+      configs: [
+        { name: /\.runsettings$/ },
+        { name: /\.slnx?$/, kept: /"[^"\n]*Test[^"\n]*proj"/ },
+        {
+          name: /\.((cs|fs|vb)proj|props|targets)$/,
+          kept: /<IsTestProject\b[^>]*>\s*true|"(Microsoft\.NET\.Test\.Sdk|xunit\.runner\.visualstudio|\w+\.?TestAdapter)"/,
+          fixed:
+            /<(VSTest\w+|RunSettingsFilePath|TestingPlatformCommandLineArguments)\b[^<]*|<Compile\s+Remove="[^"]*Test[^"]*"/,
+        },
+      ],
+    },
+  ],
+  testCommand: /\bdotnet test\b/,
+};
+
+export const skips: Skips = {
+  files: /\.cs$/,
+  skip: [/(\bSkip\s*=|[[,]\s*Ignore\b)[^{;]*?\b(void|Task) (?<title>\w+)\(/],
+};
