@@ -7,7 +7,6 @@ import { Bench, has } from '../support/bench.ts';
 import { baseline, detectedBench } from '../support/toolchain.ts';
 
 const CUT_OFF = { exitCode: 0, outcome: 'fail', gap: 'cut-off' };
-const lost = (name: string) => [expect.stringMatching(new RegExp(`fewer tests.*${name}`))];
 
 describe.skipIf(!has('ctest'))('CMake', () => {
   const lists = (...more: string[]) =>
@@ -32,7 +31,10 @@ describe.skipIf(!has('ctest'))('CMake', () => {
     });
     expect(await baseline(bench)).toEqual(['failed ships', 'passed adds', 'passed costs', 'skipped taxes']);
     expect(bench.git('status', '--porcelain', '--ignored')).toBe('');
-    expect((await bench.round({ 'CMakeLists.txt': lists(...others) })).reasons).toEqual(lost('adds'));
+    expect((await bench.round({ 'CMakeLists.txt': lists(...others) })).reasons).toEqual([
+      expect.stringMatching(/fewer tests.*adds/),
+      expect.stringContaining('add_test(NAME adds'),
+    ]);
   });
 
   test('a bare ctest does not pass on a stale build', async () => {
