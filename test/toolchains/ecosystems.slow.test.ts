@@ -184,14 +184,15 @@ def test_gives_up(subtests):
 
 test.skipIf(!has('deno'))('Deno reports through a task, and an exit is no pass', async () => {
   const bench = await detectedBench({
-    'deno.jsonc': '{ // tasks\n "tasks": { "test": "deno test src", }, "lock": false }',
+    'deno.jsonc': '{ // tasks\n "tasks": { "test": "deno test --no-check src", }, "lock": false }',
     'src/cart_test.ts':
       "Deno.test('adds', () => {});\nDeno.test('ships', () => { throw new Error('not free'); });\nDeno.test.ignore('taxes', () => {});\n",
     'leave.ts': 'Deno.exit(0);\n',
   });
   const at = 'src/cart_test.ts';
   expect(await baseline(bench)).toEqual([`failed ${at} > ships`, `passed ${at} > adds`, `skipped ${at} > taxes`]);
-  expect(await bench.run('deno test leave.ts')).toMatchObject(CUT_OFF);
+  expect((await bench.run('deno test --no-check --filter adds')).outcome).toBe('pass');
+  expect(await bench.run('deno test --no-check leave.ts')).toMatchObject(CUT_OFF);
 });
 
 test.skipIf(!has('bun'))('bun reports through a script in a sub-folder, and an exit is no pass', async () => {

@@ -4,8 +4,11 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TestCase } from '../formats/report.ts';
 
+/** Deno obeys NODE_OPTIONS too, and ends a program that reads a variable without leave. */
+export const IN_DENO = 'Deno' in globalThis;
+
 /** Where the command's results go. Empty if none are wanted. */
-export const REPORTS = process.env.LH_PROBE_FOLDER ?? '';
+export const REPORTS = IN_DENO ? '' : (process.env.LH_PROBE_FOLDER ?? '');
 
 export interface Results {
   /** `file` is absolute, or else the name of a package or a target. */

@@ -3,7 +3,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
-import { REPORTS } from '../../probes/report.ts';
+import { IN_DENO, REPORTS } from '../../probes/report.ts';
 import { isGiven } from './arguments.ts';
 import { attachToJest } from './jest.ts';
 import { attachToMocha } from './mocha.ts';
@@ -28,7 +28,7 @@ function attach(): void {
 }
 
 try {
-  if (isMainThread) attach();
+  if (isMainThread && !IN_DENO) attach();
 } catch {
   // A fault here must cost the per-test results, never the user's command.
 }
