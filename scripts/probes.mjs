@@ -1,16 +1,15 @@
-// Turns the code that runs in the sandbox into text, which the kit carries in its bundle and installs when it is needed.
+// Turns the code that runs in other processes into text that the kit carries: the probes, and the supervisor.
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const ROOT = fileURLToPath(new URL('../src/toolchains', import.meta.url));
-const MODULE = join(ROOT, 'probes/compiled.js');
 
 /** Not minified, since a user may meet it in a stack trace. A project's own Node may be older than the kit's. */
-async function bundle(path) {
+async function bundle(path, more) {
   const options = { bundle: true, write: false, platform: 'node', format: 'cjs', target: 'node16', logLevel: 'error' };
-  const { outputFiles } = await build({ ...options, absWorkingDir: ROOT, entryPoints: [path] });
+  const { outputFiles } = await build({ ...options, ...more, absWorkingDir: ROOT, entryPoints: [path] });
   return outputFiles[0].text;
 }
 
@@ -21,10 +20,17 @@ async function installed(path) {
   return isShipped ? [[name, readFileSync(join(ROOT, path), 'utf8')]] : [];
 }
 
+function writeModule(path, name, value) {
+  const text = `// Written by scripts/probes.mjs.\nexport const ${name} = ${JSON.stringify(value, null, 2)};\n`;
+  // Another test run may be reading it.
+  if (!existsSync(path) || readFileSync(path, 'utf8') !== text) writeFileSync(path, text);
+}
+
 export async function compileProbes() {
   const paths = readdirSync(ROOT, { recursive: true }).map((path) => path.replaceAll(sep, '/'));
   const files = Object.fromEntries((await Promise.all(paths.sort().map(installed))).flat());
-  const text = `// Written by scripts/probes.mjs.\nexport const COMPILED = ${JSON.stringify(files, null, 2)};\n`;
-  // Another test run may be reading it.
-  if (!existsSync(MODULE) || readFileSync(MODULE, 'utf8') !== text) writeFileSync(MODULE, text);
+  writeModule(join(ROOT, 'probes/compiled.js'), 'COMPILED', files);
+  // It travels on a command line.
+  const supervisor = await bundle('../system/supervisor.main.ts', { minify: true });
+  writeModule(join(ROOT, '../system/compiled.js'), 'SUPERVISOR', supervisor);
 }

@@ -107,8 +107,14 @@ test result: ok. 1 passed`);
     expect(cargo(text).tests).toEqual(['passed src/lib.rs adds', 'failed src/lib.rs taxes']);
   });
 
-  test('a test that ends the process cuts off the report', () => {
-    const heard = cargo(`${LIBRARY}\ntest adds ... ok\ntest exits ... `, 0);
+  test.each([
+    '',
+    '   Doc-tests shop',
+    'its own words     Running tests/more.rs (target/debug/deps/more-3c4d)',
+    '     Running `target/debug/deps/more-3c4d`',
+  ])('a test that ends the process cuts off the report, where its line goes on with "%s"', (rest) => {
+    const next = rest && '\n\nrunning 0 tests\n\ntest result: ok. 0 passed';
+    const heard = cargo(`${LIBRARY}\ntest adds ... ok\ntest exits ... ${rest}${next}`, 0);
     expect(heard).toMatchObject({ tests: ['passed src/lib.rs adds'], whole: false });
   });
 

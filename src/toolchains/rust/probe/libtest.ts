@@ -16,7 +16,8 @@ interface Block {
   speaker?: Test;
 }
 
-const TARGET = /^\s+(?:Running (?:unittests )?(\S+) \(|Doc-tests \S+$)/;
+/** Cargo's heading, which follows on the same line if the program before it ended in the middle of one. */
+const TARGET = / {3}(?:Running (?:unittests )?(\S+) \(|Running `|(Doc-tests) \S+$)/;
 const RESULT = /(?:^|\s)test (\S.*?) \.\.\. (ok$|FAILED$|ignored)?/;
 const STATUSES: Record<string, Test['status']> = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' };
 
@@ -64,7 +65,7 @@ export function libtestReader(results: Results, print: Print): Reader {
       const heading = TARGET.exec(text);
       if (heading) {
         endBlock(false);
-        target = heading[1] ?? 'doctests';
+        target = heading[1] ?? (heading[2] ? 'doctests' : target);
       } else if (block) lineIn(block, text);
       else if (/^running \d+ tests?$/.test(text)) {
         block = { tests: new Map() };
