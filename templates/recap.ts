@@ -73,7 +73,7 @@ export const SITUATION = {
   vetoed: (findings: string) => `The reviewer vetoed this tree:\n${findings}`,
   reviewDue: 'A review is due: spawn a fresh `lh_reviewer`.',
   userChanges: (paths: string) =>
-    `[lh] The user changed files between turns; they are now part of the baseline: ${paths}`,
+    `[lh] The user changed files between turns; later rounds start from their version: ${paths}`,
   policyChanged: (keys: string[]) => `[lh] The user changed the policy (${keys.join(', ')}); it applies from now on.`,
   resumed: '[lh] The run is resumed. If this message is about it, go on with the next round.',
 } as const;

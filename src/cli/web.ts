@@ -5,8 +5,8 @@ import { findProject } from '../run/project.ts';
 import { shellFoldersWithin } from '../system/search-path.ts';
 import { advice, CLI, DIST } from '../system/self.ts';
 import { activeRunner } from '../unattended/control.ts';
-import { openBrowser } from '../web/browser.ts';
-import { startWorkbench } from '../web/server.ts';
+import { openBrowser } from '../web/server/browser.ts';
+import { startWorkbench } from '../web/server/server.ts';
 import { paint, print } from './terminal.ts';
 
 function portNumber(text: string): number {

@@ -160,7 +160,7 @@ onLinux(
   },
 );
 
-test("a new session learns the run, the user's own edits join the baseline, and an old PASS is checked again", async () => {
+test("a new session learns the run, the user's own edits are taken in, and an old PASS is checked again", async () => {
   const project = await tiny();
   await project.codex({
     prompt: `Make a and b. ${'Mind the details. '.repeat(3000)}`,

@@ -43,7 +43,7 @@ test('`stop` and Ctrl-C close the round, leave nothing behind, and the run resum
   resumed.child.kill('SIGINT');
   const { exitCode, managers, children } = await resumed.ended;
   expect(exitCode).toBe(1);
-  expect(managers[0].text).toMatch(/part of the baseline: mine.txt/);
+  expect(managers[0].text).toMatch(/their version: mine.txt/);
   expect([managers[0], children[0]].map(({ text }) => occurrences(text, 'Keep it short'))).toEqual([1, 1]);
   await allEnd(repo);
   // With max_failures at 1, a stop that counted as a failure would have paused the run.

@@ -3,8 +3,8 @@ import { createTwoFilesPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findRepository } from '../../src/git/repository.ts';
-import { Diffs } from '../../src/web/diffs.ts';
-import { parsePatch, readable } from '../../src/web/patch.ts';
+import { Diffs } from '../../src/web/server/diffs.ts';
+import { parsePatch, readable } from '../../src/web/server/patch.ts';
 import { Fixture } from '../support/fixture.ts';
 
 const SIGNS = { added: '+', deleted: '-', same: ' ', hunk: '', remark: '\\' };

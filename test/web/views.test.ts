@@ -1,9 +1,9 @@
 import { appendFileSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { findProject } from '../../src/run/project.ts';
-import { testsOf } from '../../src/web/audit-view.ts';
-import { Histories } from '../../src/web/histories.ts';
-import { finalAuditView, runView } from '../../src/web/run-view.ts';
+import { testsOf } from '../../src/web/server/audit-view.ts';
+import { Histories } from '../../src/web/server/histories.ts';
+import { finalAuditView, runView } from '../../src/web/server/run-view.ts';
 import { Fixture } from '../support/fixture.ts';
 import { sketchRun } from '../support/sketched-run.ts';
 

@@ -35,10 +35,7 @@ export function renderEntry(entry: Entry, before: Run | null, after: Run): strin
       return section('The user changed the policy', `- Keys: ${entry.keys.join(', ')}`);
     case 'user-changes': {
       const more = entry.changed > entry.paths.length ? ` and ${entry.changed - entry.paths.length} more` : '';
-      return section(
-        'The user changed files',
-        `- Now part of the baseline: ${entry.paths.map(code).join(', ')}${more}`,
-      );
+      return section('The user changed files', `- Taken in as they are: ${entry.paths.map(code).join(', ')}${more}`);
     }
     case 'rolled-back':
       return section(MOVE_TITLES[entry.move], rollbackBody(entry, before as Run, after));

@@ -1,5 +1,5 @@
 import { useEffect, useErrorBoundary, useRef } from 'preact/hooks';
-import type { Overview } from '../views.ts';
+import type { Overview } from '../server/views.ts';
 import { useOverview } from './data.ts';
 import { LedgerPage } from './ledger-page.tsx';
 import { Empty, Notice, Pending, Words } from './parts.tsx';

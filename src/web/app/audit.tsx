@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import type { AuditView, CommandView } from '../views.ts';
+import type { AuditView, CommandView } from '../server/views.ts';
 import { useApi } from './data.ts';
 import { duration } from './format.ts';
 import { Card, FailingTests, Findings, Mark, Pending } from './parts.tsx';

@@ -1,4 +1,4 @@
-import type { RoundItem } from '../views.ts';
+import type { RoundItem } from '../server/views.ts';
 import { figure } from './format.ts';
 import { LINK } from './route.ts';
 

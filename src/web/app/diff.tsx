@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { ChangedFile, Changes, DiffLine, Page } from '../views.ts';
+import type { ChangedFile, Changes, DiffLine, Page } from '../server/views.ts';
 import { type Pages, usePages } from './data.ts';
 import { counted, figure } from './format.ts';
 import { Pending } from './parts.tsx';

@@ -1,6 +1,6 @@
 // What the forms that start `lh-codex-kit run` have in common.
 import { useState } from 'preact/hooks';
-import type { Launch } from '../views.ts';
+import type { Launch } from '../server/views.ts';
 import { useAction } from './data.ts';
 import { Notice, Pending, Words } from './parts.tsx';
 import { useStored } from './stored.ts';

@@ -1,7 +1,7 @@
 // The small pieces that every view is made of.
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { RoundItem, RunSummary, TestCounts, Tone } from '../views.ts';
+import type { RoundItem, RunSummary, TestCounts, Tone } from '../server/views.ts';
 import type { Loaded } from './data.ts';
 import { duration, figure, moment } from './format.ts';
 

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { RollbackOutcome, RollbackPreview, RunView } from '../views.ts';
+import type { RollbackOutcome, RollbackPreview, RunView } from '../server/views.ts';
 import { useAction } from './data.ts';
 import { DialogButton } from './dialog.tsx';
 import { counted, figure } from './format.ts';

@@ -1,4 +1,4 @@
-import type { AuditView, Overview, RoundView, RunSummary } from '../views.ts';
+import type { AuditView, Overview, RoundView, RunSummary } from '../server/views.ts';
 import { Commands, Failures } from './audit.tsx';
 import { useApi } from './data.ts';
 import { Diff } from './diff.tsx';

@@ -1,4 +1,4 @@
-import type { DoneCriterion, Overview, RunSummary, RunView, Tone } from '../views.ts';
+import type { DoneCriterion, Overview, RunSummary, RunView, Tone } from '../server/views.ts';
 import { Abandon } from './abandon.tsx';
 import { Chart } from './chart.tsx';
 import { useApi } from './data.ts';

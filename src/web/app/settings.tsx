@@ -1,4 +1,4 @@
-import type { Settings } from '../views.ts';
+import type { Settings } from '../server/views.ts';
 import { useStored } from './stored.ts';
 
 const KEY = 'lh-settings';

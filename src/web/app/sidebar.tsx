@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import type { Overview } from '../views.ts';
+import type { Overview } from '../server/views.ts';
 import { Mark, Time, TONES } from './parts.tsx';
 import { LINK } from './route.ts';
 import { useStored } from './stored.ts';

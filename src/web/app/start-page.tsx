@@ -1,5 +1,5 @@
 import { useEffect, useRef } from 'preact/hooks';
-import type { Overview } from '../views.ts';
+import type { Overview } from '../server/views.ts';
 import { Composer } from './composer.tsx';
 import { useAction } from './data.ts';
 import { Outcome, Stop, useDraft } from './launching.tsx';

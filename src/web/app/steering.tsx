@@ -1,4 +1,4 @@
-import type { Launch, Overview, RunView } from '../views.ts';
+import type { Launch, Overview, RunView } from '../server/views.ts';
 import { Composer } from './composer.tsx';
 import { useAction } from './data.ts';
 import { Outcome, Stop, useDraft } from './launching.tsx';

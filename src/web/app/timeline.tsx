@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { EventItem, RoundItem, RunView } from '../views.ts';
+import type { EventItem, RoundItem, RunView } from '../server/views.ts';
 import { counted, figure } from './format.ts';
 import { Badge, Elapsed, FailingTests, Findings, Mark, Tests, Time, TONES, Words } from './parts.tsx';
 import { LINK } from './route.ts';

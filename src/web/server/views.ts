@@ -1,11 +1,11 @@
 // What the server sends and the page draws. The page imports these types and nothing else from outside its folder.
-import type { Change } from '../git/trees.ts';
-import type { LedgerFigures } from '../ledger/figures.ts';
-import type { RollbackResult } from '../recovery/rollback.ts';
-import type { Contract } from '../run/input/contract.ts';
-import type { Pause } from '../run/journal/events.ts';
-import type { Failure } from '../run/results.ts';
-import type { Round, Run } from '../run/state.ts';
+import type { Change } from '../../git/trees.ts';
+import type { LedgerFigures } from '../../ledger/figures.ts';
+import type { RollbackResult } from '../../recovery/rollback.ts';
+import type { Contract } from '../../run/input/contract.ts';
+import type { Pause } from '../../run/journal/events.ts';
+import type { Failure } from '../../run/results.ts';
+import type { Round, Run } from '../../run/state.ts';
 
 export interface RunSummary {
   id: string;

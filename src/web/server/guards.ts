@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
-import { advice } from '../system/self.ts';
+import { advice } from '../../system/self.ts';
 import { Refusal } from './refusal.ts';
 
 export const MAX_BODY_BYTES = 256 * 1024;

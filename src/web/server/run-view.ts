@@ -1,7 +1,7 @@
-import type { History } from '../run/journal/store.ts';
-import { describeOutcome } from '../run/render/describe.ts';
-import type { Criterion } from '../run/results.ts';
-import { checksOf, type Run } from '../run/state.ts';
+import type { History } from '../../run/journal/store.ts';
+import { describeOutcome } from '../../run/render/describe.ts';
+import type { Criterion } from '../../run/results.ts';
+import { checksOf, type Run } from '../../run/state.ts';
 import { auditView } from './audit-view.ts';
 import { Refusal } from './refusal.ts';
 import { roundItem, timelineOf } from './timeline.ts';

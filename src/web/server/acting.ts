@@ -1,10 +1,10 @@
 import { type Context, Hono } from 'hono';
-import { abandon } from '../recovery/abandon.ts';
-import { leaveNote } from '../run/notes.ts';
-import type { Project } from '../run/project.ts';
-import { InputError } from '../system/errors.ts';
-import { stopRunner } from '../unattended/control.ts';
-import { keepWords, waitingWords } from '../unattended/message.ts';
+import { abandon } from '../../recovery/abandon.ts';
+import { leaveNote } from '../../run/notes.ts';
+import type { Project } from '../../run/project.ts';
+import { InputError } from '../../system/errors.ts';
+import { stopRunner } from '../../unattended/control.ts';
+import { keepWords, waitingWords } from '../../unattended/message.ts';
 import { driverOf } from './driver.ts';
 import type { Histories } from './histories.ts';
 import type { Launcher } from './launcher.ts';

@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Project } from '../run/project.ts';
-import { attempt } from '../system/errors.ts';
-import { ifPresent } from '../system/files.ts';
-import { clipStart } from '../system/text.ts';
-import type { Progress } from '../unattended/progress.ts';
+import type { Project } from '../../run/project.ts';
+import { attempt } from '../../system/errors.ts';
+import { ifPresent } from '../../system/files.ts';
+import { clipStart } from '../../system/text.ts';
+import type { Progress } from '../../unattended/progress.ts';
 import type { Launch } from './views.ts';
 
 const MAX_MESSAGE = 8000;

@@ -1,7 +1,7 @@
-import type { Project } from '../run/project.ts';
-import { isUnfinished, runningRound } from '../run/state.ts';
-import { isAlive } from '../system/liveness.ts';
-import { activeRunner } from '../unattended/control.ts';
+import type { Project } from '../../run/project.ts';
+import { isUnfinished, runningRound } from '../../run/state.ts';
+import { isAlive } from '../../system/liveness.ts';
+import { activeRunner } from '../../unattended/control.ts';
 import type { Histories } from './histories.ts';
 import type { Launcher } from './launcher.ts';
 import type { Overview } from './views.ts';

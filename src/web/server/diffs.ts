@@ -1,7 +1,7 @@
-import { GitError } from '../git/git.ts';
-import type { Repository } from '../git/repository.ts';
-import { patchBetween } from '../git/trees.ts';
-import { advice } from '../system/self.ts';
+import { GitError } from '../../git/git.ts';
+import type { Repository } from '../../git/repository.ts';
+import { patchBetween } from '../../git/trees.ts';
+import { advice } from '../../system/self.ts';
 import { type ListedFile, parseListing, parsePatch, readable, visible } from './patch.ts';
 import { Refusal } from './refusal.ts';
 import type { Changes, DiffLine, Page } from './views.ts';

@@ -1,6 +1,6 @@
 // Turns git's diff output into what the page draws.
 import { diffWordsWithSpace } from 'diff';
-import { clip } from '../system/text.ts';
+import { clip } from '../../system/text.ts';
 import type { ChangedFile, DiffLine } from './views.ts';
 
 const MAX_LINE = 2000;

@@ -1,6 +1,6 @@
-import { describeOutcome, describeResult, labelOf } from '../run/render/describe.ts';
-import { type Audit, type CommandResult, hasPassed } from '../run/results.ts';
-import { capitalised } from '../system/text.ts';
+import { describeOutcome, describeResult, labelOf } from '../../run/render/describe.ts';
+import { type Audit, type CommandResult, hasPassed } from '../../run/results.ts';
+import { capitalised } from '../../system/text.ts';
 import type { AuditView, CommandView, TestCounts } from './views.ts';
 
 function sum(results: CommandResult[]): TestCounts | null {

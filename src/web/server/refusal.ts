@@ -1,4 +1,4 @@
-import { InputError } from '../system/errors.ts';
+import { InputError } from '../../system/errors.ts';
 
 /** A request that is turned down, with its HTTP status. Any other `InputError` is a 400. */
 export class Refusal extends InputError {

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { type Context, Hono } from 'hono';
-import { readLedgerFigures } from '../ledger/figures.ts';
-import type { Project } from '../run/project.ts';
-import { InputError } from '../system/errors.ts';
+import { readLedgerFigures } from '../../ledger/figures.ts';
+import type { Project } from '../../run/project.ts';
+import { InputError } from '../../system/errors.ts';
 import { Diffs, type Span } from './diffs.ts';
 import { driverOf } from './driver.ts';
 import type { Histories } from './histories.ts';

@@ -1,8 +1,8 @@
 // What the page may send. A value that goes on a command line is one plain word, joined to its option.
 import type { Context } from 'hono';
 import * as z from 'zod/mini';
-import { InputError } from '../system/errors.ts';
-import { clip } from '../system/text.ts';
+import { InputError } from '../../system/errors.ts';
+import { clip } from '../../system/text.ts';
 import { Refusal } from './refusal.ts';
 import type { Settings } from './views.ts';
 

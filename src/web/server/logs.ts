@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent, readText } from '../system/files.ts';
+import { ifPresent, readText } from '../../system/files.ts';
 import { Refusal } from './refusal.ts';
 
 /** A log is cut far below this when its command ends. */

@@ -1,9 +1,9 @@
-import type { Entry, Pause } from '../run/journal/events.ts';
-import type { History } from '../run/journal/store.ts';
-import { describeOutcome, isAllGreen } from '../run/render/describe.ts';
-import { hasPassed } from '../run/results.ts';
-import { roundList } from '../run/state.ts';
-import { capitalised, clip, count } from '../system/text.ts';
+import type { Entry, Pause } from '../../run/journal/events.ts';
+import type { History } from '../../run/journal/store.ts';
+import { describeOutcome, isAllGreen } from '../../run/render/describe.ts';
+import { hasPassed } from '../../run/results.ts';
+import { roundList } from '../../run/state.ts';
+import { capitalised, clip, count } from '../../system/text.ts';
 import { failingOf, testsOf } from './audit-view.ts';
 import type { EventItem, RoundItem, Tone } from './views.ts';
 

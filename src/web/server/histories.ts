@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
-import { currentHistory, overdueEvents } from '../recovery/dead-rounds.ts';
-import type { History } from '../run/journal/store.ts';
-import type { Project } from '../run/project.ts';
-import type { Run } from '../run/state.ts';
-import { clip } from '../system/text.ts';
+import { currentHistory, overdueEvents } from '../../recovery/dead-rounds.ts';
+import type { History } from '../../run/journal/store.ts';
+import type { Project } from '../../run/project.ts';
+import type { Run } from '../../run/state.ts';
+import { clip } from '../../system/text.ts';
 import { Refusal } from './refusal.ts';
 import type { RunSummary } from './views.ts';
 
