@@ -83,10 +83,15 @@ export interface Wording {
 
 /** What a copy of the repository needs so that its tests run, and leave the real tree alone. */
 export interface ScratchCopy {
-  /** For a path that git ignores and that is the toolchain's own: what of it the copy links to, which may be nothing. */
-  links?(path: string): string[] | undefined;
+  /** For a path that git ignores and that is the toolchain's own: what of it the copy gets, which may be nothing. */
+  share?(path: string): Shared | undefined;
   /** `paths` are the files that matter most in the copy at `root`. `builds` is a folder that only copies use. */
   env?(copy: { root: string; paths: string[]; builds: string }): Env;
+}
+
+export interface Shared {
+  linked?: string[];
+  copied?: string[];
 }
 
 /**

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { resolvesWithin } from '../../system/paths.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
+import type { Shared } from '../../toolchains/toolchain.ts';
 
 /** How a scratch copy gets the files that git ignores. Each pair is a source and a destination. */
 export interface Sharing {
@@ -14,11 +15,13 @@ const DISPOSABLE = /^(\.lh-state|\.git|coverage|\.cache|\.tmp)$/;
 const OUTPUT = /^(dist|build|out|obj|bin|\.next)$/;
 const ROOM = { entries: 5000, bytes: 200 * 1024 * 1024 };
 
-/** What to link of dependencies, and nothing of a cache. Undefined for anything else. */
-function linksFor(path: string): string[] | undefined {
-  if (lstatSync(path).isSymbolicLink() || DEPENDENCIES.test(basename(path))) return [path];
-  const known = TOOLCHAINS.map(({ copy }) => copy?.links?.(path)).find(Boolean);
-  return known ?? (DISPOSABLE.test(basename(path)) || existsSync(join(path, 'CACHEDIR.TAG')) ? [] : undefined);
+/** What the copy gets of dependencies and caches. Undefined for anything else. */
+function sharedOf(path: string): Shared | undefined {
+  if (lstatSync(path).isSymbolicLink()) return { linked: [path] };
+  const known = TOOLCHAINS.map(({ copy }) => copy?.share?.(path)).find(Boolean);
+  if (known) return known;
+  if (DEPENDENCIES.test(basename(path))) return { linked: [path] };
+  return DISPOSABLE.test(basename(path)) || existsSync(join(path, 'CACHEDIR.TAG')) ? {} : undefined;
 }
 
 /**
@@ -44,9 +47,11 @@ export function planSharing(root: string, copy: string, ignored: string[]): Shar
   };
   const share = (path: string) => {
     const left = { ...room };
-    const links = linksFor(path);
-    if (links) links.forEach(link);
-    else if (fits(path, left)) {
+    const shared = sharedOf(path);
+    if (shared) {
+      shared.linked?.forEach(link);
+      for (const part of shared.copied ?? []) sharing.copies.push([part, inCopy(part)]);
+    } else if (fits(path, left)) {
       sharing.copies.push([path, inCopy(path)]);
       room = left;
     } else if (!OUTPUT.test(basename(path))) link(path);

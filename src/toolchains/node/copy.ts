@@ -14,11 +14,11 @@ function packagesIn(folder: string): string[] {
 }
 
 export const copy: ScratchCopy = {
-  links(path) {
+  share(path) {
     const name = basename(path);
-    if (name === 'node_modules') return packagesIn(path);
-    if (name === 'bower_components' || name === '.yarn') return [path];
-    return /^\.(nyc_output|vite(st|-temp)?)$/.test(name) ? [] : undefined;
+    if (name === 'node_modules') return { linked: packagesIn(path) };
+    if (name === 'bower_components' || name === '.yarn') return { linked: [path] };
+    return /^\.(nyc_output|vite(st|-temp)?)$/.test(name) ? {} : undefined;
   },
   // pnpm would reinstall the project into the shared dependencies, pointing them at the copy.
   env: () => ({ npm_config_verify_deps_before_run: 'false' }),

@@ -17,9 +17,9 @@ function packageRoots(copy: string, paths: string[]): string[] {
 }
 
 export const copy: ScratchCopy = {
-  links(path) {
-    if (/^\.(tox|nox|pixi)$/.test(basename(path)) || existsSync(join(path, 'pyvenv.cfg'))) return [path];
-    return basename(path) === '__pycache__' ? [] : undefined;
+  share(path) {
+    if (/^\.(tox|nox|pixi)$/.test(basename(path)) || existsSync(join(path, 'pyvenv.cfg'))) return { linked: [path] };
+    return basename(path) === '__pycache__' ? {} : undefined;
   },
   env({ root, paths }) {
     const roots = packageRoots(root, paths);

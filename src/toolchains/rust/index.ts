@@ -21,7 +21,7 @@ export const rust: Toolchain = {
     refusedSocket: [/code: 1, kind: PermissionDenied/],
   },
   copy: {
-    links: (path) => (basename(path) === 'target' ? [] : undefined),
+    share: (path) => (basename(path) === 'target' ? {} : undefined),
     // In the real `target`, cargo would later take the earlier tests' binaries for fresh.
     env: ({ builds }) => ({ CARGO_TARGET_DIR: builds }),
   },
