@@ -4,7 +4,7 @@ import { SERVER } from '../hosts/codex/entries.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { WRITTEN } from '../setup/handlers.ts';
-import type { Wishes } from '../setup/install.ts';
+import type { Choices } from '../setup/install.ts';
 import type { NewCheck } from '../setup/instructions-file.ts';
 import { configIn } from '../setup/place.ts';
 import { EFFORTS, MODEL_NAME, type RoleSettings } from '../setup/role-file.ts';
@@ -51,7 +51,7 @@ async function askRole(who: string): Promise<RoleSettings> {
   return { model: model || undefined, effort: effort || undefined };
 }
 
-export async function askRoles(): Promise<Wishes['roles'] | undefined> {
+export async function askRoles(): Promise<Choices['roles'] | undefined> {
   const message = "Use your session's model for the executors and the reviewer?";
   if (await answer(clack.confirm({ message }))) return undefined;
   return {

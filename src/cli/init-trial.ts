@@ -78,16 +78,16 @@ export const LOOPBACK_GIVEN = ok(
 );
 
 /** Tries the checks. On a terminal it then offers the network or the loopback, if that is what one of them lacks. */
-export async function tryChecks(project: Project, wishes: TrialWishes): Promise<Finding[]> {
-  if (wishes.asks && !(await agrees("Try the checks in Codex's sandbox now?", true))) return [];
-  const { tried, findings } = await tryOnce(project, wishes);
-  if (!wishes.asks) return findings;
+export async function tryChecks(project: Project, choices: TrialWishes): Promise<Finding[]> {
+  if (choices.asks && !(await agrees("Try the checks in Codex's sandbox now?", true))) return [];
+  const { tried, findings } = await tryOnce(project, choices);
+  if (!choices.asks) return findings;
   const lacksNetwork = findings.some(({ id }) => id === NETWORK_FINDING);
   if (lacksNetwork && (await agrees('Let checks use the network? Agents write the code that checks run.', false))) {
     const settings = look(project, LAYOUT.settings);
     applyChanges([{ ...settings, next: withKey(settings.text ?? '', 'network', true) }]);
-    return (await tryOnce(project, wishes)).findings;
+    return (await tryOnce(project, choices)).findings;
   }
-  if (wishes.offersLoopback) await offerLoopback(project, tried, wishes);
+  if (choices.offersLoopback) await offerLoopback(project, tried, choices);
   return findings;
 }

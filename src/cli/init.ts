@@ -12,7 +12,7 @@ import { codexFindings } from '../setup/doctor/codex.ts';
 import { attempt, type Finding, isFailure, warn } from '../setup/doctor/finding.ts';
 import { modelFindings } from '../setup/doctor/models.ts';
 import { WRITTEN } from '../setup/handlers.ts';
-import { planInstall, type Wishes } from '../setup/install.ts';
+import { type Choices, planInstall } from '../setup/install.ts';
 import { placeFor, requireWorkablePlace, trustFolders } from '../setup/place.ts';
 import { DEFAULT, EFFORTS, MODEL_NAME, ROLE_NAMES, type RoleName } from '../setup/role-file.ts';
 import { messageOf } from '../system/errors.ts';
@@ -45,7 +45,7 @@ interface Plan {
 async function plan(project: Project, options: Options, asks: boolean): Promise<Plan> {
   let found: FoundCheck[] | undefined;
   const settings = (role: RoleName) => ({ model: options[`${role}Model`], effort: options[`${role}Effort`] });
-  const wishes: Wishes = {
+  const choices: Choices = {
     checks: options.check?.map((run) => ({ run })),
     detect: () => (found ??= detectChecks(project.root, project.repo.root)),
     resetProtocol: options.resetProtocol,
@@ -53,12 +53,12 @@ async function plan(project: Project, options: Options, asks: boolean): Promise<
     roles: { executor: settings('executor'), retry: settings('retry'), reviewer: settings('reviewer') },
   };
   // Before any question, so that a refusal wastes no answers.
-  const changes = planInstall(project, DIST, wishes);
+  const changes = planInstall(project, DIST, choices);
   if (!asks) return { changes, found };
-  if (found) wishes.checks = await askChecks(found);
-  const chosen = Object.values(wishes.roles).some(({ model, effort }) => model ?? effort);
-  if (!project.installed && !chosen) wishes.roles = (await askRoles()) ?? wishes.roles;
-  return { changes: planInstall(project, DIST, wishes), found };
+  if (found) choices.checks = await askChecks(found);
+  const chosen = Object.values(choices.roles).some(({ model, effort }) => model ?? effort);
+  if (!project.installed && !chosen) choices.roles = (await askRoles()) ?? choices.roles;
+  return { changes: planInstall(project, DIST, choices), found };
 }
 
 async function wantsTrust(project: Project, changes: Change[]): Promise<boolean> {
@@ -115,9 +115,9 @@ async function init(options: Options): Promise<void> {
     const show = (finding: Finding) => say(finding.status, findingText(finding));
     const starting = (what: string) => (framed ? clack.log.step : print)(`${what}…`);
     const chosen = found.map(({ run }) => run);
-    const wishes = { asks, offersLoopback: options.loopback === undefined, chosen, starting, show };
+    const choices = { asks, offersLoopback: options.loopback === undefined, chosen, starting, show };
     // The kit is installed by now, so nothing that goes wrong here may end `init` as if it were not.
-    const tried = await tryChecks(project, wishes).catch((error) => {
+    const tried = await tryChecks(project, choices).catch((error) => {
       show(warn('check', `The checks could not be tried: ${messageOf(error)}`));
       return [];
     });

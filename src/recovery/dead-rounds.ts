@@ -15,7 +15,7 @@ export interface Signs {
   executorEnded: boolean;
 }
 
-export function signsOf({ auditor, turn, transcript }: Round): Signs {
+function signsOf({ auditor, turn, transcript }: Round): Signs {
   return {
     now: Date.now(),
     auditAlive: auditor !== null && isAlive(auditor),

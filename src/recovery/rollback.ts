@@ -37,10 +37,6 @@ export async function planUndo(project: Project, move: 'undo' | 'redo' = 'undo')
   return (await prepare(project, { move, round: null })).plan;
 }
 
-export async function undoRollback(project: Project): Promise<RollbackResult> {
-  return applyRollback(project, await planUndo(project));
-}
-
 /** Does what the plan showed, or nothing. The plan is made again, so none of it is taken on trust. */
 export function applyRollback(project: Project, shown: RollbackPlan): Promise<RollbackResult> {
   return whileRestoring(project, async () => {

@@ -7,7 +7,7 @@ import type { RunEvent } from './journal/events.ts';
 import type { Project } from './project.ts';
 import { isUnfinished } from './state.ts';
 
-export const MAX_NOTE_BYTES = 4096;
+const MAX_NOTE_BYTES = 4096;
 
 const inbox = (project: Project): string => join(project.repo.privateDir, 'notes');
 

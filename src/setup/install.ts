@@ -11,14 +11,14 @@ import { type Project, repoPath } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { type Change, differs, look } from './changes.ts';
 import { withEntries } from './config-file.ts';
-import { type SectionWishes, withSection } from './instructions-file.ts';
+import { type SectionChoices, withSection } from './instructions-file.ts';
 import { withLoopback, withoutLoopback } from './loopback-config.ts';
 import { configIn, hooksHome } from './place.ts';
 import { readReceipt, receiptChange } from './receipt.ts';
 import { DEFAULT, ROLE_NAMES, type RoleName, type RoleSettings, roleFile, settingsOf, withRole } from './role-file.ts';
 import { installedScripts, installedVersion, sameText, scriptFiles } from './scripts.ts';
 
-export interface Wishes extends SectionWishes {
+export interface Choices extends SectionChoices {
   roles: Record<RoleName, RoleSettings>;
   /** Gives sessions the private loopback, or takes it away. Undefined leaves it as it is. */
   loopback?: boolean;
@@ -44,7 +44,7 @@ function scriptChanges(project: Project, dist: string): Change[] {
   });
 }
 
-function roleChanges(project: Project, { executor, reviewer, retry }: Wishes['roles']): Change[] {
+function roleChanges(project: Project, { executor, reviewer, retry }: Choices['roles']): Change[] {
   const change = (role: RoleName, settings: RoleSettings): Change => {
     const found = look(project, roleFile(role));
     return { ...found, next: withRole(role, found.text, settings) };
@@ -59,7 +59,7 @@ function roleChanges(project: Project, { executor, reviewer, retry }: Wishes['ro
   return [first, wanted ? change('retry', settings) : { ...found, next: undefined }, change('reviewer', reviewer)];
 }
 
-function configText({ root }: Project, text: string | undefined, { loopback }: Wishes): string {
+function configText({ root }: Project, text: string | undefined, { loopback }: Choices): string {
   const hooked = withEntries(text);
   if (!loopback) return loopback === false ? withoutLoopback(hooked) : hooked;
   const obstacle = loopbackObstacle(root);
@@ -68,16 +68,16 @@ function configText({ root }: Project, text: string | undefined, { loopback }: W
 }
 
 /** The files that differ from what they should be. The config is last: hooks never start before their scripts exist. */
-export function planInstall(project: Project, dist: string, wishes: Wishes): Change[] {
+export function planInstall(project: Project, dist: string, choices: Choices): Change[] {
   const [ignore, instructions, config] = [STATE_IGNORE, LAYOUT.instructions, LAYOUT.config].map((name) =>
     look(project, name),
   ) as [Change, Change, Change];
   return [
-    { ...instructions, next: withSection(instructions.text, wishes) },
+    { ...instructions, next: withSection(instructions.text, choices) },
     { ...ignore, next: ignore.text ?? '*\n' },
     ...scriptChanges(project, dist),
-    ...roleChanges(project, wishes.roles),
-    { ...config, next: configText(project, config.text, wishes) },
+    ...roleChanges(project, choices.roles),
+    { ...config, next: configText(project, config.text, choices) },
   ].filter(differs);
 }
 

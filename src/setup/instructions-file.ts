@@ -61,7 +61,7 @@ function withChecks(markdown: string, section: Section, checks: NewCheck[]): str
   return replaceSpan(markdown, { start: offsetOf(first), end: offsetOf(last) }, lines);
 }
 
-export interface SectionWishes {
+export interface SectionChoices {
   /** Replaces the policy's checks. */
   checks?: NewCheck[];
   /** For a policy that is written for the first time. */
@@ -69,7 +69,7 @@ export interface SectionWishes {
   resetProtocol?: boolean;
 }
 
-function withProtocol(file: string | undefined, { checks, detect, resetProtocol }: SectionWishes): string {
+function withProtocol(file: string | undefined, { checks, detect, resetProtocol }: SectionChoices): string {
   const markdown = file ?? '';
   const section = findSection(markdown);
   if (!section) {
@@ -93,11 +93,11 @@ function withProtocol(file: string | undefined, { checks, detect, resetProtocol 
 }
 
 /** AGENTS.md with an up-to-date section. It throws unless the policy in it can be read. */
-export function withSection(file: string | undefined, wishes: SectionWishes): string {
-  let markdown = withProtocol(file, wishes);
+export function withSection(file: string | undefined, choices: SectionChoices): string {
+  let markdown = withProtocol(file, choices);
   const commands = () => policyOf(markdown).checks.map(({ run }) => run);
   const present = commands();
-  const wanted = wishes.checks ?? (findPolicyBlock(markdown) ? undefined : wishes.detect());
+  const wanted = choices.checks ?? (findPolicyBlock(markdown) ? undefined : choices.detect());
   const asWanted = (runs: string[]) => JSON.stringify(runs) === JSON.stringify(wanted?.map(({ run }) => run));
   if (!wanted || (findPolicyBlock(markdown) && asWanted(present))) return markdown;
   markdown = withChecks(markdown, findSection(markdown) as Section, wanted);

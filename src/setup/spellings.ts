@@ -1,19 +1,9 @@
-// Other ways to start the same runner, for a check that `init` found and that does not work as it stands.
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { hasRun } from '../audit/test-list.ts';
-import { onPath } from '../system/search-path.ts';
+import { TOOLCHAINS } from '../toolchains/list.ts';
 import { type Tried, unloaded } from './doctor/check-finding.ts';
 
-/** `python -m` puts the project on Python's path, and a folder keeps examples and vendored tests out. */
-export function otherSpellings(run: string, dir: string): string[] {
-  if (!/(^| )pytest$/.test(run)) return [];
-  const pythons = run.endsWith('-m pytest') ? [] : [onPath('python') ? 'python' : 'python3'];
-  const starts = [run, ...pythons.map((python) => run.replace(/pytest$/, `${python} -m pytest`))];
-  const folders = ['tests', 'test'].filter((folder) => existsSync(join(dir, folder)));
-  // With two folders, either one would leave the other's tests out.
-  return [...starts.slice(1), ...(folders.length > 0 ? starts.map((start) => `${start} ${folders.join(' ')}`) : [])];
-}
+export const otherSpellings = (run: string, dir: string): string[] =>
+  TOOLCHAINS.flatMap((toolchain) => toolchain.otherSpellings?.(run, dir) ?? []);
 
 const ran = ({ tests }: Tried): number => tests.filter(hasRun).length;
 

@@ -2,7 +2,7 @@
 import type { Span } from '../run/input/section.ts';
 
 /** `lines` with the line ending that `file` uses. */
-export function inStyleOf(file: string, lines: string): string {
+function inStyleOf(file: string, lines: string): string {
   return /^[^\n]*\r\n/.test(file) ? lines.replaceAll('\n', '\r\n') : lines;
 }
 

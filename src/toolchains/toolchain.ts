@@ -8,6 +8,8 @@ export interface Toolchain {
   name: string;
   /** The checks that a project seems to have. It runs nothing. */
   detect?(place: Place): FoundCheck[];
+  /** Other ways to start the same runner in `dir`, for a detected check that does not work as it stands. */
+  otherSpellings?(run: string, dir: string): string[];
   files?: Files;
   language?: Language;
   programs?: Programs;

@@ -15,7 +15,7 @@ const POLL_MS = 200;
 const HEARTBEAT_LAPSE_MS = 120_000;
 
 /** How long a runner has to obey `stop`. It covers Codex's own time to wind down, and a snapshot after that. */
-export const STOP_PATIENCE_MS = EXEC_GRACE_MS + 20_000;
+const STOP_PATIENCE_MS = EXEC_GRACE_MS + 20_000;
 
 /** The runner that holds this worktree. */
 interface Holder extends ProcessId {
@@ -62,11 +62,11 @@ export function activeRunner(project: Project): { pid: number; startedAt: string
   return holder ? { pid: holder.pid, startedAt: holder.startedAt } : null;
 }
 
-/** Asks this worktree's runner to stop, through a file. Says whether there was one, and does not wait for it. */
-export async function requestStop(project: Project): Promise<boolean> {
+/** Asks this worktree's runner to stop, through a file. Gives that runner, and does not wait for it. */
+export function requestStop(project: Project): Holder | undefined {
   const holder = liveHolder(project);
   if (holder) writeFileSync(stopFile(project, holder), '');
-  return holder !== undefined;
+  return holder;
 }
 
 /** Stops this worktree's runner, by force if it does not obey in time, and returns once its Codex has ended too. */
@@ -74,9 +74,8 @@ export async function stopRunner(
   project: Project,
   patienceMs = STOP_PATIENCE_MS,
 ): Promise<'none' | 'stopped' | 'forced'> {
-  const holder = liveHolder(project);
+  const holder = requestStop(project);
   if (!holder) return 'none';
-  writeFileSync(stopFile(project, holder), '');
   if (await endsWithin(holder, patienceMs)) return 'stopped';
   process.kill(holder.pid, 'SIGKILL');
   rmSync(stopFile(project, holder), { force: true });

@@ -19,14 +19,14 @@ import { foldersWithin } from '../system/search-path.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { takeLease } from './control.ts';
 import { runManager, type Watch } from './manager.ts';
-import { keepWords, type Words, waitingWords } from './message.ts';
+import { keepMessage, type Message, waitingMessage } from './message.ts';
 import { type Ending, type Limits, NO_SETBACKS, nextAction, overTime, SETTLED, STOPPED } from './next-action.ts';
 import { type Progress, Tally } from './progress.ts';
 import { requireInstalled, roleOverrides, withoutProjectBins } from './readiness.ts';
-import { openingWords, type Wish } from './start.ts';
+import { openingMessage, type RunRequest } from './start.ts';
 import { summarise } from './summary.ts';
 
-export interface Order extends Wish {
+export interface RunOptions extends RunRequest {
   limits: Limits;
   models: Record<'manager' | 'executor' | 'reviewer', ModelChoice>;
   /** Throws unless Codex would run the hooks. */
@@ -35,7 +35,7 @@ export interface Order extends Wish {
 
 /** The run that this call is about. While a new task waits for its own, the latest is someone else's. */
 function ourRun(project: Project): Run | null {
-  return waitingWords(project)?.opensRun ? null : project.store.latest();
+  return waitingMessage(project)?.opensRun ? null : project.store.latest();
 }
 
 /** A run goes on in its own folder, since the sandbox lets its executors and checks write nowhere above that. */
@@ -44,7 +44,11 @@ function workingFolder(project: Project, run: Run | null): string {
   return folder && existsSync(folder) ? folder : project.cwd;
 }
 
-function warningsOf(project: Project, { task, limits: { maxRounds = 0 } }: Order, words: Words | undefined): string[] {
+function warningsOf(
+  project: Project,
+  { task, limits: { maxRounds = 0 } }: RunOptions,
+  words: Message | undefined,
+): string[] {
   const allowed = requirePolicy(readPolicy(project.root)).maxRounds;
   return [
     ...(words && words.text !== task
@@ -78,15 +82,15 @@ async function manage(watch: Watch, request: Omit<ExecRequest, 'prompt' | 'env'>
   for (let waitSeconds = 0; ; ) {
     const halt = await backOff(watch, waitSeconds);
     if (halt) return halt;
-    const words = waitingWords(project);
+    const words = waitingMessage(project);
     const mode: RunnerMode = words ? 'task' : heard ? 'continue' : 'resume';
     const prompt = words?.text ?? UNATTENDED.carryOn;
     const wasPaused = ourRun(project)?.status === 'paused';
-    const shift = await runManager(watch, { ...request, prompt, env: { [RUNNER_VARIABLE]: mode } });
+    const manager = await runManager(watch, { ...request, prompt, env: { [RUNNER_VARIABLE]: mode } });
     for (const { hook, message } of newFaults()) tally.tell({ type: 'fault', hook, message });
     const run = ourRun(project);
-    heard ||= words ? !waitingWords(project) : shift.reachedModel || (wasPaused && run?.status === 'open');
-    const action = nextAction({ run, heard, shift, setbacks, spent: tally.spent }, limits);
+    heard ||= words ? !waitingMessage(project) : manager.reachedModel || (wasPaused && run?.status === 'open');
+    const action = nextAction({ run, heard, manager, setbacks, spent: tally.spent }, limits);
     if (action.end) return action.end;
     if (action.retry) tally.tell({ type: 'retry', ...action.retry });
     setbacks = action.setbacks;
@@ -100,7 +104,7 @@ async function manage(watch: Watch, request: Omit<ExecRequest, 'prompt' | 'env'>
  */
 export async function drive(
   project: Project,
-  order: Order,
+  options: RunOptions,
   interrupted: AbortSignal,
   listener: (progress: Progress) => void,
 ): Promise<boolean> {
@@ -111,7 +115,7 @@ export async function drive(
   try {
     await closeDeadRound(project);
     const before = store.latest();
-    const words = openingWords(order, before, waitingWords(project));
+    const words = openingMessage(options, before, waitingMessage(project));
     const reopens = words?.opensRun === false && before?.status === 'complete';
     if (reopens && store.isPruned(before.id)) {
       throw new InputError(
@@ -119,24 +123,24 @@ export async function drive(
       );
     }
     const cwd = workingFolder(project, words?.opensRun ? null : before);
-    const overrides = roleOverrides(project, order.models);
-    await order.requireHooks();
+    const overrides = roleOverrides(project, options.models);
+    await options.requireHooks();
 
-    keepWords(project, words);
+    keepMessage(project, words);
     if (reopens) {
       await store.record(before.id, { type: 'reopened' });
       await collectNotes(project, before.id);
     }
     const tally = new Tally(before, listener);
-    tally.tell({ type: 'start', run: ourRun(project)?.id ?? null, warnings: warningsOf(project, order, words) });
+    tally.tell({ type: 'start', run: ourRun(project)?.id ?? null, warnings: warningsOf(project, options, words) });
     const watch = {
       project,
       lease,
       tally,
-      limits: order.limits,
+      limits: options.limits,
       stopped: AbortSignal.any([interrupted, lease.stopped]),
     };
-    const request = { ...order.models.manager, cwd, overrides, folder: runnerFolder(project) };
+    const request = { ...options.models.manager, cwd, overrides, folder: runnerFolder(project) };
     const ending = ourRun(project)?.status === 'complete' ? SETTLED : await manage(watch, request);
 
     const id = ourRun(project)?.id;

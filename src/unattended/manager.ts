@@ -13,7 +13,7 @@ import { ifPresent } from '../system/files.ts';
 import { advice } from '../system/self.ts';
 import { clip, oneLine } from '../system/text.ts';
 import type { Lease } from './control.ts';
-import { type Ending, type Limits, overTime, overTokens, type Shift, STOPPED } from './next-action.ts';
+import { type Ending, type Limits, type ManagerEnd, overTime, overTokens, STOPPED } from './next-action.ts';
 import { ownClock } from './own-clock.ts';
 import type { Tally } from './progress.ts';
 
@@ -48,7 +48,7 @@ function failureOf({ failure, subagentFailure, crash }: ExecProgress & { crash?:
 }
 
 /** Runs one manager to its end, or until a limit or the user halts it. No Codex is left when this returns. */
-export async function runManager(watch: Watch, request: ExecRequest): Promise<Shift & { reachedModel: boolean }> {
+export async function runManager(watch: Watch, request: ExecRequest): Promise<ManagerEnd & { reachedModel: boolean }> {
   const { project, limits, tally } = watch;
   const lastHook = () => ifPresent(() => statSync(lastHookFile(project.repo.privateDir)).mtimeMs);
   const before = { lastHook: lastHook(), tokens: tally.tokens, round: project.store.latest()?.round?.agent };

@@ -6,7 +6,7 @@ import type { Run } from '../run/state.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
 
 /** A task or a follow-up that no journal holds yet. It is kept on disk, so that no failure of a manager loses it. */
-export interface Words {
+export interface Message {
   text: string;
   /** Whether they are for a run of their own, or for the latest. */
   opensRun: boolean;
@@ -14,25 +14,25 @@ export interface Words {
   after: { run: string | null; followUps: number };
 }
 
-export const markOf = (run: Run | null): Words['after'] => ({
+export const markOf = (run: Run | null): Message['after'] => ({
   run: run?.id ?? null,
   followUps: run?.followUps.length ?? 0,
 });
 
-/** Words stop waiting once the journal has anything newer from the user: these, or later ones said in Codex. */
-export function stillWaiting(words: Words | undefined, run: Run | null): Words | undefined {
+/** A message stops waiting once the journal has anything newer from the user: this one, or a later one sent in Codex. */
+export function stillWaiting(words: Message | undefined, run: Run | null): Message | undefined {
   const now = markOf(run);
   return words?.after.run === now.run && words.after.followUps === now.followUps ? words : undefined;
 }
 
 const fileOf = (project: Project): string => join(runnerFolder(project), 'words.json');
 
-export function waitingWords(project: Project): Words | undefined {
-  const kept = ifPresent<Words>(() => JSON.parse(readFileSync(fileOf(project), 'utf8')));
+export function waitingMessage(project: Project): Message | undefined {
+  const kept = ifPresent<Message>(() => JSON.parse(readFileSync(fileOf(project), 'utf8')));
   return stillWaiting(kept, project.store.latest());
 }
 
-export function keepWords(project: Project, words: Words | undefined): void {
+export function keepMessage(project: Project, words: Message | undefined): void {
   if (words) writeAtomic(fileOf(project), JSON.stringify(words), { flush: true });
   else rmSync(fileOf(project), { force: true });
 }

@@ -47,7 +47,7 @@ function overRounds({ maxRounds }: Limits, { rounds }: Spent): Ending | undefine
 }
 
 /** How one manager's turn went. */
-export interface Shift {
+export interface ManagerEnd {
   /** Why the runner cut it short. */
   halt?: Ending;
   /** A model request of any of its threads failed, or Codex itself did. */
@@ -78,14 +78,14 @@ export interface Situation {
   run: Run | null;
   /** Whether the hooks have had the user's words, or their wish to resume. Until then the run's status is an old one. */
   heard: boolean;
-  shift: Shift;
+  manager: ManagerEnd;
   setbacks: Setbacks;
   spent: Spent;
 }
 
 /** After a manager: end, or start another. What is done about the work itself is the hooks' to decide. */
-export function nextAction({ run, heard, shift, setbacks, spent }: Situation, limits: Limits): Action {
-  const { halt, failure } = shift;
+export function nextAction({ run, heard, manager, setbacks, spent }: Situation, limits: Limits): Action {
+  const { halt, failure } = manager;
   if (run?.status === 'complete' || run?.status === 'abandoned') return { end: SETTLED };
   if (halt && halt.cause !== 'timeout') return { end: halt };
   if (run?.status === 'paused' && heard) return { end: failure ? { cause: 'failed', why: failure } : SETTLED };
@@ -94,7 +94,7 @@ export function nextAction({ run, heard, shift, setbacks, spent }: Situation, li
   const budget = overRounds(limits, spent) ?? overTokens(limits, spent) ?? overTime(limits, spent);
   if (budget) return { end: budget };
 
-  const { failures, stalls } = shift.round === 'judged' ? NO_SETBACKS : setbacks;
+  const { failures, stalls } = manager.round === 'judged' ? NO_SETBACKS : setbacks;
   if (failure && !halt) {
     if (isSignedOut(failure)) return { end: { cause: 'failed', why: `${failure}. Sign in with \`codex login\`` } };
     if (failures >= limits.retries) {
@@ -103,9 +103,9 @@ export function nextAction({ run, heard, shift, setbacks, spent }: Situation, li
     const waitSeconds = Math.min(2 ** (failures + 1), MAX_BACKOFF_SECONDS);
     return { setbacks: { failures: failures + 1, stalls }, retry: { cause: 'failed', why: failure, waitSeconds } };
   }
-  if (!halt && shift.round !== 'none') return { setbacks: { failures, stalls } };
+  if (!halt && manager.round !== 'none') return { setbacks: { failures, stalls } };
 
-  const claim = shift.lastMessage ? `. It said (not evidence): ${clip(oneLine(shift.lastMessage), 1000)}` : '';
+  const claim = manager.lastMessage ? `. It said (not evidence): ${clip(oneLine(manager.lastMessage), 1000)}` : '';
   const stall = halt
     ? ({ cause: 'timeout', why: halt.why } as const)
     : ({ cause: 'idle', why: `the manager started no round${claim}` } as const);

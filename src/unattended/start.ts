@@ -2,15 +2,19 @@ import { isUnfinished, type Run, runningRound } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { clip, oneLine } from '../system/text.ts';
-import { markOf, type Words } from './message.ts';
+import { type Message, markOf } from './message.ts';
 
-export interface Wish {
+export interface RunRequest {
   task?: string;
   resume: boolean;
 }
 
-/** The words that the first manager is to get; none to go on without. Throws if the wish does not fit the state. */
-export function openingWords({ task, resume }: Wish, run: Run | null, waiting: Words | undefined): Words | undefined {
+/** The words that the first manager is to get; none to go on without. Throws if the request does not fit the state. */
+export function openingMessage(
+  { task, resume }: RunRequest,
+  run: Run | null,
+  waiting: Message | undefined,
+): Message | undefined {
   const live = runningRound(run);
   if (live) {
     throw new InputError(

@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { diskPath, foldersAbove } from '../../src/git/worktree.ts';
 import { abandon } from '../../src/recovery/abandon.ts';
-import { applyRollback, planRollback, undoRollback } from '../../src/recovery/rollback.ts';
+import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
 import { Fixture } from '../support/fixture.ts';
-import { filesOf, RecordedRun } from '../support/recorded-run.ts';
+import { filesOf, RecordedRun, undoRollback } from '../support/recorded-run.ts';
 
 // Few names, so that edits collide: files become folders, folders links, and so on.
 const path = fc

@@ -13,10 +13,10 @@ import {
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { MAX_FILE_BYTES } from '../../src/git/snapshot.ts';
-import { applyRollback, planRollback, planUndo, undoRollback } from '../../src/recovery/rollback.ts';
+import { applyRollback, planRollback, planUndo } from '../../src/recovery/rollback.ts';
 import { readPolicy, requirePolicy } from '../../src/run/input/policy.ts';
 import { finalCriteria } from '../../src/run/state.ts';
-import { filesOf, policyFile, RecordedRun } from '../support/recorded-run.ts';
+import { filesOf, policyFile, RecordedRun, undoRollback } from '../support/recorded-run.ts';
 
 const rollBack = async ({ project }, round?) => applyRollback(project, await planRollback(project, round));
 const files = ({ fixture }) => filesOf(fixture.repo);

@@ -12,7 +12,7 @@ import { PROTOCOL } from '../../templates/protocol.ts';
 import { ROLE_TEXT } from '../../templates/roles.ts';
 
 const CHECKS = [{ name: 'test', run: 'npm test' }];
-const install = (text, wishes = {}) => withSection(text, { detect: () => CHECKS, ...wishes });
+const install = (text, choices = {}) => withSection(text, { detect: () => CHECKS, ...choices });
 const uninstall = (text) => cutBlock(text, findSection(text));
 const runs = (text) => policyOf(text).checks.map(({ run }) => run);
 

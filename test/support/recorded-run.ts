@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { keep } from '../../src/git/checkpoints.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
+import { applyRollback, planUndo } from '../../src/recovery/rollback.ts';
 import { newDoneCriteria } from '../../src/run/criteria.ts';
 import { type Contract, parseContract } from '../../src/run/input/contract.ts';
 import { policyDigest, readPolicy, requirePolicy } from '../../src/run/input/policy.ts';
@@ -114,3 +115,5 @@ export function filesOfTree({ repo, env }: Fixture, tree: string): Record<string
     entries.map(([, mode = '', blob = '', path]) => [path, marks[mode] + git('cat-file', 'blob', blob)]),
   );
 }
+
+export const undoRollback = async (project: Project) => applyRollback(project, await planUndo(project));

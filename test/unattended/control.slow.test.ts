@@ -11,13 +11,13 @@ const emptyProject = () => ({ repo: { privateDir: scratch() } });
 
 test('of runners that start together only one gets the worktree, and a stop reaches it with no signal', async () => {
   const project = emptyProject();
-  expect(await requestStop(project)).toBe(false);
+  expect(requestStop(project)).toBeUndefined();
   const tries = await Promise.allSettled([takeLease(project), takeLease(project), takeLease(project)]);
   const leases = tries.flatMap(({ value }) => value ?? []);
   expect(leases).toHaveLength(1);
   expect(activeRunner(project)).toEqual({ pid: process.pid, startedAt: expect.any(String) });
 
-  expect(await requestStop(project)).toBe(true);
+  expect(requestStop(project).pid).toBe(process.pid);
   await once(leases[0].stopped, 'abort');
   leases[0].release();
   expect(activeRunner(project)).toBeNull();

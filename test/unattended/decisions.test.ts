@@ -6,7 +6,7 @@ import { followThreads } from '../../src/hosts/codex/exec-threads.ts';
 import { stillWaiting } from '../../src/unattended/message.ts';
 import { MAX_STALLS, NO_SETBACKS, nextAction } from '../../src/unattended/next-action.ts';
 import { ownClock } from '../../src/unattended/own-clock.ts';
-import { openingWords } from '../../src/unattended/start.ts';
+import { openingMessage } from '../../src/unattended/start.ts';
 import { MAX_TASK_BYTES, readTask } from '../../src/unattended/task.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -16,16 +16,23 @@ describe('what follows a manager', () => {
   const limits = { managerTimeout: 900, retries: 5 };
   const spent = { rounds: 0, seconds: 0, tokens: 0 };
   const timeout = { cause: 'timeout', why: 'the manager timed out' };
-  const after = (shift, more = {}, moreLimits = {}) =>
+  const after = (manager, more = {}, moreLimits = {}) =>
     nextAction(
-      { run: runOf('open'), heard: true, setbacks: NO_SETBACKS, spent, shift: { round: 'none', ...shift }, ...more },
+      {
+        run: runOf('open'),
+        heard: true,
+        setbacks: NO_SETBACKS,
+        spent,
+        manager: { round: 'none', ...manager },
+        ...more,
+      },
       { ...limits, ...moreLimits },
     );
 
   function coursesOf(shifts) {
     const courses = [];
-    for (const shift of shifts) {
-      courses.push(after(shift, { setbacks: courses.at(-1)?.setbacks ?? NO_SETBACKS }));
+    for (const manager of shifts) {
+      courses.push(after(manager, { setbacks: courses.at(-1)?.setbacks ?? NO_SETBACKS }));
       if (courses.at(-1).end) break;
     }
     return courses;
@@ -92,16 +99,16 @@ test("a manager's clock stands while others work, but not for one that is overdu
 
 describe("the user's words", () => {
   const complete = runOf('complete');
-  const kept = openingWords({ task: 'First', resume: false }, complete, undefined);
+  const kept = openingMessage({ task: 'First', resume: false }, complete, undefined);
 
   test('an answer to a task that opened no run joins it, and is no follow-up to the run before', () => {
-    expect(openingWords({ task: 'Blue', resume: true }, complete, kept)).toEqual({ ...kept, text: 'First\n\nBlue' });
+    expect(openingMessage({ task: 'Blue', resume: true }, complete, kept)).toEqual({ ...kept, text: 'First\n\nBlue' });
     expect(kept.opensRun).toBe(true);
   });
 
   test('a repeated command does not double them, and a new task replaces them', () => {
-    expect(openingWords({ task: 'First', resume: true }, complete, kept).text).toBe('First');
-    expect(openingWords({ task: 'Second', resume: false }, complete, kept).text).toBe('Second');
+    expect(openingMessage({ task: 'First', resume: true }, complete, kept).text).toBe('First');
+    expect(openingMessage({ task: 'Second', resume: false }, complete, kept).text).toBe('Second');
   });
 
   test('they do not come back once the user has said something newer', () => {
@@ -114,7 +121,7 @@ describe("the user's words", () => {
     [runOf('abandoned'), /abandoned.*--task/],
     [runOf('open', { restoring: true }), /half restored.*rollback/],
   ])('a run that cannot go on is refused with the mend', (run, message) => {
-    expect(() => openingWords({ task: 'More', resume: true }, run, undefined)).toThrow(message);
+    expect(() => openingMessage({ task: 'More', resume: true }, run, undefined)).toThrow(message);
   });
 
   test.each([

@@ -32,7 +32,7 @@ export interface Focus {
   reached(copy: Observed): boolean;
 }
 
-export const WHOLE_SUITE: Focus = { narrow: (variant) => variant, reached: () => true };
+const WHOLE_SUITE: Focus = { narrow: (variant) => variant, reached: () => true };
 
 function importPattern(path: string): string {
   const stem = literally(posix.parse(path).name);
@@ -40,7 +40,7 @@ function importPattern(path: string): string {
 }
 
 /** Narrows a command to `paths`, and the tests that import them. Any test may lean on a helper or a fixture, so those take the whole suite. */
-export async function focusOn(
+async function focusOn(
   repo: Repository,
   tree: string,
   pair: Pair,
@@ -79,4 +79,31 @@ export async function focusOn(
       return outcome !== 'timeout' && gap !== 'cut-off' && ran.size > 0 && expected.every(shows);
     },
   };
+}
+
+export interface Concern {
+  pair: Pair;
+  /** Gives what `attempt` finds with those files alone if that `tells` anything, and otherwise with the whole suite. */
+  run<T>(attempt: (focus: Focus) => Promise<T>, tells: (found: T) => boolean): Promise<T>;
+}
+
+/** The commands that can say something of `paths`. One has nothing to say of files that another runs and it does not. */
+export function concerning(
+  repo: Repository,
+  tree: string,
+  pairs: Pair[],
+  paths: string[],
+  files: ChangedFile[],
+): Concern[] {
+  const isListed = (path: string) => pairs.some((pair) => listedBy(pair).has(path));
+  return pairs.flatMap((pair): Concern[] => {
+    const own = paths.filter((path) => listedBy(pair).has(path) || !isListed(path));
+    if (own.length === 0 && pair.now.tests) return [];
+    const run: Concern['run'] = async (attempt, tells) => {
+      const focus = await focusOn(repo, tree, pair, own, files);
+      const found = await attempt(focus);
+      return focus === WHOLE_SUITE || tells(found) ? found : attempt(WHOLE_SUITE);
+    };
+    return [{ pair, run }];
+  });
 }

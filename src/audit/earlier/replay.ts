@@ -11,7 +11,7 @@ import type { Observed, Pair } from '../judge/regression.ts';
 import { bySubject, homesOf, type Waivers } from '../judge/waivers.ts';
 import type { ChangedFile } from '../test-files.ts';
 import { hasRun, isFailing, type TestCase, titleOf, titlesOf } from '../test-list.ts';
-import { type Focus, focusOn, listedBy, WHOLE_SUITE } from './focus.ts';
+import { concerning, type Focus } from './focus.ts';
 import { afterMoves, movesIn } from './moves.ts';
 import { AS_IT_IS, earlierVariant, type Variant } from './variant.ts';
 
@@ -59,15 +59,11 @@ function shortfall(copy: Observed, { now }: Pair): TestCase[] {
 export async function replayEarlierTests(replay: Replay, pairs: Pair[]): Promise<Replayed> {
   const { auditor, tree, files, paths } = replay;
   const all: Replayed = { failures: [], doubts: [], remarks: [], works: false };
-  const isListed = (path: string) => pairs.some((pair) => listedBy(pair).has(path));
-  // A command has nothing to say of files that another runs and it does not.
-  const isConcerned = (pair: Pair) =>
-    !pair.now.tests || paths.some((path) => listedBy(pair).has(path) || !isListed(path));
-  for (const pair of pairs.filter(isConcerned)) {
-    const own = paths.filter((path) => listedBy(pair).has(path) || !isListed(path));
-    const focus = await focusOn(auditor.project.repo, tree, pair, own, files);
-    const narrow = focus === WHOLE_SUITE ? undefined : await replayCommand(replay, pair, focus);
-    const found = narrow && !narrow.doubts ? narrow : await replayCommand(replay, pair, WHOLE_SUITE);
+  for (const { pair, run } of concerning(auditor.project.repo, tree, pairs, paths, files)) {
+    const found = await run(
+      (focus) => replayCommand(replay, pair, focus),
+      ({ doubts }) => !doubts,
+    );
     if (found.failures) return { ...all, failures: found.failures };
     all.doubts.push(...(found.doubts ?? []));
     all.remarks.push(...(found.remarks ?? []));

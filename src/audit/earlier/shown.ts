@@ -11,7 +11,7 @@ import { type Findings, nameOf } from '../judge/findings.ts';
 import type { Observed, Pair } from '../judge/regression.ts';
 import { type ChangedFile, isSource } from '../test-files.ts';
 import { hasRun, type TestCase, titleOf, titlesOf } from '../test-list.ts';
-import { type Focus, focusOn, listedBy, WHOLE_SUITE } from './focus.ts';
+import { concerning, type Focus, listedBy } from './focus.ts';
 import { inlineTests, mayHoldInlineTests } from './inline.ts';
 import { AS_IT_IS, unchangedVariant, type Variant } from './variant.ts';
 
@@ -48,12 +48,11 @@ export async function showChange(showing: Showing, pairs: Pair[]): Promise<Parti
   );
   const paths = (listed.length > 0 ? listed : touched).map(({ path }) => path);
   let told = false;
-  for (const pair of pairs) {
-    const own = paths.filter((path) => listedBy(pair).has(path) || !pairs.some((other) => listedBy(other).has(path)));
-    if (own.length === 0 && pair.now.tests) continue;
-    const focus = await focusOn(showing.auditor.project.repo, showing.tree, pair, own, files);
-    const narrow = focus === WHOLE_SUITE ? undefined : await onOldCode(showing, pair, focus);
-    const evidence = narrow ?? (await onOldCode(showing, pair, WHOLE_SUITE));
+  for (const { pair, run } of concerning(showing.auditor.project.repo, showing.tree, pairs, paths, files)) {
+    const evidence = await run(
+      (focus) => onOldCode(showing, pair, focus),
+      (found) => found !== undefined,
+    );
     if (evidence) return { facts: [evidence] };
     told ||= evidence === '';
   }

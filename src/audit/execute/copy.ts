@@ -23,9 +23,9 @@ async function furnish(
   { replacements, writes, unbuilt }: Variant,
 ): Promise<boolean> {
   const { repo, cwd } = auditor.project;
-  const papers = mkdtempSync(join(repo.privateDir, 'copy-'));
+  const folder = mkdtempSync(join(repo.privateDir, 'copy-'));
   try {
-    const [index, plan] = [join(papers, 'index'), join(papers, 'plan.json')];
+    const [index, plan] = [join(folder, 'index'), join(folder, 'plan.json')];
     const sharing = planSharing(repo.root, copy, await stageVariant(repo, index, tree, replacements));
     if (unbuilt) sharing.copies = sharing.copies.filter(([from]) => !statSync(from).isDirectory());
     const furnishing: Furnishing = { copy, git: shadow(repo, { GIT_INDEX_FILE: index }), writes, ...sharing };
@@ -33,7 +33,7 @@ async function furnish(
     const argv = auditor.sandbox([process.execPath, join(installProbes(repo.privateDir), 'probes/furnish.cjs'), plan]);
     return (await supervise(argv, { cwd, stdout: 'ignore', stderr: 'ignore' }).process).exitCode === 0;
   } finally {
-    rmSync(papers, { recursive: true, force: true });
+    rmSync(folder, { recursive: true, force: true });
   }
 }
 

@@ -4,19 +4,19 @@ import { writeAtomic } from '../../system/files.ts';
 import type { Auditor } from '../auditor.ts';
 import { readRecord } from './records.ts';
 
-interface Shelf {
+interface Reusable {
   turn: string;
   tree: string;
   kept: Record<string, CommandResult>;
 }
 
-const shelfPath = ({ logs }: Auditor) => join(logs, 'reusable.json');
+const recordPath = ({ logs }: Auditor) => join(logs, 'reusable.json');
 
 const keyOf = ({ run, dir, report }: Command, copy: string) => JSON.stringify([run, dir, report, copy]);
 
-function shelved(auditor: Auditor, tree: string): Shelf['kept'] {
-  const shelf = auditor.turn === null ? undefined : readRecord<Shelf>(shelfPath(auditor));
-  return (shelf?.turn === auditor.turn && shelf.tree === tree && shelf.kept) || {};
+function keptFor(auditor: Auditor, tree: string): Reusable['kept'] {
+  const record = auditor.turn === null ? undefined : readRecord<Reusable>(recordPath(auditor));
+  return (record?.turn === auditor.turn && record.tree === tree && record.kept) || {};
 }
 
 /**
@@ -24,7 +24,7 @@ function shelved(auditor: Auditor, tree: string): Shelf['kept'] {
  * names. In the tree itself, a criterion gets only a pass.
  */
 export function reusable(auditor: Auditor, tree: string, command: Command, copy = ''): CommandResult | undefined {
-  const found = shelved(auditor, tree)[keyOf(command, copy)];
+  const found = keptFor(auditor, tree)[keyOf(command, copy)];
   const fits = found && (found.outcome === 'pass' || command.kind === 'check' || copy);
   return fits ? { ...found, reused: true } : undefined;
 }
@@ -32,6 +32,6 @@ export function reusable(auditor: Auditor, tree: string, command: Command, copy 
 /** Leave out results that failed an audit: a repair may mend what no tree shows, such as a missing dependency. */
 export function keepForReuse(auditor: Auditor, tree: string, results: CommandResult[], copy = ''): void {
   if (auditor.turn === null || results.length === 0) return;
-  const kept = { ...shelved(auditor, tree), ...Object.fromEntries(results.map((one) => [keyOf(one, copy), one])) };
-  writeAtomic(shelfPath(auditor), JSON.stringify({ turn: auditor.turn, tree, kept } satisfies Shelf));
+  const kept = { ...keptFor(auditor, tree), ...Object.fromEntries(results.map((one) => [keyOf(one, copy), one])) };
+  writeAtomic(recordPath(auditor), JSON.stringify({ turn: auditor.turn, tree, kept } satisfies Reusable));
 }

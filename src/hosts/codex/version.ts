@@ -4,7 +4,7 @@ import { clip, oneLine } from '../../system/text.ts';
 import { codexProgram } from './binary.ts';
 
 /** The version that the tests run on. */
-export const MIN_CODEX_VERSION = '0.177.3';
+const MIN_CODEX_VERSION = '0.177.3';
 
 const INSTALL = '`npm install -g @openai/codex`';
 

@@ -6,11 +6,13 @@ import { checkers } from './diagnostics.ts';
 import { downloads } from './downloads.ts';
 import { language } from './language.ts';
 import { probe } from './probe.ts';
+import { otherSpellings } from './spellings.ts';
 import { wording } from './wording.ts';
 
 export const python: Toolchain = {
   name: 'python',
   detect,
+  otherSpellings,
   files: {
     source: /\.pyx?$/,
     test: /(^|[/._-])conftest\.\w+$|(^|\/)test[_-][^/]*\.py$/,

@@ -4,7 +4,7 @@ import { leaveNote } from '../../run/notes.ts';
 import type { Project } from '../../run/project.ts';
 import { InputError } from '../../system/errors.ts';
 import { stopRunner } from '../../unattended/control.ts';
-import { keepWords, waitingWords } from '../../unattended/message.ts';
+import { keepMessage, waitingMessage } from '../../unattended/message.ts';
 import { driverOf } from './driver.ts';
 import type { Histories } from './histories.ts';
 import type { Launcher } from './launcher.ts';
@@ -37,7 +37,7 @@ export function actingRoutes(project: Project, histories: Histories, launcher: L
     if (fresh && !text.trim()) throw new InputError('The task is empty. Say what should be done.');
     requireIdle(context);
     // A new task that was stopped before it opened its run would take these words, and they are for this run.
-    if (!fresh && waitingWords(project)?.opensRun) keepWords(project, undefined);
+    if (!fresh && waitingMessage(project)?.opensRun) keepMessage(project, undefined);
     launcher.start({ text, fresh, options: optionsOf(settings) });
     return reply(context, {}, 202);
   };

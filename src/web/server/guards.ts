@@ -5,7 +5,7 @@ import { secureHeaders } from 'hono/secure-headers';
 import { advice } from '../../system/self.ts';
 import { Refusal } from './refusal.ts';
 
-export const MAX_BODY_BYTES = 256 * 1024;
+const MAX_BODY_BYTES = 256 * 1024;
 
 const NONE = ["'none'"];
 const SELF = ["'self'"];
