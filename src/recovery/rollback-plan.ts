@@ -1,8 +1,11 @@
+import { join } from 'node:path';
+import { installedPaths } from '../audit/protection/installation.ts';
 import { currentBranch } from '../git/repository.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { type Survey, survey } from '../git/survey.ts';
-import { type Change, carryOver, hasObject, pathsBetween } from '../git/trees.ts';
-import type { Project } from '../run/project.ts';
+import { amend, type Change, carryOver, hasObject, pathsBetween, rawChanges } from '../git/trees.ts';
+import { LAYOUT } from '../hosts/layout.ts';
+import { type Project, repoPath } from '../run/project.ts';
 import { branchChange } from '../run/round-end.ts';
 import { type Run, runningRound } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
@@ -70,16 +73,17 @@ export async function prepare(project: Project, request: RollbackRequest): Promi
   const { tree } = await snapshot(repo, run.base.tree);
   const ours = new Set(retraces ? await pathsBetween(repo, retraces.before, retraces.after) : []);
   const spans = await usersSpans(project, line, destination, tree);
+  const edited = await Promise.all(spans.map((span) => pathsBetween(repo, span.from, span.to)));
+  const users = new Set([run.userEdited, await changedMidRestore(project, run, tree), ...edited].flat());
   let to = target.tree;
   if (request.keepMine && !retraces) for (const span of spans) to = await carryOver(repo, span.from, span.to, to);
+  to = await withUpgrade(project, to, tree, users);
   const found = await survey(repo, {
     ...{ from: tree, to, base: run.base.tree, baseline: run.baseline.tree, ours },
     within: (path) => !retraces?.only || ours.has(path),
   });
   const changes = found.edits.map(({ path, status }) => ({ path, status }));
   const carried = new Set(await pathsBetween(repo, target.tree, to));
-  const edited = await Promise.all(spans.map((span) => pathsBetween(repo, span.from, span.to)));
-  const users = new Set([run.userEdited, await changedMidRestore(project, run, tree), ...edited].flat());
   const finishes = destination.verified === undefined;
   const movesRun = finishes || retraces !== undefined || (target.tree !== run.base.tree && request.round !== null);
   const plan = {
@@ -98,6 +102,20 @@ export async function prepare(project: Project, request: RollbackRequest): Promi
     survey: found,
     kept: [...carried, ...found.outside.filter((path) => users.has(path))],
   };
+}
+
+/** `to` with the kit as the user has upgraded it since. The kit of that time might not read the journal any more. */
+async function withUpgrade(project: Project, to: string, tree: string, users: Set<string>): Promise<string> {
+  const { repo, root } = project;
+  const folder = `${repoPath(repo, join(root, LAYOUT.scripts))}/`;
+  const changes = (await rawChanges(repo, to, tree)).filter(({ path }) => path.startsWith(folder));
+  if (changes.every(({ status }) => status === 'deleted')) return to;
+  const installed = await installedPaths(project, to, tree, changes);
+  return amend(
+    repo,
+    to,
+    changes.filter(({ path }) => installed.has(path) || users.has(path)),
+  );
 }
 
 /** Files that were changed during a rollback that was cut short, and not by it. */

@@ -231,6 +231,19 @@ describe('the run', () => {
     expect(run.state).toMatchObject({ status: 'open', passes: 1, finalAudit: null });
   });
 
+  test("an upgrade of the kit stays, and an agent's edit of the kit does not", async () => {
+    const run = await RecordedRun.open({ a: '0', '.codex/lh/kit.bundle': 'old', '.codex/lh/loop.bundle': 'same' });
+    run.fixture.write({ '.codex/lh/kit.bundle': 'new', '.codex/lh/cli': 'new' });
+    await run.record({ type: 'user-changes', base: await run.save('user'), paths: [], changed: 2 });
+    await run.round('fail', { a: '1', '.codex/lh/loop.bundle': 'forged' });
+    await run.endTurn();
+    const before = files(run);
+    await rollBack(run, 0);
+    expect(files(run)).toEqual({ ...before, a: '0', '.codex/lh/loop.bundle': 'same' });
+    await undoRollback(run.project);
+    expect(files(run)).toEqual(before);
+  });
+
   test("the user's changes stay in the last checkpoint, are named before an earlier one, and take their policy along", async () => {
     const run = await RecordedRun.open({ a: '0', 'AGENTS.md': policyFile('repairs: 1') });
     await run.round('pass', { a: '1' });

@@ -47,7 +47,11 @@ function Command({ id, command }: { id: string; command: CommandView }) {
 export function Failures({ id, audit: { failures, cannotRun, failing, commands } }: { id: string; audit: AuditView }) {
   if (failures.length === 0 && cannotRun === null && failing.length === 0) return null;
   return (
-    <Card title={failures.length > 0 ? 'Why it failed' : 'What the audit found'}>
+    <Card
+      title={
+        failures.length > 0 ? 'Why it failed' : cannotRun === null ? 'Already failing before' : 'Why it could not run'
+      }
+    >
       {cannotRun !== null && <Findings tone="warn" texts={[cannotRun]} />}
       {failures.map(({ text, evidence, log }, at) => (
         <div key={at} class="stack">
@@ -60,7 +64,7 @@ export function Failures({ id, audit: { failures, cannotRun, failing, commands }
           )}
         </div>
       ))}
-      {failing.length > 0 && <h3>Failing tests</h3>}
+      {failing.length > 0 && failures.length > 0 && <h3>Failing tests</h3>}
       <FailingTests names={failing} />
     </Card>
   );

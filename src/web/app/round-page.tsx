@@ -18,7 +18,7 @@ function Contract({ contract: { accept, done, scope, context, waivers, retire, f
         <code>{subject}</code> {reason}
       </dd>
     ));
-  const terms = {
+  const rows = Object.entries({
     Accept: conditions(accept),
     'Done when': conditions(done),
     Scope: paths(scope),
@@ -26,18 +26,17 @@ function Contract({ contract: { accept, done, scope, context, waivers, retire, f
     'May change': excuses(waivers),
     From: from === 'verified' ? [<dd key={from}>The last checkpoint, with the failed work set aside</dd>] : [],
     Retires: excuses(retire),
-  };
+  }).filter(([, entries]) => entries.length > 0);
+  if (rows.length === 0) return null;
   return (
     <Card title="Contract">
       <dl class="terms">
-        {Object.entries(terms)
-          .filter(([, entries]) => entries.length > 0)
-          .map(([name, entries]) => (
-            <div key={name}>
-              <dt>{name}</dt>
-              {entries}
-            </div>
-          ))}
+        {rows.map(([name, entries]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            {entries}
+          </div>
+        ))}
       </dl>
     </Card>
   );
