@@ -5,20 +5,20 @@ import type { SettingsFile, Tool } from '../../toolchains/settings/declarations.
 import { earlierSettings, selectedParts, settingsOf, stringsOf } from '../../toolchains/settings/formats.ts';
 import { anyChange, type PartsReader, partsOf, WHOLE } from '../../toolchains/settings/parts.ts';
 import { FIRST_DEFINITION, type Trace, type Trees, type Watch } from '../../toolchains/settings/trace.ts';
-import { LANGUAGES, languageOf, wholeFile } from './languages.ts';
 import { passageParts } from './passages.ts';
+import { SYNTAXES, syntaxOf, wholeFile } from './syntax.ts';
 
 function readerOf(config: SettingsFile): PartsReader {
   return (text, path) => {
     if (config.kept || config.fixed) return passageParts(text, path, config);
-    const code = languageOf('', path)?.plain(text, config);
+    const code = syntaxOf('', path)?.plain(text, config);
     if (code !== undefined) return code ? { [config.keys ? 'test settings' : WHOLE]: code } : {};
     return settingsOf(text, path, config.format) ? selectedParts(text, path, config) : wholeFile(text, path);
   };
 }
 
 export function resolveModule(files: Trees, dir: string, specifier: string): string | undefined {
-  const words = LANGUAGES.flatMap(({ pathsFor }) => pathsFor?.(specifier) ?? []);
+  const words = SYNTAXES.flatMap(({ pathsFor }) => pathsFor?.(specifier) ?? []);
   const paths = words.map((word) => files.locate(dir, word));
   // A new `setup.js` can take the place of `setup.ts`, so the first that either side has is the one to watch.
   return paths[0] ? paths.find((path) => path && (files.had(path) || files.changed.has(path))) : undefined;
@@ -38,17 +38,17 @@ async function followConfig(trace: Trace, tool: Tool, config: SettingsFile, watc
   trace.watch({ ...watch, parts: readerOf(config) });
   const text = config.kept || config.fixed ? undefined : await trace.files.before(path);
   if (text === undefined) return;
-  const language = languageOf('', path);
-  const settings = language ? [] : [...(await earlierSettings(trace.files, path, config))];
+  const syntax = syntaxOf('', path);
+  const settings = syntax ? [] : [...(await earlierSettings(trace.files, path, config))];
   const named = (keys?: RegExp) => [
-    ...((keys && language?.valuesOf?.(text, keys)) ?? []),
+    ...((keys && syntax?.valuesOf?.(text, keys)) ?? []),
     ...settings.flatMap(([key, value]) => (keys?.test(key.slice(key.lastIndexOf('.') + 1)) ? stringsOf(value) : [])),
   ];
   // A value may be a line of options, with a file among them.
   const loaded = named(tool.loadKeys).flatMap((value) => [value, ...(value.match(/[^\s="]+/g) ?? [])]);
   for (const folder of new Set([folderOf(path), governs?.folder ?? folderOf(path)]))
     watchLoaded(trace, folder, loaded, governs);
-  for (const specifier of [...(language?.imports?.(text) ?? []), ...named(/^extends?$/), ...named(tool.extendKeys)]) {
+  for (const specifier of [...(syntax?.imports?.(text) ?? []), ...named(/^extends?$/), ...named(tool.extendKeys)]) {
     const other = trace.resolve(folderOf(path), specifier);
     if (other) await followConfig(trace, tool, kindOf(tool, other) ?? config, { path: other, governs });
   }

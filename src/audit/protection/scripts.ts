@@ -5,7 +5,7 @@ import { TEST_CASES } from '../../toolchains/settings/shell-text.ts';
 import { FIRST_DEFINITION, type Trace } from '../../toolchains/settings/trace.ts';
 import { isTestFile } from '../test-files.ts';
 import { onlyGainsCases } from './cases.ts';
-import { isShell, LANGUAGES, languageOf } from './languages.ts';
+import { isShell, SYNTAXES, syntaxOf } from './syntax.ts';
 
 const CHECKING_NAME = /(^|[._-])(run)?(tests?|checks?|verify|smoke|e2e|ci|specs?|accept(ance)?|lint|grade)([._-]|$)/i;
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|spec|e2e|checks?|\.?ci)\//;
@@ -32,7 +32,7 @@ export async function followFile(trace: Trace, path: string, dir: string, source
   const text = files.had(path) && (isShell('', path) || isTestFile(path)) ? await source() : '';
   const inShell = text !== '' && !text.includes('\0') && isShell('', path) && isShell(text, path);
   // Its runner reports each test, so it is a file of test cases whatever its name.
-  if (!inShell && isTestFile(path) && LANGUAGES.some(({ declaresTests }) => declaresTests.test(text))) return;
+  if (!inShell && isTestFile(path) && SYNTAXES.some(({ declaresTests }) => declaresTests.test(text))) return;
   if (!sourced && !(await doesChecking(trace, path, inShell ? text : ''))) return;
   const holdsCases = TEST_FOLDER.test(path) || /test|spec/i.test(posix.basename(path));
   const mild = (before = '', after = '') =>
@@ -40,7 +40,7 @@ export async function followFile(trace: Trace, path: string, dir: string, source
   trace.watch({ path, mild: files.had(path) ? mild : FIRST_DEFINITION });
   if (inShell) return trace.shell(text, dir, path);
   const code = TOOL_FOLDER.test(path) ? await source() : '';
-  for (const specifier of languageOf(code, path)?.imports?.(code) ?? []) {
+  for (const specifier of syntaxOf(code, path)?.imports?.(code) ?? []) {
     const other = trace.resolve(folderOf(path), specifier);
     if (other && within(folderOf(path), other)) await followFile(trace, other, dir, true);
   }

@@ -3,14 +3,15 @@ import { labelOf } from '../../run/render/describe.ts';
 import type { Command } from '../../run/results.ts';
 import { within } from '../../system/folders.ts';
 import { clip, listSome, oneLine } from '../../system/text.ts';
+import { languageOf } from '../../toolchains/lookup.ts';
 import { differingParts, type PartsReader, partsOf } from '../../toolchains/settings/parts.ts';
 import type { Trace, Watch } from '../../toolchains/settings/trace.ts';
 import type { Breach, Judgement } from './breach.ts';
 import { resolveModule, watchTool } from './configs.ts';
-import { wholeFile } from './languages.ts';
 import { followProgram, isTool } from './programs.ts';
 import { followFile } from './scripts.ts';
 import { invocationsIn } from './shell.ts';
+import { wholeFile } from './syntax.ts';
 import type { TreePair } from './tree-pair.ts';
 
 /** Scripts that call themselves with ever new arguments end here. */
@@ -19,13 +20,13 @@ const MAX_DEPTH = 40;
 type Caller = Pick<Command, 'kind' | 'name' | 'run' | 'dir'>;
 type Watched = Watch & { caller: Caller; parts: PartsReader };
 
-/** The name of a file of test cases where it is an operand, and not an option's value. */
-const CASE_FILE =
-  /(?<=(?:^|\s)[^-\s]\S*\s+(?:[\w.][\w./-]*\/)?)(?:\w[\w.-]*\.(?:test|spec)\.[cm]?[jt]sx?|test_\w+\.py)(?=\s|$)/g;
+/** A file's name where it is an operand, and not an option's value. */
+const OPERAND = /(?<=(?:^|\s)[^-\s]\S*\s+(?:[\w.][\w./-]*\/)?)\w[\w.-]*(?=\s|$)/g;
+const kindOf = (name: string) => (languageOf(name)?.cases?.test(name) ? posix.extname(name) : name);
 
 /** Commands that differ only in which file of test cases they run depend on the same things. A long run has hundreds. */
 const shapeOf = ({ kind, dir, run }: Caller): string =>
-  [kind === 'check', dir, run.replace(CASE_FILE, (name) => posix.extname(name))].join('\0');
+  [kind === 'check', dir, run.replace(OPERAND, kindOf)].join('\0');
 
 /**
  * The changed files that the commands depend on. Only the base is followed: to lead a command anywhere new, a round
@@ -70,7 +71,7 @@ async function watchesOf(files: TreePair, commands: Caller[]): Promise<Watched[]
 
 const NOT_THE_PROJECTS = /(^|\/)(\.codex\/|[\w.-]+\.config\.\w+$|package(-lock)?\.json$|AGENTS\.md$)/;
 
-async function isSetUp(files: TreePair, { governs }: Watch): Promise<boolean> {
+async function governsAnything(files: TreePair, { governs }: Watch): Promise<boolean> {
   if (!governs) return true;
   const governed = (path: string) =>
     within(governs.folder, path) && governs.files.test(path) && !NOT_THE_PROJECTS.test(path);
@@ -87,7 +88,7 @@ export async function judgeWiring(files: TreePair, commands: Caller[]): Promise<
     if (parts.length === 0) continue;
     const excuse =
       watch.mild?.(before, after) ??
-      ((await isSetUp(files, watch)) ? undefined : 'set up before there was anything to check');
+      ((await governsAnything(files, watch)) ? undefined : 'set up before there was anything to check');
     const key = `${excuse === undefined} ${path}`;
     const entry = found.get(key) ?? { path, caller, excuse, parts: new Set() };
     for (const part of parts.filter(Boolean)) entry.parts.add(part);

@@ -13,7 +13,7 @@ import {
   stemFor,
   valuesOf,
   wordsOf,
-} from './makefile.ts';
+} from './settings/makefile.ts';
 
 /** In the order that make tries them. */
 const NAMES = ['GNUmakefile', 'makefile', 'Makefile'];
@@ -59,12 +59,9 @@ const partsFor =
       const isVersion = /version|release/i.test(`${names}`) && VERSION.test(value);
       if (kind === 'variable' && !isVersion && (how.includes('export') || variables.has(`${names}`)))
         add(`variable ${names}`, statement);
+      const included = includesOf(statement);
       if (kind === 'other' && !/^\$[({](info|warning|error) |^vpath /.test(value))
-        append(
-          parts,
-          includesOf(statement) ? 'includes' : 'directives',
-          `${includesOf(statement) ?? value} ${condition}`,
-        );
+        append(parts, included ? 'includes' : 'directives', `${included ?? value} ${condition}`);
       for (const name of phonyIn([statement])) if (targets.has(name)) parts[`.PHONY: ${name}`] = true;
     }
     return { ...parts, ...lists };

@@ -120,7 +120,7 @@ export const settings: Settings = {
     { name: /^(node|tsx|ts-node|vite-node)$/, follow: followNode, optionsVariable: 'NODE_OPTIONS' },
     { name: /^(cross-env|corepack)$/, launches: {} },
   ],
-  language: javascript,
+  syntax: javascript,
   testCommand: /\b(vitest|jest|mocha|node --test|(npm|pnpm|yarn)( run)? test)\b/,
   isEntryPoint,
 };

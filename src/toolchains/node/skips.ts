@@ -14,7 +14,7 @@ const NAME = '(?:describe|it|test|suite|context|specify)';
 const HEAD = `(?:[fx]?${NAME}|t|Deno|bench)`;
 const LINKS = /(?: \. \w+)*/.source;
 const TITLE = /"(?<title>(?:\\.|[^"\\])*)"/.source;
-const ARGUMENT = /(?:"(?:\\.|[^"\\])*"|\([^()]*\)|[^,()"])+/.source;
+const ARGUMENT = /(?:"(?:\\.|[^"\\])*"|\((?:[^()]|\([^()]*\))*\)|\$\{[^{}]*\}|\[[^\]]*\]|[^,(){}[\]"])+/.source;
 const OPTIONS = /\{(?:(?:[^{}]|\{[^{}]*\})* ,)?/.source;
 const WITH_OPTIONS = `(?:${HEAD}${LINKS} \\. )?(?:[fx]?${NAME}|bench) \\((?= ${TITLE}|) (?:${ARGUMENT}, )?${OPTIONS}`;
 

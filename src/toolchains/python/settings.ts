@@ -78,6 +78,6 @@ export const settings: Settings = {
     linter(/^pylint$/, PYTHON, ini(/^\.?pylintrc(\.toml)?$/), pyproject('pylint'), sharedIni('pylint')),
     linter(/^black$/, PYTHON, pyproject('black')),
   ],
-  language: { files: PYTHON, interpreter: /python/, declaresTests: /^\s*def test_?\w*\(self/m, plain: plainPython },
+  syntax: { files: PYTHON, interpreter: /python/, declaresTests: /^\s*def test_?\w*\(self/m, plain: plainPython },
   testCommand: /\bpytest\b/,
 };

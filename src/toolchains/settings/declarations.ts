@@ -3,7 +3,7 @@ import type { Follower, Trees } from './trace.ts';
 /** What decides how a toolchain's checks run. The auditor refuses a round that changes it. */
 export interface Settings {
   programs: Program[];
-  language?: Language;
+  syntax?: Syntax;
   /** A shell script that holds such a command is there to check. */
   testCommand?: RegExp;
   /** Whether a manifest offers the file to the project's users, so that it is no checking script. */
@@ -74,7 +74,7 @@ export interface SettingsFile extends Selection {
 }
 
 /** How to read the scripts and configs that are written in a toolchain's language. */
-export interface Language {
+export interface Syntax {
   files: RegExp;
   /** Matches a `#!` line. */
   interpreter: RegExp;

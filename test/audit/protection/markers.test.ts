@@ -17,7 +17,7 @@ describe('a focus marker', () => {
     'const focused = it.only;',
     "it?.only('a', () => {})",
     "fit.each([1])('a', () => {})",
-    "test(nameOf(1, 2), { plan: { n: 1 }, only: 'yes' }, () => {})",
+    "test(nameOf(first(1), 2) + names[0], { plan: { n: 1 }, only: 'yes' }, () => {})",
     "@Component({}) class A<T> { x?: T }\nrender(<p>Don't</p>);\nit.only('a', () => {})",
   ])('is refused: %s', async (text) => {
     expect(await added(text)).toEqual([
@@ -30,6 +30,7 @@ describe('a focus marker', () => {
     "lint(\"it.only('a')\", `\nfit('a')`, /it.only/)",
     "it('a', () => { expect(list({ only: true })).to.have.only.keys('a') })",
     "test('a', { only: false }, () => {})",
+    'test(() => { const rows = [1, { only: true }]; })',
     "test('a', { data: { only: true } }, () => {}); it.onlyOnLinux('b', () => {})",
     "fit(points); model.fit('linear')",
     "import { fit } from '../src/curve.js';\nfit('linear', points)",

@@ -76,6 +76,7 @@ project(
     refused: {
       'a change after a comment in it': [make('\tsh', '\t-sh'), 'variable RUN'],
       'a variable that it uses': [make('= ci', '= .'), 'variable DIR'],
+      'a setting behind a variable called define': [make(/^/, 'define = 1\nSHELL = true\ndefine A\nendef\n'), 'SHELL'],
       'a script that it calls': [{ 'ci/run.sh': 'true\n' }],
       "the pattern's recipe": [make('$*', 'none'), 'target check-unit'],
     },

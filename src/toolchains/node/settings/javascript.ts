@@ -1,6 +1,6 @@
 // Words, not a syntax tree, because the same code must read TypeScript and JSX. A string is one word, as JSON spells it.
 import { tokenizer, tokTypes } from 'acorn';
-import type { Language } from '../../settings/declarations.ts';
+import type { Syntax } from '../../settings/declarations.ts';
 import { withDependencies } from '../../settings/parts.ts';
 
 export const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
@@ -74,7 +74,7 @@ function canonical(words: string[]): string {
 
 const ENDINGS = ['', '.js', '.ts', '.mjs', '.cjs', '.mts', '.cts', '.tsx', '.jsx', '.json', '/index.js', '/index.ts'];
 
-export const javascript: Language = {
+export const javascript: Syntax = {
   files: JAVASCRIPT,
   interpreter: /\b(node|tsx|bun|deno)\b/,
   declaresTests: /^\s*(test|it|describe)\(\s*['"`]/m,

@@ -12,7 +12,7 @@ export interface Statement {
   condition: string;
 }
 
-const ROW = /^ *(?:(?:export|override) +)*define [\s\S]*?^\s*endef|^.+/gm;
+const ROW = /^ *(?:(?:export|override) +)*define +[^\s:=?+!][\s\S]*?^\s*endef|^.+/gm;
 const DEFINE = /^ *((?:\w+ +)*?)define +([^\s:=?+]+)(.*)\n([\s\S]*?)\s*endef$/;
 const VARIABLE = /^((?:(?:export|override|private) )*)([^\s:=?+!]+) ?(:{0,3}=|[?+!]=) ?(.*)$/;
 const RULE = /^((?:\$\([^)]*\)|\$(?!\()|[^:$])+)::?([^;]*)(?:;(.*))?$/;
