@@ -5,6 +5,8 @@ import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
 import { downloads } from './downloads.ts';
 import { language } from './language.ts';
+import { settings } from './settings.ts';
+import { skips } from './skips.ts';
 
 export const go: Toolchain = {
   name: 'go',
@@ -14,6 +16,8 @@ export const go: Toolchain = {
   env: (cache) => ({ GOCACHE: join(cache, 'go') }),
   // No variable would do: GOFLAGS=-json makes `go vet` exit 0.
   probe: { standIns: standInsFor('go') },
+  settings,
+  skips,
   downloads,
   language,
   programs: { launchers: ['go'], linters: ['gofmt', 'vet'] },

@@ -5,6 +5,8 @@ import { checkers } from './diagnostics.ts';
 import { downloads } from './downloads.ts';
 import { language } from './language.ts';
 import { probe } from './probe.ts';
+import { settings } from './settings.ts';
+import { skips } from './skips.ts';
 import { wording } from './wording.ts';
 
 export const node: Toolchain = {
@@ -24,6 +26,8 @@ export const node: Toolchain = {
     NX_SKIP_NX_CACHE: 'true',
   }),
   probe,
+  settings,
+  skips,
   downloads,
   language,
   programs: { launchers: ['npx', 'npm', 'pnpm', 'yarn', 'bunx?'], linters: ['prettier', 'biome', 'tsc'] },

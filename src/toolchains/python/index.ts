@@ -6,6 +6,8 @@ import { checkers } from './diagnostics.ts';
 import { downloads } from './downloads.ts';
 import { language } from './language.ts';
 import { probe } from './probe.ts';
+import { settings } from './settings.ts';
+import { skips } from './skips.ts';
 import { otherSpellings } from './spellings.ts';
 import { wording } from './wording.ts';
 
@@ -21,6 +23,8 @@ export const python: Toolchain = {
   checkers,
   env: (cache) => ({ PYTHONDONTWRITEBYTECODE: '1', UV_CACHE_DIR: join(cache, 'uv') }),
   probe,
+  settings,
+  skips,
   downloads,
   language,
   programs: {

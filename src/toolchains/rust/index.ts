@@ -5,6 +5,8 @@ import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
 import { downloads } from './downloads.ts';
 import { language } from './language.ts';
+import { settings } from './settings.ts';
+import { skips } from './skips.ts';
 
 export const rust: Toolchain = {
   name: 'rust',
@@ -13,6 +15,8 @@ export const rust: Toolchain = {
   checkers,
   env: () => ({ CARGO_TERM_COLOR: 'never' }),
   probe: { standIns: standInsFor('cargo') },
+  settings,
+  skips,
   downloads,
   language,
   programs: { launchers: ['cargo'], linters: ['clippy', 'rustfmt'] },
