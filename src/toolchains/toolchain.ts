@@ -10,6 +10,8 @@ export interface Toolchain {
   name: string;
   /** The checks that a project seems to have. It runs nothing. */
   detect?(place: Place): FoundCheck[];
+  /** Other ways to start the same runner in `dir`, for a detected check that does not work as it stands. */
+  otherSpellings?(run: string, dir: string): string[];
   files?: Files;
   language?: Language;
   programs?: Programs;
@@ -91,12 +93,15 @@ export interface Wording {
 
 /** What a copy of the repository needs so that its tests run, and leave the real tree alone. */
 export interface ScratchCopy {
-  /** For a path that git ignores and that is the toolchain's own: what of it the copy links to, which may be nothing. */
-  links?(path: string): string[] | undefined;
-  /** The parts of such a path that a link would not do for, since they find the project from where they really are. */
-  copies?(path: string): string[];
+  /** For a path that git ignores and that is the toolchain's own: what of it the copy gets, which may be nothing. */
+  share?(path: string): Shared | undefined;
   /** `paths` are the files that matter most in the copy at `root`. `builds` is a folder that only copies use. */
   env?(copy: { root: string; paths: string[]; builds: string }): Env;
+}
+
+export interface Shared {
+  linked?: string[];
+  copied?: string[];
 }
 
 /**

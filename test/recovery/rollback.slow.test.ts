@@ -13,10 +13,10 @@ import {
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { MAX_FILE_BYTES } from '../../src/git/snapshot.ts';
-import { applyRollback, planRollback, planUndo, undoRollback } from '../../src/recovery/rollback.ts';
+import { applyRollback, planRollback, planUndo } from '../../src/recovery/rollback.ts';
 import { readPolicy, requirePolicy } from '../../src/run/input/policy.ts';
 import { finalCriteria } from '../../src/run/state.ts';
-import { filesOf, policyFile, RecordedRun } from '../support/recorded-run.ts';
+import { filesOf, policyFile, RecordedRun, undoRollback } from '../support/recorded-run.ts';
 
 const rollBack = async ({ project }, round?) => applyRollback(project, await planRollback(project, round));
 const files = ({ fixture }) => filesOf(fixture.repo);
@@ -229,6 +229,19 @@ describe('the run', () => {
     await run.record({ type: 'said', text: 'Also do this' });
     await undoRollback(run.project);
     expect(run.state).toMatchObject({ status: 'open', passes: 1, finalAudit: null });
+  });
+
+  test("an upgrade of the kit stays, and an agent's edit of the kit does not", async () => {
+    const run = await RecordedRun.open({ a: '0', '.codex/lh/kit.bundle': 'old', '.codex/lh/loop.bundle': 'same' });
+    run.fixture.write({ '.codex/lh/kit.bundle': 'new', '.codex/lh/cli': 'new' });
+    await run.record({ type: 'user-changes', base: await run.save('user'), paths: [], changed: 2 });
+    await run.round('fail', { a: '1', '.codex/lh/loop.bundle': 'forged' });
+    await run.endTurn();
+    const before = files(run);
+    await rollBack(run, 0);
+    expect(files(run)).toEqual({ ...before, a: '0', '.codex/lh/loop.bundle': 'same' });
+    await undoRollback(run.project);
+    expect(files(run)).toEqual(before);
   });
 
   test("the user's changes stay in the last checkpoint, are named before an earlier one, and take their policy along", async () => {

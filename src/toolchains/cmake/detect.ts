@@ -16,7 +16,8 @@ export function detect({ dir, top }: Place): FoundCheck[] {
   const steps = [
     `cmake -S . -B "\${LH_BUILD:=$(mktemp -d)}${part}"${options}`,
     `cmake --build "$LH_BUILD${part}"`,
-    `ctest --test-dir "$LH_BUILD${part}" --output-on-failure`,
+    `cd "$LH_BUILD${part}"`,
+    'ctest --output-on-failure',
   ];
   return [{ name: 'cmake', run: steps.join(' && '), source }];
 }

@@ -29,5 +29,5 @@ export const cmake: Toolchain = {
     assertion: /\b(\w*ASSERT|EXPECT_|REQUIRE|CHECK)\w*\s*\(/,
   },
   // A copy of a build folder would still build and test the original tree.
-  copy: { links: (path) => (firstIn(path, 'CMakeCache.txt') ? [] : undefined) },
+  copy: { share: (path) => (firstIn(path, 'CMakeCache.txt') ? {} : undefined) },
 };

@@ -6,9 +6,11 @@ import type { ScratchCopy } from '../toolchain.ts';
 /** The autoloader, and the runners that load it. Through a link they would find the real tree's classes. */
 const BOUND = /^(autoload.*\.php|composer|bin|phpunit|pestphp)$/;
 
-function partsOf(path: string, bound: boolean): string[] | undefined {
-  if (basename(path) !== 'vendor' || !firstIn(path, 'autoload.php')) return undefined;
-  return readdirSync(path).flatMap((name) => (BOUND.test(name) === bound ? join(path, name) : []));
-}
-
-export const copy: ScratchCopy = { links: (path) => partsOf(path, false), copies: (path) => partsOf(path, true) ?? [] };
+export const copy: ScratchCopy = {
+  share(path) {
+    if (basename(path) !== 'vendor' || !firstIn(path, 'autoload.php')) return undefined;
+    const parts = (bound: boolean) =>
+      readdirSync(path).flatMap((name) => (BOUND.test(name) === bound ? join(path, name) : []));
+    return { copied: parts(true), linked: parts(false) };
+  },
+};

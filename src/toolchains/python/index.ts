@@ -8,11 +8,13 @@ import { language } from './language.ts';
 import { probe } from './probe.ts';
 import { settings } from './settings.ts';
 import { skips } from './skips.ts';
+import { otherSpellings } from './spellings.ts';
 import { wording } from './wording.ts';
 
 export const python: Toolchain = {
   name: 'python',
   detect,
+  otherSpellings,
   files: {
     source: /\.pyx?$/,
     test: /(^|[/._-])conftest\.\w+$|(^|\/)test[_-][^/]*\.py$/,

@@ -32,7 +32,7 @@ export const settings: Settings = {
     { name: /^rspec$/, examines: RUBY_TESTS, configs: RSPEC },
     { name: /^(rake|rails)$/, examines: RUBY_TESTS, configs: [RAKEFILE, ...RSPEC] },
   ],
-  language: {
+  syntax: {
     files: /\.rb$/,
     interpreter: /ruby/,
     declaresTests: /^\s*(class .*< *\S*Test(Case)?$|RSpec\.describe\b)/m,

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expectJunit } from '../../probes/junit-file.ts';
 import { REPORTS } from '../../probes/report.ts';
@@ -22,9 +22,7 @@ function cmake(args: string[]): undefined {
 }
 
 /** CTest builds nothing, so by itself it would test the code of some earlier day. */
-function buildFirst(args: string[]): void {
-  const folder = valueAfter(args, '--test-dir') ?? '.';
-  if (existsSync(BUILT) || !existsSync(join(folder, 'CMakeCache.txt'))) return;
+function buildFirst(folder: string, args: string[]): void {
   const config = valueAfter(args, '-C') ?? valueAfter(args, '--build-config');
   const { status } = spawnSync('cmake', ['--build', folder, ...(config ? ['--config', config] : [])], {
     stdio: 'inherit',
@@ -34,7 +32,15 @@ function buildFirst(args: string[]): void {
 
 function ctest(args: string[]): Plan | undefined {
   if (args.some((word) => LEFT_ALONE.test(word))) return undefined;
-  buildFirst(args);
+  const folder = valueAfter(args, '--test-dir') ?? '.';
+  const path = join(folder, 'CMakeCache.txt');
+  const cache = existsSync(path) ? readFileSync(path, 'utf8') : '';
+  if (cache && !existsSync(BUILT)) buildFirst(folder, args);
+  const [major = 0, minor = 0] = ['MAJOR', 'MINOR'].map((part) =>
+    Number(cache.match(`CMAKE_CACHE_${part}_VERSION:\\w+=(\\d+)`)?.[1]),
+  );
+  // The report came with CMake 3.21.
+  if (major === 3 && minor < 21) return undefined;
   return { args: ['--output-junit', expectJunit(), ...args] };
 }
 
