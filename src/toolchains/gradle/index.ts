@@ -18,7 +18,7 @@ export const gradle: Toolchain = {
   name: 'gradle',
   detect,
   files: {
-    test: /(^|\/)src\/(\w+Test|testFixtures)\//,
+    test: /(^|\/)src\/(\w+Test|testFixtures)\/(java|kotlin|groovy|resources)\//,
     setUp: /\.gradle(\.kts)?$|(^|\/)(gradlew(\.bat)?|gradle(-wrapper)?\.properties|libs\.versions\.toml)$/,
   },
   // Gradle does not start without a home to write in.

@@ -6,7 +6,11 @@ import { settings, skips } from './settings.ts';
 export const maven: Toolchain = {
   name: 'maven',
   detect,
-  files: { source: /\.(java|kt|scala|groovy)$/, test: /(^|\/)src\/it\//, setUp: /(^|\/)(pom\.xml|mvnw(\.cmd)?)$/ },
+  files: {
+    source: /\.(java|kt|scala|groovy)$/,
+    test: /(^|\/)src\/it\/(java|kotlin|groovy|resources)\//,
+    setUp: /(^|\/)(pom\.xml|mvnw(\.cmd)?)$/,
+  },
   probe,
   settings,
   skips,
