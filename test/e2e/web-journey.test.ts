@@ -1,7 +1,7 @@
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findProject } from '../../src/run/project.ts';
-import { keepWords, markOf } from '../../src/unattended/message.ts';
+import { keepMessage, markOf } from '../../src/unattended/message.ts';
 import { kill, processesOf } from '../support/processes.ts';
 import { finish, MODELS, next, round, say, write } from '../support/replies.ts';
 import { SHOP, STORY } from '../support/story.ts';
@@ -98,7 +98,7 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     expect(fixture.read('b')).toBe('b\n');
 
     const project = await findProject(fixture.repo);
-    keepWords(project, {
+    keepMessage(project, {
       text: 'A task that was stopped early.',
       opensRun: true,
       after: markOf(project.store.latest()),
