@@ -1,5 +1,7 @@
+import { oversizedChanges, signaturesOf } from '../git/oversized.ts';
 import { MAX_FILE_BYTES, type Snapshot, snapshot } from '../git/snapshot.ts';
 import { type Change, changesBetween, hasObject, pathsBetween } from '../git/trees.ts';
+import { describeChanges } from '../run/render/describe.ts';
 import type { Audit, CommandResult } from '../run/results.ts';
 import { listSome } from '../system/text.ts';
 import { adopt } from './adoption.ts';
@@ -33,6 +35,11 @@ export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit>
     return { changes, agenda, ...(await measure(auditor, agenda.commands, tree, how)) };
   };
   const seen = await snapshot(project.repo, base.tree);
+  const large = oversizedChanges(
+    project.repo,
+    rules.oversized ?? signaturesOf(project.repo, seen.oversized),
+    seen.oversized,
+  ).filter(({ path }) => !byproducts.has(path));
   const first = await attempt(seen.tree);
   // The results are for no single tree if it moved under them. A formatter settles on the second try.
   const last = first.moved.length > 0 ? await attempt(first.after, first.moved) : first;
@@ -52,9 +59,15 @@ export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit>
     judgeResults(pairs, changes, round === undefined),
     tests,
     judgeChanges(auditor, rules, own, first.moved),
-    await judgeProtection(auditor, { ...rules, byproducts: [...rules.byproducts, ...byproducts.fresh] }, tree, changes),
+    await judgeProtection(
+      auditor,
+      { ...rules, byproducts: [...rules.byproducts, ...byproducts.fresh] },
+      tree,
+      changes,
+      large,
+    ),
     unsteady(moved),
-    unseen(seen),
+    unseen(seen, large),
     { flags: byproductFlags(byproducts.fresh), facts: [...agenda.facts, ...(adoption?.facts ?? [])] },
   );
   return {
@@ -64,6 +77,7 @@ export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit>
     results,
     ...withoutRepeats(findings),
     byproducts: byproducts.fresh,
+    oversized: signaturesOf(project.repo, seen.oversized),
     deferred: agenda.deferred || undefined,
     cannotRun: obstacleIn(results, base.checks),
     handover: round && { ...tests.handover, adopted: adoption?.checks ?? [], followed: agenda.followed },
@@ -106,11 +120,15 @@ function unsteady(moved: string[]): Partial<Findings> {
   return { failures: moved.length > 0 ? [{ text }] : [] };
 }
 
-function unseen({ oversized, unreadable }: Snapshot): Partial<Findings> {
+function unseen({ oversized, unreadable }: Snapshot, changed: Change[]): Partial<Findings> {
+  const tooLarge = `over ${MAX_FILE_BYTES / 1024 ** 2} MB, so in no snapshot`;
   const flags: string[] = [];
-  if (oversized.length > 0)
-    flags.push(`over ${MAX_FILE_BYTES / 1024 ** 2} MB, so not in the snapshot: ${listSome(oversized)}`);
+  if (changed.length > 0) {
+    flags.push(
+      `${tooLarge}, and no rollback can undo their change: ${describeChanges(changed, changed.length, (path) => path, 5)}`,
+    );
+  }
   if (unreadable.length > 0)
     flags.push(`git cannot read or store these, so they are not in the snapshot: ${listSome(unreadable)}`);
-  return { flags };
+  return { flags, facts: oversized.length > 0 ? [`${tooLarge}: ${listSome(oversized)}`] : [] };
 }

@@ -1,3 +1,4 @@
+import { type Oversized, oversizedChanges, signaturesOf } from '../git/oversized.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { sameApartFrom } from '../git/trees.ts';
 import type { Measured } from '../run/journal/events.ts';
@@ -23,6 +24,7 @@ export interface Rehearsal {
   passedBefore: boolean;
   flags: string[];
   byproducts: string[];
+  oversized: Oversized;
   cannotRun?: string;
 }
 
@@ -32,8 +34,10 @@ export interface Rehearsal {
  */
 export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited = false): Promise<Rehearsal> {
   const { base, policy } = rules;
-  const { tree } = await snapshot(auditor.project.repo, base.tree);
-  const onBase = await sameApartFrom(auditor.project.repo, base.rewritten ?? base.tree, tree, rules.byproducts);
+  const { repo } = auditor.project;
+  const { tree, oversized } = await snapshot(repo, base.tree);
+  const large = signaturesOf(repo, oversized);
+  const onBase = await sameApartFrom(repo, base.rewritten ?? base.tree, tree, rules.byproducts);
   const isStale = !base.measured || userEdited;
   const measured = isStale ? await (onBase ? measureBase : remeasureRed)(auditor, rules, tree) : undefined;
 
@@ -45,7 +49,7 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
   // The scope is the manager's and so are these commands, unless a failed round's tests are among them.
   const bounds = boundsOf(auditor.project, { ...rules, scope: onBase ? [] : rules.scope });
   const byproducts = new Byproducts([...rules.byproducts, ...(measured?.byproducts ?? [])], bounds);
-  const now = measured ? (await snapshot(auditor.project.repo, base.tree)).tree : tree;
+  const now = measured ? (await snapshot(repo, base.tree)).tree : tree;
   const own = commands.filter((command) => !twinOf(command));
   const { results } = await measure(auditor, own, now, { base: base.tree, byproducts });
   const accepts = commands.map((command) => ({
@@ -53,7 +57,8 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
     ...command,
   }));
 
-  const written = [...(measured?.byproducts ?? []), ...byproducts.fresh];
+  const touched = onBase ? oversizedChanges(repo, large, []).map(({ path }) => path) : [];
+  const written = [...(measured?.byproducts ?? []), ...byproducts.fresh, ...touched];
   const handicaps = (measured?.checks ?? []).flatMap((check) => handicapsOf(observe(auditor.logs, check)));
   const unvouched = accepts.length === 0 ? ['accept has no command, so only the checks vouch for this round'] : [];
   return {
@@ -62,6 +67,7 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
     passedBefore: accepts.length > 0 && accepts.every(({ outcome }) => outcome === 'pass'),
     flags: [...byproductFlags(written), ...handicaps, ...unvouched],
     byproducts: written,
+    oversized: large,
     cannotRun: obstacleIn([...checks, ...accepts], checks),
   };
 }

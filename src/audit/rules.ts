@@ -1,3 +1,4 @@
+import type { Oversized } from '../git/oversized.ts';
 import type { Excuse } from '../run/input/contract.ts';
 import type { Check, Policy } from '../run/input/policy.ts';
 import type { Base, Criterion, TestChange } from '../run/results.ts';
@@ -16,6 +17,8 @@ export interface AuditRules {
   waivers: Excuse[];
   /** Files that the checks are known to write. They are nobody's change. */
   byproducts: string[];
+  /** The files that the base leaves out for their size, if they have been noted. */
+  oversized?: Oversized;
   /** Absent in the final audit. */
   round?: RoundRules;
   /** Absent in a round, and where there is no run. */

@@ -4,7 +4,7 @@ import { findProject } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
-import { activeRunner } from '../unattended/control.ts';
+import { activeRunner, codexEnds } from '../unattended/control.ts';
 import { print } from './terminal.ts';
 
 const FILES_STAY = `Your files are as they were. ${advice('rollback')} can still take them to a checkpoint, until the next run opens.`;
@@ -41,6 +41,7 @@ export function addAbandon(program: Command): void {
     .action(async () => {
       const project = await findProject(process.cwd());
       if (activeRunner(project)) throw new InputError(`\`run\` is at work here. End it first with ${advice('stop')}.`);
+      await codexEnds(project);
       print(describe(await abandon(project)));
     });
 }

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { withDiskState } from '../system/disk.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { plain } from '../system/text.ts';
 import { EXIT } from './terminal.ts';
@@ -43,8 +44,9 @@ export async function main(argv: string[]): Promise<void> {
       process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
       return;
     }
-    const unexpected = error instanceof InputError ? '' : 'unexpected failure: ';
-    process.stderr.write(`${manifest.name}: ${unexpected}${plain(messageOf(error))}\n`);
+    const message = withDiskState(error, '.');
+    const unexpected = error instanceof InputError || message !== messageOf(error) ? '' : 'unexpected failure: ';
+    process.stderr.write(`${manifest.name}: ${unexpected}${plain(message)}\n`);
     process.exitCode = EXIT.usage;
   }
 }

@@ -7,7 +7,7 @@ import { print } from './terminal.ts';
 const OUTCOMES = {
   none: 'No `run` is at work in this worktree. In plain `codex`, press Esc.',
   stopped: `Stopped. Go on with ${advice('run --resume')}.`,
-  forced: `The runner did not answer, so it was ended by force. Go on with ${advice('run --resume')}.`,
+  forced: `The runner did not answer, so its work was ended by force. Go on with ${advice('run --resume')}.`,
 } as const;
 
 export function addStop(program: Command): void {

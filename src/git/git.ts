@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { devNull } from 'node:os';
 
 export interface GitOptions {
   cwd: string;
@@ -11,8 +10,11 @@ export interface GitOptions {
   warned?: (text: string) => void;
 }
 
+/** Git knows this name on every system. On Windows it cannot open Node's `os.devNull`. */
+export const NO_FILE = '/dev/null';
+
 /** Settings that would let a repository run a program, or make the output depend on the user's taste. */
-const OVERRIDES = [`core.hooksPath=${devNull}`, 'core.fsmonitor=false', 'core.quotePath=false', 'gc.auto=0'].flatMap(
+const OVERRIDES = [`core.hooksPath=${NO_FILE}`, 'core.fsmonitor=false', 'core.quotePath=false', 'gc.auto=0'].flatMap(
   (setting) => ['-c', setting],
 );
 

@@ -1,12 +1,12 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { devNull } from 'node:os';
-import { join } from 'node:path';
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { attempt } from '../system/errors.ts';
 import { ifPresent, readText, temporaryName, writeAtomic } from '../system/files.ts';
-import { fromRaw, gitRawList, rawInput } from './git.ts';
+import { fromRaw, git, gitRawList, NO_FILE, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
 import { shadow, shadowFolder } from './shadow.ts';
 import { checkOut, hasObject, rawChanges } from './trees.ts';
-import { foldersAbove, lookWithin } from './worktree.ts';
+import { diskPath, foldersAbove, lookWithin } from './worktree.ts';
 
 const IGNORE_FILE = /(^|[/\t])\.gitignore$/;
 const MAX_RULES_BYTES = 1024 * 1024;
@@ -20,8 +20,8 @@ async function checkOutRules(repo: Repository, tree: string, folder: string): Pr
 }
 
 /** The raw paths that the rules in `folder` ignore. */
-async function ignoredByRules(repo: Repository, folder: string, paths: string[]): Promise<Set<string>> {
-  const args = ['-c', `core.excludesFile=${devNull}`, 'check-ignore', '--no-index', '-z', '--stdin'];
+export async function ignoredByRules(repo: Repository, folder: string, paths: string[]): Promise<Set<string>> {
+  const args = ['-c', `core.excludesFile=${NO_FILE}`, 'check-ignore', '--no-index', '-z', '--stdin'];
   // The prefix keeps a name that starts with a colon from being read as pathspec magic.
   const input = rawInput(paths.map((path) => `./${path}`));
   const matches = await gitRawList(args, { ...shadow(repo, { GIT_WORK_TREE: folder }), input, allow: [1] });
@@ -80,4 +80,32 @@ function rulesIn(root: string): (scope: string) => string | null {
       return null;
     }
   };
+}
+
+/** The files of rules that a nested repository has besides its `.gitignore` files: the user's own, and `info/exclude`. */
+export async function excludeFiles(cwd: string): Promise<string[]> {
+  const ask = (...args: string[]) => git(args, { cwd, allow: [1, 128] });
+  const names = await Promise.all([
+    ask('config', '--type=path', 'core.excludesFile'),
+    ask('rev-parse', '--git-path', 'info/exclude'),
+  ]);
+  return names.map((name) => resolve(cwd, name)).filter((path) => attempt(() => statSync(path))?.isFile());
+}
+
+/**
+ * Copies into `folder` the `.gitignore` files that ignore themselves, as in a virtual environment. No snapshot holds
+ * them, and once one is deleted nothing else would tell that the files beside it are the user's.
+ */
+export async function keepSelfIgnoring(repo: Repository, folder: string): Promise<void> {
+  const list = (...flags: string[]) =>
+    gitRawList(['ls-files', '-z', '--others', '--exclude-standard', ...flags, '--', ':(glob)**/.gitignore'], {
+      cwd: repo.root,
+    });
+  const [all, plain] = await Promise.all([list('--exclude=!.gitignore'), list()]);
+  const rulesOf = rulesIn(repo.root);
+  for (const path of all.filter((each) => IGNORE_FILE.test(each) && !plain.includes(each))) {
+    const scope = path.slice(0, -'.gitignore'.length);
+    mkdirSync(diskPath(folder, scope), { recursive: true });
+    writeFileSync(diskPath(folder, path), rulesOf(scope) ?? '*');
+  }
 }

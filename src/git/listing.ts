@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { stampOf } from '../system/files.ts';
+import { foldsCase } from '../system/folding.ts';
 import { fromRaw, gitBytes, gitRawList, rawList } from './git.ts';
-import { ignoredByBase } from './ignore-rules.ts';
+import { excludeFiles, ignoredByBase } from './ignore-rules.ts';
 import type { Repository } from './repository.ts';
 import { shadow, shadowFolder } from './shadow.ts';
-import { lookWithin } from './worktree.ts';
+import { lookWithin, spellingWithin } from './worktree.ts';
 
 const UNTRACKED = ['ls-files', '-z', '--others', '--exclude-standard'];
 const STATE_FOLDER = /(^|\/)\.lh-state(\/|$)/;
@@ -51,11 +52,11 @@ async function listOnce(repo: Repository, base: string | null, stamp: string, ea
     same ? { index: same.index, tracked: undefined } : readIndex(repo, stamp, earlier),
     same?.base === base ? same.baseOnly : untrackedIn(repo, base),
   ]);
-  const held = new Set(baseOnly);
+  const held = new Set(foldsCase(repo.root) ? baseOnly.filter(spellingWithin(repo.root)) : baseOnly);
   const found = await withNestedFiles(repo, [...untracked, ...index.submodules], closed);
   const fresh = found.filter((path) => !held.has(path) && !STATE_FOLDER.test(path));
   const judged = await judge(repo, base, fresh, earlier);
-  return { listing: { index, base, baseOnly, ...judged, extras: [...baseOnly, ...judged.admitted] }, tracked, closed };
+  return { listing: { index, base, baseOnly, ...judged, extras: [...held, ...judged.admitted] }, tracked, closed };
 }
 
 function closedFolders(warnings: string, prefix = ''): string[] {
@@ -86,7 +87,7 @@ function untrackedIn(repo: Repository, tree: string | null): Promise<string[]> |
   return tree ? gitRawList(['diff-index', ...flags, tree, '--'], { cwd: repo.root }) : [];
 }
 
-/** Git lists a nested repository as `folder/`. Its files are listed by the shadow, so its own config is never read. */
+/** Git lists a nested repository as `folder/`. Its files are listed by the shadow, so no program that its config names is run. */
 async function withNestedFiles(repo: Repository, paths: string[], closed: string[]): Promise<string[]> {
   const look = lookWithin(repo.root);
   const lists = [paths.filter((path) => !path.endsWith('/'))];
@@ -98,7 +99,8 @@ async function withNestedFiles(repo: Repository, paths: string[], closed: string
     else if (stats?.isDirectory()) {
       const env = { GIT_WORK_TREE: join(repo.root, name), GIT_INDEX_FILE: join(shadowFolder(repo), 'no-index') };
       const warned = (text: string) => closed.push(...closedFolders(text, name));
-      const inside = (await gitRawList(UNTRACKED, { ...shadow(repo, env), warned })).map((path) => folder + path);
+      const args = [...UNTRACKED, ...(await excludeFiles(env.GIT_WORK_TREE)).map((file) => `--exclude-from=${file}`)];
+      const inside = (await gitRawList(args, { ...shadow(repo, env), warned })).map((path) => folder + path);
       lists.push(await withNestedFiles(repo, inside, closed));
     }
   }

@@ -1,7 +1,8 @@
 import * as fs from 'node:fs';
 import { join, sep } from 'node:path';
 import { codeOf, InputError, messageOf } from '../system/errors.ts';
-import { ifPresent, insideFolder, temporaryName } from '../system/files.ts';
+import { ifPresent, insideFolder } from '../system/files.ts';
+import { foldsCase } from '../system/folding.ts';
 import { fromRaw } from './git.ts';
 import type { Repository } from './repository.ts';
 import { type FileEdit, signature } from './survey.ts';
@@ -18,16 +19,21 @@ const PARTIAL = '.lh-restoring';
 export async function restore(repo: Repository, edits: FileEdit[], begin: () => Promise<unknown>): Promise<void> {
   const removals = edits.filter(({ status }) => status === 'deleted');
   const writes = edits.filter(({ status }) => status !== 'deleted');
-  const staging = temporaryName(join(repo.privateDir, 'restore'));
+  // One restore runs at a time, so what is there now was left by one that was killed.
+  const staging = join(repo.privateDir, 'restore.tmp');
+  const clear = () => fs.rmSync(staging, { recursive: true, force: true });
   try {
+    clear();
     const entries = writes.map(({ entry }) => entry);
     await checkOut(repo, entries, staging);
     await begin();
     for (const edit of removals) attempt(edit, () => remove(repo.root, edit));
+    // Where case is folded, a folder has to go before it can come back in its earlier spelling.
+    if (foldsCase(repo.root)) removeEmptied(repo.root, removals);
     for (const edit of writes) attempt(edit, () => write(repo.root, staging, edit));
     removeEmptied(repo.root, removals);
   } finally {
-    fs.rmSync(staging, { recursive: true, force: true });
+    clear();
   }
 }
 

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
-import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { writeAtomic } from '../system/files.ts';
 import type { GitOptions } from './git.ts';
+import { NO_FILE } from './git.ts';
 import type { Repository } from './repository.ts';
 
 export const shadowFolder = (repo: Repository): string => join(repo.privateDir, 'shadow');
@@ -20,7 +20,7 @@ export function shadow(repo: Repository, env: Record<string, string> = {}): GitO
       GIT_DIR: dir,
       GIT_WORK_TREE: repo.root,
       GIT_OBJECT_DIRECTORY: join(repo.commonDir, 'objects'),
-      GIT_CONFIG_GLOBAL: devNull,
+      GIT_CONFIG_GLOBAL: NO_FILE,
       GIT_CONFIG_NOSYSTEM: '1',
       ...env,
     },

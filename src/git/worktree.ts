@@ -1,6 +1,8 @@
-import { lstatSync, type Stats } from 'node:fs';
-import { codeOf } from '../system/errors.ts';
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { posix } from 'node:path';
+import { attempt, codeOf } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
+import { fromRaw } from './git.ts';
 
 /** A raw path below `folder`, in the form that the file system takes. */
 export function diskPath(folder: string, raw: string): Buffer {
@@ -36,4 +38,16 @@ export function lookWithin(root: string): Look {
     }
   };
   return look;
+}
+
+/** On a disk that folds case, a file that was renamed still answers to its old name. This tells its real one. */
+export function spellingWithin(root: string): (raw: string) => boolean {
+  const listings = new Map<string, Set<string>>();
+  return (raw) =>
+    [raw, ...foldersAbove(raw)].every((path) => {
+      const parent = parentOf(path);
+      const list = () => attempt(() => readdirSync(diskPath(root, parent)))?.map((name) => name.normalize());
+      if (!listings.has(parent)) listings.set(parent, new Set(list()));
+      return listings.get(parent)?.has(fromRaw(posix.basename(path)).normalize());
+    });
 }

@@ -60,12 +60,19 @@ function newsOf(run: Run, logs: string): Answer {
   return combine(verdicts, { context: lines(aboutRollback(run), ...notes) });
 }
 
-/** Verdicts and notes that this session's manager has not had yet. Each is given once. */
-export async function deliverNews(project: Project, session: string): Promise<Answer> {
-  const isDue = (run: Run) => hasNews(run) && (run.turn === null || run.turn.session === session);
+export const drives = ({ turn }: Run, session: string): boolean => turn === null || turn.session === session;
+
+/**
+ * Verdicts and notes that this session's manager has not had yet. Each is given once, so the notes are left for later
+ * where the answer may not reach the manager.
+ */
+export async function deliverNews(project: Project, session: string, withNotes = true): Promise<Answer> {
+  const shown = (run: Run): Run => (withNotes ? run : { ...run, notes: [] });
+  const isDue = (run: Run) => hasNews(shown(run)) && drives(run, session);
   const current = project.store.latest();
   if (!current || !isDue(current)) return {};
+  const delivered = { type: 'delivered', notesWait: withNotes ? undefined : true } as const;
   const deliver = (run: Run): Decision =>
-    isDue(run) ? { events: [{ type: 'delivered' }], answer: newsOf(run, logsPath(project, run)) } : NOTHING;
+    isDue(run) ? { events: [delivered], answer: newsOf(shown(run), logsPath(project, run)) } : NOTHING;
   return (await project.store.update(current.id, deliver)).answer;
 }

@@ -70,6 +70,7 @@ export const NOTICE = {
   overtaken: '[lh] The run changed during its final audit, so it is NOT complete. Ask the manager to finish again.',
   goalUnverified:
     '[lh] The model marked its goal complete, but the run is NOT complete: its final audit has not passed.',
+  unpublished: (problem: string) => `[lh] .lh-state/verified.md is out of date: ${short(problem, 400)}`,
   noRound: '[lh] No round has run, so nothing was verified.',
   otherSession: '[lh] Another Codex session is running a round here, so this turn was not audited.',
   badPolicy: (problem: string) => `[lh] The policy cannot be read. ${short(problem, 400)}`,

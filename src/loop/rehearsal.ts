@@ -2,6 +2,7 @@ import type { Auditor } from '../audit/auditor.ts';
 import { blindChecks } from '../audit/blind.ts';
 import { criterionCommands } from '../audit/execute/commands.ts';
 import { rehearse } from '../audit/rehearsal.ts';
+import { keepSelfIgnoring } from '../git/ignore-rules.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { acceptCriteria } from '../run/criteria.ts';
 import type { Contract } from '../run/input/contract.ts';
@@ -12,6 +13,7 @@ import type { Rehearsed } from './decide/start.ts';
 
 /** What has to be known before an executor starts. An investigation runs no command, so it needs only the tree. */
 export async function rehearseRound(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Rehearsed> {
+  await keepSelfIgnoring(auditor.project.repo, auditor.project.store.selfIgnoring(run.id));
   if (contract.investigate) {
     return { events: [], byproducts: [], flags: [], tree: (await snapshot(auditor.project.repo, run.base.tree)).tree };
   }

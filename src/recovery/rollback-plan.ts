@@ -80,6 +80,7 @@ export async function prepare(project: Project, request: RollbackRequest): Promi
   to = await withUpgrade(project, to, tree, users);
   const found = await survey(repo, {
     ...{ from: tree, to, base: run.base.tree, baseline: run.baseline.tree, ours },
+    selfIgnoring: store.selfIgnoring(id),
     within: (path) => !retraces?.only || ours.has(path),
   });
   const changes = found.edits.map(({ path, status }) => ({ path, status }));

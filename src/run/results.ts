@@ -1,4 +1,5 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
+import type { Oversized } from '../git/oversized.ts';
 import type { Change } from '../git/trees.ts';
 import type { Condition, Excuse } from './input/contract.ts';
 import type { Check } from './input/policy.ts';
@@ -105,6 +106,7 @@ export interface Audit {
   facts?: string[];
   /** Files that the checks themselves write and that git does not ignore. */
   byproducts: string[];
+  oversized?: Oversized;
   /** How many checks wait for the final audit. */
   deferred?: number;
   /** Why no verdict could be reached. */

@@ -1,4 +1,5 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
+import type { Oversized } from '../git/oversized.ts';
 import type { ProcessId } from '../system/liveness.ts';
 import type { Contract } from './input/contract.ts';
 import type { Check, Policy } from './input/policy.ts';
@@ -83,6 +84,8 @@ export interface Run extends VerifiedState {
   /** How many `done` ids have been given out. */
   doneIds: number;
   byproducts: string[];
+  /** The files that no snapshot holds, as of the last PASS or the first contract since the user spoke. */
+  oversized?: Oversized;
   sealed: Seal | null;
   round: Round | null;
   /** While the latest round is an investigation: the round before it that did not pass, which still binds. */

@@ -6,7 +6,7 @@ import { createTwoFilesPatch } from 'diff';
 import { LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../run/project.ts';
 import { InputError, messageOf } from '../system/errors.ts';
-import { ifPresent } from '../system/files.ts';
+import { ifPresent, requireUtf8 } from '../system/files.ts';
 
 /** A file as it is now. `text` is undefined if it is missing. */
 export interface Found {
@@ -57,11 +57,8 @@ export function look(project: Project, name: string): Found {
   if (!stats.isFile()) throw new InputError(`${name} is not a regular file. Move it away, then try again.`);
   if (stats.size > MAX_FILE_BYTES) throw new InputError(`${name} is over the limit of 4 MB. Shorten it.`);
   const bytes = fs.readFileSync(path);
-  const text = bytes.toString();
-  if (text.includes('\0') || !bytes.equals(Buffer.from(text))) {
-    throw new InputError(`${name} is not UTF-8 text. Save it as UTF-8, then try again.`);
-  }
-  return { name, path, text };
+  requireUtf8(bytes, name);
+  return { name, path, text: bytes.toString() };
 }
 
 export const differs = ({ text, next }: Change): boolean => text !== next;
@@ -104,7 +101,7 @@ function makeFolder(path: string, undos: (() => void)[]): void {
 export function applyChanges(changes: Change[]): () => void {
   const undos: (() => void)[] = [];
   const undo = () => {
-    for (const undo of undos.splice(0).reverse()) undo();
+    for (const takeBack of undos.splice(0).reverse()) takeBack();
   };
   for (const { name, path, text, next } of changes) {
     try {

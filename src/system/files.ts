@@ -1,6 +1,8 @@
+import { isUtf8 } from 'node:buffer';
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { codeOf, InputError } from './errors.ts';
+import { isSpellingOf } from './folding.ts';
 
 /** Runs a file operation; a path that is not there gives undefined. */
 export function ifPresent<T>(operation: () => T): T | undefined {
@@ -12,8 +14,8 @@ export function ifPresent<T>(operation: () => T): T | undefined {
   }
 }
 
-/** Reads a text file that anyone may have written. A FIFO, a device or an oversized file is refused unread. */
-export function readText(path: string, limit: number, name = path): string | undefined {
+/** Reads a file that anyone may have written. A FIFO, a device or an oversized file is refused unread. */
+export function readBytes(path: string, limit: number, name = path): Buffer | undefined {
   const fd = ifPresent(() => fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK));
   if (fd === undefined) return undefined;
   try {
@@ -24,10 +26,23 @@ export function readText(path: string, limit: number, name = path): string | und
         `${name} is ${Math.ceil(stats.size / 1024)} KB; the limit is ${limit / 1024} KB. Shorten it.`,
       );
     }
-    return new TextDecoder().decode(readRange(fd, 0, stats.size));
+    return readRange(fd, 0, stats.size);
   } finally {
     fs.closeSync(fd);
   }
+}
+
+/** The same for text that decides something. In any other encoding it would be read as different words. */
+export function readText(path: string, limit: number, name = path): string | undefined {
+  const bytes = readBytes(path, limit, name);
+  if (!bytes) return undefined;
+  requireUtf8(bytes, name);
+  return new TextDecoder().decode(bytes);
+}
+
+/** UTF-16 of plain letters is valid UTF-8 too, with a NUL beside each. */
+export function requireUtf8(bytes: Buffer, name: string): void {
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new InputError(`${name} is not UTF-8 text. Save it as UTF-8.`);
 }
 
 export function readRange(fd: number, start: number, length: number): Buffer {
@@ -66,7 +81,7 @@ export function insideFolder<T>(folder: string, work: () => T): T {
   const previous = process.cwd();
   process.chdir(folder);
   try {
-    if (fs.realpathSync.native('.') !== folder) throw new InputError(`${folder} is a link. Remove it.`);
+    if (!isSpellingOf(fs.realpathSync.native('.'), folder)) throw new InputError(`${folder} is a link. Remove it.`);
     return work();
   } finally {
     process.chdir(previous);

@@ -13,8 +13,8 @@ export interface Supervised {
 
 /** Starts a program whose process group cannot outlive this process. It never rejects: read `exitCode`. */
 export function supervise(argv: readonly string[], options: SupervisedOptions, graceMs = 2000): Supervised {
-  const { inputFile, windsDown, ...rest } = options;
-  const settings = JSON.stringify({ graceMs, inputFile, windsDown } satisfies Settings);
+  const { inputFile, windsDown, idFile, ...rest } = options;
+  const settings = JSON.stringify({ graceMs, inputFile, windsDown, idFile } satisfies Settings);
   const child: ResultPromise = execa(process.execPath, ['-e', SUPERVISOR, '--', settings, ...argv], {
     ...rest,
     stdin: 'pipe',

@@ -1,8 +1,9 @@
 // Runs as `node -e`, between the kit and a program. Its standard input closes when the kit asks for a stop and also when
 // the kit is killed, which no handler could catch. Either way, and when the program ends, it ends the whole group.
 import { spawn, spawnSync } from 'node:child_process';
-import { openSync, readdirSync, readFileSync } from 'node:fs';
+import { openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { attempt } from './errors.ts';
+import { identify } from './liveness.ts';
 
 export interface Settings {
   graceMs: number;
@@ -10,14 +11,17 @@ export interface Settings {
   inputFile?: string;
   /** The program passes a stop on to its children, so only it is asked: they would take a second one for haste. */
   windsDown?: boolean;
+  /** Gets the program's id, by which it can be ended if this process is killed too. */
+  idFile?: string;
 }
 
 const [settings = '', file = '', ...args] = process.argv.slice(1);
-const { graceMs, inputFile, windsDown }: Settings = JSON.parse(settings);
+const { graceMs, inputFile, windsDown, idFile }: Settings = JSON.parse(settings);
 const windows = process.platform === 'win32';
 const input = inputFile ? openSync(inputFile, 'r') : 'ignore';
 const child = spawn(file, args, { detached: !windows, stdio: [input, 'inherit', 'inherit'], windowsHide: true });
 const leader = child.pid as number;
+if (idFile) attempt(() => writeFileSync(idFile, JSON.stringify(identify(leader))));
 let exitCode: number | undefined;
 
 /** Tells whether any process was there to get it. */

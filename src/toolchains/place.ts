@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { readText } from '../system/files.ts';
+import { readBytes } from '../system/files.ts';
 
 export interface FoundCheck {
   name: string;
@@ -17,7 +17,9 @@ export interface Place {
 const MAX_MANIFEST_BYTES = 4 * 1024 * 1024;
 
 export const read = (dir: string, name: string): string | undefined =>
-  readText(join(dir, name), MAX_MANIFEST_BYTES, name);
+  readBytes(join(dir, name), MAX_MANIFEST_BYTES, name)
+    ?.toString()
+    .replace(/^\ufeff/, '');
 
 export function upwards({ dir, top }: Place): string[] {
   return dir === top || dirname(dir) === dir ? [dir] : [dir, ...upwards({ dir: dirname(dir), top })];

@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EXEC_GRACE_MS } from '../hosts/codex/exec.ts';
+import { EXEC_GRACE_MS, idFileIn } from '../hosts/codex/exec.ts';
 import { hooksEnd, runnerFolder } from '../loop/session/runner-mode.ts';
 import type { Project } from '../run/project.ts';
-import { InputError } from '../system/errors.ts';
+import { attempt, InputError } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
 import { identify, isAlive, type ProcessId } from '../system/liveness.ts';
 import { withLock } from '../system/lock.ts';
@@ -52,9 +52,22 @@ async function endsWithin(id: ProcessId | undefined, patienceMs: number): Promis
   return true;
 }
 
-async function codexEnds(project: Project): Promise<void> {
-  await endsWithin(readLease(project)?.codex, EXEC_GRACE_MS * 2);
+/**
+ * With no runner left, sees its Codex out. That follows by itself, unless its supervisor was killed as well. Says whether
+ * there was one to end.
+ */
+export async function codexEnds(project: Project): Promise<boolean> {
+  const lease = readLease(project);
+  await endsWithin(lease?.codex, EXEC_GRACE_MS * 2);
+  const codex = lease && attempt<ProcessId>(() => JSON.parse(readFileSync(idFileIn(runnerFolder(project)), 'utf8')));
+  const isOrphan = codex !== undefined && isAlive(codex);
+  if (isOrphan) {
+    attempt(() => process.kill(codex.pid, 'SIGTERM'));
+    await endsWithin(codex, EXEC_GRACE_MS);
+    attempt(() => process.kill(-codex.pid, 'SIGKILL'));
+  }
   await hooksEnd(project);
+  return isOrphan;
 }
 
 export function activeRunner(project: Project): { pid: number; startedAt: string } | null {
@@ -75,7 +88,7 @@ export async function stopRunner(
   patienceMs = STOP_PATIENCE_MS,
 ): Promise<'none' | 'stopped' | 'forced'> {
   const holder = requestStop(project);
-  if (!holder) return 'none';
+  if (!holder) return (await codexEnds(project)) ? 'forced' : 'none';
   if (await endsWithin(holder, patienceMs)) return 'stopped';
   process.kill(holder.pid, 'SIGKILL');
   rmSync(stopFile(project, holder), { force: true });

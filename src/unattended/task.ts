@@ -14,9 +14,7 @@ function readTaskFile(name: string, cwd: string): string {
       `--task @${name}: there is no file ${path}. Mend the path; if this is the task's own text, put a space before the @.`,
     );
   }
-  const text = readText(path, MAX_TASK_BYTES, name) ?? '';
-  if (/[\0\ufffd]/.test(text)) throw new InputError(`${name} is not UTF-8 text. Save it as UTF-8.`);
-  return text;
+  return readText(path, MAX_TASK_BYTES, name) ?? '';
 }
 
 /** The user's words, from `--task TEXT` or `--task @FILE`. */

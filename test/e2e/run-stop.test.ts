@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { processesOf } from '../support/processes.ts';
+import { kill, processesOf } from '../support/processes.ts';
 import { next, round, shell } from '../support/replies.ts';
 import { manages, run, startRun } from '../support/runner.ts';
 import { maker, occurrences, opening, step, tiny, until } from '../support/tiny.ts';
@@ -65,4 +65,20 @@ test('neither a Codex that ignores the stop nor its check outlives a killed runn
   expect(resumed.stderr + resumed.stdout).toContain('the manager asks: Why so slow?');
   expect(resumed.managers[0].text).toContain('Round 1 ended INTERRUPTED');
   await until(() => !processesOf(repo).some(({ pid }) => before.includes(pid)));
+});
+
+test('`stop` ends a Codex whose runner and supervisor were both killed', async () => {
+  const repo = (await tiny()).throughNpm();
+  const { child } = await startRun(repo, ['--task', 'Go'], { root: manages('b', 'c'), children: [[shell(SLEEP)]] });
+  await fallsAsleep(repo);
+  const supervisors = processesOf(repo).filter(({ command }) => command.includes('"windsDown":true'));
+  expect(supervisors).toHaveLength(1);
+  process.kill(child.pid, 'SIGSTOP');
+  kill([...supervisors, child]);
+
+  expect((await repo.kit(['stop'])).stdout).toContain('ended by force');
+  await allEnd(repo);
+  expect((await repo.status()).rounds).toMatchObject([
+    { reasons: [expect.stringMatching(/was killed|session ended/)] },
+  ]);
 });

@@ -54,7 +54,6 @@ describe('YAML as a model writes it', () => {
     ['accept: a', '`step` is missing'],
     ['step: S', '`accept` is missing'],
     ['```yaml\nstep: S\naccept: a\n```', 'line 1'],
-    ['s\0t\0e\0p\0', 'not UTF-8'],
   ])('%j is refused', (yaml, message) => {
     expect(() => parseContract(yaml)).toThrow(message);
   });

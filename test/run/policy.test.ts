@@ -1,5 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { changedKeys, policyOf } from '../../src/run/input/policy.ts';
+import { changedKeys, policyOf, readPolicy } from '../../src/run/input/policy.ts';
+import { MARKERS } from '../../src/run/input/section.ts';
+import { scratch } from '../support/scratch.ts';
 
 const inFile = (yaml) => `# Rules\n\n\`\`\`yaml lh-policy\n${yaml}\n\`\`\`\n`;
 
@@ -78,4 +82,31 @@ test('a block that is never closed is refused', () => {
 
 test('a change is named by the keys that users write', () => {
   expect(changedKeys(policyOf(''), policyOf(inFile('max_rounds: 5\nrepairs: 1')))).toEqual(['max_rounds']);
+});
+
+function readSaved(fence, encoding = 'utf8') {
+  const folder = scratch();
+  const text = `${MARKERS.begin}\n\`\`\`${fence}\nlocked: ["données/**"]\n\`\`\`\n${MARKERS.end}\n`;
+  writeFileSync(join(folder, 'AGENTS.md'), text, encoding);
+  return readPolicy(folder);
+}
+
+test.each(['yaml lh_policy', 'yaml lh policy', 'yml LH-Policy', 'lhpolicy'])(
+  'a fence typed "%s" is the policy',
+  (fence) => {
+    expect(readSaved(fence).policy.locked).toEqual(['données/**']);
+  },
+);
+
+test.each([
+  [
+    'a section whose fence does not name the policy',
+    'yaml policy',
+    'utf8',
+    /no block that starts with ```yaml lh-policy/,
+  ],
+  ['Windows-1252', 'yaml lh-policy', 'latin1', /AGENTS.md is not UTF-8/],
+  ['UTF-16', 'yaml lh-policy', 'utf16le', /AGENTS.md is not UTF-8/],
+])('%s gives no policy, and says why', (_, fence, encoding, problem) => {
+  expect(readSaved(fence, encoding)).toEqual({ problem: expect.stringMatching(problem) });
 });

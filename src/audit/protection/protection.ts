@@ -26,10 +26,12 @@ export async function judgeProtection(
   rules: AuditRules,
   tree: string,
   changes: Change[],
+  oversized: Change[] = [],
 ): Promise<Partial<Findings>> {
   const files = new TreePair(project.repo, rules.base.tree, tree, changes);
   const { breaches, flags } = await findBreaches(project, rules, files);
-  const found = findingsFrom(project.repo, rules, breaches);
+  const large = new Map(oversized.flatMap(({ path, status }) => (files.changed.has(path) ? [] : [[path, status]])));
+  const found = findingsFrom(project.repo, rules, [...breaches, ...listedPaths(project, rules, large)]);
   return { ...found, flags: [...found.flags, ...flags] };
 }
 
@@ -38,7 +40,7 @@ export async function findBreaches(project: Project, rules: AuditRules, files: T
   const latest = project.store.latest();
   const run = isUnfinished(latest) ? latest : undefined;
   const kit = await judgeKit(project, files);
-  const listed = listedPaths(project, rules, files).filter(({ path }) => !kit.installed.includes(path));
+  const listed = listedPaths(project, rules, files.changed).filter(({ path }) => !kit.installed.includes(path));
   const focused = await newFocusMarkers(files);
 
   files.reveal(await hiddenFiles(files, repoPath(project.repo, project.root), run ? Date.parse(run.openedAt) : 0));
@@ -88,7 +90,11 @@ function overrides(project: Project, { changed }: TreePair): Breach[] {
     );
 }
 
-function listedPaths({ repo, root }: Project, { policy, byproducts }: AuditRules, { changed }: TreePair): Breach[] {
+function listedPaths(
+  { repo, root }: Project,
+  { policy, byproducts }: AuditRules,
+  changed: ReadonlyMap<string, Change['status']>,
+): Breach[] {
   const isLocked = pathMatcher(repo, repoPath(repo, root), policy.locked);
   const isProtected = pathMatcher(repo, repoPath(repo, root), policy.protect);
   return [...changed].flatMap(([path, status]): Breach[] => {

@@ -7,7 +7,7 @@ import { MAX_FILE_BYTES } from '../../git/snapshot.ts';
 import type { Change } from '../../git/trees.ts';
 import { repoPath } from '../../run/project.ts';
 import { attempt } from '../../system/errors.ts';
-import { readText } from '../../system/files.ts';
+import { readBytes } from '../../system/files.ts';
 import { child, folderOf, upwards } from '../../system/folders.ts';
 import type { Trees } from '../../toolchains/settings/trace.ts';
 
@@ -75,7 +75,8 @@ export class TreePair implements Trees {
 
   /** The file as it is now, at no cost in git. */
   onDisk(path: string): string | undefined {
-    return attempt(() => readText(join(this.repo.root, path), MAX_FILE_BYTES))?.replaceAll('\r\n', '\n');
+    const bytes = attempt(() => readBytes(join(this.repo.root, path), MAX_FILE_BYTES));
+    return bytes && new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
   }
 
   names(folder: string): string[] {

@@ -27,6 +27,9 @@ export interface ExecRequest extends ModelChoice {
   folder: string;
 }
 
+/** Holds the process id of the latest Codex. */
+export const idFileIn = (folder: string): string => join(folder, 'codex-id.json');
+
 export type ExecProgress = ExecOutput & Threads;
 
 export interface Exec {
@@ -65,7 +68,15 @@ export function startExec(request: ExecRequest): Exec {
   writeFileSync(inputFile, prompt);
   const absent = MOUNT_POINTS.map((name) => join(cwd, name)).filter((path) => !existsSync(path));
   const [stdout, stderr] = [openSync(events, 'w'), openSync(log, 'w')];
-  const options = { cwd, env, inputFile, windsDown: true, stdout: stdout as 1, stderr: stderr as 2 };
+  const options = {
+    cwd,
+    env,
+    inputFile,
+    idFile: idFileIn(folder),
+    windsDown: true,
+    stdout: stdout as 1,
+    stderr: stderr as 2,
+  };
   const child = supervise([codexProgram(), ...execArguments(request)], options, EXEC_GRACE_MS);
   for (const fd of [stdout, stderr]) closeSync(fd);
 

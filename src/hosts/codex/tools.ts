@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { attempt } from '../../system/errors.ts';
 import { ROLE } from '../layout.ts';
+import { managedConfigs, namedConfigs, projectConfigs, readConfig, tableOf, userConfigs } from './config-files.ts';
 
 const subagentTool = (names: string): RegExp => new RegExp(`^(collaboration|multi_agent_v1)?(${names})$`);
 
@@ -34,8 +36,16 @@ export function freshSpawn({ protocol, input }: AgentCall, role: keyof typeof RO
 }
 
 /** The wait rewritten to last `ms`, within the range that Codex accepts. */
-export function waitFor({ input }: AgentCall, ms: number): Record<string, unknown> {
-  return { ...input, timeout_ms: Math.min(3_600_000, Math.max(10_000, Math.ceil(ms))) };
+export function waitFor({ input }: AgentCall, ms: number, cwd: string): Record<string, unknown> {
+  // Which of these files are in force is not known here, and a wait that suits them all suits those.
+  const files = [...userConfigs(), ...namedConfigs(), ...managedConfigs(), ...projectConfigs(cwd)];
+  const tables = files.map((file) => tableOf(tableOf(attempt(() => readConfig(file))?.features).multi_agent_v2));
+  const limits = (key: string) => tables.flatMap((table) => (table[key] === undefined ? [] : Number(table[key])));
+  const least = Math.max(10_000, ...limits('min_wait_timeout_ms'));
+  return {
+    ...input,
+    timeout_ms: Math.min(3_600_000, ...limits('max_wait_timeout_ms'), Math.max(least, Math.ceil(ms))),
+  };
 }
 
 /** The files that an `apply_patch` call names, as written. */

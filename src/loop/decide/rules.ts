@@ -2,25 +2,25 @@ import type { AuditRules } from '../../audit/rules.ts';
 import { finalCriteria, type Round, type Run, unsettledRound } from '../../run/state.ts';
 
 export function roundRules(run: Run, round: Pick<Round, 'accept' | 'contract' | 'turn' | 'passedBefore'>): AuditRules {
-  const { base, policy, adopted, byproducts, detected } = run;
+  const { base, policy, adopted, byproducts, oversized, detected } = run;
   const { accept, contract, turn, passedBefore = false } = round;
   const { scope, waivers } = contract;
   return {
-    ...{ base, policy, adopted, byproducts, scope, waivers, criteria: accept, dir: turn.dir },
+    ...{ base, policy, adopted, byproducts, oversized, scope, waivers, criteria: accept, dir: turn.dir },
     round: { held: run.criteria, passedBefore, detected },
   };
 }
 
 /** Changes that a failed round left behind are still held to that round's scope, and still have its waivers. */
 export function finalRules(run: Run): AuditRules {
-  const { base, policy, adopted, byproducts } = run;
+  const { base, policy, adopted, byproducts, oversized } = run;
   const round = unsettledRound(run);
   const { scope = [], waivers = [] } = round?.contract ?? {};
   const dir = round?.turn.dir ?? run.dir;
   const atExit = run.testChanges.filter(({ by, from }) => by === 'exit' && from === base.tree);
   const unsettled = { by: 'exit' as const, from: base.tree, to: base.tree, dir, waivers, waived: [], commands: [] };
   return {
-    ...{ base, policy, adopted, byproducts, scope, dir, criteria: finalCriteria(run) },
+    ...{ base, policy, adopted, byproducts, oversized, scope, dir, criteria: finalCriteria(run) },
     waivers: [...waivers, ...atExit.flatMap((change) => change.waivers)],
     final: { baseline: run.baseline.tree, testChanges: [...run.testChanges, unsettled] },
   };

@@ -5,7 +5,7 @@ import { omissions, pausedSpawn } from './admission.ts';
 import { type Decision, refusal } from './decision.ts';
 
 /** What running the commands before the work has shown. */
-export interface Rehearsed extends Pick<Seal, 'flags' | 'passedBefore' | 'tree'> {
+export interface Rehearsed extends Pick<Seal, 'flags' | 'passedBefore' | 'tree' | 'oversized'> {
   /** What was learnt about the base. */
   events: RunEvent[];
   byproducts: string[];

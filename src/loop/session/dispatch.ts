@@ -2,11 +2,15 @@ import { UNATTENDED } from '../../../templates/manager.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { HookEvent } from '../../hosts/codex/events.ts';
 import { closeDeadRound } from '../../recovery/dead-rounds.ts';
+import { recordFault } from '../../run/hook-log.ts';
 import type { Project } from '../../run/project.ts';
 import { unfinishedRun } from '../../run/project.ts';
 import { publishMemory } from '../../run/state-folder.ts';
+import { messageOf } from '../../system/errors.ts';
 import { holdGoal } from '../decide/goal.ts';
 import { deliverNews } from '../news.ts';
+import { NOTICE } from '../notices.ts';
+import { answerFault } from './fault.ts';
 import { onPrompt } from './prompt.ts';
 import { protocolFallback } from './protocol-fallback.ts';
 import { runnerMode } from './runner-mode.ts';
@@ -29,14 +33,20 @@ const CARRIES_NEWS: HookEvent['kind'][] = [
 
 /** Answers one loop event. Most need no auditor, so the few that do load it themselves. */
 export async function handle(project: Project, event: HookEvent): Promise<Answer> {
-  try {
-    if (event.agent) return await inSubagent(project, event, event.agent);
-    await closeDeadRound(project);
-    const answer = await atRoot(project, event);
-    return CARRIES_NEWS.includes(event.kind) ? combine(await deliverNews(project, event.session), answer) : answer;
-  } finally {
-    await publishMemory(project);
-  }
+  const answer = await answerTo(project, event).catch((error: unknown) => answerFault(project, event.hook, error));
+  // The answer is on record by now, so it must get out even if the copy of that record cannot be written.
+  const notice = await publishMemory(project).catch((error: unknown) => {
+    recordFault(project.repo.privateDir, event.hook, messageOf(error));
+    return NOTICE.unpublished(messageOf(error));
+  });
+  return combine(answer, { notice: notice ?? undefined });
+}
+
+async function answerTo(project: Project, event: HookEvent): Promise<Answer> {
+  if (event.agent) return inSubagent(project, event, event.agent);
+  await closeDeadRound(project);
+  const answer = await atRoot(project, event);
+  return CARRIES_NEWS.includes(event.kind) ? combine(await deliverNews(project, event.session), answer) : answer;
 }
 
 async function atRoot(project: Project, event: HookEvent): Promise<Answer> {

@@ -1,12 +1,13 @@
 import type { Answer } from '../../hosts/answer.ts';
 import { recordFault } from '../../run/hook-log.ts';
 import type { Project } from '../../run/project.ts';
-import { messageOf } from '../../system/errors.ts';
+import { withDiskState } from '../../system/disk.ts';
 import { faultNotice } from '../notices.ts';
 
 /** A fault in the kit lets Codex go on, and is told to the user, to the model and to the log. */
 export function answerFault(project: Project | undefined, hook: string, error: unknown): Answer {
-  if (project) recordFault(project.repo.privateDir, hook, messageOf(error));
-  const notice = faultNotice(messageOf(error));
+  const message = withDiskState(error, '.');
+  if (project) recordFault(project.repo.privateDir, hook, message);
+  const notice = faultNotice(message);
   return { notice, context: notice };
 }

@@ -3,7 +3,7 @@ import { REFUSAL } from '../../../templates/manager.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/codex/events.ts';
 import { latestTurn } from '../../hosts/codex/transcript.ts';
-import { type Contract, parseContract, parseExit } from '../../run/input/contract.ts';
+import { type Contract, hasStep, parseContract, parseExit } from '../../run/input/contract.ts';
 import type { Project } from '../../run/project.ts';
 import { unfinishedRun } from '../../run/project.ts';
 import { type Run, runningRound } from '../../run/state.ts';
@@ -20,9 +20,7 @@ function belongsToRun(run: Run | null, agent: string): boolean {
 /** A file that holds only an exit is no contract. */
 function waitingContract(project: Project): Contract | undefined {
   const text = readNext(project.cwd);
-  return text === undefined || (!/^(step|investigate)\s*:/m.test(text) && parseExit(text))
-    ? undefined
-    : parseContract(text);
+  return text === undefined || (!hasStep(text) && parseExit(text)) ? undefined : parseContract(text);
 }
 
 /** Decides what a spawn is: an executor, a reviewer, or none of the kit's business. */

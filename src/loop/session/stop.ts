@@ -1,34 +1,33 @@
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/codex/events.ts';
 import { latestTurn, turnHasEnded } from '../../hosts/codex/transcript.ts';
-import { parseExit } from '../../run/input/contract.ts';
+import { CONTRACT_FILE, hasStep, parseExit } from '../../run/input/contract.ts';
 import type { Project } from '../../run/project.ts';
 import { type Run, runningRound } from '../../run/state.ts';
 import { readNext, removeNext } from '../../run/state-folder.ts';
 import { InputError } from '../../system/errors.ts';
 import type { ExitFacts } from '../decide/gate.ts';
-import { deliverNews, untoldNotes } from '../news.ts';
+import { deliverNews, drives, untoldNotes } from '../news.ts';
 import { NOTICE } from '../notices.ts';
 import { sessionOf } from './codex.ts';
 import { afterPendingStart } from './pending-start.ts';
 import { runnerMode } from './runner-mode.ts';
 import { endTurn } from './turn-end.ts';
 
-/** Reads the manager's `stop:` and removes it, so that it speaks for this turn only. */
+/** Reads the manager's `stop:` and removes it, so that it speaks for this turn only. What cannot be read is never `done`. */
 export function takeExit(project: Project): Pick<ExitFacts, 'exit' | 'exitProblem'> {
-  let text: string | undefined;
+  let found: Pick<ExitFacts, 'exit' | 'exitProblem'>;
   try {
-    text = readNext(project.cwd);
+    const text = readNext(project.cwd);
     const exit = text === undefined ? undefined : parseExit(text);
-    if (exit) removeNext(project.cwd);
-    return { exit };
+    if (text === undefined || (!exit && hasStep(text))) return {};
+    found = exit ? { exit } : { exitProblem: `${CONTRACT_FILE} has neither \`stop:\` nor \`step:\`.` };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    // A file that cannot even be opened asks for nothing.
-    if (text === undefined) return {};
-    removeNext(project.cwd);
-    return { exitProblem: error.message };
+    found = { exitProblem: error.message };
   }
+  removeNext(project.cwd);
+  return found;
 }
 
 export async function onStop(project: Project, event: EventOf<'stop'>): Promise<Answer> {
@@ -36,14 +35,14 @@ export async function onStop(project: Project, event: EventOf<'stop'>): Promise<
   const exit = takeExit(project);
   if (!current) return exit.exit?.stop === 'done' && !project.store.latest() ? { notice: NOTICE.noRound } : {};
 
-  const news = await deliverNews(project, event.session);
   const planning = event.transcript !== null && latestTurn(event.transcript)?.planning;
   // A note that came at the last moment must not be lost to a run that completes without anyone reading it.
   const finishing = current.status === 'open' && !runningRound(current) && (exit.exit?.stop ?? 'done') === 'done';
-  const noteWaits = finishing && news.context !== undefined && untoldNotes(current).some(({ round }) => round === null);
-  if (noteWaits && !runnerMode() && (exit.exit || current.roundTurns.includes(event.turn))) {
-    return { notice: news.notice, refuse: news.context };
-  }
+  const noteWaits =
+    finishing && drives(current, event.session) && untoldNotes(current).some(({ round }) => round === null);
+  const sendsBack = noteWaits && !runnerMode() && (exit.exit !== undefined || current.roundTurns.includes(event.turn));
+  const news = await deliverNews(project, event.session, sendsBack);
+  if (sendsBack) return { notice: news.notice, refuse: news.context };
   // Under `run`, the next manager gets it.
   const answer = planning || noteWaits ? {} : await gate(project, event, current, exit);
   if (!answer.refuse) await endTurn(project, event.session);

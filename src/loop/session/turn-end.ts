@@ -10,6 +10,7 @@ import { unfinishedRun } from '../../run/project.ts';
 import { interruption } from '../../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
 import { isAlive } from '../../system/liveness.ts';
+import { runnerMode } from './runner-mode.ts';
 
 /** Whether a session other than this one is in the middle of a turn of the run. */
 export function drivenElsewhere({ turn }: Run, session: string): boolean {
@@ -48,7 +49,9 @@ export async function endTurn(project: Project, session: string): Promise<void> 
 export async function onInterrupt(project: Project, event: EventOf<'interrupt' | 'session-end'>): Promise<Answer> {
   const run = unfinishedRun(project);
   if (!run) return {};
-  const reason = event.kind === 'interrupt' ? 'the user interrupted the turn' : 'its Codex session ended';
+  // `run` closes its round before it stops Codex, unless it is gone.
+  const interrupted = runnerMode() ? 'the unattended run was killed' : 'the user interrupted the turn';
+  const reason = event.kind === 'interrupt' ? interrupted : 'its Codex session ended';
   await project.store.update(run.id, (now) => {
     const round = runningRound(now);
     return { events: round?.turn.session === event.session && !round.auditor ? interruption(now, reason) : [] };

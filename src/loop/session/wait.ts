@@ -15,7 +15,7 @@ export async function onWait(project: Project, event: EventOf<'wait'>): Promise<
   const round = runningRound(await afterPendingStart(project, event));
   if (round?.turn.session !== event.session) return {};
   const left = round.deadline - Date.now() + SLACK_MS;
-  return { input: waitFor(event.call, round.auditor ? Math.max(left, AUDIT_WAIT_MS) : left) };
+  return { input: waitFor(event.call, round.auditor ? Math.max(left, AUDIT_WAIT_MS) : left, project.cwd) };
 }
 
 export function onWaited(project: Project, event: EventOf<'waited'>): Answer {

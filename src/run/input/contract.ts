@@ -95,6 +95,9 @@ export function parseContract(yaml: string): Contract {
   return contract;
 }
 
+/** Whether the file is meant as a contract, however badly it is written. */
+export const hasStep = (yaml: string): boolean => /^(step|investigate)\s*:/m.test(yaml);
+
 const STOP_LINE = /^["']?stop["']?[ \t]*:[ \t]*(?:[|>]-?\s*)?["']?(\w*)/im;
 
 /** The exit that the file asks for, if it has a `stop:`. An honest exit is honoured whatever else is wrong with it. */

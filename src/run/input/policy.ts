@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { LAYOUT } from '../../hosts/layout.ts';
 import { InputError, messageOf } from '../../system/errors.ts';
 import { readText } from '../../system/files.ts';
+import { advice } from '../../system/self.ts';
+import { findSection } from './section.ts';
 import { type Field, readYaml } from './yaml-reader.ts';
 
 export interface Check {
@@ -85,7 +87,7 @@ export function findPolicyBlock(markdown: string): PolicyBlock | undefined {
   let found: PolicyBlock | undefined;
   for (let at = 0; at < rows.length; at++) {
     const [, fence, info = ''] = /^\s*(`{3,}|~{3,})([^`]*)$/.exec(rows[at] as string) ?? [];
-    const isPolicy = /\blh-policy\b/i.test(info);
+    const isPolicy = /\blh[-_ ]?policy\b/i.test(info);
     // Plain three-mark fences are not followed: one that is never closed must not hide the policy.
     if (!fence || (!isPolicy && fence.length === 3)) continue;
     const end = rows.findIndex(
@@ -102,7 +104,6 @@ export function findPolicyBlock(markdown: string): PolicyBlock | undefined {
 }
 
 export function policyOf(markdown: string): Policy {
-  if (markdown.includes('\0')) throw new InputError(`${LAYOUT.instructions} is not UTF-8 text. Save it as UTF-8.`);
   const block = findPolicyBlock(markdown);
   return parsePolicy(block?.yaml ?? '', block?.firstLine);
 }
@@ -116,7 +117,12 @@ export type PolicyReading = { policy: Policy; problem?: undefined } | { policy?:
 
 export function readPolicy(projectRoot: string): PolicyReading {
   try {
-    return { policy: policyOf(readInstructions(projectRoot)) };
+    const markdown = readInstructions(projectRoot);
+    // Going on with the defaults would drop the user's checks without a word.
+    if (findPolicyBlock(markdown) || !findSection(markdown)) return { policy: policyOf(markdown) };
+    return {
+      problem: `${LAYOUT.instructions} has the kit's section but no block that starts with \`\`\`yaml lh-policy. Mend that line, or run ${advice('init')}.`,
+    };
   } catch (error) {
     if (error instanceof InputError) return { problem: error.message };
     throw error;

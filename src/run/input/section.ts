@@ -66,7 +66,8 @@ export function findSection(markdown: string): Section | undefined {
   }
   if (extra) throw problem(extra, "a second section of the kit's. Keep one.");
   const inside = rows.slice(begin.number, end.number - 1);
-  const after = inside.find(({ text }) => /^<!-- lh-protocol \w+ -->$|^(```|~~~).*\blh-policy\b/.test(text)) ?? end;
+  const after =
+    inside.find(({ text }) => /^<!-- lh-protocol \w+ -->$|^(```|~~~).*\blh[-_ ]?policy\b/i.test(text)) ?? end;
   const digest = /lh-protocol (\w+)/.exec(after.text)?.[1];
   return {
     start: begin.start,

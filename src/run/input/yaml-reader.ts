@@ -156,7 +156,6 @@ function hint(unknown: string, keys: readonly string[]): string {
 
 /** `firstLine` is the line of `file` on which the YAML starts. Every scalar is read as text, never as a guessed type. */
 export function readYaml(yaml: string, file: string, firstLine = 1): Field {
-  if (yaml.includes('\0')) throw new InputError(`${file} is not UTF-8 text. Save it as UTF-8.`);
   const text = yaml.replaceAll('\r\n', '\n');
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false });

@@ -1,4 +1,5 @@
 import type { Checkpoint } from '../../git/checkpoints.ts';
+import type { Oversized } from '../../git/oversized.ts';
 import type { Change } from '../../git/trees.ts';
 import type { ProcessId } from '../../system/liveness.ts';
 import type { Contract, Excuse } from '../input/contract.ts';
@@ -24,6 +25,7 @@ export interface Seal {
   omissions?: string[];
   /** Whether every `accept` command passed with no work done. */
   passedBefore?: boolean;
+  oversized?: Oversized;
   /** For an investigation, the tree that it must leave as it is. */
   tree?: string;
 }
@@ -162,7 +164,7 @@ export type RunEvent =
   | { type: 'auditing'; auditor: ProcessId }
   | { type: 'sent-back'; reasons: string[]; deadline: number; byproducts: string[] }
   | Ended
-  | { type: 'delivered' }
+  | { type: 'delivered'; notesWait?: true }
   | { type: 'said'; text: string }
   | { type: 'noted'; id: string; text: string }
   | { type: 'policy-changed'; policy: Policy; keys: string[] }

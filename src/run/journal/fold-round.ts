@@ -75,6 +75,7 @@ export function endRound(
     facts: [...run.facts, ...(proof.facts ?? []).map((fact) => `round ${n}: ${fact}`)].slice(-KEPT.facts),
     verified: [...run.verified, { n, step: round.contract.step }].slice(-KEPT.verified),
     passes: run.passes + 1,
+    oversized: proof.oversized,
     userEdited: [],
     counts: { ...run.counts, failures: 0, final: 0, asks: 0 },
     reviewDue: run.policy.review === 'every-round' ? { scope: 'round', tree: proof.tree } : null,

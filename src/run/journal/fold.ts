@@ -78,7 +78,14 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
       need(!run.restoring, 'no round starts on a half-restored tree');
       const { turn } = entry.seal;
       const byproducts = union(run.byproducts, entry.byproducts);
-      return { ...join(turn), sealed: entry.seal, dir: turn.dir, left: null, byproducts };
+      return {
+        ...join(turn),
+        sealed: entry.seal,
+        dir: turn.dir,
+        left: null,
+        byproducts,
+        oversized: run.oversized ?? entry.seal.oversized,
+      };
     }
     case 'joined':
       return join(entry.turn);
@@ -96,7 +103,10 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
     case 'ended':
       return { ...endRound(run, entry), ...spend(running(run).agent, running(run).name) };
     case 'delivered':
-      return { undelivered: [], notes: run.notes.map((note) => ({ ...note, told: true })) };
+      return {
+        undelivered: [],
+        notes: entry.notesWait ? run.notes : run.notes.map((note) => ({ ...note, told: true })),
+      };
     case 'noted':
       return {
         notes: [...run.notes, { id: entry.id, text: entry.text, told: false, round: null }],
@@ -105,6 +115,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
     case 'said':
       return {
         followUps: [...run.followUps, entry.text],
+        oversized: undefined,
         blind: { told: [], accepted: union(run.blind.accepted, run.blind.told) },
         left: null,
         review: run.review?.scope === 'final' ? null : run.review,
@@ -179,7 +190,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
       };
     case 'resumed':
       need(run.status === 'paused', 'only a paused run resumes');
-      return { status: 'open', pause: null, branch: entry.branch, counts: NO_COUNTS };
+      return { status: 'open', pause: null, branch: entry.branch, counts: NO_COUNTS, oversized: undefined };
     case 'completed': {
       const audit = need(
         run.status === 'open' && !runningRound(run) && !run.restoring && run.finalAudit,

@@ -18,8 +18,8 @@ async function programFinding(program: string, name: string, least: string): Pro
 
 export const nodeFinding = (): Promise<Finding> => programFinding('node', 'Node', '20.12');
 
-/** 2.29 brought `--object-format`, which snapshots use. */
-export const gitFinding = (): Promise<Finding> => programFinding('git', 'git', '2.29');
+/** 2.32 brought GIT_CONFIG_GLOBAL, by which snapshots stay clear of the user's config. */
+export const gitFinding = (): Promise<Finding> => programFinding('git', 'git', '2.32');
 
 export const codexFinding = async (): Promise<Finding> => ok('codex', `Codex ${await requireCodex()}`);
 
