@@ -1,7 +1,7 @@
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { attempt } from '../system/errors.ts';
-import { readText } from '../system/files.ts';
+import { readBytes } from '../system/files.ts';
 import { quote } from '../system/shell.ts';
 
 export interface FoundCheck {
@@ -22,7 +22,9 @@ export interface Place {
 const MAX_MANIFEST_BYTES = 4 * 1024 * 1024;
 
 export const read = (dir: string, name: string): string | undefined =>
-  readText(join(dir, name), MAX_MANIFEST_BYTES, name);
+  readBytes(join(dir, name), MAX_MANIFEST_BYTES, name)
+    ?.toString()
+    .replace(/^\ufeff/, '');
 
 export function upwards({ dir, top }: Place): string[] {
   return dir === top || dirname(dir) === dir ? [dir] : [dir, ...upwards({ dir: dirname(dir), top })];
