@@ -17,16 +17,8 @@ function testCommandsOf({ root, repo }: Project): FoundCheck[] {
   return (attempt(() => detectChecks(root, repo.root)) ?? []).filter(({ run, lints }) => !lints && !runsNoTests(run));
 }
 
-/** Stands among the names if all of today's toolchains were asked. A run that an earlier version opened lacks it. */
-const ALL_ASKED = '*';
-/** Of such a run, it is only known whether these were there at its start. */
-const ALWAYS_ASKED = ['test', 'pytest', 'go', 'cargo', 'make'];
-
 /** What a run records when it opens. */
-export const detectedNames = (project: Project): string[] => [
-  ALL_ASKED,
-  ...testCommandsOf(project).map(({ name }) => name),
-];
+export const detectedNames = (project: Project): string[] => testCommandsOf(project).map(({ name }) => name);
 
 export interface Adoption {
   checks: Check[];
@@ -48,7 +40,6 @@ export async function adopt(
   if (!detected) return undefined;
   const isKnown = ({ name, run }: FoundCheck) =>
     detected.includes(name) ||
-    !(detected.includes(ALL_ASKED) || ALWAYS_ASKED.includes(name)) ||
     rules.adopted.some((check) => check.name === name) ||
     checksOf(rules).some((check) => check.run === run);
   const candidates = testCommandsOf(auditor.project)

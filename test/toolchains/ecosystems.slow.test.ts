@@ -226,18 +226,15 @@ test.skipIf(!has('ruff'))("a linter's errors in a sub-folder are named from the 
   ]);
 });
 
-test.skipIf(!has('python3'))(
-  'a run that an earlier version opened adopts no check that it could not have noted',
-  async () => {
-    const bench = await detectedBench({});
-    await bench.checkpoint();
-    const opened = detectedNames(bench.auditor.project);
-    bench.write({ 'test_cart.py': 'import unittest\nclass Cart(unittest.TestCase):\n    def test_adds(self): pass\n' });
-    const adopted = async (detected: string[]) => {
-      const rules = bench.rules();
-      return (await audit(bench.auditor, { ...rules, round: { ...rules.round, detected } })).facts.join();
-    };
-    expect(await adopted([])).not.toContain('is a check');
-    expect(await adopted(opened)).toContain('`python3 -m unittest` is new');
-  },
-);
+test.skipIf(!has('python3'))('a test command is adopted only if it was not there when the run opened', async () => {
+  const bench = await detectedBench({});
+  await bench.checkpoint();
+  const opened = detectedNames(bench.auditor.project);
+  bench.write({ 'test_cart.py': 'import unittest\nclass Cart(unittest.TestCase):\n    def test_adds(self): pass\n' });
+  const adopted = async (detected: string[]) => {
+    const rules = bench.rules();
+    return (await audit(bench.auditor, { ...rules, round: { ...rules.round, detected } })).facts.join();
+  };
+  expect(await adopted(detectedNames(bench.auditor.project))).not.toContain('is a check');
+  expect(await adopted(opened)).toContain('`python3 -m unittest` is new');
+});

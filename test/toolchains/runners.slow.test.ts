@@ -15,6 +15,16 @@ const FILE = 'test/cart.test.js';
 const LIST = [`failed ${FILE} > cart > ships`, `passed ${FILE} > cart > adds`, `skipped ${FILE} > cart > taxes`];
 
 describe('JavaScript', () => {
+  test("the reporters in jest's config still run", async () => {
+    const bench = await open('mocha', {
+      'package.json': manifest('jest'),
+      'jest.config.js': "module.exports = { reporters: ['./theirs.js'] };\n",
+      'theirs.js': "module.exports = class { onRunComplete() { require('fs').writeFileSync('heard', ''); } };\n",
+      [FILE]: SUITE,
+    });
+    expect([(await bench.run('npm test')).list, bench.exists('heard')]).toEqual([LIST, true]);
+  });
+
   test.each([
     [
       'vitest with an output file of its own, followed by another command',
