@@ -158,23 +158,32 @@ export interface Restored {
 export type RunEvent =
   | Opened
   | Measured
+  // A contract was accepted, and waits for its executor.
   | { type: 'sealed'; seal: Seal; byproducts: string[] }
   | { type: 'started'; agent: string; transcript: string | null; deadline: number }
+  // An agent started with nothing to do.
   | { type: 'dismissed'; agent: string }
   | { type: 'auditing'; auditor: ProcessId }
+  // The executor went back to repair its work.
   | { type: 'sent-back'; reasons: string[]; deadline: number; byproducts: string[] }
   | Ended
+  // The manager got the news.
   | { type: 'delivered'; notesWait?: true }
+  // The user sent a message, left a note, or changed the policy.
   | { type: 'said'; text: string }
   | { type: 'noted'; id: string; text: string }
   | { type: 'policy-changed'; policy: Policy; keys: string[] }
+  // The user's edits were taken in, or lie on top of unverified work.
   | { type: 'user-changes'; base: Checkpoint; paths: string[]; changed: number }
   | { type: 'user-edited'; paths: string[] }
   | RolledBack
   | Restored
+  // The manager's `stop: done` retired criteria, or waived tests.
   | { type: 'retired'; retire: Excuse[] }
   | { type: 'waived'; waivers: Excuse[]; dir: string }
+  // A turn that ran no round met the final audit, or spawned a reviewer.
   | { type: 'joined'; turn: Turn }
+  // The manager was sent back.
   | { type: 'held'; gate: 'final' | 'wait' | 'goal' }
   | { type: 'final-audit'; audit: Audit }
   | { type: 'review-asked'; subject: ReviewSubject }

@@ -1,4 +1,5 @@
 // What is true of a commit, from git and exit codes alone. It runs the project's tests, and none of the kit's code.
+// A command that fails is tried twice.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Fixture } from '../../support/fixture.ts';

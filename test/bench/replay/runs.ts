@@ -1,4 +1,6 @@
 // The scripted manager and user: one commit a round, and as few runs as the verdicts allow.
+// A pause is answered with "Go on.", and a run with a passed round ends with the final audit and a reviewer who passes it.
+// A round is timed from spawn to verdict, and a run's end from `stop: done` until Codex exits.
 import { parse } from 'yaml';
 import type { RoundReport } from '../../../src/run/render/report.ts';
 import { Conversation, type Ending } from '../../support/conversation.ts';
