@@ -13,3 +13,5 @@ export const LAYOUT = {
  * own: `retry`, whose file exists only if the user wants that.
  */
 export const ROLE = { executor: 'lh_executor', retry: 'lh_executor_retry', reviewer: 'lh_reviewer' } as const;
+
+export const CONTRACT_FILE = `${LAYOUT.state}/next.yaml`;

@@ -1,10 +1,11 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { LAYOUT } from '../hosts/layout.ts';
+import { CONTRACT_FILE, LAYOUT } from '../hosts/layout.ts';
 import { InputError } from '../system/errors.ts';
 import { ifPresent, insideFolder, readText, writeAtomic } from '../system/files.ts';
-import { CONTRACT_FILE, MAX_CONTRACT_BYTES } from './input/contract.ts';
 import type { Project } from './project.ts';
+
+export const MAX_CONTRACT_BYTES = 64 * 1024;
 
 // The agent can write `.lh-state/` and the hooks run outside the sandbox, so no link in it is ever followed.
 

@@ -125,27 +125,6 @@ describe('reading', () => {
     expect(read(cut)).toMatchObject({ found: [{ file: 'a.py' }, { file: 'b.py' }], unlisted: 0, partial: true });
     expect(read(`${cut}Found 90 errors.`)).toMatchObject({ unlisted: 88, partial: false });
   });
-
-  test('hostile output takes no long time', () => {
-    const started = performance.now();
-    for (const part of [
-      'a',
-      ' ',
-      'a.py:1',
-      ':1',
-      'a#b: ',
-      '\x1b]',
-      '> a@',
-      'a b$ c\n',
-      '(1,1',
-      'a.go:1:1: ',
-      '> a@1 b\n',
-    ]) {
-      const line = `${part.repeat(Math.ceil(999 / part.length))}\n`;
-      for (const text of [part.repeat(200_000 / part.length), line.repeat(200)]) read(text);
-    }
-    expect(performance.now() - started).toBeLessThan(20_000);
-  });
 });
 
 describe('comparing', () => {

@@ -11,13 +11,7 @@ import { holdGoal } from '../decide/goal.ts';
 import { deliverNews } from '../news.ts';
 import { NOTICE } from '../notices.ts';
 import { answerFault } from './fault.ts';
-import { onPrompt } from './prompt.ts';
-import { protocolFallback } from './protocol-fallback.ts';
 import { runnerMode } from './runner-mode.ts';
-import { onSessionStart } from './session-start.ts';
-import { onMessage, onSpawn } from './spawn.ts';
-import { onStop } from './stop.ts';
-import { onInterrupt } from './turn-end.ts';
 import { onWait, onWaited } from './wait.ts';
 
 /** Root events whose answer can put words before the manager. */
@@ -31,7 +25,7 @@ const CARRIES_NEWS: HookEvent['kind'][] = [
   'goal-complete',
 ];
 
-/** Answers one loop event. Most need no auditor, so the few that do load it themselves. */
+/** Answers one loop event. A hook's time is mostly the loading of code, so each event loads only its own. */
 export async function handle(project: Project, event: HookEvent): Promise<Answer> {
   const answer = await answerTo(project, event).catch((error: unknown) => answerFault(project, event.hook, error));
   // The answer is on record by now, so it must get out even if the copy of that record cannot be written.
@@ -52,26 +46,31 @@ async function answerTo(project: Project, event: HookEvent): Promise<Answer> {
 async function atRoot(project: Project, event: HookEvent): Promise<Answer> {
   switch (event.kind) {
     case 'session-start':
-      return combine(protocolFallback(project), await onSessionStart(project, event));
+      return combine(
+        (await import('./protocol-fallback.ts')).protocolFallback(project),
+        await (await import('./session-start.ts')).onSessionStart(project, event),
+      );
     case 'prompt':
-      return combine(await onPrompt(project, event), { context: runnerMode() && UNATTENDED.opening });
+      return combine(await (await import('./prompt.ts')).onPrompt(project, event), {
+        context: runnerMode() && UNATTENDED.opening,
+      });
     case 'spawn':
-      return onSpawn(project, event);
+      return (await import('./spawn.ts')).onSpawn(project, event);
     case 'wait':
       return onWait(project, event);
     case 'waited':
       return onWaited(project, event);
     case 'message':
-      return onMessage(project, event);
+      return (await import('./spawn.ts')).onMessage(project, event);
     case 'goal-complete': {
       const run = unfinishedRun(project);
       return run ? (await project.store.update(run.id, holdGoal)).answer : {};
     }
     case 'stop':
-      return onStop(project, event);
+      return (await import('./stop.ts')).onStop(project, event);
     case 'interrupt':
     case 'session-end':
-      return onInterrupt(project, event);
+      return (await import('./turn-end.ts')).onInterrupt(project, event);
     default:
       return {};
   }
@@ -80,9 +79,9 @@ async function atRoot(project: Project, event: HookEvent): Promise<Answer> {
 async function inSubagent(project: Project, event: HookEvent, agent: string): Promise<Answer> {
   switch (event.kind) {
     case 'spawn':
-      return onSpawn(project, event);
+      return (await import('./spawn.ts')).onSpawn(project, event);
     case 'message':
-      return onMessage(project, event);
+      return (await import('./spawn.ts')).onMessage(project, event);
     case 'agent-start':
       if (event.role !== 'executor' && event.role !== 'reviewer') return {};
       return (await import('./agents.ts')).onAgentStart(project, event, agent);

@@ -1,7 +1,8 @@
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/codex/events.ts';
 import { latestTurn, turnHasEnded } from '../../hosts/codex/transcript.ts';
-import { CONTRACT_FILE, hasStep, parseExit } from '../../run/input/contract.ts';
+import { CONTRACT_FILE } from '../../hosts/layout.ts';
+import { hasStep, parseExit } from '../../run/input/contract.ts';
 import type { Project } from '../../run/project.ts';
 import { type Run, runningRound } from '../../run/state.ts';
 import { readNext, removeNext } from '../../run/state-folder.ts';

@@ -1,8 +1,6 @@
+import { CONTRACT_FILE } from '../../hosts/layout.ts';
 import { InputError } from '../../system/errors.ts';
 import { type Field, readYaml } from './yaml-reader.ts';
-
-export const CONTRACT_FILE = '.lh-state/next.yaml';
-export const MAX_CONTRACT_BYTES = 64 * 1024;
 
 /** A command that must exit 0, or a statement that the reviewer must find true. */
 export interface Condition {
