@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { detectChecks } from '../../src/toolchains/detect.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -10,6 +10,9 @@ function detected(files, below = '') {
     mkdirSync(dirname(join(top, name)), { recursive: true });
     writeFileSync(join(top, name), text as string);
   }
+  // The only programs that are installed are those in the project's `tools`.
+  vi.stubEnv('PATH', join(top, 'tools'));
+  onTestFinished(() => void vi.unstubAllEnvs());
   return detectChecks(join(top, below), top).map(({ run }) => run);
 }
 
@@ -54,14 +57,28 @@ test.each([
     manifest({ format: 'prettier --write .', 'format:check': 'prettier --check .' }),
     ['npm run format:check'],
   ],
-  ['make, though there is a linter', { 'ruff.toml': '', Makefile: 'test:\n' }, ['make test', 'ruff check --no-fix']],
+  [
+    'make, though there is a linter',
+    { 'ruff.toml': '', 'tools/ruff': '', Makefile: 'test:\n' },
+    ['make test', 'ruff check --no-fix'],
+  ],
   [
     'mypy that knows its files',
-    { 'pyproject.toml': '[tool.mypy]\nfiles = ["a"]\n[tool.ruff.lint]\n', '.venv/bin/ruff': '' },
+    { 'pyproject.toml': '[tool.mypy]\nfiles = ["a"]\n[tool.ruff.lint]\n', '.venv/bin/ruff': '', 'tools/mypy': '' },
     ['mypy', '.venv/bin/ruff check --no-fix'],
   ],
-  ['mypy that does not', { 'pyproject.toml': '[tool.mypy]\n[tool.x]\npackages = []\n', 'src/a.py': '' }, ['mypy src']],
-  ['linters that are only dependencies', { 'pyproject.toml': 'dev = ["ruff", "mypy"]\n' }, []],
+  [
+    'mypy that does not',
+    { 'pyproject.toml': '[tool.mypy]\n[tool.x]\npackages = []\n', 'src/a.py': '', 'tools/mypy': '' },
+    ['mypy src'],
+  ],
+  ['linters that are set up and not installed', { 'ruff.toml': '', 'mypy.ini': '' }, []],
+  [
+    'a linter that Poetry installs',
+    { 'ruff.toml': '', 'poetry.lock': 'name = "ruff"\n' },
+    ['poetry run ruff check --no-fix'],
+  ],
+  ['linters that are only dependencies', { 'pyproject.toml': 'dev = ["ruff", "mypy"]\n', 'tools/ruff': '' }, []],
   ['unittest in a package', { 'tests/__init__.py': '', 'tests/test_a.py': UNITTEST }, ['python3 -m unittest']],
   ['unittest in a plain folder', { 'tests/test_a.py': UNITTEST }, ['python3 -m unittest discover -s tests']],
   ['tests that unittest would pass over', { 'tests/test_a.py': `${UNITTEST}def test_b(): pass\n` }, ['pytest']],

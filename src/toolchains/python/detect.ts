@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, posix, relative, sep } from 'node:path';
+import { onPath } from '../../system/search-path.ts';
 import { type FoundCheck, filesBelow, filesIn, firstIn, type Place, read, upwards } from '../place.ts';
 
 /** Files that show a tool to be in use, each with what it must say. */
@@ -97,13 +98,16 @@ function mypyArguments(dir: string, source: string): string {
 function lintChecks(place: Place): FoundCheck[] {
   const { dir } = place;
   const [ruff, mypy] = [signIn(dir, RUFF), signIn(dir, MYPY)];
-  const check = (name: string, source: string, more: string): FoundCheck => {
-    return { name, run: (inEnvironment(place, name) ?? plainly(place, name)) + more, source, lints: true };
+  const check = (name: string, source: string, more: string): FoundCheck[] => {
+    const own = inEnvironment(place, name);
+    // Many projects leave these to pre-commit, which installs them for itself.
+    const isInstalled = own || onPath(name) || read(dir, 'poetry.lock')?.includes(`name = "${name}"`);
+    return isInstalled ? [{ name, run: (own ?? plainly(place, name)) + more, source, lints: true }] : [];
   };
   return [
-    ...(mypy ? [check('mypy', mypy, mypyArguments(dir, mypy))] : []),
+    ...(mypy ? check('mypy', mypy, mypyArguments(dir, mypy)) : []),
     // With `fix = true` in its settings, ruff would rewrite what it judges.
-    ...(ruff ? [check('ruff', ruff, ' check --no-fix')] : []),
+    ...(ruff ? check('ruff', ruff, ' check --no-fix') : []),
   ];
 }
 
