@@ -1,4 +1,5 @@
 // The trial of the checks that ends `init`, and what it offers on a terminal.
+
 import { LAYOUT } from '../hosts/layout.ts';
 import { policyOf, readInstructions } from '../run/input/policy.ts';
 import type { Project } from '../run/project.ts';
@@ -12,6 +13,7 @@ import { withLoopback } from '../setup/loopback-config.ts';
 import { checkThatNeedsLoopback } from '../setup/loopback-need.ts';
 import { bestSpelling } from '../setup/spellings.ts';
 import { withKey } from '../setup/toml.ts';
+import { awake } from '../system/clock.ts';
 import { agrees } from './init-questions.ts';
 
 /** For a trial that nobody agreed to wait for. */
@@ -51,7 +53,7 @@ async function tryOnce(project: Project, { asks, chosen, starting, show }: Trial
     if (finding.id !== 'sandbox' || finding.status !== 'ok') show(finding);
   };
   const options: TrialOptions = {
-    deadline: asks ? undefined : Date.now() + UNASKED_MS,
+    deadline: asks ? undefined : awake.now() + UNASKED_MS,
     async improve(own, again) {
       const best = chosen.includes(own.result.run) ? await bestSpelling(own, project.root, again) : own;
       if (best !== own) found(await respell(project, own, best));

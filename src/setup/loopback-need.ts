@@ -1,6 +1,7 @@
 import { sandboxDenial } from '../audit/judge/denied.ts';
 import { loopbackObstacle, loopbackProfile } from '../hosts/codex/session-loopback.ts';
 import type { Project } from '../run/project.ts';
+import { awake } from '../system/clock.ts';
 import type { Tried } from './doctor/check-finding.ts';
 import { trialSite, tryCommand } from './doctor/trial.ts';
 
@@ -14,7 +15,7 @@ export async function checkThatNeedsLoopback(project: Project, all: Tried[]): Pr
   const auditor = trialSite(project);
   const { fallback: sandbox } = auditor.sandbox;
   if (!sandbox || loopbackProfile(project.root) || loopbackObstacle(project.root)) return undefined;
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = awake.now() + PATIENCE_MS;
   for (const tried of all.filter(({ result, output }) => result.outcome !== 'timeout' && !sandboxDenial(output))) {
     const { kind, name, run, dir, timeout, report, outcome } = tried.result;
     const { result, output } = await tryCommand(

@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { awake } from './clock.ts';
 import { codeOf, InputError } from './errors.ts';
 import { ifPresent, temporaryName } from './files.ts';
 import { identify, isAlive } from './liveness.ts';
@@ -14,16 +15,18 @@ import { identify, isAlive } from './liveness.ts';
 const POLL_MS = 15;
 /** How long a holder is believed whose process cannot be told from a later one, or is on another machine. */
 const UNSURE_MS = 600_000;
+/** A holder on this machine may only have slept for that long, so it gets this much more to finish in. */
+const WAKING_MS = 20_000;
 const HOST = createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
 
 /** Runs `work` while nothing else holds `path`. A killed holder's lock is taken over at once. */
 export async function withLock<T>(path: string, work: () => T | Promise<T>, patienceMs = 30_000): Promise<T> {
   const lock = `${path}.lock`;
-  const giveUp = performance.now() + patienceMs;
+  const began = awake.now();
   const { pid, started = '' } = identify(process.pid);
   for (;;) {
     const name = [pid, started, HOST, Date.now(), randomBytes(4).toString('hex')].join('_');
-    const holder = liveHolder(lock);
+    const holder = liveHolder(lock, Math.min(awake.now() - began, awake.sinceSleep()));
     if (holder === undefined && take(lock, name)) {
       try {
         return await work();
@@ -31,7 +34,7 @@ export async function withLock<T>(path: string, work: () => T | Promise<T>, pati
         release(lock, [name]);
       }
     }
-    if (performance.now() > giveUp) {
+    if (awake.now() - began >= patienceMs) {
       const who = `Process ${holder?.split('_')[0] ?? 'unknown'}`;
       throw new InputError(`${who} still holds ${lock}. Wait for it or end it; if it is gone, remove that folder.`);
     }
@@ -40,18 +43,19 @@ export async function withLock<T>(path: string, work: () => T | Promise<T>, pati
 }
 
 /** Clears the lock if its holder is dead. */
-function liveHolder(lock: string): string | undefined {
+function liveHolder(lock: string, watchedMs: number): string | undefined {
   const names = ifPresent(() => readdirSync(lock));
-  const holder = names?.find(lives);
+  const holder = names?.find((name) => lives(name, watchedMs));
   if (names && holder === undefined) release(lock, names);
   return holder;
 }
 
-function lives(name: string): boolean {
+function lives(name: string, watchedMs: number): boolean {
   const [pid, started, host, since] = name.split('_');
   const isRecent = Date.now() - Number(since) < UNSURE_MS;
   if (host !== HOST) return isRecent;
-  return isAlive({ pid: Number(pid), started: started || undefined }) && (Boolean(started) || isRecent);
+  const isBelieved = Boolean(started) || isRecent || watchedMs < WAKING_MS;
+  return isBelieved && isAlive({ pid: Number(pid), started: started || undefined });
 }
 
 /** A folder cannot be renamed over one that has an entry. Windows says so with EPERM. */

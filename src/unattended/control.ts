@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { EXEC_GRACE_MS, idFileIn } from '../hosts/codex/exec.ts';
 import { hooksEnd, runnerFolder } from '../loop/session/runner-mode.ts';
 import type { Project } from '../run/project.ts';
+import { awake } from '../system/clock.ts';
 import { attempt, InputError } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
 import { identify, isAlive, type ProcessId } from '../system/liveness.ts';
@@ -44,9 +45,9 @@ function liveHolder(project: Project): Holder | undefined {
 }
 
 async function endsWithin(id: ProcessId | undefined, patienceMs: number): Promise<boolean> {
-  const giveUp = performance.now() + patienceMs;
+  const giveUp = awake.now() + patienceMs;
   while (id && isAlive(id)) {
-    if (performance.now() > giveUp) return false;
+    if (awake.now() > giveUp) return false;
     await sleep(50);
   }
   return true;

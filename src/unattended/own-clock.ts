@@ -1,4 +1,5 @@
 import { type Run, runningRound } from '../run/state.ts';
+import { awake } from '../system/clock.ts';
 
 export interface Activity {
   run: Run | null;
@@ -8,7 +9,7 @@ export interface Activity {
 }
 
 /** Counts the seconds that are a manager's own: those in which it waits for no executor, reviewer or hook. */
-export function ownClock(now = () => performance.now()): (activity: Activity) => number {
+export function ownClock(now = awake.now): (activity: Activity) => number {
   let last = now();
   let own = 0;
   const reviews = new Map<string, number>();

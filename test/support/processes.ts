@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fixture } from './fixture.ts';
 
 export interface Running {
@@ -20,14 +21,28 @@ export function processesOf({ home }: Fixture): Running[] {
     });
 }
 
-export function kill(processes: Running[]): void {
+export function kill(processes: Running[], signal = 'SIGKILL'): void {
   for (const { pid } of processes) {
     try {
-      process.kill(pid, 'SIGKILL');
+      process.kill(pid, signal);
     } catch {
       // It has ended by itself meanwhile.
     }
   }
+}
+
+/** Stops all of a fixture's processes for this long, as a closed lid does. Says whether there were any. */
+export async function sleepFor(fixture: Fixture, ms: number): Promise<boolean> {
+  const stopped: Running[] = [];
+  const unstopped = () => processesOf(fixture).filter(({ pid }) => !stopped.some((each) => each.pid === pid));
+  // Again and again, since one may start another between the listing and the signal.
+  for (let found = unstopped(); found.length > 0; found = unstopped()) {
+    kill(found, 'SIGSTOP');
+    stopped.push(...found);
+  }
+  if (stopped.length > 0) await sleep(ms);
+  kill(stopped, 'SIGCONT');
+  return stopped.length > 0;
 }
 
 export const isResidentServer = ({ command }: Running): boolean => command.includes('lh/server.');

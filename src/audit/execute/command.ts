@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command, CommandResult } from '../../run/results.ts';
+import { awake } from '../../system/clock.ts';
 import { type ShellScript, shellArgv } from '../../system/shell.ts';
 import { supervise } from '../../system/supervised.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
@@ -25,6 +26,8 @@ const ENV = {
   NO_COLOR: '1',
 };
 
+const MAX_TRIES = 3;
+
 /** A copy of the repository to run in, in place of the working tree. */
 export interface Elsewhere {
   root: string;
@@ -37,9 +40,18 @@ export interface Elsewhere {
  */
 export async function runCommand(auditor: Auditor, command: Command, elsewhere?: Elsewhere): Promise<CommandResult> {
   const probes = probeEnv(auditor.project.repo.privateDir, { ...process.env, ...elsewhere?.env });
-  const { result, fault } = await runOnce(auditor, command, elsewhere, probes);
+  const { result, fault } = await runAwake(auditor, command, elsewhere, probes);
   if (!fault) return result;
-  return { ...(await runOnce(auditor, command, elsewhere)).result, unprobed: fault };
+  return { ...(await runAwake(auditor, command, elsewhere)).result, unprobed: fault };
+}
+
+/** A test runner's own time-outs know nothing of sleep, so a failure that the machine slept through proves nothing. */
+async function runAwake(...what: Parameters<typeof runOnce>): ReturnType<typeof runOnce> {
+  for (let tries = 1; ; tries++) {
+    const began = awake.now();
+    const ran = await runOnce(...what);
+    if (ran.result.outcome !== 'fail' || !awake.sleptSince(began) || tries === MAX_TRIES) return ran;
+  }
 }
 
 async function runOnce(
@@ -110,16 +122,13 @@ async function executeOnce(auditor: Auditor, seconds: number, log: string, scrip
   const argv = auditor.sandbox(shellArgv(script));
   mkdirSync(auditor.logs, { recursive: true });
   const output = openLog(join(auditor.logs, log));
-  const started = performance.now();
+  const started = awake.now();
   const child = supervise(argv, { cwd: auditor.project.cwd, stdout: output.fd as 1, stderr: 'pipe' });
-  let timedOut = false;
-  const timer = setTimeout(() => {
-    timedOut = true;
-    child.stop();
-  }, seconds * 1000);
+  const limit = awake.limit(seconds * 1000);
+  limit.onabort = child.stop;
   // A supervisor that a signal ended has no exit code.
   const { exitCode = 1, stderr } = await child.process;
-  clearTimeout(timer);
-  const ms = Math.round(performance.now() - started);
-  return { exitCode: timedOut ? null : exitCode, ms, output: output.close(), stderr: String(stderr) };
+  limit.onabort = null;
+  const ms = Math.round(awake.now() - started);
+  return { exitCode: limit.aborted ? null : exitCode, ms, output: output.close(), stderr: String(stderr) };
 }

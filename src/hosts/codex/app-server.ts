@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import manifest from '../../../package.json' with { type: 'json' };
+import { awake } from '../../system/clock.ts';
 import { InputError } from '../../system/errors.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import { codexProgram } from './binary.ts';
@@ -12,7 +13,7 @@ const PATIENCE_MS = 120_000;
 
 /** Starts `codex app-server`, lends `work` a way to call it, and ends it. It opens no thread, so no hook or MCP server starts. */
 export async function withAppServer<T>(cwd: string, work: (request: Request) => Promise<T>): Promise<T> {
-  const options = { cwd, timeout: PATIENCE_MS, reject: false, buffer: { stdout: false } } as const;
+  const options = { cwd, cancelSignal: awake.limit(PATIENCE_MS), reject: false, buffer: { stdout: false } } as const;
   const server = execa(codexProgram(), ['app-server'], options);
   const replies = createInterface({ input: server.stdout })[Symbol.asyncIterator]();
   const send = (message: object) => server.stdin.write(`${JSON.stringify(message)}\n`);

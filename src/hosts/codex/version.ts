@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { awake } from '../../system/clock.ts';
 import { InputError } from '../../system/errors.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import { codexProgram } from './binary.ts';
@@ -14,7 +15,8 @@ export function isOlder(version: string, than: string): boolean {
 
 /** The version of the `codex` on the PATH, if the kit can work with it. */
 export async function requireCodex(): Promise<string> {
-  const result = await execa(codexProgram(), ['--version'], { reject: false, timeout: 30_000, stdin: 'ignore' });
+  const cancelSignal = awake.limit(30_000);
+  const result = await execa(codexProgram(), ['--version'], { reject: false, cancelSignal, stdin: 'ignore' });
   if (result.code === 'ENOENT') {
     throw new InputError(`Codex CLI was not found on the PATH. Install it with ${INSTALL}.`);
   }

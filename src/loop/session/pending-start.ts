@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Origin } from '../../hosts/codex/events.ts';
 import { type Project, unfinishedRun } from '../../run/project.ts';
 import type { Run } from '../../run/state.ts';
+import { awake } from '../../system/clock.ts';
 
 const START_PATIENCE_MS = 8000;
 
@@ -10,10 +11,10 @@ const START_PATIENCE_MS = 8000;
  * SubagentStart, and nothing at all is heard of a spawn that Codex rejected.
  */
 export async function afterPendingStart(project: Project, origin: Origin): Promise<Run | null> {
-  const giveUp = Date.now() + START_PATIENCE_MS;
+  const giveUp = awake.now() + START_PATIENCE_MS;
   for (;;) {
     const run = unfinishedRun(project);
-    if (run?.sealed?.turn.id !== origin.turn || Date.now() > giveUp) return run;
+    if (run?.sealed?.turn.id !== origin.turn || awake.now() > giveUp) return run;
     await sleep(25);
   }
 }

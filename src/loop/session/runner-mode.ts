@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../../run/project.ts';
+import { awake } from '../../system/clock.ts';
 import { ifPresent } from '../../system/files.ts';
 import { identify, isAlive } from '../../system/liveness.ts';
 
@@ -44,7 +45,7 @@ const HOOK_EXIT_PATIENCE_MS = 5000;
 
 /** A hook takes a moment to follow a Codex that was killed. A marker that outlasts that names some other process. */
 export async function hooksEnd(project: Project): Promise<void> {
-  const giveUp = performance.now() + HOOK_EXIT_PATIENCE_MS;
-  while (hookAtWork(project) && performance.now() < giveUp) await sleep(50);
+  const giveUp = awake.now() + HOOK_EXIT_PATIENCE_MS;
+  while (hookAtWork(project) && awake.now() < giveUp) await sleep(50);
   rmSync(markers(project), { recursive: true, force: true });
 }

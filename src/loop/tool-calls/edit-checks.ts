@@ -8,6 +8,7 @@ import { lintersAmong } from '../../audit/protection/programs.ts';
 import type { Check } from '../../run/input/policy.ts';
 import { repoPath } from '../../run/project.ts';
 import { describeResult } from '../../run/render/describe.ts';
+import { awake } from '../../system/clock.ts';
 import { within } from '../../system/folders.ts';
 
 /** Codex gives up on the hook after 600 s, and the advice would be lost. */
@@ -31,7 +32,7 @@ export async function adviceOn(
 ): Promise<string[]> {
   const dir = repoPath(auditor.project.repo, auditor.project.root);
   const paths = edited.filter((path) => within(dir, path)).map((path) => posix.relative(`/${dir}`, `/${path}`));
-  const giveUp = Date.now() + Math.min(seconds, MAX_SECONDS) * 1000;
+  const giveUp = awake.now() + Math.min(seconds, MAX_SECONDS) * 1000;
   const advice: string[] = [];
   for (const check of checks) {
     const { name, report } = check;
@@ -40,7 +41,7 @@ export async function adviceOn(
     if (leftOut.length > 0) advice.push(notPassed(name, leftOut));
     const batches = inBatches(files.filter((path) => !leftOut.includes(path)));
     for (const batch of check.run.includes(PLACEHOLDER) ? batches : batches.slice(0, 1)) {
-      const timeout = Math.min(check.timeout, Math.floor((giveUp - Date.now()) / 1000));
+      const timeout = Math.min(check.timeout, Math.floor((giveUp - awake.now()) / 1000));
       if (timeout < 1) return [...advice, outOfPatience(name)];
       const result = await runCommand(auditor, {
         kind: 'check',

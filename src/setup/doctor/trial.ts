@@ -1,4 +1,5 @@
 // Runs the policy's checks as an audit would, before any work depends on them.
+
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Auditor } from '../../audit/auditor.ts';
@@ -9,6 +10,7 @@ import { workspaceSandbox } from '../../hosts/codex/sandbox.ts';
 import { readPolicy } from '../../run/input/policy.ts';
 import { networkAllowed, type Project } from '../../run/project.ts';
 import type { Command } from '../../run/results.ts';
+import { awake } from '../../system/clock.ts';
 import { ifPresent } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import { checkFinding, type Tried } from './check-finding.ts';
@@ -21,7 +23,7 @@ export interface Watcher {
 }
 
 export interface TrialOptions {
-  /** When the trial has to be over, as `Date.now()` gives it. */
+  /** When the trial has to be over, as `awake.now()` gives it. */
   deadline?: number;
   /** May put another trial in the place of a check's own. `again` tries a command in the same way. */
   improve?(tried: Tried, again: (run: string) => Promise<Tried>): Promise<Tried>;
@@ -37,7 +39,7 @@ export async function tryCommand(
   command: Command,
   deadline = Number.POSITIVE_INFINITY,
 ): Promise<Tried> {
-  const timeout = Math.min(command.timeout, Math.max(1, Math.ceil((deadline - Date.now()) / 1000)));
+  const timeout = Math.min(command.timeout, Math.max(1, Math.ceil((deadline - awake.now()) / 1000)));
   const result = await runCommand(auditor, { ...command, timeout });
   const log = join(auditor.logs, result.log);
   return {
