@@ -1,26 +1,24 @@
 import { oversizedChanges, signaturesOf } from '../git/oversized.ts';
 import { MAX_FILE_BYTES, type Snapshot, snapshot } from '../git/snapshot.ts';
-import { type Change, changesBetween, hasObject, pathsBetween } from '../git/trees.ts';
+import { type Change, changesBetween } from '../git/trees.ts';
 import { describeChanges } from '../run/render/describe.ts';
 import type { Audit, CommandResult } from '../run/results.ts';
 import { listSome } from '../system/text.ts';
 import { adopt } from './adoption.ts';
 import { agendaOf } from './agenda.ts';
 import type { Auditor } from './auditor.ts';
+import { agentsChanges, changeLists } from './authorship.ts';
 import { earlierChecks } from './earlier/checks.ts';
 import { measure } from './execute/measure.ts';
 import { pairUp } from './execute/observe.ts';
 import { keepForReuse } from './execute/reuse.ts';
 import { Byproducts, byproductFlags } from './judge/byproducts.ts';
-import { type Findings, merge, obstacleIn, withoutRepeats } from './judge/findings.ts';
+import { type Findings, inFull, merge, obstacleIn, withoutRepeats } from './judge/findings.ts';
 import { boundsOf } from './judge/paths.ts';
 import { failureOf, judgeResults } from './judge/regression.ts';
-import { installedPaths } from './protection/installation.ts';
 import { judgeProtection } from './protection/protection.ts';
 import type { AuditRules } from './rules.ts';
 import { judgeTests } from './test-changes.ts';
-
-const MAX_CHANGES_KEPT = 100;
 
 /** Snapshots the working tree, runs the commands on it, and compares it with the base. */
 export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit> {
@@ -53,12 +51,12 @@ export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit>
 
   const adoption = failed.length === 0 ? await adopt(auditor, rules, tree, byproducts) : undefined;
   const results = [...last.results, ...(adoption?.results ?? [])];
-  const own = await ownChanges(auditor, rules, tree, changes, byproducts);
+  const byAgents = await agentsChanges(auditor, rules, tree, changes, byproducts);
   const tests = await judgeTests(auditor, rules, { tree, changes, byproducts, results, failed, agenda });
   const findings = merge(
     judgeResults(pairs, changes, round === undefined),
     tests,
-    judgeChanges(auditor, rules, own, first.moved),
+    judgeChanges(auditor, rules, byAgents, first.moved),
     await judgeProtection(
       auditor,
       { ...rules, byproducts: [...rules.byproducts, ...byproducts.fresh] },
@@ -72,8 +70,7 @@ export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit>
   );
   return {
     tree,
-    changes: own.slice(0, MAX_CHANGES_KEPT),
-    changed: own.length,
+    ...(await changeLists(auditor, rules, tree, byAgents, byproducts)),
     results,
     ...withoutRepeats(findings),
     byproducts: byproducts.fresh,
@@ -82,20 +79,6 @@ export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit>
     cannotRun: obstacleIn(results, base.checks),
     handover: round && { ...tests.handover, adopted: adoption?.checks ?? [], followed: agenda.followed },
   };
-}
-
-/** The changes that are an agent's: not `init`'s, and not what the checks wrote, now or before the work began. */
-async function ownChanges(
-  { project }: Auditor,
-  { base }: AuditRules,
-  tree: string,
-  changes: Change[],
-  byproducts: Byproducts,
-): Promise<Change[]> {
-  const installed = await installedPaths(project, base.tree, tree, changes);
-  const rewritten = base.rewritten && (await hasObject(project.repo, base.rewritten)) ? base.rewritten : undefined;
-  const since = rewritten && new Set(await pathsBetween(project.repo, rewritten, tree));
-  return changes.filter(({ path }) => !byproducts.has(path) && !installed.has(path) && (!since || since.has(path)));
 }
 
 /** `written`: what the commands wrote. Removing such a file mends nothing, so the reason says where it came from. */
@@ -107,7 +90,8 @@ function judgeChanges(auditor: Auditor, rules: AuditRules, changes: Change[], wr
   const outside = changes.map(({ path }) => path).filter((path) => !inScope(path));
   const astray = written.filter((path) => outside.includes(path) || isListed(path));
   return {
-    failures: outside.length > 0 ? [{ text: `changed outside the scope: ${listSome(outside)}` }] : [],
+    failures:
+      outside.length > 0 ? [{ text: `changed outside the scope: ${listSome(outside)}`, ...inFull(outside, 5) }] : [],
     flags:
       astray.length > 0
         ? [`the commands themselves wrote ${listSome(astray)}; a test's files belong in the temporary folder`]
@@ -117,7 +101,7 @@ function judgeChanges(auditor: Auditor, rules: AuditRules, changes: Change[], wr
 
 function unsteady(moved: string[]): Partial<Findings> {
   const text = `files kept changing while the checks ran, so no one tree was checked: ${listSome(moved)}`;
-  return { failures: moved.length > 0 ? [{ text }] : [] };
+  return { failures: moved.length > 0 ? [{ text, ...inFull(moved, 5) }] : [] };
 }
 
 function unseen({ oversized, unreadable }: Snapshot, changed: Change[]): Partial<Findings> {

@@ -20,6 +20,8 @@ export interface Rehearsal {
   /** What was learnt about the checks on the base, if anything was due. */
   measured?: Omit<Measured, 'type'>;
   accepts: CommandResult[];
+  /** The tree that the commands left, and that the executor will get. */
+  tree: string;
   /** Whether `accept` has commands, and all of them pass. */
   passedBefore: boolean;
   flags: string[];
@@ -51,7 +53,7 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
   const byproducts = new Byproducts([...rules.byproducts, ...(measured?.byproducts ?? [])], bounds);
   const now = measured ? (await snapshot(repo, base.tree)).tree : tree;
   const own = commands.filter((command) => !twinOf(command));
-  const { results } = await measure(auditor, own, now, { base: base.tree, byproducts });
+  const { results, after } = await measure(auditor, own, now, { base: base.tree, byproducts });
   const accepts = commands.map((command) => ({
     ...(twinOf(command) ?? (results[own.indexOf(command)] as CommandResult)),
     ...command,
@@ -64,6 +66,7 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
   return {
     measured,
     accepts,
+    tree: after,
     passedBefore: accepts.length > 0 && accepts.every(({ outcome }) => outcome === 'pass'),
     flags: [...byproductFlags(written), ...handicaps, ...unvouched],
     byproducts: written,

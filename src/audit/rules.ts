@@ -28,6 +28,8 @@ export interface AuditRules {
 export interface RoundRules {
   /** The criteria of earlier rounds, and `done`. */
   held: Criterion[];
+  /** The tree that the executor was given. */
+  start?: string;
   /** Whether `accept` passed with no work done. */
   passedBefore: boolean;
   /** The names of the checks that could be detected when the run opened; null if that is not on record. */

@@ -5,11 +5,12 @@ import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
 import { activeRunner, codexEnds } from '../unattended/control.ts';
+import { chosenId } from './selection.ts';
 import { print } from './terminal.ts';
 
 const FILES_STAY = `Your files are as they were. ${advice('rollback')} can still take them to a checkpoint, until the next run opens.`;
 
-function describe(result: Abandonment): string {
+function describe(result: Abandonment, isLatest: boolean): string {
   const { run } = result;
   switch (result.outcome) {
     case 'nothing':
@@ -26,7 +27,7 @@ function describe(result: Abandonment): string {
       return lines(
         `The run's journal was damaged, so the run is abandoned. The journal is kept unchanged, as ${oneLine(result.journal)}`,
         run
-          ? `Up to the damage it holds ${count(run.passes, 'verified round')}. ${FILES_STAY}`
+          ? `Up to the damage it holds ${count(run.passes, 'verified round')}. ${isLatest ? FILES_STAY : 'Your files and the later runs are as they were.'}`
           : 'None of it could be read. Your files are as they were.',
         'All its checkpoints are still there: `git for-each-ref refs/lh` lists them.',
       );
@@ -37,11 +38,15 @@ export function addAbandon(program: Command): void {
   program
     .command('abandon')
     .description('end the unfinished run, and leave the files as they are')
+    .option('--run <id>', 'an earlier run whose journal is damaged')
     .option('-y, --yes', 'accepted for scripts; abandon asks nothing')
-    .action(async () => {
+    .action(async (options: { run?: string }) => {
       const project = await findProject(process.cwd());
+      const id = options.run === undefined ? undefined : chosenId(project, options.run);
+      if (id !== undefined && id !== project.store.latestId())
+        return print(describe(await abandon(project, id), false));
       if (activeRunner(project)) throw new InputError(`\`run\` is at work here. End it first with ${advice('stop')}.`);
       await codexEnds(project);
-      print(describe(await abandon(project)));
+      print(describe(await abandon(project, id), true));
     });
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { snapshot } from '../git/snapshot.ts';
 import { patchBetween } from '../git/trees.ts';
+import { PRESENT, presentTree, treesOf } from '../recovery/round-trees.ts';
 import type { History } from '../run/journal/store.ts';
 import { findProject, type Project } from '../run/project.ts';
 import { isUnfinished } from '../run/state.ts';
@@ -11,6 +11,7 @@ import { paint, print } from './terminal.ts';
 
 interface Options {
   run?: string;
+  own?: boolean;
   stat?: boolean;
   unverified?: boolean;
 }
@@ -22,17 +23,22 @@ async function ends(
   options: Options,
 ): Promise<[string, string]> {
   const { run } = history;
-  const present = async () => (await snapshot(project.repo, run.base.tree)).tree;
+  const present = () => presentTree(project, history);
   if (round === undefined) {
+    if (options.own) throw new InputError('--own is about one round. Give its number.');
     if (options.unverified) return [run.base.tree, await present()];
     return [run.baseline.tree, isUnfinished(run) ? await present() : run.base.tree];
   }
-  const { n, base, saved, verdict } = chosenRound(history, round);
-  if (saved) return [base.tree, saved.tree];
-  if (n === history.rounds.length && isUnfinished(run)) return [base.tree, await present()];
-  throw new InputError(
-    `Round ${n} was ${verdict} before its tree was saved. Its changes are part of the next round's diff.`,
-  );
+  const chosen = chosenRound(history, round);
+  const { n, verdict, audit } = chosen;
+  const { base, start, end } = treesOf(project, history, chosen);
+  if (end === null) {
+    throw new InputError(
+      `Round ${n} was ${verdict} before its tree was saved. Its changes are part of the next round's diff.`,
+    );
+  }
+  if (audit?.own && !options.own) console.error(`Round ${n} began on unverified work, which --own leaves out.`);
+  return [options.own ? start : base, end === PRESENT ? await present() : end];
 }
 
 function colour(line: string): string {
@@ -46,6 +52,7 @@ export function addDiff(program: Command): void {
     .command('diff')
     .description('show what the run changed, or one round of it')
     .argument('[round]', "a round's number")
+    .option('--own', 'leave out the unverified work that the round began on')
     .option('--stat', 'list the files only')
     .option('--unverified', 'show what has changed since the last checkpoint')
     .option(...RUN_OPTION)

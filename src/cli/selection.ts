@@ -9,11 +9,14 @@ import { clip, count, oneLine } from '../system/text.ts';
 export const RUN_OPTION = ['--run <id>', 'an earlier run, by the id that `log --all` shows'] as const;
 
 /** The latest run, or the one with this id or serial number. */
-export function chosenRun(project: Project, wanted?: string): History {
+export const chosenRun = (project: Project, wanted?: string): History =>
+  currentHistory(project, chosenId(project, wanted));
+
+export function chosenId(project: Project, wanted?: string): string {
   const ids = project.store.ids();
   const id =
     wanted === undefined ? ids.at(-1) : ids.find((known) => known === wanted || known.startsWith(`${wanted}-`));
-  if (id !== undefined) return currentHistory(project, id);
+  if (id !== undefined) return id;
   if (wanted === undefined)
     throw new InputError('There is no run yet. Start `codex` and give it a task of several steps.');
   throw new InputError(`There is no run "${clip(oneLine(wanted), 40)}". ${advice('log --all')} lists them.`);

@@ -11,6 +11,11 @@ export interface Change {
   status: 'added' | 'modified' | 'deleted';
 }
 
+/** A change as a person reads it: a file that moved is `added`, with the name that it had, and not also `deleted`. */
+export interface NamedChange extends Change {
+  from?: string;
+}
+
 export interface RawChange extends Change {
   /** The path's bytes, a character to each. */
   raw: string;
@@ -33,6 +38,28 @@ export async function rawChanges(repo: Repository, from: string, to: string): Pr
 
 export async function changesBetween(repo: Repository, from: string, to: string): Promise<Change[]> {
   return (await rawChanges(repo, from, to)).map(({ path, status }) => ({ path, status }));
+}
+
+/** Some of the changes between two trees, with each rename among them as one change. */
+export async function withRenames(
+  repo: Repository,
+  from: string,
+  to: string,
+  changes: Change[],
+): Promise<NamedChange[]> {
+  const pathsOf = (status: Change['status']) =>
+    new Set(changes.flatMap((change) => (change.status === status ? change.path : [])));
+  const [added, deleted] = [pathsOf('added'), pathsOf('deleted')];
+  if (added.size === 0 || deleted.size === 0) return changes;
+  const listing = await patchBetween(repo, from, to, ['--name-status', '--diff-filter=R', '-z']);
+  const origins = new Map<string, string>();
+  for (const [, old = '', now = ''] of listing.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)) {
+    if (deleted.has(old) && added.has(now)) origins.set(now, old);
+  }
+  const moved = new Set(origins.values());
+  return changes
+    .filter(({ path }) => !moved.has(path))
+    .map((change) => (origins.has(change.path) ? { ...change, from: origins.get(change.path) } : change));
 }
 
 /** A unified diff, or with `--stat` and the like a summary. No diff driver or text converter runs. */

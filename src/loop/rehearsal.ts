@@ -2,6 +2,7 @@ import type { Auditor } from '../audit/auditor.ts';
 import { blindChecks } from '../audit/blind.ts';
 import { criterionCommands } from '../audit/execute/commands.ts';
 import { rehearse } from '../audit/rehearsal.ts';
+import { keep } from '../git/checkpoints.ts';
 import { keepSelfIgnoring } from '../git/ignore-rules.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { acceptCriteria } from '../run/criteria.ts';
@@ -11,9 +12,20 @@ import { nextRoundNumber, type Run } from '../run/state.ts';
 import { roundRules } from './decide/rules.ts';
 import type { Rehearsed } from './decide/start.ts';
 
-/** What has to be known before an executor starts. An investigation runs no command, so it needs only the tree. */
+/** What has to be known before an executor starts. The tree that it gets is kept, to tell its changes from earlier ones. */
 export async function rehearseRound(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Rehearsed> {
-  await keepSelfIgnoring(auditor.project.repo, auditor.project.store.selfIgnoring(run.id));
+  const { repo, store } = auditor.project;
+  await keepSelfIgnoring(repo, store.selfIgnoring(run.id));
+  const rehearsed = await tryOut(auditor, run, contract, turn);
+  const { tree = run.base.tree } = rehearsed;
+  if (tree !== run.base.tree && tree !== run.round?.saved?.tree) {
+    await keep(repo, tree, { run: run.id, label: `start-${nextRoundNumber(run)}` });
+  }
+  return rehearsed;
+}
+
+/** An investigation runs no command, so it needs only the tree. */
+async function tryOut(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Rehearsed> {
   if (contract.investigate) {
     return { events: [], byproducts: [], flags: [], tree: (await snapshot(auditor.project.repo, run.base.tree)).tree };
   }

@@ -18,20 +18,20 @@ const ending = (run: Run, why: string): RunEvent[] => [
   { type: 'abandoned', why },
 ];
 
-/** Ends the unfinished run, whatever state it is in. No file of the user's changes. */
-export async function abandon(project: Project): Promise<Abandonment> {
-  const id = project.store.latestId();
+/** Ends the unfinished run, whatever state it is in, or an earlier one that is damaged. No file of the user's changes. */
+export async function abandon(project: Project, id = project.store.latestId()): Promise<Abandonment> {
   if (id === undefined) return { outcome: 'nothing', run: null };
-  const result = await endRun(project, id).catch((error: unknown) => {
-    if (error instanceof DamagedJournal) return setAside(project, id);
+  const isLatest = id === project.store.latestId();
+  const result = await endRun(project, id, isLatest).catch((error: unknown) => {
+    if (error instanceof DamagedJournal) return setAside(project, id, isLatest);
     throw error;
   });
-  await publishMemory(project);
+  if (isLatest) await publishMemory(project);
   return result;
 }
 
-async function endRun(project: Project, id: string): Promise<Abandonment> {
-  await closeDeadRound(project);
+async function endRun(project: Project, id: string, isLatest: boolean): Promise<Abandonment> {
+  if (isLatest) await closeDeadRound(project);
   const { run, events, before } = await project.store.update(id, (now) => ({
     events: isUnfinished(now) || now.restoring ? ending(now, 'the user abandoned it') : [],
     before: now,
@@ -40,12 +40,12 @@ async function endRun(project: Project, id: string): Promise<Abandonment> {
   return { outcome: 'abandoned', run, interrupted: runningRound(before)?.n ?? null, halfRestored: before.restoring };
 }
 
-async function setAside(project: Project, id: string): Promise<Abandonment> {
+async function setAside(project: Project, id: string, isLatest: boolean): Promise<Abandonment> {
   const { store } = project;
   const why = 'its journal was damaged; the record up to the damage is all that is shown here';
   const journal = await store.locked(() => setJournalAside(store, id, (run) => ending(run, why)));
-  const run = store.latest();
-  if (!run)
+  const run = store.ids().includes(id) ? store.history(id).run : null;
+  if (!run && isLatest)
     writeStateFiles(project.root, {
       'verified.md': `# No run is open\n\nRun ${id} was abandoned: its journal was damaged.\n`,
     });

@@ -63,7 +63,14 @@ function roundsAfter(rounds: number[], entry: Entry): number[] {
   return [...rounds.filter((n) => !entry.dropped.includes(n)), ...entry.regained].sort((a, b) => a - b);
 }
 
-function stack(line: Pick<Timeline, 'undo' | 'redo'>, move: Move, way: Return): void {
+/** How many times in a row `--undo`, and `--redo`, could be given. */
+export function waysBack(entries: Entry[]): Record<'undo' | 'redo', number> {
+  const stacks: Record<'undo' | 'redo', Entry[]> = { undo: [], redo: [] };
+  for (const entry of entries) if (entry.type === 'rolled-back') stack(stacks, entry.move, entry);
+  return { undo: stacks.undo.length, redo: stacks.redo.length };
+}
+
+function stack<T>(line: Record<'undo' | 'redo', T[]>, move: Move, way: T): void {
   if (move === 'undo') {
     line.undo.pop();
     line.redo.push(way);

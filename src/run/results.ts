@@ -1,6 +1,6 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { Oversized } from '../git/oversized.ts';
-import type { Change } from '../git/trees.ts';
+import type { NamedChange } from '../git/trees.ts';
 import type { Condition, Excuse } from './input/contract.ts';
 import type { Check } from './input/policy.ts';
 
@@ -83,6 +83,8 @@ export function isBlind({ outcome, tests, errors }: CommandResult): boolean {
 export interface Failure {
   /** One line that names what is wrong. */
   text: string;
+  /** The files, tests or errors of which `text` names only the first few. */
+  items?: string[];
   /** Lines of output that show it. */
   evidence?: string;
   /** The log's file name in the run's `logs` folder. */
@@ -93,12 +95,17 @@ export interface Failure {
   tests?: string[];
 }
 
-/** What the hooks found on one tree. It passes when it has no failure and every check could run. */
-export interface Audit {
-  tree: string;
-  /** The first changes since the base, and how many there are in all. */
-  changes: Change[];
+/** The first changes, and how many there are in all. */
+export interface ChangeList {
+  changes: NamedChange[];
   changed: number;
+}
+
+/** What the hooks found on one tree, and its changes since the base. It passes with no failure, if every check could run. */
+export interface Audit extends ChangeList {
+  tree: string;
+  /** The round's own changes, if it began on unverified work. */
+  own?: ChangeList;
   results: CommandResult[];
   failures: Failure[];
   flags: string[];

@@ -57,6 +57,10 @@ describe('after a run in which every text tries to forge a heading and drive the
     expect(await files()).toEqual(['a', 'b', 'c']);
     expect(await files('1')).toEqual(['a']);
     expect(await files('2', '--run', '1')).toEqual(['c']);
+    expect([await files('3'), await files('3', '--own')]).toEqual([['b', 'c'], ['b']]);
+    expect(project.verified()).toContain(
+      '- Files changed: `b` (added)\n- With the unverified work before it: `b` (added), `c` (added)\n',
+    );
     expect(await project.kit(['diff', '7'])).toMatchObject({
       exitCode: 2,
       stderr: expect.stringContaining('the run has 3 rounds'),

@@ -156,6 +156,20 @@ describe('a journal that cannot be read', () => {
     });
   });
 
+  test('of an earlier run gets advice that mends that run, and leaves the latest alone', async () => {
+    const { run, rewrite } = await setUp();
+    await run.round('pass', { a: '1' });
+    await run.complete();
+    const later = await RecordedRun.open(run.fixture);
+    rewrite((text) => `${text}nonsense\n`);
+    const { stderr } = await run.fixture.kit(['log', '--run', '1']);
+    const advised = /`npx lh-codex-kit (.*?)`/.exec(stderr)[1].split(' ');
+    expect((await run.fixture.kit(advised)).stdout).toContain('1 verified round');
+    expect((await run.fixture.kit(['log', '--run', '1'])).stdout).toContain('Round 1 — PASS');
+    expect((await run.fixture.kit(advised)).stdout).toContain('Nothing to abandon');
+    expect(later.state).toMatchObject({ id: later.id, status: 'open' });
+  });
+
   test('is set aside by abandon, and the rounds before the damage can still be rolled back to', async () => {
     const { run, path, rewrite } = await setUp();
     await run.round('pass', { a: '1' });

@@ -17,6 +17,13 @@ export function merge(...all: Partial<Findings>[]): Findings {
   };
 }
 
+const MAX_ITEMS = 200;
+
+/** The list behind a failure whose text names only the first `named`. */
+export function inFull(items: string[], named: number): Pick<Failure, 'items'> {
+  return items.length > named ? { items: items.slice(0, MAX_ITEMS).map((item) => clip(item, 200)) } : {};
+}
+
 export function nameOf(result: Command): string {
   return `${labelOf(result)} (${clip(oneLine(result.run), 120)})`;
 }

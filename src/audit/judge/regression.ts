@@ -9,7 +9,7 @@ import { newFailures } from './comparison.ts';
 import { sandboxDenial } from './denied.ts';
 import { newDiagnostics } from './diagnostics.ts';
 import { testEvidence } from './evidence.ts';
-import { type Findings, merge, nameOf } from './findings.ts';
+import { type Findings, inFull, merge, nameOf } from './findings.ts';
 
 /** A result with its tests. */
 export interface Observed extends CommandResult {
@@ -69,6 +69,7 @@ function freshErrors(before: Observed, now: Observed, changes: Change[]): Omit<F
   const shown = added.map(describeError);
   return {
     text: `${nameOf(now)} has ${count(added.length + more, 'new error')}${shown[0] ? `: ${listSome(shown, 2)}` : ''}`,
+    ...inFull(shown, 2),
     evidence: shown.slice(0, 8).join('\n') || now.excerpt,
   };
 }
@@ -87,7 +88,7 @@ export function failureOf({ now, before }: Pair, changes: Change[]): Failure | u
   const failing = freshFailures(before, now, changes);
   if (failing.length > 0) {
     const text = `${nameOf(now)} has ${count(failing.length, 'new failure')}: ${titlesOf(failing)}`;
-    return { text, evidence: testEvidence(failing) || now.excerpt, log };
+    return { text, ...inFull(failing.map(titleOf), 3), evidence: testEvidence(failing) || now.excerpt, log };
   }
   const errors = freshErrors(before, now, changes);
   if (errors) return { ...errors, log };

@@ -5,6 +5,7 @@ import { clip, listSome } from '../../system/text.ts';
 import { type Moves, movesIn } from '../earlier/moves.ts';
 import { type ChangedFile, isTestFile } from '../test-files.ts';
 import { type TestCase, titleOf } from '../test-list.ts';
+import { inFull } from './findings.ts';
 import { pathMatcher } from './paths.ts';
 
 /** The waiver that covers a path, if one does. `dir` is the folder that the contract was written in. */
@@ -195,7 +196,10 @@ export function bySubject(
       groups.get(subject)?.push(test);
     }
   }
-  return [...groups]
-    .slice(0, MAX_WAIVABLE)
-    .map(([waiver, group]) => ({ ...failure(group, waiver), waiver, tests: namesFor(group) }));
+  return [...groups].slice(0, MAX_WAIVABLE).map(([waiver, group]) => ({
+    ...failure(group, waiver),
+    ...inFull(group.map(titleOf), 3),
+    waiver,
+    tests: namesFor(group),
+  }));
 }

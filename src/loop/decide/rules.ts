@@ -1,13 +1,16 @@
 import type { AuditRules } from '../../audit/rules.ts';
 import { finalCriteria, type Round, type Run, unsettledRound } from '../../run/state.ts';
 
-export function roundRules(run: Run, round: Pick<Round, 'accept' | 'contract' | 'turn' | 'passedBefore'>): AuditRules {
+export function roundRules(
+  run: Run,
+  round: Pick<Round, 'accept' | 'contract' | 'turn' | 'passedBefore' | 'tree'>,
+): AuditRules {
   const { base, policy, adopted, byproducts, oversized, detected } = run;
   const { accept, contract, turn, passedBefore = false } = round;
   const { scope, waivers } = contract;
   return {
     ...{ base, policy, adopted, byproducts, oversized, scope, waivers, criteria: accept, dir: turn.dir },
-    round: { held: run.criteria, passedBefore, detected },
+    round: { held: run.criteria, start: round.tree, passedBefore, detected },
   };
 }
 

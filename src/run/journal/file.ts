@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { closeSync, fstatSync, fsyncSync, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { attempt, InputError, messageOf } from '../../system/errors.ts';
 import { readRange, writeAtomic } from '../../system/files.ts';
 import { advice } from '../../system/self.ts';
@@ -37,7 +38,7 @@ function encode(number: number, events: Entry[]): string {
 export function damage(path: string, line: number, detail = 'it is not as it was written'): DamagedJournal {
   return new DamagedJournal(
     `The run's journal is damaged at line ${line}: ${detail}. It is left as it is, at ${path}. ` +
-      `Restore it from a backup, or set the run aside with ${advice('abandon')}.`,
+      `Restore it from a backup, or set the run aside with ${advice(`abandon --run ${basename(dirname(path))}`)}.`,
   );
 }
 

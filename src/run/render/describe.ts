@@ -1,4 +1,4 @@
-import type { Change } from '../../git/trees.ts';
+import type { NamedChange } from '../../git/trees.ts';
 import { clip, count, oneLine } from '../../system/text.ts';
 import { type Audit, type CommandResult, isBlind, type TestTally } from '../results.ts';
 import type { Run } from '../state.ts';
@@ -81,10 +81,16 @@ export function describeCompletion({ finalAudit, round }: Run): string {
   return `${outcome}${finalAudit && isAllGreen(finalAudit) ? '' : ','} after ${count(round?.n ?? 0, 'round')}`;
 }
 
-export function describeChanges(changes: Change[], total: number, show: (path: string) => string, limit = 20): string {
-  const shown = changes
-    .slice(0, limit)
-    .map(({ path, status }) => `${show(path)}${status === 'modified' ? '' : ` (${status})`}`);
+export function describeChanges(
+  changes: NamedChange[],
+  total: number,
+  show: (path: string) => string,
+  limit = 20,
+): string {
+  const shown = changes.slice(0, limit).map(({ path, status, from }) => {
+    if (from !== undefined) return `${show(path)} (renamed from ${show(from)})`;
+    return `${show(path)}${status === 'modified' ? '' : ` (${status})`}`;
+  });
   if (total > shown.length) shown.push(`and ${total - shown.length} more`);
   return shown.join(', ') || 'none';
 }

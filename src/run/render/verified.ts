@@ -1,7 +1,7 @@
 import { capitalised, clip, indent, lines } from '../../system/text.ts';
 import type { Entry, Move, Review, RolledBack } from '../journal/events.ts';
 import { retirementFlag } from '../journal/fold-parts.ts';
-import { type Audit, type Criterion, hasPassed } from '../results.ts';
+import { type Audit, type ChangeList, type Criterion, hasPassed } from '../results.ts';
 import { type Round, type Run, roundList } from '../state.ts';
 import { describeChanges, describeOutcome, describeResult, isAllGreen, labelOf } from './describe.ts';
 import { code, fenced, inline } from './markdown.ts';
@@ -114,8 +114,8 @@ function opening(run: Run): string {
   return `${paragraphs.join('\n\n')}\n`;
 }
 
-function changesOf(audit: Audit): string {
-  return describeChanges(audit.changes, audit.changed, code);
+function changesOf({ changes, changed }: ChangeList): string {
+  return describeChanges(changes, changed, code);
 }
 
 function results(audit: Audit): string {
@@ -144,7 +144,8 @@ function roundBody(
   return lines(
     `- ${contract.investigate ? 'Question' : 'Step'}: ${inline(contract.step)}`,
     ...added.map(criterion),
-    audit && `- Files changed: ${changesOf(audit)}`,
+    audit && `- Files changed: ${changesOf(audit.own ?? audit)}`,
+    audit?.own && `- With the unverified work before it: ${changesOf(audit)}`,
     audit && results(audit),
     ...unrun.map((item) => `${criterion(item)}${item.type === 'run' ? ' not run' : ''}`),
     verdict === 'fail' && audit ? failures(audit) : bullets('Reason', reasons),
