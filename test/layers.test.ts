@@ -9,6 +9,7 @@ const LAYERS = [
   ['src/cli'],
   ['src/web'],
   ['src/setup', 'src/unattended'],
+  ['src/pull-request'],
   ['src/loop'],
   ['src/recovery'],
   ['src/audit', 'src/ledger'],

@@ -14,6 +14,7 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
   ['log', async () => (await import('./log.ts')).addLog],
   ['diff', async () => (await import('./diff.ts')).addDiff],
   ['verify', async () => (await import('./verify.ts')).addVerify],
+  ['branch', async () => (await import('./branch.ts')).addBranch],
   ['rollback', async () => (await import('./rollback.ts')).addRollback],
   ['abandon', async () => (await import('./abandon.ts')).addAbandon],
   ['prune', async () => (await import('./prune.ts')).addPrune],

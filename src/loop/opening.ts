@@ -2,6 +2,7 @@ import { REFUSAL } from '../../templates/manager.ts';
 import { HALF_RESTORED } from '../../templates/rollback.ts';
 import { detectedNames } from '../audit/adoption.ts';
 import { keep } from '../git/checkpoints.ts';
+import { commitOf } from '../git/commits.ts';
 import { uncommittedSince } from '../git/recent.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { type Change, changesBetween } from '../git/trees.ts';
@@ -61,7 +62,7 @@ export async function newRun(
     changes.length > 0 ? [`${what}: ${describeChanges(changes, changes.length, (path) => path, 8)}`] : [];
   const opened = await store.open({
     type: 'opened',
-    ...{ id, goal, policy, branch },
+    ...{ id, goal, policy, branch, head: await commitOf(repo, 'HEAD') },
     ...wordsOf(session, goal),
     dir: turn.dir,
     detected: detectedNames(project),

@@ -1,0 +1,30 @@
+// A waiver as a line of a commit message: `Lh-Waiver: test/old.test.js: the old format is gone`.
+import type { Excuse } from '../run/input/contract.ts';
+import { attempt } from '../system/errors.ts';
+import { oneLine, plain } from '../system/text.ts';
+
+export const TRAILER = { run: 'Lh-Run', round: 'Lh-Round', waiver: 'Lh-Waiver' } as const;
+
+const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** What GitHub takes as an order to run no workflow, wherever it stands in a message. */
+const SKIP = /\[(?=(?:skip ci|ci skip|no ci|skip actions|actions skip)\])/gi;
+
+/** Someone else's words in a commit message. */
+export const harmless = (text: string): string => plain(text).replace(SKIP, '[ ');
+
+/** The subject has to come back exactly, so one that would not is written as a JSON string. */
+export function waiverValue({ subject, reason }: Excuse): string {
+  const isBare = subject === harmless(oneLine(subject)) && !/^"|:(\s|$)/.test(subject);
+  const quoted = JSON.stringify(subject)
+    .replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, escaped)
+    .replace(SKIP, escaped);
+  return `${isBare ? subject : quoted}: ${harmless(oneLine(reason)) || 'no reason given'}`;
+}
+
+/** Undefined for a value that lacks a subject or a reason. */
+export function parseWaiver(value: string): Excuse | undefined {
+  const [, quoted, bare, reason] = /^(?:("(?:[^"\\]|\\.)*")|(.+?))\s*:\s+(\S.*)$/s.exec(value.trim()) ?? [];
+  const subject: string | undefined = quoted ? attempt(() => JSON.parse(quoted)) : bare;
+  return subject && reason ? { subject, reason } : undefined;
+}

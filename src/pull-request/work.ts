@@ -1,0 +1,58 @@
+import { carriedFlags, finalRules } from '../loop/decide/rules.ts';
+import type { Excuse } from '../run/input/contract.ts';
+import type { Entry, Opened } from '../run/journal/events.ts';
+import type { RunStore } from '../run/journal/store.ts';
+import type { Audit, Base } from '../run/results.ts';
+import { type Round, type Run, unsettledRound } from '../run/state.ts';
+
+/** What one commit is made from: a round that passed, or what the final audit passed besides the rounds. */
+export interface Work {
+  /** The same each time that the journal is read. */
+  key: string;
+  /** Null for the final audit. */
+  round: number | null;
+  step: string;
+  base: Base;
+  audit: Audit;
+  flags: string[];
+  waivers: Excuse[];
+  /** The folder that the waivers were written in. */
+  dir: string;
+  byproducts: string[];
+  startedAt: string;
+  endedAt: string;
+}
+
+function workOf(entry: Entry, before: Run, after: Run): Omit<Work, 'key' | 'base' | 'byproducts'> | undefined {
+  if (entry.type === 'ended' && entry.verdict === 'pass') {
+    const { n, contract, audit, flags, turn, startedAt } = after.round as Round;
+    const { step, waivers } = contract;
+    return { round: n, step, audit: audit as Audit, flags, waivers, dir: turn.dir, startedAt, endedAt: entry.at };
+  }
+  if (entry.type !== 'completed') return undefined;
+  const audit = before.finalAudit as Audit;
+  const { waivers, dir } = finalRules(before);
+  if (audit.changed === 0 && waivers.length === 0) return undefined;
+  const round = audit.changed > 0 ? unsettledRound(before) : null;
+  const step =
+    round?.contract.step ?? (audit.changed > 0 ? `Finish: ${before.goal}` : 'Waive tests for the final audit');
+  const flags = [...new Set([...carriedFlags(before), ...audit.flags])];
+  return { round: null, step, audit, flags, waivers, dir, startedAt: round?.startedAt ?? entry.at, endedAt: entry.at };
+}
+
+/** The work that leads to the run's last checkpoint, oldest first. What was rolled back does not. */
+export function verifiedWork(store: RunStore, id: string): { run: Run; opened: Opened; work: Work[] } {
+  let opened!: Opened;
+  const leadingTo = new Map<string, Work[]>();
+  let index = 0;
+  const run = store.replay(id, (entry, before, after) => {
+    index += 1;
+    if (entry.type === 'opened') opened = entry;
+    if (!before || entry.type === 'rolled-back') return;
+    const earlier = leadingTo.get(before.base.commit) ?? [];
+    const found = workOf(entry, before, after);
+    const work = found && { ...found, key: `e${index}`, base: before.base, byproducts: after.byproducts };
+    leadingTo.set(after.base.commit, work ? [...earlier, work] : earlier);
+  });
+  return { run, opened, work: leadingTo.get(run.base.commit) ?? [] };
+}

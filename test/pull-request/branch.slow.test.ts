@@ -1,0 +1,215 @@
+import { chmodSync, existsSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { MAX_FILE_BYTES } from '../../src/git/snapshot.ts';
+import { makeBranch } from '../../src/pull-request/branch.ts';
+import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
+import { has } from '../support/bench.ts';
+import { Fixture } from '../support/fixture.ts';
+import { filesOf, filesOfTree, RecordedRun, undoRollback } from '../support/recorded-run.ts';
+import { until } from '../support/tiny.ts';
+
+const branch = async ({ fixture }, name = 'work') => {
+  const { exitCode, stdout, stderr } = await fixture.kit(['branch', '--json', '--', name]);
+  return exitCode === 0 ? JSON.parse(stdout) : `${exitCode} ${stderr}`;
+};
+const subjects = ({ fixture }, range = 'work') => fixture.git('log', '--reverse', '--format=%s', range).split('\n');
+const rollBack = async ({ project }, round) => applyRollback(project, await planRollback(project, round));
+
+test("each passed round is a commit of the user's, and nothing else of theirs moves or gets in", async () => {
+  const fixture = new Fixture({ shared: 'one\n', mine: 'committed\n', old: 'old\n' });
+  fixture.write({ shared: 'one\nmine\n', mine: 'edited\n', 'notes.txt': 'private\n', staged: 's\n' });
+  fixture.git('add', 'staged');
+  const run = await RecordedRun.open(fixture);
+  const waivers = [{ subject: 'a.test.js > adds: two', reason: 'asked for' }];
+  await run.round('pass', { a: 'a\n', old: null }, { waivers });
+  await run.round('fail', { b: 'half\n' });
+  await run.record({ type: 'measured', tree: run.state.base.tree, checks: [], byproducts: ['test.log'] });
+  await run.round('pass', { shared: 'one\nmine\ntwo\n', 'test.log': 'x' });
+  await run.round('fail', { unverified: 'u\n' });
+  const state = () => [readFileSync(fixture.path('.git/index')), fixture.read('.git/HEAD'), filesOf(fixture.repo)];
+  const before = state();
+
+  expect(await branch(run)).toMatchObject({ leftOut: ['mine', 'notes.txt', 'staged', 'test.log'], replaced: null });
+  expect(state()).toEqual(before);
+  expect(subjects(run)).toEqual(['Work', 'Step 1', 'Step 3']);
+  expect(filesOfTree(fixture, 'work')).toEqual({
+    a: 'a\n',
+    b: 'half\n',
+    mine: 'committed\n',
+    shared: 'one\nmine\ntwo\n',
+  });
+  expect(fixture.git('log', '-1', '--format=%an %ce%n%(trailers)', 'work~')).toBe(
+    `Test test@example.invalid\nLh-Run: ${run.id}\nLh-Round: 1\nLh-Waiver: "a.test.js > adds: two": asked for`,
+  );
+  expect(fixture.git('log', '-1', 'work')).toContain('changes from outside the run, in shared');
+});
+
+test('the branch grows with the run, follows rollbacks, and ends with what the final audit passed', async () => {
+  const run = await RecordedRun.open({ base: 'b\n' });
+  const { fixture } = run;
+  expect(await branch(run)).toMatch(/^2 .*no passed round/);
+  await run.round('pass', { a: '1\n' });
+  const first = (await branch(run)).commits[0].id;
+  fixture.write({ theirs: 't\n' });
+  await run.record({ type: 'user-changes', base: await run.save('user'), paths: ['theirs'], changed: 1 });
+  const date = { GIT_COMMITTER_DATE: `${Math.ceil(Date.now() / 1000) + 5} +0000` };
+  await fixture.exec(['sh', '-c', 'git add -A && git commit -m Meanwhile'], { env: date });
+  await run.round('pass', { a: '2\n' });
+  const grown = await branch(run);
+  expect(grown).toMatchObject({ commits: [{ id: first }, { round: 2 }], moved: true, leftOut: ['theirs'] });
+  expect(await branch(run)).toEqual({ ...grown, moved: false });
+
+  await rollBack(run, 1);
+  expect(await branch(run)).toMatchObject({ commits: [{ id: first }], replaced: grown.commits[1].id });
+  await undoRollback(run.project);
+  expect(await branch(run)).toEqual(grown);
+  await rollBack(run, 0);
+  await run.round('pass', { c: 'c\n' });
+  await run.round('fail', { d: 'd\n' });
+  const checkpoint = await run.save('final');
+  const audit = { ...run.state.round.audit, failures: [], changed: 1 };
+  await run.record({ type: 'final-audit', audit }, { type: 'completed', checkpoint });
+  expect((await branch(run)).commits.map(({ round }) => round)).toEqual([3, null]);
+  expect(subjects(run)).toEqual(['Work', 'Step 3', 'Step 4']);
+  expect(filesOfTree(fixture, 'work')).toEqual({ base: 'b\n', c: 'c\n', d: 'd\n' });
+});
+
+test("no branch of the user's is written, nor one that they have added to, amended or checked out", async () => {
+  const run = await RecordedRun.open({ base: 'b\n' });
+  const { fixture } = run;
+  await run.round('pass', { a: '1\n' });
+  for (const name of ['added', 'amended', 'seen', 'deep/er']) await branch(run, name);
+  const rewrite = (name, parent, message) =>
+    fixture.git('branch', '-f', name, fixture.git('commit-tree', `${name}^{tree}`, '-p', parent, '-m', message));
+  rewrite('added', 'added', 'Mine');
+  rewrite('amended', 'main', `Better\n\nLh-Run: ${run.id}\nLh-Round: 1`);
+  fixture.git('branch', 'copy', 'seen');
+  fixture.git('worktree', 'add', '-q', join(fixture.dir, 'other'), 'seen');
+  expect(await branch(run, 'seen')).toMatchObject({ moved: false });
+  await run.round('pass', { a: '2\n' });
+  const refs = fixture.git('for-each-ref');
+  const refusals = {
+    ...{ main: 'did not make', copy: 'did not make', amended: 'did not make', added: 'Someone has changed' },
+    ...{ seen: 'checked out in', deep: 'could not be written', 'a..b': 'no name', '-f': 'no name', HEAD: 'no name' },
+  };
+  for (const [name, words] of Object.entries(refusals))
+    expect(await branch(run, name)).toMatch(RegExp(`^2 .*${words}`));
+  fixture.git('config', 'user.name', '');
+  expect(await branch(run, 'new')).toMatch(/^2 .*who you are/);
+  expect(fixture.git('for-each-ref')).toBe(refs);
+});
+
+test("in the kit's own worktree the index follows, and a commit made there between rounds stays", async () => {
+  const main = new Fixture({ base: 'b\n', gone: 'g\n' });
+  main.git('config', 'user.name', 'Test');
+  main.git('config', 'user.email', 'test@example.invalid');
+  const repo = join(main.dir, 'linked');
+  main.git('worktree', 'add', '-q', '-b', 'work', repo);
+  const fixture = Object.assign(Object.create(main), { repo });
+  const run = await RecordedRun.open(fixture);
+  const update = () => makeBranch(run.project, run.id, 'work', { own: true });
+  expect(await update()).toMatchObject({ commits: [], moved: false });
+  await run.round('pass', { a: '1\n', gone: null });
+  await update();
+  expect(fixture.git('status', '--porcelain')).toBe('');
+
+  fixture.write({ a: '1\nmine\n' });
+  // This journal does not hold the commit where the run began, and the reflog tells whole seconds.
+  await until(() => Date.now() > Date.parse(run.state.openedAt) + 1100);
+  fixture.commit();
+  await run.record({ type: 'user-changes', base: await run.save('user'), paths: ['a'], changed: 1 });
+  await run.round('pass', { b: '2\n' });
+  await update();
+  await run.round('pass', { b: '3\n' });
+  await run.round('fail', { c: '3\n' });
+  await update();
+  expect(subjects(run)).toEqual(['Work', 'Step 1', 'Work', 'Step 2', 'Step 3']);
+  expect(fixture.git('status', '--porcelain')).toBe('?? c');
+  await rollBack(run, 2);
+  await update();
+  expect(fixture.git('status', '--porcelain')).toBe('');
+  await rollBack(run, 0);
+  await expect(update()).rejects.toThrow('Someone has changed');
+});
+
+describe('a commit holds what `git add` would make of the files', () => {
+  const asGitAdds = async (run) => {
+    const { leftOut } = await branch(run);
+    run.fixture.git('add', '-A');
+    expect(run.fixture.git('diff', '--cached', '--raw', 'work')).toBe('');
+    expect(leftOut).toEqual([]);
+  };
+
+  test('line ends, modes, links, odd names, and a file that becomes a folder', async () => {
+    const fixture = new Fixture({ 'dos.txt': 'a\r\n', 'unix.txt': 'a\n', 'same.txt': 'a\n', swap: 's', 'run.sh': 'x' });
+    fixture.git('config', 'core.autocrlf', 'true');
+    fixture.write({ 'unix.txt': null, 'same.txt': null });
+    fixture.git('checkout', '.');
+    const run = await RecordedRun.open(fixture);
+    await run.round('pass', () => {
+      fixture.write({ 'dos.txt': 'a\r\nb\r\n', 'unix.txt': 'a\r\nb\r\n', swap: null, ':(odd) "é"\n*': 'o\r\n' });
+      fixture.write({ 'swap/in': 'i', '.gitattributes': '*.bin -text\n', 'x.bin': 'a\r\n' });
+      writeFileSync(Buffer.from(`${fixture.repo}/\xff`, 'latin1'), 'raw');
+      chmodSync(fixture.path('run.sh'), 0o755);
+      symlinkSync('run.sh', fixture.path('link'));
+    });
+    await asGitAdds(run);
+    expect(filesOfTree(fixture, 'work')).toMatchObject({ 'dos.txt': 'a\r\nb\r\n', 'unix.txt': 'a\nb\n' });
+    expect(fixture.git('log', '-1', 'work')).not.toContain('outside the run');
+  });
+
+  test('a clean filter runs as the user committed it, and one that fails stops the branch', async () => {
+    const fixture = new Fixture({ 'clean.sh': 'tr a-z A-Z\n', '.gitattributes': '*.up filter=up\n' });
+    fixture.git('config', 'filter.up.clean', 'sh clean.sh');
+    const run = await RecordedRun.open(fixture);
+    const mark = join(fixture.dir, 'ran');
+    const attributes = '*.up filter=up\n*.too filter=up\n';
+    await run.round('pass', { 'clean.sh': `touch ${mark}\n`, 'a.up': 'a\n' });
+    await run.round('pass', { '.gitattributes': attributes, 'deep/b.too': 'b\n' });
+    expect(await branch(run)).toMatchObject({ leftOut: [] });
+    expect(filesOfTree(fixture, 'work')).toMatchObject({ 'a.up': 'A\n', 'deep/b.too': 'B\n' });
+    expect(existsSync(mark)).toBe(false);
+    fixture.git('config', 'filter.up.clean', 'false');
+    expect(await branch(run, 'other')).toMatch(/^2 .*clean filter for a.up failed/);
+  });
+
+  test.skipIf(!has('git-lfs'))('git-lfs', async () => {
+    const fixture = new Fixture();
+    fixture.git('lfs', 'install');
+    fixture.write({ '.gitattributes': '*.bin filter=lfs -text\n', 'old.bin': 'old' });
+    fixture.commit();
+    const run = await RecordedRun.open(fixture);
+    await run.round('pass', { 'new.bin': 'new' });
+    await branch(run);
+    expect(fixture.git('cat-file', '--filters', 'work:new.bin')).toBe('new');
+    await asGitAdds(run);
+  });
+
+  test('with no commit yet, the first round is the first commit', async () => {
+    const fixture = new Fixture();
+    fixture.git('checkout', '-q', '--orphan', 'fresh');
+    fixture.git('reflog', 'expire', '--expire=all', '--all');
+    const run = await RecordedRun.open(fixture);
+    await run.round('pass', { a: 'a\n' });
+    expect(await branch(run, 'fresh')).toMatch(/checked out in/);
+    await asGitAdds(run);
+    expect(subjects(run)).toEqual(['Step 1']);
+  });
+});
+
+test('a submodule stays a submodule, and a file that outgrew the snapshots is not deleted', async () => {
+  const fixture = new Fixture({ big: 'small' });
+  fixture.git('-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', new Fixture({ lib: '1' }).repo, 'sub');
+  fixture.commit();
+  const run = await RecordedRun.open(fixture);
+  await run.start();
+  fixture.write({ 'sub/lib': '2', a: 'a' });
+  truncateSync(fixture.path('big'), MAX_FILE_BYTES + 1);
+  const saved = await run.save('round-1');
+  const nothing = { changes: [], results: [], flags: [], failures: [], byproducts: [] };
+  const audit = { ...nothing, tree: saved.tree, changed: 3, oversized: { big: 'signature' } };
+  await run.record({ type: 'ended', n: 1, verdict: 'pass', reasons: [], audit, saved, strike: false });
+  expect(await branch(run)).toMatchObject({ leftOut: ['sub', 'big'] });
+  expect(fixture.git('diff', '--name-status', 'main', 'work')).toBe('A\ta');
+});
