@@ -1,4 +1,4 @@
-// Turns the code that runs in other processes into text that the kit carries: the probes, and the supervisor.
+// Turns the code that runs in other processes into text that the kit carries: the probes, the supervisor and the launcher.
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -20,17 +20,22 @@ async function installed(path) {
   return isShipped ? [[name, readFileSync(join(ROOT, path), 'utf8')]] : [];
 }
 
-function writeModule(path, name, value) {
-  const text = `// Written by scripts/probes.mjs.\nexport const ${name} = ${JSON.stringify(value, null, 2)};\n`;
+function writeModule(path, values) {
+  const rows = Object.entries(values).map(
+    ([name, value]) => `export const ${name} = ${JSON.stringify(value, null, 2)};`,
+  );
+  const text = `// Written by scripts/probes.mjs.\n${rows.join('\n')}\n`;
   // Another test run may be reading it.
   if (!existsSync(path) || readFileSync(path, 'utf8') !== text) writeFileSync(path, text);
 }
 
 export async function compileProbes() {
+  // These travel on a command line. They come first, since a probe may import the module that holds them.
+  const [SUPERVISOR, LAUNCHER] = await Promise.all(
+    ['supervisor', 'launcher'].map((name) => bundle(`../system/${name}.main.ts`, { minify: true })),
+  );
+  writeModule(join(ROOT, '../system/compiled.js'), { SUPERVISOR, LAUNCHER });
   const paths = readdirSync(ROOT, { recursive: true }).map((path) => path.replaceAll(sep, '/'));
   const files = Object.fromEntries((await Promise.all(paths.sort().map(installed))).flat());
-  writeModule(join(ROOT, 'probes/compiled.js'), 'COMPILED', files);
-  // It travels on a command line.
-  const supervisor = await bundle('../system/supervisor.main.ts', { minify: true });
-  writeModule(join(ROOT, '../system/compiled.js'), 'SUPERVISOR', supervisor);
+  writeModule(join(ROOT, 'probes/compiled.js'), { COMPILED: files });
 }

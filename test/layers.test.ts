@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { join, posix, sep } from 'node:path';
 import { expect, test } from 'vitest';
 
 const ROOT = join(import.meta.dirname, '..');
@@ -23,7 +23,9 @@ const partOf = (path) => LAYERS.flat().find((part) => path.startsWith(`${part}/`
 const depthOf = (part) => LAYERS.findIndex((layer) => layer.includes(part));
 
 const files = ['hooks', 'src', 'templates']
-  .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((name) => `${top}/${name}`))
+  .flatMap((top) =>
+    readdirSync(join(ROOT, top), { recursive: true }).map((name) => `${top}/${name.replaceAll(sep, '/')}`),
+  )
   .filter((file) => /\.tsx?$/.test(file));
 
 const imports = files.flatMap((file) =>
@@ -31,7 +33,7 @@ const imports = files.flatMap((file) =>
     ([, isType, name]) => ({
       file,
       isType,
-      target: name.startsWith('.') ? relative('.', join(dirname(file), name)) : name,
+      target: name.startsWith('.') ? posix.join(posix.dirname(file), name) : name,
     }),
   ),
 );

@@ -50,6 +50,8 @@ jobs:
           cache: npm
       - run: npm ci --no-audit --no-fund
       - run: npm run test:quick
+      - name: Run checks in the system's own shells
+        run: npx vitest run test/system/shell.slow.test.ts
       - name: Install the kit, and run the loop in the sandbox
         if: runner.os == 'macOS'
         run: npx vitest run test/e2e/story.test.ts

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { join, sep } from 'node:path';
 import { codeOf, InputError, messageOf } from '../system/errors.ts';
-import { ifPresent, insideFolder } from '../system/files.ts';
+import { ifPresent, insideFolder, renameOver } from '../system/files.ts';
 import { foldsCase } from '../system/folding.ts';
 import { fromRaw } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -85,7 +85,7 @@ function write(root: string, staging: string, { raw, seen, status }: FileEdit): 
     try {
       if (wanted.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(source, 'buffer'), partial);
       else copy(source, partial, present?.isFile() ? keptMode(present.mode, wanted.mode) : wanted.mode);
-      fs.renameSync(partial, name);
+      renameOver(partial, name);
     } finally {
       ifPresent(() => fs.unlinkSync(partial));
     }

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomic } from '../system/files.ts';
+import type { Platform } from '../system/platform.ts';
 import type { GitOptions } from './git.ts';
 import { NO_FILE } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -36,12 +37,19 @@ export function resetShadow(repo: Repository): void {
   }
 }
 
+export function shadowConfig(platform: Platform, objectFormat: string): string {
+  const core =
+    platform === 'win32'
+      ? // By default git would restore a link as a file there, and pass over a path of more than 260 characters.
+        ['filemode = false', 'protectNTFS = true', 'symlinks = true', 'longpaths = true']
+      : // Here `git~1` is a name like any other, and git would pass over it.
+        ['filemode = true', 'protectNTFS = false'];
+  return `[core]\nrepositoryformatversion = 1\n${core.join('\n')}\n[extensions]\nobjectformat = ${objectFormat}\n`;
+}
+
 function create(dir: string, objectFormat: string): void {
   for (const folder of ['info', 'refs']) mkdirSync(join(dir, folder), { recursive: true });
   writeAtomic(join(dir, 'info', 'attributes'), '* -text -eol -filter -ident -working-tree-encoding\n');
-  const isWindows = process.platform === 'win32';
-  // Elsewhere `git~1` is a name like any other, and git would pass over it.
-  const core = `[core]\nrepositoryformatversion = 1\nfilemode = ${!isWindows}\nprotectNTFS = ${isWindows}\n`;
-  writeAtomic(join(dir, 'config'), `${core}[extensions]\nobjectformat = ${objectFormat}\n`);
+  writeAtomic(join(dir, 'config'), shadowConfig(process.platform, objectFormat));
   writeAtomic(join(dir, 'HEAD'), 'ref: refs/heads/unused\n');
 }

@@ -6,7 +6,7 @@ import { createTwoFilesPatch } from 'diff';
 import { LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../run/project.ts';
 import { InputError, messageOf } from '../system/errors.ts';
-import { ifPresent, requireUtf8 } from '../system/files.ts';
+import { ifPresent, renameOver, requireUtf8 } from '../system/files.ts';
 
 /** A file as it is now. `text` is undefined if it is missing. */
 export interface Found {
@@ -84,7 +84,7 @@ function put(path: string, text: string | undefined, mode: number | undefined): 
   try {
     fs.writeFileSync(temporary, text, { flag: 'wx', mode });
     if (mode !== undefined) fs.chmodSync(temporary, mode);
-    fs.renameSync(temporary, path);
+    renameOver(temporary, path);
   } finally {
     fs.rmSync(temporary, { force: true });
   }

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { codeOf, InputError } from './errors.ts';
 import { isSpellingOf } from './folding.ts';
+import { mayBeInUse } from './platform.ts';
 
 /** Runs a file operation; a path that is not there gives undefined. */
 export function ifPresent<T>(operation: () => T): T | undefined {
@@ -61,12 +62,27 @@ export function temporaryName(path: string): string {
   return `${path}.${randomBytes(6).toString('hex')}.tmp`;
 }
 
+const RENAME_TRIES = 40;
+const RENAME_PAUSE_MS = 50;
+
+/** A rename that waits for a reader of `to` to let go, where the system needs that. */
+export function renameOver(from: fs.PathLike, to: fs.PathLike, platform = process.platform, rename = fs.renameSync) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return rename(from, to);
+    } catch (error) {
+      if (tries === RENAME_TRIES || !mayBeInUse(platform, codeOf(error))) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RENAME_PAUSE_MS);
+    }
+  }
+}
+
 /** Replaces the directory entry in one step. A link at `path` is replaced, never followed. */
 export function writeAtomic(path: string, data: string | Uint8Array, options: { flush?: boolean } = {}): void {
   const temporary = temporaryName(path);
   try {
     fs.writeFileSync(temporary, data, { flag: 'wx', ...options });
-    fs.renameSync(temporary, path);
+    renameOver(temporary, path);
   } catch (error) {
     fs.rmSync(temporary, { force: true });
     throw error;

@@ -1,11 +1,15 @@
 import { basename } from 'node:path';
+import { LAUNCHER } from './compiled.js';
+import type { Platform } from './platform.ts';
+import { powerShellScript } from './powershell.ts';
+import { onPath } from './search-path.ts';
 
-const windows = process.platform === 'win32';
-
-/** One word for the shell that `shellArgv` starts, whatever the text holds. */
-export function quote(text: string): string {
-  return `'${windows ? text.replace(/['\u2018-\u201b]/g, '$&$&') : text.replaceAll("'", "'\\''")}'`;
+/** One word for the platform's shell, whatever the text holds. PowerShell takes curly quotes for straight ones. */
+export function quoteOn(platform: Platform, text: string): string {
+  return `'${platform === 'win32' ? text.replace(/['\u2018-\u201b]/g, '$&$&') : text.replaceAll("'", "'\\''")}'`;
 }
+
+export const quote = (text: string): string => quoteOn(process.platform, text);
 
 export interface ShellScript {
   command: string;
@@ -19,30 +23,40 @@ export interface ShellScript {
   greeting: string;
 }
 
-/** The user's own shell where it speaks POSIX, since that is the one a model tries its commands in. */
-export function shellArgv({ command, prelude, cwd, env, ifWritable, greeting }: ShellScript): string[] {
+/** The shell that Codex gives a model to try its commands in, or `sh` where that one does not speak POSIX. */
+export function shellOn(platform: Platform, { SHELL = '' }: NodeJS.ProcessEnv, has: (file: string) => boolean): string {
+  if (platform === 'win32') return has('pwsh.exe') ? 'pwsh' : 'powershell';
+  return ['bash', 'zsh'].includes(basename(SHELL)) ? SHELL : 'sh';
+}
+
+export function shellArgv(
+  script: ShellScript,
+  platform = process.platform,
+  shell = shellOn(platform, process.env, onPath),
+): string[] {
+  return platform === 'win32' ? powerShellArgv(shell, script) : [shell, '-c', posixScript(script)];
+}
+
+function posixScript({ command, prelude, cwd, env, ifWritable, greeting }: ShellScript): string {
+  const word = (text: string) => quoteOn('linux', text);
   const assign = (variables: Record<string, string>) =>
-    Object.entries(variables).map(([name, value]) => `${windows ? '$env:' : 'export '}${name}=${quote(value)}`);
-  const more = ifWritable ? [{ file: quote(ifWritable.file), set: assign(ifWritable.env).join('; ') }] : [];
-  if (windows) {
-    const script = [
-      `[Console]::Error.WriteLine(${quote(greeting)})`,
-      `Set-Location -LiteralPath ${quote(cwd)} -ErrorAction Stop`,
-      ...assign(env),
-      ...more.map(({ file, set }) => `try { [IO.File]::WriteAllText(${file}, ''); ${set} } catch {}`),
-      `& {\n${command}\nif (-not $?) { exit $(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }) }\n} 2>&1`,
-    ];
-    return ['powershell', '-NoProfile', '-NonInteractive', '-Command', script.join('\n')];
-  }
-  const preferred = process.env.SHELL ?? '';
-  const script = [
-    `echo ${quote(greeting)} >&2; exec 2>&1; cd ${quote(cwd)} || exit 126`,
+    Object.entries(variables).map(([name, value]) => `export ${name}=${word(value)}`);
+  return [
+    `echo ${word(greeting)} >&2; exec 2>&1; cd ${word(cwd)} || exit 126`,
     ...(prelude ? [prelude] : []),
     ...assign(env),
-    ...more.map(({ file, set }) => `if (true >${file}) 2>/dev/null; then ${set}; fi`),
+    ...(ifWritable
+      ? [`if (true >${word(ifWritable.file)}) 2>/dev/null; then ${assign(ifWritable.env).join('; ')}; fi`]
+      : []),
     // Otherwise only the last of several lines would count.
     ...(command.includes('\n') ? ['set -e'] : []),
-  ];
-  const shell = ['bash', 'zsh'].includes(basename(preferred)) ? preferred : 'sh';
-  return [shell, '-c', `${script.join('; ')}; eval ${quote(command)}`];
+    `eval ${word(command)}`,
+  ].join('; ');
+}
+
+function powerShellArgv(shell: string, { command, cwd, env, ifWritable, greeting }: ShellScript): string[] {
+  const launcher = [process.execPath, '-e', LAUNCHER, '--', JSON.stringify({ cwd, env, ifWritable, greeting })];
+  // `npm` is a script, and by default 5.1 runs none. This is the default of 7, and an administrator's policy still wins.
+  const options = ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'RemoteSigned'];
+  return [...launcher, shell, ...options, '-Command', powerShellScript(command)];
 }

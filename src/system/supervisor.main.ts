@@ -1,9 +1,11 @@
 // Runs as `node -e`, between the kit and a program. Its standard input closes when the kit asks for a stop and also when
 // the kit is killed, which no handler could catch. Either way, and when the program ends, it ends the whole group.
+
 import { spawn, spawnSync } from 'node:child_process';
 import { openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { attempt } from './errors.ts';
 import { identify } from './liveness.ts';
+import { treeKiller } from './platform.ts';
 
 export interface Settings {
   graceMs: number;
@@ -17,17 +19,17 @@ export interface Settings {
 
 const [settings = '', file = '', ...args] = process.argv.slice(1);
 const { graceMs, inputFile, windsDown, idFile }: Settings = JSON.parse(settings);
-const windows = process.platform === 'win32';
+const killer = treeKiller(process.platform, process.env);
 const input = inputFile ? openSync(inputFile, 'r') : 'ignore';
-const child = spawn(file, args, { detached: !windows, stdio: [input, 'inherit', 'inherit'], windowsHide: true });
+const child = spawn(file, args, { detached: !killer, stdio: [input, 'inherit', 'inherit'], windowsHide: true });
 const leader = child.pid as number;
 if (idFile) attempt(() => writeFileSync(idFile, JSON.stringify(identify(leader))));
 let exitCode: number | undefined;
 
 /** Tells whether any process was there to get it. */
 function signal(name: NodeJS.Signals | 0, target = -leader): boolean {
-  if (!windows) return attempt(() => process.kill(target, name)) ?? false;
-  if (name && child.exitCode === null) spawnSync('taskkill', ['/T', '/F', '/PID', String(leader)]);
+  if (!killer) return attempt(() => process.kill(target, name)) ?? false;
+  if (name && child.exitCode === null) spawnSync(killer, ['/T', '/F', '/PID', String(leader)], { windowsHide: true });
   return false;
 }
 

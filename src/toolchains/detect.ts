@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Platform } from '../system/platform.ts';
 import { TOOLCHAINS } from './list.ts';
 import { make } from './make/index.ts';
 import { type FoundCheck, filesIn, firstIn, foldersIn, type Place, read, typed } from './place.ts';
@@ -11,10 +12,10 @@ const MAX_PARTS = 8;
 
 const hasTests = (checks: FoundCheck[]): boolean => checks.some(({ lints }) => !lints);
 
-function checksIn(place: Place): FoundCheck[] {
-  const found = TOOLCHAINS.filter((one) => one !== make).flatMap(({ detect }) => detect?.(place) ?? []);
+function checksIn(place: Place, platform: Platform): FoundCheck[] {
+  const found = TOOLCHAINS.filter((one) => one !== make).flatMap(({ detect }) => detect?.(place, platform) ?? []);
   // Beside a known runner, `make test` most often runs the same tests again, and without per-test results.
-  return hasTests(found) ? found : [...(make.detect?.(place) ?? []), ...found];
+  return hasTests(found) ? found : [...(make.detect?.(place, platform) ?? []), ...found];
 }
 
 /** Folders such as `frontend` and `backend`: each has a manifest of its own, and belongs to this repository. */
@@ -27,12 +28,12 @@ function partsOf(dir: string): string[] {
 }
 
 /** The checks that the project in `dir` seems to have. Nothing is run to find them. */
-export function detectChecks(dir: string, top: string): FoundCheck[] {
-  const own = checksIn({ dir, top });
+export function detectChecks(dir: string, top: string, platform = process.platform): FoundCheck[] {
+  const own = checksIn({ dir, top }, platform);
   if (hasTests(own)) return own;
   const parts = partsOf(dir)
     .map((part) =>
-      checksIn({ dir: join(dir, part), top })
+      checksIn({ dir: join(dir, part), top }, platform)
         // A linter at the top reads the folders below it too.
         .filter(({ name }) => !own.some((check) => check.name === name))
         .map((check) => ({

@@ -2,6 +2,7 @@ import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { attempt } from '../system/errors.ts';
 import { readBytes } from '../system/files.ts';
+import type { Platform } from '../system/platform.ts';
 import { quote } from '../system/shell.ts';
 
 export interface FoundCheck {
@@ -58,9 +59,9 @@ export function filesBelow(dir: string, name: RegExp, depth: number): string[] {
 export const typed = (path: string): string => (/^\w[\w./+-]*$/.test(path) ? path : quote(`./${path}`));
 
 /** How to start the wrapper that pins a build tool's version, if the project has one. */
-export function wrapperIn(dir: string, name: string): string | undefined {
+export function wrapperIn(dir: string, name: string, platform: Platform): string | undefined {
   const mode = statSync(join(dir, name), { throwIfNoEntry: false })?.mode;
   if (mode === undefined) return undefined;
   // A repository that was made on Windows often lacks the executable bit.
-  return mode & 0o100 || process.platform === 'win32' ? `./${name}` : `bash ${name}`;
+  return mode & 0o100 || platform === 'win32' ? `./${name}` : `bash ${name}`;
 }

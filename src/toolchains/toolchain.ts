@@ -1,3 +1,4 @@
+import type { Platform } from '../system/platform.ts';
 import type { Checker } from './diagnostics/format.ts';
 import type { Report } from './formats/report.ts';
 import type { FoundCheck, Place } from './place.ts';
@@ -9,7 +10,7 @@ export type Env = Record<string, string>;
 export interface Toolchain {
   name: string;
   /** The checks that a project seems to have. It runs nothing. */
-  detect?(place: Place): FoundCheck[];
+  detect?(place: Place, platform: Platform): FoundCheck[];
   /** Other ways to start the same runner in `dir`, for a detected check that does not work as it stands. */
   otherSpellings?(run: string, dir: string): string[];
   files?: Files;

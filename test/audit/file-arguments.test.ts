@@ -18,6 +18,8 @@ const NAMES = [
 ];
 const operand = (name) => (/^[\p{L}\p{N}_.]/u.test(name) ? name : `./${name}`);
 
+const inSh = test.skipIf(process.platform === 'win32');
+
 function run(command, names) {
   const cwd = scratch();
   const output = execFileSync('sh', ['-c', withFiles(command, names).run], { cwd, encoding: 'utf8' });
@@ -25,7 +27,7 @@ function run(command, names) {
   return output.split('\0').slice(0, -1);
 }
 
-test.each([
+inSh.each([
   "printf '%s\\0' {files}",
   `printf '%s\\0' "{files}"`,
   "printf '%s\\0' '{files}'",
@@ -37,11 +39,11 @@ test.each([
   expect(run(command, NAMES)).toEqual(NAMES.map(operand));
 });
 
-test('a name is never taken for an option', () => {
+inSh('a name is never taken for an option', () => {
   expect(run("printf '%s\\0' {files}", ['-rf', '--fix', '@list'])).toEqual(['./-rf', './--fix', './@list']);
 });
 
-test('an option that takes a file is repeated for each', () => {
+inSh('an option that takes a file is repeated for each', () => {
   expect(run("printf '%s\\0' --file={files}", ['a b', 'c'])).toEqual(['--file=a b', '--file=c']);
 });
 
@@ -58,7 +60,7 @@ test.each([
   });
 });
 
-test('any name survives two shells', () => {
+inSh('any name survives two shells', () => {
   const name = fc.string({ unit: fc.constantFrom(...`a '"\\$(){}\`;!*-\n`), minLength: 1 });
   const survives = (names) => void expect(run(`sh -c 'printf "%s\\0" {files}'`, names)).toEqual(names.map(operand));
   fc.assert(fc.property(fc.array(name, { minLength: 1 }), survives), { seed: 1, numRuns: 30 });

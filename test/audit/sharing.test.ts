@@ -1,5 +1,5 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import { expect, test } from 'vitest';
 import { planSharing } from '../../src/audit/execute/sharing.ts';
 import { scratch } from '../support/scratch.ts';
@@ -20,7 +20,8 @@ test('a scratch copy links dependencies, copies output and goes without caches',
   symlinkSync('../packages/cart', join(root, 'node_modules/cart'));
 
   const { links, copies } = planSharing(root, '/copy', [...new Set(files.map((file) => file.split('/')[0]))]);
-  const sources = (pairs) => pairs.map(([from]) => (from.startsWith(root) ? relative(root, from) : from)).sort();
+  const sources = (pairs) =>
+    pairs.map(([from]) => (from.startsWith(root) ? relative(root, from) : from).replaceAll(sep, '/')).sort();
   expect(sources(links)).toEqual([
     '/copy/packages/cart',
     'env',

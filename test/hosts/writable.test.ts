@@ -1,13 +1,13 @@
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { sessionMayWrite } from '../../src/hosts/codex/writable.ts';
 import { scratch } from '../support/scratch.ts';
 
 const PATHS = ['app/a', 'app/ro/a', 'app/rope', 'app/x/.env', 'app/x/.Codex/config.toml', 'app-other/a', 'a'];
-const rule = (path, access) => ({ path: { type: 'path', path }, access });
+const rule = (path, access) => ({ path: { type: 'path', path: resolve(path) }, access });
 const managed = (...entries) => ({ type: 'managed', file_system: { type: 'restricted', entries } });
-const secrets = { path: { type: 'glob_pattern', pattern: '/r/app/**/*.env' }, access: 'deny' };
+const secrets = { path: { type: 'glob_pattern', pattern: resolve('/r/app/**/*.env') }, access: 'deny' };
 
 test.each([
   ['no sandbox', { type: 'disabled' }, ['app/a', 'app/ro/a', 'app/rope', 'app/x/.env']],
@@ -20,6 +20,6 @@ test.each([
     transcript,
     `${JSON.stringify({ type: 'turn_context', payload: { cwd: '/r/app', permission_profile: profile } })}\n`,
   );
-  const mayWrite = sessionMayWrite(transcript, '/r/app');
-  expect(PATHS.filter((path) => mayWrite(`/r/${path}`))).toEqual(writable);
+  const mayWrite = sessionMayWrite(transcript, resolve('/r/app'));
+  expect(PATHS.filter((path) => mayWrite(resolve('/r', path)))).toEqual(writable);
 });

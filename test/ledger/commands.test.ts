@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { printerOfScript } from '../../src/hosts/codex/script.ts';
 import { classify } from '../../src/ledger/command.ts';
@@ -8,7 +8,7 @@ import { Printout, sightings } from '../../src/ledger/sighting.ts';
 import { TextFile } from '../../src/ledger/text-file.ts';
 import { scratch } from '../support/scratch.ts';
 
-describe('a read is understood as the real programs carry it out', () => {
+describe.runIf(process.platform === 'linux')("a read is understood as GNU's programs carry it out", () => {
   const folder = scratch();
   const rows = Array.from({ length: 30 }, (_, at) => (at % 7 === 3 ? '' : `rów ${at + 1}`));
   writeFileSync(join(folder, 'f'), `${rows.join('\n')}\n`);
@@ -77,7 +77,7 @@ test.each([
   ['rg -- -word a | grep -v test | wc -l', ['/r/a']],
   ['sed -n 1,9p a && rg word b', ['/r/a', '/r/b']],
 ])('the output of %s depends on its roots alone', (text, paths) => {
-  expect(classify(text, '/r').roots?.map(({ path }) => path)).toEqual(paths);
+  expect(classify(text, '/r').roots?.map(({ path }) => resolve(path))).toEqual(paths.map((path) => resolve(path)));
 });
 
 test.each([

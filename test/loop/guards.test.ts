@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { objectionTo } from '../../src/loop/tool-calls/guards.ts';
 import { mayEdit } from '../../src/loop/tool-calls/may-edit.ts';
@@ -14,7 +15,7 @@ const ask = (agent, paths, { turn = 't1', now = 0, ...run } = {}) =>
 
 describe('the manager', () => {
   test('may not slip an edit in beside its contract', () => {
-    expect(ask(null, ['/repo/.lh-state/next.yaml', '/repo/src/a.js'])).toContain('src/a.js');
+    expect(ask(null, ['/repo/.lh-state/next.yaml', '/repo/src/a.js'])).toContain(join('src', 'a.js'));
     expect(ask(null, ['/repo/..hidden'])).toContain('..hidden');
     expect(ask(null, ['/repo/.lh-state-old/a'])).toContain('.lh-state-old');
   });

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { detectChecks } from '../../src/toolchains/detect.ts';
 import { scratch } from '../support/scratch.ts';
 
-function detected(files, below = '') {
+function detected(files, below = '', platform = 'linux') {
   const top = scratch();
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(top, name)), { recursive: true });
@@ -13,7 +13,7 @@ function detected(files, below = '') {
   // The only programs that are installed are those in the project's `tools`.
   vi.stubEnv('PATH', join(top, 'tools'));
   onTestFinished(() => void vi.unstubAllEnvs());
-  return detectChecks(join(top, below), top).map(({ run }) => run);
+  return detectChecks(join(top, below), top, platform).map(({ run }) => run);
 }
 
 const manifest = (scripts, more = {}) => ({ 'package.json': JSON.stringify({ scripts, ...more }) });
@@ -159,6 +159,20 @@ test.each([
   ],
 ])('detects the checks of %s', (_name, files, expected) => {
   expect(detected(files)).toEqual(expected);
+});
+
+test.each([
+  [{ 'tests/__init__.py': '', 'tests/test_a.py': UNITTEST }, 'python3 -m unittest', 'python -m unittest'],
+  [{ 'ruff.toml': '', 'tools/ruff.exe': '' }, undefined, 'ruff check --no-fix'],
+  [{ 'build.gradle': '', gradlew: '' }, 'bash gradlew test', './gradlew test'],
+  [{ 'bin/rails': '', 'test/a_test.rb': '' }, 'bin/rails test', 'ruby bin/rails test'],
+  [
+    { 'CMakeLists.txt': 'project(a)\nenable_testing()\n' },
+    expect.stringContaining('--build "$LH_BUILD"'),
+    expect.stringMatching(/--build "\$env:LH_BUILD" .* -C Debug$/),
+  ],
+])('the check for %j suits the platform', (files, posix, windows) => {
+  expect(['linux', 'darwin', 'win32'].map((on) => detected(files, '', on)[0])).toEqual([posix, posix, windows]);
 });
 
 test("a workspace's package uses the manager of the workspace", () => {

@@ -27,37 +27,41 @@ async function diffOf(before, change) {
   };
 }
 
-test('every kind of change is listed, and shows its own lines and no others', async () => {
-  const poem = 'one\ntwo\nthree\nfour\nfive\nsix\n';
-  const before = {
-    'old name': poem,
-    thing: 'a file\n',
-    link: 'was text\n',
-    tool: 'x\n',
-    '*': 'star\n',
-    '--stat': '1\n',
-  };
-  const diff = await diffOf(before, (fixture) => {
-    fixture.write({ 'old name': null, 'new\tname': `${poem}seven\n`, thing: null, link: null });
-    fixture.write({ 'thing/inside': 'inner\n', '*': 'STAR', '--stat': '2\n', 'a.png': new Uint8Array([0, 1]) });
-    symlinkSync('tool', fixture.path('link'));
-    chmodSync(fixture.path('tool'), 0o755);
-  });
-  expect(diff.file('new\tname')).toMatchObject({
-    from: 'old name',
-    status: 'renamed',
-    lines: { added: 1, deleted: 0 },
-  });
-  expect(diff.file('a.png')).toMatchObject({ status: 'added', lines: null, modes: null });
-  expect(diff.file('tool').modes).toEqual(['100644', '100755']);
-  const shown = async (path) => rows((await diff.lines(path)).items);
-  expect(await shown('new\tname')).toEqual([' four', ' five', ' six', '+seven']);
-  expect(await shown('thing')).toEqual(['-a file']);
-  expect(await shown('link')).toEqual(['-was text', '+tool', '\\No newline at end of file']);
-  expect(await shown('*')).toEqual(['-star', '+STAR', '\\No newline at end of file']);
-  expect(await shown('--stat')).toEqual(['-1', '+2']);
-  expect(await shown('a.png')).toEqual([]);
-});
+// Windows has no such names, and no executable bit.
+test.skipIf(process.platform === 'win32')(
+  'every kind of change is listed, and shows its own lines and no others',
+  async () => {
+    const poem = 'one\ntwo\nthree\nfour\nfive\nsix\n';
+    const before = {
+      'old name': poem,
+      thing: 'a file\n',
+      link: 'was text\n',
+      tool: 'x\n',
+      '*': 'star\n',
+      '--stat': '1\n',
+    };
+    const diff = await diffOf(before, (fixture) => {
+      fixture.write({ 'old name': null, 'new\tname': `${poem}seven\n`, thing: null, link: null });
+      fixture.write({ 'thing/inside': 'inner\n', '*': 'STAR', '--stat': '2\n', 'a.png': new Uint8Array([0, 1]) });
+      symlinkSync('tool', fixture.path('link'));
+      chmodSync(fixture.path('tool'), 0o755);
+    });
+    expect(diff.file('new\tname')).toMatchObject({
+      from: 'old name',
+      status: 'renamed',
+      lines: { added: 1, deleted: 0 },
+    });
+    expect(diff.file('a.png')).toMatchObject({ status: 'added', lines: null, modes: null });
+    expect(diff.file('tool').modes).toEqual(['100644', '100755']);
+    const shown = async (path) => rows((await diff.lines(path)).items);
+    expect(await shown('new\tname')).toEqual([' four', ' five', ' six', '+seven']);
+    expect(await shown('thing')).toEqual(['-a file']);
+    expect(await shown('link')).toEqual(['-was text', '+tool', '\\No newline at end of file']);
+    expect(await shown('*')).toEqual(['-star', '+STAR', '\\No newline at end of file']);
+    expect(await shown('--stat')).toEqual(['-1', '+2']);
+    expect(await shown('a.png')).toEqual([]);
+  },
+);
 
 test('a huge diff comes a page at a time, and one past the limit is refused', async () => {
   const many = Object.fromEntries(Array.from({ length: 110 }, (_, at) => [`many/${at}`, `${at}\n`]));

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, truncateSync, writeFileSync } from 'node:fs';
 import { readRange } from '../../system/files.ts';
 
 const HEAD_BYTES = 64 * 1024;
@@ -33,7 +33,8 @@ export function openLog(path: string): Log {
       parts.push(readRange(fd, from, size - from));
       read = size;
     }
-    ftruncateSync(fd, 0);
+    // Not through `fd`: Windows gives a handle for appending no right to truncate.
+    truncateSync(path);
     tail = Buffer.concat(parts).subarray(-TAIL_BYTES);
   };
   const timer = setInterval(() => fstatSync(fd).size > LIVE_LIMIT && drain(), POLL_MS);

@@ -9,6 +9,7 @@ import { loopbackProfile } from '../../hosts/codex/session-loopback.ts';
 import { latestTurn } from '../../hosts/codex/transcript.ts';
 import type { Project } from '../../run/project.ts';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
+import { hasPosixShell } from '../../system/platform.ts';
 import { quote } from '../../system/shell.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import { installProbes } from '../../toolchains/probes/install.ts';
@@ -58,7 +59,7 @@ function reachesOut(project: Project, transcript: string | null): boolean | unde
  * Undefined where none is needed. `transcript` is that of any thread in the session.
  */
 export function executorCaches(project: Project, transcript: string | null): string | undefined {
-  const online = process.platform === 'win32' ? undefined : reachesOut(project, transcript);
+  const online = hasPosixShell(process.platform) ? reachesOut(project, transcript) : undefined;
   const has = (name: string) =>
     [project.cwd, project.root, project.repo.root].some((dir) => fs.existsSync(join(dir, name)));
   const all = TOOLCHAINS.flatMap(({ downloads }) => downloads ?? []);

@@ -1,6 +1,6 @@
 // Tells from a command's output that the sandbox refused it something.
 
-import { HAS_PRIVATE_LOOPBACK } from '../../hosts/codex/loopback.ts';
+import { hasPrivateLoopback } from '../../hosts/codex/loopback.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import { anyOf, clip, oneLine } from '../../system/text.ts';
 import { wordingOf } from '../../toolchains/lookup.ts';
@@ -48,11 +48,14 @@ const NO_LOOPBACK = {
 };
 
 /** The cause and the mend, each in whole sentences, if `output` shows a refusal by the sandbox. */
-export function sandboxDenial(output: string): { cause: string; mend: string } | undefined {
+export function sandboxDenial(
+  output: string,
+  platform = process.platform,
+): { cause: string; mend: string } | undefined {
   for (const refusal of REFUSALS) {
     const said = refusal.sign.exec(output)?.[0];
     if (!said) continue;
-    const { rule, mend } = refusal.needsLoopback && !HAS_PRIVATE_LOOPBACK ? NO_LOOPBACK : refusal;
+    const { rule, mend } = refusal.needsLoopback && !hasPrivateLoopback(platform) ? NO_LOOPBACK : refusal;
     return { cause: `Codex's sandbox ${rule}. The output says "${clip(oneLine(said), 80)}".`, mend };
   }
   return undefined;

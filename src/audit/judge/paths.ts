@@ -11,6 +11,8 @@ import type { Bounds } from './byproducts.ts';
  */
 export function pathMatcher(repo: Repository, dir: string, patterns: string[]): (path: string) => boolean {
   const rooted = patterns
+    // A backslash is a glob's escape, or it was typed on Windows. A policy is shared, so both hold on every system.
+    .flatMap((pattern) => [pattern, pattern.replaceAll('\\', '/')])
     .flatMap((pattern) =>
       isAbsolute(pattern) ? [repoPath(repo, pattern), `.${pattern}`] : [posix.join(dir, pattern), pattern],
     )

@@ -1,12 +1,18 @@
 // Codex's config files, read from disk: a hook cannot wait to ask Codex, and a flag cannot take back all that they say.
+
 import { readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, win32 } from 'node:path';
 import { parse } from 'smol-toml';
 import { ifPresent, readText } from '../../system/files.ts';
+import type { Platform } from '../../system/platform.ts';
 import { LAYOUT } from '../layout.ts';
 import { codexHome } from './instructions.ts';
 
-const SYSTEM_FOLDER = '/etc/codex';
+/** Where an administrator keeps Codex's settings. */
+export const systemFolder = (platform: Platform, { ProgramData = 'C:\\ProgramData' }: NodeJS.ProcessEnv): string =>
+  platform === 'win32' ? win32.join(ProgramData, 'OpenAI', 'Codex') : '/etc/codex';
+
+const SYSTEM_FOLDER = systemFolder(process.platform, process.env);
 const MAX_CONFIG_BYTES = 4 * 1024 * 1024;
 
 export type Table = Record<string, unknown>;

@@ -12,7 +12,8 @@ import {
 } from './config-files.ts';
 
 /** Elsewhere Codex has no namespace to give, and the only loopback is the host's. */
-export const HAS_PRIVATE_LOOPBACK = process.platform === 'linux';
+export const hasPrivateLoopback = (platform: NodeJS.Platform): boolean => platform === 'linux';
+export const HAS_PRIVATE_LOOPBACK = hasPrivateLoopback(process.platform);
 
 /** Every switch of the proxy that could open something, in its closed position. */
 const CLOSED = {

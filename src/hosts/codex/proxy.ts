@@ -20,13 +20,14 @@ function listensOnLinux(pid: number): boolean {
     .some((columns) => columns[3] === LISTENING && open.has(`socket:[${columns[9]}]`));
 }
 
+export const lsofShowsListener = ({ status, stdout }: { status: number | null; stdout: string }): boolean =>
+  status !== 0 || stdout.includes('(LISTEN)');
+
 function listensOnMac(pid: number): boolean {
   // All of its files are listed, since `lsof` answers a search that finds nothing as it does one that failed.
-  const { status, stdout } = spawnSync('/usr/sbin/lsof', ['-nP', '-p', String(pid)], {
-    encoding: 'utf8',
-    timeout: 10_000,
-  });
-  return status !== 0 || stdout.includes('(LISTEN)');
+  return lsofShowsListener(
+    spawnSync('/usr/sbin/lsof', ['-nP', '-p', String(pid)], { encoding: 'utf8', timeout: 10_000 }),
+  );
 }
 
 /**

@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import { isWithin } from '../../system/paths.ts';
+import { slashed } from '../../system/platform.ts';
 
 /** What a thread's own commands may read. Hooks run outside the sandbox and must not see further on its behalf. */
 export interface ReadAccess {
@@ -17,11 +18,16 @@ interface Profile {
   file_system?: { type?: string; entries?: Rule[] };
 }
 
+/** Matches what a profile's globs cover, and all below that. */
+export function ruleGlobs(patterns: string[], platform = process.platform): (path: string) => boolean {
+  const globs = patterns.map((pattern) => slashed(platform, pattern)).flatMap((glob) => [glob, `${glob}/**`]);
+  const matches = picomatch(globs, { dot: true, nocase: true });
+  return (path) => matches(slashed(platform, path));
+}
+
 function matcherOf({ path: target }: Rule, real: (path: string) => string): ((path: string) => boolean) | undefined {
   if (target?.type === 'special' && target.value?.kind === 'root') return () => true;
-  if (target?.type === 'glob_pattern' && target.pattern) {
-    return picomatch([target.pattern, `${target.pattern}/**`], { dot: true, nocase: true });
-  }
+  if (target?.type === 'glob_pattern' && target.pattern) return ruleGlobs([target.pattern]);
   if (target?.type !== 'path' || !target.path) return undefined;
   const folder = real(target.path);
   return (path) => isWithin(folder, path);

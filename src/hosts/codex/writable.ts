@@ -1,6 +1,6 @@
 import { relative, sep } from 'node:path';
-import picomatch from 'picomatch';
 import { isWithin } from '../../system/paths.ts';
+import { ruleGlobs } from './read-access.ts';
 import { latestTurn } from './transcript.ts';
 
 interface Rule {
@@ -27,9 +27,8 @@ export function sessionMayWrite(transcript: string | null, cwd: string): (path: 
   const rules = (permissions.file_system as { entries?: Rule[] } | undefined)?.entries;
   if (!rules) return isPlain;
 
-  const barred = picomatch(
-    rules.flatMap(({ path: { pattern }, access }) => (pattern && access !== 'write' ? [pattern, `${pattern}/**`] : [])),
-    { dot: true, nocase: true },
+  const barred = ruleGlobs(
+    rules.flatMap(({ path: { pattern }, access }) => (pattern && access !== 'write' ? pattern : [])),
   );
   const nearestFirst = rules
     .flatMap(({ path: { path }, access }) => (path ? [{ folder: path, access }] : []))

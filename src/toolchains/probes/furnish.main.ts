@@ -1,8 +1,11 @@
 // Fills a scratch copy from inside the sandbox: an agent can write in that folder, and could lead an unconfined write
 // astray. Its argument is the file that holds the plan.
+
 import { spawn } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { attempt } from '../../system/errors.ts';
+import { linkKind } from '../../system/platform.ts';
 
 export interface Furnishing {
   copy: string;
@@ -19,6 +22,12 @@ const { copy, git, writes, links, copies }: Furnishing = JSON.parse(fs.readFileS
 function withFolder(path: string): string {
   fs.mkdirSync(dirname(path), { recursive: true });
   return path;
+}
+
+function link(from: string, to: string): void {
+  const kind = linkKind(process.platform, !attempt(() => fs.statSync(from).isFile()));
+  if (kind === 'copy') fs.copyFileSync(from, to);
+  else fs.symlinkSync(from, to, kind === 'junction' ? kind : undefined);
 }
 
 for (const [from, to] of copies) {
@@ -38,5 +47,5 @@ const checkout = spawn('git', ['checkout-index', '-af', `--prefix=${copy}/`], {
 checkout.on('exit', (code) => {
   if (code !== 0) process.exit(1);
   for (const [path, text] of Object.entries(writes)) fs.writeFileSync(withFolder(join(copy, path)), text);
-  for (const [from, to] of links) if (!fs.existsSync(to)) fs.symlinkSync(from, withFolder(to));
+  for (const [from, to] of links) if (!fs.existsSync(to)) link(from, withFolder(to));
 });

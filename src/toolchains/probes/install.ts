@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { hasPosixShell } from '../../system/platform.ts';
 import { TOOLCHAINS } from '../list.ts';
 import type { Env } from '../toolchain.ts';
 import { COMPILED } from './compiled.js';
@@ -8,7 +9,7 @@ import { joined } from './variables.ts';
 
 function filesOf(folder: string): Record<string, string> {
   const standIns = TOOLCHAINS.flatMap(({ name, probe }) =>
-    Object.entries((process.platform !== 'win32' && probe?.standIns?.(join(folder, name))) || {}),
+    Object.entries((hasPosixShell(process.platform) && probe?.standIns?.(join(folder, name))) || {}),
   );
   return {
     ...COMPILED,
@@ -40,9 +41,9 @@ export function installProbes(privateDir: string): string {
 }
 
 /** What loads the probes into a command that has `env`. They stay silent until `reportingEnv` gives them a folder. */
-export function probeEnv(privateDir: string, env: NodeJS.ProcessEnv): Env {
+export function probeEnv(privateDir: string, env: NodeJS.ProcessEnv, platform = process.platform): Env {
   const folder = installProbes(privateDir);
-  const added: Env = { PATH: joined(delimiter, join(folder, 'bin'), env.PATH) };
+  const added: Env = hasPosixShell(platform) ? { PATH: joined(delimiter, join(folder, 'bin'), env.PATH) } : {};
   for (const { name, probe } of TOOLCHAINS)
     Object.assign(added, probe?.env?.(join(folder, name), { ...env, ...added }));
   return added;

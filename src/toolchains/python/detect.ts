@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, posix, relative, sep } from 'node:path';
+import { type Platform, programFile } from '../../system/platform.ts';
 import { onPath } from '../../system/search-path.ts';
 import { type FoundCheck, filesBelow, filesIn, firstIn, type Place, read, upwards } from '../place.ts';
 
@@ -42,8 +43,9 @@ function inEnvironment(place: Place, program: string): string | undefined {
 const plainly = ({ dir }: Place, program: string): string =>
   firstIn(dir, 'poetry.lock') ? `poetry run ${program}` : program;
 
-const pythonOf = (place: Place): string =>
-  inEnvironment(place, 'python') ?? plainly(place, process.platform === 'win32' ? 'python' : 'python3');
+/** On Windows `python3` opens the Store, unless Python came from there. */
+const pythonOf = (place: Place, platform: Platform): string =>
+  inEnvironment(place, 'python') ?? plainly(place, platform === 'win32' ? 'python' : 'python3');
 
 const TEST_FILE = /^(test_.*|.*_test|conftest)\.py$/;
 
@@ -70,14 +72,14 @@ function unittestArguments(dir: string, files: string[]): string | undefined {
   return folders.length === 1 && /^[\w/]+$/.test(`${folders}`) ? ` discover -s ${folders}` : undefined;
 }
 
-function testCheck(place: Place): FoundCheck | undefined {
+function testCheck(place: Place, platform: Platform): FoundCheck | undefined {
   const { dir } = place;
   const python = inEnvironment(place, 'python');
   const pytest = { name: 'pytest', run: python ? `${python} -m pytest` : plainly(place, 'pytest') };
   const signed = signIn(dir, PYTEST);
   if (signed) return { ...pytest, source: signed };
   if (signIn(dir, DJANGO)) {
-    return { name: 'django', run: `${pythonOf(place)} manage.py test --noinput`, source: 'manage.py' };
+    return { name: 'django', run: `${pythonOf(place, platform)} manage.py test --noinput`, source: 'manage.py' };
   }
   const files = testFilesIn(dir);
   const [source] = files;
@@ -85,7 +87,7 @@ function testCheck(place: Place): FoundCheck | undefined {
   const more = unittestArguments(dir, files);
   return more === undefined
     ? { ...pytest, source }
-    : { name: 'unittest', run: `${pythonOf(place)} -m unittest${more}`, source };
+    : { name: 'unittest', run: `${pythonOf(place, platform)} -m unittest${more}`, source };
 }
 
 /** Unless its settings name the files, mypy must be told. */
@@ -95,13 +97,14 @@ function mypyArguments(dir: string, source: string): string {
   return firstIn(dir, 'src') ? ' src' : ' .';
 }
 
-function lintChecks(place: Place): FoundCheck[] {
+function lintChecks(place: Place, platform: Platform): FoundCheck[] {
   const { dir } = place;
   const [ruff, mypy] = [signIn(dir, RUFF), signIn(dir, MYPY)];
   const check = (name: string, source: string, more: string): FoundCheck[] => {
     const own = inEnvironment(place, name);
     // Many projects leave these to pre-commit, which installs them for itself.
-    const isInstalled = own || onPath(name) || read(dir, 'poetry.lock')?.includes(`name = "${name}"`);
+    const isInstalled =
+      own || onPath(programFile(platform, name)) || read(dir, 'poetry.lock')?.includes(`name = "${name}"`);
     return isInstalled ? [{ name, run: (own ?? plainly(place, name)) + more, source, lints: true }] : [];
   };
   return [
@@ -111,4 +114,5 @@ function lintChecks(place: Place): FoundCheck[] {
   ];
 }
 
-export const detect = (place: Place): FoundCheck[] => [testCheck(place) ?? [], lintChecks(place)].flat();
+export const detect = (place: Place, platform: Platform): FoundCheck[] =>
+  [testCheck(place, platform) ?? [], lintChecks(place, platform)].flat();

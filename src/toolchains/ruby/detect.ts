@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Platform } from '../../system/platform.ts';
 import { type FoundCheck, filesBelow, firstIn, type Place, read } from '../place.ts';
 
 const TEST_TASK = /^[^#\n]*\bTestTask\.(?:new|create)\b[( ]*(?:[:"']([\w:]+)|(\w+):)?/gm;
@@ -18,12 +19,14 @@ function rakeTask(rakefile: string, hasRspec: boolean): string | undefined {
   return tasks.includes('test') || (hasPlain && !hasRspec) ? 'test' : tasks[0];
 }
 
-export function detect({ dir }: Place): FoundCheck[] {
+export function detect({ dir }: Place, platform: Platform): FoundCheck[] {
   const start = firstIn(dir, 'Gemfile', 'gems.rb') ? 'bundle exec ' : '';
   const source = rspecSign(dir);
   const specs = source ? [{ name: 'rspec', run: `${start}rspec`, source }] : [];
   if (firstIn(dir, 'bin/rails') && filesBelow(join(dir, 'test'), /_test\.rb$/, 3).length > 0) {
-    return [...specs, { name: 'rails', run: 'bin/rails test', source: 'bin/rails' }];
+    // Windows does not read a script's first line.
+    const run = `${platform === 'win32' ? 'ruby ' : ''}bin/rails test`;
+    return [...specs, { name: 'rails', run, source: 'bin/rails' }];
   }
   const rakefile = firstIn(dir, 'Rakefile', 'rakefile', 'Rakefile.rb');
   const task = rakefile && rakeTask(read(dir, rakefile) ?? '', source !== undefined);

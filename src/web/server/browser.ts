@@ -1,10 +1,9 @@
 import { spawn } from 'node:child_process';
-
-const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: 'open', win32: 'explorer' };
+import { opener } from '../../system/platform.ts';
 
 /** Asks the desktop to open an address. Where there is no desktop, the printed address is the way in. */
 export function openBrowser(address: string): void {
-  spawn(OPENERS[process.platform] ?? 'xdg-open', [address], { stdio: 'ignore', detached: true })
+  spawn(opener(process.platform), [address], { stdio: 'ignore', detached: true })
     .on('error', () => {})
     .unref();
 }

@@ -12,6 +12,8 @@ test.each([
   ['src/*.js', 'src/.a.js', true],
   ['/repo/docs', 'docs/a.md', true],
   ['app/(shop)/[id].tsx', 'pkg/app/(shop)/[id].tsx', true],
+  ['.\\src\\deep\\**', 'pkg/src/deep/a.js', true],
+  ['src/\\[id\\].*', 'pkg/src/[id].js', true],
   ['src', 'pkg/srcs/a.js', false],
   ['!src', 'pkg/docs/a.md', false],
 ])('%s, written in pkg, covers %s: %s', (pattern, path, expected) => {

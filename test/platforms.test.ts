@@ -1,0 +1,92 @@
+// What the kit decides by the platform, for all three, whichever one runs the test.
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { openLog } from '../src/audit/execute/log.ts';
+import { sandboxDenial } from '../src/audit/judge/denied.ts';
+import { shadowConfig } from '../src/git/shadow.ts';
+import { systemFolder } from '../src/hosts/codex/config-files.ts';
+import { lsofShowsListener } from '../src/hosts/codex/proxy.ts';
+import { ruleGlobs } from '../src/hosts/codex/read-access.ts';
+import { renameOver } from '../src/system/files.ts';
+import { hasPosixShell, linkKind, opener, programFile, treeKiller } from '../src/system/platform.ts';
+import { quoteOn, shellArgv, shellOn } from '../src/system/shell.ts';
+import { probeEnv } from '../src/toolchains/probes/install.ts';
+import { scratch } from './support/scratch.ts';
+
+function gitSetting(platform, key) {
+  const file = join(scratch(), 'config');
+  writeFileSync(file, shadowConfig(platform, 'sha1'));
+  return execFileSync('git', ['config', '-f', file, '--default', 'unset', key], { encoding: 'utf8' }).trim();
+}
+
+function renameOfBusyFile(platform) {
+  const rename = vi.fn().mockImplementationOnce(() => {
+    throw Object.assign(new Error('refused'), { code: 'EPERM' });
+  });
+  try {
+    renameOver('a', 'b', platform, rename);
+    return 'replaced';
+  } catch (error) {
+    return error.message;
+  }
+}
+
+const ENV = { SHELL: '/bin/zsh', SystemRoot: 'D:\\Win', ProgramData: 'D:\\Data' };
+
+/** Each row has the answer for Linux, the one for macOS where that differs, and the one for Windows. */
+test.each([
+  ['the shell', (on) => shellOn(on, ENV, () => false), '/bin/zsh', 'powershell'],
+  ['the shell beside PowerShell 7', (on) => shellOn(on, ENV, (file) => file === 'pwsh.exe'), '/bin/zsh', 'pwsh'],
+  ['the shell for a user of fish', (on) => shellOn(on, { SHELL: '/bin/fish' }, () => false), 'sh', 'powershell'],
+  ['a quoted word', (on) => quoteOn(on, "a'b’"), "'a'\\''b’'", "'a''b’’'"],
+  ['whether scripts for sh run', hasPosixShell, true, false],
+  ["a program's file", (on) => programFile(on, 'ruff'), 'ruff', 'ruff.exe'],
+  ['the opener of an address', opener, 'xdg-open', 'open', 'explorer'],
+  ['what ends a tree of processes', (on) => treeKiller(on, ENV), undefined, 'D:\\Win\\System32\\taskkill.exe'],
+  ['the link to a folder', (on) => linkKind(on, true), 'symlink', 'junction'],
+  ['the link to a file', (on) => linkKind(on, false), 'symlink', 'copy'],
+  ['the rename over a file that is open', renameOfBusyFile, 'refused', 'replaced'],
+  ["an administrator's settings", (on) => systemFolder(on, ENV), '/etc/codex', 'D:\\Data\\OpenAI\\Codex'],
+  ['a denial with backslashes', (on) => ruleGlobs(['C:\\r\\**\\*.env'], on)('C:\\r\\a\\.env'), false, true],
+  ['executable bits in a snapshot', (on) => gitSetting(on, 'core.filemode'), 'true', 'false'],
+  ['long paths in a snapshot', (on) => gitSetting(on, 'core.longpaths'), 'unset', 'true'],
+  ['links in a snapshot', (on) => gitSetting(on, 'core.symlinks'), 'unset', 'true'],
+  ['whether a check gets another PATH', (on) => 'PATH' in probeEnv(scratch(), { Path: 'C:\\bin' }, on), true, false],
+  [
+    'whether a refused socket is put down to the system',
+    (on) => sandboxDenial('listen: operation not permitted', on).cause.includes('on this system'),
+    false,
+    true,
+    true,
+  ],
+])('%s', (_name, decide, ...answers) => {
+  expect(['linux', 'darwin', 'win32'].map((on) => decide(on))).toEqual([answers[0], answers.at(-2), answers.at(-1)]);
+});
+
+test('PowerShell gets none of the syntax that 5.1 lacks or misreads, and may run `npm`', () => {
+  const script = { command: 'cd web && npm test || exit 2', cwd: 'C:\\r', env: {}, greeting: 'hello' };
+  const argv = shellArgv(script, 'win32', 'powershell');
+  expect(argv.at(-1)).toMatch(/cd web\n.*\nnpm test\n.*\nexit 2\n/s);
+  expect(argv.at(-1)).not.toMatch(/&&|\|\||2>|::/);
+  expect(argv.join(' ')).toContain('-ExecutionPolicy RemoteSigned');
+});
+
+test.each([
+  [0, 'codex 7 me 9u IPv4 0x1 0t0 TCP 127.0.0.1:3128 (LISTEN)', true],
+  [0, 'codex 7 me 9u IPv4 0x1 0t0 TCP 127.0.0.1:5000->127.0.0.1:80 (ESTABLISHED)', false],
+  [1, '', true],
+])('on macOS, lsof that exits with %s and says %j counts as a proxy: %s', (status, stdout, counts) => {
+  expect(lsofShowsListener({ status, stdout })).toBe(counts);
+});
+
+test('a log is emptied while a command appends to it, and keeps its start and its end', async () => {
+  const path = join(scratch(), 'log');
+  const log = openLog(path);
+  writeSync(log.fd, `start${'x'.repeat(9_000_000)}`);
+  await expect.poll(() => readFileSync(path).length, { timeout: 60_000 }).toBe(0);
+  writeSync(log.fd, 'end');
+  expect(readFileSync(path, 'utf8')).toBe('end');
+  expect(log.close().replace(/x+/g, 'x')).toBe('startx\n[… output cut here …]\nxend');
+});
