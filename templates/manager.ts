@@ -163,4 +163,5 @@ export const UNATTENDED = {
   opening: `[lh] This run is unattended, and the user asks for the loop. You are the manager of one round: write ${NEXT}, spawn the executor, wait for the verdict, and end your turn. A fresh manager follows you. If no round is left to run, write \`stop: done\` first; if you need the user, ${HONEST_EXIT}.`,
   oneRound: '[lh] Your one round is over. End your turn: a fresh manager plans the next.',
   carryOn: 'Go on with the open run.',
+  answered: (question: string) => `(A manager asked: "${question}" The user answers:)`,
 } as const;

@@ -2,10 +2,14 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { currentHistory } from '../recovery/dead-rounds.ts';
+import { type Call, readCalls } from '../run/calls.ts';
 import { JournalError } from '../run/journal/file.ts';
+import type { History } from '../run/journal/store.ts';
 import { findProject, type Project } from '../run/project.ts';
+import { describeAmount, describeCall, localTime } from '../run/render/calls.ts';
 import { describeResult, labelOf } from '../run/render/describe.ts';
 import type { Round } from '../run/state.ts';
+import { type Usage, usageOf } from '../run/usage.ts';
 import { ifPresent } from '../system/files.ts';
 import { clip, count, indent, lines, oneLine, plain } from '../system/text.ts';
 import { chosenRound, chosenRun, RUN_OPTION } from './selection.ts';
@@ -29,6 +33,29 @@ function styledRecord(memory: string): string {
       paint(/ — PASS|^## Run complete/.test(heading) ? 'green' : / — FAIL/.test(heading) ? 'red' : 'bold', heading),
     );
 }
+
+function callLines(title: string, calls: Call[]): string | undefined {
+  const described = calls.map((call) =>
+    lines(
+      `- ${localTime(call.startedAt)} (${describeAmount(call.usage)}): ${clip(oneLine(describeCall(call)), 1200)}`,
+      call.task && `  Task: ${clip(oneLine(call.task), 200)}`,
+    ),
+  );
+  return calls.length > 0 ? lines(paint('bold', `## ${title}`), ...described) : undefined;
+}
+
+function usageLines({ rounds, entries }: History): string | undefined {
+  const usage = usageOf(entries);
+  const line = (name: string, { roles, ...all }: Usage) => {
+    const used = Object.entries(roles).filter(([, { tokens }]) => tokens > 0);
+    const parts = used.map(([role, amount]) => `${role} ${describeAmount(amount)}`);
+    return all.tokens > 0 && `- ${name}: ${describeAmount(all)} (${parts.join('; ')})`;
+  };
+  const each = rounds.map(({ n }) => line(`Round ${n}`, usage.round(n)));
+  return usage.run.tokens > 0 ? lines(paint('bold', '## Usage'), ...each, line('In all', usage.run)) : undefined;
+}
+
+const paragraphs = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n\n');
 
 function roundOutput(logs: string, { n, verdict, contract, audit, reasons, claim, rolledBack }: Round): string {
   const results = audit?.results ?? [];
@@ -59,14 +86,28 @@ export function addLog(program: Command): void {
     .action(async (round: string | undefined, options: { run?: string; all?: boolean }) => {
       const project = await findProject(process.cwd());
       const ids = project.store.ids();
-      if (ids.length === 0 && round === undefined && options.run === undefined) return print('No run yet.');
-      if (options.all) return print(lines(...ids.map((id) => runLine(project, id))));
+      const calls = readCalls(project);
+      const unopened = (among: Call[]) =>
+        callLines(
+          'Calls of `run` that opened no run',
+          among.filter(({ run }) => !run),
+        );
+      if (ids.length === 0 && round === undefined && options.run === undefined)
+        return print(unopened(calls) ?? 'No run yet.');
+      if (options.all) return print(paragraphs(lines(...ids.map((id) => runLine(project, id))), unopened(calls)));
       const history = chosenRun(project, options.run);
-      const { id } = history.run;
+      const { id, openedAt } = history.run;
+      if (round !== undefined) return print(roundOutput(project.store.logs(id), chosenRound(history, round)));
       print(
-        round === undefined
-          ? styledRecord(project.store.memory(id))
-          : roundOutput(project.store.logs(id), chosenRound(history, round)),
+        paragraphs(
+          styledRecord(project.store.memory(id)),
+          usageLines(history),
+          callLines(
+            'Calls of `run`',
+            calls.filter(({ run }) => run === id),
+          ),
+          unopened(options.run === undefined ? calls.filter(({ startedAt }) => startedAt > openedAt) : []),
+        ),
       );
     });
 }

@@ -1,4 +1,5 @@
 import { adoptionNotice } from '../loop/notices.ts';
+import { localTime } from '../run/render/calls.ts';
 import { ALL_GREEN } from '../run/render/describe.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine, plain } from '../system/text.ts';
@@ -39,6 +40,8 @@ function describe(progress: Progress): string {
       const when = progress.waitSeconds > 0 ? `Retrying in ${progress.waitSeconds} s` : 'Starting a fresh manager';
       return `${stamp(progress)}  ${paint('yellow', when)}: ${short(progress.why, 300)}`;
     }
+    case 'wait':
+      return `${stamp(progress)}  ${paint('yellow', `Waiting until ${localTime(progress.until)}`)}: ${short(progress.why, 300)}`;
     case 'result':
       return `${stamp(progress)}  in all\n\n${plain(progress.summary)}`;
   }

@@ -4,7 +4,11 @@ import { readLedgerFigures } from '../ledger/figures.ts';
 import { adoptionNotice } from '../loop/notices.ts';
 import { currentHistory } from '../recovery/dead-rounds.ts';
 import { describeBytes, spaceInUse } from '../recovery/space.ts';
+import { type Call, latestCall, waitingMessage } from '../run/calls.ts';
+import type { Entry } from '../run/journal/events.ts';
+import type { History } from '../run/journal/store.ts';
 import { findProject, type Project } from '../run/project.ts';
+import { describeAmount, describeCall, localTime } from '../run/render/calls.ts';
 import { ALL_GREEN } from '../run/render/describe.ts';
 import { type RoundReport, type RunReport, reportOf } from '../run/render/report.ts';
 import { advice } from '../system/self.ts';
@@ -12,6 +16,7 @@ import { clip, count, lines, oneLine } from '../system/text.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
 
 const ROUNDS_SHOWN = 10;
+const GOING_ON: Entry['type'][] = ['opened', 'said', 'sealed', 'completed', 'abandoned'];
 
 function roundLines({ n, verdict, step, reasons, flags, outcome, adopted, rolledBack }: RoundReport): string {
   const detail = (text: string) => `${' '.repeat(19)}${clip(oneLine(text), 200)}`;
@@ -36,7 +41,10 @@ function describe(run: RunReport): string {
   const passed = run.rounds.filter(({ checkpoint, rolledBack }) => checkpoint && !rolledBack).length;
   return lines(
     `${badge(run.status)}  ${paint('bold', clip(oneLine(run.goal), 200))}`,
-    paint('dim', `Run ${run.id}: ${passed} of ${count(run.rounds.length, 'round')} passed`),
+    paint(
+      'dim',
+      `Run ${run.id}: ${passed} of ${count(run.rounds.length, 'round')} passed${run.usage.tokens > 0 ? `; ${describeAmount(run.usage)}` : ''}`,
+    ),
     hidden > 0 && paint('dim', `      ${count(hidden, 'earlier round')}: see ${advice('log')}`),
     ...run.rounds.slice(-ROUNDS_SHOWN).map(roundLines),
     run.finalAudit && finalAuditLines(run.finalAudit),
@@ -44,6 +52,27 @@ function describe(run: RunReport): string {
     run.pause &&
       `Paused (${run.pause.cause}): ${clip(oneLine(run.pause.why), 1200)}\nYour next message in Codex resumes it.`,
   );
+}
+
+/** A task that has opened no run yet. It goes above the latest run, which is about something else. */
+function waitingTaskLines(call: Call): string {
+  return lines(
+    `${badge(call.ending ? 'not started' : 'starting')}  ${paint('bold', clip(oneLine(call.task ?? ''), 200))}`,
+    callLine(call),
+    call.ending &&
+      (call.question ? `Answer with ${advice('run --resume --task "..."')}.` : `Go on with ${advice('run --resume')}.`),
+  );
+}
+
+function callLine(call: Call): string {
+  const what = clip(oneLine(describeCall(call)), 1200);
+  return call.endedAt ? `\`run\` ended at ${localTime(call.endedAt)}: ${what}` : `\`run\` is at work: ${what}`;
+}
+
+/** A call is no news if the run's own status ended it, or once the run has gone on without it. */
+function isNews({ ending, endedAt }: Call, { entries }: History): boolean {
+  const isLater = ({ type, at }: Entry) => GOING_ON.includes(type) && at > (endedAt ?? at);
+  return ending?.cause !== 'settled' && !entries.some(isLater);
 }
 
 function describeLedger({
@@ -71,15 +100,26 @@ export function addStatus(program: Command): void {
     .action(async (options: { json?: boolean }) => {
       const project = await findProject(process.cwd());
       const id = project.store.latestId();
-      const run = id === undefined ? null : reportOf(currentHistory(project, id));
+      const history = id === undefined ? null : currentHistory(project, id);
+      const run = history && reportOf(history);
+      const call = latestCall(project);
       const ledger = readLedgerFigures(project.repo.privateDir);
       const ledgerWorked = Object.values(ledger).some(Boolean);
       // With no run and nothing else to tell, the JSON is exactly {"run": null}.
       const space = run && (await spaceInUse(project));
-      if (options.json) return printJson({ run, ...((run || ledgerWorked) && { ledger }), ...(space && { space }) });
+      if (options.json)
+        return printJson({
+          run,
+          ...(call && { call }),
+          ...((run || ledgerWorked) && { ledger }),
+          ...(space && { space }),
+        });
+      const waiting = waitingMessage(project)?.opensRun && call;
       print(
         lines(
-          run ? describe(run) : noRun(project),
+          waiting && `${waitingTaskLines(waiting)}${run ? '\n\nThe run before it:' : ''}`,
+          run ? describe(run) : !waiting && noRun(project),
+          !waiting && call?.run && history && isNews(call, history) && callLine(call),
           ledgerWorked && paint('dim', describeLedger(ledger)),
           space && paint('dim', `Space: ${describeBytes(space.bytes)} for ${count(space.runs, 'run')}`),
         ),

@@ -1,10 +1,11 @@
-import { turnHasEnded } from '../hosts/codex/transcript.ts';
-import type { RunEvent } from '../run/journal/events.ts';
+import { turnFailure, turnHasEnded } from '../hosts/codex/transcript.ts';
+import { describeFailure, type ModelFailure } from '../hosts/model-failure.ts';
+import type { RunEvent, Turn } from '../run/journal/events.ts';
 import { fold } from '../run/journal/fold.ts';
 import type { History } from '../run/journal/store.ts';
 import type { Project } from '../run/project.ts';
 import { closeRound, interruption, timeOut } from '../run/round-end.ts';
-import { type Round, type Run, runningRound } from '../run/state.ts';
+import { isUnfinished, type Round, type Run, runningRound } from '../run/state.ts';
 import { isAlive } from '../system/liveness.ts';
 
 /** What can be seen of a running round from outside it. */
@@ -13,21 +14,33 @@ export interface Signs {
   auditAlive: boolean;
   hostGone: boolean;
   executorEnded: boolean;
+  /** The model request that ended the executor. */
+  failure?: ModelFailure;
 }
 
 function signsOf({ auditor, turn, transcript }: Round): Signs {
+  const executorEnded = transcript !== null && turnHasEnded(transcript);
   return {
     now: Date.now(),
     auditAlive: auditor !== null && isAlive(auditor),
     hostGone: turn.host !== null && !isAlive(turn.host),
-    executorEnded: transcript !== null && turnHasEnded(transcript),
+    executorEnded,
+    failure: executorEnded ? turnFailure(transcript) : undefined,
   };
 }
+
+/** `run` waits a limit out and ends at a lasting error. In plain `codex`, only the count of failures stops the tries. */
+const isExcused = ({ kind }: ModelFailure, turn: Turn | null): boolean =>
+  kind !== 'passing' && turn?.unattended === true;
 
 /** Closes a running round that can no longer reach a verdict. Codex sends no event for any of these ends. */
 export function closeIfDead(run: Run, signs: Signs): RunEvent[] {
   const round = runningRound(run);
   if (!round || signs.auditAlive) return [];
+  if (signs.failure) {
+    const reasons = [describeFailure('executor', signs.failure)];
+    return closeRound(run, { verdict: 'interrupted', reasons, strike: !isExcused(signs.failure, round.turn) });
+  }
   if (signs.hostGone) return interruption(run, 'its Codex session ended');
   if (round.auditor)
     return closeRound(run, { verdict: 'interrupted', reasons: ['its audit was cut short'], strike: true });
@@ -36,9 +49,18 @@ export function closeIfDead(run: Run, signs: Signs): RunEvent[] {
   return closeRound(run, { verdict: 'interrupted', reasons: ['the executor failed or was stopped'], strike: true });
 }
 
+/** Likewise for a review whose model request failed. */
+function closeFailedReview({ reviewer, turn }: Run): RunEvent[] {
+  const failure = reviewer?.transcript && turnFailure(reviewer.transcript);
+  if (!failure) return [];
+  const findings = [describeFailure('reviewer', failure)];
+  const review = { ...reviewer.subject, verdict: 'unreviewed', findings } as const;
+  return [{ type: 'reviewed', review, excused: isExcused(failure, turn) || undefined }];
+}
+
 export function overdueEvents(run: Run): RunEvent[] {
   const round = runningRound(run);
-  return round ? closeIfDead(run, signsOf(round)) : [];
+  return round ? closeIfDead(run, signsOf(round)) : isUnfinished(run) ? closeFailedReview(run) : [];
 }
 
 /** After this, a round that is still running is live. */

@@ -13,9 +13,11 @@ export function closeRound(run: Run, ending: Omit<Ended, 'type' | 'n'>): RunEven
   if (!round) return [];
   const failures = run.counts.failures + 1;
   const enough = ending.strike && failures >= run.policy.maxFailures && run.status === 'open';
+  // With no audit to look at, the pause is all that says what went wrong.
+  const last = ending.verdict === 'interrupted' ? `; the last time, ${ending.reasons[0]}` : '';
   return [
     { type: 'ended', n: round.n, ...ending, claim: ending.claim && clip(ending.claim, MAX_CLAIM_KEPT) },
-    ...(enough ? [pause('limit', `${count(failures, 'round')} in a row did not pass (max_failures)`)] : []),
+    ...(enough ? [pause('limit', `${count(failures, 'round')} in a row did not pass (max_failures)${last}`)] : []),
   ];
 }
 

@@ -7,20 +7,21 @@ import type { ModelChoice } from '../hosts/codex/exec-roles.ts';
 import { pathWarnings } from '../loop/notices.ts';
 import { RUNNER_VARIABLE, type RunnerMode, runnerFolder } from '../loop/session/runner-mode.ts';
 import { closeDeadRound, currentHistory } from '../recovery/dead-rounds.ts';
+import { type Ending, latestCall, type Message, waitingMessage } from '../run/calls.ts';
 import { type Fault, faultFile } from '../run/hook-log.ts';
 import { readPolicy, requirePolicy } from '../run/input/policy.ts';
 import { collectNotes } from '../run/notes.ts';
 import type { Project } from '../run/project.ts';
 import { reportOf } from '../run/render/report.ts';
 import type { Run } from '../run/state.ts';
-import { InputError } from '../system/errors.ts';
+import { InputError, messageOf } from '../system/errors.ts';
 import { tailLines } from '../system/line-tail.ts';
 import { foldersWithin } from '../system/search-path.ts';
 import { clip, oneLine } from '../system/text.ts';
+import { CallRecord } from './call-record.ts';
 import { takeLease } from './control.ts';
-import { runManager, type Watch } from './manager.ts';
-import { keepMessage, type Message, waitingMessage } from './message.ts';
-import { type Ending, type Limits, NO_SETBACKS, nextAction, overTime, SETTLED, STOPPED } from './next-action.ts';
+import { ourRun, runManager, type Watch } from './manager.ts';
+import { type Limits, NO_SETBACKS, nextAction, overTime, SETTLED, STOPPED } from './next-action.ts';
 import { type Progress, Tally } from './progress.ts';
 import { requireInstalled, roleOverrides, withoutProjectBins } from './readiness.ts';
 import { openingMessage, type RunRequest } from './start.ts';
@@ -31,11 +32,6 @@ export interface RunOptions extends RunRequest {
   models: Record<'manager' | 'executor' | 'reviewer', ModelChoice>;
   /** Throws unless Codex would run the hooks. */
   requireHooks(): Promise<void>;
-}
-
-/** The run that this call is about. While a new task waits for its own, the latest is someone else's. */
-function ourRun(project: Project): Run | null {
-  return waitingMessage(project)?.opensRun ? null : project.store.latest();
 }
 
 /** A run goes on in its own folder, since the sandbox lets its executors and checks write nowhere above that. */
@@ -68,33 +64,45 @@ function followFaults(project: Project): () => Fault[] {
   return () => newLines().map((line) => JSON.parse(line));
 }
 
-async function backOff({ limits, tally, stopped }: Watch, seconds: number): Promise<Ending | undefined> {
-  const until = tally.spent.seconds + seconds;
-  while (tally.spent.seconds < until && !stopped.aborted && !overTime(limits, tally.spent)) await sleep(100);
-  return stopped.aborted ? STOPPED : overTime(limits, tally.spent);
+/** By the wall clock, because a usage limit ends at its time whether or not this machine has been asleep. */
+async function waitUntil({ limits, tally, stopped, record }: Watch, until?: string): Promise<Ending | undefined> {
+  if (until) record.does('waiting', until);
+  const halt = () => (stopped.aborted ? STOPPED : overTime(limits, tally.spent));
+  while (until && Date.now() < Date.parse(until) && !halt()) await sleep(200);
+  return halt();
 }
 
 async function manage(watch: Watch, request: Omit<ExecRequest, 'prompt' | 'env'>): Promise<Ending> {
-  const { project, tally, limits } = watch;
+  const { project, tally, limits, record } = watch;
   let setbacks = NO_SETBACKS;
   let heard = false;
+  let waited = false;
   const newFaults = followFaults(project);
-  for (let waitSeconds = 0; ; ) {
-    const halt = await backOff(watch, waitSeconds);
+  for (let until: string | undefined; ; ) {
+    const halt = await waitUntil(watch, until);
     if (halt) return halt;
+    const status = ourRun(project)?.status;
+    // In hours of waiting the user may have edited files, or taken the run on in plain `codex`.
+    if (waited && heard && status !== 'open') return SETTLED;
     const words = waitingMessage(project);
-    const mode: RunnerMode = words ? 'task' : heard ? 'continue' : 'resume';
+    const mode: RunnerMode = words ? 'task' : heard && !waited ? 'continue' : 'resume';
     const prompt = words?.text ?? UNATTENDED.carryOn;
-    const wasPaused = ourRun(project)?.status === 'paused';
     const manager = await runManager(watch, { ...request, prompt, env: { [RUNNER_VARIABLE]: mode } });
     for (const { hook, message } of newFaults()) tally.tell({ type: 'fault', hook, message });
     const run = ourRun(project);
-    heard ||= words ? !waitingMessage(project) : manager.reachedModel || (wasPaused && run?.status === 'open');
-    const action = nextAction({ run, heard, manager, setbacks, spent: tally.spent }, limits);
+    record.update({ run: run?.id ?? null, failure: manager.failure ?? null, question: manager.question ?? null });
+    if (manager.failure?.kind === 'limit' && manager.round === 'interrupted') tally.refundRound();
+    heard ||= words
+      ? !waitingMessage(project)
+      : manager.reachedModel || (status === 'paused' && run?.status === 'open');
+    const action = nextAction({ run, heard, manager, setbacks, spent: tally.spent, now: Date.now() }, limits);
     if (action.end) return action.end;
-    if (action.retry) tally.tell({ type: 'retry', ...action.retry });
+    const { retry, wait } = action;
+    if (retry) tally.tell({ type: 'retry', ...retry });
+    if (wait) tally.tell({ type: 'wait', ...wait });
     setbacks = action.setbacks;
-    waitSeconds = action.retry?.waitSeconds ?? 0;
+    waited = wait !== undefined;
+    until = retry?.waitSeconds ? new Date(Date.now() + retry.waitSeconds * 1000).toISOString() : wait?.until;
   }
 }
 
@@ -112,10 +120,12 @@ export async function drive(
   requireInstalled(project);
   process.env.PATH = withoutProjectBins(process.env.PATH ?? '', project.repo.root);
   const lease = await takeLease(project);
+  let record: CallRecord | undefined;
   try {
     await closeDeadRound(project);
     const before = store.latest();
-    const words = openingMessage(options, before, waitingMessage(project));
+    const waiting = waitingMessage(project);
+    const words = openingMessage(options, before, waiting, latestCall(project)?.question);
     const reopens = words?.opensRun === false && before?.status === 'complete';
     if (reopens && store.isPruned(before.id)) {
       throw new InputError(
@@ -126,22 +136,25 @@ export async function drive(
     const overrides = roleOverrides(project, options.models);
     await options.requireHooks();
 
-    keepMessage(project, words);
+    const run = words?.opensRun ? null : (before?.id ?? null);
+    record = new CallRecord(project, { message: words, takesUp: options.resume && waiting !== undefined, run });
     if (reopens) {
       await store.record(before.id, { type: 'reopened' });
       await collectNotes(project, before.id);
     }
-    const tally = new Tally(before, listener);
-    tally.tell({ type: 'start', run: ourRun(project)?.id ?? null, warnings: warningsOf(project, options, words) });
+    const tally = new Tally(store, listener);
+    tally.tell({ type: 'start', run, warnings: warningsOf(project, options, words) });
     const watch = {
       project,
       lease,
       tally,
+      record,
       limits: options.limits,
       stopped: AbortSignal.any([interrupted, lease.stopped]),
     };
     const request = { ...options.models.manager, cwd, overrides, folder: runnerFolder(project) };
     const ending = ourRun(project)?.status === 'complete' ? SETTLED : await manage(watch, request);
+    record.end(ending);
 
     const id = ourRun(project)?.id;
     const history = id === undefined ? null : currentHistory(project, id);
@@ -149,6 +162,9 @@ export async function drive(
     const summary = summarise(history, ending);
     tally.tell({ type: 'result', status, cause: ending.cause, summary, run: history && reportOf(history) });
     return status === 'complete';
+  } catch (error) {
+    record?.end({ cause: 'crashed', why: messageOf(error) });
+    throw error;
   } finally {
     lease.release();
   }

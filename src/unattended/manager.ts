@@ -1,23 +1,31 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Exec, type ExecProgress, type ExecRequest, startExec } from '../hosts/codex/exec.ts';
+import { failureOf } from '../hosts/codex/failures.ts';
+import { describeFailure } from '../hosts/model-failure.ts';
 import { hookAtWork, hooksEnd } from '../loop/session/runner-mode.ts';
+import { takeExit } from '../loop/session/stop.ts';
 import { endTurn } from '../loop/session/turn-end.ts';
 import { closeDeadRound } from '../recovery/dead-rounds.ts';
+import { type Activity, type Ending, waitingMessage } from '../run/calls.ts';
 import { lastHookFile } from '../run/hook-log.ts';
 import type { Project } from '../run/project.ts';
 import { interruption } from '../run/round-end.ts';
-import { type Run, runningRound } from '../run/state.ts';
+import { isUnfinished, type Run, runningRound } from '../run/state.ts';
 import { publishMemory } from '../run/state-folder.ts';
 import { ifPresent } from '../system/files.ts';
 import { advice } from '../system/self.ts';
-import { clip, oneLine } from '../system/text.ts';
+import { clip } from '../system/text.ts';
+import type { CallRecord } from './call-record.ts';
 import type { Lease } from './control.ts';
-import { type Ending, type Limits, type ManagerEnd, overTime, overTokens, STOPPED } from './next-action.ts';
+import { type Limits, type ManagerEnd, overTime, overTokens, STOPPED } from './next-action.ts';
 import { ownClock } from './own-clock.ts';
 import type { Tally } from './progress.ts';
 
 const TICK_MS = 200;
+const MAX_QUESTION = 2000;
+/** A hook that is busy for this many ticks on end is running commands. */
+const CHECKING_TICKS = 10;
 
 const UNCHECKED: Ending = {
   cause: 'unchecked',
@@ -31,6 +39,12 @@ export interface Watch {
   stopped: AbortSignal;
   limits: Limits;
   tally: Tally;
+  record: CallRecord;
+}
+
+/** The run that this call is about. While a new task waits for its own, the latest is someone else's. */
+export function ourRun(project: Project): Run | null {
+  return waitingMessage(project)?.opensRun ? null : project.store.latest();
 }
 
 /** Left to the hooks, any halt would go down as the user's Esc, and a halted audit as a failure. */
@@ -41,26 +55,45 @@ async function closeRoundOf(project: Project, session: string | undefined, why: 
   await project.store.update(run.id, (now) => ({ events: isOurs(now) ? interruption(now, why) : [] }));
 }
 
-function failureOf({ failure, subagentFailure, crash }: ExecProgress & { crash?: string }): string | undefined {
-  const short = (text: string) => clip(oneLine(text), 400).replace(/\.$/, '');
-  if (failure) return `the manager's model request failed: ${short(failure)}`;
-  return crash ?? (subagentFailure && `a subagent's model request failed: ${short(subagentFailure)}`);
+/** One error often strikes an executor and then its manager, and it is told of the first. */
+function gravestFailure({ failures, error }: ExecProgress): ManagerEnd['failure'] {
+  const told =
+    error === undefined ? undefined : { ...failureOf({ message: error }, new Date()), role: 'manager' as const };
+  const ofKind = (wanted: string) => failures.find(({ kind }) => kind === wanted);
+  return ofKind('lasting') ?? ofKind('limit') ?? told ?? failures[0];
+}
+
+function activityOf(run: Run | null, { working }: ExecProgress, busyTicks: number): Activity['what'] {
+  const round = runningRound(run);
+  if (round) return round.auditor ? 'checking' : 'executing';
+  if (run?.reviewer && working.includes(run.reviewer.agent)) return 'reviewing';
+  return busyTicks >= CHECKING_TICKS ? 'checking' : 'planning';
+}
+
+/** With a run open, the hooks have made a pause of it. */
+function questionOf(project: Project, cwd: string): string | undefined {
+  const { exit } = isUnfinished(project.store.latest()) ? {} : takeExit({ ...project, cwd });
+  return exit && exit.stop !== 'done' ? clip(exit.why, MAX_QUESTION) || 'no reason was given' : undefined;
 }
 
 /** Runs one manager to its end, or until a limit or the user halts it. No Codex is left when this returns. */
 export async function runManager(watch: Watch, request: ExecRequest): Promise<ManagerEnd & { reachedModel: boolean }> {
-  const { project, limits, tally } = watch;
+  const { project, limits, tally, record } = watch;
   const lastHook = () => ifPresent(() => statSync(lastHookFile(project.repo.privateDir)).mtimeMs);
   const before = { lastHook: lastHook(), tokens: tally.tokens, round: project.store.latest()?.round?.agent };
   const ownSeconds = ownClock();
+  let busyTicks = 0;
 
   function look(progress: ExecProgress): Ending | undefined {
     const run = project.store.latest();
     tally.tokens = before.tokens + progress.tokens;
-    tally.observe(run);
+    const hookBusy = hookAtWork(project);
+    busyTicks = hookBusy ? busyTicks + 1 : 0;
+    tally.observe(run, hookBusy);
+    record.update({ tokens: tally.tokens, ...(isUnfinished(run) && { run: run.id }) });
+    record.does(activityOf(run, progress, busyTicks));
     if (progress.reachedModel && lastHook() === before.lastHook) return UNCHECKED;
     if (watch.stopped.aborted) return STOPPED;
-    const hookBusy = hookAtWork(project);
     if (ownSeconds({ run, hookBusy, working: progress.working }) > limits.managerTimeout) {
       return { cause: 'timeout', why: `the manager timed out after ${limits.managerTimeout} s (--manager-timeout)` };
     }
@@ -73,8 +106,11 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Ma
     const finish = () => (over = true);
     codex.ended.then(finish, finish);
     for (; !over; await sleep(TICK_MS)) {
-      const halt = look(codex.progress());
+      const progress = codex.progress();
+      const halt = look(progress);
       if (halt) return halt;
+      // Left to itself, the manager would only send one subagent after another into the same error.
+      if (progress.failures.some(({ role, kind }) => role !== 'manager' && kind !== 'passing')) break;
     }
     return undefined;
   }
@@ -85,6 +121,7 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Ma
     watch.lease.track(codex.keeper);
     halt = await haltOf(codex);
     if (halt) await closeRoundOf(project, codex.progress().session, halt.why);
+    else if (codex.progress().failures.some(({ role }) => role !== 'manager')) await closeDeadRound(project);
   } finally {
     codex.stop();
     await codex.ended;
@@ -92,8 +129,10 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Ma
   }
 
   const result = await codex.ended;
-  const failure = halt ? undefined : failureOf(result);
-  await closeRoundOf(project, result.session, halt?.why ?? failure ?? 'its Codex session ended');
+  const failure = halt ? undefined : gravestFailure(result);
+  const crash = halt ? undefined : result.crash;
+  const failed = failure ? describeFailure(failure.role, failure) : crash;
+  await closeRoundOf(project, result.session, halt?.why ?? failed ?? 'its Codex session ended');
   await closeDeadRound(project);
   // Only now is no agent left to edit, so what changes from here on is the user's.
   if (result.session && result.reachedModel) await endTurn(project, result.session);
@@ -103,6 +142,8 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Ma
   return {
     halt: late === UNCHECKED || late === STOPPED ? late : halt,
     failure,
+    crash,
+    question: questionOf(project, request.cwd),
     round: !round || round.agent === before.round ? 'none' : round.verdict === 'interrupted' ? 'interrupted' : 'judged',
     lastMessage: result.lastMessage,
     reachedModel: result.reachedModel,

@@ -1,6 +1,8 @@
+import type { Ending } from '../run/calls.ts';
+import type { RunStore } from '../run/journal/store.ts';
 import { type RoundReport, type RunReport, reportOf } from '../run/render/report.ts';
 import type { Round, Run } from '../run/state.ts';
-import type { Ending, Retry, Spent } from './next-action.ts';
+import type { Retry, Spent, Wait } from './next-action.ts';
 
 /** The lines of `run --json`, which are public: add to them, and take nothing away. */
 export type News =
@@ -9,6 +11,7 @@ export type News =
   | ({ type: 'round'; run: string } & RoundReport)
   | { type: 'fault'; hook: string; message: string }
   | ({ type: 'retry' } & Retry)
+  | ({ type: 'wait' } & Wait)
   | {
       type: 'result';
       status: Run['status'] | 'not-started';
@@ -28,10 +31,10 @@ export class Tally {
   private readonly began = performance.now();
 
   constructor(
-    before: Run | null,
+    private readonly store: RunStore,
     private readonly listener: (progress: Progress) => void,
   ) {
-    this.latest = before?.round ?? null;
+    this.latest = store.latest()?.round ?? null;
   }
 
   get spent(): Spent {
@@ -42,8 +45,14 @@ export class Tally {
     this.listener({ ...news, seconds: Math.round(this.spent.seconds), tokens: this.tokens });
   }
 
-  observe(run: Run | null): void {
-    if (!run?.round) return;
+  /** A round that a usage limit cut short is not held against `--max-rounds`. */
+  refundRound(): void {
+    this.rounds -= 1;
+  }
+
+  /** The hook that ends a round goes on to record what it used, so while one is busy the end is not told yet. */
+  observe(run: Run | null, hookBusy: boolean): void {
+    if (!run?.round || (hookBusy && run.round.verdict !== 'running')) return;
     const { round } = run;
     const isNew = round.agent !== this.latest?.agent;
     if (isNew) {
@@ -51,7 +60,7 @@ export class Tally {
       this.tell({ type: 'round-start', run: run.id, n: round.n, step: round.contract.step });
     }
     if (round.verdict !== 'running' && (isNew || this.latest?.verdict === 'running')) {
-      const [report] = reportOf({ run, rounds: [round], entries: [] }).rounds;
+      const report = reportOf(this.store.history(run.id)).rounds[round.n - 1];
       this.tell({ type: 'round', run: run.id, ...(report as RoundReport) });
     }
     this.latest = round;

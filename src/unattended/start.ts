@@ -1,8 +1,9 @@
+import { UNATTENDED } from '../../templates/manager.ts';
+import { type Message, markOf } from '../run/calls.ts';
 import { isUnfinished, type Run, runningRound } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { clip, oneLine } from '../system/text.ts';
-import { type Message, markOf } from './message.ts';
 
 export interface RunRequest {
   task?: string;
@@ -14,6 +15,7 @@ export function openingMessage(
   { task, resume }: RunRequest,
   run: Run | null,
   waiting: Message | undefined,
+  question?: string | null,
 ): Message | undefined {
   const live = runningRound(run);
   if (live) {
@@ -37,8 +39,10 @@ export function openingMessage(
   }
   const earlier = resume ? waiting : undefined;
   if (task === undefined || task === earlier?.text) return earlier;
+  // The manager that reads the answer is not the one that asked.
+  const asked = question ? [UNATTENDED.answered(oneLine(question))] : [];
   return {
-    text: earlier ? `${earlier.text}\n\n${task}` : task,
+    text: earlier ? [earlier.text, ...asked, task].join('\n\n') : task,
     opensRun: earlier?.opensRun ?? !resume,
     after: markOf(run),
   };

@@ -1,3 +1,4 @@
+import type { Ending } from '../run/calls.ts';
 import type { Pause } from '../run/journal/events.ts';
 import type { History } from '../run/journal/store.ts';
 import { describeCompletion } from '../run/render/describe.ts';
@@ -5,7 +6,6 @@ import type { Criterion } from '../run/results.ts';
 import { type Run, unsettledRound } from '../run/state.ts';
 import { kitCommand } from '../system/self.ts';
 import { capitalised, clip, lines, oneLine } from '../system/text.ts';
-import type { Ending } from './next-action.ts';
 
 const SHOWN = 12;
 const RESUME = kitCommand('run --resume');
@@ -29,7 +29,8 @@ function headline(run: Run, { why }: Ending): string {
   if (run.status === 'complete') return `Complete: ${describeCompletion(run)}.`;
   if (run.status === 'abandoned') return 'NOT complete: the run was abandoned.';
   return (
-    sentence(`NOT complete: ${run.pause ? pauseText(run.pause) : why}`) + (run.pause && why ? ` ${sentence(why)}` : '')
+    sentence(`NOT complete: ${run.pause ? pauseText(run.pause) : why}`) +
+    (run.pause && why && !run.pause.why.includes(why) ? ` ${sentence(why)}` : '')
   );
 }
 

@@ -27,7 +27,7 @@ test('a failed request is retried with back-off a bounded number of times, the t
   expect(resumed.managers).toHaveLength(2);
   expect(resumed.json.at(-1).summary).toMatch(/--max-rounds.*Passed:\n {2}- Round 2.*Not done:\n {2}- `test -f c`/s);
   expect(ofType(resumed.json, 'retry')).toMatchObject([
-    { why: expect.stringMatching(/subagent.*429/), waitSeconds: 2 },
+    { why: expect.stringMatching(/executor.*429/), waitSeconds: 2 },
   ]);
   expect(await repo.status()).toMatchObject({ request: 'Make b', followUps: [] });
 });

@@ -1,7 +1,8 @@
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { markOf } from '../../src/run/calls.ts';
 import { findProject } from '../../src/run/project.ts';
-import { keepMessage, markOf } from '../../src/unattended/message.ts';
+import { CallRecord } from '../../src/unattended/call-record.ts';
 import { kill, processesOf } from '../support/processes.ts';
 import { finish, MODELS, next, round, say, write } from '../support/replies.ts';
 import { SHOP, STORY } from '../support/story.ts';
@@ -98,11 +99,8 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     expect(fixture.read('b')).toBe('b\n');
 
     const project = await findProject(fixture.repo);
-    keepMessage(project, {
-      text: 'A task that was stopped early.',
-      opensRun: true,
-      after: markOf(project.store.latest()),
-    });
+    const message = { text: 'A task that was stopped early.', opensRun: true, after: markOf(project.store.latest()) };
+    new CallRecord(project, { message, takesUp: false, run: null }).end({ cause: 'stopped', why: 'It was stopped.' });
     await page.getByLabel('Follow-up').fill('Now make c.');
     await press('Follow up');
     await sees('Round 4');

@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 
-/** One output item of a response; `{ status }` fails the request instead. */
+/** One output item of a response; `{ status }`, with the body's `error` and `headers` if any, fails the request instead. */
 export type Item = Record<string, unknown>;
 
 export interface ModelRequest {
@@ -76,7 +76,8 @@ export async function startModel({ root, roots = [], children = [], tokens = () 
     let reply = scripts[role][request.index]?.[request.turn] ?? say('Done.');
     while (typeof reply === 'function') reply = await reply(request);
     if (typeof reply.status === 'number') {
-      return void response.writeHead(reply.status).end(JSON.stringify({ error: { message: 'scripted failure' } }));
+      const { status, headers = {}, error = { message: 'scripted failure' } } = reply;
+      return void response.writeHead(status, headers as Record<string, string>).end(JSON.stringify({ error }));
     }
     const id = `response_${++serial}`;
     const item = { ...reply, ...(reply.type === 'message' ? { id: `msg_${serial}` } : { call_id: `call_${serial}` }) };

@@ -74,6 +74,25 @@ export const followUp = (): Reply => (request) =>
     ? call('send_input', { target: lastSpawned(request), message: 'One more thing' }, 'multi_agent_v1')
     : call('followup_task', { target: lastSpawned(request), message: 'gAAAAopaque' }, 'collaboration');
 
+const refusal = (status: number, error: object, headers?: object): Item => ({ status, error, headers });
+
+/** The ways in which a provider turns a request down. Each is a reply. */
+export const REFUSED = {
+  wrongModel: refusal(400, { code: 'model_not_found', message: 'The model `gpt-0` does not exist' }),
+  signedOut: refusal(401, { code: 'invalid_api_key', message: 'Incorrect API key provided' }),
+  noQuota: refusal(429, { type: 'insufficient_quota', code: 'insufficient_quota' }),
+  /** Too many requests just now, with no usage limit reached. */
+  rateLimit: refusal(429, { code: 'rate_limit_exceeded' }),
+  /** A usage limit that ends this long after the request. */
+  usageLimit:
+    (seconds: number): Reply =>
+    () => {
+      const at = Math.ceil(Date.now() / 1000 + seconds);
+      const headers = { 'x-codex-primary-used-percent': '100', 'x-codex-primary-reset-at': String(at) };
+      return refusal(429, { type: 'usage_limit_reached', plan_type: 'pro', resets_at: at }, headers);
+    },
+};
+
 /** The manager's three calls for one round. */
 export const round = (contract: object | string): Reply[] => [next(contract), spawn(), wait()];
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { followThreads } from '../../src/hosts/codex/exec-threads.ts';
-import { stillWaiting } from '../../src/unattended/message.ts';
+import { stillWaiting } from '../../src/run/calls.ts';
 import { MAX_STALLS, NO_SETBACKS, nextAction } from '../../src/unattended/next-action.ts';
 import { ownClock } from '../../src/unattended/own-clock.ts';
 import { openingMessage } from '../../src/unattended/start.ts';
@@ -16,6 +16,8 @@ describe('what follows a manager', () => {
   const limits = { managerTimeout: 900, retries: 5 };
   const spent = { rounds: 0, seconds: 0, tokens: 0 };
   const timeout = { cause: 'timeout', why: 'the manager timed out' };
+  const passing = { role: 'manager', kind: 'passing', message: '429' };
+  const limit = (resetsAt?) => ({ failure: { role: 'executor', kind: 'limit', message: 'Later.', resetsAt } });
   const after = (manager, more = {}, moreLimits = {}) =>
     nextAction(
       {
@@ -23,6 +25,7 @@ describe('what follows a manager', () => {
         heard: true,
         setbacks: NO_SETBACKS,
         spent,
+        now: 0,
         manager: { round: 'none', ...manager },
         ...more,
       },
@@ -42,8 +45,9 @@ describe('what follows a manager', () => {
     const setback = fc.constantFrom(
       {},
       { halt: timeout },
-      { failure: '429' },
-      { failure: '429', round: 'interrupted' },
+      { crash: 'Codex ended' },
+      { failure: passing },
+      { failure: passing, round: 'interrupted' },
     );
     const length = limits.retries + MAX_STALLS;
     const ends = (shifts) => coursesOf(shifts).at(-1).end !== undefined;
@@ -51,20 +55,42 @@ describe('what follows a manager', () => {
   });
 
   test('the back-off doubles, and starts anew after a round with a verdict', () => {
-    const failed = { failure: '429' };
+    const failed = { failure: passing };
     const waits = coursesOf([failed, failed, { round: 'judged' }, ...Array(9).fill(failed)]).map(
       ({ retry, end }) => end?.cause ?? retry?.waitSeconds,
     );
     expect(waits).toEqual([2, 4, undefined, 2, 4, 8, 16, 32, 'failed']);
   });
 
-  test('refused credentials are not retried', () => {
-    expect(after({ failure: 'unexpected status 401 Unauthorized' }).end.why).toContain('codex login');
+  test('an error that cannot mend itself ends the call at once, with the role and the words', () => {
+    const failure = { role: 'reviewer', kind: 'lasting', message: 'No such key.', mend: 'Sign in' };
+    expect(after({ failure }).end).toEqual({
+      cause: 'failed',
+      why: "the reviewer's model request failed: No such key. Sign in",
+    });
+  });
+
+  test('a usage limit is waited out, however often, and uses up no retry', () => {
+    const courses = coursesOf([...Array(20).fill(limit('1970-01-01T05:00:00Z')), { failure: passing }]);
+    expect(courses[19]).toMatchObject({ wait: { role: 'executor', until: '1970-01-01T05:00:01.000Z' } });
+    expect(courses[20].retry.waitSeconds).toBe(2);
+  });
+
+  test('a limit with no end, or one that outlasts its end, is tried ever more rarely', () => {
+    const waits = (shift) => coursesOf(Array(7).fill(shift)).map(({ wait }) => Date.parse(wait.until) / 1000);
+    expect(waits(limit())).toEqual([60, 120, 240, 480, 960, 1800, 1800]);
+    expect(waits(limit('1969-12-31T23:00:00Z'))).toEqual([1, 1, 1, 480, 960, 1800, 1800]);
+  });
+
+  test('no wait begins that the time budget would cut short', () => {
+    const within = (maxMinutes) => after(limit('1970-01-01T01:00:00Z'), {}, { maxMinutes });
+    expect(within(59).end).toMatchObject({ cause: 'budget', why: expect.stringMatching(/Later.*--max-minutes/) });
+    expect(within(61).wait).toBeDefined();
   });
 
   test('a pause that no prompt has lifted yet does not end a resume whose Codex failed to start', () => {
     const run = runOf('paused');
-    expect(after({ failure: 'crash' }, { run, heard: false }).retry.cause).toBe('failed');
+    expect(after({ crash: 'Codex ended' }, { run, heard: false }).retry.cause).toBe('failed');
     expect(after({}, { run }).end.cause).toBe('settled');
   });
 
@@ -104,6 +130,12 @@ describe("the user's words", () => {
   test('an answer to a task that opened no run joins it, and is no follow-up to the run before', () => {
     expect(openingMessage({ task: 'Blue', resume: true }, complete, kept)).toEqual({ ...kept, text: 'First\n\nBlue' });
     expect(kept.opensRun).toBe(true);
+  });
+
+  test('the next manager is told what the answer is to', () => {
+    expect(openingMessage({ task: 'Blue', resume: true }, complete, kept, 'Which colour?').text).toMatch(
+      /^First.*Which colour\?.*Blue$/s,
+    );
   });
 
   test('a repeated command does not double them, and a new task replaces them', () => {
@@ -152,7 +184,10 @@ test("tokens are the session's own, counted once: not a stranger's, a fork's cop
     const folder = join(home, 'sessions', ...day.split('-'));
     mkdirSync(folder, { recursive: true });
     const file = join(folder, `rollout-${day}T00-00-00-${id(n)}.jsonl`);
-    writeFileSync(file, line('session_meta', { session_id: id(session) }) + text);
+    writeFileSync(
+      file,
+      line('session_meta', { session_id: id(session), agent_role: n === session ? undefined : 'lh_executor' }) + text,
+    );
     return file;
   };
   const root = transcript(1, 1, used(1, 10) + used(1, 20).slice(0, 50));
@@ -164,5 +199,9 @@ test("tokens are the session's own, counted once: not a stranger's, a fork's cop
   const child = transcript(3, 1, used(1, 10) + used(3, 300), 1);
   expect([threads().tokens, threads().tokens]).toEqual([330, 330]);
   appendFileSync(child, line('event_msg', { type: 'task_complete', error: { message: '429' } }));
-  expect(threads()).toEqual({ tokens: 330, working: [id(1)], subagentFailure: '429' });
+  expect(threads()).toEqual({
+    tokens: 330,
+    working: [id(1)],
+    failures: [{ role: 'executor', kind: 'passing', message: '429' }],
+  });
 });

@@ -25,7 +25,7 @@ type Occasion =
   | { kind: 'message'; target: string }
   | { kind: 'goal-complete' }
   | { kind: 'agent-start'; role: Role }
-  | { kind: 'agent-stop'; role: Role; message: string }
+  | { kind: 'agent-stop'; role: Role; message: string; ownTranscript: string | null }
   | { kind: 'stop' }
   | { kind: 'interrupt' }
   | { kind: 'session-end' }
@@ -43,6 +43,7 @@ const Payload = z.object({
   agent_id: text,
   agent_type: text,
   transcript_path: text,
+  agent_transcript_path: text,
   source: text,
   prompt: text,
   last_assistant_message: text,
@@ -70,7 +71,7 @@ export function parseEvent(json: string): HookEvent {
 
 export const isSessionStart = (json: string): boolean => /"hook_event_name":\s*"SessionStart"/.test(json);
 
-function roleOf(type: unknown): Role {
+export function roleOf(type: unknown): Role {
   if (type === ROLE.executor || type === ROLE.retry) return 'executor';
   if (type === ROLE.reviewer) return 'reviewer';
   return type === 'explorer' ? 'explorer' : 'other';
@@ -90,7 +91,12 @@ function occasion(payload: Payload): Occasion {
     case 'SubagentStart':
       return { kind: 'agent-start', role: roleOf(payload.agent_type) };
     case 'SubagentStop':
-      return { kind: 'agent-stop', role: roleOf(payload.agent_type), message: payload.last_assistant_message ?? '' };
+      return {
+        kind: 'agent-stop',
+        role: roleOf(payload.agent_type),
+        message: payload.last_assistant_message ?? '',
+        ownTranscript: payload.agent_transcript_path ?? null,
+      };
     case 'Stop':
       return { kind: 'stop' };
     case 'Interrupt':

@@ -4,7 +4,8 @@ export interface ExecOutput {
   /** Whether a model request was made, which happens only after the prompt's hooks have run. */
   reachedModel: boolean;
   lastMessage?: string;
-  failure?: string;
+  /** Why the turn failed. The transcripts tell more. */
+  error?: string;
   /** The root thread's alone, and told only at the end. */
   tokens: number;
 }
@@ -49,13 +50,8 @@ export function readExecLine(output: ExecOutput, line: string): ExecOutput {
     case 'turn.completed':
       return { ...output, reachedModel: true, tokens: tokensOf(usage) };
     case 'turn.failed':
-      return { ...output, reachedModel: true, failure: error?.message ?? 'no reason was given' };
+      return { ...output, reachedModel: true, error: error?.message ?? 'no reason was given' };
     default:
       return output;
   }
-}
-
-/** Whether the provider turned the user's credentials down, which no wait will mend. */
-export function isSignedOut(failure: string): boolean {
-  return /\bstatus:? 401\b/.test(failure);
 }

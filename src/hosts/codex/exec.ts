@@ -88,14 +88,14 @@ export function startExec(request: ExecRequest): Exec {
     if (output.session) threads ??= followThreads(output.session);
     const seen = threads?.();
     const tokens = Math.max(seen?.tokens ?? 0, output.tokens);
-    return { ...output, working: [], ...seen, tokens, reachedModel: output.reachedModel || tokens > 0 };
+    return { ...output, working: [], failures: [], ...seen, tokens, reachedModel: output.reachedModel || tokens > 0 };
   }
 
   const ended = child.process.then(async ({ exitCode }) => {
     // Only an empty folder can be removed this way.
     await Promise.allSettled(absent.map((path) => rmdir(path)));
     const last = progress();
-    if (exitCode === 0 || last.failure) return last;
+    if (exitCode === 0 || last.error) return last;
     const said = clipStart(oneLine(readFileSync(log, 'utf8')), 400);
     return { ...last, crash: `Codex ended with exit code ${exitCode}${said && `: ${said}`}` };
   });

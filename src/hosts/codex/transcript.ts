@@ -1,9 +1,14 @@
 import { closeSync, fstatSync, openSync } from 'node:fs';
 import { ifPresent, readRange } from '../../system/files.ts';
+import type { ModelFailure } from '../model-failure.ts';
+import { tokensOf, type Usage } from './exec-events.ts';
+import { failureOf, type RateLimits, type TurnError } from './failures.ts';
 
 const CHUNK = 256 * 1024;
+const TURN_END = 'task_complete|turn_aborted';
 
 interface Entry {
+  timestamp?: string;
   type?: string;
   payload?: Record<string, unknown>;
 }
@@ -57,20 +62,42 @@ export function latestTurn(transcript: string): TurnSettings | undefined {
   };
 }
 
-function sinceTurnStart(transcript: string, types: string): boolean {
+/** The last entry of one of these types, unless a turn has started since. */
+function inLastTurn(transcript: string, types: string): Entry | undefined {
   const marker = new RegExp(`"(task_started|${types})"`);
-  const last = lastEntry(transcript, marker, ({ payload }) => marker.test(`"${payload?.type}"`));
-  return last !== undefined && last.payload?.type !== 'task_started';
+  const last = lastEntry(transcript, marker, ({ type, payload }) => marker.test(`"${payload?.type ?? type}"`));
+  return last?.payload?.type === 'task_started' ? undefined : last;
 }
 
 /** Whether the thread's last turn is over. No hook tells of a subagent that failed or was interrupted. */
 export function turnHasEnded(transcript: string): boolean {
-  return sinceTurnStart(transcript, 'task_complete|turn_aborted');
+  return inLastTurn(transcript, TURN_END) !== undefined;
+}
+
+/** Why the thread's last turn is over, if a model request failed. */
+export function turnFailure(transcript: string): ModelFailure | undefined {
+  const end = inLastTurn(transcript, TURN_END);
+  if (!end?.payload?.error) return undefined;
+  const limits = inLastTurn(transcript, 'token_count')?.payload?.rate_limits as RateLimits | null | undefined;
+  return failureOf(end.payload.error as TurnError, new Date(end.timestamp ?? Date.now()), limits ?? {});
+}
+
+/** What the thread's last turn has used so far, read from the transcript's end alone. */
+export function turnUsage(transcript: string): { turn: string; tokens: number; seconds: number } | undefined {
+  const last = inLastTurn(transcript, `token_usage_record|${TURN_END}`);
+  const turn = last?.payload?.turn_id;
+  if (!last || typeof turn !== 'string') return undefined;
+  const isOver = last.type !== 'token_usage_record';
+  const usage = (isOver ? inLastTurn(transcript, 'token_usage_record') : last)?.payload?.turn_token_usage;
+  // A turn's id begins with its time.
+  const began = Number.parseInt(turn.replace('-', '').slice(0, 12), 16);
+  const ms = (isOver ? Date.parse(last.timestamp ?? '') : Date.now()) - began;
+  return { turn, tokens: tokensOf(usage as Usage | undefined), seconds: Math.round(ms / 1000) || 0 };
 }
 
 /** Whether the model has already made a call in this turn. On a goal's automatic turns no prompt marks the start. */
 export function turnIsUnderway(transcript: string): boolean {
-  return sinceTurnStart(transcript, 'function_call|custom_tool_call');
+  return inLastTurn(transcript, 'function_call|custom_tool_call') !== undefined;
 }
 
 /** The objective of the thread's active Codex goal, which reaches no hook as a prompt. */

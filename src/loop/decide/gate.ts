@@ -132,7 +132,11 @@ export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, h
       return giveWay('limit', 'the reviewer kept objecting, and no round passed in between', audited);
     }
     const asked = run.reviewDue?.scope === 'final' ? run.counts.asks : 0;
-    if (asked >= MAX_ASKS) return giveWay('unreviewed', 'the final audit passed, but the work is unreviewed', audited);
+    if (asked >= MAX_ASKS) {
+      const finding = run.review?.verdict === 'unreviewed' ? run.review.findings[0] : undefined;
+      const why = `the final audit passed, but the work is unreviewed${finding ? `: ${finding}` : ''}`;
+      return giveWay('unreviewed', why, audited);
+    }
     return {
       events: [audited, { type: 'review-asked', subject: { scope: 'final', tree: audit.tree } }],
       answer: { refuse: GATE.askReview(describeOutcome(audit)), notice: NOTICE.reviewNext },

@@ -9,10 +9,12 @@ import type { Session } from './session.ts';
 
 /** The Codex session that an event comes from. */
 export function sessionOf(project: Project, { session, turn, transcript }: Omit<Origin, 'hook'>): Session {
+  const unattended = runnerMode() !== undefined;
+  const dir = repoPath(project.repo, project.cwd);
   return {
     project,
-    turn: { session, id: turn, dir: repoPath(project.repo, project.cwd), host: hostProcess() },
-    unattended: runnerMode() !== undefined,
+    turn: { session, id: turn, dir, host: hostProcess(), ...(unattended && { unattended }) },
+    unattended,
     sandbox: () => sessionSandbox(transcript, project.cwd, networkAllowed(project)),
     mayWrite: () => sessionMayWrite(transcript, project.cwd),
     objective: () => (transcript ? activeGoal(transcript) : undefined),

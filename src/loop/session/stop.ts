@@ -33,6 +33,8 @@ export function takeExit(project: Project): Pick<ExitFacts, 'exit' | 'exitProble
 
 export async function onStop(project: Project, event: EventOf<'stop'>): Promise<Answer> {
   const current = await afterPendingStart(project, event);
+  // With no run to pause, the question of an unattended manager is left for `run` to put on record.
+  if (!current && runnerMode()) return {};
   const exit = takeExit(project);
   if (!current) return exit.exit?.stop === 'done' && !project.store.latest() ? { notice: NOTICE.noRound } : {};
 

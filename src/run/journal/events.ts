@@ -1,6 +1,7 @@
 import type { Checkpoint } from '../../git/checkpoints.ts';
 import type { Oversized } from '../../git/oversized.ts';
 import type { Change } from '../../git/trees.ts';
+import type { AgentRole } from '../../hosts/model-failure.ts';
 import type { ProcessId } from '../../system/liveness.ts';
 import type { Contract, Excuse } from '../input/contract.ts';
 import type { Check, Policy } from '../input/policy.ts';
@@ -13,6 +14,8 @@ export interface Turn {
   /** The session's folder, from the repository's root. */
   dir: string;
   host: ProcessId | null;
+  /** Its manager is one of `run`'s. */
+  unattended?: true;
 }
 
 export interface Seal {
@@ -154,6 +157,17 @@ export interface Restored {
   policy?: Policy;
 }
 
+/** What one turn of one agent has used so far. It changes nothing in the run's state. */
+export interface Used {
+  type: 'used';
+  role: AgentRole;
+  turn: string;
+  /** The round that what is new since the turn's last reading goes to. */
+  round: number | null;
+  tokens: number;
+  seconds: number;
+}
+
 /** The journal's vocabulary. Stored journals hold these shapes: add to them, and never change what one means. */
 export type RunEvent =
   | Opened
@@ -189,7 +203,9 @@ export type RunEvent =
   | { type: 'review-asked'; subject: ReviewSubject }
   | { type: 'review-sealed'; name: string }
   | { type: 'review-started'; agent: string; transcript: string | null; subject: ReviewSubject }
-  | { type: 'reviewed'; review: Review }
+  // `excused`: a usage limit ended it, so it uses up no request for a review.
+  | { type: 'reviewed'; review: Review; excused?: true }
+  | Used
   | { type: 'turn-ended'; left: Left | null }
   | { type: 'paused'; pause: Pause }
   | { type: 'resumed'; branch: string | null }

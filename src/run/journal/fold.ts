@@ -1,6 +1,6 @@
 import { checksIn, hasPassed, type TestChange } from '../results.ts';
 import { afterRollback, type Counts, isUnfinished, type Round, type Run, runningRound } from '../state.ts';
-import type { Entry, Opened, Restored, RolledBack, Turn } from './events.ts';
+import type { Entry, Opened, Restored, RolledBack, Turn, Used } from './events.ts';
 import { IllegalEvent, KEPT, need, retirementFlag, running, union, withFlags, withoutRetired } from './fold-parts.ts';
 import { endRound, startRound } from './fold-round.ts';
 
@@ -12,6 +12,7 @@ const NO_COUNTS: Counts = { rounds: 0, failures: 0, final: 0, wait: 0, goal: 0, 
 export function fold(run: Run | null, entry: Entry): Run {
   if (entry.type === 'opened') return need(run === null && open(entry), 'a run opens once');
   const before = need(run, 'a run must be opened first');
+  if (entry.type === 'used') return before;
   return { ...before, ...changes(before, entry), updatedAt: entry.at };
 }
 
@@ -58,7 +59,7 @@ function open(entry: Opened & { at: string }): Run {
   };
 }
 
-function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
+function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
   const count = (update: Partial<Counts>) => ({ counts: { ...run.counts, ...update } });
   const spend = (...agents: string[]) => ({ spent: union(run.spent, agents).slice(-KEPT.spent) });
   const join = (turn: Turn) => ({ turn, roundTurns: union(run.roundTurns, [turn.id]).slice(-KEPT.turns) });
@@ -174,7 +175,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened>): Partial<Run> {
         undelivered: union(run.undelivered, ['review']),
         ...spend(need(run.reviewer, 'a review needs its reviewer').agent),
         ...(review.verdict === 'unreviewed'
-          ? {}
+          ? count({ asks: Math.max(0, run.counts.asks - Number(entry.excused ?? 0)) })
           : { reviewDue: null, ...count({ asks: 0, final: run.counts.final + vetoes }) }),
       };
     }

@@ -1,6 +1,7 @@
 import type { History } from '../journal/store.ts';
 import { hasPassed } from '../results.ts';
 import type { Round, Run } from '../state.ts';
+import { type Usage, usageOf } from '../usage.ts';
 import { describeOutcome } from './describe.ts';
 
 export interface RoundReport extends Pick<Round, 'n' | 'verdict' | 'reasons' | 'flags' | 'startedAt' | 'endedAt'> {
@@ -15,6 +16,7 @@ export interface RoundReport extends Pick<Round, 'n' | 'verdict' | 'reasons' | '
   checkpoint: string | null;
   /** The user took it back: its verdict stays on record, and counts for nothing. */
   rolledBack: boolean;
+  usage: Usage;
 }
 
 /** The shape of `status --json`, which is public: add to it, and take nothing away. */
@@ -23,17 +25,20 @@ export interface RunReport
   baseline: string;
   done: { id: string; type: 'run' | 'judge'; text: string }[];
   rounds: RoundReport[];
+  usage: Usage;
   /** The latest final audit, while it is about the run as it stands. */
   finalAudit: { passed: boolean; outcome: string | null; reasons: string[] } | null;
 }
 
-export function reportOf({ run, rounds }: History): RunReport {
+export function reportOf({ run, rounds, entries }: History): RunReport {
+  const usage = usageOf(entries);
   const { id, goal, request, followUps, status, pause, openedAt, flags, restoring, finalAudit } = run;
   return {
     ...{ id, goal, request, followUps, status, pause, openedAt, flags, restoring },
     baseline: run.baseline.commit,
     done: run.criteria.filter(({ kind }) => kind === 'done').map(({ id, type, text }) => ({ id, type, text })),
-    rounds: rounds.map(roundReport),
+    rounds: rounds.map((round) => roundReport(round, usage.round(round.n))),
+    usage: usage.run,
     finalAudit: finalAudit && {
       passed: hasPassed(finalAudit),
       outcome: hasPassed(finalAudit) ? describeOutcome(finalAudit, status === 'complete') : null,
@@ -42,11 +47,11 @@ export function reportOf({ run, rounds }: History): RunReport {
   };
 }
 
-function roundReport(round: Round): RoundReport {
+function roundReport(round: Round, usage: Usage): RoundReport {
   const { n, contract, verdict, reasons, flags, audit, claim, saved, startedAt, endedAt, rolledBack = false } = round;
   const passed = verdict === 'pass' ? audit : undefined;
   return {
-    ...{ n, step: contract.step, verdict, reasons, flags, startedAt, endedAt, rolledBack },
+    ...{ n, step: contract.step, verdict, reasons, flags, startedAt, endedAt, rolledBack, usage },
     checkpoint: passed ? (saved?.commit ?? null) : null,
     outcome: passed ? describeOutcome(passed) : null,
     facts: audit?.facts ?? [],

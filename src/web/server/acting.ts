@@ -1,10 +1,10 @@
 import { type Context, Hono } from 'hono';
 import { abandon } from '../../recovery/abandon.ts';
+import { dropWaitingTask } from '../../run/calls.ts';
 import { leaveNote } from '../../run/notes.ts';
 import type { Project } from '../../run/project.ts';
 import { InputError } from '../../system/errors.ts';
 import { stopRunner } from '../../unattended/control.ts';
-import { keepMessage, waitingMessage } from '../../unattended/message.ts';
 import { driverOf } from './driver.ts';
 import type { Histories } from './histories.ts';
 import type { Launcher } from './launcher.ts';
@@ -37,7 +37,7 @@ export function actingRoutes(project: Project, histories: Histories, launcher: L
     if (fresh && !text.trim()) throw new InputError('The task is empty. Say what should be done.');
     requireIdle(context);
     // A new task that was stopped before it opened its run would take these words, and they are for this run.
-    if (!fresh && waitingMessage(project)?.opensRun) keepMessage(project, undefined);
+    if (!fresh) dropWaitingTask(project);
     launcher.start({ text, fresh, options: optionsOf(settings) });
     return reply(context, {}, 202);
   };
