@@ -9,13 +9,13 @@ import type { AuditRules } from './rules.ts';
 const MAX_CHANGES_KEPT = 100;
 
 /** The changes since the base that are an agent's: not `init`'s, and not what the checks wrote, now or before the work. */
-export async function agentsChanges(
-  { project }: Auditor,
-  { base }: AuditRules,
+export async function agentsChanges<T extends Change>(
+  { project }: Pick<Auditor, 'project'>,
+  { base }: Pick<AuditRules, 'base'>,
   tree: string,
-  changes: Change[],
-  byproducts: Byproducts,
-): Promise<Change[]> {
+  changes: T[],
+  byproducts: Pick<Byproducts, 'has'>,
+): Promise<T[]> {
   const installed = await installedPaths(project, base.tree, tree, changes);
   const rewritten = base.rewritten && (await hasObject(project.repo, base.rewritten)) ? base.rewritten : undefined;
   const since = rewritten && new Set(await pathsBetween(project.repo, rewritten, tree));

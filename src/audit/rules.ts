@@ -23,6 +23,8 @@ export interface AuditRules {
   round?: RoundRules;
   /** Absent in a round, and where there is no run. */
   final?: FinalRules;
+  /** The changes are a branch's. As in a round, its new tests should show them. */
+  branch?: true;
 }
 
 export interface RoundRules {

@@ -66,7 +66,8 @@ export async function judgeTests(auditor: Auditor, rules: AuditRules, facts: Tes
     findings.push(await replayHistory(auditor, final.testChanges, { tree, pairs: lasting, byproducts }));
   }
   const shown =
-    round && (await showChange({ auditor, tree, files, copiesWork: earlier.works }, worthReplaying(own, [])));
+    (round || rules.branch) &&
+    (await showChange({ auditor, tree, files, copiesWork: earlier.works }, worthReplaying(own, [])));
   return done(edited.length > 0 ? superseded : null, ...findings, shown ?? (round?.passedBefore ? unshown(pairs) : {}));
 }
 

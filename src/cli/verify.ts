@@ -1,8 +1,10 @@
 import { join, relative } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { workspaceSandbox } from '../hosts/codex/sandbox.ts';
 import { requireCodex } from '../hosts/codex/version.ts';
 import { verify } from '../loop/verify.ts';
+import { type BranchBase, baseOf } from '../pull-request/base.ts';
+import { verifyBranch } from '../pull-request/verify.ts';
 import { findProject, networkAllowed } from '../run/project.ts';
 import { describeOutcome, describeResult, isAllGreen, labelOf } from '../run/render/describe.ts';
 import { type Audit, hasPassed } from '../run/results.ts';
@@ -15,15 +17,17 @@ import { badge, EXIT, paint, print, printJson } from './terminal.ts';
 interface Options {
   json?: boolean;
   checksOnly?: boolean;
+  base?: string;
   sandbox: boolean;
 }
 
 const outcomeOf = (audit: Audit, run: Run | null): string | null =>
   hasPassed(audit) ? describeOutcome(audit, run?.status === 'complete') : null;
 
-function describe(audit: Audit, run: Run | null, logs: string): string {
+function describe(audit: Audit, run: Run | null, logs: string, base?: BranchBase): string {
   const judged = run ? finalCriteria(run).filter(({ type }) => type === 'judge').length : 0;
   return lines(
+    base && `The checkpoint is the merge base, ${base.commit.slice(0, 8)}, and its policy applies.`,
     ...audit.results.map((result) => {
       const what = oneLine(`${labelOf(result)}: ${result.run} ${describeResult(result)}`);
       return `${badge(result.outcome === 'pass' ? 'pass' : audit.failures.some(({ log }) => log === result.log) ? 'fail' : 'red', 4)}  ${what}`;
@@ -45,10 +49,18 @@ export function addVerify(program: Command): void {
     .command('verify')
     .description("run the latest run's final audit on the tree as it is; with no run, the policy's checks")
     .option('--checks-only', "run the policy's checks, and leave the run out of it")
+    .addOption(
+      new Option(
+        '--base <ref>',
+        "audit the working tree against its merge base with REF, under that commit's policy",
+      ).conflicts('checksOnly'),
+    )
     .option('--no-sandbox', 'run the commands unconfined, for a throwaway machine without Codex')
     .option('--json', 'print the audit as JSON')
     .action(async (options: Options) => {
-      const project = await findProject(process.cwd());
+      const here = await findProject(process.cwd());
+      const base = options.base === undefined ? undefined : await baseOf(here, options.base);
+      const project = base?.project ?? here;
       const latest = options.checksOnly ? null : project.store.latest();
       const run = latest?.status === 'abandoned' ? null : latest;
       if (options.sandbox) {
@@ -59,14 +71,15 @@ export function addVerify(program: Command): void {
         });
       }
       const sandbox = options.sandbox
-        ? workspaceSandbox(project.root, networkAllowed(project))
+        ? workspaceSandbox(project.root, base?.network ?? networkAllowed(project))
         : (argv: readonly string[]) => [...argv];
-      const { audit, logs } = await verify(project, run, sandbox);
+      const { audit, logs } = await (base ? verifyBranch(base, sandbox) : verify(project, run, sandbox));
       if (audit.cannotRun) throw new InputError(`${audit.cannotRun}. Run ${advice('doctor')}.`);
       const { tree, results, failures, flags, facts } = audit;
       const verdict = { passed: hasPassed(audit), outcome: outcomeOf(audit, run), run: run?.id ?? null };
-      if (options.json) printJson({ ...verdict, tree, results, failures, flags, facts });
-      else print(describe(audit, run, relative(project.cwd, logs)));
+      const against = base && { base: base.commit, waivers: base.waivers };
+      if (options.json) printJson({ ...verdict, ...against, tree, results, failures, flags, facts });
+      else print(describe(audit, run, relative(project.cwd, logs), base));
       if (!hasPassed(audit)) process.exitCode = EXIT.failed;
     });
 }

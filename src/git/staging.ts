@@ -1,5 +1,5 @@
-// From a snapshot to a tree that can be committed. A snapshot holds files byte for byte; a commit holds what `git add`
-// makes of them, by the user's settings for line ends, modes and filters.
+// Between snapshots and commits. A snapshot holds files byte for byte; a commit holds what `git add` makes of them, by
+// the user's settings for line ends, modes and filters.
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../system/errors.ts';
@@ -27,32 +27,37 @@ function update({ options }: Stage, flags: string[], items: string[]): Promise<s
   return git([...WHOLE_INDEX, 'update-index', '--replace', '-z', ...flags], { ...options(), input: rawInput(items) });
 }
 
-/** `filter` gets the files that have a clean filter, and gives the index entries to take for them. */
-async function staged(
-  repo: Repository,
-  onto: string,
-  changes: RawChange[],
-  filter: (stage: Stage, files: RawChange[]) => Promise<string[]>,
-): Promise<string> {
+async function onStage<T>(repo: Repository, tree: string, work: (stage: Stage) => Promise<T>): Promise<T> {
   const scratch = temporaryName(join(repo.privateDir, 'stage'));
   const options = (folder = join(scratch, 'files')) => ({
     cwd: folder,
     env: { GIT_DIR: join(repo.privateDir, '..'), GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(scratch, 'index') },
   });
-  const stage = { repo, scratch, options };
-  const written = changes.filter(({ status }) => status !== 'deleted');
   try {
-    mkdirSync(scratch, { recursive: true });
-    await checkOut(repo, entriesOf(written), options().cwd);
-    await git([...WHOLE_INDEX, 'read-tree', onto], options());
+    mkdirSync(options().cwd, { recursive: true });
+    await git([...WHOLE_INDEX, 'read-tree', tree], options());
+    return await work({ repo, scratch, options });
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** `filter` gets the files that have a clean filter, and gives the index entries to take for them. */
+function staged(
+  repo: Repository,
+  onto: string,
+  changes: RawChange[],
+  filter: (stage: Stage, files: RawChange[]) => Promise<string[]>,
+): Promise<string> {
+  const written = changes.filter(({ status }) => status !== 'deleted');
+  return onStage(repo, onto, async (stage) => {
+    await checkOut(repo, entriesOf(written), stage.options().cwd);
     await update(stage, ['--force-remove', '--stdin'], pathsOf(changes.filter(({ status }) => status === 'deleted')));
     const filtered = await withFilter(stage, written);
     await update(stage, ['--add', '--stdin'], pathsOf(written.filter((file) => !filtered.includes(file))));
     if (filtered.length > 0) await update(stage, ['--add', '--index-info'], await filter(stage, filtered));
-    return await git([...WHOLE_INDEX, 'write-tree'], options());
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+    return git([...WHOLE_INDEX, 'write-tree'], stage.options());
+  });
 }
 
 async function withFilter({ options }: Stage, files: RawChange[]): Promise<RawChange[]> {
@@ -118,4 +123,21 @@ export async function submodulesOf(repo: Repository, commit: string): Promise<st
   ]);
   const links = lists.flat().filter((entry) => entry.startsWith('160000'));
   return [...new Set(links.map((entry) => fromRaw(entry.slice(entry.indexOf('\t') + 1))))];
+}
+
+/** `snapshot`, without the raw paths `gone`, and with the raw paths `restored` as a checkout of `commit` writes them. */
+export function withCommitted(
+  repo: Repository,
+  snapshot: string,
+  commit: string,
+  { gone, restored }: { gone: string[]; restored: string[] },
+): Promise<string> {
+  return onStage(repo, commit, async ({ scratch, options }) => {
+    await git([...WHOLE_INDEX, 'checkout-index', '-z', '--stdin'], { ...options(), input: rawInput(restored) });
+    const raw = shadow(repo, { GIT_WORK_TREE: options().cwd, GIT_INDEX_FILE: join(scratch, 'raw') });
+    await git(['read-tree', snapshot], raw);
+    await git(['update-index', '--force-remove', '-z', '--stdin'], { ...raw, input: rawInput(gone) });
+    await git(['update-index', '--add', '--replace', '-z', '--stdin'], { ...raw, input: rawInput(restored) });
+    return git(['write-tree'], raw);
+  });
 }

@@ -1,6 +1,6 @@
 import { isAbsolute, posix } from 'node:path';
+import { agentsChanges } from '../audit/authorship.ts';
 import { pathMatcher } from '../audit/judge/paths.ts';
-import { ownChanges } from '../audit/own-changes.ts';
 import { commitAsUser, emptyTree } from '../git/commits.ts';
 import type { Repository } from '../git/repository.ts';
 import { addChanges, submodulesOf, uncommitted } from '../git/staging.ts';
@@ -35,7 +35,7 @@ export async function commitWork(origin: Origin, work: Work, parent: string | nu
   const onto = parent ?? start;
   const all = await rawChanges(repo, base.tree, audit.tree);
   // A file that has outgrown the snapshots looks deleted in them.
-  const changes = (await ownChanges(project, base, audit.tree, all, new Set(work.byproducts))).filter(
+  const changes = (await agentsChanges(origin, work, audit.tree, all, new Set(work.byproducts))).filter(
     ({ path }) => !inSubmodule(origin, path) && !Object.hasOwn(audit.oversized ?? {}, path),
   );
   const kept = new Set(changes.flatMap(({ path, status }) => (status === 'deleted' ? [] : path)));

@@ -7,7 +7,7 @@ import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
 import { has } from '../support/bench.ts';
 import { Fixture } from '../support/fixture.ts';
 import { filesOf, filesOfTree, RecordedRun, undoRollback } from '../support/recorded-run.ts';
-import { until } from '../support/tiny.ts';
+import { sketchRun } from '../support/sketched-run.ts';
 
 const branch = async ({ fixture }, name = 'work') => {
   const { exitCode, stdout, stderr } = await fixture.kit(['branch', '--json', '--', name]);
@@ -53,8 +53,7 @@ test('the branch grows with the run, follows rollbacks, and ends with what the f
   const first = (await branch(run)).commits[0].id;
   fixture.write({ theirs: 't\n' });
   await run.record({ type: 'user-changes', base: await run.save('user'), paths: ['theirs'], changed: 1 });
-  const date = { GIT_COMMITTER_DATE: `${Math.ceil(Date.now() / 1000) + 5} +0000` };
-  await fixture.exec(['sh', '-c', 'git add -A && git commit -m Meanwhile'], { env: date });
+  fixture.commit();
   await run.round('pass', { a: '2\n' });
   const grown = await branch(run);
   expect(grown).toMatchObject({ commits: [{ id: first }, { round: 2 }], moved: true, leftOut: ['theirs'] });
@@ -115,8 +114,6 @@ test("in the kit's own worktree the index follows, and a commit made there betwe
   expect(fixture.git('status', '--porcelain')).toBe('');
 
   fixture.write({ a: '1\nmine\n' });
-  // This journal does not hold the commit where the run began, and the reflog tells whole seconds.
-  await until(() => Date.now() > Date.parse(run.state.openedAt) + 1100);
   fixture.commit();
   await run.record({ type: 'user-changes', base: await run.save('user'), paths: ['a'], changed: 1 });
   await run.round('pass', { b: '2\n' });
@@ -131,6 +128,19 @@ test("in the kit's own worktree the index follows, and a commit made there betwe
   expect(fixture.git('status', '--porcelain')).toBe('');
   await rollBack(run, 0);
   await expect(update()).rejects.toThrow('Someone has changed');
+});
+
+test('where the journal does not hold the first commit, the reflog tells it, or else the dates do', async () => {
+  const fixture = new Fixture();
+  const start = fixture.git('rev-parse', 'HEAD');
+  const run = await sketchRun(fixture);
+  await run.rounds({ files: { a: 'a' } });
+  const later = { GIT_COMMITTER_DATE: `${Math.ceil(Date.now() / 1000) + 5} +0000` };
+  await fixture.exec(['git', 'commit', '--allow-empty', '-m', 'Meanwhile'], { env: later });
+  await branch({ fixture }, 'first');
+  fixture.git('reflog', 'expire', '--expire=all', '--all');
+  await branch({ fixture }, 'second');
+  expect(fixture.git('rev-parse', 'first~', 'second~')).toBe(`${start}\n${start}`);
 });
 
 describe('a commit holds what `git add` would make of the files', () => {

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { keep } from '../../src/git/checkpoints.ts';
+import { commitOf } from '../../src/git/commits.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
 import { applyRollback, planUndo } from '../../src/recovery/rollback.ts';
 import { newDoneCriteria } from '../../src/run/criteria.ts';
@@ -36,6 +37,7 @@ export class RecordedRun {
     const id = project.store.newId();
     await project.store.open({
       ...{ type: 'opened', id, goal: 'The goal', request: 'Do it', earlier: [], dir: '', branch: 'main', flags: [] },
+      ...{ head: await commitOf(project.repo, 'HEAD') },
       policy: requirePolicy(readPolicy(project.root)),
       baseline: await keep(project.repo, (await snapshot(project.repo)).tree, { run: id, label: 'baseline' }),
       done: newDoneCriteria([{ type: 'run', text: 'true' }], [], 0, { round: 0, dir: '', spoken: 0 }),

@@ -90,7 +90,7 @@ function overrides(project: Project, { changed }: TreePair): Breach[] {
     );
 }
 
-function listedPaths(
+export function listedPaths(
   { repo, root }: Project,
   { policy, byproducts }: AuditRules,
   changed: ReadonlyMap<string, Change['status']>,

@@ -1,0 +1,120 @@
+// The auditor on a branch. In a run the base was measured where it stood; here it can only be measured in a scratch
+// copy, and what gets merged is the commits, not what the checks make of them. The rest is a round's audit.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { audit } from '../audit/audit.ts';
+import type { Auditor } from '../audit/auditor.ts';
+import { runOnEarlier } from '../audit/earlier/checks.ts';
+import { AS_IT_IS } from '../audit/earlier/variant.ts';
+import { checkCommands } from '../audit/execute/commands.ts';
+import { runInCopy } from '../audit/execute/copy.ts';
+import { observe } from '../audit/execute/observe.ts';
+import { unsharedFailures } from '../audit/judge/comparison.ts';
+import { type Findings, merge, nameOf, withoutRepeats } from '../audit/judge/findings.ts';
+import { failureOf } from '../audit/judge/regression.ts';
+import { findingsFrom } from '../audit/protection/breach.ts';
+import { listedPaths } from '../audit/protection/protection.ts';
+import type { AuditRules } from '../audit/rules.ts';
+import { isSetUp } from '../audit/test-files.ts';
+import { type Comparison, compareWith } from '../git/merge-base.ts';
+import { pathsBetween } from '../git/trees.ts';
+import type { Sandbox } from '../hosts/sandbox.ts';
+import { describeChanges } from '../run/render/describe.ts';
+import { type Audit, type CommandResult, commandOf, identityOf, isBlind } from '../run/results.ts';
+import { listSome } from '../system/text.ts';
+import type { BranchBase } from './base.ts';
+
+/** Audits the working tree against the merge base. It records nothing. */
+export async function verifyBranch(base: BranchBase, sandbox: Sandbox): Promise<{ audit: Audit; logs: string }> {
+  const { project, commit, policy, dir, waivers } = base;
+  const logs = join(project.repo.privateDir, 'verify');
+  rmSync(logs, { recursive: true, force: true });
+  const auditor = { project, sandbox, logs, turn: null };
+  const trees = await compareWith(project.repo, commit);
+
+  const checks: CommandResult[] = [];
+  for (const command of checkCommands(project, policy.checks)) {
+    const result = await runOnEarlier(auditor, command, trees.earlier, trees.now);
+    if (result && !isBlind(result)) checks.push({ ...result, ...command });
+  }
+  const rules: AuditRules = {
+    ...{ policy, dir, waivers, adopted: [], criteria: [], scope: [], byproducts: [], oversized: trees.oversized },
+    base: { tree: trees.earlier, commit, checks, measured: true },
+    branch: true,
+  };
+  const found = await audit(auditor, rules);
+  const changed = await pathsBetween(project.repo, trees.earlier, trees.now);
+  const findings = merge(
+    found,
+    await rewritten(auditor, found, trees, changed),
+    ...(await doubtedExcuses(auditor, found, changed)),
+    unmeasured(found, checks),
+    movedSubmodules(auditor, rules, trees),
+    {
+      flags: base.flags,
+      facts: changed.length + trees.submodules.length === 0 ? ['no file differs from the base'] : [],
+    },
+  );
+  return { logs, audit: { ...found, ...withoutRepeats(findings) } };
+}
+
+/** A test that puts the base's files back as it runs would otherwise have the audit judge those. */
+async function rewritten(
+  { project }: Auditor,
+  { tree, byproducts }: Audit,
+  { now }: Comparison,
+  changed: string[],
+): Promise<Partial<Findings>> {
+  const written = await pathsBetween(project.repo, now, tree);
+  const paths = written.filter((path) => changed.includes(path) || !byproducts.includes(path));
+  const text = `the checks rewrote ${listSome(paths)}, so their results are not the branch's; commit what they write`;
+  return { failures: paths.length > 0 ? [{ text }] : [] };
+}
+
+/** A failure counts as old only if the copy of the base cannot have failed for another reason. */
+async function doubtedExcuses(auditor: Auditor, found: Audit, changed: string[]): Promise<Partial<Findings>[]> {
+  if (found.failures.length > 0) return [];
+  const setUp = changed.filter((path) => isSetUp(path) && !path.startsWith('.github/'));
+  const findings: Partial<Findings>[] = [];
+  for (const result of found.results.filter(({ outcome }) => outcome !== 'pass')) {
+    const now = observe(auditor.logs, result);
+    const doubt =
+      setUp.length > 0
+        ? `with the branch's dependencies, and the branch changes ${listSome(setUp, 3)}`
+        : !(await worksInCopy(auditor, result, found.tree)) && 'in a scratch copy, where the check works differently';
+    const failure = doubt && failureOf({ now }, []);
+    if (failure)
+      findings.push({ failures: [{ ...failure, text: `${failure.text}; the base fails too, but only ran ${doubt}` }] });
+  }
+  return findings;
+}
+
+async function worksInCopy(auditor: Auditor, result: CommandResult, tree: string): Promise<boolean> {
+  const copy = await runInCopy(auditor, commandOf(result), {
+    tree,
+    variant: { ...AS_IT_IS, unbuilt: true },
+    paths: [],
+  });
+  if (!copy || isBlind(copy) || copy.errors !== result.errors) return false;
+  return unsharedFailures(observe(auditor.logs, copy).list, observe(auditor.logs, result).list).length === 0;
+}
+
+/** Tests that did not load on the base are in no list that a lost test could be missed from. */
+function unmeasured({ results }: Audit, checks: CommandResult[]): Partial<Findings> {
+  const lacksList = (now: CommandResult) => {
+    const before = checks.find((check) => identityOf(check) === identityOf(now));
+    return now.tests && (!before?.tests || before.gap || before.tests.broken);
+  };
+  const flagOf = (result: CommandResult) =>
+    `${nameOf(result)} did not load all its tests in a scratch copy of the base, so a lost test might not show`;
+  return { flags: results.filter(lacksList).map(flagOf) };
+}
+
+function movedSubmodules({ project }: Auditor, rules: AuditRules, { submodules }: Comparison): Partial<Findings> {
+  if (submodules.length === 0) return {};
+  const breaches = listedPaths(project, rules, new Map(submodules.map(({ path, status }) => [path, status])));
+  const which = describeChanges(submodules, submodules.length, (path) => path, 5);
+  return merge(findingsFrom(project.repo, rules, breaches), {
+    flags: [`the audit does not see what changed inside a submodule: ${which}`],
+  });
+}
