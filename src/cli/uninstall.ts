@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../run/project.ts';
 import { runningRound } from '../run/state.ts';
-import { findInstallation, otherInstallations } from '../setup/place.ts';
+import { findRemains, otherInstallations } from '../setup/place.ts';
 import { commitUninstall, planUninstall } from '../setup/uninstall.ts';
 import { InputError } from '../system/errors.ts';
 import { isAlive } from '../system/liveness.ts';
@@ -32,19 +32,20 @@ function hasLiveRound(project: Project): boolean {
 }
 
 async function uninstall({ yes, purge = false, dryRun }: Options): Promise<void> {
-  const project = await findInstallation(process.cwd());
+  const project = await findRemains(process.cwd());
   if (activeRunner(project)) throw new InputError(`An unattended run is at work. End it first: ${advice('stop')}.`);
   if (hasLiveRound(project))
     throw new InputError(`A round is running, and would go unchecked. Let it end, or run ${advice('abandon')}.`);
   const removal = await planUninstall(project, purge);
   const { changes, saved, kept } = removal;
   const purged = purge ? project.store.ids() : [];
-  if (changes.length === 0 && purged.length === 0) {
+  if (changes.length === 0 && purged.length === 0 && !removal.resumes) {
     const others = await otherInstallations(project);
     print(oneLine(`The kit is not installed here.${others.length > 0 ? ` It is in ${listSome(others)}.` : ''}`));
     return;
   }
   const list = lines(
+    removal.resumes && 'finish  an uninstall that was cut short',
     changeList(changes),
     purged.length > 0 && `remove  the record and checkpoints of ${count(purged.length, 'run')}`,
   );

@@ -1,4 +1,5 @@
 // Making a plan's changes together with the changes to the user's trust that go with them.
+
 import { recordingInstall } from '../audit/protection/installation.ts';
 import { type Request, withAppServer } from '../hosts/codex/app-server.ts';
 import { type CodexView, type Edit, editUserConfig, placeIn, projectTrust, readView } from '../hosts/codex/trust.ts';
@@ -7,7 +8,9 @@ import { InputError, messageOf } from '../system/errors.ts';
 import { applyChanges, type Change, differs } from './changes.ts';
 import { carryTrust, writtenPlaces } from './handlers.ts';
 import { installReceipts, requireNothingHidden } from './install.ts';
+import { removeLeftovers } from './leftovers.ts';
 import { configIn, hooksFile, hooksHome, mainCheckout, trustFolders } from './place.ts';
+import { forgetTrustMoves, noteTrustMoves } from './trust-moves.ts';
 
 export const viewOf = ({ root }: Project, dir = root): Promise<CodexView> =>
   withAppServer(dir, (request) => readView(request, dir));
@@ -64,6 +67,11 @@ async function install(request: Request, project: Project, changes: Change[], tr
 
 /** If any step fails, the files and the project's trust are as they were. */
 export function commitInstall(project: Project, changes: Change[], trust: boolean): Promise<Installed> {
-  const work = () => withAppServer(project.root, (request) => install(request, project, changes, trust));
+  removeLeftovers(project);
+  const work = () =>
+    withAppServer(project.root, async (request) => {
+      await noteTrustMoves(request, project, changes);
+      return install(request, project, changes, trust).finally(() => forgetTrustMoves(project));
+    });
   return changes.length > 0 ? recordingInstall(project.repo, project.root, work) : work();
 }

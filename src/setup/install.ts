@@ -98,9 +98,12 @@ export function installReceipts(project: Project, trusted: string | undefined): 
   const receipt = readReceipt(repo);
   const paths = [...FOLDERS, STATE_IGNORE, LAYOUT.settings, ...ROLE_NAMES.map(roleFile)];
   const isHistory = (name: string) => name.startsWith(LAYOUT.state) && store.latestId() !== undefined;
-  const before = installed ? [] : paths.filter((name) => existsSync(join(root, name)) && !isHistory(name));
   const dir = repoPath(repo, root);
-  const installations = { ...receipt.installations, [dir]: (installed && receipt.installations[dir]) || before };
+  const noted = receipt.installations[dir];
+  // An `init` that was killed may have made these before any script.
+  const isOurs = (name: string) => noted?.includes(name) === false && [...FOLDERS, STATE_IGNORE].includes(name);
+  const isTheirs = (name: string) => existsSync(join(root, name)) && !isHistory(name) && !isOurs(name);
+  const installations = { ...receipt.installations, [dir]: installed ? (noted ?? []) : paths.filter(isTheirs) };
   if (!trusted || hooksHome(project) === root) {
     return [receiptChange(repo, { installations, trusted: trusted ?? receipt.trusted })];
   }

@@ -59,6 +59,15 @@ export async function findInstallation(start: string): Promise<Project> {
   return root ? { ...project, root, installed: true } : project;
 }
 
+/** The same for `uninstall`, which also takes up a removal that was cut short. */
+export async function findRemains(start: string): Promise<Project> {
+  const project = await findInstallation(start);
+  const { repo, cwd } = project;
+  const { leaving } = readReceipt(repo);
+  const root = foldersDown(repo.root, cwd).find((dir) => repoPath(repo, dir) === leaving);
+  return root && !project.installed ? { ...project, root, installed: true } : project;
+}
+
 /**
  * The project for `init`: the installation that already covers this folder; or else `dir`; or else the nearest folder
  * with a manifest, which in a monorepo is a package; or else the repository's root.

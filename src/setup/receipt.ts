@@ -11,6 +11,8 @@ const Receipt = z.object({
   installations: z.record(z.string(), z.array(z.string())),
   /** The folder that `init` made a trusted project. */
   trusted: z.optional(z.string()),
+  /** The installation whose removal has begun, and has not finished. */
+  leaving: z.optional(z.string()),
 });
 export type Receipt = z.infer<typeof Receipt>;
 
@@ -29,7 +31,7 @@ export function readReceipt(repo: Worktree): Receipt {
 }
 
 export function receiptChange(repo: Worktree, receipt: Receipt): Change {
-  const isEmpty = Object.keys(receipt.installations).length === 0 && !receipt.trusted;
+  const isEmpty = Object.keys(receipt.installations).length === 0 && !receipt.trusted && receipt.leaving === undefined;
   const path = pathOf(repo);
   return { name: path, path, text: textOf(repo), next: isEmpty ? undefined : `${JSON.stringify(receipt)}\n` };
 }

@@ -1,9 +1,10 @@
 // What `uninstall` removes.
+
 import { lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { keptRefs, listFiles } from '../git/ordinary.ts';
 import { deleteRefs } from '../git/refs.ts';
-import { withAppServer } from '../hosts/codex/app-server.ts';
+import { type Request, withAppServer } from '../hosts/codex/app-server.ts';
 import { editUserConfig, readView } from '../hosts/codex/trust.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { findSection } from '../run/input/section.ts';
@@ -13,10 +14,10 @@ import { ifPresent } from '../system/files.ts';
 import { detectChecks } from '../toolchains/detect.ts';
 import { applyChanges, type Change, differs, look } from './changes.ts';
 import { distrust } from './commit.ts';
-import { parseConfig, withoutEntries } from './config-file.ts';
-import { carryTrust } from './handlers.ts';
+import { withoutEntries } from './config-file.ts';
 import { FOLDERS } from './install.ts';
 import { newSection } from './instructions-file.ts';
+import { removeLeftovers } from './leftovers.ts';
 import { withoutLoopback } from './loopback-config.ts';
 import { hooksHome, otherInstallations } from './place.ts';
 import { readReceipt, receiptChange } from './receipt.ts';
@@ -24,6 +25,7 @@ import { isUntouched, ROLE_NAMES, roleFile } from './role-file.ts';
 import { installedScripts, sameText } from './scripts.ts';
 import { otherSpellings } from './spellings.ts';
 import { cutBlock } from './splice.ts';
+import { makeTrustMoves, noteTrustMoves } from './trust-moves.ts';
 
 export interface Removal {
   changes: Change[];
@@ -34,6 +36,8 @@ export interface Removal {
   kept: string[];
   /** Whether no other installation shares this worktree's record and trust. */
   last: boolean;
+  /** An earlier `uninstall` was cut short. */
+  resumes: boolean;
 }
 
 const pathsBefore = ({ repo, root }: Project): string[] => readReceipt(repo).installations[repoPath(repo, root)] ?? [];
@@ -50,7 +54,8 @@ function isAsWritten({ root, repo }: Project, section: string): boolean {
   }
 }
 
-const STATE_FILES = ['verified.md', 'next.yaml', '.gitignore'];
+/** The one by which a folder is found goes last. */
+const STATE_FILES = ['next.yaml', '.gitignore', 'verified.md'];
 
 /** From the project's folder. A run leaves one wherever a session was started. */
 async function findStateFolders({ repo, root }: Project, everywhere: boolean): Promise<string[]> {
@@ -95,6 +100,7 @@ export async function planUninstall(project: Project, purge: boolean): Promise<R
     stateFolders,
     kept,
     last: others.length === 0,
+    resumes: readReceipt(project.repo).leaving === repoPath(project.repo, project.root),
   };
 }
 
@@ -102,45 +108,52 @@ function removeIfEmpty(path: string): void {
   if (ifPresent(() => lstatSync(path))?.isDirectory() && readdirSync(path).length === 0) rmdirSync(path);
 }
 
-async function removeRecord({ repo, store }: Project): Promise<void> {
+async function removeCheckpoints({ repo, store }: Project): Promise<void> {
   const ids = store.ids();
   await deleteRefs(
     repo,
     (await keptRefs(repo)).filter(({ run }) => ids.includes(run)),
   );
-  rmSync(repo.privateDir, { recursive: true, force: true });
 }
 
-/** Removes the kit. Returns why its trust entries are still in the user's config, if they are. */
+/** Gives the reason why `work` could not be done, which is no reason to keep the kit. */
+async function withCodex(project: Project, work: (request: Request) => Promise<void>): Promise<string | undefined> {
+  // A linked worktree's hooks are the main checkout's, and so is their trust.
+  if (hooksHome(project) !== project.root) return undefined;
+  return withAppServer(project.root, work).then(() => undefined, messageOf);
+}
+
+/**
+ * Removes the kit. Returns why its trust entries are still in the user's config, if they are. The receipt is the first
+ * to change and the last to go, so that a second `uninstall` finishes one that was killed at any point.
+ */
 export async function commitUninstall(project: Project, removal: Removal, purge: boolean): Promise<string | undefined> {
   const { repo, root } = project;
   const { changes, saved, kept, last } = removal;
   const { installations, trusted } = readReceipt(repo);
-  const before = pathsBefore(project);
-  delete installations[repoPath(repo, root)];
-  applyChanges(
-    [...saved, ...changes, receiptChange(repo, { installations, trusted: last ? undefined : trusted })].filter(differs),
-  );
+  const [dir, before] = [repoPath(repo, root), pathsBefore(project)];
+  const unnoted = await withCodex(project, (request) => noteTrustMoves(request, project, changes));
+  applyChanges([receiptChange(repo, { installations, trusted, leaving: dir }), ...saved, ...changes].filter(differs));
+  removeLeftovers(project);
   for (const name of [...FOLDERS, ...removal.stateFolders]) if (!before.includes(name)) removeIfEmpty(join(root, name));
-  if (purge) await removeRecord(project);
-  else if (last && kept.length === 0) clearTraces(repo.privateDir);
 
-  // A linked worktree's hooks are the main checkout's, and so is their trust.
-  if (hooksHome(project) !== root) return undefined;
-  const config = changes.find(({ name }) => name === LAYOUT.config);
-  const [was, is] = [parseConfig(config?.text), parseConfig(config?.next)];
-  return withAppServer(root, async (request) => {
+  const trustProblem = await withCodex(project, async (request) => {
+    if (unnoted) await noteTrustMoves(request, project, changes);
+    await makeTrustMoves(request, project);
     const view = await readView(request, root);
-    const edits = carryTrust(join(root, LAYOUT.config), was, is, view.user.hooks?.state ?? {});
     const ours = last && trusted && view.user.projects?.[trusted]?.trust_level === 'trusted';
-    await editUserConfig(request, ours ? [...edits, distrust(trusted, view)] : edits);
-  }).then(() => undefined, messageOf);
-}
+    if (ours) await editUserConfig(request, [distrust(trusted, view)]);
+  });
 
-/** With no run to keep, the kit's folder in the git directory holds only caches, and any copies of the user's edits. */
-function clearTraces(privateDir: string): void {
-  for (const name of ifPresent(() => readdirSync(privateDir)) ?? []) {
-    if (!name.startsWith('uninstalled-')) rmSync(join(privateDir, name), { recursive: true, force: true });
+  delete installations[dir];
+  const receipt = receiptChange(repo, { installations, trusted: last ? undefined : trusted });
+  if (purge) await removeCheckpoints(project);
+  // With no run to keep, the private folder holds only caches, and any copies of the user's edits.
+  const isSpared = (name: string) => name === basename(receipt.path) || (!purge && name.startsWith('uninstalled-'));
+  for (const name of last && kept.length === 0 ? readdirSync(repo.privateDir) : []) {
+    if (!isSpared(name)) rmSync(join(repo.privateDir, name), { recursive: true, force: true });
   }
-  removeIfEmpty(privateDir);
+  applyChanges([last ? { ...receipt, next: undefined } : receipt]);
+  removeIfEmpty(repo.privateDir);
+  return trustProblem;
 }

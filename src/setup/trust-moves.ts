@@ -1,0 +1,55 @@
+// A change to the hooks and the matching change to the user's trust are two writes, and the second can be worked out
+// only before the first. So it is noted down, and whichever of `init` and `uninstall` comes after a kill makes it.
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Request } from '../hosts/codex/app-server.ts';
+import { type Edit, editUserConfig, readView } from '../hosts/codex/trust.ts';
+import { LAYOUT } from '../hosts/layout.ts';
+import type { Project } from '../run/project.ts';
+import { attempt } from '../system/errors.ts';
+import { writeAtomic } from '../system/files.ts';
+import type { Change } from './changes.ts';
+import { parseConfig } from './config-file.ts';
+import { carryTrust, handlersOf } from './handlers.ts';
+import { configIn, hooksFile, hooksHome } from './place.ts';
+import type { Table } from './toml.ts';
+
+interface Note {
+  root: string;
+  /** A digest of the hooks that the edits are right for. */
+  hooks: string;
+  edits: Edit[];
+}
+
+const noteFile = ({ repo }: Project): string => join(repo.privateDir, 'trust-moves.json');
+
+const digestOf = (config: Table): string =>
+  createHash('sha256')
+    .update(JSON.stringify(handlersOf(config)))
+    .digest('hex');
+
+/** Call this before the changes are made. */
+export async function noteTrustMoves(request: Request, project: Project, changes: Change[]): Promise<void> {
+  await makeTrustMoves(request, project);
+  const { root, repo } = project;
+  const config = changes.find(({ name }) => name === LAYOUT.config);
+  // A linked worktree's hooks are the main checkout's, and so is their trust.
+  if (!config?.text || hooksHome(project) !== root) return;
+  const [was, is] = [parseConfig(config.text), parseConfig(config.next)];
+  const edits = carryTrust(hooksFile(project), was, is, (await readView(request, root)).user.hooks?.state ?? {});
+  if (edits.length === 0) return;
+  mkdirSync(repo.privateDir, { recursive: true });
+  writeAtomic(noteFile(project), JSON.stringify({ root, hooks: digestOf(is), edits } satisfies Note));
+}
+
+/** Makes the noted edits, if the change that they go with was made. */
+export async function makeTrustMoves(request: Request, project: Project): Promise<void> {
+  const note = attempt<Note>(() => JSON.parse(readFileSync(noteFile(project), 'utf8')));
+  if (note && note.hooks === digestOf(configIn(note.root))) await editUserConfig(request, note.edits);
+  forgetTrustMoves(project);
+}
+
+export function forgetTrustMoves(project: Project): void {
+  rmSync(noteFile(project), { force: true });
+}
