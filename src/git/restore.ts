@@ -7,10 +7,12 @@ import { fromRaw } from './git.ts';
 import type { Repository } from './repository.ts';
 import { type FileEdit, signature } from './survey.ts';
 import { checkOut } from './trees.ts';
-import { diskPath, foldersAbove, parentOf } from './worktree.ts';
+import { diskPath, foldersAbove, lookWithin, parentOf } from './worktree.ts';
 
 /** The name under which a file is written before it takes its place. */
 const PARTIAL = '.lh-restoring';
+
+const stagingOf = (repo: Repository): string => join(repo.privateDir, 'restore.tmp');
 
 /**
  * Makes the surveyed changes. `read-tree -u` would write over ignored files and leave half a file if it were killed.
@@ -19,11 +21,8 @@ const PARTIAL = '.lh-restoring';
 export async function restore(repo: Repository, edits: FileEdit[], begin: () => Promise<unknown>): Promise<void> {
   const removals = edits.filter(({ status }) => status === 'deleted');
   const writes = edits.filter(({ status }) => status !== 'deleted');
-  // One restore runs at a time, so what is there now was left by one that was killed.
-  const staging = join(repo.privateDir, 'restore.tmp');
-  const clear = () => fs.rmSync(staging, { recursive: true, force: true });
+  const staging = stagingOf(repo);
   try {
-    clear();
     const entries = writes.map(({ entry }) => entry);
     await checkOut(repo, entries, staging);
     await begin();
@@ -33,8 +32,23 @@ export async function restore(repo: Repository, edits: FileEdit[], begin: () => 
     for (const edit of writes) attempt(edit, () => write(repo.root, staging, edit));
     removeEmptied(repo.root, removals);
   } finally {
-    clear();
+    fs.rmSync(staging, { recursive: true, force: true });
   }
+}
+
+/** Removes what a killed restore left: its staging folder, and a half-written file in one of the folders that it has. */
+export function clearKilledRestore(repo: Repository): void {
+  const [staging, inTree] = [stagingOf(repo), lookWithin(repo.root)];
+  const clear = (prefix: string): void => {
+    if (typeof inTree(prefix + PARTIAL) === 'object')
+      beside(repo.root, prefix + PARTIAL, (name) => fs.unlinkSync(name));
+    for (const name of fs.readdirSync(diskPath(staging, prefix), 'latin1')) {
+      if (look(diskPath(staging, prefix + name))?.isDirectory()) clear(`${prefix}${name}/`);
+    }
+  };
+  if (!fs.existsSync(staging)) return;
+  clear('');
+  fs.rmSync(staging, { recursive: true });
 }
 
 function attempt({ path }: FileEdit, work: () => void): void {

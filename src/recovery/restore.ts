@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Checkpoint, keep } from '../git/checkpoints.ts';
-import { restore } from '../git/restore.ts';
+import { clearKilledRestore, restore } from '../git/restore.ts';
 import type { Survey } from '../git/survey.ts';
 import { amend } from '../git/trees.ts';
 import type { RolledBack } from '../run/journal/events.ts';
@@ -21,7 +21,10 @@ export type Restoration = Pick<RolledBack, 'move' | 'to' | 'target' | 'dropped' 
 
 /** One restore at a time, from its survey to its last file. */
 export function whileRestoring<T>({ repo }: Project, work: () => Promise<T>): Promise<T> {
-  return withLock(join(repo.privateDir, 'rollback'), work);
+  return withLock(join(repo.privateDir, 'rollback'), () => {
+    clearKilledRestore(repo);
+    return work();
+  });
 }
 
 /** Saves the tree, records the move, and only then changes files. The caller records that it has finished. */

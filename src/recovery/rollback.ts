@@ -12,7 +12,7 @@ import { InputError, messageOf } from '../system/errors.ts';
 import { isAlive } from '../system/liveness.ts';
 import { advice } from '../system/self.ts';
 import { listSome, oneLine } from '../system/text.ts';
-import { wayBack } from './destination.ts';
+import { type RollbackRequest, wayBack } from './destination.ts';
 import { carryOut, whileRestoring } from './restore.ts';
 import { type Prepared, prepare, type RollbackPlan } from './rollback-plan.ts';
 
@@ -28,13 +28,17 @@ export interface RollbackResult {
   warnings: string[];
 }
 
-/** Previews a rollback to a round's checkpoint: 0 is the baseline, and the default is the last checkpoint. */
-export async function planRollback(project: Project, round?: number, keepMine = false): Promise<RollbackPlan> {
-  return (await prepare(project, { move: 'rollback', round: round ?? null, keepMine })).plan;
+async function preview(project: Project, request: RollbackRequest): Promise<RollbackPlan> {
+  return (await whileRestoring(project, () => prepare(project, request))).plan;
 }
 
-export async function planUndo(project: Project, move: 'undo' | 'redo' = 'undo'): Promise<RollbackPlan> {
-  return (await prepare(project, { move, round: null })).plan;
+/** Previews a rollback to a round's checkpoint: 0 is the baseline, and the default is the last checkpoint. */
+export function planRollback(project: Project, round?: number, keepMine = false): Promise<RollbackPlan> {
+  return preview(project, { move: 'rollback', round: round ?? null, keepMine });
+}
+
+export function planUndo(project: Project, move: 'undo' | 'redo' = 'undo'): Promise<RollbackPlan> {
+  return preview(project, { move, round: null });
 }
 
 /** Does what the plan showed, or nothing. The plan is made again, so none of it is taken on trust. */
