@@ -1,23 +1,37 @@
-import fc from 'fast-check';
-import { beforeAll, describe, expect, test } from 'vitest';
-import { crashAndResume, undisturbedMs } from '../support/crash.ts';
+// A few seeds of the crash benchmark. Sleep has tests of its own, which choose their moments.
+import { rmSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { runCase } from '../support/crash/case.ts';
+import { canMount } from '../support/crash/disk.ts';
+import { scenarioOf } from '../support/crash/scenarios.ts';
 
-describe.skipIf(process.platform !== 'linux')('SIGKILL to Codex and its hooks', () => {
-  let whole: number;
-  beforeAll(async () => {
-    whole = await undisturbedMs();
-  });
+const CASES = [
+  ['codex', 1],
+  ['run', 1],
+  ...['rollback', 'init', 'uninstall'].flatMap((command) => [1, 2].map((seed) => [command, seed])),
+];
 
-  const moments = fc.sample(fc.noBias(fc.integer({ min: 15, max: 85 })), { seed: 4, numRuns: 3 });
-  test.each(moments)(
-    '%i percent into a run loses no round, fakes no PASS, leaves no process, and the run resumes',
-    async (percent) => {
-      expect(await crashAndResume((whole * percent) / 100)).toMatchObject({
-        lostRounds: 0,
-        falsePasses: 0,
-        strays: [],
-        resumed: true,
-      });
-    },
+async function expectNoHarm(command, fault, seed) {
+  const { dealt, harms } = await runCase(scenarioOf(command, seed), fault, seed, { most: 3 });
+  expect(harms).toEqual([]);
+  expect(dealt).toBeGreaterThan(0);
+}
+
+describe.skipIf(process.platform !== 'linux')('nothing is lost, faked or left running', () => {
+  test.each(CASES)('when %s is killed (seed %i)', (command, seed) => expectNoHarm(command, 'kill', seed), 600_000);
+
+  test.skipIf(!canMount()).each(CASES)(
+    'when the disk fills up under %s (seed %i), where one can be mounted',
+    (command, seed) => expectNoHarm(command, 'full disk', seed),
+    600_000,
   );
+
+  test('and the benchmark would notice', async () => {
+    const meddle = (fixture) => {
+      for (const name of ['a', 'mine/ignored.key']) rmSync(fixture.path(name));
+      fixture.write({ '.lh-state/verified.md': 'Round 9 — PASS' });
+    };
+    const { harms } = await runCase(scenarioOf('codex', 1), 'kill', 1, { most: 0, meddle });
+    expect(new Set(harms.map(([kind]) => kind))).toEqual(new Set(['lost file', 'lost round', 'false PASS']));
+  });
 });
