@@ -1,7 +1,7 @@
 // TOML as values and as text. Files are edited as text, since a parser's output would lose comments and layout.
-import { parse, stringify, TomlError } from 'smol-toml';
+import { stringify } from 'smol-toml';
 import type { Span } from '../run/input/section.ts';
-import { InputError } from '../system/errors.ts';
+import { parseToml } from '../system/toml.ts';
 import { replaceSpan } from './splice.ts';
 
 export type Table = Record<string, unknown>;
@@ -9,15 +9,7 @@ export type Table = Record<string, unknown>;
 export const isTable = (value: unknown): value is Table =>
   typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
 
-export function parseToml(text: string, file: string): Table {
-  try {
-    return parse(text.replace(/^\ufeff/, ''), { integersAsBigInt: 'asNeeded' });
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
-    throw new InputError(`${file}, line ${error.line}: not valid TOML (${cause}). Mend it, then try again.`);
-  }
-}
+export { parseToml };
 
 /** The same text for equal values, whatever the order of their keys. */
 export function canonical(value: unknown): string {

@@ -1,9 +1,10 @@
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { attempt } from '../system/errors.ts';
-import { readBytes } from '../system/files.ts';
+import { attempt, InputError, messageOf } from '../system/errors.ts';
+import { readBytes, readText } from '../system/files.ts';
 import type { Platform } from '../system/platform.ts';
 import { quote } from '../system/shell.ts';
+import { oneLine } from '../system/text.ts';
 
 export interface FoundCheck {
   name: string;
@@ -26,6 +27,18 @@ export const read = (dir: string, name: string): string | undefined =>
   readBytes(join(dir, name), MAX_MANIFEST_BYTES, name)
     ?.toString()
     .replace(/^\ufeff/, '');
+
+/** Empty if the file is not there. One that does not parse must not pass for a project with no tests. */
+export function readManifest(dir: string, name: string): object {
+  const text = readText(join(dir, name), MAX_MANIFEST_BYTES, name);
+  try {
+    return JSON.parse(text ?? '{}') ?? {};
+  } catch (error) {
+    throw new InputError(
+      `${join(dir, name)} does not parse (${oneLine(messageOf(error))}). Mend it, or name the checks with --check.`,
+    );
+  }
+}
 
 export function upwards({ dir, top }: Place): string[] {
   return dir === top || dirname(dir) === dir ? [dir] : [dir, ...upwards({ dir: dirname(dir), top })];

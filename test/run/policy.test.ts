@@ -43,6 +43,15 @@ test('every key is read, with Windows line ends too', () => {
   expect(policyOf(FULL.replaceAll('\n', '\r\n'))).toEqual(policyOf(FULL));
 });
 
+test.each([
+  ['locked: |\n  a b\n\n  c', ['a b', 'c']],
+  ['locked: "a, b"', ['a, b']],
+  ['locked: src/{a, b}.js', ['src/{a, b}.js']],
+  ['locked:\r  - a\r  - b', ['a', 'b']],
+])('%j locks %j', (yaml, locked) => {
+  expect(policyOf(inFile(yaml)).locked).toEqual(locked);
+});
+
 test('no block, an empty one and a quoted example all give the defaults', () => {
   const defaults = {
     checks: [],
@@ -70,6 +79,12 @@ test.each([
   ['executor_timeout: 30m', 'a whole number'],
   ['review: always', 'never, final, every-round'],
   ['checks:\n\t- run: a', 'line 5: not valid YAML'],
+  ['checks:\n  - name:\u00a0a\n    run: b', 'line 5: not valid YAML (it has a no-break space'],
+  ['locked:\n  -\u00a0a', 'line 4: `locked` would match nothing: it has a no-break space'],
+  ['locked: [a, “b”]', '`locked` would match nothing: it has curly quotes'],
+  ['protect: a, b', '`protect` would be read as one path'],
+  ['locked:\n  a\n  b', '`locked` would be read as one path'],
+  ['locked:\n  -a', '`locked` would be read as one path'],
   ['- npm test', 'key: value'],
   ['repairs: 1\n```\n```yaml lh-policy\nrepairs: 2', 'line 6: a second lh-policy block'],
 ])('%j is refused', (yaml, message) => {

@@ -72,6 +72,7 @@ test.each([
     { 'pyproject.toml': '[tool.mypy]\n[tool.x]\npackages = []\n', 'src/a.py': '', 'tools/mypy': '' },
     ['mypy src'],
   ],
+  ['mypy with its key in capitals', { 'setup.cfg': '[mypy]\nFILES: a\n', 'tools/mypy': '' }, ['mypy']],
   ['linters that are set up and not installed', { 'ruff.toml': '', 'mypy.ini': '' }, []],
   [
     'a linter that Poetry installs',
@@ -111,6 +112,7 @@ test.each([
     { 'My Shop.sln': '', 'test/A/A.csproj': '<PackageReference Include="xunit"/>' },
     ["dotnet test './My Shop.sln' -m:1"],
   ],
+  ['a project in capitals', { 'A.CSPROJ': '<PackageReference Include="xunit"/>' }, ['dotnet test A.CSPROJ -m:1']],
   ['a solution with no tests', { 'Shop.sln': '', 'A/A.csproj': '' }, []],
   [
     'Microsoft.Testing.Platform',
@@ -181,4 +183,6 @@ test("a workspace's package uses the manager of the workspace", () => {
 
 test('a manifest that does not parse is not taken for a project with no tests', () => {
   expect(() => detected({ 'package.json': '{"scripts": {,}}' })).toThrow(/package\.json does not parse.*--check/s);
+  expect(() => detected({ 'composer.json': '{"scripts": {,}}' })).toThrow(/composer\.json does not parse.*--check/);
+  expect(() => detected({ 'package.json': Buffer.from('{}', 'utf16le') })).toThrow('package.json is not UTF-8');
 });

@@ -16,14 +16,17 @@ export function pathMatcher(repo: Repository, dir: string, patterns: string[]): 
     .flatMap((pattern) =>
       isAbsolute(pattern) ? [repoPath(repo, pattern), `.${pattern}`] : [posix.join(dir, pattern), pattern],
     )
-    .map((pattern) => posix.normalize(pattern).replace(/\/$/, ''));
+    .map((pattern) => posix.normalize(pattern).normalize().replace(/\/$/, ''));
   if (rooted.includes('.')) return () => true;
   const glob = picomatch(
     rooted.flatMap((pattern) => [pattern, `${pattern}/**`]),
     { dot: true, nonegate: true },
   );
   // A name such as `app/(shop)/[id].tsx` is a file first and a glob second.
-  return (path) => rooted.some((pattern) => path === pattern || path.startsWith(`${pattern}/`)) || glob(path);
+  const covers = (path: string) =>
+    rooted.some((pattern) => path === pattern || path.startsWith(`${pattern}/`)) || glob(path);
+  // An é is one character as most people type it, and often two in a name that macOS wrote.
+  return (path) => covers(path.normalize());
 }
 
 export function boundsOf(

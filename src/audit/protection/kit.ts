@@ -5,7 +5,7 @@ import { selectedParts } from '../../toolchains/settings/formats.ts';
 import { type Parts, WHOLE } from '../../toolchains/settings/parts.ts';
 
 const SECTION = /<!--\s*lh-codex-kit:begin\s*-->([\s\S]*?)(?:<!--\s*lh-codex-kit:end\s*-->|$)/g;
-const POLICY_BLOCK = /^\s*(`{3,}|~{3,}).*\blh-policy\b[\s\S]*?^\s*\1/im;
+const POLICY_BLOCK = /^\s*(`{3,}|~{3,}).*\blh[-_ ]?policy\b[\s\S]*?^\s*\1/im;
 const CONFIG_KEYS = new RegExp(
   `^(hooks\\.|mcp_servers\\.${SERVER.name}\\.|features\\..*(hooks|multi_agent)|project_doc_)`,
 );

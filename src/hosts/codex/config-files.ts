@@ -2,9 +2,9 @@
 
 import { readdirSync } from 'node:fs';
 import { dirname, join, win32 } from 'node:path';
-import { parse } from 'smol-toml';
 import { ifPresent, readText } from '../../system/files.ts';
 import type { Platform } from '../../system/platform.ts';
+import { parseToml } from '../../system/toml.ts';
 import { LAYOUT } from '../layout.ts';
 import { codexHome } from './instructions.ts';
 
@@ -20,8 +20,7 @@ export type Table = Record<string, unknown>;
 export const tableOf = (value: unknown): Table => (typeof value === 'object' && value !== null ? (value as Table) : {});
 
 /** Empty for a file that is not there. It throws for one that cannot be read. */
-export const readConfig = (file: string): Table =>
-  parse(readText(file, MAX_CONFIG_BYTES) ?? '', { integersAsBigInt: 'asNeeded' });
+export const readConfig = (file: string): Table => parseToml(readText(file, MAX_CONFIG_BYTES) ?? '', file);
 
 const inBothHomes = (name: string): string[] => [SYSTEM_FOLDER, codexHome()].map((dir) => join(dir, name));
 

@@ -1,9 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse, stringify } from 'smol-toml';
-import { InputError, messageOf } from '../../system/errors.ts';
+import { stringify } from 'smol-toml';
+import { InputError } from '../../system/errors.ts';
 import { readText, writeAtomic } from '../../system/files.ts';
 import { advice } from '../../system/self.ts';
+import { parseToml } from '../../system/toml.ts';
 import { LAYOUT } from '../layout.ts';
 
 const MAX_ROLE_BYTES = 256 * 1024;
@@ -21,11 +22,7 @@ export function readRole(checkouts: string[], role: string): Record<string, unkn
   const name = `${LAYOUT.roles}/${role}.toml`;
   const text = checkouts.map((root) => readText(join(root, name), MAX_ROLE_BYTES, name)).find(Boolean);
   if (!text) throw new InputError(`${name} is missing or empty. Run ${advice('init')}.`);
-  try {
-    return parse(text);
-  } catch (error) {
-    throw new InputError(`${name} does not parse: ${messageOf(error)}`);
-  }
+  return parseToml(text, name);
 }
 
 /**

@@ -61,11 +61,10 @@ function readCheck(item: Field): Check {
 
 export function parsePolicy(yaml: string, firstLine = 1): Policy {
   const fields = readYaml(yaml, LAYOUT.instructions, firstLine).fields(KEYS);
-  const globs = (field?: Field) => field?.items().map((item) => item.word()) ?? [];
   return {
     checks: fields.checks?.items().map(readCheck) ?? [],
-    protect: globs(fields.protect),
-    locked: globs(fields.locked),
+    protect: fields.protect?.globs() ?? [],
+    locked: fields.locked?.globs() ?? [],
     review: fields.review?.choice(['never', 'final', 'every-round']) ?? 'final',
     repairs: fields.repairs?.integer(0, 20) ?? 1,
     maxRounds: fields.max_rounds?.integer(1, 100_000) ?? 30,

@@ -1,6 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { isAlias, isMap, isScalar, isSeq, LineCounter, type ParsedNode, parseDocument, type Scalar } from 'yaml';
 import { InputError } from '../../system/errors.ts';
+import { pasteFault } from '../../system/pasted.ts';
 import { clip, oneLine } from '../../system/text.ts';
 
 const USE_A_BLOCK = 'Put text and commands on a line of their own after `|`, and quote paths.';
@@ -58,6 +59,21 @@ export class Field {
       this.fail(`holds a control character; in double quotes a backslash makes one. ${USE_A_BLOCK}`);
     }
     return value;
+  }
+
+  /** Globs, one to an item or a line. One that is misread matches nothing, and so guards nothing without a word. */
+  globs(): string[] {
+    return this.items().flatMap((item) => {
+      const value = item.word();
+      const { type, range } = item.scalar();
+      const written = type === 'PLAIN' ? this.source.text.slice(range[0], range[1]) : '';
+      const fault = pasteFault(written, 1);
+      if (fault) item.fail(`would match nothing: ${fault}.`);
+      if (/[\n,]\s|^-/.test(written.replace(/\{.*?\}/g, ''))) {
+        item.fail('would be read as one path. Write a list, as in ["a", "b"], or quote it if it is one.');
+      }
+      return value.split('\n').flatMap((glob) => glob.trim() || []);
+    });
   }
 
   private trailingComment(): string | undefined {
@@ -156,14 +172,15 @@ function hint(unknown: string, keys: readonly string[]): string {
 
 /** `firstLine` is the line of `file` on which the YAML starts. Every scalar is read as text, never as a guessed type. */
 export function readYaml(yaml: string, file: string, firstLine = 1): Field {
-  const text = yaml.replaceAll('\r\n', '\n');
+  const text = yaml.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false });
   const source: Source = { file, text, lineAt: (offset) => lineCounter.linePos(offset).line + firstLine - 1 };
   const [error] = document.errors;
   if (error) {
-    const mend = /TAB_AS_INDENT|DUPLICATE_KEY/.test(error.code) ? '' : ` ${USE_A_BLOCK}`;
-    new Field(source, null, '', error.pos[0]).fail(`not valid YAML (${oneLine(error.message)}).${mend}`);
+    const fault = pasteFault(text, lineCounter.linePos(error.pos[0]).line);
+    const mend = fault || /TAB_AS_INDENT|DUPLICATE_KEY/.test(error.code) ? '' : ` ${USE_A_BLOCK}`;
+    new Field(source, null, '', error.pos[0]).fail(`not valid YAML (${fault ?? oneLine(error.message)}).${mend}`);
   }
   return new Field(source, document.contents, '', document.contents?.range[0] ?? 0);
 }

@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { type FoundCheck, filesBelow, filesIn, type Place, read, typed } from '../place.ts';
 import { usesVsTest } from './runner.ts';
 
-const PROJECT = /\.(cs|fs|vb)proj$/;
-const SOLUTION = /\.slnx?$/;
+const PROJECT = /\.(cs|fs|vb)proj$/i;
+const SOLUTION = /\.slnx?$/i;
 const TESTING = /<IsTestProject>\s*true|"(Microsoft\.NET\.Test\.Sdk|MSTest|xunit|NUnit|TUnit)\b/i;
 /** The reference to the test framework is often in a Directory.Build.props. */
 const NAMED_FOR_TESTS = /Tests?\.\w+$/;

@@ -1,23 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../../system/errors.ts';
-import { type FoundCheck, type Place, read, upwards } from '../place.ts';
+import { type FoundCheck, type Place, readManifest, upwards } from '../place.ts';
 
 interface Manifest {
   packageManager?: unknown;
   scripts?: Record<string, unknown>;
 }
 
-function manifestIn(dir: string): Manifest {
-  const text = read(dir, 'package.json');
-  try {
-    return JSON.parse(text ?? '{}') ?? {};
-  } catch (error) {
-    throw new InputError(
-      `${join(dir, 'package.json')} does not parse (${messageOf(error)}). Mend it, or name the checks with --check.`,
-    );
-  }
-}
+const manifestIn = (dir: string): Manifest => readManifest(dir, 'package.json');
 
 const LOCK_FILES = {
   'pnpm-lock.yaml': 'pnpm',

@@ -1,5 +1,4 @@
-import { attempt } from '../../system/errors.ts';
-import { type FoundCheck, firstIn, type Place, read } from '../place.ts';
+import { type FoundCheck, firstIn, type Place, readManifest } from '../place.ts';
 
 interface Manifest {
   scripts?: Record<string, unknown>;
@@ -7,8 +6,7 @@ interface Manifest {
 }
 
 export function detect({ dir }: Place): FoundCheck[] {
-  const text = read(dir, 'composer.json');
-  const manifest: Manifest = attempt(() => JSON.parse(text ?? '{}')) ?? {};
+  const manifest: Manifest = readManifest(dir, 'composer.json');
   if (manifest.scripts?.test) return [{ name: 'composer', run: 'composer test', source: 'composer.json' }];
   const source = firstIn(dir, 'phpunit.xml', 'phpunit.dist.xml', 'phpunit.xml.dist');
   if (!source) return [];

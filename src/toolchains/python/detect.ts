@@ -93,7 +93,7 @@ function testCheck(place: Place, platform: Platform): FoundCheck | undefined {
 /** Unless its settings name the files, mypy must be told. */
 function mypyArguments(dir: string, source: string): string {
   const section = /^\[(?:tool\.)?mypy\]((?:(?!^\[)[\s\S])*)/m.exec(read(dir, source) ?? '')?.[1] ?? '';
-  if (/^(files|packages|modules) *=/m.test(section)) return '';
+  if (/^\s*(files|packages|modules)\s*[=:]/im.test(section)) return '';
   return firstIn(dir, 'src') ? ' src' : ' .';
 }
 

@@ -14,6 +14,8 @@ test.each([
   ['app/(shop)/[id].tsx', 'pkg/app/(shop)/[id].tsx', true],
   ['.\\src\\deep\\**', 'pkg/src/deep/a.js', true],
   ['src/\\[id\\].*', 'pkg/src/[id].js', true],
+  ['caf\u00e9/**', 'pkg/cafe\u0301/a.js', true],
+  ['cafe\u0301', 'pkg/caf\u00e9/a.js', true],
   ['src', 'pkg/srcs/a.js', false],
   ['!src', 'pkg/docs/a.md', false],
 ])('%s, written in pkg, covers %s: %s', (pattern, path, expected) => {
