@@ -1,17 +1,20 @@
 // What the kit decides by the platform, for all three, whichever one runs the test.
+
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { openLog } from '../src/audit/execute/log.ts';
 import { sandboxDenial } from '../src/audit/judge/denied.ts';
+import { invocationsIn } from '../src/audit/protection/shell.ts';
 import { shadowConfig } from '../src/git/shadow.ts';
 import { systemFolder } from '../src/hosts/codex/config-files.ts';
 import { lsofShowsListener } from '../src/hosts/codex/proxy.ts';
 import { ruleGlobs } from '../src/hosts/codex/read-access.ts';
 import { renameOver } from '../src/system/files.ts';
-import { hasPosixShell, linkKind, opener, programFile, treeKiller } from '../src/system/platform.ts';
+import { hasPosixShell, hasProc, linkKind, opener, programFile, treeKiller } from '../src/system/platform.ts';
 import { quoteOn, shellArgv, shellOn } from '../src/system/shell.ts';
+import { detectChecks } from '../src/toolchains/detect.ts';
 import { probeEnv } from '../src/toolchains/probes/install.ts';
 import { scratch } from './support/scratch.ts';
 
@@ -33,6 +36,9 @@ function renameOfBusyFile(platform) {
   }
 }
 
+const wordsOf = (command, platform) =>
+  invocationsIn({}, command, '', undefined, platform).map(({ words }) => words.join(' '));
+
 const ENV = { SHELL: '/bin/zsh', SystemRoot: 'D:\\Win', ProgramData: 'D:\\Data' };
 
 /** Each row has the answer for Linux, the one for macOS where that differs, and the one for Windows. */
@@ -42,6 +48,8 @@ test.each([
   ['the shell for a user of fish', (on) => shellOn(on, { SHELL: '/bin/fish' }, () => false), 'sh', 'powershell'],
   ['a quoted word', (on) => quoteOn(on, "a'b’"), "'a'\\''b’'", "'a''b’’'"],
   ['whether scripts for sh run', hasPosixShell, true, false],
+  ['whether there is a /proc', hasProc, true, false, false],
+  ['the words of a check', (on) => wordsOf('node .\\test\\run.js', on), ['node .testrun.js'], ['node ./test/run.js']],
   ["a program's file", (on) => programFile(on, 'ruff'), 'ruff', 'ruff.exe'],
   ['the opener of an address', opener, 'xdg-open', 'open', 'explorer'],
   ['what ends a tree of processes', (on) => treeKiller(on, ENV), undefined, 'D:\\Win\\System32\\taskkill.exe'],
@@ -71,6 +79,14 @@ test('PowerShell gets none of the syntax that 5.1 lacks or misreads, and may run
   expect(argv.at(-1)).toMatch(/cd web\n.*\nnpm test\n.*\nexit 2\n/s);
   expect(argv.at(-1)).not.toMatch(/&&|\|\||2>|::/);
   expect(argv.join(' ')).toContain('-ExecutionPolicy RemoteSigned');
+});
+
+test.each(['linux', 'darwin', 'win32'])("the protection finds ctest in CMake's check for %s", (platform) => {
+  const top = scratch();
+  writeFileSync(join(top, 'CMakeLists.txt'), 'project(a)\nenable_testing()\n');
+  const [{ run }] = detectChecks(top, top, platform);
+  const found = invocationsIn({ locate: () => undefined }, run, '', undefined, platform);
+  expect(found.at(-1).words[0]).toBe('ctest');
 });
 
 test.each([

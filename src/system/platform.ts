@@ -5,6 +5,9 @@ export type Platform = NodeJS.Platform;
 
 export const hasPosixShell = (platform: Platform): boolean => platform !== 'win32';
 
+/** Whether /proc tells of processes and their sockets. */
+export const hasProc = (platform: Platform): boolean => platform === 'linux';
+
 /** The name on disk of a program that needs no shell to start. */
 export const programFile = (platform: Platform, name: string): string => (platform === 'win32' ? `${name}.exe` : name);
 

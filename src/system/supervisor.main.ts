@@ -5,7 +5,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { attempt } from './errors.ts';
 import { identify } from './liveness.ts';
-import { treeKiller } from './platform.ts';
+import { hasProc, treeKiller } from './platform.ts';
 
 export interface Settings {
   graceMs: number;
@@ -60,7 +60,7 @@ function killOtherGroups(): void {
 
 function endGroup(): void {
   const isRunning = exitCode === undefined;
-  const freezes = process.platform === 'linux' && isRunning && !windsDown;
+  const freezes = hasProc(process.platform) && isRunning && !windsDown;
   if (freezes) killOtherGroups();
   signal('SIGTERM', windsDown && isRunning ? leader : undefined);
   if (freezes) signal('SIGCONT');

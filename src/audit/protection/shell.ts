@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { forEachChild, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
 import { folderOf } from '../../system/folders.ts';
+import { hasPosixShell } from '../../system/platform.ts';
 import type { TreePair } from './tree-pair.ts';
 
 export interface Invocation {
@@ -13,7 +14,13 @@ const OWN_FOLDER =
   /dirname\s+(?:--\s+)?"?(?:\$\((?:realpath|readlink -f) "?)?\$\{?(?:0|BASH_SOURCE)[^)]*\)+"?((?:\/\.\.)*)/;
 
 /** The simple commands and assignments in shell text, with variables and `cd` followed as far as the text itself tells. */
-export function invocationsIn(files: TreePair, text: string, start: string, script?: string): Invocation[] {
+export function invocationsIn(
+  files: TreePair,
+  text: string,
+  start: string,
+  script?: string,
+  platform = process.platform,
+): Invocation[] {
   const absolute = (path: string) => posix.join(files.repo.root, path);
   const variables = new Map<string, string>();
   const found: Invocation[] = [];
@@ -50,6 +57,7 @@ export function invocationsIn(files: TreePair, text: string, start: string, scri
     else if (words[0] !== 'cd' && words[0] !== 'pushd') found.push({ words, dir });
     else if (!target.includes(UNKNOWN)) dir = files.locate(dir, target) ?? dir;
   };
-  visit(parse(text));
+  // To PowerShell and cmd, the backslash in `.\check.ps1` escapes nothing.
+  visit(parse(script !== undefined || hasPosixShell(platform) ? text : text.replace(/\\(?=[\w.*])/g, '/')));
   return found;
 }

@@ -1,7 +1,9 @@
 // Codex's network proxy. A command under it gets a network of its own, from which only the proxy leads out.
+
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { ifPresent } from '../../system/files.ts';
+import { hasProc } from '../../system/platform.ts';
 import { hostProcess } from './binary.ts';
 
 const LISTENING = '0A';
@@ -39,7 +41,7 @@ export function mayBeProxied(): boolean {
   const host = hostProcess();
   if (!host) return true;
   try {
-    return process.platform === 'linux' ? listensOnLinux(host.pid) : listensOnMac(host.pid);
+    return hasProc(process.platform) ? listensOnLinux(host.pid) : listensOnMac(host.pid);
   } catch {
     return true;
   }

@@ -12,7 +12,7 @@ function commandOn(platform: Platform, part: string, options: string): string {
     `cmake -S . -B "${first}${part}"${options} && cmake --build "${build}${part}" && cd "${build}${part}" && ctest --output-on-failure`;
   if (platform !== 'win32') return steps(`\${LH_BUILD:=$(mktemp -d)}`, '$LH_BUILD');
   // Visual Studio builds Debug by default, and ctest must be told so.
-  return `if (!$env:LH_BUILD) { $env:LH_BUILD = "$env:TEMP/$(New-Guid)" }; ${steps('$env:LH_BUILD', '$env:LH_BUILD')} -C Debug`;
+  return `${steps('$(if (!$env:LH_BUILD) { $env:LH_BUILD = Join-Path $env:TEMP (New-Guid) }; $env:LH_BUILD)', '$env:LH_BUILD')} -C Debug`;
 }
 
 export function detect({ dir, top }: Place, platform: Platform): FoundCheck[] {
