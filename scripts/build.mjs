@@ -82,12 +82,15 @@ async function commonJs({ path, text }) {
   return [`./${basename(path)}`, code];
 }
 
+/** A plain `require` reads the project's package.json first, and throws if that does not parse. */
+const starter = (name) => `require('node:module')._load(__dirname + '/kit.bundle')('./${name}.js');\n`;
+
 const parts = JSON.stringify(Object.fromEntries(await Promise.all(outputFiles.map(commonJs))));
 const cli = readFileSync('scripts/cli.js', 'utf8');
 const files = {
   'kit.bundle': `${readFileSync('scripts/parts.cjs', 'utf8')}\nconst PARTS = ${parts};\n`,
-  'loop.bundle': "require('./kit.bundle')('./loop.js');\n",
-  'server.bundle': "require('./kit.bundle')('./server.js');\n",
+  'loop.bundle': starter('loop'),
+  'server.bundle': starter('server'),
   'page.bundle': JSON.stringify(built),
   cli,
   'install.js': cli,
