@@ -1,7 +1,7 @@
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { attempt, InputError, messageOf } from '../system/errors.ts';
-import { readBytes, readText } from '../system/files.ts';
+import { readBytes } from '../system/files.ts';
 import type { Platform } from '../system/platform.ts';
 import { quote } from '../system/shell.ts';
 import { oneLine } from '../system/text.ts';
@@ -21,22 +21,23 @@ export interface Place {
   top: string;
 }
 
+const OR_NAME = 'or name the checks with --check';
 const MAX_MANIFEST_BYTES = 4 * 1024 * 1024;
 
-export const read = (dir: string, name: string): string | undefined =>
-  readBytes(join(dir, name), MAX_MANIFEST_BYTES, name)
-    ?.toString()
-    .replace(/^\ufeff/, '');
+/** The signs that are looked for are plain letters, which an older encoding leaves as they are and UTF-16 does not. */
+export function read(dir: string, name: string): string | undefined {
+  const bytes = readBytes(join(dir, name), MAX_MANIFEST_BYTES, name);
+  if (bytes?.includes(0)) throw new InputError(`${join(dir, name)} is not UTF-8 text. Save it as UTF-8, ${OR_NAME}.`);
+  return bytes && new TextDecoder().decode(bytes);
+}
 
 /** Empty if the file is not there. One that does not parse must not pass for a project with no tests. */
 export function readManifest(dir: string, name: string): object {
-  const text = readText(join(dir, name), MAX_MANIFEST_BYTES, name);
+  const text = read(dir, name);
   try {
     return JSON.parse(text ?? '{}') ?? {};
   } catch (error) {
-    throw new InputError(
-      `${join(dir, name)} does not parse (${oneLine(messageOf(error))}). Mend it, or name the checks with --check.`,
-    );
+    throw new InputError(`${join(dir, name)} does not parse (${oneLine(messageOf(error))}). Mend it, ${OR_NAME}.`);
   }
 }
 

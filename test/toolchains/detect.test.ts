@@ -184,5 +184,13 @@ test("a workspace's package uses the manager of the workspace", () => {
 test('a manifest that does not parse is not taken for a project with no tests', () => {
   expect(() => detected({ 'package.json': '{"scripts": {,}}' })).toThrow(/package\.json does not parse.*--check/s);
   expect(() => detected({ 'composer.json': '{"scripts": {,}}' })).toThrow(/composer\.json does not parse.*--check/);
-  expect(() => detected({ 'package.json': Buffer.from('{}', 'utf16le') })).toThrow('package.json is not UTF-8');
+});
+
+test('a file in UTF-16 is refused, and an accent in an older encoding does no harm', () => {
+  expect(() => detected({ 'requirements.txt': Buffer.from('pytest', 'utf16le') })).toThrow(
+    /\.txt is not UTF-8.*--check/,
+  );
+  expect(detected({ 'package.json': Buffer.from('{"author":"é","scripts":{"test":"jest"}}', 'latin1') })).toEqual([
+    'npm test',
+  ]);
 });
