@@ -4,7 +4,7 @@ import { pathMatcher } from '../audit/judge/paths.ts';
 import { commitAsUser, emptyTree } from '../git/commits.ts';
 import type { Repository } from '../git/repository.ts';
 import { addChanges, submodulesOf, uncommitted } from '../git/staging.ts';
-import { type RawChange, rawChanges } from '../git/trees.ts';
+import { pathsBetween, type RawChange, rawChanges } from '../git/trees.ts';
 import type { Excuse } from '../run/input/contract.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { within } from '../system/folders.ts';
@@ -57,10 +57,12 @@ function fromRoot(repo: Repository, dir: string, { subject, reason }: Excuse, ch
 export async function leftOut(origin: Origin, { audit }: Work, baseline: string, tip: string): Promise<string[]> {
   const { repo } = origin.project;
   const isWanted = ({ path, status }: RawChange) => status !== 'deleted' && !inSubmodule(origin, path);
-  const changed = (await rawChanges(repo, baseline, audit.tree)).map(({ path }) => path);
+  const changed = await pathsBetween(repo, baseline, audit.tree);
+  // Of a file that was always too large for a snapshot, only the audit's flags can tell a change.
+  const unlike = new Set(await pathsBetween(repo, tip, audit.tree));
   return [
     ...origin.submodules.filter((folder) => changed.some((path) => within(folder, path))),
     ...(await uncommitted(repo, tip, audit.tree, isWanted)),
-    ...Object.keys(audit.oversized ?? {}),
+    ...Object.keys(audit.oversized ?? {}).filter((path) => changed.includes(path) || !unlike.has(path)),
   ];
 }
