@@ -1,0 +1,140 @@
+// A run as the body of a pull request.
+import type { History } from '../run/journal/store.ts';
+import { describeAmount } from '../run/render/calls.ts';
+import { describeOutcome, describeResult, labelOf } from '../run/render/describe.ts';
+import { code, fenced, inert } from '../run/render/markdown.ts';
+import { criterionText, headline, ignoredFollowUp, notDone, type Quoting } from '../run/render/standing.ts';
+import type { Audit, CommandResult } from '../run/results.ts';
+import { type Round, type Run, runningRound } from '../run/state.ts';
+import { usageOf } from '../run/usage.ts';
+import { capitalised, clip, clipBytes, count, lines, oneLine } from '../system/text.ts';
+
+/** The bytes that each section may take. With the headline they stay under GitHub's limit of 65,536 characters. */
+const ROOM = { request: 8000, notDone: 6000, waivers: 8000, flags: 10_000, final: 6000, rounds: 18_000 };
+
+const words = (text: string, limit = 400): string => inert(clip(oneLine(text), Math.min(limit, 600)));
+const command = (text: string): string => code(clip(text, 300));
+const QUOTE: Quoting = { words, command };
+
+const bullet = (text: string): string => `- ${text}`;
+const sizeOf = (blocks: string[]): number => blocks.reduce((sum, block) => sum + Buffer.byteLength(block) + 1, 0);
+
+/** As many whole blocks as fit, out of `total`. One that is cut could leave a span of code open. */
+function section(title: string, blocks: string[], room: number, total = blocks.length): string | false {
+  let used = 0;
+  const shown = blocks.filter((block) => {
+    used += sizeOf([block]);
+    return used <= room;
+  });
+  const rest = total > shown.length && `\n${total - shown.length} more did not fit here. \`log\` has them all.`;
+  return total > 0 && lines(`## ${title}\n`, ...shown, rest);
+}
+
+function request({ request, followUps }: Run): string[] {
+  const added = followUps.map((text) => `\nAdded later:\n\n${fenced(clipBytes(text, 1000))}`);
+  return [fenced(clipBytes(request, ROOM.request * 0.6)), ...added];
+}
+
+function unfinished(history: History): string[] {
+  const { run } = history;
+  const running = runningRound(run);
+  return [
+    ...(running ? [`Round ${running.n} has no verdict yet (${words(running.contract.step, 100)})`] : []),
+    ...notDone(run, QUOTE),
+    ...(ignoredFollowUp(history) ? ['No round ran for the last follow-up.'] : []),
+    ...run.notes.flatMap(({ round, text }) => (round === null ? `A note that no round has had: ${words(text)}` : [])),
+  ];
+}
+
+function waivers({ testChanges }: Run): string[] {
+  const items = testChanges.flatMap(({ by, waivers }) =>
+    waivers.map(
+      ({ subject, reason }) =>
+        `${by === 'exit' ? 'Final audit' : `Round ${by}`}: ${command(subject)}: ${words(reason)}`,
+    ),
+  );
+  return [...new Set(items)];
+}
+
+const resultText = (result: CommandResult): string =>
+  `${words(labelOf(result), 80)}: ${command(result.run)} ${describeResult({ ...result, reused: undefined })}`;
+
+function finalAudit(run: Run): string[] {
+  if (run.status !== 'complete') return [];
+  const { results, facts = [] } = run.finalAudit as Audit;
+  const accepts = results.filter(({ kind }) => kind === 'accept');
+  const isReviewed = run.review?.scope === 'final' && run.review.verdict === 'pass';
+  const judged = run.criteria.filter(({ type }) => type === 'judge');
+  return [
+    ...results.filter(({ kind }) => kind !== 'accept').map(resultText),
+    ...(accepts.length > 0 ? [`${count(accepts.length, 'accept command')} of the rounds passed again`] : []),
+    ...facts.map((fact) => `Fact: ${words(fact)}`),
+    isReviewed
+      ? 'A reviewing model passed the work. That is a judgement, not a check.'
+      : 'No model reviewed the whole.',
+    ...judged.map((item) => `Left to the reviewer: ${criterionText(item, 'not checked by a command', QUOTE)}`),
+  ];
+}
+
+/** With its evidence while there is room for that of all. */
+function passedRounds(rounds: Round[]): string[] {
+  const passed = rounds.filter(({ verdict, rolledBack }) => verdict === 'pass' && !rolledBack);
+  const brief = ({ n, contract }: Round, limit: number) => bullet(`**Round ${n}:** ${words(contract.step, limit)}`);
+  const full = passed.map((round) => {
+    const audit = round.audit as Audit;
+    const evidence = [
+      ...audit.results.filter(({ kind }) => kind !== 'check').map(resultText),
+      ...(audit.facts ?? []).map((fact) => `Fact: ${words(fact)}`),
+      `Outcome: ${words(describeOutcome(audit))}`,
+    ];
+    return lines(brief(round, 400), ...evidence.map((text) => `  ${bullet(text)}`));
+  });
+  return sizeOf(full) <= ROOM.rounds ? full : passed.map((round) => brief(round, 100));
+}
+
+function cost({ rounds, entries }: History): string[] {
+  const { roles, ...all } = usageOf(entries).run;
+  const tally = (what: string, some: Round[]) => (some.length > 0 ? `${some.length} ${what}` : []);
+  const standing = rounds.filter(({ rolledBack }) => !rolledBack);
+  const having = (...verdicts: Round['verdict'][]) => standing.filter(({ verdict }) => verdicts.includes(verdict));
+  const kinds = [
+    tally('passed', having('pass')),
+    tally('did not pass', having('fail', 'blocked', 'interrupted')),
+    tally('only investigated', having('reported')),
+    tally(
+      'rolled back',
+      rounds.filter(({ rolledBack }) => rolledBack),
+    ),
+  ].flat();
+  const byRole = Object.entries(roles).flatMap(([role, { tokens }]) =>
+    tokens > 0 ? `${role}s ${tokens.toLocaleString('en-US')}` : [],
+  );
+  return [
+    `${count(rounds.length, 'round')}${kinds.length > 0 ? `: ${kinds.join(', ')}` : ''}`,
+    all.tokens > 0 ? `${describeAmount(all)} (tokens of ${byRole.join(', ')})` : 'Tokens and time are not on record.',
+  ];
+}
+
+/** `why`: what ended the last call of `run`, if anything but the run's own status did. */
+export function reportText(history: History, why = ''): string {
+  const { run, rounds } = history;
+  const list = (title: string, items: string[], room: number, total?: number) =>
+    section(title, items.map(bullet), room, total);
+  const parts = [
+    headline(run, why || (run.pause ? '' : 'the run is still open'), QUOTE),
+    section('Request', request(run), ROOM.request),
+    list('Not done', unfinished(history), ROOM.notDone),
+    list('Waivers', waivers(run), ROOM.waivers),
+    list(
+      'Flags',
+      run.flags.map((flag) => words(capitalised(flag), 600)),
+      ROOM.flags,
+      run.flagged,
+    ),
+    list('Final audit', finalAudit(run), ROOM.final),
+    section('Passed rounds', passedRounds(rounds), ROOM.rounds) || 'No round has passed.',
+    list('Cost', cost(history), 1000),
+    `From lh-codex-kit's record of run ${code(run.id)}. Hooks ran the commands; a model wrote the steps and the reasons.`,
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}
