@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { has } from './support/bench.ts';
 import { PACKAGE_ROOT } from './support/fixture.ts';
+import { MANUAL_WORKFLOWS } from './support/workflows.ts';
 
 const FOLDER = join(PACKAGE_ROOT, '.github/workflows');
 const workflows = readdirSync(FOLDER).map((name) => [name, readFileSync(join(FOLDER, name), 'utf8')]);
@@ -14,7 +15,7 @@ function actionlint(workflow) {
 }
 
 describe.skipIf(!has('actionlint'))('actionlint', () => {
-  test.each(workflows)('accepts %s', (_name, workflow) => {
+  test.each([...workflows, ...Object.entries(MANUAL_WORKFLOWS)])('accepts %s', (_name, workflow) => {
     expect(actionlint(workflow)).toEqual({ status: 0, said: '' });
   });
 
