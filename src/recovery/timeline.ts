@@ -33,7 +33,7 @@ export interface Timeline {
   lastNews: number;
 }
 
-const QUIET: Entry['type'][] = ['rolled-back', 'restored', 'delivered', 'turn-ended', 'dismissed'];
+const QUIET: Entry['type'][] = ['rolled-back', 'restored', 'delivered', 'turn-ended', 'dismissed', 'used'];
 
 export function readTimeline(store: RunStore, id: string): Timeline {
   const line: Omit<Timeline, 'now'> = { passed: new Map(), undo: [], redo: [], userChanges: [], lastNews: 0 };

@@ -11,6 +11,7 @@ import { holdGoal } from '../decide/goal.ts';
 import { deliverNews } from '../news.ts';
 import { NOTICE } from '../notices.ts';
 import { answerFault } from './fault.ts';
+import { meter } from './meter.ts';
 import { runnerMode } from './runner-mode.ts';
 import { onWait, onWaited } from './wait.ts';
 
@@ -28,6 +29,10 @@ const CARRIES_NEWS: HookEvent['kind'][] = [
 /** Answers one loop event. A hook's time is mostly the loading of code, so each event loads only its own. */
 export async function handle(project: Project, event: HookEvent): Promise<Answer> {
   const answer = await answerTo(project, event).catch((error: unknown) => answerFault(project, event.hook, error));
+  // The answer does not depend on the figures.
+  await meter(project, event).catch((error: unknown) =>
+    recordFault(project.repo.privateDir, event.hook, messageOf(error)),
+  );
   // The answer is on record by now, so it must get out even if the copy of that record cannot be written.
   const notice = await publishMemory(project).catch((error: unknown) => {
     recordFault(project.repo.privateDir, event.hook, messageOf(error));
