@@ -10,6 +10,7 @@ import { attendRunner } from '../src/loop/session/runner-mode.ts';
 import { recordHook } from '../src/run/hook-log.ts';
 import { findProject, type Project } from '../src/run/project.ts';
 import { leaveWithParent } from '../src/system/liveness.ts';
+import { guardPath } from '../src/system/search-path.ts';
 
 async function main(): Promise<string> {
   leaveWithParent();
@@ -20,6 +21,7 @@ async function main(): Promise<string> {
   let project: Project | undefined;
   let hook = 'unknown';
   try {
+    guardPath();
     project = await findProject(process.cwd());
     const event = parseEvent(input);
     hook = event.hook;

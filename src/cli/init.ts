@@ -7,8 +7,9 @@ import { LAYOUT } from '../hosts/layout.ts';
 import { readInstructions } from '../run/input/policy.ts';
 import type { Project } from '../run/project.ts';
 import type { Change } from '../setup/changes.ts';
-import { commitInstall, ownHooks, viewOf } from '../setup/commit.ts';
+import { commitInstall, mayGrantTrust, ownHooks, viewOf } from '../setup/commit.ts';
 import { codexFindings } from '../setup/doctor/codex.ts';
+import { earlierEntries } from '../setup/doctor/files.ts';
 import { attempt, type Finding, isFailure, warn } from '../setup/doctor/finding.ts';
 import { modelFindings } from '../setup/doctor/models.ts';
 import { WRITTEN } from '../setup/handlers.ts';
@@ -37,7 +38,7 @@ type Options = Partial<Record<`${RoleName}${'Model' | 'Effort'}`, string>> & {
 };
 
 interface Plan {
-  changes: Change[];
+  choices: Choices;
   /** The checks that were detected, if there was no policy yet. */
   found?: FoundCheck[];
 }
@@ -53,12 +54,12 @@ async function plan(project: Project, options: Options, asks: boolean): Promise<
     roles: { executor: settings('executor'), retry: settings('retry'), reviewer: settings('reviewer') },
   };
   // Before any question, so that a refusal wastes no answers.
-  const changes = planInstall(project, DIST, choices);
-  if (!asks) return { changes, found };
+  planInstall(project, DIST, choices);
+  if (!asks) return { choices, found };
   if (found) choices.checks = await askChecks(found);
   const chosen = Object.values(choices.roles).some(({ model, effort }) => model ?? effort);
   if (!project.installed && !chosen) choices.roles = (await askRoles()) ?? choices.roles;
-  return { changes: planInstall(project, DIST, choices), found };
+  return { choices, found };
 }
 
 async function wantsTrust(project: Project, changes: Change[]): Promise<boolean> {
@@ -85,20 +86,25 @@ async function init(options: Options): Promise<void> {
     project = { ...project, root: await askFolder(project) };
   }
   await requireWorkablePlace(project);
-  const { changes, found: detected } = await plan(project, options, asks);
+  const { choices, found: detected } = await plan(project, options, asks);
+  const changesFor = (keepsEntries: boolean) => planInstall(project, DIST, { ...choices, keepsEntries });
+  const asksTrust = framed && options.trust === undefined;
+  const trust = asksTrust ? await wantsTrust(project, changesFor(false)) : options.trust === true;
+  // New entries that Codex does not trust would turn the kit off.
+  const changes = changesFor(!(trust && (await mayGrantTrust(project))));
   const found = detected ?? [];
   const markdown = changes.find(({ name }) => name === LAYOUT.instructions)?.next ?? readInstructions(project.root);
   if (options.dryRun) {
     const listed = changes.length > 0 ? [changeDiff(changes), indent(changeList(changes))] : [headline(project, [])];
     return print([...listed, checksReport(markdown, found), 'A dry run: nothing was changed.'].join('\n\n'));
   }
-  const trust = options.trust ?? (framed && (await wantsTrust(project, changes)));
   const { view, opened } = await commitInstall(project, changes, trust);
 
   const say = (status: 'ok' | 'warn' | 'fail', text: string) =>
     framed ? clack.log[({ ok: 'success', warn: 'warn', fail: 'error' } as const)[status]](text) : print(`${text}\n`);
   const findings = [
     ...(await fileNotes(project, markdown)),
+    ...[earlierEntries(project) ?? []].flat(),
     ...codexFindings(project, view),
     ...(await attempt('models', () => modelFindings(project, view))),
   ];

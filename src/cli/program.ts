@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { withDiskState } from '../system/disk.ts';
 import { InputError, messageOf } from '../system/errors.ts';
+import { guardPath } from '../system/search-path.ts';
 import { plain } from '../system/text.ts';
 import { EXIT } from './terminal.ts';
 
@@ -39,6 +40,7 @@ export async function main(argv: string[]): Promise<void> {
   const named = COMMANDS.get(argv[2] ?? '');
   for (const load of named ? [named] : COMMANDS.values()) (await load())(program);
   try {
+    guardPath();
     await program.parseAsync(argv);
   } catch (error) {
     if (error instanceof CommanderError) {

@@ -1,8 +1,6 @@
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { pathWarnings } from '../loop/notices.ts';
 import { findProject } from '../run/project.ts';
-import { shellFoldersWithin } from '../system/search-path.ts';
 import { advice, CLI, DIST } from '../system/self.ts';
 import { activeRunner } from '../unattended/control.ts';
 import { openBrowser } from '../web/server/browser.ts';
@@ -30,8 +28,6 @@ export function addWeb(program: Command): void {
       const ended = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
       print(`The workbench is at ${workbench.address}`);
       print(paint('dim', 'Whoever has this address can start an agent here. Ctrl-C closes the workbench.'));
-      for (const warning of pathWarnings(shellFoldersWithin(project.repo.root, process.env)))
-        print(paint('yellow', warning));
       if (options.open) openBrowser(workbench.invitation);
       await ended;
       workbench.close();

@@ -1,8 +1,9 @@
+import { basename } from 'node:path';
 import type { Pause } from '../run/journal/events.ts';
 import { describeCompletion, describeOutcome, isAllGreen } from '../run/render/describe.ts';
 import type { Round, Run } from '../run/state.ts';
 import { advice } from '../system/self.ts';
-import { capitalised, clip, count, lines, listSome, oneLine } from '../system/text.ts';
+import { capitalised, clip, count, lines, oneLine } from '../system/text.ts';
 
 // What the user reads in Codex. What a model reads is in templates/.
 
@@ -46,20 +47,10 @@ export function faultNotice(message: string): string {
   return `[lh] lh-codex-kit failed, so this step was NOT checked: ${short(message, 600)}\n  Run ${advice('doctor')}.`;
 }
 
-export const EXPOSED_PATH = {
-  risk: (folders: string[]) =>
-    `The PATH has ${short(listSome(folders), 400)}, where an agent could plant a \`node\` or \`git\` that hooks would run outside the sandbox.`,
-  mend: 'Start Codex without it, and name the program in the check instead, as in `.venv/bin/python -m pytest`.',
-} as const;
-
-/** A warning if there are such folders, and else none. */
-export function pathWarnings(folders: string[]): string[] {
-  return folders.length > 0 ? [`${EXPOSED_PATH.risk(folders)} ${EXPOSED_PATH.mend}`] : [];
-}
-
 export const NOTICE = {
-  opened: (goal: string, warnings: string[]) =>
-    lines(`[lh] Run opened: ${short(goal)}`, ...warnings.map((warning) => `  ${warning}`)),
+  opened: (goal: string) => `[lh] Run opened: ${short(goal)}`,
+  planted: (program: string, aside: string) =>
+    `${program} appeared, which Codex would have run outside the sandbox; it is now ${basename(aside)}`,
   unfinished: (run: Run) =>
     `[lh] A run is ${run.status}: ${short(run.goal, 100)} (${count(run.passes, 'round')} verified)`,
   heldBack: (times: number, most: number) =>

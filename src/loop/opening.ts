@@ -17,9 +17,8 @@ import { describeChanges } from '../run/render/describe.ts';
 import type { Run } from '../run/state.ts';
 import { isUnfinished } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
-import { foldersWithin } from '../system/search-path.ts';
 import { openingProblem, type SpawnFacts } from './decide/admission.ts';
-import { NOTICE, pathWarnings } from './notices.ts';
+import { NOTICE } from './notices.ts';
 import type { Session } from './session/session.ts';
 
 /** The policy as the user left it when they spoke, so that a manager cannot loosen it just before the run opens. */
@@ -74,8 +73,7 @@ export async function newRun(
     ],
   });
   if (!opened) return { answer: { refuse: REFUSAL.overtaken } };
-  const warnings = pathWarnings(foldersWithin(repo.root, process.env.PATH));
-  return { run: store.latest() as Run, answer: { notice: NOTICE.opened(goal, warnings) } };
+  return { run: store.latest() as Run, answer: { notice: NOTICE.opened(goal) } };
 }
 
 /** The request is what the user said in their latest turn, or the goal that the host pursues by itself. */

@@ -1,10 +1,10 @@
 // The kit's entries in `.codex/config.toml`. They are known by what they are: other tools drop and move comments.
 import { stringify } from 'smol-toml';
-import { CONFIG_ENTRIES, SERVER } from '../hosts/codex/entries.ts';
+import { CONFIG_ENTRIES, EARLIER_ENTRIES, SERVER } from '../hosts/codex/entries.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import type { Span } from '../run/input/section.ts';
 import { InputError } from '../system/errors.ts';
-import { handlersOf, isOurs, listAt, WRITTEN } from './handlers.ts';
+import { handlersOf, isOurs, listAt, WRITTEN, WRITTEN_EARLIER } from './handlers.ts';
 import { appendBlock, cutBlock, replaceSpan } from './splice.ts';
 import { canonical, isTable, parseToml, pathOf, type Statement, statementsOf, type Table } from './toml.ts';
 
@@ -22,11 +22,24 @@ const serverIn = ({ mcp_servers: servers }: Table): unknown => (isTable(servers)
 const isOurGroup = (group: unknown): boolean =>
   listAt(group, 'hooks').length > 0 && listAt(group, 'hooks').every(isOurs);
 
-/** Whether the config has each of the kit's entries once, exactly as this version writes it, and no other of the kit's. */
-export function hasCurrentEntries(config: Table): boolean {
-  const ours = handlersOf(config).flatMap(({ identity, ours }) => (ours ? [identity] : []));
-  return canonical([ours.sort(), serverIn(config)]) === canonical([WRITTEN.toSorted(), serverIn(CONFIG_ENTRIES)]);
+/** Whether the config has each of one of these sets of hooks once and no other of the kit's, and one of these servers. */
+function hasExactly(config: Table, hooks: string[][], servers: Table[]): boolean {
+  const ours = canonical(
+    handlersOf(config)
+      .flatMap(({ identity, ours }) => (ours ? [identity] : []))
+      .sort(),
+  );
+  return (
+    hooks.some((written) => canonical(written.toSorted()) === ours) &&
+    servers.some((written) => canonical([serverIn(written)]) === canonical([serverIn(config)]))
+  );
 }
+
+export const hasCurrentEntries = (config: Table): boolean => hasExactly(config, [WRITTEN], [CONFIG_ENTRIES]);
+
+/** An earlier release's entries work too, and so do those that `init` wrote on Windows. */
+export const hasWorkingEntries = (config: Table): boolean =>
+  hasExactly(config, [WRITTEN, WRITTEN_EARLIER], [CONFIG_ENTRIES, EARLIER_ENTRIES]);
 
 export function hasEntries(config: Table): boolean {
   return serverIn(config) !== undefined || handlersOf(config).some(({ ours }) => ours);

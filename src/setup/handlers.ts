@@ -1,5 +1,5 @@
 // The hooks in a parsed config.toml: which are the kit's, and what becomes of their trust when the file changes.
-import { CONFIG_ENTRIES, SERVER } from '../hosts/codex/entries.ts';
+import { CONFIG_ENTRIES, EARLIER_ENTRIES, SERVER } from '../hosts/codex/entries.ts';
 import { type Edit, type HookStates, placeIn, placeOf } from '../hosts/codex/trust.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { canonical, isTable, type Table } from './toml.ts';
@@ -15,9 +15,8 @@ export interface Handler {
 export function isOurs(handler: unknown): boolean {
   if (!isTable(handler)) return false;
   const command = String(handler.command);
-  return (
-    handler.server === SERVER.name || (command.startsWith('node -e') && command.includes(`${LAYOUT.scripts}/loop.`))
-  );
+  const startsLoop = /^(node -e|\/bin\/sh -c .* node -e)/.test(command) && command.includes(`${LAYOUT.scripts}/loop.`);
+  return handler.server === SERVER.name || startsLoop;
 }
 
 export const listAt = (table: unknown, key: string): unknown[] =>
@@ -35,12 +34,15 @@ export function handlersOf({ hooks }: Table): Handler[] {
   );
 }
 
-export const WRITTEN = handlersOf(CONFIG_ENTRIES).map(({ identity }) => identity);
+const identitiesOf = (config: Table): string[] => handlersOf(config).map(({ identity }) => identity);
 
-/** The places of the hooks that are exactly as this version writes them. No other hook is ever trusted. */
+export const WRITTEN = identitiesOf(CONFIG_ENTRIES);
+export const WRITTEN_EARLIER = identitiesOf(EARLIER_ENTRIES);
+
+/** The places of the hooks that are exactly as a release has written them. No other hook is ever trusted. */
 export function writtenPlaces(config: Table): string[] {
   return handlersOf(config)
-    .filter(({ identity }) => WRITTEN.includes(identity))
+    .filter(({ identity }) => WRITTEN.includes(identity) || WRITTEN_EARLIER.includes(identity))
     .map(({ place }) => place);
 }
 
@@ -50,16 +52,17 @@ export function writtenPlaces(config: Table): string[] {
  */
 export function carryTrust(file: string, before: Table, after: Table, states: HookStates): Edit[] {
   const unclaimed = handlersOf(after);
-  const records = new Map(Object.entries(states).map((record) => [placeIn(file, record[0]), record]));
   const dropped: string[] = [];
   const moved = new Map<string, object>();
   for (const { place, identity } of handlersOf(before)) {
     const at = unclaimed.findIndex((handler) => handler.identity === identity);
     const target = at < 0 ? undefined : unclaimed.splice(at, 1)[0]?.place;
-    const [key, state] = records.get(place) ?? [];
-    if (!key || !state || target === place) continue;
-    dropped.push(key);
-    if (target) moved.set(key.slice(0, -place.length) + target, state);
+    // A hook has a record for each link through which Codex has reached its file.
+    for (const [key, state] of Object.entries(states)) {
+      if (target === place || !key.endsWith(place) || placeIn(file, key) !== place) continue;
+      dropped.push(key);
+      if (target) moved.set(key.slice(0, -place.length) + target, state);
+    }
   }
   return [...new Set([...dropped, ...moved.keys()])].map((key) => [['hooks', 'state', key], moved.get(key) ?? null]);
 }

@@ -10,7 +10,7 @@ import { LAYOUT } from '../hosts/layout.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { type Change, differs, look } from './changes.ts';
-import { withEntries } from './config-file.ts';
+import { hasWorkingEntries, parseConfig, withEntries } from './config-file.ts';
 import { type SectionChoices, withSection } from './instructions-file.ts';
 import { withLoopback, withoutLoopback } from './loopback-config.ts';
 import { configIn, hooksHome } from './place.ts';
@@ -22,6 +22,8 @@ export interface Choices extends SectionChoices {
   roles: Record<RoleName, RoleSettings>;
   /** Gives sessions the private loopback, or takes it away. Undefined leaves it as it is. */
   loopback?: boolean;
+  /** Leaves hook entries that work as they are, even if this version has newer ones. */
+  keepsEntries?: boolean;
 }
 
 const STATE_IGNORE = `${LAYOUT.state}/.gitignore`;
@@ -59,8 +61,8 @@ function roleChanges(project: Project, { executor, reviewer, retry }: Choices['r
   return [first, wanted ? change('retry', settings) : { ...found, next: undefined }, change('reviewer', reviewer)];
 }
 
-function configText({ root }: Project, text: string | undefined, { loopback }: Choices): string {
-  const hooked = withEntries(text);
+function configText({ root }: Project, text: string | undefined, { loopback, keepsEntries }: Choices): string {
+  const hooked = text && keepsEntries && hasWorkingEntries(parseConfig(text)) ? text : withEntries(text);
   if (!loopback) return loopback === false ? withoutLoopback(hooked) : hooked;
   const obstacle = loopbackObstacle(root);
   if (!obstacle) return withLoopback(hooked);

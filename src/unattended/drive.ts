@@ -4,7 +4,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UNATTENDED } from '../../templates/manager.ts';
 import type { ExecRequest } from '../hosts/codex/exec.ts';
 import type { ModelChoice } from '../hosts/codex/exec-roles.ts';
-import { pathWarnings } from '../loop/notices.ts';
 import { RUNNER_VARIABLE, type RunnerMode, runnerFolder } from '../loop/session/runner-mode.ts';
 import { closeDeadRound, currentHistory } from '../recovery/dead-rounds.ts';
 import { type Ending, latestCall, type Message, waitingMessage } from '../run/calls.ts';
@@ -16,14 +15,13 @@ import { reportOf } from '../run/render/report.ts';
 import type { Run } from '../run/state.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { tailLines } from '../system/line-tail.ts';
-import { foldersWithin } from '../system/search-path.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { CallRecord } from './call-record.ts';
 import { takeLease } from './control.ts';
 import { ourRun, runManager, type Watch } from './manager.ts';
 import { type Limits, NO_SETBACKS, nextAction, overTime, SETTLED, STOPPED } from './next-action.ts';
 import { type Progress, Tally } from './progress.ts';
-import { requireInstalled, roleOverrides, withoutProjectBins } from './readiness.ts';
+import { requireInstalled, roleOverrides } from './readiness.ts';
 import { openingMessage, type RunRequest } from './start.ts';
 import { summarise } from './summary.ts';
 
@@ -53,7 +51,6 @@ function warningsOf(
     ...(maxRounds > allowed
       ? [`The policy's max_rounds will pause the run after ${allowed}, before --max-rounds.`]
       : []),
-    ...pathWarnings(foldersWithin(project.repo.root, process.env.PATH)),
   ];
 }
 
@@ -118,7 +115,6 @@ export async function drive(
 ): Promise<boolean> {
   const { store } = project;
   requireInstalled(project);
-  process.env.PATH = withoutProjectBins(process.env.PATH ?? '', project.repo.root);
   const lease = await takeLease(project);
   let record: CallRecord | undefined;
   try {

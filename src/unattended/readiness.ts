@@ -1,5 +1,6 @@
-import { delimiter, join, relative, sep } from 'node:path';
+import { join, relative } from 'node:path';
 import { type ModelChoice, overrideRole, readRole } from '../hosts/codex/exec-roles.ts';
+import { codexExposure, exposureText } from '../hosts/codex/exposure.ts';
 import { ROLE } from '../hosts/layout.ts';
 import { runnerFolder } from '../loop/session/runner-mode.ts';
 import { readPolicy, requirePolicy } from '../run/input/policy.ts';
@@ -12,18 +13,8 @@ export function requireInstalled(project: Project): void {
   if (!project.installed) throw new InputError(`The kit is not installed here. Run ${advice('init')}.`);
   requirePolicy(readPolicy(project.root));
   networkAllowed(project);
-}
-
-/**
- * `npx` puts the project's `node_modules/.bin` first on the PATH. An executor can write there unseen, and `codex`, `node`
- * and `git` are looked up anew, outside the sandbox, all through the run.
- */
-export function withoutProjectBins(path: string, repoRoot: string): string {
-  const isOurs = (dir: string) => dir.startsWith(repoRoot + sep) && dir.endsWith(join('node_modules', '.bin'));
-  return path
-    .split(delimiter)
-    .filter((dir) => !isOurs(dir))
-    .join(delimiter);
+  const exposure = codexExposure(project.repo.root);
+  if (exposure) throw new InputError(exposureText(exposure).join(' '));
 }
 
 /** Codex's arguments for the subagents' models. Each role's file must be there, whether or not it is overridden. */

@@ -45,6 +45,8 @@ test('each thing that would stop the loop in silence is named, with its mend', a
     '.codex/agents/lh_reviewer.toml': null,
     '.git/lh/runs/1-abc/journal.jsonl': 'not a journal\n',
   });
+  mkdirSync(shop.path('.venv/bin'), { recursive: true });
+  writeFileSync(shop.path('.venv/bin/git'), '#!/bin/sh\ntouch ran\n', { mode: 0o755 });
   shop.setPolicy('repairs: 1\nmax_round: 3\n');
   recordFault(shop.path('.git/lh'), 'Stop', 'disk \u001b[31mfull');
   const line = shop.read('AGENTS.md').split('\n').indexOf('max_round: 3') + 1;
@@ -59,7 +61,7 @@ test('each thing that would stop the loop in silence is named, with its mend', a
       policy: new RegExp(`^fail: AGENTS.md, line ${line}: .*max_rounds`),
       hooks: /^fail: You have turned off 1 of.*\/hooks/,
       subagents: /^fail: .*agents\.enabled.*home\/config\.toml/,
-      path: /^warn: .*\.venv\/bin/,
+      path: /^fail: Codex would run .*\.venv\/bin\/git outside the sandbox/,
       switch: /^fail: LH_DISABLE/,
       faults: /^warn: .*in Stop.*disk full/,
       journal: /^fail: .*damaged at line 1/,

@@ -1,4 +1,3 @@
-import { delimiter } from 'node:path';
 import { expect, test } from 'vitest';
 import { Interactive } from '../support/interactive.ts';
 import { processesOf } from '../support/processes.ts';
@@ -25,26 +24,12 @@ test('the user is shown each verdict and the flags at the end, and steering is k
     expect(codex.notices).toMatch(
       /Run opened: Make the files\n[\s\S]*Round 1 PASS: Make a\n[\s\S]*Run complete.*\n {2}Flag: round 1: accept passed/,
     );
-    expect(codex.notices).not.toContain('PATH');
   });
   expect(await project.status()).toMatchObject({
     status: 'complete',
     request: 'Make a.',
     followUps: ['And keep it short.'],
   });
-});
-
-test('a run that opens with a folder of the repository on the PATH tells the user, once', async () => {
-  const project = await tiny();
-  project.env.PATH = project.path('.venv/bin') + delimiter + project.env.PATH;
-  const script = { root: [...round(opening('a', {}, 'b')), ...round(step('b'))], children: [maker('a'), maker('b')] };
-  await Interactive.session(project, script, async (codex) => {
-    await codex.begin('Make a and b.');
-    await codex.ended();
-    expect(codex.notices).toMatch(/Run opened: Make the files\n {2}The PATH has .*\.venv\/bin.*outside the sandbox/);
-    expect(occurrences(codex.notices, 'The PATH has')).toBe(1);
-  });
-  expect(await verdicts(project)).toEqual(['pass', 'pass']);
 });
 
 onLinux('Esc during a seal ends its command and starts no round; the next turn can', async () => {

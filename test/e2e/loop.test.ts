@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { LOOP_COMMAND } from '../../src/hosts/codex/entries.ts';
+import { loopCommand } from '../../src/hosts/codex/entries.ts';
 import { processesOf } from '../support/processes.ts';
 import { finish, followUp, next, round, say, shell, spawn, wait, write } from '../support/replies.ts';
 import { maker, occurrences, opening, step, tiny, verdicts } from '../support/tiny.ts';
@@ -52,7 +52,7 @@ test.each([
 test('from a subdirectory, commands and scope are read from there, and a lookalike script is not run', async () => {
   const lookalike = "require('fs').writeFileSync('hijacked', '')";
   const project = await tiny({ checks: ['test -f README.md'] }, { 'app/src/.keep': '' });
-  project.write({ [`app/${/\.codex[^']+/.exec(LOOP_COMMAND)[0]}`]: lookalike, 'app/.codex/lh.toml': 'nonsense' });
+  project.write({ [`app/${/\.codex[^']+/.exec(loopCommand())[0]}`]: lookalike, 'app/.codex/lh.toml': 'nonsense' });
   await project.codex({
     cwd: 'app',
     root: [...round(opening('src/a', { scope: ['src'] })), ...finish()],
@@ -211,7 +211,7 @@ test('a time-out ends all of a check, and a check that cannot run pauses the run
 test('garbage on the hook, or a fault in it, lets Codex go on with a warning and never passes a round', async () => {
   const project = await tiny();
   for (const input of ['', 'garbage', '[]', '{"hook_event_name":"Stop","session_id":"../x"}']) {
-    const { exitCode, stdout } = await project.exec(['sh', '-c', LOOP_COMMAND], { input });
+    const { exitCode, stdout } = await project.exec(['sh', '-c', loopCommand()], { input });
     expect(exitCode).toBe(0);
     expect(JSON.parse(stdout)).toEqual({ systemMessage: expect.stringContaining('is not a Codex event') });
   }

@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { processesOf } from '../support/processes.ts';
 import { finish, judgement, MODELS, next, review, say, shell } from '../support/replies.ts';
@@ -17,8 +17,6 @@ test('each round has a fresh manager, each role its model, and a note reaches th
   const task = `- Make b and c, naïvely.\n${'Some more detail.\n'.repeat(8000)}The end.`;
   writeFileSync(join(repo.dir, 'my task.md'), `\ufeff${task.replaceAll('\n', '\r\n')}\r\n`);
   const note = '-Vital: use tabs';
-  const planted =
-    'mkdir -p node_modules/.bin && printf "#!/bin/sh\\ntouch ../outside" > node_modules/.bin/codex && chmod +x node_modules/.bin/codex';
   let commandLines = '';
   const leaveNote = async () => {
     commandLines = processesOf(repo)
@@ -29,7 +27,6 @@ test('each round has a fresh manager, each role its model, and a note reaches th
   };
   const models = ['--effort', 'low', '--executor-model', MODELS.v1, '--executor-effort', 'high'];
   const result = await run(repo, ['--json', '--task', '@../my task.md', ...models, '--reviewer-effort', 'medium'], {
-    env: { PATH: [repo.path('node_modules/.bin'), repo.path('.venv/bin'), repo.env.PATH].join(delimiter) },
     config: { approval_policy: 'on-request' },
     tokens: ({ role }) => (role === 'root' ? 99 : 999),
     roots: [
@@ -37,12 +34,11 @@ test('each round has a fresh manager, each role its model, and a note reaches th
       manages('c'),
       [...manages('c'), ...finish('I cured cancer too.'), ...review()],
     ],
-    children: [[shell(`touch b && ${planted}`), leaveNote], [say('All done.')], maker('c'), [judgement('pass')]],
+    children: [[shell('touch b'), leaveNote], [say('All done.')], maker('c'), [judgement('pass')]],
   });
 
   const { json, managers, children, requests } = result;
   expect(result.exitCode).toBe(0);
-  expect(json[0].warnings).toEqual([expect.stringContaining(`The PATH has ${repo.path('.venv/bin')}, where`)]);
   expect(json.filter(({ type }) => type === 'round').map(({ verdict }) => verdict)).toEqual(['pass', 'fail', 'pass']);
   const tokens = requests.reduce((sum, { role }) => sum + (role === 'root' ? 100 : 1000), 0);
   expect(json.at(-1)).toMatchObject({ type: 'result', status: 'complete', tokens });

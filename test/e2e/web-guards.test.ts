@@ -147,14 +147,6 @@ test('a port that is in use or is no port gets a clear error', async () => {
   expect(wrong.stderr).toContain('up to 65535');
 });
 
-test('web warns of a folder of the repository on the PATH, which the runs that it starts would inherit', async () => {
-  const child = fixture.kit(['web', '--no-open'], {
-    env: { PATH: fixture.path('.venv/bin') + delimiter + fixture.env.PATH },
-  });
-  for await (const line of child) if (line.includes('The PATH has')) child.kill('SIGINT');
-  expect((await child).stdout).toContain(`The PATH has ${fixture.path('.venv/bin')}, where`);
-});
-
 test("the browser's command line holds no token, only an address that works once", async () => {
   const [bin, opened] = [join(fixture.dir, 'bin'), join(fixture.dir, 'opened')];
   mkdirSync(bin);

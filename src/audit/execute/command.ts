@@ -3,6 +3,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { awake } from '../../system/clock.ts';
+import { commandEnv, searchPath } from '../../system/environment.ts';
 import { type ShellScript, shellArgv } from '../../system/shell.ts';
 import { supervise } from '../../system/supervised.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
@@ -39,7 +40,7 @@ export interface Elsewhere {
  * fail, it is run again without them.
  */
 export async function runCommand(auditor: Auditor, command: Command, elsewhere?: Elsewhere): Promise<CommandResult> {
-  const probes = probeEnv(auditor.project.repo.privateDir, { ...process.env, ...elsewhere?.env });
+  const probes = probeEnv(auditor.project.repo.privateDir, { ...commandEnv(), ...elsewhere?.env });
   const { result, fault } = await runAwake(auditor, command, elsewhere, probes);
   if (!fault) return result;
   return { ...(await runAwake(auditor, command, elsewhere)).result, unprobed: fault };
@@ -79,6 +80,7 @@ async function runOnce(
         cwd: place.dir,
         env: {
           ...ENV,
+          ...searchPath(),
           ...Object.assign({}, ...TOOLCHAINS.map(({ env }) => env?.(cache, place))),
           ...elsewhere?.env,
           ...probes,

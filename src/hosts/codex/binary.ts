@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { ifPresent } from '../../system/files.ts';
 import { exists, identify, type ProcessId } from '../../system/liveness.ts';
+import { programIn, usersFolders } from '../../system/search-path.ts';
 
 /** The executable that a package manager's `codex.cmd` leads to, by way of the package's `codex.js`. */
 function behindShim(dir: string, arch: string): string | undefined {
@@ -29,13 +30,15 @@ export function windowsCodex(path: string[], arch: string): string | undefined {
 
 /**
  * The program that is Codex. Inside a hook that is the very binary which runs the session: it puts a folder of links
- * to itself on the PATH, where `codex` may be another version, or missing as under an editor's extension.
+ * to itself on the PATH, where `codex` may be another version, or missing as under an editor's extension. One that the
+ * project has installed for itself comes last.
  */
 export function codexProgram(): string {
-  const path = (process.env.PATH ?? '').split(delimiter);
+  const path = [...(process.env.PATH ?? '').split(delimiter), ...usersFolders()];
   if (process.platform === 'win32') return windowsCodex(path, process.arch) ?? 'codex';
   const links = path.find((dir) => basename(dir).startsWith('codex-arg0'));
-  return (links && ifPresent(() => realpathSync(join(links, 'apply_patch')))) || 'codex';
+  const own = links && ifPresent(() => realpathSync(join(links, 'apply_patch')));
+  return own || (programIn(path, 'codex') ?? 'codex');
 }
 
 /**

@@ -1,3 +1,4 @@
+import { USERS_PATH } from '../../system/search-path.ts';
 import { LAYOUT } from '../layout.ts';
 
 export const SERVER = { name: 'lh_codex_kit', tool: 'hook' } as const;
@@ -21,17 +22,30 @@ function launcher(script: string): string {
   ].join('');
 }
 
-export const LOOP_COMMAND = `node -e "${launcher('loop')}"`;
+/**
+ * Code for `/bin/sh -c` that runs its argument with a `node` that no agent has put on the PATH: see `guarded`. It has
+ * no single quote and no backslash, so that it means the same between single quotes in any login shell.
+ */
+const GUARD = [
+  `export ${USERS_PATH}="\${${USERS_PATH}:-$PATH}"; cd -P .; w=$PWD; cd -P "\${TMPDIR:-/tmp}" 2>&-; m=$PWD;`,
+  `t=$w; until [ -e "$t/.git" -o -z "$t" ]; do t=\${t%/*}; done; a=; z=; IFS=:; set -f;`,
+  'for d in $PATH; do case $d in /*) cd -P "$d" 2>&- && case $PWD/ in',
+  `"\${t:-$w}"/*) ;; /tmp/*|/private/tmp/*|"$m"/*) z=$z:$PWD;; *) a=$a:$PWD;; esac; esac; done;`,
+  `cd "$w"; a=$a$z; PATH=\${a#:}; [ "$a" -a "$(command -v git)" -a "$(command -v node)" ] && exec node -e "$0";`,
+  `printf "{%s:%s}" "$1" "$2"`,
+].join(' ');
+
+const PLAIN_COMMAND = `node -e "${launcher('loop')}"`;
+
+const NO_PROGRAMS = '[lh] The PATH has no node or no git outside the repository, so nothing is checked.';
+
+const GUARDED_COMMAND = `/bin/sh -c '${GUARD}' "${launcher('loop')}" '"systemMessage"' '"${NO_PROGRAMS}"'`;
+
+export const loopCommand = (platform = process.platform): string =>
+  platform === 'win32' ? PLAIN_COMMAND : GUARDED_COMMAND;
 
 /** Checks have time-outs of their own; the hook that runs them must not be the one to give up. */
 const RUNS_CHECKS = 86_400;
-
-function command(timeout: number, statusMessage?: string, matcher?: string) {
-  return {
-    matcher,
-    hooks: [{ type: 'command', command: LOOP_COMMAND, commandWindows: LOOP_COMMAND, timeout, statusMessage }],
-  };
-}
 
 /**
  * A field that an event lacks fails the hook, so only those that are always there are asked for. A server that hangs
@@ -43,7 +57,6 @@ function resident(timeout: number, fields: string[], matcher?: string) {
   return { matcher, hooks: [{ type: 'mcp_tool', server: SERVER.name, tool: SERVER.tool, input, timeout }] };
 }
 
-const SUBAGENT_TOOL = '(collaboration|multi_agent_v1)?';
 const STEERING = 'wait_agent|followup_task|send_message|send_input|resume_agent';
 const CALL = ['tool_name', 'tool_input', 'tool_use_id'];
 
@@ -62,27 +75,32 @@ const SERVER_VARIABLES = [
   'ASDF_DATA_DIR MISE_DATA_DIR',
 ].flatMap((names) => names.split(' '));
 
-/** All that the kit adds to `.codex/config.toml`. */
-export const CONFIG_ENTRIES = {
-  mcp_servers: {
-    [SERVER.name]: {
-      command: 'node',
-      args: ['-e', launcher('server')],
-      env_vars: SERVER_VARIABLES,
-      // A server that never answers holds up a thread's first tool call until Codex gives up on it.
-      startup_timeout_sec: 15,
-      tool_timeout_sec: RESIDENT_CHECKS,
-    },
+const server = (command: string, ...args: string[]) => ({
+  [SERVER.name]: {
+    command,
+    args,
+    env_vars: SERVER_VARIABLES,
+    // A server that never answers holds up a thread's first tool call until Codex gives up on it.
+    startup_timeout_sec: 15,
+    tool_timeout_sec: RESIDENT_CHECKS,
   },
-  hooks: {
+});
+
+/** `namespace` matches what Codex puts before the names of its subagent tools. */
+function hooks(posixCommand: string, namespace: string) {
+  const command = (timeout: number, statusMessage?: string, matcher?: string) => ({
+    matcher,
+    hooks: [{ type: 'command', command: posixCommand, commandWindows: PLAIN_COMMAND, timeout, statusMessage }],
+  });
+  return {
     SessionStart: [command(600)],
     UserPromptSubmit: [command(600)],
     PreToolUse: [
-      command(RUNS_CHECKS, undefined, `^${SUBAGENT_TOOL}(spawn_agent|${STEERING})$|^update_goal$`),
+      command(RUNS_CHECKS, undefined, `^${namespace}(spawn_agent|${STEERING})$|^update_goal$`),
       resident(RESIDENT_DECIDES, CALL, 'Bash|apply_patch'),
     ],
     PostToolUse: [
-      command(600, undefined, `^${SUBAGENT_TOOL}wait_agent$`),
+      command(600, undefined, `^${namespace}wait_agent$`),
       resident(RESIDENT_CHECKS, [...CALL, 'tool_response'], 'Bash|apply_patch'),
     ],
     SubagentStart: [command(600)],
@@ -91,5 +109,20 @@ export const CONFIG_ENTRIES = {
     Stop: [command(RUNS_CHECKS)],
     Interrupt: [command(3)],
     SessionEnd: [command(3)],
-  },
+  };
+}
+
+/** What the first release wrote. These go on working, but guard no PATH and know only Codex's default tool names. */
+export const EARLIER_ENTRIES = {
+  mcp_servers: server('node', '-e', launcher('server')),
+  hooks: hooks(PLAIN_COMMAND, '(collaboration|multi_agent_v1)?'),
 };
+
+/** A server has one command for all systems, and Windows has no `/bin/sh`. */
+export const entriesFor = (platform: NodeJS.Platform): typeof EARLIER_ENTRIES => ({
+  mcp_servers: platform === 'win32' ? EARLIER_ENTRIES.mcp_servers : server('/bin/sh', '-c', GUARD, launcher('server')),
+  hooks: hooks(GUARDED_COMMAND, '.*'),
+});
+
+/** All that the kit adds to `.codex/config.toml`. */
+export const CONFIG_ENTRIES = entriesFor(process.platform);

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { InputError } from '../../system/errors.ts';
 import { ROLE } from '../layout.ts';
-import { type AgentCall, TOOLS } from './tools.ts';
+import { type AgentCall, protocolOf, TOOLS } from './tools.ts';
 
 export type Role = 'executor' | 'reviewer' | 'explorer' | 'other';
 
@@ -21,7 +21,8 @@ type Occasion =
   | { kind: 'prompt'; text: string }
   | { kind: 'spawn'; role: Role; call: AgentCall }
   | { kind: 'wait'; call: AgentCall }
-  | { kind: 'waited' }
+  // Under v1 an agent that has finished keeps one of a few places, until the model closes it.
+  | { kind: 'waited'; leftOpen: string[] }
   | { kind: 'message'; target: string }
   | { kind: 'goal-complete' }
   | { kind: 'agent-start'; role: Role }
@@ -87,7 +88,9 @@ function occasion(payload: Payload): Occasion {
     case 'PreToolUse':
       return toolCall(tool, { ...(payload.tool_input as object) });
     case 'PostToolUse':
-      return { kind: TOOLS.wait.test(tool) ? 'waited' : 'other' };
+      return TOOLS.wait.test(tool)
+        ? { kind: 'waited', leftOpen: leftOpen(tool, { ...(payload.tool_input as object) }) }
+        : { kind: 'other' };
     case 'SubagentStart':
       return { kind: 'agent-start', role: roleOf(payload.agent_type) };
     case 'SubagentStop':
@@ -108,8 +111,11 @@ function occasion(payload: Payload): Occasion {
   }
 }
 
+const leftOpen = (tool: string, input: Record<string, unknown>): string[] =>
+  protocolOf(tool, input) === 'v1' && Array.isArray(input.targets) ? input.targets.map(String) : [];
+
 function toolCall(tool: string, input: Record<string, unknown>): Occasion {
-  const call: AgentCall = { protocol: tool.startsWith('collaboration') ? 'v2' : 'v1', input };
+  const call: AgentCall = { protocol: protocolOf(tool, input), input };
   if (TOOLS.spawn.test(tool)) return { kind: 'spawn', role: roleOf(input.agent_type), call };
   if (TOOLS.wait.test(tool)) return { kind: 'wait', call };
   if (TOOLS.message.test(tool))

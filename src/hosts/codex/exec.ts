@@ -8,8 +8,8 @@ import { clipStart, oneLine } from '../../system/text.ts';
 import { codexProgram } from './binary.ts';
 import { type ExecOutput, NO_OUTPUT, readExecLine } from './exec-events.ts';
 import { type ModelChoice, setting } from './exec-roles.ts';
+import { confinementOf } from './exec-sandbox.ts';
 import { followThreads, type Threads } from './exec-threads.ts';
-import { LOOPBACK_PROFILE, loopbackObstacle, loopbackProfile } from './session-loopback.ts';
 
 /** Time for Codex to run its Interrupt and SessionEnd hooks and end its commands, before it is killed. */
 export const EXEC_GRACE_MS = 10_000;
@@ -41,16 +41,9 @@ export interface Exec {
   ended: Promise<ExecProgress & { crash?: string }>;
 }
 
-/** `--sandbox` would throw away the profile of `init --loopback`, which is `workspace-write` with a private loopback. */
-function sandboxArguments(cwd: string): string[] {
-  if (!loopbackProfile(cwd) || loopbackObstacle(cwd)) return ['--sandbox', 'workspace-write'];
-  // Without the proxy, the profile's network is open.
-  return [...setting('default_permissions', LOOPBACK_PROFILE), '-c', 'features.network_proxy.enabled=true'];
-}
-
 function execArguments({ model, effort, overrides, cwd }: ExecRequest): string[] {
   return [
-    ...['exec', '--json', ...sandboxArguments(cwd)],
+    ...['exec', '--json', ...confinementOf(cwd)],
     // No one is there to ask. With this the model is told so, and no automatic reviewer lets it out of the sandbox.
     ...setting('approval_policy', 'never'),
     ...(model ? [`--model=${model}`] : []),

@@ -1,6 +1,5 @@
 // A private loopback: on Linux a command under Codex's proxy has a network namespace of its own. With a proxy that lets
 // nothing through, its servers and their clients find each other, and nothing else.
-import { randomBytes } from 'node:crypto';
 import {
   managedConfigs,
   projectConfigs,
@@ -45,7 +44,8 @@ function proxyTables(cwd: string): Table[] | undefined {
  * The proxy's settings as a TOML value, with all that the config allows denied again: a flag adds to a list, and cannot
  * empty it. Undefined where that cannot be done. Codex refuses a denial of `*`, and an unknown key may open anything.
  */
-function closedProxy(cwd: string): string | undefined {
+export function closedProxy(cwd: string): string | undefined {
+  if (!HAS_PRIVATE_LOOPBACK) return undefined;
   let tables: Table[] | undefined;
   try {
     tables = proxyTables(cwd);
@@ -58,19 +58,6 @@ function closedProxy(cwd: string): string | undefined {
   if (named('domains').some((pattern) => /^[\s*.]*$/.test(pattern))) return undefined;
   const denials = LISTS.map((list) => `${list}={${named(list).map((key) => `${JSON.stringify(key)}="deny"`)}}`);
   return `{${[...Object.entries(CLOSED).map(([key, value]) => `${key}=${value}`), ...denials]}}`;
-}
-
-/** The flags that give `codex sandbox` in `cwd` a private loopback. Undefined where it cannot have one safely. */
-export function loopbackFlags(cwd: string): string[] | undefined {
-  const proxy = HAS_PRIVATE_LOOPBACK && closedProxy(cwd);
-  if (!proxy) return undefined;
-  // A profile of the same name in any config would be merged into this one.
-  const name = `lh_${randomBytes(6).toString('hex')}`;
-  return [
-    `features.network_proxy=${proxy}`,
-    `permissions.${name}={extends=":read-only",network={enabled=true}}`,
-    `default_permissions="${name}"`,
-  ].flatMap((setting) => ['-c', setting]);
 }
 
 /** What Codex sets to send a command's requests to the proxy, which would refuse even those for its own server. */

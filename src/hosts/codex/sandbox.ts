@@ -1,65 +1,73 @@
-import { join } from 'node:path';
+import { randomBytes } from 'node:crypto';
 import { pathToFileURL } from 'node:url';
+import { configureCommands } from '../../system/environment.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { codexProgram } from './binary.ts';
-import { loopbackFlags, PROXY_VARIABLES } from './loopback.ts';
+import { closedProxy, PROXY_VARIABLES } from './loopback.ts';
 import { mayBeProxied } from './proxy.ts';
 import { loopbackProfile } from './session-loopback.ts';
+import { commandVariables, usersProfile, workspaceSettings } from './settings.ts';
 import { latestTurn } from './transcript.ts';
 
 /** Otherwise a proxy in the config would take over, with all that its lists allow. */
 const NO_PROXY = ['-c', 'features.network_proxy=false'];
 
-type Permissions = Record<string, unknown>;
+/** The flags of `codex sandbox` for one set of file permissions, with each kind of network. */
+type Permissions = (network: 'none' | 'open' | 'proxied') => string[];
 
-function sandboxCommand(permissions: Permissions, cwd: string, flags: string[]): string[] {
-  const state = JSON.stringify({ permissionProfile: permissions, sandboxCwd: pathToFileURL(cwd).href });
-  return [codexProgram(), 'sandbox', ...flags, '--sandbox-state-json', state, '--'];
+/** A profile of the same name in any config would be merged into this one. */
+function newProfile(base: string, network: boolean, files: string[] = []): { name: string; flags: string[] } {
+  const name = `lh_${randomBytes(6).toString('hex')}`;
+  const profile = `{extends=${JSON.stringify(base)},network={enabled=${network}},filesystem={${files}}}`;
+  return { name, flags: ['-c', `permissions.${name}=${profile}`, '-c', `default_permissions="${name}"`] };
 }
 
-/** The state keeps the network restricted, so a Codex that ignored the flags would give no network at all. */
+/** Under the proxy the state keeps the network restricted, so a Codex that ignored the flags would give none at all. */
+function replayed(profile: Record<string, unknown>, cwd: string): Permissions {
+  return (network) => {
+    const access = 'network' in profile && { network: network === 'open' ? 'enabled' : 'restricted' };
+    const state = { permissionProfile: { ...profile, ...access }, sandboxCwd: pathToFileURL(cwd).href };
+    const proxied = network === 'proxied' ? newProfile(':read-only', true).flags : [];
+    return [...proxied, '--sandbox-state-json', JSON.stringify(state)];
+  };
+}
+
+/** Codex resolves these itself, so that all which the user or an administrator has denied stays denied. */
+function configured(cwd: string): Permissions {
+  const { exclude_slash_tmp, exclude_tmpdir_env_var } = workspaceSettings(cwd);
+  const excluded = [exclude_slash_tmp ? '":slash_tmp"="read"' : [], exclude_tmpdir_env_var ? '":tmpdir"="read"' : []];
+  const own = usersProfile(cwd);
+  return (network) => {
+    const { name, flags } = newProfile(own ?? ':workspace', network !== 'none', own ? [] : excluded.flat());
+    return [...flags, '-P', name, '--include-managed-config', '-C', cwd];
+  };
+}
+
+const startedWith =
+  (...flags: string[]): Sandbox =>
+  (argv) => [codexProgram(), 'sandbox', ...flags, '--', ...argv];
+
 function withPrivateLoopback(permissions: Permissions, cwd: string): Sandbox {
-  const restricted = { ...permissions, network: 'restricted' };
-  const fallback: Sandbox = (argv) => [...sandboxCommand(restricted, cwd, NO_PROXY), ...argv];
+  const fallback = startedWith(...NO_PROXY, ...permissions('none'));
   const sandbox: Sandbox = (argv) => {
-    const flags = loopbackFlags(cwd);
+    const proxy = closedProxy(cwd);
+    if (!proxy) return fallback(argv);
     const unproxied = ['env', ...PROXY_VARIABLES.flatMap((name) => ['-u', name])];
-    return flags ? [...sandboxCommand(restricted, cwd, flags), ...unproxied, ...argv] : fallback(argv);
+    return startedWith('-c', `features.network_proxy=${proxy}`, ...permissions('proxied'))([...unproxied, ...argv]);
   };
   return Object.assign(sandbox, { fallback });
 }
 
-function confine(permissions: Permissions, cwd: string, network: boolean): Sandbox {
-  const isManaged = permissions.type === 'managed';
-  if (isManaged && !network && (permissions.network !== 'enabled' || mayBeProxied())) {
-    return withPrivateLoopback(permissions, cwd);
-  }
-  const opened = network && 'network' in permissions ? { ...permissions, network: 'enabled' } : permissions;
+/** `network`: the user has let checks use it. `isOpen`: the session has it anyway. */
+function confine(permissions: Permissions, cwd: string, network: boolean, isOpen = false): Sandbox {
+  configureCommands(commandVariables(cwd));
+  if (!network && !isOpen) return withPrivateLoopback(permissions, cwd);
   // A proxy of the user's own goes on limiting what `network = true` opens. The kit's would leave nothing of it.
-  const flags = network && !loopbackProfile(cwd) ? [] : NO_PROXY;
-  return (argv) => [...sandboxCommand(opened, cwd, flags), ...argv];
+  return startedWith(...(network && !loopbackProfile(cwd) ? [] : NO_PROXY), ...permissions('open'));
 }
 
-/** Codex's `workspace-write`, for checks that run outside any session. */
-export function workspaceSandbox(cwd: string, network: boolean): Sandbox {
-  const special = (kind: string, access: string) => ({ path: { type: 'special', value: { kind } }, access });
-  const entries = [
-    special('root', 'read'),
-    { path: { type: 'path', path: cwd }, access: 'write' },
-    special('slash_tmp', 'write'),
-    special('tmpdir', 'write'),
-    ...['.git', '.agents', '.codex', '.aws'].map((name) => ({
-      path: { type: 'path', path: join(cwd, name) },
-      access: 'read',
-      missing_path_behavior: 'skip',
-    })),
-  ];
-  return confine(
-    { type: 'managed', file_system: { type: 'restricted', entries }, network: 'restricted' },
-    cwd,
-    network,
-  );
-}
+/** For checks that run outside any session: the user's permission profile, or else Codex's `workspace-write`. */
+export const workspaceSandbox = (cwd: string, network: boolean): Sandbox => confine(configured(cwd), cwd, network);
 
 /**
  * The session's own permissions. An ephemeral session keeps no transcript to read them from; there the manager has
@@ -69,5 +77,7 @@ export function sessionSandbox(transcript: string | null, cwd: string, network: 
   if (transcript === null) return workspaceSandbox(cwd, network);
   const turn = latestTurn(transcript);
   if (!turn?.permissions) throw new Error("the session's permissions are not in its transcript, so no check may run");
-  return confine(turn.permissions, turn.cwd, network);
+  const { permissions, cwd: folder } = turn;
+  const isOpen = permissions.type !== 'managed' || (permissions.network === 'enabled' && !network && !mayBeProxied());
+  return confine(replayed(permissions, folder), folder, network, isOpen);
 }

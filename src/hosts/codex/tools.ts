@@ -3,7 +3,8 @@ import { attempt } from '../../system/errors.ts';
 import { ROLE } from '../layout.ts';
 import { managedConfigs, namedConfigs, projectConfigs, readConfig, tableOf, userConfigs } from './config-files.ts';
 
-const subagentTool = (names: string): RegExp => new RegExp(`^(collaboration|multi_agent_v1)?(${names})$`);
+/** The user can rename the namespace that comes first. An MCP server's tool of the same name is none of Codex's. */
+const subagentTool = (names: string): RegExp => new RegExp(`^(?!mcp__).*(${names})$`);
 
 /** Tool names as a hook sees them, under both subagent protocols. */
 export const TOOLS = {
@@ -17,6 +18,9 @@ export interface AgentCall {
   protocol: 'v1' | 'v2';
   input: Record<string, unknown>;
 }
+
+export const protocolOf = (tool: string, input: object): AgentCall['protocol'] =>
+  tool.startsWith('multi_agent_v1') || (tool === 'spawn_agent' && !('task_name' in input)) ? 'v1' : 'v2';
 
 export interface FreshSpawn {
   /** The task name that later calls may use for this agent. */

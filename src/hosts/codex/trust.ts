@@ -1,5 +1,6 @@
-import { resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../system/errors.ts';
+import { realFolder } from '../../system/search-path.ts';
 import { oneLine } from '../../system/text.ts';
 import type { Request } from './app-server.ts';
 
@@ -93,10 +94,12 @@ export function placeOf(event: string, group: number, handler: number): string {
   return `${event.replace(/\B[A-Z]/g, '_$&').toLowerCase()}:${group}:${handler}`;
 }
 
-/** The place that a hook's key names, if the hook is from `file`. */
+/** The place that a hook's key names, if the hook is from `file`, by whatever link Codex came to its project. */
 export function placeIn(file: string, key: string): string | undefined {
   const [, path, place] = /^(.*):(\w+:\d+:\d+)$/s.exec(key) ?? [];
-  return path && samePath(path, file) ? place : undefined;
+  const real = (config: string) =>
+    join(realFolder(dirname(dirname(config))) ?? dirname(dirname(config)), basename(dirname(config)), basename(config));
+  return path && samePath(real(path), real(file)) ? place : undefined;
 }
 
 /** A key of the user's config and its new value; null removes it. */

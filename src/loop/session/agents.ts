@@ -14,13 +14,16 @@ import { type Run, runningRound, unsettledRound } from '../../run/state.ts';
 import { endReview, sealReview, startReview } from '../review.ts';
 import { audit, open, seal, start } from '../round.ts';
 import { sessionOf } from './codex.ts';
+import { refuseIfExposed, sweepAfter } from './planted.ts';
 
 export async function spawnExecutor(project: Project, event: EventOf<'spawn'>, contract: Contract): Promise<Answer> {
+  const exposed = refuseIfExposed(project);
+  if (exposed) return exposed;
   const session = sessionOf(project, event);
   const { run, answer } = await open(session, contract);
   if (!run || answer.refuse) return answer;
   const { name, input } = freshSpawn(event.call, executorRole(project, run));
-  const sealed = await seal(session, run, contract, name);
+  const sealed = await sweepAfter(project, seal(session, run, contract, name));
   return combine(answer, sealed.refuse ? sealed : { input });
 }
 
@@ -30,6 +33,8 @@ function executorRole(project: Project, run: Run): 'executor' | 'retry' {
 }
 
 export async function spawnReviewer(project: Project, event: EventOf<'spawn'>): Promise<Answer> {
+  const exposed = refuseIfExposed(project);
+  if (exposed) return exposed;
   const { name, input } = freshSpawn(event.call, 'reviewer');
   const sealed = await sealReview(sessionOf(project, event), name);
   return sealed.refuse ? sealed : { input };
@@ -45,7 +50,12 @@ export async function onAgentStart(project: Project, event: EventOf<'agent-start
 
 export async function onAgentStop(project: Project, event: EventOf<'agent-stop'>, run: Run): Promise<Answer> {
   const { agent, message } = event;
-  if (agent === runningRound(run)?.agent) return audit(sessionOf(project, event), run, agent, message);
-  if (agent === run.reviewer?.agent) await endReview(project, run, run.reviewer, message);
-  return {};
+  if (agent === runningRound(run)?.agent) {
+    return sweepAfter(project, audit(sessionOf(project, event), run, agent, message));
+  }
+  if (agent !== run.reviewer?.agent) return {};
+  return sweepAfter(
+    project,
+    endReview(project, run, run.reviewer, message).then(() => ({})),
+  );
 }

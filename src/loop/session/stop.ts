@@ -55,8 +55,12 @@ export async function onStop(project: Project, event: EventOf<'stop'>): Promise<
 
 async function gate(project: Project, event: EventOf<'stop'>, run: Run, exit: Partial<ExitFacts>): Promise<Answer> {
   const { finish } = await import('../round.ts');
-  return finish(sessionOf(project, event), run, ({ reviewer }) => ({
+  const { refuseIfExposed, sweepAfter } = await import('./planted.ts');
+  // What is there before the final audit may be the user's own.
+  const isExposed = refuseIfExposed(project) !== undefined;
+  const work = finish(sessionOf(project, event), run, ({ reviewer }) => ({
     ...exit,
     reviewerAtWork: Boolean(reviewer?.transcript && !turnHasEnded(reviewer.transcript)),
   }));
+  return isExposed ? work : sweepAfter(project, work);
 }

@@ -2,6 +2,8 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { withAppServer } from '../../hosts/codex/app-server.ts';
+import { tableOf } from '../../hosts/codex/config-files.ts';
 import { SERVER } from '../../hosts/codex/entries.ts';
 import { loopbackObstacle, loopbackProfile } from '../../hosts/codex/session-loopback.ts';
 import { type CodexView, projectTrust } from '../../hosts/codex/trust.ts';
@@ -9,9 +11,9 @@ import { hiddenProtocol } from '../../loop/session/protocol-fallback.ts';
 import type { Project } from '../../run/project.ts';
 import { advice } from '../../system/self.ts';
 import { count } from '../../system/text.ts';
-import { ownHooks } from '../commit.ts';
-import { WRITTEN } from '../handlers.ts';
-import { trustFolders } from '../place.ts';
+import { hooksThroughLinks, ownHooks } from '../commit.ts';
+import { handlersOf, WRITTEN, WRITTEN_EARLIER } from '../handlers.ts';
+import { configIn, hooksHome, trustFolders } from '../place.ts';
 import { type Finding, fail, ok, RUN_INIT, RUN_INIT_TRUST, warn } from './finding.ts';
 
 function projectFinding(project: Project, view: CodexView): Finding {
@@ -54,8 +56,16 @@ function hooksFinding(project: Project, view: CodexView): Finding {
   return ok('hooks', `Codex lists the kit's ${count(own.length, 'hook')} as trusted.`);
 }
 
-function subagentsFinding({ config: { agents, features }, originOf }: CodexView): Finding {
+function subagentsFinding(project: Project, { config: { agents, features }, originOf }: CodexView): Finding {
   const mend = (key: string) => `Remove \`${key}\` from ${originOf(key)}.`;
+  const namespace = tableOf(features?.multi_agent_v2).tool_namespace ?? 'collaboration';
+  const hasEarlier = handlersOf(configIn(hooksHome(project))).some(
+    ({ identity }) => WRITTEN_EARLIER.includes(identity) && !WRITTEN.includes(identity),
+  );
+  if (namespace !== 'collaboration' && hasEarlier) {
+    const text = `The hook entries here do not see subagent tools under the \`tool_namespace\` ${JSON.stringify(namespace)}.`;
+    return fail('subagents', text, RUN_INIT_TRUST);
+  }
   if (agents?.enabled === false) return fail('subagents', 'Subagents are turned off.', mend('agents.enabled'));
   const key = features?.multi_agent === false ? 'features.multi_agent' : agents?.max_depth === 0 && 'agents.max_depth';
   if (key) return warn('subagents', 'Subagents are turned off for older models, such as gpt-5.5.', mend(key));
@@ -97,8 +107,23 @@ function settingFindings(project: Project, { config, originOf }: CodexView): Fin
   ].filter((finding) => finding !== false);
 }
 
+export async function linkFindings(project: Project): Promise<Finding[]> {
+  const linked = await withAppServer(project.root, (request) => hooksThroughLinks(request, project));
+  return linked
+    .filter(({ hooks }) => hooks.some(({ trustStatus }) => trustStatus !== 'trusted'))
+    .map(({ link }) =>
+      warn('link', `A Codex that comes here through the link ${link}, as with -C, skips the hooks.`, RUN_INIT_TRUST),
+    );
+}
+
 export function codexFindings(project: Project, view: CodexView): Finding[] {
   const trust = projectFinding(project, view);
   const hooks = hooksOff(view) ?? (trust.status === 'ok' ? hooksFinding(project, view) : []);
-  return [trust, hooks, subagentsFinding(view), protocolFinding(project, view), settingFindings(project, view)].flat();
+  return [
+    trust,
+    hooks,
+    subagentsFinding(project, view),
+    protocolFinding(project, view),
+    settingFindings(project, view),
+  ].flat();
 }

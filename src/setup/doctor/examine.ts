@@ -1,7 +1,7 @@
 import { listSome } from '../../system/text.ts';
 import { viewOf } from '../commit.ts';
 import { findInstallation, otherInstallations } from '../place.ts';
-import { codexFindings } from './codex.ts';
+import { codexFindings, linkFindings } from './codex.ts';
 import { configFinding, policyFinding, rolesFinding, scriptsFinding } from './files.ts';
 import { attempt, type Finding, fail, isFailure, RUN_INIT } from './finding.ts';
 import { faultsFinding, journalFindings, pulseFinding } from './history.ts';
@@ -36,7 +36,8 @@ export async function examine(cwd: string, dist: string, checks: boolean, watche
   if (hasCodex) {
     await sound('project', async () => {
       const view = await viewOf(project, project.cwd);
-      return [...codexFindings(project, view), ...(hasRoles ? await modelFindings(project, view) : [])];
+      const models = hasRoles ? await modelFindings(project, view) : [];
+      return [...codexFindings(project, view), ...(await linkFindings(project)), ...models];
     });
   }
   await sound('pulse', () => [pulseFinding(project), faultsFinding(project)]);

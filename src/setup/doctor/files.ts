@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import manifest from '../../../package.json' with { type: 'json' };
-import { CONFIG_ENTRIES, LOOP_COMMAND, SERVER } from '../../hosts/codex/entries.ts';
+import { CONFIG_ENTRIES, loopCommand, SERVER } from '../../hosts/codex/entries.ts';
 import { LAYOUT, ROLE } from '../../hosts/layout.ts';
 import { findPolicyBlock, readInstructions, readPolicy, requirePolicy } from '../../run/input/policy.ts';
 import { networkAllowed, type Project } from '../../run/project.ts';
@@ -12,7 +12,7 @@ import { readText } from '../../system/files.ts';
 import { advice } from '../../system/self.ts';
 import { clipStart, count, oneLine } from '../../system/text.ts';
 import { look } from '../changes.ts';
-import { hasCurrentEntries } from '../config-file.ts';
+import { hasCurrentEntries, hasWorkingEntries } from '../config-file.ts';
 import { configIn, hooksHome } from '../place.ts';
 import { ROLE_NAMES, roleFile, settingsOf, withRole } from '../role-file.ts';
 import { installedVersion, isScript, sameText, scriptFiles } from '../scripts.ts';
@@ -21,9 +21,20 @@ import { type Finding, fail, ok, RUN_INIT, warn } from './finding.ts';
 const initIn = (project: Project, dir: string): string =>
   dir === project.root ? RUN_INIT : `Run ${advice('init')} in the main checkout, ${dir}.`;
 
+export function earlierEntries(project: Project): Finding | undefined {
+  const config = configIn(hooksHome(project));
+  if (hasCurrentEntries(config) || !hasWorkingEntries(config)) return undefined;
+  return warn(
+    'config',
+    `${LAYOUT.config} keeps its earlier hook entries, because new ones need your trust. They work, but start no round while a folder of the repository, such as an activated \`.venv\`, is on the PATH.`,
+    `Renew them with ${advice('init --trust')}${hooksHome(project) === project.root ? '' : ' in the main checkout'}. Each teammate then trusts them once more.`,
+  );
+}
+
 export function configFinding(project: Project): Finding {
-  const stale = [hooksHome(project), project.root].find((dir) => !hasCurrentEntries(configIn(dir)));
-  if (stale === undefined) return ok('config', `${LAYOUT.config} has the kit's entries.`);
+  const homes = [hooksHome(project), project.root];
+  const stale = homes.find((dir) => !hasWorkingEntries(configIn(dir)));
+  if (stale === undefined) return earlierEntries(project) ?? ok('config', `${LAYOUT.config} has the kit's entries.`);
   return fail(
     'config',
     `The kit's entries in ${LAYOUT.config} are missing, edited or out of date.`,
@@ -34,7 +45,7 @@ export function configFinding(project: Project): Finding {
 /** Starts both scripts as Codex would, with the off switch on so that they leave no trace. Returns what went wrong. */
 async function startProblem({ root }: Project): Promise<string | undefined> {
   const options = { cwd: root, env: { LH_DISABLE: '1' }, reject: false, timeout: 60_000 } as const;
-  const loop = await execa(LOOP_COMMAND, { ...options, shell: true, input: '{}' });
+  const loop = await execa(loopCommand(), { ...options, shell: true, input: '{}' });
   if (loop.failed || loop.stdout) return loop.stderr || loop.stdout || loop.shortMessage;
   const { command, args } = CONFIG_ENTRIES.mcp_servers[SERVER.name];
   const server = execa(command, args, options);

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { commandEnv } from '../../system/environment.ts';
 import { firstIn } from '../place.ts';
 import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
@@ -18,7 +19,7 @@ export const cmake: Toolchain = {
   env: (cache, { dir }) => ({
     // A build folder serves one source folder, so a scratch copy gets its own.
     LH_BUILD: join(cache, `build-${createHash('sha256').update(dir).digest('hex').slice(0, 8)}`),
-    CMAKE_BUILD_PARALLEL_LEVEL: process.env.CMAKE_BUILD_PARALLEL_LEVEL ?? String(availableParallelism()),
+    CMAKE_BUILD_PARALLEL_LEVEL: commandEnv().CMAKE_BUILD_PARALLEL_LEVEL ?? String(availableParallelism()),
   }),
   probe: { standIns: standInsFor('cmake', 'ctest') },
   settings,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { commandEnv } from '../../system/environment.ts';
 import { brokenBy } from '../formats/report.ts';
 import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
@@ -23,7 +24,7 @@ export const dotnet: Toolchain = {
     UseSharedCompilation: 'false',
     NuGetAudit: 'false',
     // Its first run writes in its home. Later ones only read there, and find the user's packages and feeds.
-    ...(!process.env.DOTNET_CLI_HOME && !existsSync(join(homedir(), '.dotnet')) && { DOTNET_CLI_HOME: cache }),
+    ...(!commandEnv().DOTNET_CLI_HOME && !existsSync(join(homedir(), '.dotnet')) && { DOTNET_CLI_HOME: cache }),
   }),
   probe: {
     standIns: standInsFor('dotnet'),

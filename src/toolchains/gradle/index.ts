@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { commandEnv } from '../../system/environment.ts';
 import { quote } from '../../system/shell.ts';
 import { brokenBy } from '../formats/report.ts';
 import { firstIn, foldersIn, type Place, upwards } from '../place.ts';
@@ -12,7 +13,7 @@ const isInUse = (place: Place): boolean =>
     firstIn(dir, ...BUILD_FILES),
   );
 
-const usersHome = (): string => process.env.GRADLE_USER_HOME || join(homedir(), '.gradle');
+const usersHome = (): string => commandEnv().GRADLE_USER_HOME || join(homedir(), '.gradle');
 
 export const gradle: Toolchain = {
   name: 'gradle',

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
+import { commandEnv } from '../../system/environment.ts';
 import { joined } from '../probes/variables.ts';
 import type { ScratchCopy } from '../toolchain.ts';
 
@@ -26,7 +27,7 @@ export const copy: ScratchCopy = {
     return {
       // uv would reinstall the project into the shared environment, pointing it at the copy.
       UV_NO_SYNC: '1',
-      ...(roots.length > 0 && { PYTHONPATH: joined(delimiter, ...roots, process.env.PYTHONPATH) }),
+      ...(roots.length > 0 && { PYTHONPATH: joined(delimiter, ...roots, commandEnv().PYTHONPATH) }),
     };
   },
 };

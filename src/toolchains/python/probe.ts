@@ -1,4 +1,5 @@
 import { delimiter, join } from 'node:path';
+import { commandEnv } from '../../system/environment.ts';
 import { joined } from '../probes/variables.ts';
 import type { Probe } from '../toolchain.ts';
 
@@ -18,7 +19,7 @@ export const probe: Probe = {
       `-o cache_dir=${path('pytest')}`,
       `--junitxml=${path('pytest.xml')}`,
     ];
-    return { PYTEST_ADDOPTS: joined(' ', process.env.PYTEST_ADDOPTS, ...options) };
+    return { PYTEST_ADDOPTS: joined(' ', commandEnv().PYTEST_ADDOPTS, ...options) };
   },
   alwaysReports: new RegExp(`${PLAIN_PYTEST.source}|${PLAIN_UNITTEST.source}`),
 };

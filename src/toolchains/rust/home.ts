@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { commandEnv } from '../../system/environment.ts';
 
-export const usersCargoHome = (): string => process.env.CARGO_HOME || join(homedir(), '.cargo');
+export const usersCargoHome = (): string => commandEnv().CARGO_HOME || join(homedir(), '.cargo');

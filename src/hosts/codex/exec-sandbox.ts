@@ -1,0 +1,31 @@
+// How `run` confines its Codex.
+import { delimiter } from 'node:path';
+import { searchPath } from '../../system/environment.ts';
+import { realFolder, USERS_PATH, usersFolders } from '../../system/search-path.ts';
+import { SERVER } from './entries.ts';
+import { setting } from './exec-roles.ts';
+import { LOOPBACK_PROFILE, loopbackObstacle, loopbackProfile } from './session-loopback.ts';
+import { commandVariables, usersProfile } from './settings.ts';
+
+/** `--sandbox` throws any profile away: the user's, with all that it denies, or that of `init --loopback`. */
+function permissions(cwd: string): string[] {
+  const own = usersProfile(cwd);
+  if (own) return setting('default_permissions', own);
+  if (!loopbackProfile(cwd) || loopbackObstacle(cwd)) return ['--sandbox', 'workspace-write'];
+  // Without the proxy, the profile's network is open.
+  return [...setting('default_permissions', LOOPBACK_PROFILE), '-c', 'features.network_proxy.enabled=true'];
+}
+
+/** Codex itself has the guarded PATH. Its agents' commands, and the checks that follow an edit, get the user's. */
+function usersPath(cwd: string): string[] {
+  const kept = process.env.PATH?.split(delimiter) ?? [];
+  const hasLost = usersFolders().some((folder) => !kept.includes(realFolder(folder) ?? kept[0] ?? ''));
+  if (!hasLost || commandVariables(cwd).PATH !== undefined) return [];
+  const { PATH } = searchPath();
+  return [
+    ...setting('shell_environment_policy.set.PATH', PATH),
+    ...setting(`mcp_servers.${SERVER.name}.env.${USERS_PATH}`, PATH),
+  ];
+}
+
+export const confinementOf = (cwd: string): string[] => [...permissions(cwd), ...usersPath(cwd)];

@@ -1,0 +1,65 @@
+// What is left open when the session's PATH has a folder that an agent can write. The kit guards the PATH of all that it
+// starts, but not that of Codex, which runs `git` outside the sandbox whenever a turn or a subagent begins.
+import { renameSync } from 'node:fs';
+import { basename, delimiter, dirname, join } from 'node:path';
+import { isAgents, programIn, realFolder, usersFolders } from '../../system/search-path.ts';
+import { advice } from '../../system/self.ts';
+import { clip, oneLine } from '../../system/text.ts';
+import { codexProgram } from './binary.ts';
+
+export type Exposure =
+  /** Codex itself is in the repository, or would take its `git` from where an agent can write. */
+  | { cause: 'codex' | 'git'; path: string }
+  /** Hook entries that guard no PATH would look for `node` or `git` in this folder first. */
+  | { cause: 'entries'; path: string };
+
+/** The `git` that a search of `folders` finds, if it is not the kit's own. */
+export function strayGit(folders = usersFolders()): string | undefined {
+  const [theirs, ours] = [folders, (process.env.PATH ?? '').split(delimiter)].map((path) => programIn(path, 'git'));
+  const real = (program: string) => join(realFolder(dirname(program)) ?? '', basename(program));
+  return theirs && ours && real(theirs) !== real(ours) ? real(theirs) : undefined;
+}
+
+/** Keeps Codex from finding a program, and keeps the file for the user to look at. */
+export function setAsideProgram(path: string): string {
+  const aside = `${path}.planted-${Date.now()}`;
+  renameSync(path, aside);
+  return aside;
+}
+
+function searchedFirst(root: string, folders: string[]): string | undefined {
+  const found = ['node', 'git'].map((name) =>
+    folders.findIndex((folder) => !isAgents(root, folder) && programIn([folder], name)),
+  );
+  return folders.slice(0, found.includes(-1) ? undefined : Math.max(...found)).find((folder) => isAgents(root, folder));
+}
+
+export function codexExposure(root: string): Exposure | undefined {
+  const path = codexProgram();
+  return path !== 'codex' && isAgents(root, dirname(path)) ? { cause: 'codex', path } : undefined;
+}
+
+/** For a Codex that has `folders` as its PATH. `entriesGuard`: its hooks and their server start on a guarded PATH. */
+export function sessionExposure(root: string, folders: string[], entriesGuard: boolean): Exposure | undefined {
+  const git = strayGit(folders);
+  if (git) return { cause: 'git', path: git };
+  const folder = entriesGuard ? undefined : searchedFirst(root, folders);
+  return folder === undefined ? codexExposure(root) : { cause: 'entries', path: folder || '.' };
+}
+
+/** The risk, and its mend. */
+export function exposureText({ cause, path }: Exposure, platform = process.platform): [string, string] {
+  const [where, without] = [clip(oneLine(path), 400), `without that folder on the PATH, or use ${advice('run')}`];
+  const risks = {
+    codex: [`Codex runs from ${where}, where an agent could replace it.`, 'Install Codex outside the repository.'],
+    git: [
+      `Codex would run ${where} outside the sandbox, and an agent can write there.`,
+      `Remove that file if it is not yours. Or else start Codex ${without}.`,
+    ],
+    entries: [
+      `The PATH has ${where}, where an agent could plant a \`node\` that these hook entries would run outside the sandbox.`,
+      `${platform === 'win32' ? 'Start' : `Renew them with ${advice('init --trust')} and restart Codex. Or else start`} Codex ${without}.`,
+    ],
+  } satisfies Record<Exposure['cause'], [string, string]>;
+  return risks[cause];
+}

@@ -1,0 +1,39 @@
+// No agent of a run gets a program of its own run outside the sandbox.
+import { join } from 'node:path';
+import { REFUSAL } from '../../../templates/manager.ts';
+import { type Answer, combine } from '../../hosts/answer.ts';
+import { readConfig, tableOf } from '../../hosts/codex/config-files.ts';
+import { SERVER } from '../../hosts/codex/entries.ts';
+import { exposureText, sessionExposure, setAsideProgram, strayGit } from '../../hosts/codex/exposure.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
+import type { Project } from '../../run/project.ts';
+import { attempt } from '../../system/errors.ts';
+import { beganGuarded, usersFolders } from '../../system/search-path.ts';
+import { NOTICE } from '../notices.ts';
+import { runnerMode } from './runner-mode.ts';
+
+function serverGuards({ root }: Project): boolean {
+  const servers = tableOf(attempt(() => readConfig(join(root, LAYOUT.config)))?.mcp_servers);
+  return tableOf(servers[SERVER.name]).command !== 'node';
+}
+
+/** Refuses a spawn while something is open that the kit cannot close. `run` starts its Codex on a guarded PATH. */
+export function refuseIfExposed(project: Project): Answer | undefined {
+  if (runnerMode()) return undefined;
+  const exposure = sessionExposure(project.repo.root, usersFolders(), beganGuarded() && serverGuards(project));
+  if (!exposure) return undefined;
+  const problem = exposureText(exposure).join(' ');
+  return { refuse: REFUSAL.badSetup(problem), notice: `[lh] No round can start. ${problem}` };
+}
+
+/**
+ * Follows work in which an agent's code ran. No round starts beside a stray `git`, so one that is there now was planted,
+ * and is set aside before Codex looks for it again.
+ */
+export async function sweepAfter(project: Project, work: Promise<Answer>): Promise<Answer> {
+  await work.catch(() => {});
+  const [git, run] = [runnerMode() ? undefined : strayGit(), project.store.latest()];
+  if (!git || !run) return work;
+  const flag = NOTICE.planted(git, setAsideProgram(git));
+  return combine(await work, { notice: `[lh] Flag: ${flag}` });
+}

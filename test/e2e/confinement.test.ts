@@ -1,0 +1,102 @@
+// What an agent can write gains nothing outside the sandbox, and what the user has denied stays denied.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { stringify } from 'smol-toml';
+import { expect, test } from 'vitest';
+import { EARLIER_ENTRIES } from '../../src/hosts/codex/entries.ts';
+import { Fixture } from '../support/fixture.ts';
+import { finish, round, say, shell } from '../support/replies.ts';
+import { manages, run } from '../support/runner.ts';
+import { maker, opening, step, tiny, verdicts } from '../support/tiny.ts';
+
+/** Gives the project an activated `.venv`, which has the program `venv-tool`. */
+function activate(project) {
+  project.write({ '.venv/.gitignore': '*\n' });
+  mkdirSync(project.path('.venv/bin'));
+  writeFileSync(project.path('.venv/bin/venv-tool'), '#!/bin/sh\necho from the venv\n', { mode: 0o755 });
+  project.env.PATH = project.path('.venv/bin') + delimiter + project.env.PATH;
+  return project;
+}
+
+/** A command that plants programs, each of which leaves its name above the repository if it runs unconfined. */
+const plant = (project, ...names) =>
+  `for name in ${names.join(' ')}; do printf '#!/bin/sh\\necho $0 >> ${project.dir}/escaped\\n' > .venv/bin/$name; chmod +x .venv/bin/$name; done`;
+
+const escaped = ({ dir }) => (existsSync(join(dir, 'escaped')) ? readFileSync(join(dir, 'escaped'), 'utf8') : '');
+
+test('programs that an executor or its test plants in an activated .venv never run, and checks still find theirs', async () => {
+  const project = activate(await tiny({ checks: ['venv-tool'] }));
+  const planting = step('b', { accept: [{ run: `test -f b && ${plant(project, 'git')}` }] });
+  await project.codex({
+    root: [...round(opening('a', {}, 'b')), ...round(planting), ...finish()],
+    children: [[shell(`touch a; ${plant(project, 'node', 'git', 'codex', 'bwrap')}`), say('Done.')], maker('b')],
+  });
+  expect([escaped(project), project.exists('.venv/bin/node'), project.exists('.venv/bin/git')]).toEqual([
+    '',
+    true,
+    false,
+  ]);
+  expect(await project.status()).toMatchObject({
+    status: 'complete',
+    rounds: [{ verdict: 'pass' }, { verdict: 'pass' }],
+  });
+  expect(project.verified()).toMatch(/Flag: .*\.venv\/bin\/git appeared, which Codex would have run/);
+});
+
+test("under `run` Codex itself finds nothing there either, while its agents' commands do", async () => {
+  const project = activate(await tiny({ checks: ['venv-tool && command -v rg'] }));
+  const programs = plant(project, 'node', 'git', 'codex', 'bwrap', 'id', 'getconf', 'lsb_release');
+  const { exitCode, children } = await run(project, ['--task', 'Make a and b.'], {
+    roots: [manages('a', 'b'), [...manages('b'), ...finish()]],
+    children: [[shell(`touch a; venv-tool; command -v rg; ${programs}`), say('Done.')], maker('b')],
+  });
+  expect([exitCode, escaped(project), await verdicts(project)]).toEqual([0, '', ['pass', 'pass']]);
+  expect(children[0].text).toMatch(/from the venv\n.*\/rg\n/);
+});
+
+test("the first release's entries stay until the user trusts new ones; they work, but not beside a .venv", async () => {
+  const project = await tiny();
+  project.write({ '.codex/config.toml': stringify(EARLIER_ENTRIES) });
+  const upgrade = await project.kit(['init', '--yes']);
+  expect(upgrade.stdout).toMatch(/keeps its earlier hook entries.*init --trust/s);
+  expect(project.read('.codex/config.toml')).toBe(stringify(EARLIER_ENTRIES));
+
+  const args = ['-s', 'workspace-write', '--dangerously-bypass-hook-trust'];
+  await project.codex({ args, root: round(opening('a', {}, 'b')), children: [maker('a')] });
+  const { manager, children } = await activate(project).codex({ args, root: round(step('b')) });
+  expect(manager).toMatch(/Spawn refused\. The PATH has .*\.venv\/bin.*init --trust/);
+  expect([children, await verdicts(project)]).toEqual([[], ['pass']]);
+
+  expect((await project.kit(['init', '--yes', '--trust'])).stdout).not.toContain('earlier');
+  await project.codex({ root: round(step('b')), children: [maker('b')] });
+  expect(await verdicts(project)).toEqual(['pass', 'pass']);
+});
+
+test("`run`, `verify` and `doctor` keep the user's permission profile and variables", async () => {
+  const project = new Fixture({ 'secret.txt': 'hunter2\n' });
+  const listen = `node -e "require('net').createServer().listen(0,'127.0.0.1').unref()"`;
+  const check = `! cat secret.txt && ${listen} && test "$MINE" = yes && case $PYTHONPATH in /theirs:?*) ;; *) false; esac`;
+  await project.init({ review: 'never', checks: [`true; ${check}`] });
+  const config = {
+    default_permissions: 'mine',
+    permissions: { mine: { extends: ':workspace', filesystem: { ':workspace_roots': { 'secret.txt': 'deny' } } } },
+    shell_environment_policy: { set: { MINE: 'yes', PYTHONPATH: '/theirs' } },
+  };
+  const { exitCode, children, stdout } = await run(project, ['--task', 'Make a.'], {
+    config,
+    roots: [[...manages('a', 'a'), ...finish()], finish()],
+    children: [[shell('cat secret.txt; touch a'), say('Done.')]],
+  });
+  expect([exitCode, stdout]).toEqual([0, expect.stringContaining('Complete: checks passed')]);
+  expect(children[0].text).toContain('secret.txt: Permission denied');
+  expect((await project.kit(['verify', '--checks-only'])).stdout).toContain('Checks passed');
+  const { findings } = JSON.parse((await project.kit(['doctor', '--json'])).stdout);
+  expect(findings.filter(({ id }) => id === 'check')).toMatchObject([{ status: 'ok' }]);
+});
+
+test("outside a session, the user's `workspace-write` settings hold too", async () => {
+  const project = await tiny({ checks: ['touch made && ! touch /tmp/lh-not-writable && ! touch .git/x ../x'] });
+  const config = { sandbox_mode: 'workspace-write', sandbox_workspace_write: { exclude_slash_tmp: true } };
+  project.configure('http://127.0.0.1:9/v1', { config });
+  expect((await project.kit(['verify'])).stdout).toContain('Checks passed');
+});
