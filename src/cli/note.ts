@@ -1,10 +1,16 @@
 import type { Command } from 'commander';
-import { leaveNote } from '../run/notes.ts';
+import { leaveNote, type NotePlace } from '../run/notes.ts';
 import { findProject } from '../run/project.ts';
 import { publishMemory } from '../run/state-folder.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { print } from './terminal.ts';
+
+const FATES: Record<NotePlace, string> = {
+  'in-run': 'The next round gets it.',
+  'too-late': 'The run has just ended, so only a follow-up would get it.',
+  waiting: 'No run is open, so the first round of the next one gets it.',
+};
 
 export function addNote(program: Command): void {
   program
@@ -18,10 +24,6 @@ export function addNote(program: Command): void {
       if (!project.installed) throw new InputError(`The kit is not installed here. Run ${advice('init')}.`);
       const where = await leaveNote(project, words.join(' '));
       await publishMemory(project);
-      print(
-        where === 'in-run'
-          ? 'Noted. The next round gets it.'
-          : 'Noted. No run is open, so the first round of the next one gets it.',
-      );
+      print(`Noted. ${FATES[where]}`);
     });
 }

@@ -113,8 +113,7 @@ function shown({ n, run, message, startedAt, endedAt, ending, doing, question, f
   return { n, run, task, startedAt, endedAt, ending, doing, question, failure, usage: { tokens, seconds } };
 }
 
-/** This worktree's calls of `run`, oldest first. Those that led up to a run count as that run's. */
-export function readCalls(place: Place): Call[] {
+function allStored(place: Place): StoredCall[] {
   const calls = numbers(place)
     .flatMap((n) => stored(place, n) ?? [])
     .map((call) => asItStands(place, call));
@@ -123,7 +122,28 @@ export function readCalls(place: Place): Call[] {
     if (later?.takesUp) call.run ??= later.run;
     later = call;
   }
-  return calls.map(shown);
+  return calls;
+}
+
+/** This worktree's calls of `run`, oldest first. Those that led up to a run count as that run's. */
+export const readCalls = (place: Place): Call[] => allStored(place).map(shown);
+
+/** A task that has opened no run. */
+export interface UnopenedTask {
+  /** The latest run when it was given. */
+  after: string | null;
+  /** The call that it came with, and those that took it up. */
+  calls: Call[];
+}
+
+/** Oldest first. */
+export function unopenedTasks(place: Place): UnopenedTask[] {
+  const tasks: UnopenedTask[] = [];
+  for (const call of allStored(place).filter(({ run }) => run === null)) {
+    if (!call.takesUp) tasks.push({ after: call.message?.after.run ?? null, calls: [] });
+    tasks.at(-1)?.calls.push(shown(call));
+  }
+  return tasks;
 }
 
 /** The last of `readCalls`, at a cost that does not grow. */
@@ -149,9 +169,13 @@ export function waitingMessage(project: Project): Message | undefined {
   return call?.message && !call.dropped ? stillWaiting(call.message, project.store.latest()) : undefined;
 }
 
-/** Gives up a task that has opened no run, and says whether there was one. No runner may be at work. */
-export function dropWaitingTask(project: Project): boolean {
-  const call = waitingMessage(project)?.opensRun && stored(project);
+/** Gives up the waiting message, and says whether there was one. No runner may be at work. */
+export function dropWaitingMessage(project: Project): boolean {
+  const call = waitingMessage(project) && stored(project);
   if (call) saveCall(project, { ...asItStands(project, call), dropped: true });
   return Boolean(call);
 }
+
+/** The same, but only for a task that has opened no run. */
+export const dropWaitingTask = (project: Project): boolean =>
+  Boolean(waitingMessage(project)?.opensRun) && dropWaitingMessage(project);

@@ -40,7 +40,7 @@ function usageIn(shares: Share[]): Usage {
 }
 
 /** What a run's agents have used, in all and for each round. The final audit and review belong to no round. */
-export function usageOf(entries: Entry[]): { run: Usage; round(n: number): Usage } {
+export function usageOf(entries: Entry[]): { run: Usage; round(n: number | null): Usage } {
   const shares = sharesIn(entries);
   const byRound = new Map<Share['round'], Share[]>();
   for (const share of shares) byRound.get(share.round)?.push(share) ?? byRound.set(share.round, [share]);

@@ -40,7 +40,7 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
       ],
       children: [
         [when(() => passed.note, write({ a: 'a\n' })), say('Made a.')],
-        [hang],
+        [write({ draft: 'Half of b.\n' }), hang],
         maker('b'),
         [when(() => passed.closing, write({ c: 'c\n' })), say('Made c.')],
       ],
@@ -49,7 +49,7 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     const seenBy = (role, index) => model.requests.findLast((one) => one.role === role && one.index === index);
     const { web, page, faults, sees, press } = await open(fixture);
 
-    await page.getByLabel('Task').fill(TASK);
+    await page.getByLabel('Task', { exact: true }).fill(TASK);
     await page.getByLabel("Manager's model").fill(MODELS.v2);
     await page.getByLabel("Executor's model").fill(MODELS.v1);
     await page.getByLabel("Executor's effort").fill('low');
@@ -67,7 +67,8 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     await page.getByLabel('Your answer').fill('Green.');
     await sees('Which colour should b be?');
     await press('Answer and resume');
-    await until(() => seenBy('child', 1));
+    await sees('The executor is working on round 2');
+    await until(() => fixture.exists('draft'));
     expect(seenBy('root', 2).text).toContain('Green.');
     expect(seenBy('child', 1).text).toContain('Keep b short.');
     for (const index of [0, 1]) {
@@ -76,9 +77,16 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     }
 
     await press('Stop');
+    await sees('You stopped it');
+    await sees('Your note is waiting');
+    await page.getByRole('link', { name: 'Round 2 Make b' }).click();
+    await sees('Half of b.');
+    await page.goBack();
+    fixture.write({ draft: null });
     await press('Resume');
     await sees('Complete: checks passed');
     await sees('Passed in the final audit');
+    expect(seenBy('child', 2).text).toContain('Keep b short.');
     expect(await page.locator('.round .badge').allTextContents()).toEqual(['pass', 'interrupted', 'pass']);
 
     await page.getByRole('link', { name: 'Round 1 Make a' }).click();

@@ -16,6 +16,8 @@ export interface RoundSketch {
   files?: Files;
   /** Fails the round. */
   failure?: string;
+  /** What that failure names only the first few of. */
+  items?: string[];
   flags?: string[];
   tests?: Partial<TestTally>;
   log?: string;
@@ -39,7 +41,7 @@ export async function sketchRun(fixture: Fixture, goal = 'Make the files', reque
   });
   let [n, logs, saved] = [0, 0, baseline];
 
-  function auditOf({ files = {}, failure, flags = [], tests, log = 'All is well.\n' }: RoundSketch): Audit {
+  function auditOf({ files = {}, failure, items, flags = [], tests, log = 'All is well.\n' }: RoundSketch): Audit {
     const result: CommandResult = {
       ...{ kind: 'check', name: 'test', run: 'npm test', dir: '', timeout: 600, ms: 1200, excerpt: '' },
       ...(failure ? { outcome: 'fail', exitCode: 1 } : { outcome: 'pass', exitCode: 0 }),
@@ -48,7 +50,7 @@ export async function sketchRun(fixture: Fixture, goal = 'Make the files', reque
     };
     mkdirSync(store.logs(id), { recursive: true });
     writeFileSync(join(store.logs(id), result.log), log);
-    const failures = failure ? [{ text: failure, evidence: log.slice(-900), log: result.log }] : [];
+    const failures = failure ? [{ text: failure, items, evidence: log.slice(-900), log: result.log }] : [];
     const changed = Object.keys(files).length;
     return { tree: saved.tree, changes: [], changed, results: [result], failures, flags, byproducts: [] };
   }

@@ -68,7 +68,7 @@ export async function startWeb(fixture: Fixture, args = ['--no-open'], env = {})
     child.kill('SIGINT');
     return child;
   };
-  return { address, origin, port, token, call, get, close };
+  return { address, origin, port, pid: child.pid, token, call, get, close };
 }
 
 export type Web = Awaited<ReturnType<typeof startWeb>>;

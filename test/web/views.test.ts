@@ -3,7 +3,8 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { findProject } from '../../src/run/project.ts';
 import { testsOf } from '../../src/web/server/audit-view.ts';
 import { Histories } from '../../src/web/server/histories.ts';
-import { finalAuditView, runView } from '../../src/web/server/run-view.ts';
+import { finalAuditView } from '../../src/web/server/round-view.ts';
+import { runView } from '../../src/web/server/run-view.ts';
 import { Fixture } from '../support/fixture.ts';
 import { sketchRun } from '../support/sketched-run.ts';
 
@@ -13,7 +14,7 @@ async function watched() {
   const fixture = new Fixture();
   const run = await sketchRun(fixture);
   const project = await findProject(fixture.repo);
-  return { run, histories: new Histories(project), replays: vi.spyOn(project.store, 'history') };
+  return { run, project, histories: new Histories(project), replays: vi.spyOn(project.store, 'history') };
 }
 
 test('polls replay a journal only when it has changed, and a damaged one only once', async () => {
@@ -63,12 +64,12 @@ test('a done criterion shows as passed only on a final audit that still stands',
 });
 
 test('a repeated final audit is shown once, and each one that is shown leads to its own results', async () => {
-  const { run, histories } = await watched();
+  const { run, project, histories } = await watched();
   const audits = [{}, {}, { failure: 'a flaky test' }, {}].map((sketch) => run.auditOf(sketch));
   await run.record(...audits.map((audit) => ({ type: 'final-audit', audit })));
   const history = histories.of(run.id);
   const shown = runView(history).timeline.filter(({ audit }) => audit);
-  expect(shown.map(({ tone, audit }) => [tone, finalAuditView(history, audit).commands[0].log])).toEqual([
+  expect(shown.map(({ tone, audit }) => [tone, finalAuditView(project, history, audit).commands[0].log])).toEqual([
     ['good', 'check-1.log'],
     ['bad', 'check-3.log'],
     ['good', 'check-4.log'],

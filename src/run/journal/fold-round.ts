@@ -1,7 +1,7 @@
 // What the start and the end of a round do to the run's state.
 import { acceptCriteria, followedBy, newDoneCriteria } from '../criteria.ts';
 import { type Audit, checksIn, hasPassed } from '../results.ts';
-import { nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from '../state.ts';
+import { type Note, nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from '../state.ts';
 import type { Ended, Entry } from './events.ts';
 import { KEPT, need, retirementFlag, running, union, withFlags, withoutRetired } from './fold-parts.ts';
 
@@ -64,8 +64,12 @@ export function endRound(
     const answered = { n, question: current.contract.step, answer: claim ?? '' };
     return { ...ended, answers: [...run.answers, answered].slice(-KEPT.answers) };
   }
-  if (verdict !== 'pass')
-    return { ...ended, counts: { ...run.counts, failures: run.counts.failures + Number(strike) } };
+  if (verdict !== 'pass') {
+    // A round that was cut short has not used its notes.
+    const isUnused = (note: Note) => verdict === 'interrupted' && note.round === n;
+    const notes = run.notes.map((note) => (isUnused(note) ? { ...note, round: null } : note));
+    return { ...ended, notes, counts: { ...run.counts, failures: run.counts.failures + Number(strike) } };
+  }
   const proof = need(audit && hasPassed(audit) && audit, 'a PASS needs its audit');
   const checkpoint = need(saved?.tree === proof.tree && saved, 'a PASS needs its audit');
   return {

@@ -1,13 +1,23 @@
 import { useEffect, useErrorBoundary, useRef } from 'preact/hooks';
 import type { Overview } from '../server/views.ts';
+import type { ApiError } from './api.ts';
 import { useOverview } from './data.ts';
+import { capitalised } from './format.ts';
 import { LedgerPage } from './ledger-page.tsx';
-import { Empty, Notice, Pending, Words } from './parts.tsx';
+import { Empty, Notice, Pending, TONES, Words } from './parts.tsx';
+import { usePlace } from './place.ts';
 import { AuditPage, RoundPage } from './round-page.tsx';
-import { useRoute } from './route.ts';
+import { LINK, useRoute } from './route.ts';
 import { RunPage } from './run-page.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { StartPage } from './start-page.tsx';
+import { TaskPage } from './task-page.tsx';
+
+/** Where `#/` leads: to the task that waits for its run, or else to the latest run. */
+function latestOf({ tasks, runs }: Overview): string[] {
+  if (tasks[0]?.waiting) return ['tasks', `${tasks[0].n}`];
+  return runs[0] ? ['runs', runs[0].id] : ['new'];
+}
 
 function View({ overview, route }: { overview: Overview; route: string[] }) {
   const [fault] = useErrorBoundary();
@@ -15,41 +25,53 @@ function View({ overview, route }: { overview: Overview; route: string[] }) {
   if (fault) return <Notice tone="bad" title="This view could not be drawn" text={String(fault)} />;
   if (section === 'ledger') return <LedgerPage figures={overview.ledger} />;
   if (section === 'new') return <StartPage overview={overview} />;
+  const task = section === 'tasks' && overview.tasks.find((one) => `${one.n}` === id);
+  if (task) return <TaskPage overview={overview} summary={task} />;
   const run = overview.runs.find((one) => one.id === id);
   if (!run) {
     return (
       <Empty title="Nothing here">
         <p>
-          This repository has no such run. <a href="#/">Go to the latest.</a>
+          This worktree has no such run. <a href={LINK.latest}>Go to the latest.</a>
         </p>
       </Empty>
     );
   }
   if (part === 'rounds') return <RoundPage overview={overview} run={run} n={Number(n)} />;
   if (part === 'audits') return <AuditPage run={run} n={Number(n)} />;
-  return <RunPage overview={overview} summary={run} tab={part === 'changes' ? 'changes' : 'timeline'} />;
+  return <RunPage overview={overview} summary={run} tab={part === 'changes' || part === 'usage' ? part : 'timeline'} />;
+}
+
+function Offline({ error }: { error: ApiError }) {
+  const text =
+    error.status === 401
+      ? 'The workbench was restarted. Open the address that it printed, in any tab, and this page goes on.'
+      : `${error.message} This page keeps trying. A run goes on without it.`;
+  return (
+    <div class="offline">
+      <Notice tone="warn" title="No longer live" text={text} />
+    </div>
+  );
 }
 
 export function App() {
   const { data: overview, error } = useOverview();
   const asked = useRoute();
-  const latest = overview?.runs[0];
-  const route = asked.length > 0 ? asked : latest ? ['runs', latest.id] : ['new'];
-  const place = route.join('/');
   const main = useRef<HTMLElement>(null);
+  // A task's page gives way to its run.
+  const movedOn = asked[0] === 'tasks' && !overview?.tasks.some(({ n }) => `${n}` === asked[1]);
+  const route = overview && (asked.length === 0 || movedOn) ? latestOf(overview) : asked;
+  const place = route.join('/');
+  usePlace(place);
 
-  // Focus follows a link that went away with its view. One that stayed, as in the sidebar, keeps it.
   useEffect(() => {
-    scrollTo(0, 0);
-    if (asked.length > 0 && document.activeElement === document.body) main.current?.focus({ preventScroll: true });
-  }, [place]);
-  useEffect(() => {
-    document.title = [latest?.status === 'paused' && 'Paused', overview?.name, 'lh-codex-kit']
-      .filter(Boolean)
-      .join(' · ');
+    const { state } = (overview?.tasks[0]?.waiting ? overview.tasks[0] : overview?.runs[0]) ?? {};
+    const needsUser = state && ['warn', 'bad'].includes(TONES[state]);
+    document.title = [needsUser && capitalised(state), overview?.name, 'lh-codex-kit'].filter(Boolean).join(' · ');
   }, [overview]);
 
-  if (error && (!overview || error.status === 401)) {
+  if (!overview) {
+    if (!error) return <Pending />;
     return (
       <main class="alone">
         <Empty title={error.status === 401 ? 'This page is locked' : 'No answer'}>
@@ -60,16 +82,15 @@ export function App() {
       </main>
     );
   }
-  if (!overview) return <Pending />;
   return (
-    <div class="frame">
+    <div class={error ? 'frame stale' : 'frame'}>
       <button type="button" class="skip" onClick={() => main.current?.focus()}>
         Skip to content
       </button>
       <Sidebar overview={overview} route={route} />
       <main ref={main} tabIndex={-1}>
-        {error && <Notice tone="warn" title="No longer live" text={error.message} />}
-        <View key={place.replace(/\/changes$/, '')} overview={overview} route={route} />
+        {error && <Offline error={error} />}
+        <View key={place.replace(/\/(changes|usage)$/, '')} overview={overview} route={route} />
       </main>
     </div>
   );

@@ -3,17 +3,7 @@ import { useState } from 'preact/hooks';
 import type { AuditView, CommandView } from '../server/views.ts';
 import { useApi } from './data.ts';
 import { duration } from './format.ts';
-import { Card, FailingTests, Findings, Mark, Pending } from './parts.tsx';
-
-/** Long output scrolls, and the keyboard must be able to reach whatever does. */
-function Output({ text }: { text: string }) {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
-    <pre class="output" tabIndex={0}>
-      {text}
-    </pre>
-  );
-}
+import { Card, Findings, Mark, Names, Output, Pending } from './parts.tsx';
 
 function Log({ id, name }: { id: string; name: string }) {
   const { data, error } = useApi<{ text: string }>(`runs/${id}/logs/${encodeURIComponent(name)}`);
@@ -53,9 +43,10 @@ export function Failures({ id, audit: { failures, cannotRun, failing, commands }
       }
     >
       {cannotRun !== null && <Findings tone="warn" texts={[cannotRun]} />}
-      {failures.map(({ text, evidence, log }, at) => (
+      {failures.map(({ text, items = [], evidence, log }, at) => (
         <div key={at} class="stack">
           <Findings tone="bad" texts={[text]} />
+          <Names label="In full" names={items} />
           {evidence && <Output text={evidence} />}
           {log && !commands.some((command) => command.log === log) && (
             <LogFold id={id} name={log}>
@@ -65,7 +56,7 @@ export function Failures({ id, audit: { failures, cannotRun, failing, commands }
         </div>
       ))}
       {failing.length > 0 && failures.length > 0 && <h3>Failing tests</h3>}
-      <FailingTests names={failing} />
+      <Names label="Failing tests" names={failing} />
     </Card>
   );
 }

@@ -1,17 +1,23 @@
 import type { RoundItem } from '../server/views.ts';
 import { figure } from './format.ts';
+import { Mark, TONES } from './parts.tsx';
 import { LINK } from './route.ts';
+import { hasMissed } from './timeline.tsx';
 
 const MAX_BARS = 60;
 
-/** Of several rounds that share a bar, the one with most failing tests, so that no failure is averaged away. */
+/** Of several rounds that share a bar, one that did not pass, with most failing tests: no failure is averaged away. */
 function worst(rounds: RoundItem[]): RoundItem {
-  return rounds.reduce((kept, round) => ((round.tests?.failed ?? -1) >= (kept.tests?.failed ?? -1) ? round : kept));
+  const missed = rounds.filter(hasMissed);
+  return (missed.length > 0 ? missed : rounds).reduce((kept, round) =>
+    (round.tests?.failed ?? -1) >= (kept.tests?.failed ?? -1) ? round : kept,
+  );
 }
 
-function describe({ n, tests }: RoundItem): string {
-  if (!tests) return `Round ${n}: no test results`;
-  return `Round ${n}: ${figure(tests.passed)} passing, ${figure(tests.failed)} failing, ${figure(tests.skipped)} skipped`;
+function describe({ n, tests, verdict }: RoundItem): string {
+  const counts =
+    tests && `${figure(tests.passed)} passing, ${figure(tests.failed)} failing, ${figure(tests.skipped)} skipped`;
+  return `Round ${n}: ${counts ?? 'no test results'} (${verdict.toUpperCase()})`;
 }
 
 export function Chart({ id, rounds }: { id: string; rounds: RoundItem[] }) {
@@ -30,11 +36,18 @@ export function Chart({ id, rounds }: { id: string; rounds: RoundItem[] }) {
       <div class={bars.length > 24 ? 'bars dense' : 'bars'}>
         {bars.map((round) => (
           // The timeline leads to the same rounds, so the keyboard is spared these stops.
-          <a key={round.n} href={LINK.round(id, round.n)} title={describe(round)} tabIndex={-1}>
+          <a
+            key={round.n}
+            href={LINK.round(id, round.n)}
+            title={describe(round)}
+            class={hasMissed(round) ? 'missed' : undefined}
+            tabIndex={-1}
+          >
             {(['passed', 'skipped', 'failed'] as const).map((kind) => {
               const amount = round.tests?.[kind];
               return amount ? <i key={kind} class={kind} style={{ height: `${(amount / top) * 100}%` }} /> : null;
             })}
+            {numbered && hasMissed(round) && !round.tests?.failed && <Mark tone={TONES[round.verdict]} />}
             {numbered && <small aria-hidden="true">{round.n}</small>}
           </a>
         ))}
@@ -47,6 +60,7 @@ export function Chart({ id, rounds }: { id: string; rounds: RoundItem[] }) {
         <span class="passed">Passing</span>
         <span class="failed">Failing</span>
         <span class="skipped">Skipped</span>
+        {bars.some(hasMissed) && <span class="missed">The round did not pass</span>}
         {width > 1 && <p>Each bar is the worst of {width} rounds.</p>}
       </figcaption>
     </figure>

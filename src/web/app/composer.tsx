@@ -27,6 +27,7 @@ export function Composer({ label, text, onText, onSubmit, children, ...area }: P
       <textarea
         {...area}
         id={id}
+        dir="auto"
         value={text}
         onInput={(event) => onText(event.currentTarget.value)}
         onKeyDown={(event) => {

@@ -37,44 +37,53 @@ export function useOverview(): Loaded<Overview> {
   return state;
 }
 
-/** Fetches `path`, and again when `version` changes. What it had stays in view meanwhile. */
+/** Tells of the answer or the error, and asks again for as long as that may help. Gives the way to call it off. */
+function persist<T>(path: string, tell: (loaded: Loaded<T>) => void): () => void {
+  let wanted = true;
+  let timer = 0;
+  const load = () =>
+    api<T>(path).then(
+      (data) => wanted && tell({ data }),
+      (error: ApiError) => {
+        if (!wanted) return;
+        tell({ error });
+        if (error.mayPass) timer = window.setTimeout(load, POLL_MS);
+      },
+    );
+  load();
+  return () => {
+    wanted = false;
+    clearTimeout(timer);
+  };
+}
+
+/** Fetches `path`, and again when `version` changes. What it had stays in view meanwhile, and while the server is away. */
 export function useApi<T>(path: string, version = ''): Loaded<T> {
   const [state, setState] = useState<Loaded<T> & { path?: string }>({});
-  useEffect(() => {
-    let wanted = true;
-    let timer = 0;
-    const load = () =>
-      api<T>(path).then(
-        (data) => wanted && setState({ path, data }),
-        (error: ApiError) => {
-          if (!wanted) return;
-          setState({ path, error });
-          if (error.status === 0) timer = window.setTimeout(load, POLL_MS);
-        },
-      );
-    load();
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
-  }, [path, version]);
+  useEffect(
+    () =>
+      persist<T>(path, (loaded) =>
+        setState((had) => (loaded.error?.mayPass && had.path === path && had.data ? had : { path, ...loaded })),
+      ),
+    [path, version],
+  );
   return state.path === path ? state : {};
 }
 
 export type Pages<P> = Loaded<P> & { more(): void };
 
-/** A list that grows a page at a time. `path` ends where `offset=` can follow. Key the component by it. */
-export function usePages<P extends Page<unknown>>(path: string): Pages<P> {
+/** A list that grows a page at a time. `pathOf` is given what has come so far. Key the component by the list. */
+export function usePages<P extends Page<unknown>>(pathOf: (had?: P) => string): Pages<P> {
   const [state, setState] = useState<Loaded<P>>({});
-  const more = () => {
-    const had = state.data?.items ?? [];
-    api<P>(`${path}offset=${had.length}`).then(
-      (page) => setState({ data: { ...page, items: [...had, ...page.items] } }),
-      (error) => setState({ data: state.data, error }),
+  const [asked, setAsked] = useState(0);
+  useEffect(() => {
+    const had = state.data;
+    const items = had?.items ?? [];
+    return persist<P>(`${pathOf(had)}&offset=${items.length}`, ({ data, error }) =>
+      setState({ data: data ? { ...data, items: [...items, ...data.items] } : had, error }),
     );
-  };
-  useEffect(more, []);
-  return { ...state, more };
+  }, [asked]);
+  return { ...state, more: () => setAsked(asked + 1) };
 }
 
 export interface Action {

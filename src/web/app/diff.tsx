@@ -1,8 +1,8 @@
-import { useState } from 'preact/hooks';
 import type { ChangedFile, Changes, DiffLine, Page } from '../server/views.ts';
 import { type Pages, usePages } from './data.ts';
 import { counted, figure } from './format.ts';
 import { Pending } from './parts.tsx';
+import { useKept } from './place.ts';
 
 /** What unfolds unasked: the first few files, if each is short. */
 const OPEN = { files: 8, lines: 300 };
@@ -34,7 +34,7 @@ function Rest({ pages: { data, error, more }, noun }: { pages: Pages<Page<unknow
 }
 
 function Lines({ path }: { path: string }) {
-  const pages = usePages<Page<DiffLine>>(path);
+  const pages = usePages<Page<DiffLine>>(() => path);
   const { data, error } = pages;
   if (!data) return <Pending error={error} />;
   return (
@@ -58,7 +58,7 @@ function Amounts({ added, deleted }: { added: number; deleted: number }) {
 
 function File({ file, path, early }: { file: ChangedFile; path: string; early: boolean }) {
   const size = file.lines ? file.lines.added + file.lines.deleted : 0;
-  const [open, setOpen] = useState(early && size > 0 && size <= OPEN.lines);
+  const [open, setOpen] = useKept(path, early && size > 0 && size <= OPEN.lines);
   return (
     <details class="fold" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
@@ -74,10 +74,10 @@ function File({ file, path, early }: { file: ChangedFile; path: string; early: b
   );
 }
 
-/** One round's changes, or the whole run's. */
-export function Diff({ id, round }: { id: string; round?: number }) {
-  const query = round === undefined ? '?' : `?round=${round}&`;
-  const pages = usePages<Changes>(`runs/${id}/changes${query}`);
+/** The changes that `query` names. All its parts are asked for by one tree, since the working tree may move on. */
+export function Diff({ id, query }: { id: string; query: string }) {
+  const pathOf = (had?: Changes, file = '') => `runs/${id}/changes${file}?${query}${had ? `&tree=${had.tree}` : ''}`;
+  const pages = usePages<Changes>(pathOf);
   const { data, error } = pages;
   if (!data) return <Pending error={error} />;
   if (data.total === 0) return <p class="quiet">No file has changed.</p>;
@@ -88,7 +88,7 @@ export function Diff({ id, round }: { id: string; round?: number }) {
         <Amounts {...data} />
       </p>
       {data.items.map((file, at) => (
-        <File key={at} file={file} path={`runs/${id}/changes/${at}${query}`} early={at < OPEN.files} />
+        <File key={at} file={file} path={pathOf(data, `/${at}`)} early={at < OPEN.files} />
       ))}
       <Rest pages={pages} noun="file" />
     </div>

@@ -1,42 +1,36 @@
 // What the forms that start `lh-codex-kit run` have in common.
 import { useState } from 'preact/hooks';
-import type { Launch } from '../server/views.ts';
-import { useAction } from './data.ts';
-import { Notice, Pending, Words } from './parts.tsx';
+import type { Launched } from '../server/views.ts';
+import { ApiError } from './api.ts';
+import { type Action, useAction } from './data.ts';
+import { Notice } from './parts.tsx';
+import { chosenSettings } from './settings.tsx';
 import { useStored } from './stored.ts';
 
-/** The text being typed. When `run` refused the last one, that comes back, so that nothing is lost. */
-export function useDraft(key: string, launch: Launch | null): [string, (text: string | null) => void] {
-  const [draft, setDraft] = useStored(sessionStorage, key);
-  return [draft ?? (launch?.state === 'failed' ? launch.text : ''), setDraft];
+/** The text being typed. It stays until the server has it on record, so that nothing is lost. */
+export function useDraft(key: string): [string, (text: string | null) => void] {
+  const [draft, setDraft] = useStored(sessionStorage, `lh-${key}`);
+  return [draft ?? '', setDraft];
 }
 
-export function Outcome({ launch }: { launch: Launch | null }) {
-  if (!launch?.message) return null;
-  const { state, message } = launch;
-  if (state === 'running') return <Notice tone="warn" title="Trying again" text={message} />;
-  if (state === 'failed') return <Notice tone="bad" title="The run did not go ahead" text={message} />;
-  const [headline, ...rest] = message.split('\n');
-  return (
-    <details class="outcome">
-      <summary>{headline}</summary>
-      <p class="said quiet">
-        <Words text={rest.join('\n')} />
-      </p>
-    </details>
-  );
+export interface Launching extends Action {
+  /** Says whether `run` took it. */
+  launch(path: string, body: object): Promise<boolean>;
 }
 
-export function Stop() {
-  const { busy, error, send } = useAction();
-  const [asked, setAsked] = useState(false);
-  const stop = async () => setAsked(Boolean(await send('stop')));
-  return (
-    <>
-      <button type="button" disabled={busy || asked} onClick={stop}>
-        {busy || asked ? 'Stopping…' : 'Stop'}
-      </button>
-      {error && <Pending error={error} />}
-    </>
-  );
+export function useLaunch(): Launching {
+  const action = useAction();
+  const [refusal, setRefusal] = useState<ApiError>();
+  async function launch(path: string, body: object): Promise<boolean> {
+    setRefusal(undefined);
+    const answer = await action.send<Launched>(path, { ...body, settings: chosenSettings() });
+    if (answer?.refusal) setRefusal(new ApiError(202, answer.refusal));
+    return answer?.refusal === null;
+  }
+  return { ...action, error: action.error ?? refusal, launch };
+}
+
+/** An error that belongs to no one field. */
+export function Refused({ error }: Pick<Action, 'error'>) {
+  return error && !error.field ? <Notice tone="bad" title="That did not go ahead" text={error.message} /> : null;
 }

@@ -1,11 +1,11 @@
 // The small pieces that every view is made of.
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { RoundItem, RunSummary, TestCounts, Tone } from '../server/views.ts';
+import type { RoundItem, Standing, TestCounts, Tone } from '../server/views.ts';
 import type { Loaded } from './data.ts';
-import { duration, figure, moment } from './format.ts';
+import { duration, figure, moment, wholeSeconds } from './format.ts';
 
-type State = RoundItem['verdict'] | RunSummary['status'];
+type State = RoundItem['verdict'] | Standing;
 
 export const TONES: Record<State, Tone> = {
   pass: 'good',
@@ -13,7 +13,12 @@ export const TONES: Record<State, Tone> = {
   fail: 'bad',
   damaged: 'bad',
   running: 'live',
-  open: 'live',
+  waiting: 'live',
+  open: 'plain',
+  failed: 'bad',
+  stopped: 'warn',
+  question: 'warn',
+  dropped: 'plain',
   paused: 'warn',
   blocked: 'warn',
   interrupted: 'warn',
@@ -56,14 +61,17 @@ export function Time({ at }: { at: string }) {
   );
 }
 
-/** How long something took, or has taken so far. */
-export function Elapsed({ from, to }: { from: string; to: string | null }) {
-  const [now, setNow] = useState(Date.now());
+/** The time between two moments. Null stands for now, and then it ticks. */
+export function Elapsed({ from, to }: { from: string | null; to: string | null }) {
+  const [, tick] = useState({});
+  const ticks = !from || !to;
   useEffect(() => {
-    const timer = to ? undefined : setInterval(() => setNow(Date.now()), 1000);
+    const timer = ticks ? setInterval(() => tick({}), 1000) : undefined;
     return () => clearInterval(timer);
-  }, [to]);
-  return <span>{duration((to ? Date.parse(to) : now) - Date.parse(from))}</span>;
+  }, [ticks]);
+  const timeOf = (iso: string | null) => (iso ? Date.parse(iso) : Date.now());
+  const ms = timeOf(to) - timeOf(from);
+  return <span>{ticks ? wholeSeconds(ms / 1000) : duration(ms)}</span>;
 }
 
 export function Tests({ tests: { passed, failed, skipped } }: { tests: TestCounts }) {
@@ -92,14 +100,31 @@ export function Findings({ tone, texts }: { tone: Tone | 'flag'; texts: string[]
   );
 }
 
-export function FailingTests({ names }: { names: string[] }) {
+const NAMES_SHOWN = 20;
+
+/** The tests, files or errors that a failure is about. A long list unfolds, unless it is asked for `whole`. */
+export function Names({ label, names, whole = false }: { label: string; names: string[]; whole?: boolean }) {
+  const [all, setAll] = useState(whole);
   if (names.length === 0) return null;
   return (
-    <ul class="failing" aria-label="Failing tests">
-      {names.map((name, at) => (
-        <li key={at}>{name}</li>
-      ))}
-    </ul>
+    <>
+      <ul class="failing" aria-label={label}>
+        {(all ? names : names.slice(0, NAMES_SHOWN)).map((name, at) => (
+          <li key={at}>{name}</li>
+        ))}
+      </ul>
+      {!whole && names.length > NAMES_SHOWN && (
+        <Unfold open={all} set={setAll} label={`Show all ${figure(names.length)}`} />
+      )}
+    </>
+  );
+}
+
+export function Unfold({ open, set, label }: { open: boolean; set(open: boolean): void; label: string }) {
+  return (
+    <button type="button" class="unfold" aria-expanded={open} onClick={() => set(!open)}>
+      {open ? 'Show less' : label}
+    </button>
   );
 }
 
@@ -112,17 +137,37 @@ export function Card({ title, children }: { title: string; children: ComponentCh
   );
 }
 
-export function Notice({ tone, title, text }: { tone: Tone; title?: string; text: string }) {
+interface NoticeProps {
+  tone: Tone;
+  title?: string;
+  text?: string;
+  children?: ComponentChildren;
+}
+
+export function Notice({ tone, title, text, children }: NoticeProps) {
   return (
     <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
       <Mark tone={tone} />
       <div>
         {title && <b>{title}</b>}
-        <p class="said">
-          <Words text={text} />
-        </p>
+        {text && (
+          <p class="said">
+            <Words text={text} />
+          </p>
+        )}
+        {children}
       </div>
     </div>
+  );
+}
+
+/** Long output scrolls, and the keyboard must be able to reach whatever does. */
+export function Output({ text }: { text: string }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    <pre class="output" tabIndex={0}>
+      {text}
+    </pre>
   );
 }
 

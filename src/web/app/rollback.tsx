@@ -1,3 +1,4 @@
+import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { RollbackOutcome, RollbackPreview, RunView } from '../server/views.ts';
 import { useAction } from './data.ts';
@@ -42,9 +43,11 @@ interface Props {
   move: string;
   round: number | null;
   close(): void;
+  /** Offered once the files are restored. */
+  again?: ComponentChildren;
 }
 
-function Preview({ id, move, round, close }: Props) {
+function Preview({ id, move, round, close, again }: Props) {
   const { busy, error, send } = useAction();
   const [preview, setPreview] = useState<RollbackPreview>();
   const [outcome, setOutcome] = useState<RollbackOutcome>();
@@ -63,6 +66,7 @@ function Preview({ id, move, round, close }: Props) {
       {!outcome && (preview && !error ? <Plan preview={preview} /> : <Pending error={error} />)}
       {!error && (outcome ?? preview)?.warnings.map((text) => <Notice key={text} tone="warn" text={text} />)}
       <div class="actions">
+        {outcome && again}
         <button type="button" onClick={close}>
           {outcome ? 'Close' : 'Cancel'}
         </button>
@@ -83,8 +87,13 @@ function Preview({ id, move, round, close }: Props) {
 
 function Chooser({ run, close }: { run: RunView; close(): void }) {
   const [place, setPlace] = useState<keyof typeof PLACES>('last');
-  const offered = (['last', 'baseline', 'undo', 'redo'] as const).filter(
-    (name) => PLACES[name].move === 'rollback' || name === run.wayBack || name === place,
+  const [moves, setMoves] = useState(0);
+  const left = (name: keyof typeof PLACES) => (name === 'undo' || name === 'redo' ? run.waysBack[name] : undefined);
+  const offered = (['last', 'baseline', 'undo', 'redo'] as const).filter((name) => left(name) !== 0 || name === place);
+  const again = Boolean(left(place)) && (
+    <button type="button" onClick={() => setMoves(moves + 1)}>
+      {place === 'undo' ? 'Undo the one before…' : 'Redo the next…'}
+    </button>
   );
   return (
     <>
@@ -95,7 +104,7 @@ function Chooser({ run, close }: { run: RunView; close(): void }) {
           </option>
         ))}
       </select>
-      <Preview key={place} id={run.id} {...PLACES[place]} close={close} />
+      <Preview key={`${place} ${moves}`} id={run.id} {...PLACES[place]} {...{ close, again }} />
     </>
   );
 }

@@ -1,8 +1,10 @@
+import { useState } from 'preact/hooks';
 import type { AuditView, Overview, RoundView, RunSummary } from '../server/views.ts';
 import { Commands, Failures } from './audit.tsx';
 import { useApi } from './data.ts';
 import { Diff } from './diff.tsx';
 import { counted } from './format.ts';
+import { Now } from './now.tsx';
 import { Badge, Card, Findings, Notice, Pending, Words } from './parts.tsx';
 import { RoundRollback } from './rollback.tsx';
 import { LINK } from './route.ts';
@@ -10,12 +12,22 @@ import { RoundFacts, Verdict } from './timeline.tsx';
 
 function Contract({ contract: { accept, done, scope, context, waivers, retire, from } }: Pick<RoundView, 'contract'>) {
   const conditions = (list: typeof accept) =>
-    list.map(({ type, text }, at) => <dd key={at}>{type === 'run' ? <code>{text}</code> : `To judge: ${text}`}</dd>);
+    list.map(({ type, text }, at) => (
+      <dd key={at}>
+        {type === 'run' ? (
+          <code>{text}</code>
+        ) : (
+          <>
+            To judge: <bdi>{text}</bdi>
+          </>
+        )}
+      </dd>
+    ));
   const paths = (list: string[]) => list.map((path, at) => <dd key={at}>{<code>{path}</code>}</dd>);
   const excuses = (list: typeof waivers) =>
     list.map(({ subject, reason }, at) => (
       <dd key={at}>
-        <code>{subject}</code> {reason}
+        <code>{subject}</code> <bdi>{reason}</bdi>
       </dd>
     ));
   const rows = Object.entries({
@@ -63,16 +75,57 @@ function Shown({ audit: { outcome, facts } }: { audit: AuditView }) {
 function Crumbs({ run, n }: { run: RunSummary; n?: number }) {
   return (
     <nav class="crumbs" aria-label="Rounds">
-      <a href={LINK.run(run.id)}>← {run.goal}</a>
+      <a href={LINK.run(run.id)}>
+        ← <bdi>{run.goal}</bdi>
+      </a>
       {n !== undefined && n > 1 && <a href={LINK.round(run.id, n - 1)}>Previous</a>}
       {n !== undefined && n < run.rounds && <a href={LINK.round(run.id, n + 1)}>Next</a>}
     </nav>
   );
 }
 
-function Round({ id, round, idle }: { id: string; round: RoundView; idle: boolean }) {
-  const { n, verdict, audit, commit } = round;
-  const waiting = round.auditing ? 'The hooks are running the checks.' : 'The executor is at work.';
+function Changes({ id, round: { n, verdict, commit, left, inherited } }: { id: string; round: RoundView }) {
+  const [looks, setLooks] = useState(0);
+  if (!left)
+    return <Notice tone="plain" text="Its files were never saved, so its changes cannot be told from later ones." />;
+  return (
+    <>
+      <section class="stack" aria-label="Changes">
+        <h2>
+          {verdict === 'running' ? 'Changes so far' : 'Changes'}{' '}
+          {commit && (
+            <small>
+              {verdict === 'pass' ? 'checkpoint' : 'attempt kept as'} <code>{commit.slice(0, 10)}</code>
+            </small>
+          )}
+          {!commit && <small>not audited{left === 'present' && ', from the files as they are now'}</small>}
+        </h2>
+        {verdict === 'running' && (
+          <button type="button" class="unfold" onClick={() => setLooks(looks + 1)}>
+            Look again
+          </button>
+        )}
+        <Diff key={looks} id={id} query={`round=${n}&part=own`} />
+      </section>
+      {inherited && (
+        <section class="stack" aria-label="Earlier work">
+          <h2>
+            Earlier work <small>{inherited}</small>
+          </h2>
+          <p class="quiet">
+            These changes were in the files, unverified, when this round began.
+            {verdict === 'pass' && ' Its audit covered what remained of them, and its checkpoint holds that too.'}
+          </p>
+          <Diff id={id} query={`round=${n}&part=earlier`} />
+        </section>
+      )}
+    </>
+  );
+}
+
+function Round({ id, round, overview }: { id: string; round: RoundView; overview: Overview }) {
+  const { n, verdict, audit } = round;
+  const idle = overview.runs[0]?.id === id && !overview.driver;
   const unexplained = round.reasons.filter(
     (reason) => reason !== audit?.cannotRun && !audit?.failures.some(({ text }) => text === reason),
   );
@@ -93,7 +146,11 @@ function Round({ id, round, idle }: { id: string; round: RoundView; idle: boolea
         </p>
         <RoundFacts round={round} />
       </header>
-      {verdict === 'running' && <Notice tone="live" text={`${waiting} The verdict and the changes will show here.`} />}
+      {verdict === 'running' && overview.activity && (
+        <div class="card">
+          <Now overview={overview} />
+        </div>
+      )}
       {unexplained.length > 0 && <Notice tone="warn" title="Why it ended" text={unexplained.join('\n')} />}
       {audit && <Failures id={id} audit={audit} />}
       {audit && <Shown audit={audit} />}
@@ -108,28 +165,17 @@ function Round({ id, round, idle }: { id: string; round: RoundView; idle: boolea
         )}
       </div>
       {audit && <Commands id={id} audit={audit} />}
-      {commit && verdict !== 'reported' && (
-        <section class="stack" aria-label="Changes">
-          <h2>
-            Changes{' '}
-            <small>
-              {verdict === 'pass' ? 'checkpoint' : 'attempt kept as'} <code>{commit.slice(0, 10)}</code>
-            </small>
-          </h2>
-          <Diff id={id} round={n} />
-        </section>
-      )}
+      {verdict !== 'reported' && <Changes key={verdict} id={id} round={round} />}
     </>
   );
 }
 
 export function RoundPage({ overview, run, n }: { overview: Overview; run: RunSummary; n: number }) {
   const { data, error } = useApi<RoundView>(`runs/${run.id}/rounds/${n}`, run.version);
-  const idle = overview.runs[0]?.id === run.id && !overview.driver;
   return (
     <>
       <Crumbs run={run} n={n} />
-      {data ? <Round id={run.id} round={data} idle={idle} /> : <Pending error={error} />}
+      {data ? <Round id={run.id} round={data} overview={overview} /> : <Pending error={error} />}
     </>
   );
 }

@@ -1,75 +1,65 @@
-import type { DoneCriterion, Overview, RunSummary, RunView, Tone } from '../server/views.ts';
+import type { Overview, RunSummary, RunView } from '../server/views.ts';
 import { Abandon } from './abandon.tsx';
 import { Chart } from './chart.tsx';
 import { useApi } from './data.ts';
 import { Diff } from './diff.tsx';
-import { counted, figure } from './format.ts';
-import { Badge, Card, Findings, Mark, Notice, Pending, Time } from './parts.tsx';
+import { counted, figure, tokens } from './format.ts';
+import { Badge, Card, Notice, Pending, Time } from './parts.tsx';
 import { RunRollback } from './rollback.tsx';
 import { LINK } from './route.ts';
+import { Criteria, RunFlags } from './standing.tsx';
 import { Steering } from './steering.tsx';
 import { Timeline } from './timeline.tsx';
+import { UsageTab } from './usage.tsx';
 
-const FLAGS_SHOWN = 5;
+const TABS = [
+  ['timeline', 'Timeline', LINK.run],
+  ['changes', 'All changes', LINK.changes],
+  ['usage', 'Usage', LINK.usage],
+] as const;
 
-const STATES: Record<DoneCriterion['state'], [Tone, string]> = {
-  passed: ['good', 'Passed in the final audit'],
-  failed: ['bad', 'Failed in the final audit'],
-  judged: ['good', 'The reviewer judged it true'],
-  vetoed: ['bad', 'The reviewer objects to the result'],
-  pending: ['plain', 'Not verified'],
-};
-
-function Criteria({ run: { done, checks } }: { run: RunView }) {
+function AllChanges({ run, isLatest }: { run: RunView; isLatest: boolean }) {
   return (
-    <Card title="Done when">
-      <ul class="criteria">
-        {done.map(({ id, type, text, state }) => (
-          <li key={id}>
-            <Mark tone={STATES[state][0]} />
-            <div>
-              {type === 'run' ? <code>{text}</code> : text}
-              <small>{STATES[state][1]}</small>
-            </div>
-          </li>
-        ))}
-      </ul>
-      <p class="checks quiet">
-        {checks.length > 0
-          ? 'After every round:'
-          : "The policy has no checks, so only the contracts' commands are run."}
-        {checks.map((check, at) => (
-          <code key={at}>{check}</code>
-        ))}
-      </p>
-    </Card>
+    <>
+      <p class="quiet">From the run's start to its latest checkpoint.</p>
+      <Diff key={run.checkpoint} id={run.id} query="part=verified" />
+      {isLatest && run.status !== 'complete' && (
+        <section class="stack" aria-label="Not verified">
+          <h2>
+            Not verified <small>from that checkpoint to the files as they are now</small>
+          </h2>
+          <Diff key={run.updatedAt} id={run.id} query="part=unverified" />
+        </section>
+      )}
+    </>
   );
 }
 
 interface Props {
   overview: Overview;
   summary: RunSummary;
-  tab: 'timeline' | 'changes';
+  tab: (typeof TABS)[number][0];
 }
 
 export function RunPage({ overview, summary, tab }: Props) {
-  const { id, status } = summary;
-  const { data: run, error } = useApi<RunView>(`runs/${id}`, summary.version);
+  const { id, status, version } = summary;
+  const { data: run, error } = useApi<RunView>(`runs/${id}`, version);
   const isLatest = overview.runs[0]?.id === id;
   const idle = isLatest && !overview.driver;
+  const mayAbandon = isLatest ? idle && status !== 'complete' && status !== 'abandoned' : status === 'damaged';
   const rounds = run?.timeline.filter((item) => item.kind === 'round') ?? [];
   const passes = rounds.filter(({ verdict, rolledBack }) => verdict === 'pass' && !rolledBack).length;
   return (
     <>
-      <header class="heading">
+      <header class="heading run">
         <div class="title">
           <h1>{summary.goal}</h1>
-          <Badge state={isLatest && overview.driver && status === 'open' ? 'running' : status} />
+          <Badge state={summary.state} />
         </div>
-        {idle && (
+        {(idle || mayAbandon) && (
           <div class="actions">
-            {run && <RunRollback run={run} />}
-            {status !== 'complete' && status !== 'abandoned' && <Abandon id={id} />}
+            {run && idle && <RunRollback run={run} />}
+            {mayAbandon && <Abandon id={id} isDamaged={status === 'damaged'} />}
           </div>
         )}
         {run && (
@@ -78,6 +68,7 @@ export function RunPage({ overview, summary, tab }: Props) {
               {figure(passes)} of {counted(rounds.length, 'round')} passed
             </span>
             {run.outcome && <span>{run.outcome}</span>}
+            {run.usage.tokens > 0 && <span>{tokens(run.usage.tokens)}</span>}
             <span>
               opened <Time at={run.openedAt} />
             </span>
@@ -98,39 +89,26 @@ export function RunPage({ overview, summary, tab }: Props) {
         <div class={`columns ${tab}-tab`}>
           <div class="lead">{isLatest && <Steering overview={overview} run={run} />}</div>
           <aside>
+            <Criteria run={run} />
+            <RunFlags run={run} />
             <Card title="Request">
               <p class="said request">{run.request}</p>
             </Card>
-            <Criteria run={run} />
             <Card title="Tests by round">
               <Chart id={id} rounds={rounds} />
             </Card>
-            {run.flagged > 0 && (
-              <Card title={`Flags (${figure(run.flagged)})`}>
-                <Findings tone="flag" texts={run.flags.slice(-FLAGS_SHOWN)} />
-                {run.flagged > FLAGS_SHOWN && <p class="quiet">These are the latest. The timeline has them all.</p>}
-              </Card>
-            )}
           </aside>
           <div class="body">
             <nav class="tabs" aria-label="Views of this run">
-              <a href={LINK.run(id)} aria-current={tab === 'timeline' ? 'page' : undefined}>
-                Timeline
-              </a>
-              <a href={LINK.changes(id)} aria-current={tab === 'changes' ? 'page' : undefined}>
-                All changes
-              </a>
+              {TABS.map(([name, words, link]) => (
+                <a key={name} href={link(id)} aria-current={tab === name ? 'page' : undefined}>
+                  {words}
+                </a>
+              ))}
             </nav>
-            {tab === 'timeline' ? (
-              <Timeline run={run} />
-            ) : (
-              <>
-                <p class="quiet">
-                  From the run's start to its latest checkpoint. Work that has not passed is left out.
-                </p>
-                <Diff key={run.checkpoint} id={id} />
-              </>
-            )}
+            {tab === 'timeline' && <Timeline run={run} />}
+            {tab === 'changes' && <AllChanges run={run} isLatest={isLatest} />}
+            {tab === 'usage' && <UsageTab {...{ run, rounds, version }} />}
           </div>
         </div>
       )}

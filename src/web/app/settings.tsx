@@ -1,4 +1,7 @@
+import { useEffect, useState } from 'preact/hooks';
 import type { Settings } from '../server/views.ts';
+import type { ApiError } from './api.ts';
+import { Words } from './parts.tsx';
 import { useStored } from './stored.ts';
 
 const KEY = 'lh-settings';
@@ -18,20 +21,61 @@ const LIMITS = [
 /** They are kept, so that a resumed run goes on with the same models. */
 export const chosenSettings = (): Settings => JSON.parse(localStorage.getItem(KEY) ?? '{}');
 
-export function SettingsFields({ open }: { open?: boolean }) {
-  const [, store] = useStored(localStorage, KEY);
-  const chosen = chosenSettings();
-  const field = (name: keyof Settings, label: string, list?: string) => (
+interface FieldProps {
+  name: string;
+  label: string;
+  value: string;
+  placeholder: string;
+  list?: string;
+  error?: ApiError;
+  onValue(value: string): void;
+}
+
+/** One line of a form. When the server finds fault with it, it is marked and takes the focus. */
+export function Field({ label, error, onValue, ...input }: FieldProps) {
+  const isAtFault = error?.field === input.name;
+  useEffect(() => {
+    if (isAtFault) requestAnimationFrame(() => document.getElementById(input.name)?.focus());
+  }, [error]);
+  return (
     <input
-      {...{ name, list, value: chosen[name] ?? '', placeholder: 'default', autocapitalize: 'off', spellcheck: false }}
-      key={name}
+      {...{ ...input, id: input.name, autocapitalize: 'off', spellcheck: false }}
+      type="text"
       aria-label={label}
-      onInput={(event) => store(JSON.stringify({ ...chosen, [name]: event.currentTarget.value.trim() || undefined }))}
+      aria-invalid={isAtFault}
+      aria-describedby={isAtFault ? 'fault' : undefined}
+      onInput={(event) => onValue(event.currentTarget.value)}
+    />
+  );
+}
+
+/** What is wrong with one of these fields, if anything. */
+export function Fault({ error, fields }: { error?: ApiError; fields: readonly string[] }) {
+  if (!error?.field || !fields.includes(error.field)) return null;
+  return (
+    <p id="fault" class="fault" role="alert">
+      <Words text={error.message} />
+    </p>
+  );
+}
+
+export function SettingsFields({ error, unfolded = false }: { error?: ApiError; unfolded?: boolean }) {
+  const [, store] = useStored(localStorage, KEY);
+  const [open, setOpen] = useState(unfolded);
+  const chosen = chosenSettings();
+  useEffect(() => {
+    if (error?.field && error.field in chosen) setOpen(true);
+  }, [error]);
+  const field = (name: keyof Settings, label: string, placeholder: string, list?: string) => (
+    <Field
+      {...{ name, label, list, placeholder, error, value: chosen[name] ?? '' }}
+      key={name}
+      onValue={(value) => store(JSON.stringify({ ...chosen, [name]: value.trim() || undefined }))}
     />
   );
   const amount = Object.keys(chosen).length;
   return (
-    <details class="settings" open={open}>
+    <details class="settings" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>Models and limits{amount > 0 && ` (${amount} set)`}</summary>
       <div class="roles">
         <span />
@@ -39,8 +83,9 @@ export function SettingsFields({ open }: { open?: boolean }) {
         <small>Reasoning effort</small>
         {ROLES.flatMap(([role, model, effort]) => [
           <span key={role}>{role}</span>,
-          field(model, `${role}'s model`),
-          field(effort, `${role}'s effort`, 'efforts'),
+          field(model, `${role}'s model`, 'default'),
+          field(effort, `${role}'s effort`, 'default', 'efforts'),
+          <Fault key={`${role} fault`} error={error} fields={[model, effort]} />,
         ])}
       </div>
       <datalist id="efforts">
@@ -53,9 +98,10 @@ export function SettingsFields({ open }: { open?: boolean }) {
         {LIMITS.map(([label, name]) => (
           <div key={name}>
             <small>{label}</small>
-            {field(name, `Most ${label.toLowerCase()}`)}
+            {field(name, `Most ${label.toLowerCase()}`, 'no limit')}
           </div>
         ))}
+        <Fault error={error} fields={LIMITS.map(([, name]) => name)} />
       </div>
     </details>
   );

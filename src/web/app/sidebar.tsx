@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import type { Overview } from '../server/views.ts';
+import type { Overview, Standing } from '../server/views.ts';
 import { Mark, Time, TONES } from './parts.tsx';
 import { LINK } from './route.ts';
 import { useStored } from './stored.ts';
@@ -18,16 +18,49 @@ function ThemeChoice() {
   );
 }
 
-export function Sidebar({ overview: { name, runs }, route }: { overview: Overview; route: string[] }) {
+interface Listed {
+  href: string;
+  goal: string;
+  state: Standing;
+  at: string | null;
+}
+
+/** The runs, newest first, and among them the tasks that opened none. */
+function listOf({ runs, tasks }: Overview): Listed[] {
+  const after = (id: string | null) =>
+    tasks.filter((task) => task.after === id).map((task) => ({ ...task, href: LINK.task(task.n), at: task.startedAt }));
+  return [
+    ...runs.flatMap((run) => [...after(run.id), { ...run, href: LINK.run(run.id), at: run.updatedAt }]),
+    ...after(null),
+  ];
+}
+
+function Entry({ href, goal, state, at, isCurrent }: Listed & { isCurrent: boolean }) {
+  return (
+    <li>
+      <a href={href} aria-current={isCurrent ? 'page' : undefined}>
+        <Mark tone={TONES[state]} />
+        <span class="goal">{goal}</span>
+        <small class="facts">
+          <span>{state}</span>
+          {at && <Time at={at} />}
+        </small>
+      </a>
+    </li>
+  );
+}
+
+export function Sidebar({ overview, route }: { overview: Overview; route: string[] }) {
   const [unfolded, setUnfolded] = useState(false);
   const [section, id] = route;
   useEffect(() => setUnfolded(false), [section, id]);
+  const entries = listOf(overview);
   const current = (is: boolean) => (is ? 'page' : undefined);
   return (
     <header class="sidebar">
       <div class="brand">
-        <a href="#/">
-          <b>{name}</b>
+        <a href={LINK.latest}>
+          <b>{overview.name}</b>
           <small>lh-codex-kit workbench</small>
         </a>
         <button type="button" class="menu" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
@@ -40,18 +73,9 @@ export function Sidebar({ overview: { name, runs }, route }: { overview: Overvie
         </a>
         <h2>Runs</h2>
         <ul class="runs">
-          {runs.length === 0 && <li class="quiet">None yet</li>}
-          {runs.map((run) => (
-            <li key={run.id}>
-              <a href={LINK.run(run.id)} aria-current={current(run.id === id)}>
-                <Mark tone={TONES[run.status]} />
-                <span class="goal">{run.goal}</span>
-                <small class="facts">
-                  <span>{run.status}</span>
-                  {run.updatedAt && <Time at={run.updatedAt} />}
-                </small>
-              </a>
-            </li>
+          {entries.length === 0 && <li class="quiet">None yet</li>}
+          {entries.map((entry) => (
+            <Entry key={entry.href} {...entry} isCurrent={entry.href === `#/${section}/${id}`} />
           ))}
         </ul>
         <div class="foot">

@@ -1,72 +1,64 @@
-import { useEffect, useRef } from 'preact/hooks';
 import type { Overview } from '../server/views.ts';
 import { Composer } from './composer.tsx';
-import { useAction } from './data.ts';
-import { Outcome, Stop, useDraft } from './launching.tsx';
-import { Elapsed, Notice, Pending } from './parts.tsx';
+import { Refused, useDraft, useLaunch } from './launching.tsx';
+import { Notice } from './parts.tsx';
 import { LINK } from './route.ts';
-import { chosenSettings, SettingsFields } from './settings.tsx';
+import { SettingsFields } from './settings.tsx';
+
+/** The task or the run that a new task would have to wait for. */
+function obstacleIn({ tasks: [task], runs: [run], driver }: Overview): { goal: string } | undefined {
+  if (task?.waiting && driver) return task;
+  return run && !['complete', 'abandoned'].includes(run.status) ? run : undefined;
+}
 
 export function StartPage({ overview }: { overview: Overview }) {
-  const { runs, installed, driver } = overview;
-  const latest = runs[0];
-  // Once the launch has opened a run, that run's page tells of it.
-  const launch = overview.launch?.fresh && overview.launch.after === (latest?.id ?? null) ? overview.launch : null;
-  const [text, setText] = useDraft('lh-task', launch);
-  const { busy, error, send } = useAction();
-  const unfinished = latest && !['complete', 'abandoned'].includes(latest.status);
-
-  const known = useRef(latest?.id);
-  useEffect(() => {
-    if (latest && latest.id !== known.current && !text) location.hash = LINK.run(latest.id);
-  }, [latest?.id]);
+  const { runs, tasks, installed, waitingNotes } = overview;
+  const [text, setText] = useDraft('task');
+  const { busy, error, launch } = useLaunch();
+  const obstacle = !busy && obstacleIn(overview);
 
   const start = async () => {
-    if (await send('start', { text, settings: chosenSettings() })) setText(null);
+    if (!(await launch('start', { text }))) return;
+    setText(null);
+    location.hash = LINK.latest;
   };
   return (
     <div class="narrow">
       <header class="heading">
-        <h1>{latest ? 'New task' : 'No runs yet'}</h1>
+        <h1>{runs.length + tasks.length > 0 ? 'New task' : 'No runs yet'}</h1>
         <p class="quiet">
           Start a task here and walk away: it goes on even if you close the workbench. Tasks that you give to{' '}
           <code>codex</code> in this repository show up here too.
         </p>
       </header>
       {!installed && <Notice tone="warn" title="The kit is not installed here" text="Run `npx lh-codex-kit init`." />}
-      {unfinished && (
+      {obstacle && (
         <p class="card">
-          One run at a time: <a href={LINK.run(latest.id)}>{latest.goal}</a> is unfinished. Finish or abandon it first.
+          One run at a time:{' '}
+          <a href={LINK.latest}>
+            <bdi>{obstacle.goal}</bdi>
+          </a>{' '}
+          is unfinished. Finish or abandon it first.
         </p>
       )}
-      {driver === 'runner' && !unfinished ? (
-        <section class="card" aria-label="Starting">
-          <div class="working">
-            <p role="status">The manager is planning the first round.</p>
-            {launch && <Elapsed from={launch.startedAt} to={null} />}
-            <Stop />
+      {waitingNotes.map((note, at) => (
+        <Notice key={at} tone="live" title="Your note will go to this task's first round" text={note} />
+      ))}
+      <div class="card">
+        <Composer
+          label="Task"
+          placeholder="What should be true at the end, and how would you check it?"
+          {...{ rows: 7, required: true, text, onText: setText, onSubmit: start }}
+        >
+          <SettingsFields error={error} unfolded />
+          <Refused error={error} />
+          <div class="actions">
+            <button type="submit" class="primary" disabled={busy || Boolean(obstacle)}>
+              {busy ? 'Starting…' : 'Start'}
+            </button>
           </div>
-          <Outcome launch={launch} />
-          {launch && <p class="said request quiet">{launch.text}</p>}
-        </section>
-      ) : (
-        <div class="card">
-          <Outcome launch={launch} />
-          <Composer
-            label="Task"
-            placeholder="What should be true at the end, and how would you check it?"
-            {...{ rows: 7, required: true, text, onText: setText, onSubmit: start }}
-          >
-            <SettingsFields open />
-            {error && <Pending error={error} />}
-            <div class="actions">
-              <button type="submit" class="primary" disabled={busy || unfinished}>
-                Start
-              </button>
-            </div>
-          </Composer>
-        </div>
-      )}
+        </Composer>
+      </div>
     </div>
   );
 }

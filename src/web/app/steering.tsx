@@ -1,9 +1,11 @@
-import type { Launch, Overview, RunView } from '../server/views.ts';
+import { useState } from 'preact/hooks';
+import type { Overview, RunView } from '../server/views.ts';
+import { Ending } from './calls.tsx';
 import { Composer } from './composer.tsx';
-import { useAction } from './data.ts';
-import { Outcome, Stop, useDraft } from './launching.tsx';
-import { Notice, Pending } from './parts.tsx';
-import { chosenSettings, SettingsFields } from './settings.tsx';
+import { Refused, useDraft, useLaunch } from './launching.tsx';
+import { Now } from './now.tsx';
+import { Notice } from './parts.tsx';
+import { SettingsFields } from './settings.tsx';
 
 const PAUSES: Record<NonNullable<RunView['pause']>['cause'], string> = {
   ask: 'The manager has a question',
@@ -18,58 +20,77 @@ const FORMS = {
   note: { label: 'Note', button: 'Send note', placeholder: 'The next round gets this.' },
   answer: { label: 'Your answer', button: 'Answer and resume', placeholder: '' },
   resume: { label: 'Message (optional)', button: 'Resume', placeholder: 'Anything that the manager should know.' },
+  add: { label: 'Add to it (optional)', button: 'Resume', placeholder: 'This goes after the words above.' },
   followUp: { label: 'Follow-up', button: 'Follow up', placeholder: 'More work that builds on these rounds.' },
 };
 
-function formFor({ status, pause }: RunView, driver: Overview['driver']): keyof typeof FORMS {
+function formFor({ status, pause, waitingMessage }: RunView, driver: Overview['driver']): keyof typeof FORMS {
   if (driver) return 'note';
+  if (waitingMessage !== null) return 'add';
   if (status === 'complete') return 'followUp';
   return pause?.cause === 'ask' ? 'answer' : 'resume';
 }
 
-/** The launch that opened this run or went on with it, until the run moves on without it. */
-function launchOf({ id, updatedAt }: RunView, launch: Launch | null): Launch | null {
-  if (!launch || (launch.endedAt !== null && launch.endedAt < updatedAt)) return null;
-  return (launch.fresh ? launch.after !== id : launch.after === id) ? launch : null;
+/** Why nothing is working on the run. */
+function Halt({ run: { status, pause, ending, completion } }: { run: RunView }) {
+  return (
+    <>
+      {completion && <Notice tone="good" title={`Complete: ${completion}`} />}
+      {pause && <Notice tone="warn" title={PAUSES[pause.cause]} text={pause.why} />}
+      {ending && <Ending ending={ending} />}
+      {status === 'open' && !ending && (
+        <Notice tone="plain" title="This run is unfinished, and nothing is working on it." />
+      )}
+    </>
+  );
 }
 
-/** What the user can say to the latest run as it stands. */
+/** What is happening to the latest run, and what the user can say to it. */
 export function Steering({ overview, run }: { overview: Overview; run: RunView }) {
-  const { driver } = overview;
-  const launch = launchOf(run, overview.launch);
-  const [text, setText] = useDraft(`lh-message-${run.id}`, launch?.fresh || driver ? null : launch);
-  const { busy, error, send } = useAction();
-  const nextIsStarting = driver === 'runner' && overview.launch?.state === 'running' && !launch;
-  if (run.status === 'abandoned' || nextIsStarting) return null;
+  const { id, status, pause, waitingMessage } = run;
+  const [text, setText] = useDraft(`message-${id}`);
+  const { busy, error, send, launch } = useLaunch();
+  const [launched, setLaunched] = useState<keyof typeof FORMS>();
+  if (status === 'abandoned' || (overview.driver && overview.tasks[0]?.waiting)) return null;
 
-  const form = formFor(run, driver);
+  // The form stays as it was until `run` has its text, which would otherwise pass for a note.
+  const form = launched ?? formFor(run, overview.driver);
   const { button, ...words } = FORMS[form];
-  const sendNote = async () => (await send('note', { text })) && setText(null);
-  const resume = async () =>
-    (await send(`runs/${run.id}/resume`, { text, settings: chosenSettings() })) && setText(null);
+  const sendNote = async () => (await send('note', { text, run: id })) && setText(null);
+  const resume = async () => {
+    setLaunched(form);
+    if (await launch(`runs/${id}/resume`, { text })) setText(null);
+    setLaunched(undefined);
+  };
+  const takeBack = async () =>
+    (await send(`runs/${id}/withdraw`)) && setText([waitingMessage, text].filter(Boolean).join('\n\n'));
+  const noteFate = status === 'complete' ? 'No round has had your note. A follow-up would get it.' : undefined;
   return (
     <section class="card" aria-label="Steer this run">
-      {driver && (
-        <div class="working">
-          <p role="status">
-            {driver === 'runner' ? 'Running unattended.' : 'A Codex session is at work. Press Esc there to stop it.'}
-          </p>
-          {driver === 'runner' && <Stop />}
-        </div>
+      {overview.driver ? <Now overview={overview} /> : <Halt run={run} />}
+      {waitingMessage !== null && (
+        <Notice
+          tone="live"
+          title={`Your ${pause?.cause === 'ask' ? 'answer' : 'message'} ${overview.driver ? 'is on its way' : 'has not reached the manager yet'}`}
+          text={waitingMessage}
+        >
+          {!overview.driver && (
+            <button type="button" class="unfold" disabled={busy} onClick={takeBack}>
+              Take it back to edit
+            </button>
+          )}
+        </Notice>
       )}
-      {!driver && run.pause && <Notice tone="warn" title={PAUSES[run.pause.cause]} text={run.pause.why} />}
-      {!driver && run.status === 'open' && <p class="quiet">This run is unfinished, and nothing is working on it.</p>}
-      {!(run.pause && launch?.state === 'finished') && <Outcome launch={launch} />}
       {run.waitingNotes.map((note, at) => (
-        <Notice key={at} tone="live" title="Your note is waiting for the next round" text={note} />
+        <Notice key={at} tone="live" title={noteFate ?? 'Your note is waiting for the next round'} text={note} />
       ))}
       <Composer
-        {...{ ...words, rows: 2, required: form !== 'resume', text, onText: setText }}
+        {...{ ...words, rows: 2, required: form !== 'resume' && form !== 'add', text, onText: setText }}
         onSubmit={form === 'note' ? sendNote : resume}
       >
-        {error && <Pending error={error} />}
+        <Refused error={error} />
         <div class="send">
-          {form !== 'note' && <SettingsFields />}
+          {form !== 'note' && <SettingsFields error={error} />}
           <div class="actions">
             {form === 'resume' && (
               <button type="button" disabled={busy || !text} onClick={sendNote}>

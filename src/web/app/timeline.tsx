@@ -1,17 +1,19 @@
-import { useState } from 'preact/hooks';
-import type { EventItem, RoundItem, RunView } from '../server/views.ts';
-import { counted, figure } from './format.ts';
-import { Badge, Elapsed, FailingTests, Findings, Mark, Tests, Time, TONES, Words } from './parts.tsx';
+import type { EventItem, RoundItem, RoundView, RunView } from '../server/views.ts';
+import { useApi } from './data.ts';
+import { counted, figure, tokens } from './format.ts';
+import { Badge, Elapsed, Findings, Mark, Names, Pending, Tests, Time, TONES, Unfold, Words } from './parts.tsx';
+import { useKept } from './place.ts';
 import { LINK } from './route.ts';
 
 const ROWS_A_PAGE = 50;
 
 type Item = RoundItem | EventItem;
 
+export const hasMissed = ({ verdict }: RoundItem): boolean => !['pass', 'running', 'reported'].includes(verdict);
+
 const FILTERS = {
   All: () => true,
-  'Not passed': (item: Item) =>
-    item.kind === 'round' ? !['pass', 'running', 'reported'].includes(item.verdict) : item.tone === 'bad',
+  'Not passed': (item: Item) => (item.kind === 'round' ? hasMissed(item) : item.tone === 'bad'),
   Flagged: (item: Item) => item.kind === 'round' && item.flags.length > 0,
 };
 
@@ -25,33 +27,68 @@ export function Verdict({ round }: { round: RoundItem }) {
 }
 
 export function RoundFacts({ round }: { round: RoundItem }) {
+  const { changed, onTop, usage } = round;
   return (
     <p class="facts">
       <Time at={round.startedAt} />
       <Elapsed from={round.startedAt} to={round.endedAt} />
-      {round.changed !== null && <span>{counted(round.changed, 'file')}</span>}
+      {usage.tokens > 0 && <span>{tokens(usage.tokens)}</span>}
+      {changed !== null && (
+        <span>
+          {counted(changed, 'file')}
+          {onTop && ', on top of earlier work'}
+        </span>
+      )}
       {round.tests && <Tests tests={round.tests} />}
     </p>
   );
 }
 
+/** `lists`: what each reason names only the first few of. */
+function Remarks({ round, lists = [] }: { round: RoundItem; lists?: string[][] }) {
+  return (
+    <>
+      <Findings tone={TONES[round.verdict]} texts={round.reasons} />
+      {lists.map((names, at) => (
+        <Names key={at} label="In full" names={names} whole />
+      ))}
+      {round.outcome && <Findings tone="warn" texts={[round.outcome]} />}
+      <Names label="Failing tests" names={round.failing} whole />
+      <Findings tone="flag" texts={round.flags} />
+    </>
+  );
+}
+
+function AllRemarks({ id, round }: { id: string; round: RoundItem }) {
+  const { data, error } = useApi<RoundView>(`runs/${id}/rounds/${round.n}`);
+  const lists = data?.audit?.failures.map(({ items = [] }) => items);
+  return error ? <Pending error={error} /> : <Remarks round={data ?? round} lists={lists} />;
+}
+
 function RoundRow({ id, round }: { id: string; round: RoundItem }) {
-  const tone = TONES[round.verdict];
+  const [whole, setWhole] = useKept(`${id}/${round.n}/whole`, false);
+  const unlisted = (round.tests?.failed ?? 0) > round.failing.length;
   return (
     <li class={round.rolledBack ? 'round undone' : 'round'}>
-      <Mark tone={tone} />
+      <Mark tone={TONES[round.verdict]} />
       <div class="card">
         <div class="title">
           <a href={LINK.round(id, round.n)}>
-            <span class="number">Round {round.n}</span> <Words text={round.step} />
+            <span class="number">Round {round.n}</span>{' '}
+            <bdi>
+              <Words text={round.step} />
+            </bdi>
           </a>
           <Verdict round={round} />
         </div>
         <RoundFacts round={round} />
-        <Findings tone={tone} texts={round.reasons} />
-        {round.outcome && <Findings tone="warn" texts={[round.outcome]} />}
-        <FailingTests names={round.failing} />
-        <Findings tone="flag" texts={round.flags} />
+        {whole ? <AllRemarks id={id} round={round} /> : <Remarks round={round} />}
+        {round.abridged && (
+          <Unfold
+            {...{ open: whole, set: setWhole }}
+            label={unlisted ? `Show all ${counted(round.tests?.failed ?? 0, 'failing test')}` : 'Show all'}
+          />
+        )}
       </div>
     </li>
   );
@@ -77,8 +114,8 @@ function EventRow({ id, event: { tone, title, at, details, audit } }: { id: stri
 }
 
 export function Timeline({ run: { id, timeline } }: { run: RunView }) {
-  const [filter, setFilter] = useState<keyof typeof FILTERS>('All');
-  const [limit, setLimit] = useState(ROWS_A_PAGE);
+  const [filter, setFilter] = useKept<keyof typeof FILTERS>(`${id}/filter`, 'All');
+  const [limit, setLimit] = useKept(`${id}/limit`, ROWS_A_PAGE);
   const rows = [...timeline.entries()].filter(([, item]) => FILTERS[filter](item)).reverse();
   return (
     <section aria-label="Timeline">

@@ -1,7 +1,10 @@
+import { isFailing, loadTests, titleOf } from '../../audit/test-list.ts';
 import { describeOutcome, describeResult, labelOf } from '../../run/render/describe.ts';
 import { type Audit, type CommandResult, hasPassed } from '../../run/results.ts';
-import { capitalised } from '../../system/text.ts';
+import { capitalised, clip } from '../../system/text.ts';
 import type { AuditView, CommandView, TestCounts } from './views.ts';
+
+const MAX_FAILING = 5000;
 
 function sum(results: CommandResult[]): TestCounts | null {
   const total = (key: keyof TestCounts) => results.reduce((amount, { tests }) => amount + (tests?.[key] ?? 0), 0);
@@ -15,8 +18,14 @@ export function testsOf({ results }: Audit): TestCounts | null {
   return sum(distinct(results.filter(({ kind }) => kind === 'check'))) ?? sum(distinct(results));
 }
 
+/** The first names, which the journal holds. */
 export function failingOf({ results }: Audit): string[] {
   return [...new Set(results.flatMap(({ tests }) => tests?.failing ?? []))];
+}
+
+function allFailing({ results }: Audit, logs: string): string[] {
+  const failing = results.flatMap((result) => (result.tests?.failed ? loadTests(logs, result).filter(isFailing) : []));
+  return [...new Set(failing.map((test) => clip(titleOf(test), 200)))].slice(0, MAX_FAILING);
 }
 
 /** A command that was tried twice has two logs, and so two rows. */
@@ -28,9 +37,10 @@ function commandViews(result: CommandResult): CommandView[] {
   return [{ label, run, passed: false, outcome: 'first try', ms: null, log: retried.log }, last];
 }
 
-export function auditView(audit: Audit): AuditView {
+/** `logs`: the folder that has each command's whole list of tests. */
+export function auditView(audit: Audit, logs: string): AuditView {
   const { results, failures, flags, facts = [], cannotRun } = audit;
   const outcome = hasPassed(audit) ? capitalised(describeOutcome(audit)) : null;
   const commands = results.flatMap(commandViews);
-  return { commands, failures, flags, facts, outcome, failing: failingOf(audit), cannotRun: cannotRun ?? null };
+  return { commands, failures, flags, facts, outcome, failing: allFailing(audit, logs), cannotRun: cannotRun ?? null };
 }

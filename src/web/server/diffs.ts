@@ -38,7 +38,7 @@ export class Diffs {
     const items = files
       .slice(offset, offset + FILES_A_PAGE)
       .map(({ blobs: _, ...file }) => ({ ...file, path: visible(file.path), from: file.from && visible(file.from) }));
-    return { items, total: files.length, added: total('added'), deleted: total('deleted') };
+    return { items, tree: span[1], total: files.length, added: total('added'), deleted: total('deleted') };
   }
 
   async lines(span: Span, index: number, offset: number): Promise<Page<DiffLine>> {

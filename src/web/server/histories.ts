@@ -26,11 +26,12 @@ export class Histories {
   summaries(): RunSummary[] {
     const summaries = this.project.store.ids().map((id): RunSummary => {
       const { stamp, run } = this.reading(id);
+      const status = run?.status ?? 'damaged';
       return {
         id,
         version: `${stamp}:${run?.round?.verdict}`,
         goal: run ? clip(run.goal, 200) : `Run ${id}`,
-        status: run?.status ?? 'damaged',
+        ...{ status, state: status },
         rounds: run?.round?.n ?? 0,
         updatedAt: run?.updatedAt ?? null,
       };

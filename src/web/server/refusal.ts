@@ -9,3 +9,13 @@ export class Refusal extends InputError {
     super(message);
   }
 }
+
+/** A value that the page can point to in its form. */
+export class FieldError extends InputError {
+  constructor(
+    readonly field: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}

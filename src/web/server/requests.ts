@@ -1,23 +1,25 @@
 // What the page may send. A value that goes on a command line is one plain word, joined to its option.
 import type { Context } from 'hono';
 import * as z from 'zod/mini';
+import { EFFORTS, MODEL_NAME } from '../../setup/role-file.ts';
 import { InputError } from '../../system/errors.ts';
 import { clip } from '../../system/text.ts';
-import { Refusal } from './refusal.ts';
+import { LIMIT_VALUES, type ValueRule } from '../../unattended/option-values.ts';
+import { FieldError, Refusal } from './refusal.ts';
 import type { Settings } from './views.ts';
 
-const matching = (pattern: RegExp, expected: string) =>
-  z.optional(
-    z
-      .string()
-      .check(
-        z.regex(pattern, { error: ({ input }) => `${JSON.stringify(clip(String(input), 60))} is not ${expected}` }),
-      ),
-  );
+/** `what` follows "is not". */
+const matching = (what: string, { pattern, expected }: ValueRule) => {
+  const error = ({ input }: { input?: unknown }) =>
+    `${JSON.stringify(clip(String(input), 60))} is not ${what}. Give ${expected}`;
+  return z.optional(z.string().check(z.maxLength(200, { error, abort: true }), z.regex(pattern, { error })));
+};
 
-const model = matching(/^\w[\w.:/@+-]{0,199}$/, "a model's name. Give it as `codex --model` takes it");
-const effort = matching(/^[a-z]{1,20}$/, 'a reasoning effort. Give a word such as low, medium or high');
-const limit = matching(/^\d[\d.]{0,14}[km]?$/i, 'a limit. Give a number such as 30, or for tokens 800k or 1.5M');
+const model = matching("a model's name", { pattern: MODEL_NAME, expected: 'it as `codex --model` takes it' });
+const effort = matching('a reasoning effort', {
+  pattern: new RegExp(`^(${EFFORTS.join('|')})$`),
+  expected: `one of ${EFFORTS.join(', ')}`,
+});
 
 const settings = z.strictObject({
   model,
@@ -26,16 +28,16 @@ const settings = z.strictObject({
   effort,
   'executor-effort': effort,
   'reviewer-effort': effort,
-  'max-rounds': limit,
-  'max-minutes': limit,
-  'max-tokens': limit,
+  'max-rounds': matching('a limit', LIMIT_VALUES.rounds),
+  'max-minutes': matching('a limit', LIMIT_VALUES.time),
+  'max-tokens': matching('a limit', LIMIT_VALUES.tokens),
 } satisfies Record<keyof Settings, unknown>);
 
 const text = z.string('must be text');
 
 export const BODY = {
   launch: z.strictObject({ text, settings: z.optional(settings) }),
-  note: z.strictObject({ text }),
+  note: z.strictObject({ text, run: z.optional(text) }),
   preview: z.strictObject({
     move: z.enum(['rollback', 'undo', 'redo'], 'must be rollback, undo or redo'),
     round: z.nullable(z.int('must be a whole number').check(z.gte(0, 'is below 0'))),
@@ -50,9 +52,11 @@ export async function bodyOf<T>(context: Context, schema: z.ZodMiniType<T>): Pro
   const { data, error } = schema.safeParse(json);
   const [issue] = error?.issues ?? [];
   if (!issue) return data as T;
+  const field = issue.path.at(-1)?.toString();
+  if (field && ['invalid_format', 'too_big'].includes(issue.code)) throw new FieldError(field, `${issue.message}.`);
   const problem =
     issue.code === 'unrecognized_keys' ? `has no field ${clip(issue.keys.join(', '), 60)}` : issue.message;
-  throw new InputError(`${issue.path.at(-1)?.toString() ?? 'The request'}: ${problem}.`);
+  throw new InputError(`${field ?? 'The request'}: ${problem}.`);
 }
 
 export function optionsOf(chosen: Settings = {}): string[] {

@@ -1,11 +1,13 @@
+import { waysBack } from '../../recovery/timeline.ts';
+import type { Call, Message } from '../../run/calls.ts';
 import type { History } from '../../run/journal/store.ts';
-import { describeOutcome } from '../../run/render/describe.ts';
+import { describeCompletion, describeOutcome } from '../../run/render/describe.ts';
 import type { Criterion } from '../../run/results.ts';
 import { checksOf, type Run } from '../../run/state.ts';
-import { auditView } from './audit-view.ts';
-import { Refusal } from './refusal.ts';
-import { roundItem, timelineOf } from './timeline.ts';
-import type { AuditView, DoneCriterion, RoundView, RunView } from './views.ts';
+import { usageOf } from '../../run/usage.ts';
+import { callView, lastEnding } from './call-views.ts';
+import { timelineOf } from './timeline.ts';
+import type { DoneCriterion, RunView, UsageView } from './views.ts';
 
 /** Only a final audit that still stands says anything of `done`. A round's PASS does not. */
 function stateOf({ id, type }: Criterion, { status, finalAudit, review }: Run): DoneCriterion['state'] {
@@ -20,14 +22,19 @@ function stateOf({ id, type }: Criterion, { status, finalAudit, review }: Run): 
   return result.outcome === 'pass' && !faulted ? 'passed' : 'failed';
 }
 
-export function runView(history: History): RunView {
-  const { run } = history;
+/** `calls` are this run's. `waiting` may be for another. */
+export function runView(history: History, calls: Call[] = [], waiting?: Message): RunView {
+  const { run, entries } = history;
   const { id, request, status, branch, openedAt, updatedAt, pause, flags, flagged } = run;
   return {
     ...{ id, request, status, branch, openedAt, updatedAt, pause, flags, flagged },
     outcome: status === 'complete' && run.finalAudit ? describeOutcome(run.finalAudit, true) : null,
+    completion: status === 'complete' ? describeCompletion(run) : null,
+    ending: lastEnding(history, calls),
+    usage: usageOf(entries).run,
     checkpoint: run.base.commit,
     wayBack: run.rollback && (run.rollback.move === 'undo' ? 'redo' : 'undo'),
+    waysBack: waysBack(entries),
     restoring: run.restoring,
     done: run.criteria
       .filter(({ kind }) => kind === 'done')
@@ -36,31 +43,15 @@ export function runView(history: History): RunView {
       .filter(({ on }) => on === 'round')
       .map((check) => check.run),
     waitingNotes: run.notes.filter(({ round }) => round === null).map(({ text }) => text),
-    timeline: timelineOf(history),
+    waitingMessage: waiting && !waiting.opensRun && waiting.after.run === id ? waiting.text : null,
+    timeline: timelineOf(history, calls),
   };
 }
 
-export function roundOf({ rounds }: History, n: number): History['rounds'][number] {
-  const round = rounds[n - 1];
-  if (!round) throw new Refusal(404, `This run has no round ${n}.`);
-  return round;
-}
-
-export function roundView(history: History, n: number): RoundView {
-  const round = roundOf(history, n);
+export function usageView({ rounds, entries }: History, calls: Call[]): UsageView {
+  const usage = usageOf(entries);
   return {
-    ...roundItem(round),
-    of: history.rounds.length,
-    contract: round.contract,
-    repairs: round.repairs,
-    claim: round.claim ?? null,
-    audit: round.audit ? auditView(round.audit) : null,
-    commit: round.saved?.commit ?? null,
+    ...{ run: usage.run, outside: usage.round(null), calls: calls.map(callView) },
+    rounds: rounds.map(({ n }) => usage.round(n)),
   };
-}
-
-export function finalAuditView({ entries }: History, n: number): AuditView {
-  const entry = entries.filter((one) => one.type === 'final-audit')[n - 1];
-  if (!entry) throw new Refusal(404, `This run has no final audit ${n}.`);
-  return auditView(entry.audit);
 }

@@ -1,24 +1,20 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import type { Project } from '../../run/project.ts';
-import { codeOf, InputError, messageOf } from '../../system/errors.ts';
+import { InputError, messageOf } from '../../system/errors.ts';
 import { actingRoutes } from './acting.ts';
 import { assets } from './assets.ts';
 import { browserRules, isSecret, ownPageOnly, smallBodies, tokenOnly } from './guards.ts';
-import { Histories } from './histories.ts';
-import { Launcher } from './launcher.ts';
+import { listen } from './listen.ts';
 import { readingRoutes } from './reading.ts';
-import { Refusal } from './refusal.ts';
+import { FieldError, Refusal } from './refusal.ts';
 import { reply } from './reply.ts';
-
-const LOOPBACK = '127.0.0.1';
+import { Worktree } from './worktree.ts';
 
 export interface WorkbenchOptions {
-  /** 0 takes any free port. */
+  /** 0 takes the last one if that is free, or else any. */
   port: number;
   /** The file that holds the built page. */
   page: string;
@@ -36,8 +32,7 @@ export interface Workbench {
 
 export async function startWorkbench(project: Project, { port, page, cli }: WorkbenchOptions): Promise<Workbench> {
   const [token, ticket] = [randomBytes(24).toString('hex'), randomBytes(24).toString('hex')];
-  const histories = new Histories(project);
-  const launcher = new Launcher(project, cli);
+  const worktree = new Worktree(project, cli);
   let invited = false;
 
   const app = new Hono()
@@ -46,8 +41,8 @@ export async function startWorkbench(project: Project, { port, page, cli }: Work
       return next();
     })
     .use('/api/*', tokenOnly(token), smallBodies)
-    .route('/api', readingRoutes(project, histories, launcher))
-    .route('/api', actingRoutes(project, histories, launcher))
+    .route('/api', readingRoutes(worktree))
+    .route('/api', actingRoutes(worktree))
     .get('/invitation/:ticket', (context) => {
       if (invited || !isSecret(context.req.param('ticket'), ticket)) return context.redirect('/');
       invited = true;
@@ -57,15 +52,15 @@ export async function startWorkbench(project: Project, { port, page, cli }: Work
     .notFound((context) => reply(context, { error: 'There is nothing at this address.' }, 404))
     .onError((error, context) => {
       const status = error instanceof Refusal ? error.status : error instanceof InputError ? 400 : 500;
-      return reply(context, { error: messageOf(error) }, status);
+      return reply(
+        context,
+        { error: messageOf(error), ...(error instanceof FieldError && { field: error.field }) },
+        status,
+      );
     });
 
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
-  await once(server.listen(port, LOOPBACK), 'listening').catch((error: unknown) => {
-    const why = codeOf(error) === 'EADDRINUSE' ? 'is in use' : `cannot be used (${codeOf(error)})`;
-    throw new InputError(`Port ${port} ${why}. Give another with --port, or leave it out to take a free one.`);
-  });
-  const origin = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`;
+  const origin = await listen(server, port, project);
   return {
     address: `${origin}/#token=${token}`,
     invitation: `${origin}/invitation/${ticket}`,

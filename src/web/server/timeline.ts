@@ -1,21 +1,30 @@
+import type { Call } from '../../run/calls.ts';
 import type { Entry, Pause } from '../../run/journal/events.ts';
 import type { History } from '../../run/journal/store.ts';
 import { describeOutcome, isAllGreen } from '../../run/render/describe.ts';
 import { hasPassed } from '../../run/results.ts';
-import { roundList } from '../../run/state.ts';
+import { type Round, roundList } from '../../run/state.ts';
+import { type Amount, usageOf } from '../../run/usage.ts';
 import { capitalised, clip, count } from '../../system/text.ts';
 import { failingOf, testsOf } from './audit-view.ts';
+import { callEvents } from './call-views.ts';
 import type { EventItem, RoundItem, Tone } from './views.ts';
 
-const LINES_SHOWN = 3;
+type Item = RoundItem | EventItem;
 
-export function roundItem(round: History['rounds'][number]): RoundItem {
+const LINES_SHOWN = 3;
+const LINE_LENGTH = 240;
+
+export function roundItem(round: Round, { tokens, seconds }: Amount): RoundItem {
   const { n, verdict, reasons, flags, startedAt, endedAt, audit } = round;
   return {
     ...{ kind: 'round', n, verdict, reasons, flags, startedAt, endedAt },
     step: round.contract.step,
     outcome: verdict === 'pass' && audit && !isAllGreen(audit) ? capitalised(describeOutcome(audit)) : null,
-    changed: audit?.changed ?? null,
+    changed: (audit?.own ?? audit)?.changed ?? null,
+    onTop: audit?.own !== undefined,
+    usage: { tokens, seconds },
+    abridged: false,
     tests: audit ? testsOf(audit) : null,
     failing: audit ? failingOf(audit) : [],
     auditing: round.auditor !== null,
@@ -24,10 +33,25 @@ export function roundItem(round: History['rounds'][number]): RoundItem {
 }
 
 /** A thousand rounds travel in one answer, so each brings only what its row shows. */
-function briefly(texts: string[], shown = LINES_SHOWN): string[] {
-  const lines = texts.slice(0, shown).map((text) => clip(text, 240));
-  return texts.length > shown ? [...lines.slice(0, -1), `${lines.at(-1)} (and ${texts.length - shown} more)`] : lines;
+function abridge(item: RoundItem, { audit }: Round): RoundItem {
+  const { step, reasons, flags, failing } = item;
+  const briefly = (texts: string[]) => texts.slice(0, LINES_SHOWN).map((text) => clip(text, LINE_LENGTH));
+  const isLong = (texts: string[]) => texts.length > LINES_SHOWN || texts.some((text) => text.length > LINE_LENGTH);
+  return {
+    ...{
+      ...item,
+      step: clip(step, LINE_LENGTH),
+      reasons: briefly(reasons),
+      flags: briefly(flags),
+      failing: briefly(failing),
+    },
+    abridged: [reasons, flags, failing].some(isLong) || Boolean(audit?.failures.some(({ items }) => items)),
+  };
 }
+
+/** Some names, out of `total`. */
+const someOf = (names: string[], total: number): string =>
+  `${names.join(', ')}${total > names.length ? ` and ${total - names.length} more` : ''}`;
 
 const PAUSES: Partial<Record<Pause['cause'], string>> = {
   ask: 'The manager asked',
@@ -43,7 +67,7 @@ function happening(entry: Entry): [Tone, title: string, ...details: string[]] | 
     case 'noted':
       return ['live', 'You left a note', entry.text];
     case 'user-changes':
-      return ['plain', `You changed ${count(entry.changed, 'file')}`, ...briefly(entry.paths)];
+      return ['plain', `You changed ${count(entry.changed, 'file')}`, someOf(entry.paths, entry.changed)];
     case 'policy-changed':
       return ['plain', 'You changed the policy', entry.keys.join(', ')];
     case 'retired':
@@ -58,14 +82,8 @@ function happening(entry: Entry): [Tone, title: string, ...details: string[]] | 
       const { audit } = entry;
       if (audit.cannotRun) return ['warn', 'The final audit could not run', audit.cannotRun];
       if (hasPassed(audit)) return [isAllGreen(audit) ? 'good' : 'warn', `Final audit: ${describeOutcome(audit)}`];
-      return [
-        'bad',
-        'The final audit failed',
-        ...briefly(
-          audit.failures.map(({ text }) => text),
-          1,
-        ),
-      ];
+      const [first, ...others] = audit.failures.map(({ text }) => clip(text, LINE_LENGTH));
+      return ['bad', `The final audit failed${others.length > 0 ? ` in ${others.length + 1} ways` : ''}`, first ?? ''];
     }
     case 'reviewed': {
       const { verdict, findings } = entry.review;
@@ -97,21 +115,15 @@ function happening(entry: Entry): [Tone, title: string, ...details: string[]] | 
   }
 }
 
-/** Rounds, each where it started, among the other events that a user would want to see. Oldest first. */
-export function timelineOf({ rounds, entries }: History): (RoundItem | EventItem)[] {
+function journalItems({ rounds, entries }: History): Item[] {
+  const usage = usageOf(entries);
   let started = 0;
   let audits = 0;
   let passedOn: string | undefined;
-  return entries.flatMap((entry): (RoundItem | EventItem)[] => {
+  return entries.flatMap((entry): Item[] => {
     const round = entry.type === 'started' && rounds[started++];
     if (entry.type === 'started' || entry.type === 'reopened' || entry.type === 'rolled-back') passedOn = undefined;
-    if (round) {
-      const item = roundItem(round);
-      const { step, reasons, flags, failing } = item;
-      return [
-        { ...item, step: clip(step, 240), reasons: briefly(reasons), flags: briefly(flags), failing: briefly(failing) },
-      ];
-    }
+    if (round) return [abridge(roundItem(round, usage.round(round.n)), round)];
     const [tone, title = '', ...details] = happening(entry) ?? [];
     const audit = entry.type === 'final-audit' ? ++audits : undefined;
     if (entry.type === 'final-audit') {
@@ -122,4 +134,15 @@ export function timelineOf({ rounds, entries }: History): (RoundItem | EventItem
     }
     return tone ? [{ kind: 'event', at: entry.at, tone, title, details, audit }] : [];
   });
+}
+
+/** Rounds, each where it started, among the other events that a user would want to see. Oldest first. */
+export function timelineOf(history: History, calls: Call[]): Item[] {
+  const items = journalItems(history);
+  // Placed one by one, since the journal's order holds whatever the clock has done.
+  for (const event of callEvents(calls)) {
+    const before = items.findLastIndex((item) => (item.kind === 'round' ? item.startedAt : item.at) <= event.at);
+    items.splice(before + 1, 0, event);
+  }
+  return items;
 }

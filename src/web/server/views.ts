@@ -2,10 +2,18 @@
 import type { Change } from '../../git/trees.ts';
 import type { LedgerFigures } from '../../ledger/figures.ts';
 import type { RollbackResult } from '../../recovery/rollback.ts';
+import type { Activity, Call } from '../../run/calls.ts';
 import type { Contract } from '../../run/input/contract.ts';
 import type { Pause } from '../../run/journal/events.ts';
 import type { Failure } from '../../run/results.ts';
 import type { Round, Run } from '../../run/state.ts';
+import type { Usage } from '../../run/usage.ts';
+
+export type { Usage };
+
+/** How a run or a task stands, in one word. `open` is unfinished for no reason that is on record. */
+export type Standing =
+  Run['status'] | 'damaged' | 'running' | 'waiting' | 'stopped' | 'failed' | 'question' | 'dropped';
 
 export interface RunSummary {
   id: string;
@@ -13,14 +21,62 @@ export interface RunSummary {
   version: string;
   goal: string;
   status: Run['status'] | 'damaged';
+  state: Standing;
   rounds: number;
   updatedAt: string | null;
+}
+
+/** A task that was given to `run`, and has opened no run. */
+export interface TaskSummary {
+  /** The number of its first call. */
+  n: number;
+  goal: string;
+  state: Standing;
+  /** Whether it can still be answered or tried again. */
+  waiting: boolean;
+  /** The run that it came after. */
+  after: string | null;
+  startedAt: string;
+}
+
+export interface EndingView {
+  tone: Tone;
+  title: string;
+  why: string;
+}
+
+export interface CallView extends Pick<Call, 'n' | 'task' | 'startedAt' | 'endedAt' | 'question' | 'usage'> {
+  ending: EndingView | null;
+}
+
+export interface TaskView {
+  text: string;
+  /** Oldest first. */
+  calls: CallView[];
+}
+
+export interface ActivityView extends Omit<Activity, 'what'> {
+  what: Activity['what'] | 'starting';
+  /** The round that is running. */
+  round: number | null;
+  /** The command that is running, and the end of its output. */
+  command: { run: string; output: string } | null;
+  /** The failed model request that is being waited out or tried again, and whether it met a usage limit. */
+  failure: string | null;
+  isLimit: boolean;
+  /** What this call of `run` has used. */
+  tokens: number;
+}
+
+/** The answer to a start. `refusal` is null once `run` has the task on record. */
+export interface Launched {
+  refusal: string | null;
 }
 
 /** The latest `run` that this server started. */
 export interface Launch {
   state: 'running' | 'finished' | 'failed';
-  /** Its closing summary, why it failed, or while it runs why it is trying again. */
+  /** Why it ended. */
   message: string;
   /** The task, the answer or the follow-up. */
   text: string;
@@ -42,6 +98,11 @@ export interface Overview {
   installed: boolean;
   /** Newest first. */
   runs: RunSummary[];
+  /** Newest first. */
+  tasks: TaskSummary[];
+  /** Notes that wait for the next run. */
+  waitingNotes: string[];
+  activity: ActivityView | null;
   /** Who is at work: `lh-codex-kit run`, a Codex session of the user's own, or nobody. */
   driver: 'runner' | 'codex' | null;
   launch: Launch | null;
@@ -61,7 +122,12 @@ export interface RoundItem extends Pick<Round, 'n' | 'verdict' | 'reasons' | 'fl
   step: string;
   /** For a PASS that is less than "checks passed", what it showed. */
   outcome: string | null;
+  /** The files that it changed itself, and whether it did so on top of unverified work. */
   changed: number | null;
+  onTop: boolean;
+  usage: Pick<Usage, 'tokens' | 'seconds'>;
+  /** Whether its lists are cut short here. */
+  abridged: boolean;
   tests: TestCounts | null;
   failing: string[];
   auditing: boolean;
@@ -92,18 +158,36 @@ export interface RunView extends Pick<Run, 'id' | 'request' | 'status' | 'branch
   flagged: number;
   /** For a complete run, what its final audit showed. */
   outcome: string | null;
+  /** The same, with the number of rounds. */
+  completion: string | null;
+  /** Why `run` left it unfinished, unless it has gone on since. */
+  ending: EndingView | null;
+  usage: Usage;
   /** The commit of the latest checkpoint. */
   checkpoint: string;
   /** What would reverse the latest rollback. */
   wayBack: 'undo' | 'redo' | null;
-  /** Whether that rollback was cut short. */
+  /** How many rollbacks can be undone, and how many redone. */
+  waysBack: Record<'undo' | 'redo', number>;
+  /** Whether the latest rollback was cut short. */
   restoring: boolean;
   done: DoneCriterion[];
   checks: string[];
   /** Notes that no round has had yet. */
   waitingNotes: string[];
+  /** An answer or a follow-up that no manager has had yet. */
+  waitingMessage: string | null;
   /** Oldest first. */
   timeline: (RoundItem | EventItem)[];
+}
+
+export interface UsageView {
+  run: Usage;
+  rounds: Usage[];
+  /** What belongs to no round: the final audit, reviews, and managers that started none. */
+  outside: Usage;
+  /** Oldest first. */
+  calls: CallView[];
 }
 
 export interface CommandView {
@@ -134,6 +218,10 @@ export interface RoundView extends RoundItem {
   claim: string | null;
   audit: AuditView | null;
   commit: string | null;
+  /** Where its changes can be read from. */
+  left: 'saved' | 'present' | null;
+  /** Whose unverified work it began on, if any. */
+  inherited: string | null;
 }
 
 export interface ChangedFile {
@@ -154,6 +242,8 @@ export interface Page<T> {
 }
 
 export interface Changes extends Page<ChangedFile> {
+  /** The tree that they lead to. */
+  tree: string;
   added: number;
   deleted: number;
 }

@@ -1,0 +1,48 @@
+// Coming back to a view finds it as it was left: scrolled, filtered and unfolded.
+import { useLayoutEffect, useState } from 'preact/hooks';
+
+const kept = new Map<string, unknown>();
+const places = new Map<string, { top: number; link: string | null }>();
+
+/** Like `useState`, but the value outlasts its component. */
+export function useKept<T>(key: string, initial: T): [T, (value: T) => void] {
+  const [, changed] = useState({});
+  const keep = (value: T) => {
+    kept.set(key, value);
+    changed({});
+  };
+  return [kept.has(key) ? (kept.get(key) as T) : initial, keep];
+}
+
+/** Notes where the user leaves each view, and returns there once it has loaded enough, unless they move first. */
+export function usePlace(view: string): void {
+  useLayoutEffect(() => {
+    history.scrollRestoration = 'manual';
+    const { top = 0, link = null } = places.get(view) ?? {};
+    const over = new AbortController();
+    const { signal } = over;
+    const restore = () => {
+      scrollTo(0, top);
+      // Focus follows a link that went away with its view. One that stayed, as in the sidebar, keeps it.
+      const main = document.querySelector('main');
+      const used = link && main?.querySelector<HTMLElement>(`a[href="${CSS.escape(link)}"]:not([tabindex])`);
+      const isAdrift = document.activeElement === document.body || document.activeElement === main;
+      if (isAdrift && places.size > 0) (used || main)?.focus({ preventScroll: true });
+      if (scrollY >= top - 1 && (used || !link)) growth.disconnect();
+    };
+    const growth = new ResizeObserver(restore);
+    growth.observe(document.body);
+    restore();
+    for (const move of ['wheel', 'touchstart', 'keydown', 'pointerdown']) {
+      addEventListener(move, () => growth.disconnect(), { signal });
+    }
+    const leave = () =>
+      places.set(view, { top: scrollY, link: document.querySelector('main a:focus')?.getAttribute('href') ?? null });
+    // In the capture phase, which comes before the router draws the next view.
+    addEventListener('hashchange', leave, { signal, capture: true });
+    return () => {
+      over.abort();
+      growth.disconnect();
+    };
+  }, [view]);
+}

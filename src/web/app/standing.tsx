@@ -1,0 +1,78 @@
+// What a person must know of a run before anything else: what is not verified, and what was flagged.
+import type { ComponentChildren } from 'preact';
+import type { DoneCriterion, RunView, Tone } from '../server/views.ts';
+import { figure } from './format.ts';
+import { Findings, Mark, Unfold } from './parts.tsx';
+import { useKept } from './place.ts';
+
+/** As in the style sheet. A narrow page shows fewer, and only the start of each. */
+const ITEMS_SHOWN = 6;
+
+const STATES: Record<DoneCriterion['state'], [Tone, string]> = {
+  passed: ['good', 'Passed in the final audit'],
+  failed: ['bad', 'Failed in the final audit'],
+  judged: ['good', 'The reviewer judged it true'],
+  vetoed: ['bad', 'The reviewer objects to the result'],
+  pending: ['plain', 'Not verified'],
+};
+
+interface Props {
+  title: string;
+  remark?: string;
+  amount: number;
+  children: ComponentChildren;
+}
+
+function Digest({ title, remark, amount, children }: Props) {
+  const [open, set] = useKept(`digest ${title}`, false);
+  return (
+    <section class={`card digest ${open ? 'whole' : 'brief'} ${amount > ITEMS_SHOWN ? 'long' : ''}`} aria-label={title}>
+      <header>
+        <h2>
+          {title} <small>{remark}</small>
+        </h2>
+        <Unfold {...{ open, set }} label="Show all" />
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Criteria({ run: { done, checks } }: { run: RunView }) {
+  const isMet = ({ state }: DoneCriterion) => STATES[state][0] === 'good';
+  const [unmet, met] = [done.filter((item) => !isMet(item)), done.filter(isMet)];
+  const remark = unmet.length > 0 ? `${figure(unmet.length)} of ${figure(done.length)} unmet` : undefined;
+  return (
+    <Digest title="Done when" remark={remark} amount={done.length}>
+      <ul class="criteria">
+        {[...unmet, ...met].map(({ id, type, text, state }) => (
+          <li key={id}>
+            <Mark tone={STATES[state][0]} />
+            <div>
+              {type === 'run' ? <code>{text}</code> : <bdi>{text}</bdi>}
+              <small>{STATES[state][1]}</small>
+            </div>
+          </li>
+        ))}
+      </ul>
+      <p class="checks quiet">
+        {checks.length > 0
+          ? 'After every round:'
+          : "The policy has no checks, so only the contracts' commands are run."}
+        {checks.map((check, at) => (
+          <code key={at}>{check}</code>
+        ))}
+      </p>
+    </Digest>
+  );
+}
+
+export function RunFlags({ run: { flags, flagged } }: { run: RunView }) {
+  if (flagged === 0) return null;
+  return (
+    <Digest title={`Flags (${figure(flagged)})`} amount={flagged}>
+      <Findings tone="flag" texts={flags.toReversed()} />
+      {flagged > flags.length && <p class="quiet">These are the latest. The timeline has them all.</p>}
+    </Digest>
+  );
+}

@@ -1,0 +1,87 @@
+import type { Overview, TaskSummary, TaskView } from '../server/views.ts';
+import { Calls, Ending } from './calls.tsx';
+import { Composer } from './composer.tsx';
+import { useApi } from './data.ts';
+import { Refused, useDraft, useLaunch } from './launching.tsx';
+import { Now } from './now.tsx';
+import { Badge, Card, Notice, Pending, Time } from './parts.tsx';
+import { LINK } from './route.ts';
+import { SettingsFields } from './settings.tsx';
+
+const FORMS = {
+  answer: { label: 'Your answer', button: 'Answer and start', placeholder: '', required: true },
+  retry: { label: 'Add to the task (optional)', button: 'Try again', placeholder: '', required: false },
+};
+
+function Reply({ n, task: { calls } }: { n: number; task: TaskView }) {
+  const [text, setText] = useDraft(`reply-${n}`);
+  const { busy, error, send, launch } = useLaunch();
+  const { button, ...form } = FORMS[calls.at(-1)?.question ? 'answer' : 'retry'];
+  const resume = async () => (await launch(`tasks/${n}/resume`, { text })) && setText(null);
+  return (
+    <Composer {...{ ...form, rows: 2, text, onText: setText, onSubmit: resume }}>
+      <Refused error={error} />
+      <div class="send">
+        <SettingsFields error={error} />
+        <div class="actions">
+          <button type="button" disabled={busy} onClick={() => send(`tasks/${n}/drop`)}>
+            Drop this task
+          </button>
+          <button type="submit" class="primary" disabled={busy}>
+            {button}
+          </button>
+        </div>
+      </div>
+    </Composer>
+  );
+}
+
+function Reuse({ text }: { text: string }) {
+  const [, setDraft] = useDraft('task');
+  return (
+    <div class="actions">
+      <a class="button" href={LINK.start} onClick={() => setDraft(text)}>
+        Use as a new task
+      </a>
+    </div>
+  );
+}
+
+/** A task that was given to `run`, and has opened no run. */
+export function TaskPage({ overview, summary }: { overview: Overview; summary: TaskSummary }) {
+  const { n, goal, state, waiting, startedAt } = summary;
+  const { data: task, error } = useApi<TaskView>(`tasks/${n}`, state);
+  const isAtWork = waiting && overview.driver !== null;
+  const { question, ending } = task?.calls.at(-1) ?? {};
+  return (
+    <div class="narrow">
+      <header class="heading">
+        <div class="title">
+          <h1>{goal}</h1>
+          <Badge state={state} />
+        </div>
+        <p class="facts">
+          <span>No round has started</span>
+          <span>
+            given <Time at={startedAt} />
+          </span>
+        </p>
+      </header>
+      {!task && <Pending error={error} />}
+      {task && (
+        <>
+          <section class="card" aria-label="Steer this task">
+            {isAtWork && <Now overview={overview} />}
+            {!isAtWork && question && <Notice tone="warn" title="The manager has a question" text={question} />}
+            {!isAtWork && !question && ending && <Ending ending={ending} />}
+            {!isAtWork && (waiting ? <Reply n={n} task={task} /> : <Reuse text={task.text} />)}
+          </section>
+          <Card title="Task">
+            <p class="said request">{task.text}</p>
+          </Card>
+          {task.calls.length > 1 && <Calls calls={task.calls} />}
+        </>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,32 @@
+// What is happening at this moment.
+import { describeFailure } from '../../hosts/model-failure.ts';
+import type { Activity, Call } from '../../run/calls.ts';
+import type { Project } from '../../run/project.ts';
+import { runningCommand } from '../../run/running-command.ts';
+import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
+import { capitalised, clip } from '../../system/text.ts';
+import { logTail } from './logs.ts';
+import type { ActivityView } from './views.ts';
+
+/** No runner watches a session of the user's own, so the journal has to tell. */
+function inSession(run: Run): Activity {
+  const round = runningRound(run);
+  if (round && !round.auditor) return { what: 'executing', since: round.startedAt };
+  return { what: round ? 'checking' : run.reviewer ? 'reviewing' : 'planning', since: run.updatedAt };
+}
+
+/** `call`: the one that is at work, if any. With neither that nor a run, `run` is still starting or already leaving. */
+export function activityView({ store }: Project, run: Run | null, call: Call | null, since: string): ActivityView {
+  const command = isUnfinished(run) ? runningCommand(store.logs(run.id)) : undefined;
+  const doing = call?.doing ?? (run ? inSession(run) : { what: 'starting' as const, since });
+  const { failure } = call ?? {};
+  const isRetry = doing.what === 'waiting' || (doing.what === 'planning' && failure?.kind === 'passing');
+  return {
+    ...(command && doing.what === 'planning' ? { what: 'checking', since: command.since } : doing),
+    round: runningRound(run)?.n ?? null,
+    command: run && command ? { run: clip(command.run, 300), output: logTail(store.logs(run.id), command.log) } : null,
+    failure: failure && isRetry ? capitalised(describeFailure(failure.role, failure)) : null,
+    isLimit: failure?.kind === 'limit',
+    tokens: call?.usage.tokens ?? 0,
+  };
+}
