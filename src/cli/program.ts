@@ -16,6 +16,7 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
   ['diff', async () => (await import('./diff.ts')).addDiff],
   ['verify', async () => (await import('./verify.ts')).addVerify],
   ['branch', async () => (await import('./branch.ts')).addBranch],
+  ['report', async () => (await import('./report.ts')).addReport],
   ['rollback', async () => (await import('./rollback.ts')).addRollback],
   ['abandon', async () => (await import('./abandon.ts')).addAbandon],
   ['prune', async () => (await import('./prune.ts')).addPrune],
