@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { attempt } from '../system/errors.ts';
 import { ifPresent, readText, temporaryName, writeAtomic } from '../system/files.ts';
@@ -28,13 +28,25 @@ export async function ignoredByRules(repo: Repository, folder: string, paths: st
   return new Set(matches.map((path) => path.slice(2)));
 }
 
-/** The raw paths that a tree's own rules ignore. */
-export async function ignoredByTree(repo: Repository, tree: string, paths: string[]): Promise<Set<string>> {
+/** The raw paths that a tree's own rules ignore. No rule reaches into one of the `submodules` from above. */
+export async function ignoredByTree(
+  repo: Repository,
+  tree: string,
+  paths: string[],
+  submodules: string[] = [],
+): Promise<Set<string>> {
+  const topOf = (path: string) => submodules.find((top) => path.startsWith(top)) ?? '';
   if (paths.length === 0) return new Set();
   const folder = temporaryName(join(repo.privateDir, 'rules'));
   try {
     await checkOutRules(repo, tree, folder);
-    return await ignoredByRules(repo, folder, paths);
+    const ignored = new Set<string>();
+    for (const top of new Set(paths.map(topOf))) {
+      const rules = join(folder, fromRaw(top));
+      const below = paths.filter((path) => topOf(path) === top).map((path) => path.slice(top.length));
+      for (const path of existsSync(rules) ? await ignoredByRules(repo, rules, below) : []) ignored.add(top + path);
+    }
+    return ignored;
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

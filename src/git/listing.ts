@@ -102,6 +102,9 @@ async function withNestedFiles(repo: Repository, paths: string[], closed: string
       const args = [...UNTRACKED, ...(await excludeFiles(env.GIT_WORK_TREE)).map((file) => `--exclude-from=${file}`)];
       const inside = (await gitRawList(args, { ...shadow(repo, env), warned })).map((path) => folder + path);
       lists.push(await withNestedFiles(repo, inside, closed));
+    } else if (stats) {
+      // A file in the place of a submodule, which git lists as neither tracked nor new.
+      lists.push([folder.slice(0, -1)]);
     }
   }
   return lists.flat();

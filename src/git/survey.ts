@@ -75,11 +75,16 @@ export function withoutSecondNames<T extends Change>(changes: T[], target: strin
 async function ignoredAmong(repo: Repository, route: Route, changes: RawChange[]): Promise<Set<string>> {
   const doubtful = changes.filter(({ path }) => !route.ours?.has(path));
   if (doubtful.length === 0) return new Set();
-  const tracked = new Set(await gitRawList(['ls-files', '-z'], { cwd: repo.root }));
+  const entries = await gitRawList(['ls-files', '-z', '--stage'], { cwd: repo.root });
+  const pathOf = (entry: string) => entry.slice(entry.indexOf('\t') + 1);
+  const tracked = new Set(entries.map(pathOf));
+  // Only those in the user's index: an agent can make a repository of any folder, and so cut off the rules above it.
+  const submodules = entries.filter((entry) => entry.startsWith('160000')).map((entry) => `${pathOf(entry)}/`);
   const untracked = doubtful.filter(({ raw }) => !tracked.has(raw));
   const pathsOf = (statuses: RawChange['status'][]) =>
     untracked.filter(({ status }) => statuses.includes(status)).map(({ raw }) => raw);
-  const ignoredBy = (tree: string, statuses: RawChange['status'][]) => ignoredByTree(repo, tree, pathsOf(statuses));
+  const ignoredBy = (tree: string, statuses: RawChange['status'][]) =>
+    ignoredByTree(repo, tree, pathsOf(statuses), submodules);
   const sets = await Promise.all([
     ignoredBy(route.to, ['added', 'modified', 'deleted']),
     ignoredBy(route.base, route.base === route.to ? [] : ['modified', 'deleted']),

@@ -8,11 +8,11 @@ import { printTable, within } from './table.ts';
 
 /** Kills, sleeps and full disks in each thousand faults. A session's cost several times what a command's do. */
 const MIX: Record<Command, number[]> = {
-  codex: [50, 25, 25],
-  run: [50, 25, 25],
-  rollback: [220, 10, 90],
-  init: [160, 10, 70],
-  uninstall: [160, 10, 70],
+  codex: [30, 15, 15],
+  run: [30, 15, 15],
+  rollback: [260, 10, 110],
+  init: [170, 10, 70],
+  uninstall: [170, 10, 70],
 };
 
 /** Sleepers cost nothing, so more of them go side by side. */
@@ -41,6 +41,7 @@ async function work(cells: Cell[], harms: Harm[]): Promise<void> {
     cell.booked += outcome.dealt - most;
     for (const harm of outcome.harms) console.log(`${cell.command}, ${cell.fault}, seed ${seed}: ${harm.join(': ')}`);
     harms.push(...outcome.harms);
+    console.error(`${cell.command}, ${cell.fault}, seed ${seed}: ${outcome.dealt} dealt`);
   }
 }
 

@@ -25,6 +25,21 @@ test("a nested repository's `info/exclude` and its user's own ignore file hold",
   expect(filesOf(fixture.repo)).toEqual({ a: '0', 'lib/code.js': '0', 'lib/notes.txt': 'mine', 'lib/a.key': 'mine' });
 });
 
+test('a submodule comes back whatever the rules above it ignore, and whatever has taken its place', async () => {
+  const fixture = new Fixture({ '.gitignore': 'build\n' });
+  fixture.git('init', '-q', 'lib');
+  fixture.write({ 'lib/build/make.js': '0' });
+  fixture.git('-C', 'lib', 'commit', '-q', '--allow-empty', '-m', 'Work');
+  fixture.commit();
+  const [run, before] = [await RecordedRun.open(fixture), filesOf(fixture.repo)];
+  await run.round('pass', () => {
+    fixture.write({ lib: null });
+    fixture.write({ lib: 'a file' });
+  });
+  await rollBack(run);
+  expect(filesOf(fixture.repo)).toEqual(before);
+});
+
 test('the files beside a self-ignoring .gitignore stay, though a round has deleted it', async () => {
   const run = await RecordedRun.open({ a: '0', 'data/.gitignore': '*\n!*.md\n', 'data/precious': 'mine' });
   await keepSelfIgnoring(run.project.repo, run.project.store.selfIgnoring(run.id));

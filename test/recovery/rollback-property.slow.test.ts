@@ -1,64 +1,80 @@
-import * as fs from 'node:fs';
+import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { diskPath, foldersAbove } from '../../src/git/worktree.ts';
-import { abandon } from '../../src/recovery/abandon.ts';
+import { keepSelfIgnoring } from '../../src/git/ignore-rules.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
+import { attempt } from '../../src/system/errors.ts';
 import { Fixture } from '../support/fixture.ts';
-import { filesOf, RecordedRun, undoRollback } from '../support/recorded-run.ts';
+import { applyEdit, edits, gitState, overlaps, unignored } from '../support/random-tree.ts';
+import { filesOf, filesOfTree, RecordedRun, undoRollback } from '../support/recorded-run.ts';
 
-// Few names, so that edits collide: files become folders, folders links, and so on.
-const path = fc
-  .array(fc.constantFrom('a', 'b c', '-\n*', 'caf\xe9'), { minLength: 1, maxLength: 3 })
-  .map((names) => names.join('/'));
-const bytes = fc.oneof(fc.constantFrom('x\r\ny\n', 'y\r\nx\n', '', '$Id$'), fc.uint8Array({ maxLength: 12 }));
-const edit = fc.record({ path, bytes, kind: fc.constantFrom('file', 'file', 'program', 'link', 'remove', 'ignored') });
-const edits = fc.array(edit, { minLength: 3, maxLength: 12, size: 'max' });
+const story = fc.record({
+  before: edits(5),
+  keptBy: fc.constantFrom('nothing', 'the index', 'a commit'),
+  during: edits(2),
+  verdict: fc.constantFrom('pass', 'fail'),
+});
 
-function apply(root, { path, bytes, kind }) {
-  // Its name is its own, so no other edit removes it or puts a file in its place.
-  if (kind === 'ignored') return fs.writeFileSync(diskPath(root, `${path.split('/')[0]}.log`), bytes);
-  for (const folder of foldersAbove(path).reverse()) {
-    const at = diskPath(root, folder);
-    const stats = fs.lstatSync(at, { throwIfNoEntry: false });
-    if (stats && !stats.isDirectory()) fs.unlinkSync(at);
-    if (!stats?.isDirectory()) fs.mkdirSync(at);
-  }
-  const at = diskPath(root, path);
-  const inPlace = kind !== 'link' && kind !== 'remove' && fs.lstatSync(at, { throwIfNoEntry: false })?.isFile();
-  if (!inPlace) fs.rmSync(at, { recursive: true, force: true });
-  if (kind === 'link') fs.symlinkSync('../a', at);
-  else if (kind !== 'remove') {
-    fs.writeFileSync(at, bytes);
-    fs.chmodSync(at, kind === 'program' ? 0o755 : 0o644);
-  }
+const lookAt = (fixture) => ({ files: filesOf(fixture.repo), ...unignored(fixture) });
+
+async function holdsItsPromise({ before, keptBy, during, verdict }) {
+  const fixture = new Fixture({ '.gitignore': '*.log\n', '.gitattributes': '* text=auto ident\n' });
+  fixture.write({ '.gitignore': 'stashed' });
+  fixture.git('stash', '-q');
+  for (const edit of before) applyEdit(fixture, edit);
+  // Git refuses a nested repository in some places, and adds the rest.
+  if (keptBy !== 'nothing') attempt(() => fixture.git('add', '-A', '--ignore-errors'));
+  if (keptBy === 'a commit') fixture.git('commit', '-q', '--allow-empty', '-m', 'Work');
+  const run = await RecordedRun.open(fixture);
+  await keepSelfIgnoring(run.project.repo, run.project.store.selfIgnoring(run.id));
+  const start = lookAt(fixture);
+  await run.round(verdict, () => {
+    for (const edit of during) applyEdit(fixture, edit);
+  });
+  const [edited, gitBefore] = [lookAt(fixture), gitState(fixture.repo)];
+
+  const plan = await planRollback(run.project, 0);
+  const { saved, warnings } = await applyRollback(run.project, plan);
+  const back = lookAt(fixture);
+  const touched = Object.keys({ ...edited.files, ...back.files }).filter(
+    (name) => edited.files[name] !== back.files[name],
+  );
+  const wasIgnored = (name) => !start.seen.has(name) && (name in start.files || !edited.seen.has(name));
+  expect(touched.filter(wasIgnored), 'ignored, and touched').toEqual([]);
+
+  const kept = saved ? filesOfTree(fixture, saved) : {};
+  expect(
+    touched.filter((name) => kept[name] !== edited.files[name]),
+    'changed, and not saved',
+  ).toEqual([]);
+
+  const stayed = Object.keys(back.files).filter((name) => !start.seen.has(name));
+  const inTheWay = [...stayed, ...gitBefore.map(([name]) => name)];
+  const isNamed = [...plan.warnings, ...warnings].some((warning) => /[Ii]gnored/.test(warning));
+  // The rules above a nested repository hold in it too, unless it is a submodule.
+  const isNested = (name) => start.nested.some((top) => name.startsWith(top));
+  const isExcused = (name) => isNamed && (isNested(name) || inTheWay.some((other) => overlaps(name, other)));
+  const missing = [...start.seen].filter((name) => back.files[name] !== start.files[name]);
+  expect(
+    missing.filter((name) => !isExcused(name)),
+    'not restored',
+  ).toEqual([]);
+  expect(
+    stayed.filter((name) => !wasIgnored(name) && back.seen.has(name) && !isNamed),
+    'not removed',
+  ).toEqual([]);
+  expect(gitState(fixture.repo)).toEqual(gitBefore);
+
+  if (saved) await undoRollback(run.project);
+  expect(filesOf(fixture.repo), 'after the undo').toEqual(edited.files);
+  expect(gitState(fixture.repo)).toEqual(gitBefore);
+  rmSync(fixture.dir, { recursive: true });
 }
 
-const only = (files, ignored) =>
-  Object.fromEntries(Object.entries(files).filter(([name]) => name.endsWith('.log') === ignored));
+const numRuns = Number(process.env.LH_RUNS ?? 25);
 
-test('a snapshot, random edits, a rollback and its undo give back the same bytes, and spare ignored files', async () => {
-  const fixture = new Fixture();
-  const root = fixture.repo;
-  const rules = fc.constantFrom('*.log\n', '', '*.log\na\n', '*\n');
-  const property = fc.asyncProperty(edits, fc.boolean(), edits, rules, async (before, committed, during, ignore) => {
-    fixture.write({ '.gitignore': '*.log\n', '.gitattributes': '* text=auto ident\n' });
-    for (const each of before) apply(root, each);
-    if (committed) fixture.commit();
-    const run = await RecordedRun.open(fixture);
-    const baseline = filesOf(root);
-    await run.round('fail', () => {
-      for (const each of during) apply(root, each);
-      // A new file that the round's own rule hides is ignored, and stays; such rules are tried on the old files alone.
-      const hidesNew = Object.keys(only(filesOf(root), false)).some((name) => !(name in baseline));
-      fixture.write({ '.gitignore': hidesNew && ignore !== '' ? '*.log\n' : ignore });
-    });
-    const edited = filesOf(root);
-    await applyRollback(run.project, await planRollback(run.project));
-    expect(filesOf(root)).toEqual({ ...only(baseline, false), ...only(edited, true) });
-    await undoRollback(run.project);
-    expect(filesOf(root)).toEqual(edited);
-    await abandon(run.project);
-  });
-  await fc.assert(property, { seed: 4, numRuns: Number(process.env.LH_RUNS ?? 20), endOnFailure: true });
-});
+test(
+  'a rollback spares ignored files and git, saves what it changes, restores the rest, and can be undone',
+  { timeout: numRuns * 10_000 },
+  () => fc.assert(fc.asyncProperty(story, holdsItsPromise), { seed: 4, numRuns, endOnFailure: true }),
+);
