@@ -13,6 +13,15 @@ export interface Fault {
   message: string;
 }
 
+export function parseFault(line: string): Fault[] {
+  try {
+    return [JSON.parse(line)];
+  } catch {
+    // A full disk, the very fault being logged, may have cut the line short.
+    return [];
+  }
+}
+
 /** Leaves proof that hooks fire: the file holds the event's name, and its time is the event's. */
 export function recordHook(privateDir: string, hook: string): void {
   mkdirSync(privateDir, { recursive: true });

@@ -54,7 +54,7 @@ async function endsWithin(id: ProcessId | undefined, patienceMs: number): Promis
 }
 
 /**
- * With no runner left, sees its Codex out. That follows by itself, unless its supervisor was killed as well. Says whether
+ * Sees the latest runner's Codex out. That follows its runner by itself, unless its supervisor was killed. Says whether
  * there was one to end.
  */
 export async function codexEnds(project: Project): Promise<boolean> {

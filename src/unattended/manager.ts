@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Exec, type ExecProgress, type ExecRequest, startExec } from '../hosts/codex/exec.ts';
 import { failureOf } from '../hosts/codex/failures.ts';
 import { describeFailure } from '../hosts/model-failure.ts';
-import { hookAtWork, hooksEnd } from '../loop/session/runner-mode.ts';
+import { hookAtWork } from '../loop/session/runner-mode.ts';
 import { takeExit } from '../loop/session/stop.ts';
 import { endTurn } from '../loop/session/turn-end.ts';
 import { closeDeadRound } from '../recovery/dead-rounds.ts';
@@ -13,11 +13,13 @@ import type { Project } from '../run/project.ts';
 import { interruption } from '../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../run/state.ts';
 import { publishMemory } from '../run/state-folder.ts';
+import { isFull } from '../system/disk.ts';
+import { InputError } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { advice } from '../system/self.ts';
 import { clip } from '../system/text.ts';
 import type { CallRecord } from './call-record.ts';
-import type { Lease } from './control.ts';
+import { codexEnds, type Lease } from './control.ts';
 import { type Limits, type ManagerEnd, overTime, overTokens, STOPPED } from './next-action.ts';
 import { ownClock } from './own-clock.ts';
 import type { Tally } from './progress.ts';
@@ -125,7 +127,7 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Ma
   } finally {
     codex.stop();
     await codex.ended;
-    await hooksEnd(project);
+    await codexEnds(project);
   }
 
   const result = await codex.ended;
@@ -139,12 +141,18 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Ma
   await publishMemory(project);
   const late = look(result);
   const round = project.store.latest()?.round;
+  const got =
+    !round || round.agent === before.round ? 'none' : round.verdict === 'interrupted' ? 'interrupted' : 'judged';
+  // The hooks could not even log this, and every further manager would be paid for in vain.
+  if (got !== 'judged' && ourRun(project)?.status !== 'complete' && isFull(project.repo.privateDir)) {
+    throw new InputError(`Nothing more could be recorded. Go on with ${advice('run --resume')}.`);
+  }
   return {
     halt: late === UNCHECKED || late === STOPPED ? late : halt,
     failure,
     crash,
     question: questionOf(project, request.cwd),
-    round: !round || round.agent === before.round ? 'none' : round.verdict === 'interrupted' ? 'interrupted' : 'judged',
+    round: got,
     lastMessage: result.lastMessage,
     reachedModel: result.reachedModel,
   };

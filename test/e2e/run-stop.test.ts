@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { kill, processesOf } from '../support/processes.ts';
 import { next, round, shell } from '../support/replies.ts';
 import { manages, run, startRun } from '../support/runner.ts';
-import { maker, occurrences, opening, step, tiny, until } from '../support/tiny.ts';
+import { maker, meanwhile, occurrences, opening, step, tiny, until } from '../support/tiny.ts';
 
 const SLEEP = 'touch .lh-state/asleep && sleep 600';
 
@@ -65,6 +65,19 @@ test('neither a Codex that ignores the stop nor its check outlives a killed runn
   expect(resumed.stderr + resumed.stdout).toContain('the manager asks: Why so slow?');
   expect(resumed.managers[0].text).toContain('Round 1 ended INTERRUPTED');
   await until(() => !processesOf(repo).some(({ pid }) => before.includes(pid)));
+});
+
+test('a Codex whose supervisor alone was killed is gone before the next one starts', async () => {
+  const repo = (await tiny()).throughNpm();
+  let [before, alive] = [[], undefined];
+  const look = () => (alive = processesOf(repo).filter(({ pid }) => before.includes(pid)));
+  const roots = [manages('b', 'c'), [meanwhile(look, next({ stop: 'ask', why: 'What now?' }))]];
+  const { ended } = await startRun(repo, ['--task', 'Go'], { roots, children: [[shell(SLEEP)]] });
+  await fallsAsleep(repo);
+  before = processesOf(repo).flatMap(({ pid, command }) => (/^\S+\/codex exec /.test(command) ? pid : []));
+  kill(processesOf(repo).filter(({ command }) => command.includes('"windsDown":true')));
+  await ended;
+  expect([before.length, alive]).toEqual([1, []]);
 });
 
 test('`stop` ends a Codex whose runner and supervisor were both killed', async () => {

@@ -1,6 +1,6 @@
 // What the hooks have left behind.
 import { readFileSync, statSync } from 'node:fs';
-import { type Fault, faultFile, lastHookFile } from '../../run/hook-log.ts';
+import { faultFile, lastHookFile, parseFault } from '../../run/hook-log.ts';
 import type { Project } from '../../run/project.ts';
 import { messageOf } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
@@ -12,15 +12,6 @@ export function pulseFinding({ repo }: Project): Finding {
   const at = ifPresent(() => statSync(file).mtime);
   if (!at) return ok('pulse', 'No hook has fired here yet. One does with your first message in Codex.');
   return ok('pulse', `A hook last fired at ${at.toISOString().replace(/\.\d+/, '')} (${readFileSync(file, 'utf8')}).`);
-}
-
-function parseFault(line: string): Fault[] {
-  try {
-    return [JSON.parse(line)];
-  } catch {
-    // A full disk, the very fault being logged, may have cut the line short.
-    return [];
-  }
 }
 
 export function faultsFinding({ repo }: Project): Finding {

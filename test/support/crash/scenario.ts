@@ -22,8 +22,9 @@ export const harmsOf = (kind: Harm[0], details: string[]): Harm[] => details.map
 
 export interface Ended {
   exitCode?: number;
-  /** All that the user, or a manager, was told. */
+  /** What the user was told, and what the last manager was. */
   told: string;
+  heard?: string;
 }
 
 export interface Victims {

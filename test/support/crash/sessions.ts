@@ -1,6 +1,8 @@
 // A run of four rounds, in plain `codex` and under `run`. The first executor of each step only claims its work.
+
 import { RunStore } from '../../../src/run/journal/store.ts';
 import { runningRound } from '../../../src/run/state.ts';
+import { UNATTENDED } from '../../../templates/manager.ts';
 import type { Fixture } from '../fixture.ts';
 import type { ModelRequest, Reply } from '../model.ts';
 import { codexAndHooks, processesOf } from '../processes.ts';
@@ -19,7 +21,9 @@ const memoryOf = (project: Fixture) => (project.exists('.lh-state/verified.md') 
 function manager(project: Fixture): Reply[] {
   let plan: Reply[] = [];
   const reply: Reply = ({ text }) => {
-    if (text.includes('The disk is full')) return say('I cannot go on.');
+    // `codex exec` shows no hook's warning, so there the manager passes it on. `run` has to find out for itself.
+    const isAttended = !text.includes(UNATTENDED.opening);
+    if (text.includes('The disk is full')) return say(isAttended ? 'The disk is full.' : 'I cannot go on.');
     if (plan.length === 0) {
       if (runningRound(storeOf(project).latest())) return wait();
       const memory = memoryOf(project);
@@ -55,10 +59,10 @@ function session(start: Start, victims: (project: Fixture) => Victims[]): Scenar
           .ids()
           .flatMap((id) => storeOf(project).history(id).rounds);
 
-      function harms({ told }: Ended): Harm[] {
+      function harms({ told, heard = '' }: Ended): Harm[] {
         const earlier = memory;
         memory = memoryOf(project);
-        for (const n of (told + memory).match(/(?<=Round )\d+(?=(:| —) PASS)/g) ?? []) announced.add(Number(n));
+        for (const n of (told + heard + memory).match(/(?<=Round )\d+(?=(:| —) PASS)/g) ?? []) announced.add(Number(n));
         const passes = rounds().filter(({ verdict }) => verdict === 'pass');
         const lost = [...announced].filter((n) => !passes.some((round) => round.n === n));
         const files = passes.map(({ contract, saved }) => ({ name: contract.step.slice(-1), commit: saved?.commit }));
@@ -83,7 +87,7 @@ function session(start: Start, victims: (project: Fixture) => Victims[]): Scenar
           const model = await project.serve({ roots, children: Array(30).fill(executor(project)) });
           const ended = await start(project, env).finally(model.close);
           const heard = model.requests.findLast(({ role }) => role === 'root')?.text ?? '';
-          return { ...ended, told: `${heard}\n${ended.told}` };
+          return { ...ended, heard };
         },
         isFinished: () => storeOf(project).latest()?.status === 'complete',
         harms,
