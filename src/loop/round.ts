@@ -1,5 +1,6 @@
 // The loop, from the manager's contract to the end of the run. A host's hooks call these five in order.
 // Each gathers facts outside the journal's lock, and then lets a pure decision from decide/ say what is recorded.
+
 import { join } from 'node:path';
 import { NO_ROUND } from '../../templates/executor.ts';
 import { audit as auditTree } from '../audit/audit.ts';
@@ -7,6 +8,7 @@ import { keep } from '../git/checkpoints.ts';
 import { currentBranch } from '../git/repository.ts';
 import type { Answer } from '../hosts/answer.ts';
 import { setAside } from '../recovery/set-aside.ts';
+import { runAsOf } from '../recovery/sleep.ts';
 import type { Contract } from '../run/input/contract.ts';
 import { collectNotes } from '../run/notes.ts';
 import { logsPath, unfinishedRun } from '../run/project.ts';
@@ -75,6 +77,7 @@ export async function audit(session: Session, { id }: Run, agent: string, claim:
     project.store.update(id, (run) => (runningRound(run)?.agent === agent ? decision(run) : NOTHING));
 
   const began = Date.now();
+  await runAsOf(project, began);
   const { run } = await decide((now) => beginAudit(now, identify(process.pid), began));
   const round = runningRound(run);
   if (round?.agent !== agent) return {};

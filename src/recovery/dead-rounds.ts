@@ -7,6 +7,7 @@ import type { Project } from '../run/project.ts';
 import { closeRound, interruption, timeOut } from '../run/round-end.ts';
 import { isUnfinished, type Round, type Run, runningRound } from '../run/state.ts';
 import { isAlive } from '../system/liveness.ts';
+import { runAsOf } from './sleep.ts';
 
 /** What can be seen of a running round from outside it. */
 export interface Signs {
@@ -18,10 +19,10 @@ export interface Signs {
   failure?: ModelFailure;
 }
 
-function signsOf({ auditor, turn, transcript }: Round): Signs {
+function signsOf({ auditor, turn, transcript }: Round, now: number): Signs {
   const executorEnded = transcript !== null && turnHasEnded(transcript);
   return {
-    now: Date.now(),
+    now,
     auditAlive: auditor !== null && isAlive(auditor),
     hostGone: turn.host !== null && !isAlive(turn.host),
     executorEnded,
@@ -58,16 +59,17 @@ function closeFailedReview({ reviewer, turn }: Run): RunEvent[] {
   return [{ type: 'reviewed', review, excused: isExcused(failure, turn) || undefined }];
 }
 
-export function overdueEvents(run: Run): RunEvent[] {
+export function overdueEvents(run: Run, now = Date.now()): RunEvent[] {
   const round = runningRound(run);
-  return round ? closeIfDead(run, signsOf(round)) : isUnfinished(run) ? closeFailedReview(run) : [];
+  return round ? closeIfDead(run, signsOf(round, now)) : isUnfinished(run) ? closeFailedReview(run) : [];
 }
 
 /** After this, a round that is still running is live. */
-export async function closeDeadRound(project: Project): Promise<void> {
-  const run = project.store.latest();
-  if (run && overdueEvents(run).length > 0)
-    await project.store.update(run.id, (now) => ({ events: overdueEvents(now) }));
+export async function closeDeadRound(project: Project, patienceMs?: number): Promise<void> {
+  const now = Date.now();
+  const run = await runAsOf(project, now, patienceMs);
+  if (run && overdueEvents(run, now).length > 0)
+    await project.store.update(run.id, (latest) => ({ events: overdueEvents(latest, now) }));
 }
 
 /** A run's history as it stands now: a round whose session died shows as interrupted, though no hook has said so. */

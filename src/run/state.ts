@@ -18,6 +18,8 @@ export interface Round extends Pick<Seal, 'passedBefore' | 'tree'> {
   endedAt: string | null;
   /** Milliseconds since the epoch. */
   deadline: number;
+  /** Up to this time, the deadline has been moved for all audits and sleep. */
+  creditedUntil?: number;
   repairs: number;
   /** The hook that is auditing it now. */
   auditor: ProcessId | null;

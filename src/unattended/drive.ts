@@ -7,7 +7,7 @@ import type { ModelChoice } from '../hosts/codex/exec-roles.ts';
 import { RUNNER_VARIABLE, type RunnerMode, runnerFolder } from '../loop/session/runner-mode.ts';
 import { closeDeadRound, currentHistory } from '../recovery/dead-rounds.ts';
 import { type Ending, latestCall, type Message, waitingMessage } from '../run/calls.ts';
-import { type Fault, faultFile } from '../run/hook-log.ts';
+import { type Fault, faultFile, parseFault } from '../run/hook-log.ts';
 import { readPolicy, requirePolicy } from '../run/input/policy.ts';
 import { collectNotes } from '../run/notes.ts';
 import type { Project } from '../run/project.ts';
@@ -58,7 +58,7 @@ function warningsOf(
 function followFaults(project: Project): () => Fault[] {
   const newLines = tailLines(faultFile(project.repo.privateDir));
   newLines();
-  return () => newLines().map((line) => JSON.parse(line));
+  return () => newLines().flatMap(parseFault);
 }
 
 /** By the wall clock, because a usage limit ends at its time whether or not this machine has been asleep. */

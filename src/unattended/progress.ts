@@ -2,6 +2,7 @@ import type { Ending } from '../run/calls.ts';
 import type { RunStore } from '../run/journal/store.ts';
 import { type RoundReport, type RunReport, reportOf } from '../run/render/report.ts';
 import type { Round, Run } from '../run/state.ts';
+import { awake } from '../system/clock.ts';
 import type { Retry, Spent, Wait } from './next-action.ts';
 
 /** The lines of `run --json`, which are public: add to them, and take nothing away. */
@@ -28,7 +29,7 @@ export class Tally {
   tokens = 0;
   private rounds = 0;
   private latest: Round | null;
-  private readonly began = performance.now();
+  private readonly began = awake.now();
 
   constructor(
     private readonly store: RunStore,
@@ -38,7 +39,7 @@ export class Tally {
   }
 
   get spent(): Spent {
-    return { rounds: this.rounds, seconds: (performance.now() - this.began) / 1000, tokens: this.tokens };
+    return { rounds: this.rounds, seconds: (awake.now() - this.began) / 1000, tokens: this.tokens };
   }
 
   tell(news: News): void {

@@ -3,6 +3,7 @@ import { formatAnswer } from '../../hosts/codex/answers.ts';
 import type { HookAnswerer } from '../../hosts/codex/resident-server.ts';
 import { parseToolEvent, type ToolEvent } from '../../hosts/codex/tool-events.ts';
 import { ledgerHandler } from '../../ledger/ledger.ts';
+import { witnessSleep } from '../../recovery/sleep.ts';
 import { findProject, type Project } from '../../run/project.ts';
 import { messageOf } from '../../system/errors.ts';
 import { Recent } from '../../system/recent.ts';
@@ -35,6 +36,8 @@ export function toolHooks(cwd: string, leave = () => {}): HookAnswerer {
   const open = async (): Promise<Handler> => {
     project = await findProject(cwd);
     const [loop, ledger] = [residentHandler(project), ledgerHandler(project)];
+    // No other process of the kit's lives through a round of plain `codex`.
+    witnessSleep(project, (error) => answerFault(project, 'wake', error));
     const heard = exitWhenIdle(project, leave);
     return async (event) => {
       heard(event);

@@ -1,5 +1,6 @@
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { ToolCall, ToolEvent } from '../../hosts/codex/tool-events.ts';
+import { runAsOf } from '../../recovery/sleep.ts';
 import type { Project } from '../../run/project.ts';
 import { type Run, runningRound } from '../../run/state.ts';
 import { briefOf } from '../brief.ts';
@@ -40,8 +41,8 @@ export function residentHandler(project: Project): (event: ToolEvent) => Promise
     return (await watching.watcher)(call, run, round);
   };
 
-  const inRun = async (call: ToolCall, run: Run): Promise<Answer> => {
-    const refuse = call.kind === 'before-tool' ? objectionTo(call, run, project.repo.root, Date.now()) : undefined;
+  const inRun = async (call: ToolCall, run: Run, now: number): Promise<Answer> => {
+    const refuse = call.kind === 'before-tool' ? objectionTo(call, run, project.repo.root, now) : undefined;
     if (call.agent) {
       const said = refuse ? { refuse } : await afterEdit(call, run);
       return combine(await rebrief(run, call.agent), said);
@@ -54,7 +55,8 @@ export function residentHandler(project: Project): (event: ToolEvent) => Promise
       if (event.agent) unbriefed.add(event.agent);
       return {};
     }
-    const run = project.store.latest();
-    return run ? inRun(event, run) : {};
+    const now = Date.now();
+    const run = await runAsOf(project, now);
+    return run ? inRun(event, run, now) : {};
   };
 }

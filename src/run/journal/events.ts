@@ -177,6 +177,8 @@ export type RunEvent =
   | { type: 'started'; agent: string; transcript: string | null; deadline: number }
   // An agent started with nothing to do.
   | { type: 'dismissed'; agent: string }
+  // The machine slept, which moves the round's deadline on.
+  | { type: 'slept'; from: number; to: number }
   | { type: 'auditing'; auditor: ProcessId }
   // The executor went back to repair its work.
   | { type: 'sent-back'; reasons: string[]; deadline: number; byproducts: string[] }

@@ -94,12 +94,17 @@ function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
       return { ...startRound(run, entry), ...count({ rounds: run.counts.rounds + 1, wait: 0 }) };
     case 'dismissed':
       return spend(entry.agent);
+    case 'slept': {
+      const round = running(run);
+      return { round: { ...round, deadline: round.deadline + entry.to - entry.from, creditedUntil: entry.to } };
+    }
     case 'auditing':
       return { round: { ...running(run), auditor: entry.auditor } };
     case 'sent-back': {
       const round = running(run);
       const byproducts = union(run.byproducts, entry.byproducts);
-      return { round: { ...round, auditor: null, repairs: round.repairs + 1, deadline: entry.deadline }, byproducts };
+      const time = { deadline: entry.deadline, creditedUntil: Date.parse(entry.at) };
+      return { round: { ...round, ...time, auditor: null, repairs: round.repairs + 1 }, byproducts };
     }
     case 'ended':
       return { ...endRound(run, entry), ...spend(running(run).agent, running(run).name) };
