@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command, CommandResult } from '../../run/results.ts';
+import { whileMarked } from '../../run/running-command.ts';
 import { awake } from '../../system/clock.ts';
 import { commandEnv, searchPath } from '../../system/environment.ts';
 import { type ShellScript, shellArgv } from '../../system/shell.ts';
@@ -129,7 +130,7 @@ async function executeOnce(auditor: Auditor, seconds: number, log: string, scrip
   const limit = awake.limit(seconds * 1000);
   limit.onabort = child.stop;
   // A supervisor that a signal ended has no exit code.
-  const { exitCode = 1, stderr } = await child.process;
+  const { exitCode = 1, stderr } = await whileMarked(auditor.logs, script.command, log, child.process);
   limit.onabort = null;
   const ms = Math.round(awake.now() - started);
   return { exitCode: limit.aborted ? null : exitCode, ms, output: output.close(), stderr: String(stderr) };
