@@ -11,6 +11,7 @@ import { shadowConfig } from '../src/git/shadow.ts';
 import { systemFolder } from '../src/hosts/codex/config-files.ts';
 import { lsofShowsListener } from '../src/hosts/codex/proxy.ts';
 import { ruleGlobs } from '../src/hosts/codex/read-access.ts';
+import { samePath } from '../src/hosts/codex/trust.ts';
 import { renameOver } from '../src/system/files.ts';
 import { hasPosixShell, hasProc, linkKind, opener, programFile, treeKiller } from '../src/system/platform.ts';
 import { quoteOn, shellArgv, shellOn } from '../src/system/shell.ts';
@@ -43,6 +44,7 @@ const ENV = { SHELL: '/bin/zsh', SystemRoot: 'D:\\Win', ProgramData: 'D:\\Data' 
 
 /** Each row has the answer for Linux, the one for macOS where that differs, and the one for Windows. */
 test.each([
+  ['two spellings of one path', (on) => samePath('\\\\?\\C:\\Repo', 'c:/repo', on), false, true],
   ['the shell', (on) => shellOn(on, ENV, () => false), '/bin/zsh', 'powershell'],
   ['the shell beside PowerShell 7', (on) => shellOn(on, ENV, (file) => file === 'pwsh.exe'), '/bin/zsh', 'pwsh'],
   ['the shell for a user of fish', (on) => shellOn(on, { SHELL: '/bin/fish' }, () => false), 'sh', 'powershell'],

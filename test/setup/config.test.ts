@@ -1,8 +1,15 @@
+import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { parse, stringify } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
-import { CONFIG_ENTRIES } from '../../src/hosts/codex/entries.ts';
-import { hasCurrentEntries, parseConfig, withEntries, withoutEntries } from '../../src/setup/config-file.ts';
+import { CONFIG_ENTRIES, EARLIER_ENTRIES } from '../../src/hosts/codex/entries.ts';
+import {
+  hasCurrentEntries,
+  hasWorkingEntries,
+  parseConfig,
+  withEntries,
+  withoutEntries,
+} from '../../src/setup/config-file.ts';
 import { carryTrust, writtenPlaces } from '../../src/setup/handlers.ts';
 import { theirHook } from '../support/setup.ts';
 
@@ -132,4 +139,12 @@ test("trust moves with a hook that shifts, and no untrusted hook inherits anothe
     '/p/c.toml:stop:1:0': { trusted_hash: 'theirs' },
     '/p/c.toml:stop:2:0': null,
   });
+});
+
+test("the first release's entries are known letter for letter, work, and are not the current ones", () => {
+  expect(createHash('sha256').update(JSON.stringify(EARLIER_ENTRIES)).digest('hex')).toMatch(/^301e5cd728656e54/);
+  const earlier = parseConfig(stringify(EARLIER_ENTRIES));
+  expect([hasWorkingEntries(earlier), hasCurrentEntries(earlier)]).toEqual([true, false]);
+  expect(writtenPlaces(earlier)).toHaveLength(12);
+  expect(hasCurrentEntries(parseConfig(withEntries(stringify(EARLIER_ENTRIES))))).toBe(true);
 });

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { ifPresent } from '../../system/files.ts';
 import { exists, identify, type ProcessId } from '../../system/liveness.ts';
+import { hasPosixShell } from '../../system/platform.ts';
 import { programIn, usersFolders } from '../../system/search-path.ts';
 
 /** The executable that a package manager's `codex.cmd` leads to, by way of the package's `codex.js`. */
@@ -33,9 +34,9 @@ export function windowsCodex(path: string[], arch: string): string | undefined {
  * to itself on the PATH, where `codex` may be another version, or missing as under an editor's extension. One that the
  * project has installed for itself comes last.
  */
-export function codexProgram(): string {
+export function codexProgram(platform = process.platform): string {
   const path = [...(process.env.PATH ?? '').split(delimiter), ...usersFolders()];
-  if (process.platform === 'win32') return windowsCodex(path, process.arch) ?? 'codex';
+  if (!hasPosixShell(platform)) return windowsCodex(path, process.arch) ?? 'codex';
   const links = path.find((dir) => basename(dir).startsWith('codex-arg0'));
   const own = links && ifPresent(() => realpathSync(join(links, 'apply_patch')));
   return own || (programIn(path, 'codex') ?? 'codex');
@@ -46,5 +47,5 @@ export function codexProgram(): string {
  * as a process group's leader, so if we lead the group the shell has become us, and our parent is Codex.
  */
 export function hostProcess(): ProcessId | null {
-  return process.platform !== 'win32' && exists(-process.pid) ? identify(process.ppid) : null;
+  return hasPosixShell(process.platform) && exists(-process.pid) ? identify(process.ppid) : null;
 }

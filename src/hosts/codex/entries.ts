@@ -1,3 +1,4 @@
+import { hasPosixShell, type Platform } from '../../system/platform.ts';
 import { USERS_PATH } from '../../system/search-path.ts';
 import { LAYOUT } from '../layout.ts';
 
@@ -8,16 +9,18 @@ export const SERVER = { name: 'lh_codex_kit', tool: 'hook' } as const;
  * sh, fish, cmd and PowerShell. It looks from the top of the repository down to the session's folder, in the main
  * checkout first, because an agent can write a lookalike further down or in a linked worktree.
  *
+ * It does without `require`, which gives up if the project's package.json does not parse.
+ *
  * Codex's trust is a hash of each entry: any change in this file makes every user trust the hooks again.
  */
-function launcher(script: string): string {
+function launcher(script: string, load = "require('module')._load"): string {
   return [
     'process.env.NoDefaultCurrentDirectoryInExePath=1;',
     "const[g,t,p]=String(require('child_process').execFileSync('git',",
     "['rev-parse','--git-common-dir','--show-toplevel','--show-prefix'])).split(String.fromCharCode(10)),",
     "s=[g+'/..',t].flatMap(d=>['',...p.split('/')].map(n=>",
     `require('path').resolve(d+='/'+n,'${LAYOUT.scripts}/${script}.bundle'))).find(require('fs').existsSync);`,
-    's?require(s):console.log(JSON.stringify(',
+    `s?${load}(s):console.log(JSON.stringify(`,
     "{systemMessage:'[lh] The hook scripts are missing, so nothing is checked. Run: npx lh-codex-kit init'}))",
   ].join('');
 }
@@ -42,7 +45,7 @@ const NO_PROGRAMS = '[lh] The PATH has no node or no git outside the repository,
 const GUARDED_COMMAND = `/bin/sh -c '${GUARD}' "${launcher('loop')}" '"systemMessage"' '"${NO_PROGRAMS}"'`;
 
 export const loopCommand = (platform = process.platform): string =>
-  platform === 'win32' ? PLAIN_COMMAND : GUARDED_COMMAND;
+  hasPosixShell(platform) ? GUARDED_COMMAND : PLAIN_COMMAND;
 
 /** Checks have time-outs of their own; the hook that runs them must not be the one to give up. */
 const RUNS_CHECKS = 86_400;
@@ -87,10 +90,10 @@ const server = (command: string, ...args: string[]) => ({
 });
 
 /** `namespace` matches what Codex puts before the names of its subagent tools. */
-function hooks(posixCommand: string, namespace: string) {
+function hooks(posixCommand: string, commandWindows: string, namespace: string) {
   const command = (timeout: number, statusMessage?: string, matcher?: string) => ({
     matcher,
-    hooks: [{ type: 'command', command: posixCommand, commandWindows: PLAIN_COMMAND, timeout, statusMessage }],
+    hooks: [{ type: 'command', command: posixCommand, commandWindows, timeout, statusMessage }],
   });
   return {
     SessionStart: [command(600)],
@@ -112,16 +115,20 @@ function hooks(posixCommand: string, namespace: string) {
   };
 }
 
+const EARLIER_COMMAND = `node -e "${launcher('loop', 'require')}"`;
+
 /** What the first release wrote. These go on working, but guard no PATH and know only Codex's default tool names. */
 export const EARLIER_ENTRIES = {
-  mcp_servers: server('node', '-e', launcher('server')),
-  hooks: hooks(PLAIN_COMMAND, '(collaboration|multi_agent_v1)?'),
+  mcp_servers: server('node', '-e', launcher('server', 'require')),
+  hooks: hooks(EARLIER_COMMAND, EARLIER_COMMAND, '(collaboration|multi_agent_v1)?'),
 };
 
 /** A server has one command for all systems, and Windows has no `/bin/sh`. */
-export const entriesFor = (platform: NodeJS.Platform): typeof EARLIER_ENTRIES => ({
-  mcp_servers: platform === 'win32' ? EARLIER_ENTRIES.mcp_servers : server('/bin/sh', '-c', GUARD, launcher('server')),
-  hooks: hooks(GUARDED_COMMAND, '.*'),
+export const entriesFor = (platform: Platform): typeof EARLIER_ENTRIES => ({
+  mcp_servers: hasPosixShell(platform)
+    ? server('/bin/sh', '-c', GUARD, launcher('server'))
+    : EARLIER_ENTRIES.mcp_servers,
+  hooks: hooks(GUARDED_COMMAND, PLAIN_COMMAND, '.*'),
 });
 
 /** All that the kit adds to `.codex/config.toml`. */

@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve, win32 } from 'node:path';
 import { InputError } from '../../system/errors.ts';
 import { realFolder } from '../../system/search-path.ts';
 import { oneLine } from '../../system/text.ts';
@@ -73,9 +73,9 @@ export async function readView(request: Request, cwd: string): Promise<CodexView
   };
 }
 
-export function samePath(first: string, second: string): boolean {
+export function samePath(first: string, second: string, platform = process.platform): boolean {
   const normal = (path: string) =>
-    process.platform === 'win32' ? resolve(path.replace(/^\\\\\?\\/, '')).toLowerCase() : resolve(path);
+    platform === 'win32' ? win32.resolve(path.replace(/^\\\\\?\\/, '')).toLowerCase() : resolve(path);
   return normal(first) === normal(second);
 }
 
@@ -97,8 +97,10 @@ export function placeOf(event: string, group: number, handler: number): string {
 /** The place that a hook's key names, if the hook is from `file`, by whatever link Codex came to its project. */
 export function placeIn(file: string, key: string): string | undefined {
   const [, path, place] = /^(.*):(\w+:\d+:\d+)$/s.exec(key) ?? [];
-  const real = (config: string) =>
-    join(realFolder(dirname(dirname(config))) ?? dirname(dirname(config)), basename(dirname(config)), basename(config));
+  const real = (config: string) => {
+    const project = dirname(dirname(config));
+    return join(realFolder(project) ?? project, relative(project, config));
+  };
   return path && samePath(real(path), real(file)) ? place : undefined;
 }
 
