@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import { workspaceSandbox } from '../hosts/codex/sandbox.ts';
 import { requireCodex } from '../hosts/codex/version.ts';
 import { verify } from '../loop/verify.ts';
-import { type BranchBase, baseOf } from '../pull-request/base.ts';
+import { type BranchBase, baseOf, requireBasesSandbox } from '../pull-request/base.ts';
 import { verifyBranch } from '../pull-request/verify.ts';
 import { findProject, networkAllowed } from '../run/project.ts';
 import { describeOutcome, describeResult, isAllGreen, labelOf } from '../run/render/describe.ts';
@@ -64,6 +64,7 @@ export function addVerify(program: Command): void {
       const latest = options.checksOnly ? null : project.store.latest();
       const run = latest?.status === 'abandoned' ? null : latest;
       if (options.sandbox) {
+        if (base) await requireBasesSandbox(base);
         await requireCodex().catch((error) => {
           throw new InputError(
             `${messageOf(error)} Its sandbox confines the checks; \`--no-sandbox\` runs them without it.`,

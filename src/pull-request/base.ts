@@ -1,7 +1,9 @@
 // What a branch is held to. All of it comes from commits that the branch did not write, except its waivers.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { commitOf } from '../git/commits.ts';
 import { bytesAt, mergeBaseWith, trailersSince } from '../git/merge-base.ts';
+import { pathsBetween } from '../git/trees.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import type { Excuse } from '../run/input/contract.ts';
 import { changedKeys, findPolicyBlock, type Policy, policyOf, readInstructions } from '../run/input/policy.ts';
@@ -9,7 +11,8 @@ import { RunStore } from '../run/journal/store.ts';
 import { networkAllowed, type Project, repoPath } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { temporaryName } from '../system/files.ts';
-import { child, upwards } from '../system/folders.ts';
+import { child, upwards, within } from '../system/folders.ts';
+import { folded } from '../system/folding.ts';
 import { clip, listSome, oneLine } from '../system/text.ts';
 import { parseWaiver, TRAILER } from './trailers.ts';
 
@@ -72,6 +75,20 @@ export async function baseOf(project: Project, ref: string): Promise<BranchBase>
       ...flags,
     ],
   };
+}
+
+/** The sandbox takes its permissions from the config files on disk, so a branch that brings its own could open it. */
+export async function requireBasesSandbox({ project: { repo }, commit, dir }: BranchBase): Promise<void> {
+  const head = (await commitOf(repo, 'HEAD')) as string;
+  // The folder may be a link, and a disk may fold case.
+  const changed = (await pathsBetween(repo, commit, head)).map(folded);
+  for (const path of upwards(dir).map((folder) => child(folder, LAYOUT.config))) {
+    const [before, after] = await Promise.all([commit, head].map((each) => bytesAt(repo, each, path)));
+    if (String(before) === String(after) && !changed.some((name) => within(name, folded(path)))) continue;
+    throw new InputError(
+      `This branch changes ${path}, which sets the sandbox's permissions. Read that change, and use \`--no-sandbox\` on a throwaway machine.`,
+    );
+  }
 }
 
 function readWaivers(trailers: { commit: string; value: string }[]): Pick<BranchBase, 'waivers' | 'flags'> {

@@ -93,6 +93,17 @@ test("the base's policy holds, whatever the branch makes of it", async () => {
     expect(reasons).toMatch(RegExp(words));
 });
 
+test('a branch does not get to set the permissions of its own sandbox', async () => {
+  const fixture = shop();
+  commit(fixture, { '.codex/config.toml': 'default_permissions = "mine"\n' });
+  const refusal = /changes .codex\/config.toml, which sets the sandbox's permissions/;
+  expect(await verify(fixture, 'main', { flags: [] })).toMatch(refusal);
+  fixture.git('mv', '.codex', 'elsewhere');
+  symlinkSync(fixture.path('elsewhere'), fixture.path('.codex'));
+  commit(fixture, {});
+  expect(await verify(fixture, 'main', { flags: [] })).toMatch(refusal);
+});
+
 test("a test that puts the base's files back does not get them audited in place of the branch's", async () => {
   const fixture = shop();
   const restore = "require('node:fs').writeFileSync('schema.sql', 'one\\n');";
