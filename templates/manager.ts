@@ -17,6 +17,8 @@ export const REFUSAL = {
     `[lh] \`retire\` names ${clip(oneLine(id), 60)}, which is no criterion in force. Use an id from .lh-state/verified.md, such as r2.1. Policy checks cannot be retired.`,
   doneIsTheUsers: (id: string) =>
     `[lh] ${id} is a \`done\` criterion, and can be retired only after the user has spoken again. Meet it, or ${HONEST_EXIT}.`,
+  neverRetired: (id: string) =>
+    `[lh] ${id} is the user's own criterion, and cannot be retired. Meet it, or ${HONEST_EXIT}.`,
   paused: (why: string) =>
     `[lh] The run is paused: ${why}. End your turn and tell the user; their next message resumes it.`,
   otherSession: (n: number) =>
@@ -163,5 +165,7 @@ export const UNATTENDED = {
   opening: `[lh] This run is unattended, and the user asks for the loop. You are the manager of one round: write ${NEXT}, spawn the executor, wait for the verdict, and end your turn. A fresh manager follows you. If no round is left to run, write \`stop: done\` first; if you need the user, ${HONEST_EXIT}.`,
   oneRound: '[lh] Your one round is over. End your turn: a fresh manager plans the next.',
   carryOn: 'Go on with the open run.',
+  done: (commands: string[]) =>
+    `[lh] Whatever your contract says, the user requires that these commands pass in the end:\n${commands.map((command) => `- ${command}`).join('\n')}`,
   answered: (question: string) => `(A manager asked: "${question}" The user answers:)`,
 } as const;

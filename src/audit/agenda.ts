@@ -81,8 +81,8 @@ async function follow(auditor: Auditor, rules: AuditRules, held: Criterion[], tr
   // The loss of a listed test is judged by itself. Of any other file, only the criterion would tell.
   const isAccountedFor = (path: string) => ran.has(path) || waiverForPath(repo, dir, waivers, path) !== undefined;
   const accounted = new Map([...moves].filter(([from, to]) => to !== null || isAccountedFor(from)));
-  return held.flatMap(({ id, kind, type, text, dir }) => {
-    const moved = type === 'run' && !runsNoTests(text) ? afterMoves(text, dir, accounted) : text;
+  return held.flatMap(({ id, kind, type, text, dir, byUser }) => {
+    const moved = type === 'run' && !byUser && !runsNoTests(text) ? afterMoves(text, dir, accounted) : text;
     return moved === text || (moved === null && kind === 'done') ? [] : [{ id, text: moved }];
   });
 }

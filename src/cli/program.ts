@@ -5,6 +5,7 @@ import { InputError, messageOf } from '../system/errors.ts';
 import { guardPath } from '../system/search-path.ts';
 import { plain } from '../system/text.ts';
 import { EXIT } from './terminal.ts';
+import { addWorktreeOption, adviseAsAsked } from './worktree-option.ts';
 
 /** In the order that `--help` lists them. Loading them all takes longer than most of them take to run. */
 const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
@@ -24,6 +25,7 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
   ['note', async () => (await import('./note.ts')).addNote],
   ['stop', async () => (await import('./stop.ts')).addStop],
   ['web', async () => (await import('./web.ts')).addWeb],
+  ['watch-and-notify', async () => (await import('./watch-and-notify.ts')).addWatchAndNotify],
 ]);
 
 /** Runs one command line. A command sets `process.exitCode` when a check fails or a run is unfinished. */
@@ -38,8 +40,10 @@ export async function main(argv: string[]): Promise<void> {
     'after',
     '\nExit codes: 0 success, 1 a failed check or an unfinished run, 2 a usage or set-up error.',
   );
+  adviseAsAsked(argv.slice(3));
   const named = COMMANDS.get(argv[2] ?? '');
   for (const load of named ? [named] : COMMANDS.values()) (await load())(program);
+  program.commands.forEach(addWorktreeOption);
   try {
     guardPath();
     await program.parseAsync(argv);

@@ -21,6 +21,11 @@ function describe(progress: Progress): string {
         paint('dim', `${progress.run ? `Run ${progress.run}` : 'A new run'}. Ctrl-C or ${advice('stop')} stops it.`),
         ...progress.warnings.map((warning) => paint('yellow', warning)),
       );
+    case 'prepared':
+      return lines(
+        `${stamp(progress)}  The worktree is ready.`,
+        ...progress.warnings.map((warning) => paint('yellow', warning)),
+      );
     case 'round-start':
       // Someone at a terminal wants a sign of life; a log wants one line a round.
       return process.stdout.isTTY ? paint('dim', `Round ${progress.n} started: ${short(progress.step, 100)}`) : '';

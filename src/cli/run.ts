@@ -8,13 +8,18 @@ import { EFFORTS, MODEL_NAME } from '../setup/role-file.ts';
 import { InputError } from '../system/errors.ts';
 import { drive } from '../unattended/drive.ts';
 import type { Limits } from '../unattended/next-action.ts';
+import { requireInstalled } from '../unattended/readiness.ts';
 import { readTask } from '../unattended/task.ts';
+import { enterWorktree } from '../unattended/worktree/environment.ts';
+import { makeWorktree, projectIn, requireWorktree, worktreeNamed } from '../unattended/worktree/open.ts';
 import { printProgress, printProgressJson } from './run-output.ts';
 import { EXIT } from './terminal.ts';
 
 interface RunOptions extends Limits {
   task?: string;
   resume?: boolean;
+  done?: string[];
+  worktree?: string;
   json?: boolean;
   model?: string;
   effort?: string;
@@ -42,6 +47,12 @@ function tokens(value: string): number {
   return Math.ceil(Number(value.replace(/k/i, 'e3').replace(/m/i, 'e6')));
 }
 
+function oneMore(value: string, earlier: string[] = []): string[] {
+  const command = value.replace(/\r\n?/g, '\n').trim();
+  if (!command || command.startsWith('--')) throw new InvalidArgumentError('Give a command, such as "npm test".');
+  return [...earlier, command];
+}
+
 /** A repeat changes nothing: under `npx` one Ctrl-C arrives twice, and Codex is forced anyway if it ignores the first. */
 function interruption(): AbortSignal {
   const controller = new AbortController();
@@ -58,6 +69,17 @@ async function requireHooks(project: Project): Promise<void> {
   if (failure) throw new InputError(`${failure.text} ${failure.mend}`);
 }
 
+/** A worktree is made only once nothing is known to stand in the run's way. */
+async function inWorktree(here: Project, name: string, resume: boolean): Promise<Project> {
+  let worktree = resume ? requireWorktree(here, name) : worktreeNamed(here, name);
+  if (!worktree) {
+    requireInstalled(here);
+    await requireHooks(here);
+    worktree = await makeWorktree(here, name);
+  }
+  return projectIn(worktree);
+}
+
 async function run(options: RunOptions, command: Command): Promise<void> {
   const { resume = false } = options;
   if ((options.task === undefined && !resume) || command.options.some(({ long }) => long === options.task)) {
@@ -69,9 +91,18 @@ async function run(options: RunOptions, command: Command): Promise<void> {
     executor: { model: options.executorModel, effort: options.executorEffort },
     reviewer: { model: options.reviewerModel, effort: options.reviewerEffort },
   };
-  const project = await findProject(process.cwd());
+  const here = await findProject(process.cwd());
+  const project = options.worktree === undefined ? here : await inWorktree(here, options.worktree, resume);
+  await enterWorktree(project);
   const listener = options.json ? printProgressJson : printProgress;
-  const order = { task, resume, models, limits: options, requireHooks: () => requireHooks(project) };
+  const order = {
+    task,
+    resume,
+    done: options.done,
+    models,
+    limits: options,
+    requireHooks: () => requireHooks(project),
+  };
   const complete = await drive(project, order, interruption(), listener);
   process.exitCode = complete ? EXIT.ok : EXIT.failed;
 }
@@ -82,6 +113,8 @@ export function addRun(program: Command): void {
     .description('work on a task unattended, with a fresh manager for each round')
     .option('--task <text>', 'the task, or @FILE; with --resume, an answer or a follow-up')
     .option('--resume', 'go on with the latest run')
+    .option('--done <command>', 'must pass for the run to complete, whatever the manager plans; repeatable', oneMore)
+    .option('--worktree <name>', 'work in a linked worktree, and commit each passed round to its new branch')
     .option('--json', 'print one JSON object a line')
     .option('--max-rounds <n>', 'end after this many rounds', whole)
     .option('--max-minutes <n>', 'end after this many minutes', positive)

@@ -4,19 +4,18 @@ import { readLedgerFigures } from '../ledger/figures.ts';
 import { adoptionNotice } from '../loop/notices.ts';
 import { currentHistory } from '../recovery/dead-rounds.ts';
 import { describeBytes, spaceInUse } from '../recovery/space.ts';
-import { type Call, latestCall, waitingMessage } from '../run/calls.ts';
-import type { Entry } from '../run/journal/events.ts';
-import type { History } from '../run/journal/store.ts';
+import { latestCall, waitingMessage } from '../run/calls.ts';
 import { findProject, type Project } from '../run/project.ts';
-import { describeAmount, describeCall, localTime } from '../run/render/calls.ts';
+import { describeAmount } from '../run/render/calls.ts';
 import { ALL_GREEN } from '../run/render/describe.ts';
 import { type RoundReport, type RunReport, reportOf } from '../run/render/report.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
+import { worktreeRuns } from '../unattended/worktree/list.ts';
+import { callLine, describeWorktrees, isNews, waitingTaskLines } from './status-calls.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
 
 const ROUNDS_SHOWN = 10;
-const GOING_ON: Entry['type'][] = ['opened', 'said', 'sealed', 'completed', 'abandoned'];
 
 function roundLines({ n, verdict, step, reasons, flags, outcome, adopted, rolledBack }: RoundReport): string {
   const detail = (text: string) => `${' '.repeat(19)}${clip(oneLine(text), 200)}`;
@@ -50,29 +49,8 @@ function describe(run: RunReport): string {
     run.finalAudit && finalAuditLines(run.finalAudit),
     run.restoring && HALF_RESTORED.notice.replace('[lh] ', ''),
     run.pause &&
-      `Paused (${run.pause.cause}): ${clip(oneLine(run.pause.why), 1200)}\nYour next message in Codex resumes it.`,
+      `Paused (${run.pause.cause}): ${clip(oneLine(run.pause.why), 1200)}\nYour next message in Codex resumes it. So does ${advice('run --resume')}.`,
   );
-}
-
-/** A task that has opened no run yet. It goes above the latest run, which is about something else. */
-function waitingTaskLines(call: Call): string {
-  return lines(
-    `${badge(call.ending ? 'not started' : 'starting')}  ${paint('bold', clip(oneLine(call.task ?? ''), 200))}`,
-    callLine(call),
-    call.ending &&
-      (call.question ? `Answer with ${advice('run --resume --task "..."')}.` : `Go on with ${advice('run --resume')}.`),
-  );
-}
-
-function callLine(call: Call): string {
-  const what = clip(oneLine(describeCall(call)), 1200);
-  return call.endedAt ? `\`run\` ended at ${localTime(call.endedAt)}: ${what}` : `\`run\` is at work: ${what}`;
-}
-
-/** A call is no news if the run's own status ended it, or once the run has gone on without it. */
-function isNews({ ending, endedAt }: Call, { entries }: History): boolean {
-  const isLater = ({ type, at }: Entry) => GOING_ON.includes(type) && at > (endedAt ?? at);
-  return ending?.cause !== 'settled' && !entries.some(isLater);
 }
 
 function describeLedger({
@@ -97,12 +75,13 @@ export function addStatus(program: Command): void {
     .command('status')
     .description('show the latest run and its rounds')
     .option('--json', 'print it as JSON')
-    .action(async (options: { json?: boolean }) => {
+    .action(async (options: { json?: boolean; worktree?: string }) => {
       const project = await findProject(process.cwd());
       const id = project.store.latestId();
       const history = id === undefined ? null : currentHistory(project, id);
       const run = history && reportOf(history);
       const call = latestCall(project);
+      const worktrees = options.worktree === undefined ? await worktreeRuns(project) : [];
       const ledger = readLedgerFigures(project.repo.privateDir);
       const ledgerWorked = Object.values(ledger).some(Boolean);
       // With no run and nothing else to tell, the JSON is exactly {"run": null}.
@@ -111,6 +90,7 @@ export function addStatus(program: Command): void {
         return printJson({
           run,
           ...(call && { call }),
+          ...(worktrees.length > 0 && { worktrees }),
           ...((run || ledgerWorked) && { ledger }),
           ...(space && { space }),
         });
@@ -118,8 +98,9 @@ export function addStatus(program: Command): void {
       print(
         lines(
           waiting && `${waitingTaskLines(waiting)}${run ? '\n\nThe run before it:' : ''}`,
-          run ? describe(run) : !waiting && noRun(project),
+          run ? describe(run) : !waiting && worktrees.length === 0 && noRun(project),
           !waiting && call?.run && history && isNews(call, history) && callLine(call),
+          worktrees.length > 0 && describeWorktrees(worktrees),
           ledgerWorked && paint('dim', describeLedger(ledger)),
           space && paint('dim', `Space: ${describeBytes(space.bytes)} for ${count(space.runs, 'run')}`),
         ),

@@ -36,6 +36,12 @@ export async function commitsSince({ root }: Repository, start: string | null, t
   return rows.map((row) => row.split(' ')).map(([at, id = '']) => ({ id, at: Number(at) * 1000 }));
 }
 
+const NO_IDENTITY = 'Git does not know who you are. Set `user.name` and `user.email` with `git config`.';
+
+export async function requireIdentity({ root }: Repository): Promise<void> {
+  if (!(await git(['var', 'GIT_COMMITTER_IDENT'], { cwd: root, allow: [128] }))) throw new InputError(NO_IDENTITY);
+}
+
 /** A commit under the user's identity, signed if theirs are. `date` is in ISO form. */
 export async function commitAsUser(
   { root }: Repository,
@@ -48,7 +54,7 @@ export async function commitAsUser(
   const env = { GIT_AUTHOR_DATE: stamp, GIT_COMMITTER_DATE: stamp };
   return git(['-c', 'i18n.commitEncoding=UTF-8', ...args], { cwd: root, env, input: message }).catch((error) => {
     if (!/identity unknown|empty ident/.test(messageOf(error))) throw error;
-    throw new InputError('Git does not know who you are. Set `user.name` and `user.email` with `git config`.');
+    throw new InputError(NO_IDENTITY);
   });
 }
 

@@ -8,12 +8,14 @@ import { snapshot } from '../git/snapshot.ts';
 import { type Change, changesBetween } from '../git/trees.ts';
 import type { Answer } from '../hosts/answer.ts';
 import { mayFinishRollback } from '../recovery/set-aside.ts';
-import { newDoneCriteria } from '../run/criteria.ts';
+import { waitingMessage } from '../run/calls.ts';
+import { newDoneCriteria, usersCommands, usersCriteria } from '../run/criteria.ts';
 import type { Contract } from '../run/input/contract.ts';
 import { type Policy, readPolicy, requirePolicy } from '../run/input/policy.ts';
 import { networkAllowed } from '../run/project.ts';
 import { readPrompts } from '../run/prompts.ts';
 import { describeChanges } from '../run/render/describe.ts';
+import type { Criterion } from '../run/results.ts';
 import type { Run } from '../run/state.ts';
 import { isUnfinished } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
@@ -66,7 +68,7 @@ export async function newRun(
     dir: turn.dir,
     detected: detectedNames(project),
     baseline: await keep(repo, tree, { run: id, label: 'baseline' }),
-    done: newDoneCriteria(contract.done, [], 0, { round: 0, dir: turn.dir, spoken: 0 }),
+    done: doneCriteria(session, contract, replaced),
     flags: [
       ...flag(`the baseline holds unverified changes from run ${replaced?.id}`, inherited),
       ...flag('changed in this turn before the run opened, so part of the baseline and not audited', early),
@@ -74,6 +76,14 @@ export async function newRun(
   });
   if (!opened) return { answer: { refuse: REFUSAL.overtaken } };
   return { run: store.latest() as Run, answer: { notice: NOTICE.opened(goal) } };
+}
+
+/** The user's own come first. A manager does not get rid of them by putting a new run in the place of theirs. */
+function doneCriteria({ project, turn, unattended }: Session, contract: Contract, replaced: Run | null): Criterion[] {
+  const origin = { round: 0, dir: turn.dir, spoken: 0 };
+  const given = (unattended && waitingMessage(project)?.done) || [];
+  const theirs = usersCriteria([...usersCommands(replaced?.criteria ?? []), ...given], [], 0, origin);
+  return [...theirs, ...newDoneCriteria(contract.done, theirs, theirs.length, origin)];
 }
 
 /** The request is what the user said in their latest turn, or the goal that the host pursues by itself. */

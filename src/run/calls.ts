@@ -26,8 +26,8 @@ export interface Ending {
 }
 
 export interface Activity {
-  /** `checking`: a hook runs commands. `waiting`: for a usage limit to end, or before a retry. */
-  what: 'planning' | 'executing' | 'checking' | 'reviewing' | 'waiting';
+  /** `preparing`: a new worktree. `checking`: a hook runs commands. `waiting`: for a usage limit to end, or before a retry. */
+  what: 'preparing' | 'planning' | 'executing' | 'checking' | 'reviewing' | 'waiting';
   since: string;
   /** For `waiting`. */
   until?: string;
@@ -40,6 +40,8 @@ export interface Message {
   opensRun: boolean;
   /** The latest run when it was said, and how many follow-ups that had. */
   after: { run: string | null; followUps: number };
+  /** The commands of `--done`, for the run that it is to open. */
+  done?: string[];
 }
 
 /** The shape of a call in `status --json`, which is public: add to it, and take nothing away. */

@@ -32,3 +32,13 @@ export function newDoneCriteria(conditions: Condition[], held: Criterion[], used
     .filter((condition, index) => !isAmong(condition, [...done, ...conditions.slice(0, index)]))
     .map((condition, index) => ({ ...condition, ...origin, id: `d${used + index + 1}`, kind: 'done' }));
 }
+
+export const usersCommands = (criteria: Criterion[]): string[] =>
+  criteria.flatMap(({ byUser, text }) => (byUser ? text : []));
+
+/** The commands of `--done` that the run does not hold as the user's yet, numbered on from `used`. */
+export function usersCriteria(commands: string[], held: Criterion[], used: number, origin: Origin): Criterion[] {
+  const conditions = commands.map((text) => ({ type: 'run', text }) as const);
+  const theirs = held.filter(({ byUser }) => byUser);
+  return newDoneCriteria(conditions, theirs, used, origin).map((criterion) => ({ ...criterion, byUser: true }));
+}

@@ -1,11 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import { parse } from 'smol-toml';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import { InputError, messageOf } from '../system/errors.ts';
-import { readText } from '../system/files.ts';
 import { RunStore } from './journal/store.ts';
+import { readSettings } from './settings.ts';
 import { isUnfinished, type Run } from './state.ts';
 
 /** A repository with the kit, seen from one folder in it. */
@@ -42,20 +40,7 @@ export async function findProject(start: string): Promise<Project> {
 }
 
 /** Whether the user has let checks use the network, in a file that no agent can write. */
-export function networkAllowed(project: Project): boolean {
-  const text = readText(join(project.root, LAYOUT.settings), 64 * 1024, LAYOUT.settings) ?? '';
-  let settings: Record<string, unknown>;
-  try {
-    settings = parse(text);
-  } catch (error) {
-    throw new InputError(`${LAYOUT.settings} does not parse: ${messageOf(error)}`);
-  }
-  const { network = false, ...unknown } = settings;
-  if (typeof network !== 'boolean' || Object.keys(unknown).length > 0) {
-    throw new InputError(`${LAYOUT.settings} may hold only \`network = true\` or \`network = false\`.`);
-  }
-  return network;
-}
+export const networkAllowed = (project: Project): boolean => readSettings(project.root).network ?? false;
 
 export function unfinishedRun(project: Project): Run | null {
   const run = project.store.latest();

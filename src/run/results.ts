@@ -14,6 +14,8 @@ export interface Criterion extends Condition {
   dir: string;
   /** How many follow-ups the user had sent by then. */
   spoken: number;
+  /** From `run --done`. Nothing retires it or changes its text. */
+  byUser?: true;
 }
 
 export interface Command {

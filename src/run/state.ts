@@ -78,6 +78,8 @@ export interface Run extends VerifiedState {
   updatedAt: string;
   status: 'open' | 'paused' | 'complete' | 'abandoned';
   pause: Pause | null;
+  /** When it last paused or completed. */
+  settledAt?: string;
   /** The folder of the session that last drove it, from the repository's root. */
   dir: string;
   branch: string | null;

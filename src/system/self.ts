@@ -7,14 +7,31 @@ export const DIST = import.meta.dirname;
 
 export const CLI = join(DIST, 'cli');
 
+let elsewhere: { from: string; option: string } | undefined;
+
+const word = (text: string): string => (/^[\w./-]+$/.test(text) ? text : quote(text));
+
+/** This process is about to move into a worktree, and the user stays where they are. */
+export function adviseFor(worktree: string): void {
+  elsewhere = { from: process.cwd(), option: `--worktree ${word(worktree)}` };
+}
+
+/** The commands that are about one worktree's runs, and so take `--worktree`. */
+export const IN_A_WORKTREE = 'run note stop status log diff verify rollback abandon prune report'.split(' ');
+
 /**
  * A command for a message. A teammate who only cloned the project has no package, so the project's copy, which is also
  * what the hooks run, names itself.
  */
 export function kitCommand(args: string): string {
-  if (basename(DIST) !== 'lh') return `npx lh-codex-kit ${args}`;
-  const path = relative(process.cwd(), CLI).split(sep).join('/');
-  return `node ${/^[\w./-]+$/.test(path) ? path : quote(path)} ${args}`;
+  const [name = '', ...rest] = args.split(' ');
+  const words = [name, ...(elsewhere && IN_A_WORKTREE.includes(name) ? [elsewhere.option] : []), ...rest].join(' ');
+  if (basename(DIST) !== 'lh') return `npx lh-codex-kit ${words}`;
+  return `node ${word(
+    relative(elsewhere?.from ?? process.cwd(), CLI)
+      .split(sep)
+      .join('/'),
+  )} ${words}`;
 }
 
 /** The same, in backticks. */

@@ -98,6 +98,10 @@ export interface ScratchCopy {
   share?(path: string): Shared | undefined;
   /** `paths` are the files that matter most in the copy at `root`. `builds` is a folder that only copies use. */
   env?(copy: { root: string; paths: string[]; builds: string }): Env;
+  /** For dependencies that a worktree has had copied to `path`: the files in them that name the place they came from. */
+  bound?(path: string): string[];
+  /** What makes commands use the code of the worktree at `root`, which has these files. */
+  worktreeEnv?(root: string, files: string[]): Env;
 }
 
 export interface Shared {

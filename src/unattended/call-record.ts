@@ -27,6 +27,10 @@ export class CallRecord {
     saveCall(project, this.call);
   }
 
+  get n(): number {
+    return this.call.n;
+  }
+
   update(changes: Changes): void {
     const differs = ([key, value]: [string, unknown]) => this.call[key as keyof Changes] !== value;
     if (!Object.entries(changes).some(differs)) return;

@@ -1,29 +1,30 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { UNATTENDED } from '../../templates/manager.ts';
-import type { ExecRequest } from '../hosts/codex/exec.ts';
 import type { ModelChoice } from '../hosts/codex/exec-roles.ts';
-import { RUNNER_VARIABLE, type RunnerMode, runnerFolder } from '../loop/session/runner-mode.ts';
-import { closeDeadRound, currentHistory } from '../recovery/dead-rounds.ts';
+import { runnerFolder } from '../loop/session/runner-mode.ts';
+import { closeDeadRound } from '../recovery/dead-rounds.ts';
 import { type Ending, latestCall, type Message, waitingMessage } from '../run/calls.ts';
-import { type Fault, faultFile, parseFault } from '../run/hook-log.ts';
+import { usersCriteria } from '../run/criteria.ts';
 import { readPolicy, requirePolicy } from '../run/input/policy.ts';
+import type { RunEvent } from '../run/journal/events.ts';
 import { collectNotes } from '../run/notes.ts';
 import type { Project } from '../run/project.ts';
-import { reportOf } from '../run/render/report.ts';
 import type { Run } from '../run/state.ts';
+import { readMark } from '../run/worktrees.ts';
 import { InputError, messageOf } from '../system/errors.ts';
-import { tailLines } from '../system/line-tail.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { CallRecord } from './call-record.ts';
 import { takeLease } from './control.ts';
-import { ourRun, runManager, type Watch } from './manager.ts';
-import { type Limits, NO_SETBACKS, nextAction, overTime, SETTLED, STOPPED } from './next-action.ts';
+import { manage } from './manage.ts';
+import { ourRun, type Watch } from './manager.ts';
+import { type Limits, SETTLED, STOPPED } from './next-action.ts';
+import { type Notify, notifyOfCall } from './notify.ts';
 import { type Progress, Tally } from './progress.ts';
 import { requireInstalled, roleOverrides } from './readiness.ts';
+import { resultOf } from './result.ts';
 import { openingMessage, type RunRequest } from './start.ts';
-import { summarise } from './summary.ts';
+import { deliver } from './worktree/deliver.ts';
+import { prepare } from './worktree/prepare.ts';
 
 export interface RunOptions extends RunRequest {
   limits: Limits;
@@ -54,59 +55,37 @@ function warningsOf(
   ];
 }
 
-/** `codex exec` shows no hook's warning, so the user hears of a fault only from us. */
-function followFaults(project: Project): () => Fault[] {
-  const newLines = tailLines(faultFile(project.repo.privateDir));
-  newLines();
-  return () => newLines().flatMap(parseFault);
+/** Puts what the user asks of a run that has opened on its record. A complete run is reopened for it. */
+async function amend(project: Project, run: Run, words: Message | undefined, commands: string[]): Promise<void> {
+  await project.store.update(run.id, (now) => {
+    const done = usersCriteria(commands, now.criteria, now.doneIds, {
+      round: 0,
+      dir: now.dir,
+      spoken: now.followUps.length,
+    });
+    const reopens = now.status === 'complete' && (words !== undefined || done.length > 0);
+    const events: RunEvent[] = reopens ? [{ type: 'reopened' }] : [];
+    return { events: done.length > 0 ? [...events, { type: 'required', done }] : events };
+  });
+  await collectNotes(project, run.id);
 }
 
-/** By the wall clock, because a usage limit ends at its time whether or not this machine has been asleep. */
-async function waitUntil({ limits, tally, stopped, record }: Watch, until?: string): Promise<Ending | undefined> {
-  if (until) record.does('waiting', until);
-  const halt = () => (stopped.aborted ? STOPPED : overTime(limits, tally.spent));
-  while (until && Date.now() < Date.parse(until) && !halt()) await sleep(200);
-  return halt();
-}
-
-async function manage(watch: Watch, request: Omit<ExecRequest, 'prompt' | 'env'>): Promise<Ending> {
-  const { project, tally, limits, record } = watch;
-  let setbacks = NO_SETBACKS;
-  let heard = false;
-  let waited = false;
-  const newFaults = followFaults(project);
-  for (let until: string | undefined; ; ) {
-    const halt = await waitUntil(watch, until);
-    if (halt) return halt;
-    const status = ourRun(project)?.status;
-    // In hours of waiting the user may have edited files, or taken the run on in plain `codex`.
-    if (waited && heard && status !== 'open') return SETTLED;
-    const words = waitingMessage(project);
-    const mode: RunnerMode = words ? 'task' : heard && !waited ? 'continue' : 'resume';
-    const prompt = words?.text ?? UNATTENDED.carryOn;
-    const manager = await runManager(watch, { ...request, prompt, env: { [RUNNER_VARIABLE]: mode } });
-    for (const { hook, message } of newFaults()) tally.tell({ type: 'fault', hook, message });
-    const run = ourRun(project);
-    record.update({ run: run?.id ?? null, failure: manager.failure ?? null, question: manager.question ?? null });
-    if (manager.failure?.kind === 'limit' && manager.round === 'interrupted') tally.refundRound();
-    heard ||= words
-      ? !waitingMessage(project)
-      : manager.reachedModel || (status === 'paused' && run?.status === 'open');
-    const action = nextAction({ run, heard, manager, setbacks, spent: tally.spent, now: Date.now() }, limits);
-    if (action.end) return action.end;
-    const { retry, wait } = action;
-    if (retry) tally.tell({ type: 'retry', ...retry });
-    if (wait) tally.tell({ type: 'wait', ...wait });
-    setbacks = action.setbacks;
-    waited = wait !== undefined;
-    until = retry?.waitSeconds ? new Date(Date.now() + retry.waitSeconds * 1000).toISOString() : wait?.until;
+/** Gives why the call cannot go on, if a new worktree could not be got ready. */
+async function getReady({ project, record, tally, stopped }: Watch): Promise<Ending | undefined> {
+  const mark = readMark(project.repo);
+  if (!mark || mark.prepared) return undefined;
+  record.does('preparing');
+  try {
+    tally.tell({ type: 'prepared', warnings: await prepare(project, mark, stopped) });
+    return undefined;
+  } catch (error) {
+    if (stopped.aborted) return STOPPED;
+    if (error instanceof InputError) return { cause: 'failed', why: error.message };
+    throw error;
   }
 }
 
-/**
- * Gives the run one fresh manager after another until it, a limit or the user ends that. Says whether the run is
- * complete. A fault in the set-up is thrown before any model is called.
- */
+/** One call of `run`. Says whether the run is complete. A fault in the set-up is thrown before any model is called. */
 export async function drive(
   project: Project,
   options: RunOptions,
@@ -117,51 +96,49 @@ export async function drive(
   requireInstalled(project);
   const lease = await takeLease(project);
   let record: CallRecord | undefined;
+  let notify: Notify | undefined;
+  let result: Progress | undefined;
   try {
     await closeDeadRound(project);
-    const before = store.latest();
+    const latest = store.latest();
     const waiting = waitingMessage(project);
-    const words = openingMessage(options, before, waiting, latestCall(project)?.question);
-    const reopens = words?.opensRun === false && before?.status === 'complete';
-    if (reopens && store.isPruned(before.id)) {
+    const words = openingMessage(options, latest, waiting, latestCall(project)?.question);
+    const run = words?.opensRun ? null : latest;
+    if (run?.status === 'complete' && (words || options.done) && store.isPruned(run.id)) {
       throw new InputError(
-        `Run ${before.id} was pruned, so its checkpoints are gone. Leave out --resume to start a new run.`,
+        `Run ${run.id} was pruned, so its checkpoints are gone. Leave out --resume to start a new run.`,
       );
     }
-    const cwd = workingFolder(project, words?.opensRun ? null : before);
     const overrides = roleOverrides(project, options.models);
     await options.requireHooks();
 
-    const run = words?.opensRun ? null : (before?.id ?? null);
-    record = new CallRecord(project, { message: words, takesUp: options.resume && waiting !== undefined, run });
-    if (reopens) {
-      await store.record(before.id, { type: 'reopened' });
-      await collectNotes(project, before.id);
-    }
+    const id = run?.id ?? null;
+    record = new CallRecord(project, { message: words, takesUp: options.resume && waiting !== undefined, run: id });
+    if (run) await amend(project, run, words, options.done ?? []);
+    const isDone = ourRun(project)?.status === 'complete';
+    notify = isDone ? undefined : notifyOfCall(project, record.n);
     const tally = new Tally(store, listener);
-    tally.tell({ type: 'start', run, warnings: warningsOf(project, options, words) });
-    const watch = {
-      project,
-      lease,
-      tally,
-      record,
-      limits: options.limits,
-      stopped: AbortSignal.any([interrupted, lease.stopped]),
+    tally.tell({ type: 'start', run: id, warnings: warningsOf(project, options, words) });
+    const stopped = AbortSignal.any([interrupted, lease.stopped]);
+    const watch = { project, lease, tally, record, stopped, limits: options.limits };
+    const request = {
+      ...options.models.manager,
+      cwd: workingFolder(project, run),
+      overrides,
+      folder: runnerFolder(project),
     };
-    const request = { ...options.models.manager, cwd, overrides, folder: runnerFolder(project) };
-    const ending = ourRun(project)?.status === 'complete' ? SETTLED : await manage(watch, request);
-    record.end(ending);
+    const ending = isDone ? SETTLED : ((await getReady(watch)) ?? (await manage(watch, request)));
 
-    const id = ourRun(project)?.id;
-    const history = id === undefined ? null : currentHistory(project, id);
-    const status = history?.run.status ?? 'not-started';
-    const summary = summarise(history, ending);
-    tally.tell({ type: 'result', status, cause: ending.cause, summary, run: history && reportOf(history) });
-    return status === 'complete';
+    const ours = ourRun(project);
+    const delivery = await deliver(project, ours?.id);
+    record.end(ending);
+    result = tally.tell(resultOf(project, ours?.id ?? null, ending, delivery));
+    return ours?.status === 'complete';
   } catch (error) {
     record?.end({ cause: 'crashed', why: messageOf(error) });
     throw error;
   } finally {
     lease.release();
+    await notify?.(result);
   }
 }

@@ -1,25 +1,20 @@
-import type { Ending } from '../run/calls.ts';
 import type { RunStore } from '../run/journal/store.ts';
-import { type RoundReport, type RunReport, reportOf } from '../run/render/report.ts';
+import { type RoundReport, reportOf } from '../run/render/report.ts';
 import type { Round, Run } from '../run/state.ts';
 import { awake } from '../system/clock.ts';
 import type { Retry, Spent, Wait } from './next-action.ts';
+import type { Result } from './result.ts';
 
 /** The lines of `run --json`, which are public: add to them, and take nothing away. */
 export type News =
   | { type: 'start'; run: string | null; warnings: string[] }
   | { type: 'round-start'; run: string; n: number; step: string }
   | ({ type: 'round'; run: string } & RoundReport)
+  | { type: 'prepared'; warnings: string[] }
   | { type: 'fault'; hook: string; message: string }
   | ({ type: 'retry' } & Retry)
   | ({ type: 'wait' } & Wait)
-  | {
-      type: 'result';
-      status: Run['status'] | 'not-started';
-      cause: Ending['cause'];
-      summary: string;
-      run: RunReport | null;
-    };
+  | Result;
 
 /** Each line carries the time and the tokens since this call of `run` began. */
 export type Progress = News & Pick<Spent, 'seconds' | 'tokens'>;
@@ -42,8 +37,10 @@ export class Tally {
     return { rounds: this.rounds, seconds: (awake.now() - this.began) / 1000, tokens: this.tokens };
   }
 
-  tell(news: News): void {
-    this.listener({ ...news, seconds: Math.round(this.spent.seconds), tokens: this.tokens });
+  tell(news: News): Progress {
+    const progress = { ...news, seconds: Math.round(this.spent.seconds), tokens: this.tokens };
+    this.listener(progress);
+    return progress;
   }
 
   /** A round that a usage limit cut short is not held against `--max-rounds`. */

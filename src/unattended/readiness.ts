@@ -4,7 +4,8 @@ import { codexExposure, exposureText } from '../hosts/codex/exposure.ts';
 import { ROLE } from '../hosts/layout.ts';
 import { runnerFolder } from '../loop/session/runner-mode.ts';
 import { readPolicy, requirePolicy } from '../run/input/policy.ts';
-import { networkAllowed, type Project } from '../run/project.ts';
+import { notifierOf } from '../run/notifier.ts';
+import type { Project } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 
@@ -12,7 +13,7 @@ import { advice } from '../system/self.ts';
 export function requireInstalled(project: Project): void {
   if (!project.installed) throw new InputError(`The kit is not installed here. Run ${advice('init')}.`);
   requirePolicy(readPolicy(project.root));
-  networkAllowed(project);
+  notifierOf(project);
   const exposure = codexExposure(project.repo.root);
   if (exposure) throw new InputError(exposureText(exposure).join(' '));
 }

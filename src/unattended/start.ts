@@ -8,11 +8,13 @@ import { clip, oneLine } from '../system/text.ts';
 export interface RunRequest {
   task?: string;
   resume: boolean;
+  /** The commands of `--done`. */
+  done?: string[];
 }
 
 /** The words that the first manager is to get; none to go on without. Throws if the request does not fit the state. */
 export function openingMessage(
-  { task, resume }: RunRequest,
+  { task, resume, done = [] }: RunRequest,
   run: Run | null,
   waiting: Message | undefined,
   question?: string | null,
@@ -38,12 +40,17 @@ export function openingMessage(
     throw new InputError(`${state}, so nothing can be resumed. Start one with ${advice('run --task TEXT')}.`);
   }
   const earlier = resume ? waiting : undefined;
-  if (task === undefined || task === earlier?.text) return earlier;
+  const opensRun = earlier?.opensRun ?? !resume;
+  // A run that is open gets them at once.
+  const required = opensRun ? [...new Set([...(earlier?.done ?? []), ...done])] : [];
+  const criteria = required.length > 0 && { done: required };
+  if (task === undefined || task === earlier?.text) return earlier && { ...earlier, ...criteria };
   // The manager that reads the answer is not the one that asked.
   const asked = question ? [UNATTENDED.answered(oneLine(question))] : [];
   return {
     text: earlier ? [earlier.text, ...asked, task].join('\n\n') : task,
-    opensRun: earlier?.opensRun ?? !resume,
+    opensRun,
     after: markOf(run),
+    ...criteria,
   };
 }

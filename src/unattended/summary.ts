@@ -4,11 +4,10 @@ import type { History } from '../run/journal/store.ts';
 import { describeCompletion } from '../run/render/describe.ts';
 import type { Criterion } from '../run/results.ts';
 import { type Run, unsettledRound } from '../run/state.ts';
-import { kitCommand } from '../system/self.ts';
+import { advice } from '../system/self.ts';
 import { capitalised, clip, lines, oneLine } from '../system/text.ts';
 
 const SHOWN = 12;
-const RESUME = kitCommand('run --resume');
 
 const short = (text: string, limit = 200): string => clip(oneLine(text), limit);
 const sentence = (text: string): string => capitalised(text).replace(/[^.?!…]$/, '$&.');
@@ -54,7 +53,7 @@ function notDone(run: Run, done: Criterion[]): string[] {
 function nextStep({ status, pause }: Run): string | undefined {
   if (status === 'complete' || status === 'abandoned') return undefined;
   const wantsWords = pause?.cause === 'ask' || pause?.cause === 'blocked' || pause?.checks !== undefined;
-  return wantsWords ? `Answer with \`${RESUME} --task "..."\`.` : `Go on with \`${RESUME}\`.`;
+  return wantsWords ? `Answer with ${advice('run --resume --task "..."')}.` : `Go on with ${advice('run --resume')}.`;
 }
 
 /** The closing answer. It is drawn from the journal; a model's words appear only where they are called so. */
@@ -62,7 +61,7 @@ export function summarise(history: History | null, ending: Ending): string {
   if (!history) {
     return lines(
       sentence(`NOT started: ${ending.why}`),
-      `Nothing was verified. The task is kept: \`${RESUME}\` tries it again, and --task adds to it.`,
+      `Nothing was verified. The task is kept: ${advice('run --resume')} tries it again, and --task adds to it.`,
     );
   }
   const { run, rounds, entries } = history;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { whileMarked } from '../../run/running-command.ts';
 import { awake } from '../../system/clock.ts';
-import { commandEnv, searchPath } from '../../system/environment.ts';
+import { addedVariables, commandEnv, searchPath } from '../../system/environment.ts';
 import { type ShellScript, shellArgv } from '../../system/shell.ts';
 import { supervise } from '../../system/supervised.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
@@ -81,6 +81,7 @@ async function runOnce(
         cwd: place.dir,
         env: {
           ...ENV,
+          ...addedVariables(),
           ...searchPath(),
           ...Object.assign({}, ...TOOLCHAINS.map(({ env }) => env?.(cache, place))),
           ...elsewhere?.env,

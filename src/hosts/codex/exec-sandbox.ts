@@ -1,6 +1,6 @@
 // How `run` confines its Codex.
 import { delimiter } from 'node:path';
-import { searchPath } from '../../system/environment.ts';
+import { ADDED_VARIABLES, addedVariables, searchPath } from '../../system/environment.ts';
 import { realFolder, USERS_PATH, usersFolders } from '../../system/search-path.ts';
 import { SERVER } from './entries.ts';
 import { setting } from './exec-roles.ts';
@@ -28,4 +28,13 @@ function usersPath(cwd: string): string[] {
   ];
 }
 
-export const confinementOf = (cwd: string): string[] => [...permissions(cwd), ...usersPath(cwd)];
+function variables(): string[] {
+  const added = Object.entries(addedVariables());
+  if (added.length === 0) return [];
+  return [
+    ...added.flatMap(([name, value]) => setting(`shell_environment_policy.set.${name}`, value)),
+    ...setting(`mcp_servers.${SERVER.name}.env.${ADDED_VARIABLES}`, JSON.stringify(addedVariables())),
+  ];
+}
+
+export const confinementOf = (cwd: string): string[] => [...permissions(cwd), ...usersPath(cwd), ...variables()];

@@ -74,9 +74,17 @@ export function turnHasEnded(transcript: string): boolean {
   return inLastTurn(transcript, TURN_END) !== undefined;
 }
 
+/** Whether this turn has ended, or a later one has begun. It reads only the transcript's end. */
+export function turnIsOver(transcript: string, turn: string): boolean {
+  const marker = new RegExp(`"(task_started|token_usage_record|${TURN_END})"`);
+  const last = lastEntry(transcript, marker, ({ payload }) => typeof payload?.turn_id === 'string')?.payload;
+  // A turn's id begins with its time.
+  return last?.turn_id === turn ? new RegExp(TURN_END).test(String(last.type)) : String(last?.turn_id ?? '') > turn;
+}
+
 /** Why the thread's last turn is over, if a model request failed. */
 export function turnFailure(transcript: string): ModelFailure | undefined {
-  const end = inLastTurn(transcript, TURN_END);
+  const end = inLastTurn(transcript, `token_usage_record|${TURN_END}`);
   if (!end?.payload?.error) return undefined;
   const limits = inLastTurn(transcript, 'token_count')?.payload?.rate_limits as RateLimits | null | undefined;
   return failureOf(end.payload.error as TurnError, new Date(end.timestamp ?? Date.now()), limits ?? {});

@@ -22,6 +22,7 @@ export function retirementProblem(run: Run, retire: Excuse[]): string | undefine
   for (const { subject } of retire) {
     const criterion = finalCriteria(run).find(({ id }) => id === subject);
     if (!criterion) return REFUSAL.unknownCriterion(subject);
+    if (criterion.byUser) return REFUSAL.neverRetired(subject);
     if (criterion.kind === 'done' && criterion.spoken >= run.followUps.length) return REFUSAL.doneIsTheUsers(subject);
   }
   return undefined;

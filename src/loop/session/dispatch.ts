@@ -7,6 +7,7 @@ import type { Project } from '../../run/project.ts';
 import { unfinishedRun } from '../../run/project.ts';
 import { publishMemory } from '../../run/state-folder.ts';
 import { messageOf } from '../../system/errors.ts';
+import { lines } from '../../system/text.ts';
 import { holdGoal } from '../decide/goal.ts';
 import { deliverNews } from '../news.ts';
 import { NOTICE } from '../notices.ts';
@@ -14,6 +15,7 @@ import { answerFault } from './fault.ts';
 import { meter } from './meter.ts';
 import { runnerMode } from './runner-mode.ts';
 import { onWait, onWaited } from './wait.ts';
+import { watchTurn } from './watcher.ts';
 
 /** Root events whose answer can put words before the manager. */
 const CARRIES_NEWS: HookEvent['kind'][] = [
@@ -28,17 +30,18 @@ const CARRIES_NEWS: HookEvent['kind'][] = [
 
 /** Answers one loop event. A hook's time is mostly the loading of code, so each event loads only its own. */
 export async function handle(project: Project, event: HookEvent): Promise<Answer> {
+  const began = new Date().toISOString();
   const answer = await answerTo(project, event).catch((error: unknown) => answerFault(project, event.hook, error));
-  // The answer does not depend on the figures.
-  await meter(project, event).catch((error: unknown) =>
-    recordFault(project.repo.privateDir, event.hook, messageOf(error)),
-  );
+  // The answer depends on neither of these.
+  const logged = (error: unknown) => recordFault(project.repo.privateDir, event.hook, messageOf(error));
+  await meter(project, event).catch(logged);
+  const watching = await watchTurn(project, event, began).catch(logged);
   // The answer is on record by now, so it must get out even if the copy of that record cannot be written.
   const notice = await publishMemory(project).catch((error: unknown) => {
     recordFault(project.repo.privateDir, event.hook, messageOf(error));
     return NOTICE.unpublished(messageOf(error));
   });
-  return combine(answer, { notice: notice ?? undefined });
+  return combine(answer, { notice: lines(notice ?? undefined, watching?.notice) });
 }
 
 async function answerTo(project: Project, event: HookEvent): Promise<Answer> {

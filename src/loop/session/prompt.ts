@@ -1,4 +1,4 @@
-import { REFUSAL } from '../../../templates/manager.ts';
+import { REFUSAL, UNATTENDED } from '../../../templates/manager.ts';
 import { SITUATION } from '../../../templates/recap.ts';
 import { keep } from '../../git/checkpoints.ts';
 import { currentBranch } from '../../git/repository.ts';
@@ -7,6 +7,7 @@ import { carryOver, changesBetween, contestedPaths } from '../../git/trees.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/codex/events.ts';
 import { turnIsUnderway } from '../../hosts/codex/transcript.ts';
+import { waitingMessage } from '../../run/calls.ts';
 import { changedKeys, type PolicyReading, policyDigest, readPolicy } from '../../run/input/policy.ts';
 import type { RunEvent } from '../../run/journal/events.ts';
 import type { Project } from '../../run/project.ts';
@@ -38,7 +39,11 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
   // An exit that a killed turn left behind does not speak for this one.
   if (!steering) takeExit(project);
   // Between two managers of one unattended run, the user has had no say.
-  if (!run || mode === 'continue') return {};
+  if (mode === 'continue') return {};
+  if (!run) {
+    const done = (mode && waitingMessage(project)?.done) || [];
+    return done.length > 0 ? { context: UNATTENDED.done(done) } : {};
+  }
 
   const said: Decision = isUsers ? { events: [{ type: 'said', text: event.text }], answer: {} } : NOTHING;
   const branch = await currentBranch(repo);

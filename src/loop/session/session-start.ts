@@ -29,7 +29,9 @@ export function recapOf(run: Run, session: string, moved: Change[], logs: string
     earlier: run.earlier,
     request: run.request,
     followUps: run.followUps,
-    done: run.criteria.filter(({ kind }) => kind === 'done').map(({ id, text }) => `${id}: ${text}`),
+    done: run.criteria
+      .filter(({ kind }) => kind === 'done')
+      .map(({ id, text, byUser }) => `${id}${byUser ? " (the user's own)" : ''}: ${text}`),
     verified: run.verified,
     passes: run.passes,
     setback: latestSetback(run, logs),

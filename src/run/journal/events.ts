@@ -185,9 +185,10 @@ export type RunEvent =
   | Ended
   // The manager got the news.
   | { type: 'delivered'; notesWait?: true }
-  // The user sent a message, left a note, or changed the policy.
+  // The user sent a message, left a note, gave `--done`, or changed the policy.
   | { type: 'said'; text: string }
   | { type: 'noted'; id: string; text: string }
+  | { type: 'required'; done: Criterion[] }
   | { type: 'policy-changed'; policy: Policy; keys: string[] }
   // The user's edits were taken in, or lie on top of unverified work.
   | { type: 'user-changes'; base: Checkpoint; paths: string[]; changed: number }

@@ -144,6 +144,15 @@ function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
       return finishRollback(run, entry);
     case 'waived':
       return { ...changeTests({ by: 'exit', waivers: entry.waivers, dir: entry.dir }), review: null };
+    case 'required':
+      need(isUnfinished(run), 'only an unfinished run takes on a criterion');
+      return {
+        criteria: [...run.criteria, ...entry.done],
+        doneIds: run.doneIds + entry.done.length,
+        finalAudit: null,
+        review: run.review?.scope === 'final' ? null : run.review,
+        reviewDue: run.reviewDue?.scope === 'final' ? null : run.reviewDue,
+      };
     case 'retired': {
       const without = (round: Round | null) =>
         round && { ...round, accept: withoutRetired(round.accept, entry.retire) };
@@ -190,6 +199,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
       need(isUnfinished(run), 'a finished run cannot pause');
       return {
         status: 'paused',
+        settledAt: entry.at,
         pause: entry.pause,
         sealed: null,
         blind: { ...run.blind, told: entry.pause.checks ?? [] },
@@ -211,6 +221,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
       return {
         ...edits,
         status: 'complete',
+        settledAt: entry.at,
         base,
         userEdited: [],
         turn: null,

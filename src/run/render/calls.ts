@@ -22,6 +22,7 @@ export const describeAmount = ({ tokens, seconds }: Amount): string =>
   `${tokens.toLocaleString('en-US')} tokens, ${describeSeconds(seconds)}`;
 
 const DOING: Record<Activity['what'], string> = {
+  preparing: 'the worktree is getting its dependencies',
   planning: 'a manager is planning',
   executing: 'an executor is at work',
   checking: 'the checks are running',

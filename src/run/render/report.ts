@@ -23,7 +23,7 @@ export interface RoundReport extends Pick<Round, 'n' | 'verdict' | 'reasons' | '
 export interface RunReport
   extends Pick<Run, 'id' | 'goal' | 'request' | 'followUps' | 'status' | 'pause' | 'openedAt' | 'flags' | 'restoring'> {
   baseline: string;
-  done: { id: string; type: 'run' | 'judge'; text: string }[];
+  done: { id: string; type: 'run' | 'judge'; text: string; by: 'user' | 'manager' }[];
   rounds: RoundReport[];
   usage: Usage;
   /** The latest final audit, while it is about the run as it stands. */
@@ -36,7 +36,9 @@ export function reportOf({ run, rounds, entries }: History): RunReport {
   return {
     ...{ id, goal, request, followUps, status, pause, openedAt, flags, restoring },
     baseline: run.baseline.commit,
-    done: run.criteria.filter(({ kind }) => kind === 'done').map(({ id, type, text }) => ({ id, type, text })),
+    done: run.criteria
+      .filter(({ kind }) => kind === 'done')
+      .map(({ id, type, text, byUser }) => ({ id, type, text, by: byUser ? 'user' : 'manager' })),
     rounds: rounds.map((round) => roundReport(round, usage.round(round.n))),
     usage: usage.run,
     finalAudit: finalAudit && {

@@ -29,6 +29,8 @@ export function renderEntry(entry: Entry, before: Run | null, after: Run): strin
       return section('The user added', fenced(entry.text));
     case 'noted':
       return section('The user left a note', fenced(entry.text));
+    case 'required':
+      return section('The user requires', lines(...entry.done.map(criterion)));
     case 'reopened':
       return section('Run reopened');
     case 'policy-changed':
@@ -90,8 +92,8 @@ function bullets(label: string, items: string[]): string {
   return items.map((item) => `- ${label}: ${inline(item)}`).join('\n');
 }
 
-function criterion({ kind, id, type, text }: Criterion): string {
-  return `- ${kind} ${id}: ${type === 'run' ? code(text) : `for the reviewer to judge: ${inline(text)}`}`;
+function criterion({ kind, id, type, text, byUser }: Criterion): string {
+  return `- ${kind} ${id}${byUser ? ", the user's own" : ''}: ${type === 'run' ? code(text) : `for the reviewer to judge: ${inline(text)}`}`;
 }
 
 function opening(run: Run): string {

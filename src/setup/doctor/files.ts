@@ -7,6 +7,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { CONFIG_ENTRIES, loopCommand, SERVER } from '../../hosts/codex/entries.ts';
 import { LAYOUT, ROLE } from '../../hosts/layout.ts';
 import { findPolicyBlock, readInstructions, readPolicy, requirePolicy } from '../../run/input/policy.ts';
+import { notifierOf } from '../../run/notifier.ts';
 import { networkAllowed, type Project } from '../../run/project.ts';
 import { readText } from '../../system/files.ts';
 import { advice } from '../../system/self.ts';
@@ -102,6 +103,7 @@ export function rolesFinding(project: Project): Finding {
 export function policyFinding(project: Project): Finding {
   const markdown = readInstructions(project.root);
   const { checks } = requirePolicy(readPolicy(project.root));
+  notifierOf(project);
   const network = networkAllowed(project) ? 'may use the network' : 'no network';
   if (checks.some(({ on }) => on === 'round')) {
     return ok('policy', `The policy is valid: ${count(checks.length, 'check')}, ${network}.`);

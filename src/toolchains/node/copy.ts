@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { filesIn } from '../place.ts';
 import type { ScratchCopy } from '../toolchain.ts';
 
 const CACHE = /^\.(git|cache|tmp|nyc_output|vite(st|-temp)?)$/;
@@ -19,6 +20,14 @@ export const copy: ScratchCopy = {
     if (name === 'node_modules') return { linked: packagesIn(path) };
     if (name === 'bower_components' || name === '.yarn') return { linked: [path] };
     return /^\.(nyc_output|vite(st|-temp)?)$/.test(name) ? {} : undefined;
+  },
+  // pnpm's programs are scripts that set NODE_PATH, and it installs afresh if its own records name another folder.
+  bound(path) {
+    if (basename(path) !== 'node_modules') return [];
+    const records = filesIn(path).filter((name) => name.startsWith('.'));
+    return [...records, ...filesIn(join(path, '.bin')).map((name) => join('.bin', name))].map((name) =>
+      join(path, name),
+    );
   },
   // pnpm would reinstall the project into the shared dependencies, pointing them at the copy.
   env: () => ({ npm_config_verify_deps_before_run: 'false' }),

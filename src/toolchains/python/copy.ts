@@ -1,8 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { commandEnv } from '../../system/environment.ts';
+import { filesIn, foldersIn } from '../place.ts';
 import { joined } from '../probes/variables.ts';
 import type { ScratchCopy } from '../toolchain.ts';
+
+const NOT_A_PACKAGE = /(^|\/)(tests?|docs?|examples?)\//;
+
+const isSourceRoot = (folder: string): boolean => existsSync(folder) && !existsSync(join(folder, '__init__.py'));
 
 /** An editable install leads to the real tree. The copy's packages must be found first. */
 function packageRoots(copy: string, paths: string[]): string[] {
@@ -17,11 +22,43 @@ function packageRoots(copy: string, paths: string[]): string[] {
   return [...new Set(roots)];
 }
 
+/** An environment's scripts name its Python, and an editable install names the code. */
+function bound(environment: string): string[] {
+  if (!existsSync(join(environment, 'pyvenv.cfg'))) return [];
+  const within = (folder: string, name = /./) =>
+    filesIn(folder).flatMap((file) => (name.test(file) ? join(folder, file) : []));
+  const libraries = [
+    join(environment, 'Lib'),
+    ...foldersIn(join(environment, 'lib')).map((name) => join(environment, 'lib', name)),
+  ];
+  return [
+    ...['bin', 'Scripts'].flatMap((name) => within(join(environment, name))),
+    ...libraries.flatMap((library) => within(join(library, 'site-packages'), /\.(pth|egg-link)$|^_+editable.*\.py$/)),
+  ];
+}
+
+/** An environment outside the repository cannot be copied, and its editable installs lead to the user's checkout. */
+function worktreeEnv(root: string, files: string[]): Record<string, string> {
+  const manifests = files.filter(
+    (file) => /^([^/]+\/){0,2}(pyproject\.toml|setup\.py)$/.test(file) && !NOT_A_PACKAGE.test(file),
+  );
+  const folders = manifests.map((file) => join(root, dirname(file)));
+  const hasOwn = [root, ...folders].some((folder) =>
+    ['.venv', 'venv', 'env'].some((name) => existsSync(join(folder, name, 'pyvenv.cfg'))),
+  );
+  const sources = folders.map((folder) => (isSourceRoot(join(folder, 'src')) ? join(folder, 'src') : folder));
+  return hasOwn || sources.length === 0
+    ? {}
+    : { PYTHONPATH: joined(delimiter, commandEnv().PYTHONPATH, ...new Set(sources)) };
+}
+
 export const copy: ScratchCopy = {
   share(path) {
     if (/^\.(tox|nox|pixi)$/.test(basename(path)) || existsSync(join(path, 'pyvenv.cfg'))) return { linked: [path] };
     return basename(path) === '__pycache__' ? {} : undefined;
   },
+  bound,
+  worktreeEnv,
   env({ root, paths }) {
     const roots = packageRoots(root, paths);
     return {

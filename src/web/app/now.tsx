@@ -8,6 +8,8 @@ function headline({ what, round, until, isLimit }: ActivityView): string {
   switch (what) {
     case 'starting':
       return 'Starting';
+    case 'preparing':
+      return 'The worktree is getting its dependencies';
     case 'planning':
       return 'The manager is planning';
     case 'executing':

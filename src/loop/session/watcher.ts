@@ -1,0 +1,35 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Answer } from '../../hosts/answer.ts';
+import type { HookEvent } from '../../hosts/codex/events.ts';
+import { notifierOf, startWatcher } from '../../run/notifier.ts';
+import type { Project } from '../../run/project.ts';
+import { InputError } from '../../system/errors.ts';
+import { ifPresent, writeAtomic } from '../../system/files.ts';
+import { runnerMode } from './runner-mode.ts';
+
+/**
+ * In plain `codex`, has each turn that drives a run or settles it watched for the sake of `notify`. The hooks could
+ * not do that: none fires when a manager's request fails or Codex is killed. `since` is when this hook began.
+ */
+export async function watchTurn(project: Project, event: HookEvent, since: string): Promise<Answer> {
+  const run = project.store.latest();
+  if (!run || event.agent || !event.turn || runnerMode()) return {};
+  const isSettledNow = run.status !== 'open' && (run.settledAt ?? '') >= since;
+  const drives = run.status === 'open' && (run.turn?.id === event.turn || event.kind === 'prompt');
+  const file = join(project.repo.privateDir, 'watched');
+  const key = `${run.id} ${event.turn}`;
+  if (!(drives || isSettledNow) || ifPresent(() => readFileSync(file, 'utf8')) === key) return {};
+  try {
+    const notifier = notifierOf(project);
+    if (!notifier) return {};
+    const { turn } = (await import('./codex.ts')).sessionOf(project, event);
+    startWatcher(project, notifier, { run: run.id, turn, transcript: event.transcript, since }, 'ignore');
+    writeAtomic(file, key);
+    return {};
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    writeAtomic(file, key);
+    return { notice: `[lh] ${error.message}` };
+  }
+}

@@ -1,0 +1,75 @@
+// A new worktree gets copies of what git ignores in the user's checkout. Through links, a workspace's packages would
+// lead back to the user's code, and an install on either side would change the other.
+import * as fs from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { kindOfIgnored, ROOM, takeRoom } from '../../audit/execute/sharing.ts';
+import { fromRaw, gitRawList } from '../../git/git.ts';
+import { attempt, codeOf, messageOf } from '../../system/errors.ts';
+import { realPart, resolvesWithin, withRoot } from '../../system/paths.ts';
+import { TOOLCHAINS } from '../../toolchains/list.ts';
+
+const MAX_BOUND_BYTES = 1024 * 1024;
+
+async function ignoredIn(root: string): Promise<string[]> {
+  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const paths = (await gitRawList(args, { cwd: root })).map(fromRaw);
+  // Git names a folder that holds nothing but ignored files, and then those files too.
+  const named = paths.filter((path, at) => !(path.endsWith('/') && paths[at + 1]?.startsWith(path)));
+  return named.map((path) => join(root, path.replace(/\/$/, '')));
+}
+
+/** Copies a link. One that leads into the user's checkout then leads into the worktree. */
+function relink(link: string, source: string, root: string): void {
+  const target = fs.readlinkSync(join(source, relative(root, link)));
+  const real = resolve(source, relative(root, dirname(link)), target);
+  const isOurs = resolvesWithin(source, real);
+  const moved = isOurs && isAbsolute(target) ? join(root, relative(source, real)) : isOurs ? target : real;
+  fs.mkdirSync(dirname(link), { recursive: true });
+  fs.rmSync(link, { force: true });
+  // Only Windows heeds the type, and needs no privilege for a junction.
+  fs.symlinkSync(moved, link, attempt(() => fs.statSync(real).isDirectory()) ? 'junction' : 'file');
+}
+
+function rebind(file: string, source: string, root: string): void {
+  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > MAX_BOUND_BYTES) return;
+  const bytes = fs.readFileSync(file);
+  if (bytes.includes(source) && !bytes.includes(0)) fs.writeFileSync(file, withRoot(bytes.toString(), source, root));
+}
+
+async function copyInto(path: string, source: string, root: string, stopped: AbortSignal): Promise<void> {
+  const copy = join(root, relative(source, path));
+  // What is a folder in the user's checkout may be a link in the commit.
+  if (!resolvesWithin(root, realPart(dirname(copy)))) return;
+  const filter = (from: string, to: string) => {
+    stopped.throwIfAborted();
+    const stats = fs.lstatSync(from);
+    if (stats.isSymbolicLink()) relink(to, source, root);
+    return stats.isFile() || (stats.isDirectory() && basename(from) !== '__pycache__');
+  };
+  // With their old times, so that a build takes the files that git has just written for newer.
+  await cp(path, copy, { recursive: true, preserveTimestamps: true, mode: fs.constants.COPYFILE_FICLONE, filter });
+  for (const file of TOOLCHAINS.flatMap((toolchain) => toolchain.copy?.bound?.(copy) ?? [])) rebind(file, source, root);
+}
+
+/** Gives what was left out and may be missed, each with the reason. */
+export async function copyDependencies(source: string, root: string, stopped: AbortSignal): Promise<string[]> {
+  const room = { ...ROOM };
+  const leftOut: string[] = [];
+  for (const path of await ignoredIn(source)) {
+    const name = relative(source, path);
+    try {
+      const kind = fs.existsSync(join(path, '.git')) ? 'disposable' : kindOfIgnored(path);
+      // A build folder knows where its sources are. A package's `dist` is what its workspace imports.
+      const isWanted = kind !== 'disposable' && (kind !== 'output' || basename(path) === 'dist');
+      if (!isWanted) continue;
+      if (kind === 'dependencies' || takeRoom(path, room)) await copyInto(path, source, root, stopped);
+      else leftOut.push(`${name} (too large)`);
+    } catch (error) {
+      if (stopped.aborted || codeOf(error) === 'ENOSPC') throw error;
+      leftOut.push(`${name} (${messageOf(error)})`);
+    }
+  }
+  return leftOut;
+}

@@ -1,0 +1,52 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { withRoot } from '../../src/system/paths.ts';
+import { onPath } from '../../src/system/search-path.ts';
+import { copy as python } from '../../src/toolchains/python/copy.ts';
+import { copyDependencies } from '../../src/unattended/worktree/dependencies.ts';
+import { Fixture } from '../support/fixture.ts';
+
+async function worktreeOf(repo) {
+  const root = join(repo.dir, 'linked');
+  repo.git('worktree', 'add', '-q', root);
+  await copyDependencies(repo.repo, root, new AbortController().signal);
+  return root;
+}
+
+test('a folder is moved only where it is named whole', () => {
+  const text = '/a+b/r:/a+b/r/src "/a+b/r" /a+b/r2 /a+b/r.worktrees/x /top/a+b/r #!/a+b/r/bin';
+  expect(withRoot(text, '/a+b/r', '/$&')).toBe('/$&:/$&/src "/$&" /a+b/r2 /a+b/r.worktrees/x /top/a+b/r #!/$&/bin');
+});
+
+test('links lead where they did, but not back into the checkout, and caches and builds stay behind', async () => {
+  const repo = new Fixture({ '.gitignore': 'node_modules\nbuild\n.cache\n*.local\n', 'lib/index.js': '' });
+  repo.write({ 'node_modules/dep/a.js': '', 'build/CMakeCache.txt': '', '.cache/x': '', 'only/ignored.local': '' });
+  const links = { near: '../lib', far: repo.path('lib'), out: '../../home' };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, repo.path(`node_modules/${name}`));
+  const root = await worktreeOf(repo);
+  expect(Object.keys(links).map((name) => readlinkSync(join(root, 'node_modules', name)))).toEqual([
+    '../lib',
+    join(root, 'lib'),
+    repo.home,
+  ]);
+  const names = ['node_modules/dep/a.js', 'only/ignored.local', 'build', '.cache'];
+  expect(names.filter((name) => existsSync(join(root, name)))).toEqual(names.slice(0, 2));
+});
+
+test.skipIf(!onPath('python3'))("with python3, an editable install leads to the worktree's code", async () => {
+  const repo = new Fixture({ '.gitignore': '.venv\n', 'pyproject.toml': '', 'src/shop/__init__.py': '' });
+  const printed = (program, ...args) => execFileSync(program, args, { encoding: 'utf8', cwd: repo.dir }).trim();
+  printed('python3', '-m', 'venv', '--without-pip', repo.path('.venv'));
+  const site = printed(repo.path('.venv/bin/python'), '-c', 'import site; print(site.getsitepackages()[0])');
+  writeFileSync(join(site, '__editable__.shop.pth'), `${repo.path('src')}\n`);
+  const script = `#!${repo.path('.venv/bin/python')}\nimport shop, sys\nprint(shop.__file__, sys.prefix)\n`;
+  writeFileSync(repo.path('.venv/bin/where'), script, { mode: 0o755 });
+
+  const root = await worktreeOf(repo);
+  expect(printed(join(root, '.venv/bin/where'))).toBe(`${root}/src/shop/__init__.py ${root}/.venv`);
+  expect(python.worktreeEnv(root, ['pyproject.toml'])).toEqual({});
+  const bare = new Fixture({ 'pyproject.toml': '', 'src/shop/__init__.py': '' });
+  expect(python.worktreeEnv(bare.repo, ['pyproject.toml', 'tests/data/setup.py']).PYTHONPATH).toMatch(/repo\/src$/);
+});
