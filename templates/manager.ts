@@ -60,6 +60,9 @@ export const GATE = {
 
 export const stillRunning = (n: number): string => `[lh] Round ${n} has no verdict yet. Wait again.`;
 
+export const closeAgents = (ids: string[]): string =>
+  `[lh] Codex lets only a few agents stay open, so first call \`close_agent\` for ${ids.map((id) => `"${id}"`).join(', ')}.`;
+
 interface Shortfall {
   text: string;
   evidence?: string;

@@ -35,5 +35,6 @@ export async function sweepAfter(project: Project, work: Promise<Answer>): Promi
   const [git, run] = [runnerMode() ? undefined : strayGit(), project.store.latest()];
   if (!git || !run) return work;
   const flag = NOTICE.planted(git, setAsideProgram(git));
+  await project.store.record(run.id, { type: 'flagged', flag });
   return combine(await work, { notice: `[lh] Flag: ${flag}` });
 }

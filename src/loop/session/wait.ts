@@ -1,4 +1,4 @@
-import { stillRunning } from '../../../templates/manager.ts';
+import { closeAgents, stillRunning } from '../../../templates/manager.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/codex/events.ts';
 import { waitFor } from '../../hosts/codex/tools.ts';
@@ -19,6 +19,9 @@ export async function onWait(project: Project, event: EventOf<'wait'>): Promise<
 }
 
 export function onWaited(project: Project, event: EventOf<'waited'>): Answer {
-  const round = runningRound(unfinishedRun(project));
-  return round?.turn.session === event.session ? { context: stillRunning(round.n) } : {};
+  const run = unfinishedRun(project);
+  const round = runningRound(run);
+  if (round) return round.turn.session === event.session ? { context: stillRunning(round.n) } : {};
+  const open = event.leftOpen.filter((agent) => run?.spent.includes(agent));
+  return open.length > 0 ? { context: closeAgents(open) } : {};
 }

@@ -209,6 +209,8 @@ export type RunEvent =
   // `excused`: a usage limit ended it, so it uses up no request for a review.
   | { type: 'reviewed'; review: Review; excused?: true }
   | Used
+  // Something that a person should read, and that no audit raised.
+  | { type: 'flagged'; flag: string }
   | { type: 'turn-ended'; left: Left | null }
   | { type: 'paused'; pause: Pause }
   | { type: 'resumed'; branch: string | null }

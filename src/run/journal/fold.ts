@@ -136,6 +136,8 @@ function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
         base: { ...run.base, ...entry.base, measured: false, rewritten: undefined },
         finalAudit: null,
       };
+    case 'flagged':
+      return withFlags(run, 'the sandbox', [entry.flag]);
     case 'user-edited':
       return { userEdited: union(run.userEdited, entry.paths) };
     case 'rolled-back':

@@ -47,6 +47,8 @@ export function renderEntry(entry: Entry, before: Run | null, after: Run): strin
         entry.policy && '- The policy went back with them.',
         entry.complete && '- The run is complete, on the tree that its final audit passed.',
       )}\n`;
+    case 'flagged':
+      return section('Flagged', bullets('Flag', [entry.flag]));
     case 'retired':
       return section('Criteria retired', bullets('Flag', entry.retire.map(retirementFlag)));
     case 'waived':
