@@ -14,6 +14,7 @@ import { ruby } from './ruby/index.ts';
 import { rust } from './rust/index.ts';
 import { shell } from './shell/index.ts';
 import type { Toolchain } from './toolchain.ts';
+import { xvfb } from './xvfb/index.ts';
 
 /** In the order in which their checks are proposed. */
 export const TOOLCHAINS: Toolchain[] = [
@@ -32,4 +33,5 @@ export const TOOLCHAINS: Toolchain[] = [
   make,
   just,
   shell,
+  xvfb,
 ];

@@ -24,6 +24,18 @@ const OPEN = `allow checks the network, with \`network = true\` in ${LAYOUT.sett
 
 const REFUSALS = [
   {
+    sign: /\bprocess_singleton_posix\b.{0,80}operation not permitted/i,
+    rule: 'forbids Unix sockets, without which a full Chromium, Chrome or Electron does not start',
+    mend: `Use Chromium's headless shell, which is Playwright's default, or the user can ${OPEN}.`,
+    needsLoopback: true,
+  },
+  {
+    sign: /\bUnable to open socket for (unix|local)\b/,
+    rule: 'forbids Unix sockets, which an X server uses by default',
+    mend: `Start the program with \`xvfb-run\`, which the kit puts on the private loopback, or the user can ${OPEN}.`,
+    needsLoopback: true,
+  },
+  {
     sign: UNIX_SOCKET,
     rule: 'forbids Unix sockets',
     mend: `Use a TCP port on 127.0.0.1 in its place, or the user can ${OPEN}.`,

@@ -8,6 +8,7 @@ import { isGiven } from './arguments.ts';
 import { attachToJest } from './jest.ts';
 import { attachToMocha } from './mocha.ts';
 import { attachToNodeTest, noteRun, startsTestFiles } from './node-test.ts';
+import { attachToPlaywright } from './playwright.ts';
 import { mendOutput, mendTsx } from './sandbox.ts';
 import { attachToVitest } from './vitest.ts';
 
@@ -23,6 +24,7 @@ function attach(): void {
   else if (startsTestFiles()) noteRun();
   else if (slashed.endsWith('/vitest/vitest.mjs')) attachToVitest(dirname(script));
   else if (/\/jest(-cli)?\/bin\/jest(\.js)?$/.test(slashed)) attachToJest();
+  else if (/\/(playwright|@playwright\/test)\/cli\.js$/.test(slashed)) attachToPlaywright();
   else if (mocha) attachToMocha(mocha);
   else attachToNodeTest(script);
 }
