@@ -9,6 +9,8 @@ export interface ReviewBrief {
   words: string[];
   judged: string[];
   passed: string[];
+  /** For each command that left files: their names, and their folder. */
+  artifacts: string[];
   facts: string[];
   flags: string[];
   earlierFindings: string[];
@@ -38,6 +40,7 @@ export function reviewerBrief(brief: ReviewBrief): string {
     ...brief.words.map((text) => indent(text, '> ')),
     list('Criteria to judge:', brief.judged),
     list('Commands that the hooks ran:', brief.passed),
+    list('Files that those commands left. Look at the pictures that bear on a criterion:', brief.artifacts),
     list('Facts that the hooks established:', brief.facts),
     list('Flags:', brief.flags),
     list('An earlier review found:', brief.earlierFindings),

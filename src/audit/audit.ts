@@ -21,7 +21,8 @@ import type { AuditRules } from './rules.ts';
 import { judgeTests } from './test-changes.ts';
 
 /** Snapshots the working tree, runs the commands on it, and compares it with the base. */
-export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit> {
+export async function audit(site: Auditor, rules: AuditRules): Promise<Audit> {
+  const auditor = { ...site, keepsArtifacts: true };
   const { project, logs } = auditor;
   const { base, round } = rules;
   const byproducts = new Byproducts(rules.byproducts, boundsOf(project, rules));

@@ -9,4 +9,6 @@ export interface Auditor {
   logs: string;
   /** The root's turn; null outside a session. */
   turn: string | null;
+  /** Whether what commands leave in $LH_ARTIFACTS is kept. Only an audit's own runs, in the working tree, are evidence. */
+  keepsArtifacts?: boolean;
 }

@@ -4,11 +4,14 @@ import { testEdits } from '../audit/test-files.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { sameApartFrom } from '../git/trees.ts';
 import type { Answer } from '../hosts/answer.ts';
+import { withArtifacts } from '../run/artifacts.ts';
 import { parseReview } from '../run/input/review-answer.ts';
 import type { Review, ReviewSubject } from '../run/journal/events.ts';
 import type { Project } from '../run/project.ts';
-import { unfinishedRun } from '../run/project.ts';
-import { describeResult } from '../run/render/describe.ts';
+import { logsPath, unfinishedRun } from '../run/project.ts';
+import { describeArtifacts } from '../run/render/artifacts.ts';
+import { describeResult, labelOf } from '../run/render/describe.ts';
+import { code } from '../run/render/markdown.ts';
 import { finalCriteria, type Run, runningRound } from '../run/state.ts';
 import { clip, oneLine } from '../system/text.ts';
 import type { Session } from './session/session.ts';
@@ -36,6 +39,9 @@ export async function reviewBriefOf(project: Project, run: Run, { scope, tree }:
     passed: [...new Set(results.map((result) => `${clip(oneLine(result.run), 160)}: ${describeResult(result)}`))].slice(
       -20,
     ),
+    artifacts: withArtifacts(results)
+      .slice(-8)
+      .map((one) => `${labelOf(one)}: ${describeArtifacts(one.artifacts, code, logsPath(project, run), 4)}`),
     facts: round ? (round.audit?.facts ?? []) : [...run.facts.slice(-10), ...(run.finalAudit?.facts ?? [])],
     flags: round?.flags ?? allFlags(project, run),
     earlierFindings: run.review?.verdict === 'fail' ? run.review.findings : [],

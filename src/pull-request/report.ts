@@ -1,5 +1,7 @@
 // A run as the body of a pull request.
+import { withArtifacts } from '../run/artifacts.ts';
 import type { History } from '../run/journal/store.ts';
+import { describeArtifacts } from '../run/render/artifacts.ts';
 import { describeAmount } from '../run/render/calls.ts';
 import { describeOutcome, describeResult, labelOf } from '../run/render/describe.ts';
 import { code, fenced, inert } from '../run/render/markdown.ts';
@@ -59,6 +61,12 @@ function waivers({ testChanges }: Run): string[] {
 const resultText = (result: CommandResult): string =>
   `${words(labelOf(result), 80)}: ${command(result.run)} ${describeResult({ ...result, reused: undefined })}`;
 
+const artifactTexts = (results: CommandResult[]): string[] =>
+  withArtifacts(results).map(
+    (result) =>
+      `Artifacts of ${words(labelOf(result), 80)}: ${describeArtifacts(result.artifacts, code, undefined, 5)}`,
+  );
+
 function finalAudit(run: Run): string[] {
   if (run.status !== 'complete') return [];
   const { results, facts = [] } = run.finalAudit as Audit;
@@ -68,6 +76,7 @@ function finalAudit(run: Run): string[] {
   return [
     ...results.filter(({ kind }) => kind !== 'accept').map(resultText),
     ...(accepts.length > 0 ? [`${count(accepts.length, 'accept command')} of the rounds passed again`] : []),
+    ...artifactTexts(results.filter(({ kind }) => kind !== 'accept')),
     ...facts.map((fact) => `Fact: ${words(fact)}`),
     isReviewed
       ? 'A reviewing model passed the work. That is a judgement, not a check.'
@@ -84,6 +93,7 @@ function passedRounds(rounds: Round[]): string[] {
     const audit = round.audit as Audit;
     const evidence = [
       ...audit.results.filter(({ kind }) => kind !== 'check').map(resultText),
+      ...artifactTexts(audit.results),
       ...(audit.facts ?? []).map((fact) => `Fact: ${words(fact)}`),
       `Outcome: ${words(describeOutcome(audit))}`,
     ];

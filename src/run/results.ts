@@ -1,6 +1,7 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { Oversized } from '../git/oversized.ts';
 import type { NamedChange } from '../git/trees.ts';
+import type { Artifacts } from './artifacts.ts';
 import type { Condition, Excuse } from './input/contract.ts';
 import type { Check } from './input/policy.ts';
 
@@ -72,6 +73,8 @@ export interface CommandResult extends Command {
   unprobed?: string;
   /** Set when this is a second try: the first try's log, and the tests that failed only then. */
   retried?: { log: string; flaky: string[] };
+  /** What it left in $LH_ARTIFACTS, if anything. */
+  artifacts?: Artifacts;
   /** Taken from an earlier run on the same tree in the same turn. */
   reused?: true;
 }

@@ -13,6 +13,7 @@ import { joined } from '../../toolchains/probes/variables.ts';
 import type { Auditor } from '../auditor.ts';
 import { outputEvidence, testEvidence } from '../judge/evidence.ts';
 import { isFailing, saveTests, tally } from '../test-list.ts';
+import { keepArtifacts, offerArtifacts } from './artifacts.ts';
 import { withCache } from './cache.ts';
 import { type Collected, collect, OWN_REPORT, WRITABLE } from './collect.ts';
 import { withErrors } from './errors.ts';
@@ -73,6 +74,7 @@ async function runOnce(
   const inTree = freshReports(probed ? TOOLCHAINS.flatMap(({ probe }) => probe?.reportFolders?.(place) ?? []) : []);
   const reports = temporaryFolder(repo.privateDir, 'reports');
   try {
+    const offered = offerArtifacts(reports);
     const { output, stderr, ...ending } = await withCache(repo.privateDir, 'cache', (cache) => {
       const preludes = TOOLCHAINS.map(({ name, prelude }) => prelude?.(join(installed, name), cache, place));
       return execute(auditor, command.timeout, log, {
@@ -88,6 +90,7 @@ async function runOnce(
           ...probes,
           LH_PROBE_CACHE: cache,
           LH_PROBE_FOLDER: '',
+          LH_ARTIFACTS: offered,
           LH_REPORT: join(reports, OWN_REPORT),
         },
         ifWritable: probed ? { file: join(reports, WRITABLE), env: reportingEnv(reports) } : undefined,
@@ -107,7 +110,8 @@ async function runOnce(
     const excerpt = passed ? '' : (outcome === 'fail' && testEvidence(failing)) || outputEvidence(told, root);
     const fault = outcome === 'fail' ? probeFault(collected, ending.exitCode as number, output) : undefined;
     const result: CommandResult = { ...command, outcome, ...ending, log, excerpt, tests: tests && tally(tests), gap };
-    return { result: withErrors(auditor.logs, result, output, root), fault };
+    const artifacts = auditor.keepsArtifacts && !elsewhere ? keepArtifacts(offered, auditor.logs, log) : undefined;
+    return { result: withErrors(auditor.logs, { ...result, artifacts }, output, root), fault };
   } finally {
     removeTemporary(repo.privateDir, reports);
   }

@@ -2,7 +2,8 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../../system/errors.ts';
-import { insideFolder, readRange, stampOf } from '../../system/files.ts';
+import { insideFolder, stampOf } from '../../system/files.ts';
+import { readPlainFile } from '../../system/plain-file.ts';
 
 /** The text of each file by its name; null for a link, a FIFO, a folder or a file that is too large. */
 export type Files = Map<string, string | null>;
@@ -13,16 +14,10 @@ const MAX_BYTES = 32 * 1024 * 1024;
 export function readFolder(folder: string, isWanted: (name: string) => boolean, depth = 0): Files | undefined {
   let room = MAX_BYTES;
   const read = (name: string) => {
-    if (!fs.lstatSync(name).isFile()) return null;
-    const fd = fs.openSync(name, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW);
-    try {
-      const stats = fs.fstatSync(fd);
-      if (!stats.isFile() || stats.nlink > 1 || stats.size > room) return null;
-      room -= stats.size;
-      return new TextDecoder().decode(readRange(fd, 0, stats.size));
-    } finally {
-      fs.closeSync(fd);
-    }
+    const content = readPlainFile(name, room);
+    if (typeof content === 'string') return null;
+    room -= content.length;
+    return new TextDecoder().decode(content);
   };
   const visit = (below: string, left: number): [string, string | null][] =>
     insideFolder(join(folder, below), () =>

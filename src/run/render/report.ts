@@ -1,3 +1,4 @@
+import { artifactsOf, type ListedArtifact } from '../artifacts.ts';
 import type { History } from '../journal/store.ts';
 import { hasPassed } from '../results.ts';
 import type { Round, Run } from '../state.ts';
@@ -11,6 +12,8 @@ export interface RoundReport extends Pick<Round, 'n' | 'verdict' | 'reasons' | '
   facts: string[];
   /** Commands that became checks with this round. */
   adopted: string[];
+  /** What its commands left in $LH_ARTIFACTS. */
+  artifacts: ListedArtifact[];
   /** What an investigation reported. It is a claim. */
   answer: string | null;
   checkpoint: string | null;
@@ -27,7 +30,7 @@ export interface RunReport
   rounds: RoundReport[];
   usage: Usage;
   /** The latest final audit, while it is about the run as it stands. */
-  finalAudit: { passed: boolean; outcome: string | null; reasons: string[] } | null;
+  finalAudit: { passed: boolean; outcome: string | null; reasons: string[]; artifacts: ListedArtifact[] } | null;
 }
 
 export function reportOf({ run, rounds, entries }: History): RunReport {
@@ -45,6 +48,7 @@ export function reportOf({ run, rounds, entries }: History): RunReport {
       passed: hasPassed(finalAudit),
       outcome: hasPassed(finalAudit) ? describeOutcome(finalAudit, status === 'complete') : null,
       reasons: finalAudit.cannotRun ? [finalAudit.cannotRun] : finalAudit.failures.map(({ text }) => text),
+      artifacts: artifactsOf(finalAudit.results),
     },
   };
 }
@@ -57,6 +61,7 @@ function roundReport(round: Round, usage: Usage): RoundReport {
     checkpoint: passed ? (saved?.commit ?? null) : null,
     outcome: passed ? describeOutcome(passed) : null,
     facts: audit?.facts ?? [],
+    artifacts: artifactsOf(audit?.results),
     adopted: passed?.handover?.adopted.map(({ run }) => run) ?? [],
     answer: verdict === 'reported' ? (claim ?? null) : null,
   };

@@ -1,8 +1,10 @@
 import { capitalised, clip, indent, lines } from '../../system/text.ts';
+import { withArtifacts } from '../artifacts.ts';
 import type { Entry, Move, Review, RolledBack } from '../journal/events.ts';
 import { retirementFlag } from '../journal/fold-parts.ts';
 import { type Audit, type ChangeList, type Criterion, hasPassed } from '../results.ts';
 import { type Round, type Run, roundList } from '../state.ts';
+import { describeArtifacts } from './artifacts.ts';
 import { describeChanges, describeOutcome, describeResult, isAllGreen, labelOf } from './describe.ts';
 import { code, fenced, inline } from './markdown.ts';
 
@@ -125,6 +127,9 @@ function changesOf({ changes, changed }: ChangeList): string {
 function results(audit: Audit): string {
   return lines(
     ...audit.results.map((result) => `- ${inline(labelOf(result))}: ${code(result.run)} ${describeResult(result)}`),
+    ...withArtifacts(audit.results).map(
+      (result) => `- Artifacts of ${inline(labelOf(result))}: ${describeArtifacts(result.artifacts, code, 'logs')}`,
+    ),
     hasPassed(audit) && !isAllGreen(audit) && `- Outcome: ${inline(describeOutcome(audit))}`,
   );
 }
