@@ -53,7 +53,10 @@ async function holdsItsPromise({ before, keptBy, during, verdict }) {
   const isNamed = [...plan.warnings, ...warnings].some((warning) => /[Ii]gnored/.test(warning));
   // The rules above a nested repository hold in it too, unless it is a submodule.
   const isNested = (name) => start.nested.some((top) => name.startsWith(top));
-  const isExcused = (name) => isNamed && (isNested(name) || inTheWay.some((other) => overlaps(name, other)));
+  // So do the rules of the last checkpoint.
+  const isHidden = (name) => verdict === 'pass' && name in edited.files && !edited.seen.has(name);
+  const isExcused = (name) =>
+    isNamed && (isNested(name) || isHidden(name) || inTheWay.some((other) => overlaps(name, other)));
   const missing = [...start.seen].filter((name) => back.files[name] !== start.files[name]);
   expect(
     missing.filter((name) => !isExcused(name)),

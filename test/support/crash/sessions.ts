@@ -6,13 +6,16 @@ import { UNATTENDED } from '../../../templates/manager.ts';
 import type { Fixture } from '../fixture.ts';
 import type { ModelRequest, Reply } from '../model.ts';
 import { codexAndHooks, processesOf } from '../processes.ts';
-import { finish, next, say, spawn, wait, write } from '../replies.ts';
+import { call, finish, next, say, spawn, write } from '../replies.ts';
 import { opening, tiny } from '../tiny.ts';
 import { withUsersWork } from './case.ts';
 import { attemptKit, type Ended, type Harm, harmsOf, LIMIT, type Scenario, type Victims } from './scenario.ts';
 
 const FILES = ['a', 'b'];
 const TASK = 'Make a and b.';
+
+/** The kit lengthens it while a round runs. If the round has just ended, it wastes little of the manager's time. */
+const shortWait = call('wait_agent', { timeout_ms: 10_000 }, 'collaboration');
 
 const storeOf = (project: Fixture) => new RunStore(project.path('.git/lh'));
 const memoryOf = (project: Fixture) => (project.exists('.lh-state/verified.md') ? project.verified() : '');
@@ -25,10 +28,10 @@ function manager(project: Fixture): Reply[] {
     const isAttended = !text.includes(UNATTENDED.opening);
     if (text.includes('The disk is full')) return say(isAttended ? 'The disk is full.' : 'I cannot go on.');
     if (plan.length === 0) {
-      if (runningRound(storeOf(project).latest())) return wait();
+      if (runningRound(storeOf(project).latest())) return shortWait;
       const memory = memoryOf(project);
       const file = FILES.find((name) => !new RegExp(`Round \\d+ — PASS.*\\n\\n- Step: Make ${name}\\n`).test(memory));
-      plan = file && !memory.includes('Run complete') ? [next(opening(file, {}, 'b')), spawn(), wait()] : finish();
+      plan = file && !memory.includes('Run complete') ? [next(opening(file, {}, 'b')), spawn(), shortWait] : finish();
     }
     return plan.shift() as Reply;
   };
@@ -54,12 +57,14 @@ function session(start: Start, victims: (project: Fixture) => Victims[]): Scenar
     subject(project) {
       const announced = new Set<number>();
       let memory = '';
+      const timeOuts: string[] = [];
       const rounds = () =>
         storeOf(project)
           .ids()
           .flatMap((id) => storeOf(project).history(id).rounds);
 
       function harms({ told, heard = '' }: Ended): Harm[] {
+        timeOuts.push(...(told.match(/the manager timed out/g) ?? []));
         const earlier = memory;
         memory = memoryOf(project);
         for (const n of (told + heard + memory).match(/(?<=Round )\d+(?=(:| —) PASS)/g) ?? []) announced.add(Number(n));
@@ -93,14 +98,15 @@ function session(start: Start, victims: (project: Fixture) => Victims[]): Scenar
         harms,
         finalHarms(fault) {
           const verdicts = rounds().map(({ verdict, reasons }) => (verdict === 'interrupted' ? reasons : verdict));
-          const isCounted = fault === 'sleep' && verdicts.join() !== 'fail,pass,fail,pass';
+          const story = [...verdicts, ...timeOuts].join();
+          const isCounted = fault === 'sleep' && story !== 'fail,pass,fail,pass';
           return [
             ...harms({ told: '' }),
             ...harmsOf(
               'false PASS',
               FILES.filter((name) => !project.exists(name)),
             ),
-            ...harmsOf('sleep counted', isCounted ? [verdicts.join()] : []),
+            ...harmsOf('sleep counted', isCounted ? [story] : []),
           ];
         },
       };
