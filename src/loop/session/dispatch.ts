@@ -6,6 +6,7 @@ import { recordFault } from '../../run/hook-log.ts';
 import type { Project } from '../../run/project.ts';
 import { unfinishedRun } from '../../run/project.ts';
 import { publishMemory } from '../../run/state-folder.ts';
+import { isFull } from '../../system/disk.ts';
 import { messageOf } from '../../system/errors.ts';
 import { lines } from '../../system/text.ts';
 import { holdGoal } from '../decide/goal.ts';
@@ -28,10 +29,16 @@ const CARRIES_NEWS: HookEvent['kind'][] = [
   'goal-complete',
 ];
 
+/** Codex gives these hooks three seconds. */
+const HURRIED: HookEvent['kind'][] = ['interrupt', 'session-end'];
+
 /** Answers one loop event. A hook's time is mostly the loading of code, so each event loads only its own. */
 export async function handle(project: Project, event: HookEvent): Promise<Answer> {
   const began = new Date().toISOString();
-  const answer = await answerTo(project, event).catch((error: unknown) => answerFault(project, event.hook, error));
+  const said = await answerTo(project, event).catch((error: unknown) => answerFault(project, event.hook, error));
+  // What an agent is refused for may be a write that failed, and Codex does not say why a patch fails.
+  const full = said.refuse && isFull(project.cwd) ? NOTICE.diskFull : undefined;
+  const answer = combine(said, { notice: full, context: full });
   // The answer depends on neither of these.
   const logged = (error: unknown) => recordFault(project.repo.privateDir, event.hook, messageOf(error));
   await meter(project, event).catch(logged);
@@ -46,7 +53,7 @@ export async function handle(project: Project, event: HookEvent): Promise<Answer
 
 async function answerTo(project: Project, event: HookEvent): Promise<Answer> {
   if (event.agent) return inSubagent(project, event, event.agent);
-  await closeDeadRound(project);
+  await closeDeadRound(project, HURRIED.includes(event.kind) ? 1000 : undefined);
   const answer = await atRoot(project, event);
   return CARRIES_NEWS.includes(event.kind) ? combine(await deliverNews(project, event.session), answer) : answer;
 }
