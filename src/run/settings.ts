@@ -1,10 +1,10 @@
 // `.codex/lh.toml`: the user's exceptions to the sandbox, in a file that no agent can write.
 import { join } from 'node:path';
-import { parse } from 'smol-toml';
 import { LAYOUT } from '../hosts/layout.ts';
-import { InputError, messageOf } from '../system/errors.ts';
+import { InputError } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
 import { clip, oneLine } from '../system/text.ts';
+import { parseToml } from '../system/toml.ts';
 
 export interface Settings {
   /** Whether checks may use the network. */
@@ -32,12 +32,7 @@ const KEYS = new Map<string, { fits(value: unknown): boolean; example: string }>
 /** `root` is the project's folder. */
 export function readSettings(root: string): Settings {
   const text = readText(join(root, LAYOUT.settings), 64 * 1024, LAYOUT.settings) ?? '';
-  let settings: Record<string, unknown>;
-  try {
-    settings = parse(text);
-  } catch (error) {
-    throw new InputError(`${LAYOUT.settings} does not parse: ${messageOf(error)}`);
-  }
+  const settings = parseToml(text, LAYOUT.settings);
   for (const [name, value] of Object.entries(settings)) {
     const key = KEYS.get(name);
     if (!key) {
