@@ -38,7 +38,7 @@ describe.skipIf(process.platform !== 'linux')('the private loopback of checks', 
   test('where Codex refuses the loopback, a check runs with no network', async () => {
     const bench = await Bench.of(await reachScript());
     const { sandbox } = bench.auditor;
-    const refused = (argv: readonly string[]) => sandbox(argv).map((word) => word.replace(':read-only', ':unknown'));
+    const refused = (argv: readonly string[]) => sandbox(argv).map((word) => word.replace(':workspace', ':unknown'));
     bench.auditor.sandbox = Object.assign(refused, { fallback: sandbox.fallback });
     expect(await outputOf(bench, 'node reach.js')).toBe(NOTHING);
   });
