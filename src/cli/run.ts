@@ -8,6 +8,7 @@ import { EFFORTS, MODEL_NAME } from '../setup/role-file.ts';
 import { InputError } from '../system/errors.ts';
 import { drive } from '../unattended/drive.ts';
 import type { Limits } from '../unattended/next-action.ts';
+import { LIMIT_VALUES, type ValueRule } from '../unattended/option-values.ts';
 import { requireInstalled } from '../unattended/readiness.ts';
 import { readTask } from '../unattended/task.ts';
 import { enterWorktree } from '../unattended/worktree/environment.ts';
@@ -29,21 +30,22 @@ interface RunOptions extends Limits {
   reviewerEffort?: string;
 }
 
-function matching(pattern: RegExp, expected: string): (value: string) => string {
+function matching({ pattern, expected }: ValueRule): (value: string) => string {
   return (value) => {
     if (!pattern.test(value)) throw new InvalidArgumentError(`Give ${expected}.`);
     return value;
   };
 }
 
-const numeric = (pattern: RegExp, expected: string) => (value: string) => Number(matching(pattern, expected)(value));
-const whole = numeric(/^0*[1-9]\d*$/, 'a whole number above 0');
-const positive = numeric(/^(?=.*[1-9])\d*\.?\d+$/, 'a number above 0, with no unit');
-const model = matching(MODEL_NAME, "a model's name");
-const effort = matching(new RegExp(`^(${EFFORTS.join('|')})$`), `one of ${EFFORTS.join(', ')}`);
+const numeric = (rule: ValueRule) => (value: string) => Number(matching(rule)(value));
+const whole = numeric(LIMIT_VALUES.rounds);
+const positive = numeric(LIMIT_VALUES.time);
+const zeroOrMore = numeric({ pattern: /^\d+$/, expected: 'a whole number' });
+const model = matching({ pattern: MODEL_NAME, expected: "a model's name" });
+const effort = matching({ pattern: new RegExp(`^(${EFFORTS.join('|')})$`), expected: `one of ${EFFORTS.join(', ')}` });
 
 function tokens(value: string): number {
-  matching(/^(?=.*[1-9])(\d+|\d+(\.\d+)?[km])$/i, 'a number of tokens, such as 800000, 800k or 1.5M')(value);
+  matching(LIMIT_VALUES.tokens)(value);
   return Math.ceil(Number(value.replace(/k/i, 'e3').replace(/m/i, 'e6')));
 }
 
@@ -120,7 +122,7 @@ export function addRun(program: Command): void {
     .option('--max-minutes <n>', 'end after this many minutes', positive)
     .option('--max-tokens <n>', "end after this many tokens, subagents' included (800k, 2M)", tokens)
     .option('--manager-timeout <seconds>', "a manager's own time, waits for agents and checks aside", positive, 900)
-    .option('--retries <n>', 'tries after a failed model request', numeric(/^\d+$/, 'a whole number'), 5)
+    .option('--retries <n>', 'tries after a failed model request', zeroOrMore, 5)
     .option('--model <name>', "the manager's model", model)
     .option('--effort <level>', "the manager's reasoning effort", effort)
     .option('--executor-model <name>', "the executors' model", model)

@@ -48,7 +48,7 @@ export interface Note {
   text: string;
   /** Whether a manager has had it. */
   told: boolean;
-  /** The round whose executor had it; null until one starts. */
+  /** The round whose executor had it; null until one starts, and again if that is cut short. */
   round: number | null;
 }
 

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { markOf } from '../../src/run/calls.ts';
@@ -5,6 +6,7 @@ import { findProject } from '../../src/run/project.ts';
 import { CallRecord } from '../../src/unattended/call-record.ts';
 import { kill, processesOf } from '../support/processes.ts';
 import { finish, MODELS, next, round, say, write } from '../support/replies.ts';
+import { sketchRun } from '../support/sketched-run.ts';
 import { SHOP, STORY } from '../support/story.ts';
 import { hang, maker, meanwhile, opening, step, tiny, until, verdicts, when } from '../support/tiny.ts';
 import { CHROMIUM, launchBrowser, startWeb, visit } from '../support/workbench.ts';
@@ -119,6 +121,50 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     expect(await verdicts(fixture)).toEqual(['pass', 'interrupted', 'pass', 'pass']);
     expect(faults).toEqual([]);
   }, 400_000);
+
+  test('a task with a worktree and a command of its own runs beside an unfinished run, and is steered there', async () => {
+    const fixture = await tiny();
+    const unfinished = await sketchRun(fixture, 'Left open');
+    const model = await fixture.serve({
+      roots: [[next({ stop: 'ask', why: 'Which name?' })], [...round(opening('b')), ...finish()]],
+      children: [maker('b')],
+      tokens: () => 999,
+    });
+    onTestFinished(model.close);
+    const { page, faults, sees, press } = await open(fixture);
+    const waits = 'echo "waiting for $((6 * 7))"; until test -f ../go; do sleep 0.1; done';
+    await page.getByRole('link', { name: 'New task' }).click();
+    await page.getByLabel('Task', { exact: true }).fill('Make a file');
+    await page.getByLabel('Must pass').fill(waits);
+    await page.getByLabel('Worktree').first().fill('night/one');
+    await press('Start');
+    await page.getByLabel('Your answer').fill('Call it b.');
+    await press('Answer and start');
+    await sees('waiting for 42');
+    writeFileSync(`${fixture.repo}.worktrees/go`, '');
+    await sees('Complete: checks passed');
+    await sees('You required it');
+    expect(await page.getByRole('list', { name: 'In worktrees' }).textContent()).toBe(
+      'Make the filescompletenight/one',
+    );
+    await page.getByRole('link', { name: 'Usage' }).click();
+    await sees('Which name?');
+    expect(
+      await page
+        .getByRole('row', { name: /Round 1/ })
+        .getByRole('cell')
+        .nth(1)
+        .textContent(),
+    ).toMatch(/^2,000/);
+    await page.getByRole('link', { name: 'All changes' }).click();
+    await page.locator('.line.added', { hasText: 'b' }).waitFor();
+    expect([fixture.git('show', 'night/one:b'), fixture.exists('b')]).toEqual(['b', false]);
+
+    fixture.git('worktree', 'remove', '--force', `${fixture.repo}.worktrees/night-one`);
+    await page.getByRole('link', { name: 'Go to the latest run' }).click();
+    await sees(unfinished.id);
+    expect(faults).toEqual([]);
+  }, 300_000);
 
   test('a plain `codex` session shows live, with its failing test, log and diff, and can be abandoned', async () => {
     const fixture = await tiny({ checks: [{ name: 'test', run: 'node --test' }] }, SHOP);

@@ -29,7 +29,7 @@ export interface Seal {
   /** Whether every `accept` command passed with no work done. */
   passedBefore?: boolean;
   oversized?: Oversized;
-  /** For an investigation, the tree that it must leave as it is. */
+  /** The tree that its executor gets. An investigation must leave it as it is. */
   tree?: string;
 }
 

@@ -1,3 +1,5 @@
+import { shownWorktree } from './route.ts';
+
 const TOKEN = 'lh-token';
 
 /** A stop or a rollback can take long. The overview cannot, and so it is the first to tell of a server that hangs. */
@@ -30,10 +32,12 @@ export function takeToken(place = '#/'): boolean {
   return true;
 }
 
-/** A GET, or with a body a POST. */
+/** A GET, or with a body a POST, about the worktree that is shown. */
 export async function api<T>(path: string, body?: object): Promise<T> {
+  const worktree = shownWorktree();
+  const where = worktree ? `${path.includes('?') ? '&' : '?'}worktree=${worktree}` : '';
   try {
-    const response = await fetch(`/api/${path}`, {
+    const response = await fetch(`/api/${path}${where}`, {
       method: body ? 'POST' : 'GET',
       headers: { authorization: `Bearer ${localStorage.getItem(TOKEN)}`, 'content-type': 'application/json' },
       body: body && JSON.stringify(body),

@@ -7,7 +7,7 @@ import { LedgerPage } from './ledger-page.tsx';
 import { Empty, Notice, Pending, TONES, Words } from './parts.tsx';
 import { usePlace } from './place.ts';
 import { AuditPage, RoundPage } from './round-page.tsx';
-import { LINK, useRoute } from './route.ts';
+import { addressOf, LINK, linksInto, shownWorktree, useRoute } from './route.ts';
 import { RunPage } from './run-page.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { StartPage } from './start-page.tsx';
@@ -32,7 +32,7 @@ function View({ overview, route }: { overview: Overview; route: string[] }) {
     return (
       <Empty title="Nothing here">
         <p>
-          This worktree has no such run. <a href={LINK.latest}>Go to the latest.</a>
+          This worktree has no such run. <a href={LINK.latest()}>Go to the latest.</a>
         </p>
       </Empty>
     );
@@ -40,6 +40,18 @@ function View({ overview, route }: { overview: Overview; route: string[] }) {
   if (part === 'rounds') return <RoundPage overview={overview} run={run} n={Number(n)} />;
   if (part === 'audits') return <AuditPage run={run} n={Number(n)} />;
   return <RunPage overview={overview} summary={run} tab={part === 'changes' || part === 'usage' ? part : 'timeline'} />;
+}
+
+function Unavailable({ error: { status, message } }: { error: ApiError }) {
+  return (
+    <main class="alone">
+      <Empty title={{ 401: 'This page is locked', 404: 'Nothing here' }[status] ?? 'No answer'}>
+        <p>
+          <Words text={message} /> {status === 404 && <a href={linksInto(null).latest()}>Go to the latest run.</a>}
+        </p>
+      </Empty>
+    </main>
+  );
 }
 
 function Offline({ error }: { error: ApiError }) {
@@ -61,7 +73,8 @@ export function App() {
   // A task's page gives way to its run.
   const movedOn = asked[0] === 'tasks' && !overview?.tasks.some(({ n }) => `${n}` === asked[1]);
   const route = overview && (asked.length === 0 || movedOn) ? latestOf(overview) : asked;
-  const place = route.join('/');
+  const isCurrent = overview && addressOf(overview.worktree) === shownWorktree();
+  const place = [shownWorktree(), ...(isCurrent ? route : [])].join('/');
   usePlace(place);
 
   useEffect(() => {
@@ -70,18 +83,8 @@ export function App() {
     document.title = [needsUser && capitalised(state), overview?.name, 'lh-codex-kit'].filter(Boolean).join(' · ');
   }, [overview]);
 
-  if (!overview) {
-    if (!error) return <Pending />;
-    return (
-      <main class="alone">
-        <Empty title={error.status === 401 ? 'This page is locked' : 'No answer'}>
-          <p>
-            <Words text={error.message} />
-          </p>
-        </Empty>
-      </main>
-    );
-  }
+  if (error && (!overview || error.status === 404)) return <Unavailable error={error} />;
+  if (!overview) return <Pending />;
   return (
     <div class={error ? 'frame stale' : 'frame'}>
       <button type="button" class="skip" onClick={() => main.current?.focus()}>
@@ -90,7 +93,7 @@ export function App() {
       <Sidebar overview={overview} route={route} />
       <main ref={main} tabIndex={-1}>
         {error && <Offline error={error} />}
-        <View key={place.replace(/\/(changes|usage)$/, '')} overview={overview} route={route} />
+        {isCurrent && <View key={place.replace(/\/(changes|usage)$/, '')} overview={overview} route={route} />}
       </main>
     </div>
   );

@@ -32,6 +32,7 @@ export function useOverview(): Loaded<Overview> {
     };
     polls.addEventListener('now', poll);
     document.addEventListener('visibilitychange', poll);
+    addEventListener('hashchange', poll);
     poll();
   }, []);
   return state;

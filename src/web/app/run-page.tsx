@@ -74,6 +74,7 @@ export function RunPage({ overview, summary, tab }: Props) {
             </span>
             {run.branch && <span>on {run.branch}</span>}
             <span>run {id}</span>
+            {overview.worktree && <span>in {overview.folder}</span>}
           </p>
         )}
       </header>

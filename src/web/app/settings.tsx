@@ -23,7 +23,8 @@ export const chosenSettings = (): Settings => JSON.parse(localStorage.getItem(KE
 
 interface FieldProps {
   name: string;
-  label: string;
+  /** Where no `<label>` names it. */
+  label?: string;
   value: string;
   placeholder: string;
   list?: string;

@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import type { Overview, Standing } from '../server/views.ts';
+import type { Listing, Overview, Standing } from '../server/views.ts';
 import { Mark, Time, TONES } from './parts.tsx';
-import { LINK } from './route.ts';
+import { LINK, linksInto, START } from './route.ts';
 import { useStored } from './stored.ts';
 
 function ThemeChoice() {
@@ -18,49 +18,62 @@ function ThemeChoice() {
   );
 }
 
-interface Listed {
+interface Entry {
   href: string;
   goal: string;
   state: Standing;
   at: string | null;
+  worktree: string | null;
 }
 
 /** The runs, newest first, and among them the tasks that opened none. */
-function listOf({ runs, tasks }: Overview): Listed[] {
+function entriesOf({ worktree, runs, tasks }: Listing): Entry[] {
+  const links = linksInto(worktree);
   const after = (id: string | null) =>
-    tasks.filter((task) => task.after === id).map((task) => ({ ...task, href: LINK.task(task.n), at: task.startedAt }));
+    tasks
+      .filter((task) => task.after === id)
+      .map((task) => ({ ...task, worktree, href: links.task(task.n), at: task.startedAt }));
   return [
-    ...runs.flatMap((run) => [...after(run.id), { ...run, href: LINK.run(run.id), at: run.updatedAt }]),
+    ...runs.flatMap((run) => [...after(run.id), { ...run, worktree, href: links.run(run.id), at: run.updatedAt }]),
     ...after(null),
   ];
 }
 
-function Entry({ href, goal, state, at, isCurrent }: Listed & { isCurrent: boolean }) {
+function Entries({ title, entries, current }: { title: string; entries: Entry[]; current: string }) {
   return (
-    <li>
-      <a href={href} aria-current={isCurrent ? 'page' : undefined}>
-        <Mark tone={TONES[state]} />
-        <span class="goal">{goal}</span>
-        <small class="facts">
-          <span>{state}</span>
-          {at && <Time at={at} />}
-        </small>
-      </a>
-    </li>
+    <>
+      <h2>{title}</h2>
+      <ul aria-label={title}>
+        {entries.length === 0 && <li class="quiet">None yet</li>}
+        {entries.map(({ href, goal, state, at, worktree }) => (
+          <li key={href}>
+            <a href={href} aria-current={href === current ? 'page' : undefined}>
+              <Mark tone={TONES[state]} />
+              <span class="goal">{goal}</span>
+              <small class="facts">
+                <span>{state}</span>
+                {worktree ? <bdi>{worktree}</bdi> : at && <Time at={at} />}
+              </small>
+            </a>
+          </li>
+        ))}
+      </ul>
+    </>
   );
 }
 
-export function Sidebar({ overview, route }: { overview: Overview; route: string[] }) {
+export function Sidebar({ overview: { name, listings }, route }: { overview: Overview; route: string[] }) {
   const [unfolded, setUnfolded] = useState(false);
   const [section, id] = route;
-  useEffect(() => setUnfolded(false), [section, id]);
-  const entries = listOf(overview);
-  const current = (is: boolean) => (is ? 'page' : undefined);
+  const current = `${LINK.latest()}${section}/${id}`;
+  useEffect(() => setUnfolded(false), [current]);
+  const [own = [], ...others] = listings.map(entriesOf);
+  const elsewhere = others.flat();
   return (
     <header class="sidebar">
       <div class="brand">
-        <a href={LINK.latest}>
-          <b>{overview.name}</b>
+        <a href={linksInto(null).latest()}>
+          <b>{name}</b>
           <small>lh-codex-kit workbench</small>
         </a>
         <button type="button" class="menu" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
@@ -68,18 +81,15 @@ export function Sidebar({ overview, route }: { overview: Overview; route: string
         </button>
       </div>
       <nav class={unfolded ? 'unfolded' : undefined}>
-        <a class="button" href={LINK.start} aria-current={current(section === 'new')}>
+        <a class="button" href={START} aria-current={section === 'new' ? 'page' : undefined}>
           New task
         </a>
-        <h2>Runs</h2>
-        <ul class="runs">
-          {entries.length === 0 && <li class="quiet">None yet</li>}
-          {entries.map((entry) => (
-            <Entry key={entry.href} {...entry} isCurrent={entry.href === `#/${section}/${id}`} />
-          ))}
-        </ul>
+        <div class="runs">
+          {elsewhere.length > 0 && <Entries title="In worktrees" entries={elsewhere} current={current} />}
+          <Entries title={elsewhere.length > 0 ? 'In this checkout' : 'Runs'} entries={own} current={current} />
+        </div>
         <div class="foot">
-          <a href={LINK.ledger} aria-current={current(section === 'ledger')}>
+          <a href={LINK.ledger()} aria-current={section === 'ledger' ? 'page' : undefined}>
             Ledger
           </a>
           <ThemeChoice />

@@ -45,12 +45,15 @@ export function Criteria({ run: { done, checks } }: { run: RunView }) {
   return (
     <Digest title="Done when" remark={remark} amount={done.length}>
       <ul class="criteria">
-        {[...unmet, ...met].map(({ id, type, text, state }) => (
+        {[...unmet, ...met].map(({ id, type, text, state, byUser }) => (
           <li key={id}>
             <Mark tone={STATES[state][0]} />
             <div>
               {type === 'run' ? <code>{text}</code> : <bdi>{text}</bdi>}
-              <small>{STATES[state][1]}</small>
+              <small>
+                {STATES[state][1]}
+                {byUser && '. You required it.'}
+              </small>
             </div>
           </li>
         ))}

@@ -2,8 +2,8 @@ import type { Overview } from '../server/views.ts';
 import { Composer } from './composer.tsx';
 import { Refused, useDraft, useLaunch } from './launching.tsx';
 import { Notice } from './parts.tsx';
-import { LINK } from './route.ts';
-import { SettingsFields } from './settings.tsx';
+import { LINK, linksInto } from './route.ts';
+import { Fault, Field, SettingsFields } from './settings.tsx';
 
 /** The task or the run that a new task would have to wait for. */
 function obstacleIn({ tasks: [task], runs: [run], driver }: Overview): { goal: string } | undefined {
@@ -12,20 +12,23 @@ function obstacleIn({ tasks: [task], runs: [run], driver }: Overview): { goal: s
 }
 
 export function StartPage({ overview }: { overview: Overview }) {
-  const { runs, tasks, installed, waitingNotes } = overview;
+  const { listings, installed, waitingNotes } = overview;
   const [text, setText] = useDraft('task');
+  const [done, setDone] = useDraft('done');
+  const [branch, setBranch] = useDraft('worktree');
   const { busy, error, launch } = useLaunch();
+  const worktree = branch.trim() || undefined;
   const obstacle = !busy && obstacleIn(overview);
 
   const start = async () => {
-    if (!(await launch('start', { text }))) return;
-    setText(null);
-    location.hash = LINK.latest;
+    if (!(await launch('start', { text, done: done.trim() || undefined, worktree }))) return;
+    for (const clear of [setText, setDone, setBranch]) clear(null);
+    location.hash = (worktree ? linksInto(worktree) : LINK).latest();
   };
   return (
     <div class="narrow">
       <header class="heading">
-        <h1>{runs.length + tasks.length > 0 ? 'New task' : 'No runs yet'}</h1>
+        <h1>{listings.some(({ runs, tasks }) => runs.length + tasks.length > 0) ? 'New task' : 'No runs yet'}</h1>
         <p class="quiet">
           Start a task here and walk away: it goes on even if you close the workbench. Tasks that you give to{' '}
           <code>codex</code> in this repository show up here too.
@@ -35,25 +38,44 @@ export function StartPage({ overview }: { overview: Overview }) {
       {obstacle && (
         <p class="card">
           One run at a time:{' '}
-          <a href={LINK.latest}>
+          <a href={LINK.latest()}>
             <bdi>{obstacle.goal}</bdi>
           </a>{' '}
-          is unfinished. Finish or abandon it first.
+          is unfinished. Finish or abandon it first, or give this task a worktree.
         </p>
       )}
-      {waitingNotes.map((note, at) => (
-        <Notice key={at} tone="live" title="Your note will go to this task's first round" text={note} />
-      ))}
+      {!worktree &&
+        waitingNotes.map((note, at) => (
+          <Notice key={at} tone="live" title="Your note will go to this task's first round" text={note} />
+        ))}
       <div class="card">
         <Composer
           label="Task"
           placeholder="What should be true at the end, and how would you check it?"
           {...{ rows: 7, required: true, text, onText: setText, onSubmit: start }}
         >
+          <div class="pair extras">
+            <div class="stack">
+              <label for="done">
+                Must pass <small>optional</small>
+              </label>
+              <Field name="done" placeholder="npm test" value={done} onValue={setDone} error={error} />
+              <Fault error={error} fields={['done']} />
+              <small>The run cannot complete until this command passes, whatever the manager plans.</small>
+            </div>
+            <div class="stack">
+              <label for="worktree">
+                Worktree <small>optional</small>
+              </label>
+              <Field name="worktree" placeholder="fix-login" value={branch} onValue={setBranch} error={error} />
+              <Fault error={error} fields={['worktree']} />
+              <small>Works on a new branch of this name, from your last commit, and leaves your files alone.</small>
+            </div>
+          </div>
           <SettingsFields error={error} unfolded />
           <Refused error={error} />
           <div class="actions">
-            <button type="submit" class="primary" disabled={busy || Boolean(obstacle)}>
+            <button type="submit" class="primary" disabled={busy || Boolean(obstacle && !worktree)}>
               {busy ? 'Starting…' : 'Start'}
             </button>
           </div>

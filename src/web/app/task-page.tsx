@@ -5,7 +5,7 @@ import { useApi } from './data.ts';
 import { Refused, useDraft, useLaunch } from './launching.tsx';
 import { Now } from './now.tsx';
 import { Badge, Card, Notice, Pending, Time } from './parts.tsx';
-import { LINK } from './route.ts';
+import { START } from './route.ts';
 import { SettingsFields } from './settings.tsx';
 
 const FORMS = {
@@ -14,7 +14,7 @@ const FORMS = {
 };
 
 function Reply({ n, task: { calls } }: { n: number; task: TaskView }) {
-  const [text, setText] = useDraft(`reply-${n}`);
+  const [text, setText] = useDraft(`reply-${calls[0]?.startedAt}`);
   const { busy, error, send, launch } = useLaunch();
   const { button, ...form } = FORMS[calls.at(-1)?.question ? 'answer' : 'retry'];
   const resume = async () => (await launch(`tasks/${n}/resume`, { text })) && setText(null);
@@ -40,7 +40,7 @@ function Reuse({ text }: { text: string }) {
   const [, setDraft] = useDraft('task');
   return (
     <div class="actions">
-      <a class="button" href={LINK.start} onClick={() => setDraft(text)}>
+      <a class="button" href={START} onClick={() => setDraft(text)}>
         Use as a new task
       </a>
     </div>

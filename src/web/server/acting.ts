@@ -4,83 +4,86 @@ import { dropWaitingMessage, dropWaitingTask } from '../../run/calls.ts';
 import { leaveNote } from '../../run/notes.ts';
 import { InputError } from '../../system/errors.ts';
 import { stopRunner } from '../../unattended/control.ts';
-import { overviewOf } from './overview.ts';
+import { listingOf } from './overview.ts';
 import { Refusal } from './refusal.ts';
 import { reply } from './reply.ts';
 import { BODY, bodyOf, optionsOf } from './requests.ts';
-import { Rollbacks } from './rollbacks.ts';
 import type { Worktree } from './worktree.ts';
+import type { InWorktree, Worktrees } from './worktrees.ts';
 
 const BUSY = {
   runner: 'An unattended run is at work. Stop it first, or send it a note.',
   codex: 'A Codex session is at work on this run. Let its turn end first, or send it a note.',
 };
 
+function requireLatest({ project }: Worktree, id: string | undefined): void {
+  if (id !== undefined && id !== project.store.latestId()) {
+    throw new Refusal(409, 'Only the latest run can be changed, and this is not it.');
+  }
+}
+
+/** A page can be behind the times, and what it asks for one run or task must not happen to another. */
+function idle(context: Context<InWorktree>): Worktree {
+  const { worktree } = context.var;
+  const { id, task } = context.req.param();
+  requireLatest(worktree, id);
+  if (task !== undefined && !listingOf(worktree).tasks.some(({ n, waiting }) => waiting && `${n}` === task)) {
+    throw new Refusal(409, 'This task is no longer waiting.');
+  }
+  const driver = worktree.driver();
+  if (driver) throw new Refusal(409, BUSY[driver]);
+  return worktree;
+}
+
+async function resume(context: Context<InWorktree>): Promise<Response> {
+  const { text, settings } = await bodyOf(context, BODY.resume);
+  const { project, launcher } = idle(context);
+  // A new task that was stopped before it opened its run would take these words, and they are for this run.
+  if (context.req.param('id')) dropWaitingTask(project);
+  return reply(context, await launcher.start({ text, fresh: false, options: optionsOf(settings) }), 202);
+}
+
 /** The routes that change something. Each hands over to what the command line uses. */
-export function actingRoutes(worktree: Worktree): Hono {
-  const { project, histories, launcher } = worktree;
-  const rollbacks = new Rollbacks(project);
-
-  function requireLatest(id: string | undefined): void {
-    if (id !== undefined && id !== project.store.latestId()) {
-      throw new Refusal(409, 'Only the latest run can be changed, and this is not it.');
-    }
-  }
-
-  /** A page can be behind the times, and what it asks for one run or task must not happen to another. */
-  function requireIdle(context: Context): void {
-    const { id, task } = context.req.param();
-    requireLatest(id);
-    if (task !== undefined && !overviewOf(worktree).tasks.some(({ n, waiting }) => waiting && `${n}` === task)) {
-      throw new Refusal(409, 'This task is no longer waiting.');
-    }
-    const driver = worktree.driver();
-    if (driver) throw new Refusal(409, BUSY[driver]);
-  }
-
-  const launch = (fresh: boolean) => async (context: Context) => {
-    const { text, settings } = await bodyOf(context, BODY.launch);
-    if (fresh && !text.trim()) throw new InputError('The task is empty. Say what should be done.');
-    requireIdle(context);
-    // A new task that was stopped before it opened its run would take these words, and they are for this run.
-    if (context.req.param('id')) dropWaitingTask(project);
-    return reply(context, await launcher.start({ text, fresh, options: optionsOf(settings) }), 202);
-  };
-
-  return new Hono()
-    .post('/start', launch(true))
-    .post('/tasks/:task/resume', launch(false))
-    .post('/tasks/:task/drop', (context) => {
-      requireIdle(context);
-      return reply(context, { dropped: dropWaitingTask(project) });
+export function actingRoutes(worktrees: Worktrees): Hono<InWorktree> {
+  return new Hono<InWorktree>()
+    .post('/start', async (context) => {
+      const { text, settings, done, worktree: name } = await bodyOf(context, BODY.start);
+      if (!text.trim()) throw new InputError('The task is empty. Say what should be done.');
+      const launcher = name === undefined ? idle(context).launcher : worktrees.launcherFor(name);
+      if (launcher.running) throw new Refusal(409, BUSY.runner);
+      return reply(
+        context,
+        await launcher.start({ text, fresh: true, options: optionsOf({ ...settings, done }) }),
+        202,
+      );
     })
-    .post('/runs/:id/resume', launch(false))
-    .post('/runs/:id/withdraw', (context) => {
-      requireIdle(context);
-      return reply(context, { dropped: dropWaitingMessage(project) });
-    })
+    .post('/tasks/:task/resume', resume)
+    .post('/tasks/:task/drop', (context) => reply(context, { dropped: dropWaitingTask(idle(context).project) }))
+    .post('/runs/:id/resume', resume)
+    .post('/runs/:id/withdraw', (context) => reply(context, { dropped: dropWaitingMessage(idle(context).project) }))
     .post('/runs/:id/preview', async (context) => {
       const request = await bodyOf(context, BODY.preview);
-      requireIdle(context);
-      return reply(context, await rollbacks.preview(request));
+      return reply(context, await idle(context).rollbacks.preview(request));
     })
     .post('/runs/:id/rollback', async (context) => {
       const { plan } = await bodyOf(context, BODY.rollback);
-      requireIdle(context);
-      return reply(context, await rollbacks.apply(plan));
+      return reply(context, await idle(context).rollbacks.apply(plan));
     })
     .post('/runs/:id/abandon', async (context) => {
+      const { project, histories } = context.var.worktree;
       const id = context.req.param('id');
       const isDamaged = histories.summaries().some((run) => run.id === id && run.status === 'damaged');
-      if (!isDamaged || id === project.store.latestId()) requireIdle(context);
+      if (!isDamaged || id === project.store.latestId()) idle(context);
       return reply(context, { outcome: (await abandon(project, id)).outcome });
     })
     .post('/note', async (context) => {
+      const { worktree } = context.var;
       const { text, run } = await bodyOf(context, BODY.note);
-      requireLatest(run);
-      return reply(context, { note: await leaveNote(project, text, run) });
+      requireLatest(worktree, run);
+      return reply(context, { note: await leaveNote(worktree.project, text, run) });
     })
     .post('/stop', async (context) => {
+      const { project, launcher } = context.var.worktree;
       const outcome = await stopRunner(project);
       if (outcome === 'none') launcher.cancel();
       return reply(context, { outcome });

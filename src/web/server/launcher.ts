@@ -1,11 +1,12 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { latestCall, nextCallNumber } from '../../run/calls.ts';
 import type { Project } from '../../run/project.ts';
 import { describeCall } from '../../run/render/calls.ts';
-import { ifPresent } from '../../system/files.ts';
+import { messageOf } from '../../system/errors.ts';
 import { clipStart } from '../../system/text.ts';
 import type { Launch, Launched } from './views.ts';
 
@@ -21,8 +22,10 @@ export class Launcher {
   private child: ChildProcess | undefined;
 
   constructor(
-    private readonly project: Project,
+    private readonly home: Project,
     private readonly cli: string[],
+    /** Where it is to work, if not at home. That may be yet to be made. */
+    private readonly worktree?: { name: string; find(): Promise<Project | undefined> },
   ) {}
 
   get running(): boolean {
@@ -40,41 +43,56 @@ export class Launcher {
 
   /**
    * Returns once the call is on record, which tells all the rest, or has been refused. Call it only when no `run` is at
-   * work, since it clears away the files of the last.
+   * work, since it writes over the files of the last.
    */
   async start({ text, fresh, options }: Pick<Launch, 'text' | 'fresh'> & { options: string[] }): Promise<Launched> {
-    const { project } = this;
-    const folder = join(project.repo.privateDir, 'web');
-    const [task, errors] = [join(folder, 'task.txt'), join(folder, 'errors.txt')];
-    rmSync(folder, { recursive: true, force: true });
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(task, text);
-    const what = [...(fresh ? [] : ['--resume']), ...(text.trim() ? [`--task=@${task}`] : [])];
-    const [program = '', ...args] = [...this.cli, 'run', '--json', ...what, ...options];
-    const launch: Launch = {
-      ...{ state: 'running', message: '', text, fresh, endedAt: null },
-      after: project.store.latestId() ?? null,
-      startedAt: new Date().toISOString(),
-    };
-    const n = nextCallNumber(project);
-    const recorded = () => (nextCallNumber(project) > n ? latestCall(project) : null);
-    const end = (otherwise: string) => {
-      const call = recorded();
-      const complaint = () => ifPresent(() => readFileSync(errors, 'utf8').trim()) || otherwise;
-      launch.state = call?.run ? 'finished' : 'failed';
-      launch.message = call ? describeCall(call) : clipStart(complaint(), MAX_MESSAGE);
-      launch.endedAt = new Date().toISOString();
+    const startedAt = new Date().toISOString();
+    const launch: Launch = { state: 'running', message: '', text, fresh, after: null, startedAt, endedAt: null };
+    this.launch = launch;
+    const before = await this.project();
+    launch.after = before?.store.latestId() ?? null;
+    const n = before ? nextCallNumber(before) : 1;
+    const recorded = async () => {
+      const project = await this.project();
+      return project && nextCallNumber(project) > n ? latestCall(project) : null;
     };
 
+    const end = async (complaint: string) => {
+      const call = await recorded();
+      launch.message = call ? describeCall(call) : clipStart(complaint, MAX_MESSAGE);
+      launch.endedAt = new Date().toISOString();
+      launch.state = call?.run ? 'finished' : 'failed';
+    };
+    void this.run(text, [...(fresh ? [] : ['--resume']), ...options])
+      .catch(messageOf)
+      .then(end);
+    while (launch.state === 'running' && !(await recorded())) await sleep(POLL_MS, undefined, { ref: false });
+    return { refusal: (await recorded()) ? null : launch.message };
+  }
+
+  private async project(): Promise<Project | undefined> {
+    return this.worktree ? this.worktree.find() : this.home;
+  }
+
+  /** Gives what it complained of, once it has ended. */
+  private async run(text: string, options: string[]): Promise<string> {
+    const { home, worktree } = this;
+    const folder = join(home.repo.privateDir, 'web', worktree ? `in-${encodeURIComponent(worktree.name)}` : '');
+    const [task, errors] = [join(folder, 'task.txt'), join(folder, 'errors.txt')];
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(task, text);
+    const what = [...(text.trim() ? [`--task=@${task}`] : []), ...(worktree ? [`--worktree=${worktree.name}`] : [])];
+    const [program = '', ...args] = [...this.cli, 'run', '--json', ...what, ...options];
     const files = [openSync(join(folder, 'run.jsonl'), 'w'), openSync(errors, 'w')];
-    const how = { cwd: project.cwd, detached: true, windowsHide: true };
-    this.child = spawn(program, args, { ...how, stdio: ['ignore', ...files] })
-      .on('error', (error) => end(error.message))
-      .on('exit', (code, signal) => end(`\`run\` ended before it began (${signal ?? `exit code ${code}`}).`));
+    this.child = spawn(program, args, {
+      cwd: home.cwd,
+      detached: true,
+      windowsHide: true,
+      stdio: ['ignore', ...files],
+    });
     this.child.unref();
     for (const fd of files) closeSync(fd);
-    this.launch = launch;
-    while (launch.state === 'running' && !recorded()) await sleep(POLL_MS, undefined, { ref: false });
-    return { refusal: recorded() ? null : launch.message };
+    const [code, signal] = await once(this.child, 'exit');
+    return readFileSync(errors, 'utf8').trim() || `\`run\` ended before it began (${signal ?? `exit code ${code}`}).`;
   }
 }

@@ -5,7 +5,7 @@ import { activeRunner } from '../../unattended/control.ts';
 import { activityView } from './activity.ts';
 import type { Calls } from './call-log.ts';
 import { lastEnding, standingAfter, taskSummary } from './call-views.ts';
-import type { ActivityView, Overview, RunSummary, Standing } from './views.ts';
+import type { ActivityView, Listing, Overview, RunSummary, Standing } from './views.ts';
 import type { Worktree } from './worktree.ts';
 
 function activityOf(worktree: Worktree, { latest, waiting }: Calls, driver: Overview['driver']): ActivityView | null {
@@ -35,31 +35,37 @@ function standingOf(
   return ending ? standingAfter(ending) : status;
 }
 
-export function overviewOf(worktree: Worktree): Overview {
-  const { project, histories, launcher } = worktree;
+/** A worktree's runs and tasks, and who is at work there. */
+export function listingOf(worktree: Worktree): Listing & Pick<Overview, 'driver' | 'activity'> {
   const driver = worktree.driver();
   const calls = worktree.calls.read();
   const activity = activityOf(worktree, calls, driver);
-  const [latest, ...earlier] = histories.summaries();
-  const waiting = calls.waiting?.opensRun ? calls.latest : null;
-  const tasks = calls.tasks.map((task) => taskSummary(task, waiting ?? undefined));
-  return {
-    name: basename(project.root),
-    installed: project.installed,
-    runs: latest
-      ? [
-          {
-            ...latest,
-            state: standingOf(worktree, latest, calls, activity),
-            version: `${latest.version}:${calls.stamp}`,
-          },
-          ...earlier,
-        ]
-      : [],
+  const runs = worktree.histories.summaries();
+  const [latest] = runs;
+  if (latest) {
+    latest.state = standingOf(worktree, latest, calls, activity);
+    latest.version += `:${calls.stamp}`;
+  }
+  const waiting = (calls.waiting?.opensRun && calls.latest) || undefined;
+  const tasks = calls.tasks
+    .map((task) => taskSummary(task, waiting))
     // A call learns of its run a moment after that has opened.
-    tasks: tasks.filter((task) => task.waiting || task.state === 'dropped').reverse(),
+    .filter((task) => task.waiting || task.state === 'dropped');
+  return { worktree: worktree.name, runs, tasks: tasks.reverse(), driver, activity };
+}
+
+export function overviewOf(shown: Worktree, all: Worktree[]): Overview {
+  const { project, launcher } = shown;
+  const own = listingOf(shown);
+  const listings = all.map((worktree) => (worktree === shown ? own : listingOf(worktree)));
+  return {
+    ...own,
+    name: basename((all[0] ?? shown).project.root),
+    folder: project.root,
+    installed: project.installed,
+    listings: listings.map(({ worktree, runs, tasks }) => ({ worktree, runs, tasks })),
     waitingNotes: waitingNotes(project).map(({ text }) => text),
-    ...{ driver, activity, launch: launcher.latest() },
+    launch: launcher.latest(),
     ledger: readLedgerFigures(project.repo.privateDir),
   };
 }

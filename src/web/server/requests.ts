@@ -1,4 +1,4 @@
-// What the page may send. A value that goes on a command line is one plain word, joined to its option.
+// What the page may send. A value that goes on a command line is joined to its option, and meets no shell on the way.
 import type { Context } from 'hono';
 import * as z from 'zod/mini';
 import { EFFORTS, MODEL_NAME } from '../../setup/role-file.ts';
@@ -9,10 +9,10 @@ import { FieldError, Refusal } from './refusal.ts';
 import type { Settings } from './views.ts';
 
 /** `what` follows "is not". */
-const matching = (what: string, { pattern, expected }: ValueRule) => {
+const matching = (what: string, { pattern, expected }: ValueRule, longest = 200) => {
   const error = ({ input }: { input?: unknown }) =>
     `${JSON.stringify(clip(String(input), 60))} is not ${what}. Give ${expected}`;
-  return z.optional(z.string().check(z.maxLength(200, { error, abort: true }), z.regex(pattern, { error })));
+  return z.optional(z.string().check(z.maxLength(longest, { error, abort: true }), z.regex(pattern, { error })));
 };
 
 const model = matching("a model's name", { pattern: MODEL_NAME, expected: 'it as `codex --model` takes it' });
@@ -36,7 +36,17 @@ const settings = z.strictObject({
 const text = z.string('must be text');
 
 export const BODY = {
-  launch: z.strictObject({ text, settings: z.optional(settings) }),
+  start: z.strictObject({
+    text,
+    settings: z.optional(settings),
+    done: matching('a command', { pattern: /^[^\s\0-][^\0]*$/, expected: 'one such as `npm test`' }, 4000),
+    worktree: matching(
+      "a branch's name",
+      { pattern: /^[^\s\0-][^\s\0]*$/, expected: 'one with no spaces, such as fix-login' },
+      80,
+    ),
+  }),
+  resume: z.strictObject({ text, settings: z.optional(settings) }),
   note: z.strictObject({ text, run: z.optional(text) }),
   preview: z.strictObject({
     move: z.enum(['rollback', 'undo', 'redo'], 'must be rollback, undo or redo'),
@@ -59,6 +69,6 @@ export async function bodyOf<T>(context: Context, schema: z.ZodMiniType<T>): Pro
   throw new InputError(`${field ?? 'The request'}: ${problem}.`);
 }
 
-export function optionsOf(chosen: Settings = {}): string[] {
-  return Object.entries(chosen).map(([name, value]) => `--${name}=${value}`);
+export function optionsOf(chosen: Settings & { done?: string } = {}): string[] {
+  return Object.entries(chosen).flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`));
 }

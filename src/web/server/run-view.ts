@@ -38,7 +38,13 @@ export function runView(history: History, calls: Call[] = [], waiting?: Message)
     restoring: run.restoring,
     done: run.criteria
       .filter(({ kind }) => kind === 'done')
-      .map((item) => ({ id: item.id, type: item.type, text: item.text, state: stateOf(item, run) })),
+      .map((item) => ({
+        id: item.id,
+        type: item.type,
+        text: item.text,
+        byUser: item.byUser ?? false,
+        state: stateOf(item, run),
+      })),
     checks: checksOf(run)
       .filter(({ on }) => on === 'round')
       .map((check) => check.run),

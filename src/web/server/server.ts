@@ -11,7 +11,7 @@ import { listen } from './listen.ts';
 import { readingRoutes } from './reading.ts';
 import { FieldError, Refusal } from './refusal.ts';
 import { reply } from './reply.ts';
-import { Worktree } from './worktree.ts';
+import { type InWorktree, Worktrees } from './worktrees.ts';
 
 export interface WorkbenchOptions {
   /** 0 takes the last one if that is free, or else any. */
@@ -32,17 +32,23 @@ export interface Workbench {
 
 export async function startWorkbench(project: Project, { port, page, cli }: WorkbenchOptions): Promise<Workbench> {
   const [token, ticket] = [randomBytes(24).toString('hex'), randomBytes(24).toString('hex')];
-  const worktree = new Worktree(project, cli);
+  const worktrees = new Worktrees(project, cli);
   let invited = false;
 
-  const app = new Hono()
+  const app = new Hono<InWorktree>()
     .use(browserRules, ownPageOnly, (context, next) => {
       context.header('cache-control', 'no-store');
       return next();
     })
-    .use('/api/*', tokenOnly(token), smallBodies)
-    .route('/api', readingRoutes(worktree))
-    .route('/api', actingRoutes(worktree))
+    .use('/api/*', tokenOnly(token), smallBodies, async (context, next) => {
+      const name = context.req.query('worktree');
+      const worktree = name === undefined ? worktrees.home : await worktrees.named(name);
+      if (!worktree) throw new Refusal(404, 'There is no such worktree. It may have been removed.');
+      context.set('worktree', worktree);
+      return next();
+    })
+    .route('/api', readingRoutes(worktrees))
+    .route('/api', actingRoutes(worktrees))
     .get('/invitation/:ticket', (context) => {
       if (invited || !isSecret(context.req.param('ticket'), ticket)) return context.redirect('/');
       invited = true;

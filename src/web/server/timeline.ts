@@ -66,6 +66,8 @@ function happening(entry: Entry): [Tone, title: string, ...details: string[]] | 
       return ['live', 'You said', entry.text];
     case 'noted':
       return ['live', 'You left a note', entry.text];
+    case 'required':
+      return ['live', 'You required that this pass', ...entry.done.map(({ text }) => `\`${text}\``)];
     case 'user-changes':
       return ['plain', `You changed ${count(entry.changed, 'file')}`, someOf(entry.paths, entry.changed)];
     case 'policy-changed':

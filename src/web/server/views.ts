@@ -93,13 +93,22 @@ type ForRoles<Option extends string> = Option | `${'executor' | 'reviewer'}-${Op
 /** Options of `run`, by their names there. */
 export type Settings = Partial<Record<ForRoles<'model' | 'effort'> | `max-${'rounds' | 'minutes' | 'tokens'}`, string>>;
 
-export interface Overview {
-  name: string;
-  installed: boolean;
+export interface Listing {
+  /** Its name, if `run --worktree` made it and the server was started in another. */
+  worktree: string | null;
   /** Newest first. */
   runs: RunSummary[];
   /** Newest first. */
   tasks: TaskSummary[];
+}
+
+/** One worktree as it is now. */
+export interface Overview extends Listing {
+  name: string;
+  folder: string;
+  installed: boolean;
+  /** Every worktree's, the server's own first. */
+  listings: Listing[];
   /** Notes that wait for the next run. */
   waitingNotes: string[];
   activity: ActivityView | null;
@@ -149,6 +158,8 @@ export interface DoneCriterion {
   id: string;
   type: 'run' | 'judge';
   text: string;
+  /** From `run --done`. */
+  byUser: boolean;
   state: 'passed' | 'failed' | 'judged' | 'vetoed' | 'pending';
 }
 

@@ -3,24 +3,32 @@ import { isUnfinished, runningRound } from '../../run/state.ts';
 import { isAlive } from '../../system/liveness.ts';
 import { activeRunner } from '../../unattended/control.ts';
 import { CallLog } from './call-log.ts';
+import { Diffs } from './diffs.ts';
 import { Histories } from './histories.ts';
-import { Launcher } from './launcher.ts';
+import type { Launcher } from './launcher.ts';
+import { Rollbacks } from './rollbacks.ts';
+import { Spans } from './spans.ts';
 import type { Overview } from './views.ts';
 
 /** All that the server holds for one worktree. */
 export class Worktree {
   readonly histories: Histories;
   readonly calls: CallLog;
-  readonly launcher: Launcher;
+  readonly diffs: Diffs;
+  readonly spans: Spans;
+  readonly rollbacks: Rollbacks;
 
-  /** `cli` is the command line that runs the kit. */
+  /** `name` is null for the one that the server was started in. */
   constructor(
+    readonly name: string | null,
     readonly project: Project,
-    cli: string[],
+    readonly launcher: Launcher,
   ) {
     this.histories = new Histories(project);
     this.calls = new CallLog(project);
-    this.launcher = new Launcher(project, cli);
+    this.diffs = new Diffs(project.repo);
+    this.spans = new Spans(project);
+    this.rollbacks = new Rollbacks(project);
   }
 
   driver(): Overview['driver'] {
