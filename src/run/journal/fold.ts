@@ -116,7 +116,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
     case 'noted':
       return {
         notes: [...run.notes, { id: entry.id, text: entry.text, told: false, round: null }],
-        review: run.review?.verdict === 'pass' ? null : run.review,
+        review: isUnfinished(run) && run.review?.verdict === 'pass' ? null : run.review,
       };
     case 'said':
       return {

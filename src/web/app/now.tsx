@@ -8,6 +8,8 @@ function headline({ what, round, until, isLimit }: ActivityView): string {
   switch (what) {
     case 'starting':
       return 'Starting';
+    case 'finishing':
+      return 'Finishing';
     case 'preparing':
       return 'The worktree is getting its dependencies';
     case 'planning':

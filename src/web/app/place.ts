@@ -14,9 +14,17 @@ export function useKept<T>(key: string, initial: T): [T, (value: T) => void] {
   return [kept.has(key) ? (kept.get(key) as T) : initial, keep];
 }
 
-/** Notes where the user leaves each view, and returns there once it has loaded enough, unless they move first. */
+let shown = '';
+
+/** Call it when the address has changed, and before the next view is drawn. */
+export function leavePlace(): void {
+  places.set(shown, { top: scrollY, link: document.querySelector('main a:focus')?.getAttribute('href') ?? null });
+}
+
+/** Returns to where the user left the view, once it has loaded enough, unless they move first. */
 export function usePlace(view: string): void {
   useLayoutEffect(() => {
+    shown = view;
     history.scrollRestoration = 'manual';
     const { top = 0, link = null } = places.get(view) ?? {};
     const over = new AbortController();
@@ -36,10 +44,6 @@ export function usePlace(view: string): void {
     for (const move of ['wheel', 'touchstart', 'keydown', 'pointerdown']) {
       addEventListener(move, () => growth.disconnect(), { signal });
     }
-    const leave = () =>
-      places.set(view, { top: scrollY, link: document.querySelector('main a:focus')?.getAttribute('href') ?? null });
-    // In the capture phase, which comes before the router draws the next view.
-    addEventListener('hashchange', leave, { signal, capture: true });
     return () => {
       over.abort();
       growth.disconnect();

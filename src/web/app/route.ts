@@ -1,5 +1,6 @@
 // The address's fragment: `#/in/NAME` for another worktree than the server's own, and then the view's path.
 import { useEffect, useState } from 'preact/hooks';
+import { leavePlace } from './place.ts';
 
 const partsOf = (hash: string): string[] => hash.split('/').slice(1).filter(Boolean);
 
@@ -38,9 +39,11 @@ export const START = '#/new';
 export function useRoute(): string[] {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {
-    const follow = () => setHash(location.hash);
-    addEventListener('hashchange', follow);
-    follow();
+    addEventListener('hashchange', () => {
+      leavePlace();
+      setHash(location.hash);
+    });
+    setHash(location.hash);
   }, []);
   const parts = partsOf(hash);
   return parts[0] === 'in' ? parts.slice(2) : parts;

@@ -65,7 +65,7 @@ export function RunPage({ overview, summary, tab }: Props) {
         {run && (
           <p class="facts">
             <span>
-              {figure(passes)} of {counted(rounds.length, 'round')} passed
+              {rounds.length > 0 ? `${figure(passes)} of ${counted(rounds.length, 'round')} passed` : 'No round yet'}
             </span>
             {run.outcome && <span>{run.outcome}</span>}
             {run.usage.tokens > 0 && <span>{tokens(run.usage.tokens)}</span>}

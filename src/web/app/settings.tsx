@@ -99,7 +99,7 @@ export function SettingsFields({ error, unfolded = false }: { error?: ApiError; 
         {LIMITS.map(([label, name]) => (
           <div key={name}>
             <small>{label}</small>
-            {field(name, `Most ${label.toLowerCase()}`, 'no limit')}
+            {field(name, `Most ${label.toLowerCase()}`, 'default')}
           </div>
         ))}
         <Fault error={error} fields={LIMITS.map(([, name]) => name)} />

@@ -59,7 +59,7 @@ export function StartPage({ overview }: { overview: Overview }) {
               <label for="done">
                 Must pass <small>optional</small>
               </label>
-              <Field name="done" placeholder="npm test" value={done} onValue={setDone} error={error} />
+              <Field name="done" placeholder="such as npm test" value={done} onValue={setDone} error={error} />
               <Fault error={error} fields={['done']} />
               <small>The run cannot complete until this command passes, whatever the manager plans.</small>
             </div>
@@ -67,7 +67,7 @@ export function StartPage({ overview }: { overview: Overview }) {
               <label for="worktree">
                 Worktree <small>optional</small>
               </label>
-              <Field name="worktree" placeholder="fix-login" value={branch} onValue={setBranch} error={error} />
+              <Field name="worktree" placeholder="such as fix-login" value={branch} onValue={setBranch} error={error} />
               <Fault error={error} fields={['worktree']} />
               <small>Works on a new branch of this name, from your last commit, and leaves your files alone.</small>
             </div>

@@ -49,8 +49,8 @@ function Reuse({ text }: { text: string }) {
 
 /** A task that was given to `run`, and has opened no run. */
 export function TaskPage({ overview, summary }: { overview: Overview; summary: TaskSummary }) {
-  const { n, goal, state, waiting, startedAt } = summary;
-  const { data: task, error } = useApi<TaskView>(`tasks/${n}`, state);
+  const { n, version, goal, state, waiting, startedAt } = summary;
+  const { data: task, error } = useApi<TaskView>(`tasks/${n}`, version);
   const isAtWork = waiting && overview.driver !== null;
   const { question, ending } = task?.calls.at(-1) ?? {};
   return (

@@ -15,10 +15,18 @@ function inSession(run: Run): Activity {
   return { what: round ? 'checking' : run.reviewer ? 'reviewing' : 'planning', since: run.updatedAt };
 }
 
-/** `call`: the one that is at work, if any. With neither that nor a run, `run` is still starting or already leaving. */
-export function activityView({ store }: Project, run: Run | null, call: Call | null, since: string): ActivityView {
+/** A runner whose call is not on record yet, or has ended. `began` is when it started. */
+export function aroundCall(latest: Call | null, began: string): ActivityView {
+  const ended = latest && latest.startedAt >= began ? latest.endedAt : null;
+  const quiet = { round: null, command: null, failure: null, isLimit: false, tokens: 0 };
+  return { what: ended ? 'finishing' : 'starting', since: ended ?? began, ...quiet };
+}
+
+/** `run`: the one that is being worked on, if it has opened. `call`: the one that is at work, if any. */
+export function activityView({ store }: Project, run: Run | null, call: Call | null): ActivityView | null {
   const command = isUnfinished(run) ? runningCommand(store.logs(run.id)) : undefined;
-  const doing = call?.doing ?? (run ? inSession(run) : { what: 'starting' as const, since });
+  const doing = call?.doing ?? (run && inSession(run));
+  if (!doing) return null;
   const { failure } = call ?? {};
   const isRetry = doing.what === 'waiting' || (doing.what === 'planning' && failure?.kind === 'passing');
   return {

@@ -59,6 +59,7 @@ export function taskSummary({ after, calls }: UnopenedTask, latest?: Call): Task
   const waiting = last.n === latest?.n;
   return {
     ...{ n: first.n, after, waiting, startedAt: first.startedAt },
+    version: `${last.n}:${last.endedAt}`,
     goal: clip(oneLine((first.task ?? '').slice(0, 1000)), 200),
     state: taskStanding(waiting ? latest : last, waiting),
   };

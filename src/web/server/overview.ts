@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { readLedgerFigures } from '../../ledger/figures.ts';
 import { waitingNotes } from '../../run/notes.ts';
 import { activeRunner } from '../../unattended/control.ts';
-import { activityView } from './activity.ts';
+import { activityView, aroundCall } from './activity.ts';
 import type { Calls } from './call-log.ts';
 import { lastEnding, standingAfter, taskSummary } from './call-views.ts';
 import type { ActivityView, Listing, Overview, RunSummary, Standing } from './views.ts';
@@ -11,10 +11,12 @@ import type { Worktree } from './worktree.ts';
 function activityOf(worktree: Worktree, { latest, waiting }: Calls, driver: Overview['driver']): ActivityView | null {
   const { project, histories, launcher } = worktree;
   if (!driver) return null;
-  const call = driver === 'runner' && latest?.doing ? latest : null;
-  const hasRun = driver === 'codex' || (call && !waiting?.opensRun);
-  const since = activeRunner(project)?.startedAt ?? launcher.latest()?.startedAt ?? new Date().toISOString();
-  return activityView(project, hasRun ? histories.latest() : null, call, since);
+  if (driver === 'codex') return activityView(project, histories.latest(), null);
+  if (latest?.doing) return activityView(project, waiting?.opensRun ? null : histories.latest(), latest);
+  return aroundCall(
+    latest,
+    activeRunner(project)?.startedAt ?? launcher.latest()?.startedAt ?? new Date().toISOString(),
+  );
 }
 
 /** The latest run's status says neither that it is being worked on, nor that the work has broken off. */

@@ -30,6 +30,8 @@ export interface RunSummary {
 export interface TaskSummary {
   /** The number of its first call. */
   n: number;
+  /** Changes whenever its view does. */
+  version: string;
   goal: string;
   state: Standing;
   /** Whether it can still be answered or tried again. */
@@ -56,7 +58,7 @@ export interface TaskView {
 }
 
 export interface ActivityView extends Omit<Activity, 'what'> {
-  what: Activity['what'] | 'starting';
+  what: Activity['what'] | 'starting' | 'finishing';
   /** The round that is running. */
   round: number | null;
   /** The command that is running, and the end of its output. */
