@@ -13,7 +13,7 @@ const THINKING = [0, 5];
 
 /** All runs share one model, so each thread finds its part from how far its run is. */
 function partOf({ role, text }: ModelRequest): Reply[] {
-  if (role === 'child') return maker([...text.matchAll(/Make (\w)\b/g)].at(-1)?.[1] ?? '');
+  if (role === 'child') return maker(FILES.findLast((file) => text.includes(`Make ${file}`)) as string);
   const name = FILES.find((file, index) => !text.includes(`round ${index + 1}: Make ${file}`)) as string;
   const contract = name === FILES[0] ? opening(name, {}, FILES.at(-1)) : step(name);
   return [...round(contract), ...(name === FILES.at(-1) ? finish() : [])];

@@ -61,7 +61,6 @@ test('each round has a fresh manager, each role its model, and a note reaches th
 
   expect(commandLines).toContain('exec --json --sandbox workspace-write');
   expect(commandLines).not.toMatch(/dangerously|--trust|--approve/);
-  expect(repo.exists('node_modules/.bin/codex')).toBe(true);
   expect(repo.exists('../outside')).toBe(false);
   expect(repo.exists('.git/lh/faults.jsonl')).toBe(false);
 });

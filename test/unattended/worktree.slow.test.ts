@@ -35,18 +35,21 @@ test('links lead where they did, but not back into the checkout, and caches and 
   expect(names.filter((name) => existsSync(join(root, name)))).toEqual(names.slice(0, 2));
 });
 
-test.skipIf(!onPath('python3'))("with python3, an editable install leads to the worktree's code", async () => {
-  const repo = new Fixture({ '.gitignore': '.venv\n', 'pyproject.toml': '', 'src/shop/__init__.py': '' });
-  const printed = (program, ...args) => execFileSync(program, args, { encoding: 'utf8', cwd: repo.dir }).trim();
-  printed('python3', '-m', 'venv', '--without-pip', repo.path('.venv'));
-  const site = printed(repo.path('.venv/bin/python'), '-c', 'import site; print(site.getsitepackages()[0])');
-  writeFileSync(join(site, '__editable__.shop.pth'), `${repo.path('src')}\n`);
-  const script = `#!${repo.path('.venv/bin/python')}\nimport shop, sys\nprint(shop.__file__, sys.prefix)\n`;
-  writeFileSync(repo.path('.venv/bin/where'), script, { mode: 0o755 });
+test.skipIf(!onPath('python3'))(
+  "with python3, an editable install, even one that git does not ignore, leads to the worktree's code",
+  async () => {
+    const repo = new Fixture({ 'pyproject.toml': '', 'src/shop/__init__.py': '' });
+    const printed = (program, ...args) => execFileSync(program, args, { encoding: 'utf8', cwd: repo.dir }).trim();
+    printed('python3', '-m', 'venv', '--without-pip', repo.path('.venv'));
+    const site = printed(repo.path('.venv/bin/python'), '-c', 'import site; print(site.getsitepackages()[0])');
+    writeFileSync(join(site, '__editable__.shop.pth'), `${repo.path('src')}\n`);
+    const script = `#!${repo.path('.venv/bin/python')}\nimport shop, sys\nprint(shop.__file__, sys.prefix)\n`;
+    writeFileSync(repo.path('.venv/bin/where'), script, { mode: 0o755 });
 
-  const root = await worktreeOf(repo);
-  expect(printed(join(root, '.venv/bin/where'))).toBe(`${root}/src/shop/__init__.py ${root}/.venv`);
-  expect(python.worktreeEnv(root, ['pyproject.toml'])).toEqual({});
-  const bare = new Fixture({ 'pyproject.toml': '', 'src/shop/__init__.py': '' });
-  expect(python.worktreeEnv(bare.repo, ['pyproject.toml', 'tests/data/setup.py']).PYTHONPATH).toMatch(/repo\/src$/);
-});
+    const root = await worktreeOf(repo);
+    expect(printed(join(root, '.venv/bin/where'))).toBe(`${root}/src/shop/__init__.py ${root}/.venv`);
+    expect(python.worktreeEnv(root, ['pyproject.toml'])).toEqual({});
+    const bare = new Fixture({ 'pyproject.toml': '', 'src/shop/__init__.py': '' });
+    expect(python.worktreeEnv(bare.repo, ['pyproject.toml', 'tests/data/setup.py']).PYTHONPATH).toMatch(/repo\/src$/);
+  },
+);

@@ -1,8 +1,8 @@
 // A new worktree gets copies of what git ignores in the user's checkout. Through links, a workspace's packages would
 // lead back to the user's code, and an install on either side would change the other.
 import * as fs from 'node:fs';
-import { cp } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { kindOfIgnored, ROOM, takeRoom } from '../../audit/execute/sharing.ts';
 import { fromRaw, gitRawList } from '../../git/git.ts';
 import { attempt, codeOf, messageOf } from '../../system/errors.ts';
@@ -19,13 +19,19 @@ async function ignoredIn(root: string): Promise<string[]> {
   return named.map((path) => join(root, path.replace(/\/$/, '')));
 }
 
+/** Not every project ignores its `.venv`. */
+async function untrackedDependencies(root: string): Promise<string[]> {
+  const paths = await gitRawList(['ls-files', '-z', '--others', '--exclude-standard', '--directory'], { cwd: root });
+  const folders = paths.flatMap((raw) => (raw.endsWith('/') ? join(root, fromRaw(raw).slice(0, -1)) : []));
+  return folders.filter((folder) => attempt(() => kindOfIgnored(folder)) === 'dependencies');
+}
+
 /** Copies a link. One that leads into the user's checkout then leads into the worktree. */
 function relink(link: string, source: string, root: string): void {
   const target = fs.readlinkSync(join(source, relative(root, link)));
   const real = resolve(source, relative(root, dirname(link)), target);
   const isOurs = resolvesWithin(source, real);
   const moved = isOurs && isAbsolute(target) ? join(root, relative(source, real)) : isOurs ? target : real;
-  fs.mkdirSync(dirname(link), { recursive: true });
   fs.rmSync(link, { force: true });
   // Only Windows heeds the type, and needs no privilege for a junction.
   fs.symlinkSync(moved, link, attempt(() => fs.statSync(real).isDirectory()) ? 'junction' : 'file');
@@ -38,18 +44,28 @@ function rebind(file: string, source: string, root: string): void {
   if (bytes.includes(source) && !bytes.includes(0)) fs.writeFileSync(file, withRoot(bytes.toString(), source, root));
 }
 
+/** Node's own `cp` awaits several calls for each file, which takes minutes on a busy machine. */
+async function copyTree(from: string, source: string, root: string, stopped: AbortSignal): Promise<void> {
+  const [stats, to] = [fs.lstatSync(from), join(root, relative(source, from))];
+  if (stats.isSymbolicLink()) relink(to, source, root);
+  else if (stats.isFile()) {
+    fs.rmSync(to, { force: true });
+    fs.copyFileSync(from, to, fs.constants.COPYFILE_FICLONE);
+    // With its old time, so that a build takes the files that git has just written for newer.
+    fs.utimesSync(to, stats.atime, stats.mtime);
+  } else if (stats.isDirectory() && basename(from) !== '__pycache__') {
+    fs.mkdirSync(to, { recursive: true });
+    await setImmediate(undefined, { signal: stopped });
+    for (const name of fs.readdirSync(from)) await copyTree(join(from, name), source, root, stopped);
+  }
+}
+
 async function copyInto(path: string, source: string, root: string, stopped: AbortSignal): Promise<void> {
   const copy = join(root, relative(source, path));
   // What is a folder in the user's checkout may be a link in the commit.
-  if (!resolvesWithin(root, realPart(dirname(copy)))) return;
-  const filter = (from: string, to: string) => {
-    stopped.throwIfAborted();
-    const stats = fs.lstatSync(from);
-    if (stats.isSymbolicLink()) relink(to, source, root);
-    return stats.isFile() || (stats.isDirectory() && basename(from) !== '__pycache__');
-  };
-  // With their old times, so that a build takes the files that git has just written for newer.
-  await cp(path, copy, { recursive: true, preserveTimestamps: true, mode: fs.constants.COPYFILE_FICLONE, filter });
+  if (!resolvesWithin(root, realPart(fs.lstatSync(path).isDirectory() ? copy : dirname(copy)))) return;
+  fs.mkdirSync(dirname(copy), { recursive: true });
+  await copyTree(path, source, root, stopped);
   for (const file of TOOLCHAINS.flatMap((toolchain) => toolchain.copy?.bound?.(copy) ?? [])) rebind(file, source, root);
 }
 
@@ -57,7 +73,7 @@ async function copyInto(path: string, source: string, root: string, stopped: Abo
 export async function copyDependencies(source: string, root: string, stopped: AbortSignal): Promise<string[]> {
   const room = { ...ROOM };
   const leftOut: string[] = [];
-  for (const path of await ignoredIn(source)) {
+  for (const path of new Set([...(await untrackedDependencies(source)), ...(await ignoredIn(source))])) {
     const name = relative(source, path);
     try {
       const kind = fs.existsSync(join(path, '.git')) ? 'disposable' : kindOfIgnored(path);

@@ -49,7 +49,8 @@ export async function prepare(project: Project, mark: WorktreeMark, stopped: Abo
   const { setup } = readSettings(join(mark.source, dir));
   if (setup !== undefined) await runSetup(project, setup, mark.source, stopped);
   const leftOut = setup === undefined ? await copyDependencies(mark.source, repo.root, stopped) : [];
-  const uncommitted = await uncommittedIn(mark.source, dir);
+  const isCopied = (path: string) => path.endsWith('/') && existsSync(join(repo.root, path));
+  const uncommitted = (await uncommittedIn(mark.source, dir)).filter((path) => !isCopied(path));
   writeMark(repo, { ...mark, prepared: true });
   return [
     uncommitted.length > 0 && `The worktree lacks what you have not committed: ${oneLine(listSome(uncommitted))}.`,
