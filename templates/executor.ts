@@ -6,6 +6,8 @@ export interface Brief {
   step: string;
   investigate?: boolean;
   accept: { type: 'run' | 'judge'; text: string }[];
+  /** The items of the plan that the step is to finish, in words. */
+  items?: string;
   checks: string[];
   scope: string[];
   context: string[];
@@ -66,6 +68,7 @@ export function executorBrief(brief: Brief): string {
     `Step: ${brief.step}`,
     `It serves this goal: ${brief.goal}`,
     list('The user left a note for this round:', brief.notes),
+    brief.items,
     list('Accepted when:', accept),
     list('These checks must not get worse:', brief.checks),
     list('Change nothing outside:', brief.scope),

@@ -13,9 +13,9 @@ Each round:
 
 1. Read \`.lh-state/verified.md\` (absent at first). Pick one small step, code and tests together.
 2. Write \`.lh-state/next.yaml\` anew. Put all text and commands after \`|\`; quote paths.
-3. Spawn one \`lh_executor\` with the message "Do your brief". It sees the contract, not this chat. If refused, fix what the refusal says.
+3. Spawn one \`lh_executor\` with the message "Do your brief". It sees the contract, not this chat.
 4. Wait until it ends; on a time-out, wait again.
-5. Act on the \`[lh]\` verdict, not the executor's word. PASS: next step. FAIL or BLOCKED: change the contract or stop. A flag fails nothing: mend it or tell the user.
+5. Act on the \`[lh]\` verdict, not the executor's word. PASS: next step. FAIL or BLOCKED: change the contract or stop.
 
 \`\`\`yaml
 goal: | # first round only, like done
@@ -40,9 +40,9 @@ may_change: # optional
 Pick an \`accept\` command that fails now and passes afterwards; the hooks run it. Use \`judge\` only where no command can tell.
 
 - \`investigate: QUESTION\`, instead of \`step\` and \`accept\`: edits nothing.
+- \`plan: [TEXT]\`: what remains. \`plan_file: PATH\`: the user's checklist. \`closes: [p2]\`: items this round finishes, by id or text.
 - \`from: verified\`: set failed work aside first.
 - \`retire: {r2.1: reason}\`: drop an obsolete criterion.
-- \`replaces: true\`, with a new \`goal\`: the user dropped this run.
 
 Adding tests needs no waiver. If the request makes a test or check obsolete, name it in \`may_change\`. Never weaken one just to pass. Do not commit, and leave the policy below to the user.
 

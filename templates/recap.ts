@@ -1,5 +1,6 @@
 import { clipBytes, count, indent, lines, oneLine } from '../src/system/text.ts';
 import { list } from './executor.ts';
+import { type PlanView, planRecap } from './plan.ts';
 
 export interface Recap {
   goal: string;
@@ -9,6 +10,7 @@ export interface Recap {
   done: string[];
   verified: { n: number; step: string }[];
   passes: number;
+  plan?: PlanView;
   /** What is going on now: a pause, a live round, a review that is due. */
   situation: string[];
   setback?: string;
@@ -51,6 +53,7 @@ export function recap(state: Recap): string {
       `Verified rounds (${state.passes} in all):`,
       state.verified.slice(-4).map(({ n, step }) => `round ${n}: ${short(step, 110)}`),
     ),
+    state.plan && planRecap(state.plan),
     state.setback && clipBytes(state.setback, 900),
     state.moved
       ? `The tree has moved since the last checkpoint, and these changes are unverified: ${short(state.moved, 300)}`

@@ -8,6 +8,8 @@ export interface ReviewBrief {
   earlier: string[];
   words: string[];
   judged: string[];
+  /** The plan's closed items, in words. */
+  plan: string;
   passed: string[];
   /** For each command that left files: their names, and their folder. */
   artifacts: string[];
@@ -39,6 +41,7 @@ export function reviewerBrief(brief: ReviewBrief): string {
     "The user's words, oldest first:",
     ...brief.words.map((text) => indent(text, '> ')),
     list('Criteria to judge:', brief.judged),
+    brief.plan,
     list('Commands that the hooks ran:', brief.passed),
     list('Files that those commands left. Look at the pictures that bear on a criterion:', brief.artifacts),
     list('Facts that the hooks established:', brief.facts),

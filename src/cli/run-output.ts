@@ -19,6 +19,7 @@ function describe(progress: Progress): string {
     case 'start':
       return lines(
         paint('dim', `${progress.run ? `Run ${progress.run}` : 'A new run'}. Ctrl-C or ${advice('stop')} stops it.`),
+        progress.plan,
         ...progress.warnings.map((warning) => paint('yellow', warning)),
       );
     case 'prepared':
@@ -33,9 +34,10 @@ function describe(progress: Progress): string {
       const { n, verdict, step, reasons, flags, outcome, adopted } = progress;
       const remark = reasons[0] ?? (outcome !== ALL_GREEN && outcome);
       const reason = remark ? ` — ${short(remark, 160)}` : '';
+      const plan = progress.progress ? paint('dim', ` (plan: ${progress.progress})`) : '';
       const flagged = flags.length > 0 ? paint('yellow', ` (${count(flags.length, 'flag')})`) : '';
       return lines(
-        `${stamp(progress)}  Round ${n} ${badge(verdict)}: ${short(step, 80)}${reason}${flagged}`,
+        `${stamp(progress)}  Round ${n} ${badge(verdict)}: ${short(step, 80)}${reason}${flagged}${plan}`,
         ...adopted.map(adoptionNotice),
       );
     }

@@ -9,6 +9,7 @@ import { InputError } from '../system/errors.ts';
 import { drive } from '../unattended/drive.ts';
 import type { Limits } from '../unattended/next-action.ts';
 import { LIMIT_VALUES, type ValueRule } from '../unattended/option-values.ts';
+import { requirePlanFile } from '../unattended/plan.ts';
 import { requireInstalled } from '../unattended/readiness.ts';
 import { readTask } from '../unattended/task.ts';
 import { enterWorktree } from '../unattended/worktree/environment.ts';
@@ -18,6 +19,7 @@ import { EXIT } from './terminal.ts';
 
 interface RunOptions extends Limits {
   task?: string;
+  plan?: string;
   resume?: boolean;
   done?: string[];
   worktree?: string;
@@ -84,8 +86,13 @@ async function inWorktree(here: Project, name: string, resume: boolean): Promise
 
 async function run(options: RunOptions, command: Command): Promise<void> {
   const { resume = false } = options;
-  if ((options.task === undefined && !resume) || command.options.some(({ long }) => long === options.task)) {
-    throw new InputError('Say what to do: --task TEXT or --task @FILE starts a run, and --resume goes on with one.');
+  if (
+    (options.task === undefined && options.plan === undefined && !resume) ||
+    command.options.some(({ long }) => long === options.task || long === options.plan)
+  ) {
+    throw new InputError(
+      'Say what to do: --task TEXT, --task @FILE or --plan FILE starts a run, and --resume goes on with one.',
+    );
   }
   const task = options.task === undefined ? undefined : readTask(options.task, process.cwd());
   const models = {
@@ -94,11 +101,13 @@ async function run(options: RunOptions, command: Command): Promise<void> {
     reviewer: { model: options.reviewerModel, effort: options.reviewerEffort },
   };
   const here = await findProject(process.cwd());
+  const plan = options.plan === undefined ? undefined : await requirePlanFile(here, options.plan, resume);
   const project = options.worktree === undefined ? here : await inWorktree(here, options.worktree, resume);
   await enterWorktree(project);
   const listener = options.json ? printProgressJson : printProgress;
   const order = {
     task,
+    plan,
     resume,
     done: options.done,
     models,
@@ -114,6 +123,7 @@ export function addRun(program: Command): void {
     .command('run')
     .description('work on a task unattended, with a fresh manager for each round')
     .option('--task <text>', 'the task, or @FILE; with --resume, an answer or a follow-up')
+    .option('--plan <file>', 'a Markdown checklist, as the task or beside it')
     .option('--resume', 'go on with the latest run')
     .option('--done <command>', 'must pass for the run to complete, whatever the manager plans; repeatable', oneMore)
     .option('--worktree <name>', 'work in a linked worktree, and commit each passed round to its new branch')

@@ -8,6 +8,7 @@ import { latestCall, waitingMessage } from '../run/calls.ts';
 import { findProject, type Project } from '../run/project.ts';
 import { describeAmount } from '../run/render/calls.ts';
 import { ALL_GREEN } from '../run/render/describe.ts';
+import { describePlan } from '../run/render/plan.ts';
 import { type RoundReport, type RunReport, reportOf } from '../run/render/report.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
@@ -16,6 +17,7 @@ import { callLine, describeWorktrees, isNews, waitingTaskLines } from './status-
 import { badge, paint, print, printJson } from './terminal.ts';
 
 const ROUNDS_SHOWN = 10;
+const ITEMS_SHOWN = 5;
 
 function roundLines({ n, verdict, step, reasons, flags, outcome, adopted, rolledBack }: RoundReport): string {
   const detail = (text: string) => `${' '.repeat(19)}${clip(oneLine(text), 200)}`;
@@ -35,6 +37,15 @@ function finalAuditLines({ passed, outcome, reasons }: NonNullable<RunReport['fi
   );
 }
 
+function planLines(plan: RunReport['plan']): string {
+  const open = plan.filter(({ state }) => state === 'open');
+  return lines(
+    describePlan(plan),
+    ...open.slice(0, ITEMS_SHOWN).map(({ id, text }) => `${id.padStart(6)}  ${clip(oneLine(text), 100)}`),
+    open.length > ITEMS_SHOWN && paint('dim', `        and ${open.length - ITEMS_SHOWN} more open`),
+  );
+}
+
 function describe(run: RunReport): string {
   const hidden = run.rounds.length - ROUNDS_SHOWN;
   const passed = run.rounds.filter(({ checkpoint, rolledBack }) => checkpoint && !rolledBack).length;
@@ -46,6 +57,7 @@ function describe(run: RunReport): string {
     ),
     hidden > 0 && paint('dim', `      ${count(hidden, 'earlier round')}: see ${advice('log')}`),
     ...run.rounds.slice(-ROUNDS_SHOWN).map(roundLines),
+    planLines(run.plan),
     run.finalAudit && finalAuditLines(run.finalAudit),
     run.restoring && HALF_RESTORED.notice.replace('[lh] ', ''),
     run.pause &&

@@ -1,5 +1,6 @@
 import { executorBrief } from '../../templates/executor.ts';
 import { evidenceOf } from '../../templates/manager.ts';
+import { itemsToClose } from '../../templates/plan.ts';
 import { setback } from '../../templates/recap.ts';
 import { checksOf, type Round, type Run } from '../run/state.ts';
 import { clip, lines } from '../system/text.ts';
@@ -21,6 +22,7 @@ export function briefOf(run: Run, round: Round, more: { setback?: string; caches
     ...{ step, investigate, accept, scope, context, waivers },
     n: round.n,
     goal: run.goal,
+    items: itemsToClose(run.plan.items.filter(({ id }) => round.closes?.includes(id))),
     checks: checksOf(run)
       .filter(({ on }) => on === 'round')
       .map((check) => check.run),

@@ -1,16 +1,18 @@
 import { noteNews, passNews, reviewNews, verdictNews } from '../../templates/manager.ts';
+import { planNews } from '../../templates/plan.ts';
 import { rollbackNews } from '../../templates/rollback.ts';
 import { type Answer, combine } from '../hosts/answer.ts';
 import type { Project } from '../run/project.ts';
 import { logsPath } from '../run/project.ts';
 import { describeChanges, describeOutcome } from '../run/render/describe.ts';
+import { viewOfPlan } from '../run/render/plan.ts';
 import { type Audit, checksIn } from '../run/results.ts';
 import { isUnfinished, type Note, type Round, type Run, roundList } from '../run/state.ts';
 import { lines } from '../system/text.ts';
 import { shortfallOf } from './brief.ts';
 import { type Decision, NOTHING } from './decide/decision.ts';
 import { missingWaivers } from './decide/verdict.ts';
-import { NOTICE, verdictNotice } from './notices.ts';
+import { NOTICE, planLine, verdictNotice } from './notices.ts';
 
 export const untoldNotes = (run: Run): Note[] => (isUnfinished(run) ? run.notes.filter(({ told }) => !told) : []);
 
@@ -29,20 +31,29 @@ function whatPassed(audit: Audit): string {
 
 function aboutRound(run: Run, round: Round, logs: string): Answer {
   const { n, verdict, audit, flags } = round;
+  const plan = verdict === 'pass' ? viewOfPlan(run) : undefined;
   const context = verdictNews({
     ...{ n, verdict, flags },
-    detail: verdict === 'pass' && audit ? whatPassed(audit) : shortfallOf(round, logs),
+    detail:
+      verdict === 'pass' && audit
+        ? lines(whatPassed(audit), plan && planNews(plan, round.closes ?? []))
+        : shortfallOf(round, logs),
     waivers: verdict === 'fail' && audit ? missingWaivers(audit) : [],
     reviewDue: run.reviewDue?.scope === 'round',
     pausedFor: run.pause?.why,
   });
-  return { context, notice: verdictNotice(round) };
+  return { context, notice: lines(verdictNotice(round), plan && planLine(run)) };
 }
 
-function aboutRollback({ undelivered, rollback }: Run): string | undefined {
+function aboutRollback(run: Run): string | undefined {
+  const { undelivered, rollback } = run;
   if (!rollback || !undelivered.includes('rollback')) return undefined;
   const inWords = (rounds: number[]) => (rounds.length > 0 ? roundList(rounds) : '');
-  return rollbackNews(rollback.to, inWords(rollback.dropped), inWords(rollback.regained));
+  const plan = viewOfPlan(run);
+  return lines(
+    rollbackNews(rollback.to, inWords(rollback.dropped), inWords(rollback.regained)),
+    plan && planNews(plan, []),
+  );
 }
 
 function newsOf(run: Run, logs: string): Answer {

@@ -1,6 +1,9 @@
 import { basename } from 'node:path';
 import type { Pause } from '../run/journal/events.ts';
+import { itemsOf } from '../run/plan/plan.ts';
+import type { Checklist } from '../run/plan/users-edits.ts';
 import { describeCompletion, describeOutcome, isAllGreen } from '../run/render/describe.ts';
+import { describeChecklist, describePlan } from '../run/render/plan.ts';
 import type { Round, Run } from '../run/state.ts';
 import { advice } from '../system/self.ts';
 import { capitalised, clip, count, lines, oneLine } from '../system/text.ts';
@@ -24,6 +27,15 @@ export function verdictNotice({ n, verdict, contract, reasons, flags, audit }: R
 export const adoptionNotice = (command: string): string =>
   `\`${short(command)}\` is now a check for the rest of this run. Add it to the policy in AGENTS.md to keep it.`;
 
+export const pinnedNotice = (checklist?: Checklist): string | undefined =>
+  checklist && `[lh] ${describeChecklist(checklist)}`;
+
+/** A line under a notice. */
+export function planLine(run: Run): string | undefined {
+  const words = describePlan(itemsOf(run));
+  return words && `  ${words}`;
+}
+
 function flagLines(flags: string[], total: number, limit: number): string[] {
   const shown = flags.slice(-limit).map((flag) => `  Flag: ${short(flag)}`);
   return total > shown.length
@@ -34,6 +46,7 @@ function flagLines(flags: string[], total: number, limit: number): string[] {
 export function completionNotice(run: Run): string {
   return lines(
     `[lh] Run complete: ${describeCompletion(run)}. The record is in .lh-state/verified.md.`,
+    planLine(run),
     ...flagLines(run.flags, run.flagged, 8),
   );
 }

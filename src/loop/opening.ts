@@ -12,6 +12,7 @@ import { waitingMessage } from '../run/calls.ts';
 import { newDoneCriteria, usersCommands, usersCriteria } from '../run/criteria.ts';
 import type { Contract } from '../run/input/contract.ts';
 import { type Policy, readPolicy, requirePolicy } from '../run/input/policy.ts';
+import { owedItems } from '../run/plan/plan.ts';
 import { networkAllowed } from '../run/project.ts';
 import { readPrompts } from '../run/prompts.ts';
 import { describeChanges } from '../run/render/describe.ts';
@@ -19,8 +20,10 @@ import type { Criterion } from '../run/results.ts';
 import type { Run } from '../run/state.ts';
 import { isUnfinished } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
+import { lines, listSome } from '../system/text.ts';
 import { openingProblem, type SpawnFacts } from './decide/admission.ts';
-import { NOTICE } from './notices.ts';
+import { firstPlanning } from './decide/plan.ts';
+import { NOTICE, pinnedNotice } from './notices.ts';
 import type { Session } from './session/session.ts';
 
 /** The policy as the user left it when they spoke, so that a manager cannot loosen it just before the run opens. */
@@ -47,11 +50,15 @@ export function obstacleTo(session: Session, contract: Contract): Answer | undef
 /** Takes the baseline and opens a run, in place of `replaced`. Another session may open one first. */
 export async function newRun(
   session: Session,
-  { contract, turn, branch }: SpawnFacts,
+  facts: SpawnFacts,
   replaced: Run | null,
 ): Promise<{ run?: Run; answer: Answer }> {
   const { project } = session;
   const { repo, store } = project;
+  const { contract, turn, branch } = facts;
+  const { plan, problem } = firstPlanning(facts, replaced);
+  if (problem) return { answer: { refuse: problem } };
+  const unmet = replaced?.round ? owedItems(replaced).map((item) => item.id) : [];
   const goal = contract.goal as string;
   const policy = policyToPin(session);
   const id = store.newId();
@@ -69,13 +76,17 @@ export async function newRun(
     detected: detectedNames(project),
     baseline: await keep(repo, tree, { run: id, label: 'baseline' }),
     done: doneCriteria(session, contract, replaced),
+    plan: plan.ids > 0 ? plan : undefined,
     flags: [
+      ...(unmet.length > 0
+        ? [`the user's plan was dropped with run ${replaced?.id}, with ${listSome(unmet)} open`]
+        : []),
       ...flag(`the baseline holds unverified changes from run ${replaced?.id}`, inherited),
       ...flag('changed in this turn before the run opened, so part of the baseline and not audited', early),
     ],
   });
   if (!opened) return { answer: { refuse: REFUSAL.overtaken } };
-  return { run: store.latest() as Run, answer: { notice: NOTICE.opened(goal) } };
+  return { run: store.latest() as Run, answer: { notice: lines(NOTICE.opened(goal), pinnedNotice(facts.checklist)) } };
 }
 
 /** The user's own come first. A manager does not get rid of them by putting a new run in the place of theirs. */

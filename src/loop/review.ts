@@ -14,6 +14,7 @@ import { describeResult, labelOf } from '../run/render/describe.ts';
 import { code } from '../run/render/markdown.ts';
 import { finalCriteria, type Run, runningRound } from '../run/state.ts';
 import { clip, oneLine } from '../system/text.ts';
+import { planForReview } from './plan-review.ts';
 import type { Session } from './session/session.ts';
 
 /** A reviewer is spawned only when the kit has asked for one, so a manager cannot shop for a kinder verdict. */
@@ -36,6 +37,7 @@ export async function reviewBriefOf(project: Project, run: Run, { scope, tree }:
     earlier: run.earlier,
     words: [run.request, ...run.followUps, ...run.notes.map(({ text }) => text)],
     judged: judged.map(({ id, text }) => `${id}: ${text}`),
+    plan: planForReview(project, run, round),
     passed: [...new Set(results.map((result) => `${clip(oneLine(result.run), 160)}: ${describeResult(result)}`))].slice(
       -20,
     ),

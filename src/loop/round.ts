@@ -11,6 +11,7 @@ import { setAside } from '../recovery/set-aside.ts';
 import { runAsOf } from '../recovery/sleep.ts';
 import type { Contract } from '../run/input/contract.ts';
 import { collectNotes } from '../run/notes.ts';
+import { leavePlan, takeUpPlan } from '../run/plan/file.ts';
 import { logsPath, unfinishedRun } from '../run/project.ts';
 import { forgetPrompts } from '../run/prompts.ts';
 import { hasPassed } from '../run/results.ts';
@@ -26,6 +27,7 @@ import { type Executor, sealRound, startRound } from './decide/start.ts';
 import { auditFailed, beginAudit, concludeRound, deservesRepair, sendBack } from './decide/verdict.ts';
 import { finalFacts } from './final-facts.ts';
 import { newRun, obstacleTo } from './opening.ts';
+import { planFacts } from './plan-file.ts';
 import { rehearseRound } from './rehearsal.ts';
 import { auditorOf, type Session } from './session/session.ts';
 import { endWithoutAudit } from './unaudited.ts';
@@ -37,7 +39,9 @@ export async function open(session: Session, contract: Contract): Promise<{ run?
   if (obstacle) return { answer: obstacle };
 
   const current = unfinishedRun(project);
-  const facts = { contract, turn, unattended, branch: await currentBranch(project.repo) };
+  const planned = await planFacts(session, contract, current);
+  if ('refuse' in planned) return { answer: planned };
+  const facts = { ...planned, turn, unattended, branch: await currentBranch(project.repo) };
   const admitted = current && (await project.store.update(current.id, (run) => admit(run, facts)));
   if (!admitted || admitted.next === 'open') return newRun(session, facts, current);
   if (!admitted.next) return { answer: admitted.answer };
@@ -48,6 +52,7 @@ export async function open(session: Session, contract: Contract): Promise<{ run?
 /** 2. The commands run once before any work, and the contract is recorded for the executor that will be `name`. */
 export async function seal(session: Session, run: Run, contract: Contract, name: string): Promise<Answer> {
   const { project, turn } = session;
+  takeUpPlan(project);
   await collectNotes(project, run.id);
   const rehearsed = await rehearseRound(auditorOf(session, run), run, contract, turn);
   return (await project.store.update(run.id, (now) => sealRound(now, run, { contract, name, turn }, rehearsed))).answer;
@@ -114,6 +119,7 @@ export async function finish(session: Session, { id }: Run, exit: (run: Run) => 
   );
   if (end.run.status === 'complete') {
     removeNext(project.cwd);
+    leavePlan(project, run.plan);
     forgetPrompts(project.repo.privateDir, turn.session);
   }
   return end.answer;

@@ -1,10 +1,13 @@
 // A run as the body of a pull request.
+
 import { withArtifacts } from '../run/artifacts.ts';
 import type { History } from '../run/journal/store.ts';
+import { itemsOf } from '../run/plan/plan.ts';
 import { describeArtifacts } from '../run/render/artifacts.ts';
 import { describeAmount } from '../run/render/calls.ts';
 import { describeOutcome, describeResult, labelOf } from '../run/render/describe.ts';
 import { code, fenced, inert } from '../run/render/markdown.ts';
+import { describePlan, describeState } from '../run/render/plan.ts';
 import { criterionText, headline, ignoredFollowUp, notDone, type Quoting } from '../run/render/standing.ts';
 import type { Audit, CommandResult } from '../run/results.ts';
 import { type Round, type Run, runningRound } from '../run/state.ts';
@@ -12,7 +15,7 @@ import { usageOf } from '../run/usage.ts';
 import { capitalised, clip, clipBytes, count, lines, oneLine } from '../system/text.ts';
 
 /** The bytes that each section may take. With the headline they stay under GitHub's limit of 65,536 characters. */
-const ROOM = { request: 8000, notDone: 6000, waivers: 8000, flags: 10_000, final: 6000, rounds: 18_000 };
+const ROOM = { request: 8000, plan: 6000, notDone: 5000, waivers: 7000, flags: 9000, final: 5000, rounds: 16_000 };
 
 const words = (text: string, limit = 400): string => inert(clip(oneLine(text), Math.min(limit, 600)));
 const command = (text: string): string => code(clip(text, 300));
@@ -46,6 +49,18 @@ function unfinished(history: History): string[] {
     ...(ignoredFollowUp(history) ? ['No round ran for the last follow-up.'] : []),
     ...run.notes.flatMap(({ round, text }) => (round === null ? `A note that no round has had: ${words(text)}` : [])),
   ];
+}
+
+/** What a reader must not miss comes first, in case not all fit. */
+function plan(run: Run): string | false {
+  const items = itemsOf(run);
+  const listed = (['open', 'dropped', 'done'] as const).flatMap((wanted) =>
+    items.filter(({ state }) => state === wanted),
+  );
+  const rows = listed.map((item) =>
+    bullet(`${words(item.text, 200)} (${item.id}, the ${item.by}'s, ${describeState(item)})`),
+  );
+  return section(describePlan(items) ?? '', rows, ROOM.plan);
 }
 
 function waivers({ testChanges }: Run): string[] {
@@ -133,6 +148,7 @@ export function reportText(history: History, why = ''): string {
   const parts = [
     headline(run, why || (run.pause ? '' : 'the run is still open'), QUOTE),
     section('Request', request(run), ROOM.request),
+    plan(run),
     list('Not done', unfinished(history), ROOM.notDone),
     list('Waivers', waivers(run), ROOM.waivers),
     list(

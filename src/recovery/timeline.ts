@@ -90,6 +90,7 @@ export function verifiedStateAt(then: Run, now: Run, whole: boolean): VerifiedSt
   const added = now.criteria.filter(({ kind, id }) => kind === 'done' && Number(id.slice(1)) > then.doneIds);
   return {
     ...{ verified, passes, flags, flagged, facts, adopted, testChanges, userEdited },
+    settled: then.settled,
     // The policy and the ignored files may have changed since the checks ran.
     base: whole ? base : { ...base, measured: false },
     criteria: [...then.criteria, ...added],

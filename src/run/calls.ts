@@ -1,11 +1,13 @@
 // Each call of `run` has a file of its own, which its runner alone writes. A call can come before its run, and so
 // before any journal.
+
 import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentRole, ModelFailure } from '../hosts/model-failure.ts';
 import { attempt } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
 import { isAlive, type ProcessId } from '../system/liveness.ts';
+import type { Plan } from './plan/plan.ts';
 import type { Project } from './project.ts';
 import type { Run } from './state.ts';
 
@@ -42,6 +44,8 @@ export interface Message {
   after: { run: string | null; followUps: number };
   /** The commands of `--done`, for the run that it is to open. */
   done?: string[];
+  /** Likewise, the items of `--plan`. */
+  plan?: Plan;
 }
 
 /** The shape of a call in `status --json`, which is public: add to it, and take nothing away. */

@@ -5,7 +5,8 @@ import type { PolicyReading } from './input/policy.ts';
 
 /** What a session's user has said since the last run, kept until a contract shows that it was a request. */
 export interface Prompts {
-  said: { turn: string; text: string }[];
+  /** Each with the time at which its turn began. */
+  said: { turn: string; text: string; since?: number }[];
   /** The policy as it stood when the user last began a turn, before any agent could edit it. */
   policy: PolicyReading;
   /** When that was, in milliseconds since the epoch. */
@@ -26,10 +27,11 @@ export function rememberPrompt(
 ): void {
   const known = readPrompts(privateDir, session);
   const steering = known?.said.at(-1)?.turn === prompt.turn;
-  const said = [...(known?.said ?? []), prompt];
+  const begun = steering && known ? known : { policy, since: Date.now() };
+  const said = [...(known?.said ?? []), { ...prompt, since: begun.since }];
   const file = fileOf(privateDir, session);
   mkdirSync(dirname(file), { recursive: true });
-  writeAtomic(file, JSON.stringify({ ...(steering ? known : { policy, since: Date.now() }), said }));
+  writeAtomic(file, JSON.stringify({ ...begun, said }));
 }
 
 export function forgetPrompts(privateDir: string, session: string): void {

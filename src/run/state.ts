@@ -4,9 +4,10 @@ import type { ProcessId } from '../system/liveness.ts';
 import type { Contract } from './input/contract.ts';
 import type { Check, Policy } from './input/policy.ts';
 import type { Left, Pause, ReviewSubject, RolledBack, Seal, Turn, Verdict, VerifiedState } from './journal/events.ts';
+import type { Plan } from './plan/plan.ts';
 import type { Audit, Criterion } from './results.ts';
 
-export interface Round extends Pick<Seal, 'passedBefore' | 'tree'> {
+export interface Round extends Pick<Seal, 'closes' | 'passedBefore' | 'tree'> {
   n: number;
   contract: Contract;
   accept: Criterion[];
@@ -87,6 +88,7 @@ export interface Run extends VerifiedState {
   baseline: Checkpoint;
   /** How many `done` ids have been given out. */
   doneIds: number;
+  plan: Plan;
   byproducts: string[];
   /** The files that no snapshot holds, as of the last PASS or the first contract since the user spoke. */
   oversized?: Oversized;

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { PLAN } from '../../templates/plan.ts';
 import type { ModelChoice } from '../hosts/codex/exec-roles.ts';
+import { planned } from '../loop/decide/plan.ts';
 import { runnerFolder } from '../loop/session/runner-mode.ts';
 import { closeDeadRound } from '../recovery/dead-rounds.ts';
 import { type Ending, latestCall, type Message, waitingMessage } from '../run/calls.ts';
@@ -8,7 +10,10 @@ import { usersCriteria } from '../run/criteria.ts';
 import { readPolicy, requirePolicy } from '../run/input/policy.ts';
 import type { RunEvent } from '../run/journal/events.ts';
 import { collectNotes } from '../run/notes.ts';
+import { leavePlan, takeUpPlan } from '../run/plan/file.ts';
+import { type Checklist, withUsersEdits } from '../run/plan/users-edits.ts';
 import type { Project } from '../run/project.ts';
+import { describeChecklist } from '../run/render/plan.ts';
 import type { Run } from '../run/state.ts';
 import { readMark } from '../run/worktrees.ts';
 import { InputError, messageOf } from '../system/errors.ts';
@@ -19,6 +24,7 @@ import { manage } from './manage.ts';
 import { ourRun, type Watch } from './manager.ts';
 import { type Limits, SETTLED, STOPPED } from './next-action.ts';
 import { type Notify, notifyOfCall } from './notify.ts';
+import { planOfCall } from './plan.ts';
 import { type Progress, Tally } from './progress.ts';
 import { requireInstalled, roleOverrides } from './readiness.ts';
 import { resultOf } from './result.ts';
@@ -27,6 +33,8 @@ import { deliver } from './worktree/deliver.ts';
 import { prepare } from './worktree/prepare.ts';
 
 export interface RunOptions extends RunRequest {
+  /** The real path of `--plan`. */
+  plan?: string;
   limits: Limits;
   models: Record<'manager' | 'executor' | 'reviewer', ModelChoice>;
   /** Throws unless Codex would run the hooks. */
@@ -55,17 +63,26 @@ function warningsOf(
   ];
 }
 
-/** Puts what the user asks of a run that has opened on its record. A complete run is reopened for it. */
-async function amend(project: Project, run: Run, words: Message | undefined, commands: string[]): Promise<void> {
+/** What a call asks of a run that has opened. */
+interface Amendment {
+  words?: Message;
+  commands: string[];
+  checklist?: Checklist;
+  /** The user's edits to their plan leave an item open. */
+  isOwed: boolean;
+}
+
+/** Puts it on the run's record. A complete run is reopened for it. */
+async function amend(project: Project, run: Run, { words, commands, checklist, isOwed }: Amendment): Promise<void> {
   await project.store.update(run.id, (now) => {
-    const done = usersCriteria(commands, now.criteria, now.doneIds, {
-      round: 0,
-      dir: now.dir,
-      spoken: now.followUps.length,
-    });
-    const reopens = now.status === 'complete' && (words !== undefined || done.length > 0);
+    const spoken = now.followUps.length;
+    const done = usersCriteria(commands, now.criteria, now.doneIds, { round: 0, dir: now.dir, spoken });
+    const reopens = now.status === 'complete' && (words !== undefined || done.length > 0 || isOwed);
     const events: RunEvent[] = reopens ? [{ type: 'reopened' }] : [];
-    return { events: done.length > 0 ? [...events, { type: 'required', done }] : events };
+    if (done.length > 0) events.push({ type: 'required', done });
+    // The words that come with a checklist are no leave to drop its items.
+    if (checklist) events.push(...planned('user', now.plan, withUsersEdits(now.plan, [], checklist, spoken + 1)));
+    return { events };
   });
   await collectNotes(project, run.id);
 }
@@ -102,9 +119,14 @@ export async function drive(
     await closeDeadRound(project);
     const latest = store.latest();
     const waiting = waitingMessage(project);
-    const words = openingMessage(options, latest, waiting, latestCall(project)?.question);
+    const { checklist, opening, isOwed, remark } = await (options.resume
+      ? planOfCall(project, options.plan, latest, waiting)
+      : planOfCall(project, options.plan, null));
+    const task = options.task ?? (checklist && PLAN.task(checklist.file));
+    const message = openingMessage({ ...options, task }, latest, waiting, latestCall(project)?.question);
+    const words = message?.opensRun ? { ...message, plan: opening } : message;
     const run = words?.opensRun ? null : latest;
-    if (run?.status === 'complete' && (words || options.done) && store.isPruned(run.id)) {
+    if (run?.status === 'complete' && (words || options.done || isOwed) && store.isPruned(run.id)) {
       throw new InputError(
         `Run ${run.id} was pruned, so its checkpoints are gone. Leave out --resume to start a new run.`,
       );
@@ -114,11 +136,17 @@ export async function drive(
 
     const id = run?.id ?? null;
     record = new CallRecord(project, { message: words, takesUp: options.resume && waiting !== undefined, run: id });
-    if (run) await amend(project, run, words, options.done ?? []);
+    if (run) await amend(project, run, { words, commands: options.done ?? [], checklist, isOwed });
+    else takeUpPlan(project);
     const isDone = ourRun(project)?.status === 'complete';
     notify = isDone ? undefined : notifyOfCall(project, record.n);
     const tally = new Tally(store, listener);
-    tally.tell({ type: 'start', run: id, warnings: warningsOf(project, options, words) });
+    tally.tell({
+      type: 'start',
+      run: id,
+      warnings: warningsOf(project, { ...options, task }, words).concat(remark ?? []),
+      plan: checklist && describeChecklist(checklist),
+    });
     const stopped = AbortSignal.any([interrupted, lease.stopped]);
     const watch = { project, lease, tally, record, stopped, limits: options.limits };
     const request = {
@@ -130,6 +158,7 @@ export async function drive(
     const ending = isDone ? SETTLED : ((await getReady(watch)) ?? (await manage(watch, request)));
 
     const ours = ourRun(project);
+    if (!ours && opening) leavePlan(project, opening);
     const delivery = await deliver(project, ours?.id);
     record.end(ending);
     result = tally.tell(resultOf(project, ours?.id ?? null, ending, delivery));

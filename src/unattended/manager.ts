@@ -9,6 +9,7 @@ import { endTurn } from '../loop/session/turn-end.ts';
 import { closeDeadRound } from '../recovery/dead-rounds.ts';
 import { type Activity, type Ending, waitingMessage } from '../run/calls.ts';
 import { lastHookFile } from '../run/hook-log.ts';
+import { leavePlanUntouched } from '../run/plan/file.ts';
 import type { Project } from '../run/project.ts';
 import { interruption } from '../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../run/state.ts';
@@ -138,6 +139,7 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Ma
   await closeDeadRound(project);
   // Only now is no agent left to edit, so what changes from here on is the user's.
   if (result.session && result.reachedModel) await endTurn(project, result.session);
+  else if (!result.reachedModel) leavePlanUntouched(project);
   await publishMemory(project);
   const late = look(result);
   const round = project.store.latest()?.round;

@@ -1,4 +1,5 @@
 import type { RunStore } from '../run/journal/store.ts';
+import { progressOf } from '../run/plan/plan.ts';
 import { type RoundReport, reportOf } from '../run/render/report.ts';
 import type { Round, Run } from '../run/state.ts';
 import { awake } from '../system/clock.ts';
@@ -7,9 +8,10 @@ import type { Result } from './result.ts';
 
 /** The lines of `run --json`, which are public: add to them, and take nothing away. */
 export type News =
-  | { type: 'start'; run: string | null; warnings: string[] }
+  | { type: 'start'; run: string | null; warnings: string[]; plan?: string }
   | { type: 'round-start'; run: string; n: number; step: string }
-  | ({ type: 'round'; run: string } & RoundReport)
+  // `progress` is that of the plan: "7 of 12".
+  | ({ type: 'round'; run: string; progress?: string } & RoundReport)
   | { type: 'prepared'; warnings: string[] }
   | { type: 'fault'; hook: string; message: string }
   | ({ type: 'retry' } & Retry)
@@ -58,8 +60,8 @@ export class Tally {
       this.tell({ type: 'round-start', run: run.id, n: round.n, step: round.contract.step });
     }
     if (round.verdict !== 'running' && (isNew || this.latest?.verdict === 'running')) {
-      const report = reportOf(this.store.history(run.id)).rounds[round.n - 1];
-      this.tell({ type: 'round', run: run.id, ...(report as RoundReport) });
+      const { rounds, plan } = reportOf(this.store.history(run.id));
+      this.tell({ type: 'round', run: run.id, ...(rounds[round.n - 1] as RoundReport), progress: progressOf(plan) });
     }
     this.latest = round;
   }

@@ -1,5 +1,7 @@
 import type { Ending } from '../run/calls.ts';
 import type { History } from '../run/journal/store.ts';
+import { itemsOf, openItems } from '../run/plan/plan.ts';
+import { describePlan } from '../run/render/plan.ts';
 import { criterionText, headline, ignoredFollowUp, notDone, type Quoting, sentence } from '../run/render/standing.ts';
 import type { Run } from '../run/state.ts';
 import { advice } from '../system/self.ts';
@@ -39,10 +41,12 @@ export function summarise(history: History | null, ending: Ending): string {
       .map(({ n, contract }) => `Round ${n}: ${short(contract.step)}`),
     ...met.map((item) => criterionText(item, item.type === 'run' ? 'final audit' : "the reviewer's judgement", QUOTE)),
   ];
+  const open = openItems(run).map(({ id, text }) => `${short(text)} (${id})`);
   const unread = run.notes.filter(({ round }) => round === null).map(({ text }) => short(text));
   return lines(
     headline(run, ending.why, QUOTE),
     `Goal: ${short(run.goal)}`,
+    describePlan(itemsOf(run)),
     ignoredFollowUp(history) && 'No round ran for your follow-up.',
     section('Passed', passed) ?? 'No round has passed.',
     section(
@@ -55,6 +59,7 @@ export function summarise(history: History | null, ending: Ending): string {
       run.flagged,
     ),
     section('Not done', notDone(run, QUOTE)),
+    section('Open in the plan', open.slice(0, SHOWN), open.length),
     section('Notes that no round has had', unread),
     'The record is in .lh-state/verified.md.',
     nextStep(run),

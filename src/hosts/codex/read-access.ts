@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
-import { isWithin } from '../../system/paths.ts';
+import { isWithin, realPart } from '../../system/paths.ts';
 import { slashed } from '../../system/platform.ts';
+import { latestTurn } from './transcript.ts';
 
 /** What a thread's own commands may read. Hooks run outside the sandbox and must not see further on its behalf. */
 export interface ReadAccess {
@@ -45,4 +46,9 @@ export function readAccessOf(permissions: unknown, real: (path: string) => strin
   const granted = files.entries.filter(grants).flatMap((rule) => matcherOf(rule, (path) => path) ?? []);
   const denied = files.entries.filter((rule) => !grants(rule)).map((rule) => matcherOf(rule, real) ?? (() => true));
   return { allows: (path) => granted.some((covers) => covers(path)) && !denied.some((covers) => covers(path)) };
+}
+
+/** Takes a real path. A session that keeps no transcript does not show its permissions, so it has the usual ones. */
+export function sessionMayRead(transcript: string | null, path: string): boolean {
+  return transcript === null || (readAccessOf(latestTurn(transcript)?.permissions, realPart)?.allows(path) ?? false);
 }

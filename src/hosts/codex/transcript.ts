@@ -90,6 +90,9 @@ export function turnFailure(transcript: string): ModelFailure | undefined {
   return failureOf(end.payload.error as TurnError, new Date(end.timestamp ?? Date.now()), limits ?? {});
 }
 
+/** The id of a turn or a session begins with its time. */
+export const timeOfId = (id: string): number => Number.parseInt(id.replace('-', '').slice(0, 12), 16);
+
 /** What the thread's last turn has used so far, read from the transcript's end alone. */
 export function turnUsage(transcript: string): { turn: string; tokens: number; seconds: number } | undefined {
   const last = inLastTurn(transcript, `token_usage_record|${TURN_END}`);
@@ -97,9 +100,7 @@ export function turnUsage(transcript: string): { turn: string; tokens: number; s
   if (!last || typeof turn !== 'string') return undefined;
   const isOver = last.type !== 'token_usage_record';
   const usage = (isOver ? inLastTurn(transcript, 'token_usage_record') : last)?.payload?.turn_token_usage;
-  // A turn's id begins with its time.
-  const began = Number.parseInt(turn.replace('-', '').slice(0, 12), 16);
-  const ms = (isOver ? Date.parse(last.timestamp ?? '') : Date.now()) - began;
+  const ms = (isOver ? Date.parse(last.timestamp ?? '') : Date.now()) - timeOfId(turn);
   return { turn, tokens: tokensOf(usage as Usage | undefined), seconds: Math.round(ms / 1000) || 0 };
 }
 

@@ -1,15 +1,17 @@
 import { REFUSAL, stillRunning, UNATTENDED } from '../../../templates/manager.ts';
+import { PLAN } from '../../../templates/plan.ts';
 import { isAmong } from '../../run/criteria.ts';
 import type { Contract, Excuse } from '../../run/input/contract.ts';
 import type { Pause, RunEvent, Turn } from '../../run/journal/events.ts';
+import { itemsOf, openItems, owedItems } from '../../run/plan/plan.ts';
 import { branchChange, interruption } from '../../run/round-end.ts';
 import { finalCriteria, type Run, runningRound, unsettledRound } from '../../run/state.ts';
 import { count, oneLine } from '../../system/text.ts';
-import { pauseNotice } from '../notices.ts';
+import { pauseNotice, pinnedNotice } from '../notices.ts';
 import { type Decision, MAX_ASKS, refusal } from './decision.ts';
+import { firstPlanning, type PlanFacts, planning } from './plan.ts';
 
-export interface SpawnFacts {
-  contract: Contract;
+export interface SpawnFacts extends PlanFacts {
   turn: Turn;
   unattended: boolean;
   branch: string | null;
@@ -20,6 +22,12 @@ export type Admission = Decision & { next?: 'continue' | 'open' };
 
 export function retirementProblem(run: Run, retire: Excuse[]): string | undefined {
   for (const { subject } of retire) {
+    if (/^p\d+$/.test(subject)) {
+      const item = itemsOf(run).find(({ id, state }) => id === subject && state !== 'dropped');
+      if (!item) return PLAN.unknown('retire', subject, openItems(run));
+      if (item.by === 'user' && item.spoken >= run.followUps.length) return PLAN.pinned(subject);
+      continue;
+    }
     const criterion = finalCriteria(run).find(({ id }) => id === subject);
     if (!criterion) return REFUSAL.unknownCriterion(subject);
     if (criterion.byUser) return REFUSAL.neverRetired(subject);
@@ -38,8 +46,12 @@ export function pausedSpawn(pause: Pause, ...before: RunEvent[]): Decision {
   return { events: [...before, { type: 'paused', pause }], answer };
 }
 
+export const continues = (run: Run, { goal = run.goal }: Contract): boolean =>
+  oneLine(goal).toLowerCase() === oneLine(run.goal).toLowerCase();
+
 /** Whether a contract may start a round of this unfinished run, whose dead rounds have been closed. */
-export function admit(run: Run, { contract, turn, branch, unattended }: SpawnFacts): Admission {
+export function admit(run: Run, facts: SpawnFacts): Admission {
+  const { contract, turn, branch, unattended } = facts;
   const live = runningRound(run);
   if (live && live.turn.session !== turn.session) return refusal(REFUSAL.otherSession(live.n));
   if (live?.auditor) return refusal(REFUSAL.auditing(live.n));
@@ -47,12 +59,13 @@ export function admit(run: Run, { contract, turn, branch, unattended }: SpawnFac
   if (unattended && run.round?.turn.id === turn.id) return refusal(live ? stillRunning(live.n) : UNATTENDED.oneRound);
   const superseded = interruption(run, 'a new executor was spawned');
 
-  const sameGoal = oneLine(contract.goal ?? run.goal).toLowerCase() === oneLine(run.goal).toLowerCase();
-  if (!sameGoal) {
+  if (!continues(run, contract)) {
     // A run in which no round ever started is only a spawn that Codex rejected.
     if (run.round && !contract.replaces) return refusal(REFUSAL.otherGoal(run.goal));
     if (run.round && run.followUps.length === 0) return refusal(REFUSAL.replacesUnasked);
-    const problem = openingProblem(contract);
+    const pinned = run.round && owedItems(run).find(({ spoken }) => spoken >= run.followUps.length);
+    if (pinned) return refusal(PLAN.pinned(pinned.id));
+    const problem = openingProblem(contract) ?? firstPlanning(facts, run).problem;
     if (problem) return refusal(problem);
     const why = `replaced by a new goal: ${contract.goal}`;
     return { events: [...superseded, { type: 'abandoned', why }], answer: {}, next: 'open' };
@@ -60,7 +73,8 @@ export function admit(run: Run, { contract, turn, branch, unattended }: SpawnFac
 
   const switched = branchChange(run, branch);
   if (switched) return pausedSpawn({ cause: 'branch', why: switched }, ...superseded);
-  const problem = retirementProblem(run, contract.retire);
+  const plan = planning(run, facts, run.followUps.length);
+  const problem = plan.problem ?? retirementProblem({ ...run, plan: plan.plan }, contract.retire);
   if (problem) return refusal(problem);
   if (run.counts.rounds >= run.policy.maxRounds) {
     const why = `the limit of ${count(run.policy.maxRounds, 'round')} is reached (max_rounds)`;
@@ -70,7 +84,11 @@ export function admit(run: Run, { contract, turn, branch, unattended }: SpawnFac
   if (run.reviewDue?.scope === 'round' && run.counts.asks < MAX_ASKS - 1) {
     return refusal(REFUSAL.reviewFirst, { type: 'review-asked', subject: run.reviewDue });
   }
-  return { events: superseded, answer: {}, next: 'continue' };
+  return {
+    events: [...superseded, ...plan.events],
+    answer: { notice: pinnedNotice(facts.checklist) },
+    next: 'continue',
+  };
 }
 
 /** What a new contract lets go of without saying so. */

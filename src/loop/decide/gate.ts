@@ -1,9 +1,11 @@
 import { evidenceOf, findingsOf, GATE } from '../../../templates/manager.ts';
+import { PLAN } from '../../../templates/plan.ts';
 import { HALF_RESTORED } from '../../../templates/rollback.ts';
 import type { Checkpoint } from '../../git/checkpoints.ts';
 import type { Exit } from '../../run/input/contract.ts';
 import type { Pause, RunEvent, Turn } from '../../run/journal/events.ts';
 import { fold } from '../../run/journal/fold.ts';
+import { owedItems, retiring } from '../../run/plan/plan.ts';
 import { describeOutcome } from '../../run/render/describe.ts';
 import { type Audit, hasPassed } from '../../run/results.ts';
 import { branchChange, interruption, pause } from '../../run/round-end.ts';
@@ -83,7 +85,8 @@ function atGate(run: Run, facts: StopFacts): Approach {
   const finishing =
     run.reviewDue?.scope === 'final' || (run.review?.scope === 'final' && run.review.verdict === 'pass');
   // This manager has had its round. Whether the run is done is for the next, unless it says so itself.
-  if (facts.unattended && run.round.turn.id === turn.id && !exit && !finishing) return NOTHING;
+  const hasHadItsRound = facts.unattended && run.round.turn.id === turn.id;
+  if (hasHadItsRound && !exit && !finishing) return NOTHING;
   if (exitProblem) return hold(run, GATE.badExit(exitProblem), 'its exit cannot be read');
   const { retire = [], waivers = [] } = exit ?? {};
   const problem = retirementProblem(run, retire);
@@ -91,7 +94,10 @@ function atGate(run: Run, facts: StopFacts): Approach {
   const events: RunEvent[] = [];
   if (retire.length > 0) events.push({ type: 'retired', retire });
   if (waivers.length > 0) events.push({ type: 'waived', waivers, dir: turn.dir });
-  return { events, answer: {}, audit: true };
+  const owed = owedItems({ ...run, settled: retiring(run, retire) });
+  if (owed.length === 0) return { events, answer: {}, audit: true };
+  if (hasHadItsRound) return { events, answer: {} };
+  return hold(run, PLAN.stillOpen(owed), `the user's plan has ${count(owed.length, 'open item')}`, ...events);
 }
 
 export interface FinalFacts {

@@ -3,6 +3,7 @@ import type { Pause, RunEvent, Seal } from '../../run/journal/events.ts';
 import { nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from '../../run/state.ts';
 import { omissions, pausedSpawn } from './admission.ts';
 import { type Decision, refusal } from './decision.ts';
+import { closedBy } from './plan.ts';
 
 /** What running the commands before the work has shown. */
 export interface Rehearsed extends Pick<Seal, 'flags' | 'passedBefore' | 'tree' | 'oversized'> {
@@ -25,7 +26,7 @@ export function sealRound(
   const isSameTree = !run.restoring && run.rollback?.saved.commit === rehearsedOn.rollback?.saved.commit;
   if (!isSameRound || !isSameTree) return refusal(REFUSAL.overtaken);
   if (obstacle) return pausedSpawn(obstacle, ...events);
-  const seal = { ...offer, ...found, omissions: omissions(run, offer.contract) };
+  const seal = { ...offer, ...found, omissions: omissions(run, offer.contract), closes: closedBy(run, offer.contract) };
   return { events: [...events, { type: 'sealed', seal, byproducts }], answer: {} };
 }
 

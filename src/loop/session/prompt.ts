@@ -1,4 +1,5 @@
 import { REFUSAL, UNATTENDED } from '../../../templates/manager.ts';
+import { PLAN } from '../../../templates/plan.ts';
 import { SITUATION } from '../../../templates/recap.ts';
 import { keep } from '../../git/checkpoints.ts';
 import { currentBranch } from '../../git/repository.ts';
@@ -10,14 +11,17 @@ import { turnIsUnderway } from '../../hosts/codex/transcript.ts';
 import { waitingMessage } from '../../run/calls.ts';
 import { changedKeys, type PolicyReading, policyDigest, readPolicy } from '../../run/input/policy.ts';
 import type { RunEvent } from '../../run/journal/events.ts';
+import { takeUpPlan } from '../../run/plan/file.ts';
 import type { Project } from '../../run/project.ts';
 import { unfinishedRun } from '../../run/project.ts';
 import { rememberPrompt } from '../../run/prompts.ts';
+import { viewOfPlan } from '../../run/render/plan.ts';
 import { branchChange, pause } from '../../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
-import { clip, listSome } from '../../system/text.ts';
+import { clip, lines, listSome } from '../../system/text.ts';
 import { type Decision, NOTHING } from '../decide/decision.ts';
 import { NOTICE, pauseNotice } from '../notices.ts';
+import { planEdits } from './plan-edits.ts';
 import { runnerMode } from './runner-mode.ts';
 import { takeExit } from './stop.ts';
 import { drivenElsewhere } from './turn-end.ts';
@@ -38,12 +42,12 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
   if (run && drivenElsewhere(run, event.session) && runningRound(run)) return {};
   // An exit that a killed turn left behind does not speak for this one.
   if (!steering) takeExit(project);
+  const edits =
+    run && !steering && mode !== 'continue' && !runningRound(run) ? await planEdits(project, run, isUsers) : NOTHING;
+  if (run) takeUpPlan(project);
   // Between two managers of one unattended run, the user has had no say.
+  if (!run) return mode ? { context: whatTheCallRequires(project) } : {};
   if (mode === 'continue') return {};
-  if (!run) {
-    const done = (mode && waitingMessage(project)?.done) || [];
-    return done.length > 0 ? { context: UNATTENDED.done(done) } : {};
-  }
 
   const said: Decision = isUsers ? { events: [{ type: 'said', text: event.text }], answer: {} } : NOTHING;
   const branch = await currentBranch(repo);
@@ -67,9 +71,18 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
   }
   const decide = (now: Run): Decision => {
     if (!isUnfinished(now)) return NOTHING;
-    return now.status === run.status && now.base.commit === run.base.commit ? both(decision, said) : said;
+    return now.status === run.status && now.base.commit === run.base.commit
+      ? [edits, decision, said].reduce(both)
+      : said;
   };
   return (await store.update(run.id, decide)).answer;
+}
+
+/** For a manager of `run` that is to open the run. */
+function whatTheCallRequires(project: Project): string {
+  const { done = [], plan } = waitingMessage(project) ?? {};
+  const view = plan && viewOfPlan({ plan, settled: {} });
+  return lines(done.length > 0 && UNATTENDED.done(done), view && PLAN.given(view));
 }
 
 /** `adopted`: the user was told of a change of branch and goes on, so the whole tree is theirs. */

@@ -9,6 +9,7 @@ import { readPolicy } from '../../run/input/policy.ts';
 import type { Project } from '../../run/project.ts';
 import { logsPath, unfinishedRun } from '../../run/project.ts';
 import { describeChanges } from '../../run/render/describe.ts';
+import { viewOfPlan } from '../../run/render/plan.ts';
 import { interruption } from '../../run/round-end.ts';
 import { type Run, runningRound, unsettledRound } from '../../run/state.ts';
 import { lines } from '../../system/text.ts';
@@ -34,6 +35,7 @@ export function recapOf(run: Run, session: string, moved: Change[], logs: string
       .map(({ id, text, byUser }) => `${id}${byUser ? " (the user's own)" : ''}: ${text}`),
     verified: run.verified,
     passes: run.passes,
+    plan: viewOfPlan(run),
     setback: latestSetback(run, logs),
     moved: moved.length > 0 ? describeChanges(moved, moved.length, (path) => path, 6) : '',
     situation: [

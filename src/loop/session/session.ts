@@ -14,6 +14,10 @@ export interface Session {
   sandbox(): Sandbox;
   /** Tells whether the session's agents may write a file. */
   mayWrite(): (path: string) => boolean;
+  /** The same for reading. It takes a real path. */
+  mayRead(path: string): boolean;
+  /** When the session began, in milliseconds since the epoch. */
+  began: number;
   /** The goal that the host pursues by itself, in turns that no message began. */
   objective(): string | undefined;
 }

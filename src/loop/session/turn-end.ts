@@ -5,6 +5,7 @@ import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/codex/events.ts';
 import { turnHasEnded } from '../../hosts/codex/transcript.ts';
 import { policyDigest } from '../../run/input/policy.ts';
+import { leavePlan } from '../../run/plan/file.ts';
 import type { Project } from '../../run/project.ts';
 import { unfinishedRun } from '../../run/project.ts';
 import { interruption } from '../../run/round-end.ts';
@@ -39,7 +40,10 @@ export async function endTurn(project: Project, session: string): Promise<void> 
   const away = (await currentBranch(project.repo)) !== run.branch;
   let { left } = run;
   if (executorMayBeLive(run)) left = null;
-  else if (!away) left = { tree: await keptTree(project, run), policy: policyDigest(project.root) };
+  else if (!away) {
+    left = { tree: await keptTree(project, run), policy: policyDigest(project.root) };
+    leavePlan(project, run.plan);
+  }
   await project.store.update(run.id, (now) => ({
     events: isUnfinished(now) && now.updatedAt === run.updatedAt ? [{ type: 'turn-ended', left }] : [],
   }));

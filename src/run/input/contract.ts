@@ -1,5 +1,7 @@
 import { CONTRACT_FILE } from '../../hosts/layout.ts';
 import { InputError } from '../../system/errors.ts';
+import type { Listed } from '../plan/managers-list.ts';
+import { closesIn, planIn } from './contract-plan.ts';
 import { type Field, readYaml } from './yaml-reader.ts';
 
 /** A command that must exit 0, or a statement that the reviewer must find true. */
@@ -28,6 +30,11 @@ export interface Contract {
   retire: Excuse[];
   /** `verified`: the work since the last checkpoint is set aside first. Absent means `current`. */
   from?: 'current' | 'verified';
+  /** The manager's list of what remains. Absent leaves the list as it is. */
+  plan?: Listed[];
+  planFile?: string;
+  /** Items of the plan, each by its id or its text. */
+  closes?: string[];
 }
 
 /** How the manager ends its turn. */
@@ -39,7 +46,7 @@ export interface Exit {
 }
 
 const STEP_KEYS = ['goal', 'replaces', 'done', 'step', 'accept', 'scope', 'context', 'may_change', 'from'] as const;
-const KEYS = [...STEP_KEYS, 'investigate', 'retire', 'stop', 'why'] as const;
+const KEYS = [...STEP_KEYS, 'investigate', 'plan', 'plan_file', 'closes', 'retire', 'stop', 'why'] as const;
 
 function conditions(list?: Field): Condition[] {
   return (list?.items() ?? []).flatMap((item): Condition[] => {
@@ -70,7 +77,8 @@ export function parseContract(yaml: string): Contract {
   const fields = root.fields(KEYS);
   (fields.stop ?? fields.why)?.fail('ends a turn and has no place beside a step. Write one or the other.');
   const { investigate } = fields;
-  const work = investigate && (fields.step ?? fields.accept ?? fields.may_change);
+  const closes = closesIn(fields.closes);
+  const work = investigate && (fields.step ?? fields.accept ?? fields.may_change ?? (closes && fields.closes));
   work?.fail('has no place beside `investigate`, which changes nothing. Write one or the other.');
   const contract: Contract = {
     goal: fields.goal?.text(),
@@ -84,6 +92,9 @@ export function parseContract(yaml: string): Contract {
     waivers: waiversIn(fields.may_change),
     retire: excuses(fields.retire, 'r2.1: reason'),
     from: fields.from?.choice(['current', 'verified']),
+    plan: fields.plan && planIn(fields.plan),
+    planFile: fields.plan_file?.word(),
+    closes,
   };
   if (contract.accept.length === 0 && !investigate) {
     root.fail(

@@ -5,6 +5,7 @@ import type { AgentRole } from '../../hosts/model-failure.ts';
 import type { ProcessId } from '../../system/liveness.ts';
 import type { Contract, Excuse } from '../input/contract.ts';
 import type { Check, Policy } from '../input/policy.ts';
+import type { Plan, Revision, Settled } from '../plan/plan.ts';
 import type { Audit, Base, CommandResult, Criterion, TestChange } from '../results.ts';
 
 /** One turn of one Codex session. */
@@ -26,6 +27,8 @@ export interface Seal {
   flags: string[];
   /** Flags for what the contract lets go of. Unlike the others, they stand even if its round does not pass. */
   omissions?: string[];
+  /** The ids of the plan's items that close if its round passes. */
+  closes?: string[];
   /** Whether every `accept` command passed with no work done. */
   passedBefore?: boolean;
   oversized?: Oversized;
@@ -69,6 +72,7 @@ export interface Opened {
   flags: string[];
   /** The names of the checks that could be detected at the baseline. One that appears later is adopted. */
   detected?: string[];
+  plan?: Plan;
 }
 
 export interface Measured {
@@ -106,6 +110,8 @@ export interface VerifiedState {
   base: Base;
   /** `done`, and the `accept` of rounds that passed. */
   criteria: Criterion[];
+  /** The plan's items that a round has closed, or a manager retired. */
+  settled: Settled;
   /** The latest rounds that passed, and how many did. */
   verified: { n: number; step: string }[];
   passes: number;
@@ -190,6 +196,8 @@ export type RunEvent =
   | { type: 'noted'; id: string; text: string }
   | { type: 'required'; done: Criterion[] }
   | { type: 'policy-changed'; policy: Policy; keys: string[] }
+  // The user's checklist was taken in, or the manager revised its list.
+  | { type: 'planned'; by: 'user' | 'manager'; revision: Revision }
   // The user's edits were taken in, or lie on top of unverified work.
   | { type: 'user-changes'; base: Checkpoint; paths: string[]; changed: number }
   | { type: 'user-edited'; paths: string[] }

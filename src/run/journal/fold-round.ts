@@ -1,5 +1,7 @@
 // What the start and the end of a round do to the run's state.
+
 import { acceptCriteria, followedBy, newDoneCriteria } from '../criteria.ts';
+import { closing, retiring } from '../plan/plan.ts';
 import { type Audit, checksIn, hasPassed } from '../results.ts';
 import { type Note, nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from '../state.ts';
 import type { Ended, Entry } from './events.ts';
@@ -10,7 +12,7 @@ export function startRound(
   { agent, transcript, deadline, at }: Extract<Entry, { type: 'started' }>,
 ): Partial<Run> {
   const seal = need(!runningRound(run) && run.sealed, 'a round starts from a sealed contract');
-  const { contract, name, turn, flags, passedBefore, tree, omissions = [] } = seal;
+  const { contract, name, turn, flags, passedBefore, tree, closes, omissions = [] } = seal;
   const n = nextRoundNumber(run);
   const origin = { round: n, dir: turn.dir, spoken: run.followUps.length };
   const kept = withoutRetired(run.criteria, contract.retire);
@@ -18,7 +20,7 @@ export function startRound(
   const added = contract.done.length === 0 ? [] : newDoneCriteria(contract.done, kept, run.doneIds, origin);
   const lasting = [...omissions, ...contract.retire.map(retirementFlag)];
   const round: Round = {
-    ...{ n, contract, turn, agent, name, transcript, deadline, passedBefore, tree },
+    ...{ n, contract, turn, agent, name, transcript, deadline, passedBefore, tree, closes },
     accept: acceptCriteria(contract.accept, origin),
     startedAt: at,
     endedAt: null,
@@ -37,6 +39,7 @@ export function startRound(
     notes: run.notes.map((note) => ({ ...note, round: note.round ?? n })),
     criteria: kept.concat(added),
     doneIds: run.doneIds + added.length,
+    settled: retiring(run, contract.retire),
     finalAudit: null,
     reviewDue: null,
     reviewer: null,
@@ -79,6 +82,7 @@ export function endRound(
     facts: [...run.facts, ...(proof.facts ?? []).map((fact) => `round ${n}: ${fact}`)].slice(-KEPT.facts),
     verified: [...run.verified, { n, step: round.contract.step }].slice(-KEPT.verified),
     passes: run.passes + 1,
+    settled: round.closes ? closing(run, round.closes, n) : run.settled,
     oversized: proof.oversized,
     userEdited: [],
     counts: { ...run.counts, failures: 0, final: 0, asks: 0 },

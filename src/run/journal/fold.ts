@@ -1,3 +1,4 @@
+import { NO_PLAN, owedItems, retiring, revised } from '../plan/plan.ts';
 import { checksIn, hasPassed, type TestChange } from '../results.ts';
 import { afterRollback, type Counts, isUnfinished, type Round, type Run, runningRound } from '../state.ts';
 import type { Entry, Opened, Restored, RolledBack, Turn, Used } from './events.ts';
@@ -29,6 +30,8 @@ function open(entry: Opened & { at: string }): Run {
     base: { ...baseline, checks: [], measured: false },
     criteria: done,
     doneIds: done.length,
+    plan: entry.plan ?? NO_PLAN,
+    settled: {},
     byproducts: [],
     flags,
     flagged: flags.length,
@@ -151,15 +154,17 @@ function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
       return {
         criteria: [...run.criteria, ...entry.done],
         doneIds: run.doneIds + entry.done.length,
-        finalAudit: null,
-        review: run.review?.scope === 'final' ? null : run.review,
-        reviewDue: run.reviewDue?.scope === 'final' ? null : run.reviewDue,
+        ...askingForMore(run),
       };
+    case 'planned':
+      need(isUnfinished(run) && !runningRound(run), 'a plan changes only between the rounds of an unfinished run');
+      return { plan: revised(run.plan, entry.revision), ...(entry.by === 'user' && askingForMore(run)) };
     case 'retired': {
       const without = (round: Round | null) =>
         round && { ...round, accept: withoutRetired(round.accept, entry.retire) };
       return {
         criteria: withoutRetired(run.criteria, entry.retire),
+        settled: retiring(run, entry.retire),
         round: without(run.round),
         pending: without(run.pending),
         review: null,
@@ -215,6 +220,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
         'completion needs a final audit',
       );
       need(hasPassed(audit) && audit.tree === entry.checkpoint.tree, 'a run completes only on the tree that passed');
+      need(owedItems(run).length === 0, "a run completes only with no item of the user's plan open");
       const base = { ...entry.checkpoint, checks: checksIn(audit), accepts: run.base.accepts, measured: true };
       // The run may be reopened, and then the tests that this audit saw replaced are earlier tests like any other.
       const { contract, turn, n = 0 } = run.round ?? {};
@@ -255,6 +261,15 @@ function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
     default:
       throw new IllegalEvent(`unknown event ${JSON.stringify((entry satisfies never as Entry).type)}`);
   }
+}
+
+/** A final audit and a review say nothing of what the user has asked for since. */
+function askingForMore({ review, reviewDue }: Run): Partial<Run> {
+  return {
+    finalAudit: null,
+    review: review?.scope === 'final' ? null : review,
+    reviewDue: reviewDue?.scope === 'final' ? null : reviewDue,
+  };
 }
 
 function rollBack(run: Run, { move, to, saved, target, dropped, regained, standing }: RolledBack): Partial<Run> {

@@ -1,5 +1,6 @@
 import { artifactsOf, type ListedArtifact } from '../artifacts.ts';
 import type { History } from '../journal/store.ts';
+import { itemsOf, type Standing } from '../plan/plan.ts';
 import { hasPassed } from '../results.ts';
 import type { Round, Run } from '../state.ts';
 import { type Usage, usageOf } from '../usage.ts';
@@ -10,6 +11,8 @@ export interface RoundReport extends Pick<Round, 'n' | 'verdict' | 'reasons' | '
   /** For a PASS, what it showed: "checks passed", "no new failures; 3 tests were already failing". */
   outcome: string | null;
   facts: string[];
+  /** The plan's items that its contract said it would finish. */
+  closes: string[];
   /** Commands that became checks with this round. */
   adopted: string[];
   /** What its commands left in $LH_ARTIFACTS. */
@@ -27,6 +30,8 @@ export interface RunReport
   extends Pick<Run, 'id' | 'goal' | 'request' | 'followUps' | 'status' | 'pause' | 'openedAt' | 'flags' | 'restoring'> {
   baseline: string;
   done: { id: string; type: 'run' | 'judge'; text: string; by: 'user' | 'manager' }[];
+  /** `round` is the one that closed the item. One that is done with none was ticked by the user. */
+  plan: Pick<Standing, 'id' | 'text' | 'state' | 'by' | 'round'>[];
   rounds: RoundReport[];
   usage: Usage;
   /** The latest final audit, while it is about the run as it stands. */
@@ -42,6 +47,7 @@ export function reportOf({ run, rounds, entries }: History): RunReport {
     done: run.criteria
       .filter(({ kind }) => kind === 'done')
       .map(({ id, type, text, byUser }) => ({ id, type, text, by: byUser ? 'user' : 'manager' })),
+    plan: itemsOf(run).map(({ id, text, state, by, round }) => ({ id, text, state, by, round })),
     rounds: rounds.map((round) => roundReport(round, usage.round(round.n))),
     usage: usage.run,
     finalAudit: finalAudit && {
@@ -61,6 +67,7 @@ function roundReport(round: Round, usage: Usage): RoundReport {
     checkpoint: passed ? (saved?.commit ?? null) : null,
     outcome: passed ? describeOutcome(passed) : null,
     facts: audit?.facts ?? [],
+    closes: round.closes ?? [],
     artifacts: artifactsOf(audit?.results),
     adopted: passed?.handover?.adopted.map(({ run }) => run) ?? [],
     answer: verdict === 'reported' ? (claim ?? null) : null,

@@ -7,6 +7,7 @@ import { type Round, type Run, roundList } from '../state.ts';
 import { describeArtifacts } from './artifacts.ts';
 import { describeChanges, describeOutcome, describeResult, isAllGreen, labelOf } from './describe.ts';
 import { code, fenced, inline } from './markdown.ts';
+import { closingBullets, itemBullets, progressBullet } from './plan.ts';
 
 const MAX_CLAIM = 500;
 
@@ -33,6 +34,11 @@ export function renderEntry(entry: Entry, before: Run | null, after: Run): strin
       return section('The user left a note', fenced(entry.text));
     case 'required':
       return section('The user requires', lines(...entry.done.map(criterion)));
+    case 'planned':
+      return section(
+        entry.by === 'user' ? "The user's plan changed" : 'The manager revised its plan',
+        itemBullets(after, entry.revision.changed),
+      );
     case 'reopened':
       return section('Run reopened');
     case 'policy-changed':
@@ -52,7 +58,10 @@ export function renderEntry(entry: Entry, before: Run | null, after: Run): strin
     case 'flagged':
       return section('Flagged', bullets('Flag', [entry.flag]));
     case 'retired':
-      return section('Criteria retired', bullets('Flag', entry.retire.map(retirementFlag)));
+      return section(
+        'Criteria retired',
+        lines(bullets('Flag', entry.retire.map(retirementFlag)), progressBullet(after)),
+      );
     case 'waived':
       return section(
         'Waivers for the final audit',
@@ -116,6 +125,7 @@ function opening(run: Run): string {
       checks('final') && `- checks in the final audit only: ${checks('final')}`,
       bullets('Flag', run.flags),
     ),
+    ...(run.plan.items.length > 0 ? ['## Plan', itemBullets(run, run.plan.items)] : []),
   ];
   return `${paragraphs.join('\n\n')}\n`;
 }
@@ -144,7 +154,7 @@ function failures(audit: Audit): string {
 }
 
 function roundBody(
-  { n, contract, accept, audit, reasons, flags, claim, saved, verdict, repairs }: Round,
+  { n, contract, accept, audit, reasons, flags, claim, saved, verdict, repairs, closes }: Round,
   run: Run,
 ): string {
   const added =
@@ -160,6 +170,7 @@ function roundBody(
     verdict === 'fail' && audit ? failures(audit) : bullets('Reason', reasons),
     bullets('Fact', audit?.facts ?? []),
     bullets('Flag', flags),
+    closes && closingBullets(run, closes),
     repairs > 0 && `- Times sent back to repair: ${repairs}`,
     claim &&
       `- The executor's claim (not evidence):${verdict === 'reported' ? `\n${indent(fenced(claim))}` : ` ${inline(clip(claim, MAX_CLAIM))}`}`,
@@ -190,6 +201,7 @@ function rollbackBody(entry: RolledBack, before: Run, after: Run): string {
     regained.length > 0 && `- No longer rolled back: ${roundList(regained)}`,
     lapsed && `- Criteria no longer in force: ${lapsed}`,
     revived && `- Criteria in force again: ${revived}`,
+    progressBullet(after),
     before.status === 'complete' && after.finalAudit === null && '- The run is no longer complete',
     `- The tree before this is kept as: ${code(saved.commit)}`,
   );

@@ -7,7 +7,7 @@ import { counted, figure, tokens } from './format.ts';
 import { Badge, Card, Notice, Pending, Time } from './parts.tsx';
 import { RunRollback } from './rollback.tsx';
 import { LINK } from './route.ts';
-import { Criteria, RunFlags } from './standing.tsx';
+import { Criteria, Plan, RunFlags } from './standing.tsx';
 import { Steering } from './steering.tsx';
 import { Timeline } from './timeline.tsx';
 import { UsageTab } from './usage.tsx';
@@ -67,6 +67,7 @@ export function RunPage({ overview, summary, tab }: Props) {
             <span>
               {rounds.length > 0 ? `${figure(passes)} of ${counted(rounds.length, 'round')} passed` : 'No round yet'}
             </span>
+            {run.plan && <span>{run.plan.progress} items done</span>}
             {run.outcome && <span>{run.outcome}</span>}
             {run.usage.tokens > 0 && <span>{tokens(run.usage.tokens)}</span>}
             <span>
@@ -92,6 +93,7 @@ export function RunPage({ overview, summary, tab }: Props) {
           <aside>
             <Criteria run={run} />
             <RunFlags run={run} />
+            <Plan run={run} />
             <Card title="Request">
               <p class="said request">{run.request}</p>
             </Card>

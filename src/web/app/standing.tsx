@@ -1,9 +1,11 @@
 // What a person must know of a run before anything else: what is not verified, and what was flagged.
+
 import type { ComponentChildren } from 'preact';
-import type { DoneCriterion, RunView, Tone } from '../server/views.ts';
+import type { DoneCriterion, PlanView, RunView, Tone } from '../server/views.ts';
 import { figure } from './format.ts';
-import { Findings, Mark, Unfold } from './parts.tsx';
+import { Findings, Mark, Unfold, Words } from './parts.tsx';
 import { useKept } from './place.ts';
+import { LINK } from './route.ts';
 
 /** As in the style sheet. A narrow page shows fewer, and only the start of each. */
 const ITEMS_SHOWN = 6;
@@ -66,6 +68,39 @@ export function Criteria({ run: { done, checks } }: { run: RunView }) {
           <code key={at}>{check}</code>
         ))}
       </p>
+    </Digest>
+  );
+}
+
+const ITEM_TONES = { open: 'plain', dropped: 'warn', done: 'good' } as const;
+
+function ItemState({ run, item: { state, round } }: { run: string; item: PlanView['items'][number] }) {
+  if (state !== 'done') return state;
+  return round === null ? 'you ticked it' : <a href={LINK.round(run, round)}>closed by round {round}</a>;
+}
+
+export function Plan({ run: { id, plan } }: { run: RunView }) {
+  if (!plan) return null;
+  const items = Object.keys(ITEM_TONES).flatMap((wanted) => plan.items.filter(({ state }) => state === wanted));
+  return (
+    <Digest title="Plan" remark={`${plan.progress} done`} amount={items.length}>
+      <ul class="criteria">
+        {items.map((item) => (
+          <li key={item.id}>
+            <Mark tone={ITEM_TONES[item.state]} />
+            <div>
+              <bdi>
+                <Words text={item.text} />
+              </bdi>
+              <small>
+                {item.id}
+                {item.by === 'manager' && ", the manager's"}: <ItemState run={id} item={item} />
+                {item.under && <bdi> · {item.under}</bdi>}
+              </small>
+            </div>
+          </li>
+        ))}
+      </ul>
     </Digest>
   );
 }

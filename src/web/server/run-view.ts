@@ -1,13 +1,14 @@
 import { waysBack } from '../../recovery/timeline.ts';
 import type { Call, Message } from '../../run/calls.ts';
 import type { History } from '../../run/journal/store.ts';
+import { itemsOf, progressOf } from '../../run/plan/plan.ts';
 import { describeCompletion, describeOutcome } from '../../run/render/describe.ts';
 import type { Criterion } from '../../run/results.ts';
 import { checksOf, type Run } from '../../run/state.ts';
 import { usageOf } from '../../run/usage.ts';
 import { callView, lastEnding } from './call-views.ts';
 import { timelineOf } from './timeline.ts';
-import type { DoneCriterion, RunView, UsageView } from './views.ts';
+import type { DoneCriterion, PlanView, RunView, UsageView } from './views.ts';
 
 /** Only a final audit that still stands says anything of `done`. A round's PASS does not. */
 function stateOf({ id, type }: Criterion, { status, finalAudit, review }: Run): DoneCriterion['state'] {
@@ -20,6 +21,12 @@ function stateOf({ id, type }: Criterion, { status, finalAudit, review }: Run): 
   // A command can exit 0 and still be held against the run, as when it ran no test.
   const faulted = finalAudit.failures.some(({ log }) => log === result.log);
   return result.outcome === 'pass' && !faulted ? 'passed' : 'failed';
+}
+
+function planView(run: Run): PlanView | null {
+  const items = itemsOf(run).map(({ id, text, under, state, by, round }) => ({ id, text, under, state, by, round }));
+  const progress = progressOf(items);
+  return progress === undefined ? null : { progress, items };
 }
 
 /** `calls` are this run's. `waiting` may be for another. */
@@ -45,6 +52,7 @@ export function runView(history: History, calls: Call[] = [], waiting?: Message)
         byUser: item.byUser ?? false,
         state: stateOf(item, run),
       })),
+    plan: planView(run),
     checks: checksOf(run)
       .filter(({ on }) => on === 'round')
       .map((check) => check.run),

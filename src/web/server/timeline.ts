@@ -13,6 +13,7 @@ import type { EventItem, RoundItem, Tone } from './views.ts';
 type Item = RoundItem | EventItem;
 
 const LINES_SHOWN = 3;
+const ITEMS_SHOWN = 10;
 const LINE_LENGTH = 240;
 
 export function roundItem(round: Round, { tokens, seconds }: Amount): RoundItem {
@@ -70,6 +71,14 @@ function happening(entry: Entry): [Tone, title: string, ...details: string[]] | 
       return ['live', 'You required that this pass', ...entry.done.map(({ text }) => `\`${text}\``)];
     case 'user-changes':
       return ['plain', `You changed ${count(entry.changed, 'file')}`, someOf(entry.paths, entry.changed)];
+    case 'planned': {
+      const { changed } = entry.revision;
+      const ids = someOf(
+        changed.slice(0, ITEMS_SHOWN).map(({ id }) => id),
+        changed.length,
+      );
+      return entry.by === 'user' ? ['plain', 'You changed the plan', ids || 'Its order'] : undefined;
+    }
     case 'policy-changed':
       return ['plain', 'You changed the policy', entry.keys.join(', ')];
     case 'retired':

@@ -1,10 +1,12 @@
 // What the server sends and the page draws. The page imports these types and nothing else from outside its folder.
+
 import type { Change } from '../../git/trees.ts';
 import type { LedgerFigures } from '../../ledger/figures.ts';
 import type { RollbackResult } from '../../recovery/rollback.ts';
 import type { Activity, Call } from '../../run/calls.ts';
 import type { Contract } from '../../run/input/contract.ts';
 import type { Pause } from '../../run/journal/events.ts';
+import type { Standing as Item } from '../../run/plan/plan.ts';
 import type { Failure } from '../../run/results.ts';
 import type { Round, Run } from '../../run/state.ts';
 import type { Usage } from '../../run/usage.ts';
@@ -165,6 +167,12 @@ export interface DoneCriterion {
   state: 'passed' | 'failed' | 'judged' | 'vetoed' | 'pending';
 }
 
+export interface PlanView {
+  /** "7 of 12" */
+  progress: string;
+  items: Pick<Item, 'id' | 'text' | 'under' | 'state' | 'by' | 'round'>[];
+}
+
 export interface RunView extends Pick<Run, 'id' | 'request' | 'status' | 'branch' | 'openedAt' | 'updatedAt'> {
   flags: string[];
   pause: Pause | null;
@@ -185,6 +193,7 @@ export interface RunView extends Pick<Run, 'id' | 'request' | 'status' | 'branch
   /** Whether the latest rollback was cut short. */
   restoring: boolean;
   done: DoneCriterion[];
+  plan: PlanView | null;
   checks: string[];
   /** Notes that no round has had yet. */
   waitingNotes: string[];

@@ -1,0 +1,76 @@
+// A contract's `plan_file`. The hook reads it outside the sandbox, and what it reads binds as the user's own words.
+import { realpathSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { PLAN } from '../../templates/plan.ts';
+import { latestCall, waitingMessage } from '../run/calls.ts';
+import type { Contract } from '../run/input/contract.ts';
+import { planFileOf, readChecklist } from '../run/plan/file.ts';
+import type { Checklist } from '../run/plan/users-edits.ts';
+import { readPrompts } from '../run/prompts.ts';
+import type { Run } from '../run/state.ts';
+import { attempt, InputError } from '../system/errors.ts';
+import { resolvesWithin } from '../system/paths.ts';
+import { continues } from './decide/admission.ts';
+import { inheritedPlan, type PlanFacts } from './decide/plan.ts';
+import type { Session } from './session/session.ts';
+
+const KITS_OWN = /(^|\/)(\.git|\.lh-state)(\/|$)/i;
+
+function mentions(text: string, name: string): boolean {
+  const words = ` ${text.toLowerCase()} `.split(name.toLowerCase());
+  return words.slice(1).some((after, at) => !/^\.?[\w-]/.test(after) && !/[\w.-]$/.test(words[at] as string));
+}
+
+/** A file is the user's if it has not changed since they named it, or since before the session and the run began. */
+function usersUntil({ project, turn, unattended, began }: Session, run: Run | null, path: string): number {
+  const said = readPrompts(project.repo.privateDir, turn.session)?.said ?? [];
+  const naming = said.findLast(({ text }) => mentions(text, basename(path)))?.since;
+  if (!unattended) return naming ?? Math.min(began, run ? Date.parse(run.openedAt) : began);
+  // Each of `run`'s managers has a session of its own, so the one before could have prepared the file.
+  const call = Date.parse(latestCall(project)?.startedAt ?? '') || 0;
+  return naming === undefined && run ? 0 : call;
+}
+
+/** Gives nothing if it is the file `held`, which the plan has already. Throws if it cannot be pinned. */
+async function usersChecklist(
+  session: Session,
+  run: Run | null,
+  name: string,
+  held: string | null,
+): Promise<Checklist | undefined> {
+  const { project } = session;
+  const { root } = project.repo;
+  const places = [project.cwd, root].map((folder) => resolve(folder, name));
+  if (held !== null && (name === basename(held) || places.includes(resolve(root, held)))) return undefined;
+  const path = places.map((place) => attempt(() => realpathSync.native(place))).find(Boolean);
+  const file = path && planFileOf(project, path);
+  if (file === held) return undefined;
+  // One answer for all of these, or it would tell what exists where the agent cannot look.
+  if (!path || !file || !resolvesWithin(root, path) || KITS_OWN.test(file) || !session.mayRead(path)) {
+    throw new InputError(PLAN.outOfReach(name));
+  }
+  const checklist = await readChecklist(project, file);
+  if (checklist.changedAt > usersUntil(session, run, path)) throw new InputError(PLAN.notTheUsers(name));
+  return checklist;
+}
+
+/** What a contract's plan depends on besides the contract. `current` is the unfinished run. */
+export async function planFacts(
+  session: Session,
+  contract: Contract,
+  current: Run | null,
+): Promise<PlanFacts | { refuse: string }> {
+  const given = session.unattended ? waitingMessage(session.project)?.plan : undefined;
+  const { file } = current && continues(current, contract) ? current.plan : inheritedPlan(given, current);
+  const { planFile } = contract;
+  try {
+    return {
+      contract,
+      given,
+      checklist: planFile ? await usersChecklist(session, current, planFile, file) : undefined,
+    };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { refuse: PLAN.badFile(error.message) };
+  }
+}
