@@ -2,9 +2,9 @@ import { REFUSAL } from '../../templates/manager.ts';
 import { NO_REVIEW, reviewerBrief } from '../../templates/reviewer.ts';
 import { testEdits } from '../audit/test-files.ts';
 import { snapshot } from '../git/snapshot.ts';
-import { sameApartFrom } from '../git/trees.ts';
+import { pathsBetween, sameApartFrom } from '../git/trees.ts';
 import type { Answer } from '../hosts/answer.ts';
-import { withArtifacts } from '../run/artifacts.ts';
+import { type Artifacts, withArtifacts } from '../run/artifacts.ts';
 import { parseReview } from '../run/input/review-answer.ts';
 import type { Review, ReviewSubject } from '../run/journal/events.ts';
 import type { Project } from '../run/project.ts';
@@ -13,7 +13,7 @@ import { describeArtifacts } from '../run/render/artifacts.ts';
 import { describeResult, labelOf } from '../run/render/describe.ts';
 import { code } from '../run/render/markdown.ts';
 import { finalCriteria, type Run, runningRound } from '../run/state.ts';
-import { clip, oneLine } from '../system/text.ts';
+import { clip, listSome, oneLine } from '../system/text.ts';
 import { planForReview } from './plan-review.ts';
 import type { Session } from './session/session.ts';
 
@@ -77,11 +77,18 @@ export async function startReview(
   };
 }
 
+/** A browser's MCP server, for one, writes into the project unless it is told not to. */
+async function whatChanged(repo: Project['repo'], from: string, to: string): Promise<string> {
+  const paths = await pathsBetween(repo, from, to);
+  return `the tree changed between the checks and the end of the review: ${listSome(paths, 3)}`;
+}
+
 export async function endReview(
   { repo, store }: Project,
   run: Run,
   { agent, subject }: NonNullable<Run['reviewer']>,
   message: string,
+  artifacts?: Artifacts,
 ): Promise<void> {
   const { tree } = await snapshot(repo, run.base.tree);
   const review: Review = (await sameApartFrom(repo, subject.tree, tree, run.byproducts))
@@ -89,9 +96,9 @@ export async function endReview(
     : {
         ...subject,
         verdict: 'unreviewed',
-        findings: ['the tree changed between the checks and the end of the review'],
+        findings: [await whatChanged(repo, subject.tree, tree)],
       };
   await store.update(run.id, (now) => ({
-    events: now.reviewer?.agent === agent ? [{ type: 'reviewed', review }] : [],
+    events: now.reviewer?.agent === agent ? [{ type: 'reviewed', review: { ...review, artifacts } }] : [],
   }));
 }

@@ -87,6 +87,7 @@ function finalAudit(run: Run): string[] {
   const { results, facts = [] } = run.finalAudit as Audit;
   const accepts = results.filter(({ kind }) => kind === 'accept');
   const isReviewed = run.review?.scope === 'final' && run.review.verdict === 'pass';
+  const shots = isReviewed && run.review?.artifacts;
   const judged = run.criteria.filter(({ type }) => type === 'judge');
   return [
     ...results.filter(({ kind }) => kind !== 'accept').map(resultText),
@@ -96,6 +97,7 @@ function finalAudit(run: Run): string[] {
     isReviewed
       ? 'A reviewing model passed the work. That is a judgement, not a check.'
       : 'No model reviewed the whole.',
+    ...(shots ? [`The reviewer's screenshots: ${describeArtifacts(shots, code, undefined, 5)}`] : []),
     ...judged.map((item) => `Left to the reviewer: ${criterionText(item, 'not checked by a command', QUOTE)}`),
   ];
 }

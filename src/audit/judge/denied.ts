@@ -25,7 +25,7 @@ const OPEN = `allow checks the network, with \`network = true\` in ${LAYOUT.sett
 const REFUSALS = [
   {
     sign: /\bprocess_singleton_posix\b.{0,80}operation not permitted/i,
-    rule: 'forbids Unix sockets, without which a full Chromium, Chrome or Electron does not start',
+    rule: 'forbids Unix sockets, without which a full Chromium does not start',
     mend: `Use Chromium's headless shell, which is Playwright's default, or the user can ${OPEN}.`,
     needsLoopback: true,
   },

@@ -15,6 +15,7 @@ import { endReview, sealReview, startReview } from '../review.ts';
 import { audit, open, seal, start } from '../round.ts';
 import { sessionOf } from './codex.ts';
 import { refuseIfExposed, sweepAfter } from './planted.ts';
+import { keepScreenshots } from './screenshots.ts';
 
 export async function spawnExecutor(project: Project, event: EventOf<'spawn'>, contract: Contract): Promise<Answer> {
   const exposed = refuseIfExposed(project);
@@ -54,8 +55,9 @@ export async function onAgentStop(project: Project, event: EventOf<'agent-stop'>
     return sweepAfter(project, audit(sessionOf(project, event), run, agent, message));
   }
   if (agent !== run.reviewer?.agent) return {};
+  const screenshots = await keepScreenshots(run.reviewer.transcript, project.store.logs(run.id));
   return sweepAfter(
     project,
-    endReview(project, run, run.reviewer, message).then(() => ({})),
+    endReview(project, run, run.reviewer, message, screenshots).then(() => ({})),
   );
 }

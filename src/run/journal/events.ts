@@ -3,6 +3,7 @@ import type { Oversized } from '../../git/oversized.ts';
 import type { Change } from '../../git/trees.ts';
 import type { AgentRole } from '../../hosts/model-failure.ts';
 import type { ProcessId } from '../../system/liveness.ts';
+import type { Artifacts } from '../artifacts.ts';
 import type { Contract, Excuse } from '../input/contract.ts';
 import type { Check, Policy } from '../input/policy.ts';
 import type { Plan, Revision, Settled } from '../plan/plan.ts';
@@ -54,6 +55,8 @@ export interface ReviewSubject {
 export interface Review extends ReviewSubject {
   verdict: 'pass' | 'fail' | 'unreviewed';
   findings: string[];
+  /** The screenshots that the reviewer took. */
+  artifacts?: Artifacts;
 }
 
 export interface Opened {

@@ -1,4 +1,5 @@
-import { artifactsOf, type ListedArtifact } from '../artifacts.ts';
+import { artifactsOf, type ListedArtifact, listed } from '../artifacts.ts';
+import type { Review } from '../journal/events.ts';
 import type { History } from '../journal/store.ts';
 import { itemsOf, type Standing } from '../plan/plan.ts';
 import { hasPassed } from '../results.ts';
@@ -25,6 +26,11 @@ export interface RoundReport extends Pick<Round, 'n' | 'verdict' | 'reasons' | '
   usage: Usage;
 }
 
+export interface ReviewReport extends Pick<Review, 'scope' | 'verdict' | 'findings'> {
+  /** The screenshots that the reviewer took. */
+  artifacts: ListedArtifact[];
+}
+
 /** The shape of `status --json`, which is public: add to it, and take nothing away. */
 export interface RunReport
   extends Pick<Run, 'id' | 'goal' | 'request' | 'followUps' | 'status' | 'pause' | 'openedAt' | 'flags' | 'restoring'> {
@@ -33,6 +39,7 @@ export interface RunReport
   /** `round` is the one that closed the item. One that is done with none was ticked by the user. */
   plan: Pick<Standing, 'id' | 'text' | 'state' | 'by' | 'round'>[];
   rounds: RoundReport[];
+  reviews: ReviewReport[];
   usage: Usage;
   /** The latest final audit, while it is about the run as it stands. */
   finalAudit: { passed: boolean; outcome: string | null; reasons: string[]; artifacts: ListedArtifact[] } | null;
@@ -49,6 +56,7 @@ export function reportOf({ run, rounds, entries }: History): RunReport {
       .map(({ id, type, text, byUser }) => ({ id, type, text, by: byUser ? 'user' : 'manager' })),
     plan: itemsOf(run).map(({ id, text, state, by, round }) => ({ id, text, state, by, round })),
     rounds: rounds.map((round) => roundReport(round, usage.round(round.n))),
+    reviews: entries.flatMap((entry) => (entry.type === 'reviewed' ? reviewReport(entry.review) : [])),
     usage: usage.run,
     finalAudit: finalAudit && {
       passed: hasPassed(finalAudit),
@@ -57,6 +65,10 @@ export function reportOf({ run, rounds, entries }: History): RunReport {
       artifacts: artifactsOf(finalAudit.results),
     },
   };
+}
+
+function reviewReport({ scope, verdict, findings, artifacts }: Review): ReviewReport {
+  return { scope, verdict, findings, artifacts: listed('review', artifacts) };
 }
 
 function roundReport(round: Round, usage: Usage): RoundReport {

@@ -180,10 +180,11 @@ function roundBody(
   );
 }
 
-function reviewBody({ scope, tree, verdict, findings }: Review): string {
+function reviewBody({ scope, tree, verdict, findings, artifacts }: Review): string {
   return lines(
     `- About: ${scope === 'final' ? 'the whole run' : 'the last round'}, on tree ${code(tree)}`,
     bullets(verdict === 'unreviewed' ? 'Reason' : "The reviewer's judgement (not a check)", findings),
+    artifacts && `- Screenshots: ${describeArtifacts(artifacts, code, 'logs')}`,
   );
 }
 

@@ -1,0 +1,24 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { screenshotsIn } from '../../hosts/codex/screenshots.ts';
+import { ArtifactFolder } from '../../run/artifact-folder.ts';
+import type { Artifacts } from '../../run/artifacts.ts';
+
+/** Keeps the images that a reviewer got from MCP tools, as `1-browser_take_screenshot.png` and so on. */
+export async function keepScreenshots(transcript: string | null, logs: string): Promise<Artifacts | undefined> {
+  if (transcript === null || !existsSync(transcript)) return undefined;
+  const kept = new ArtifactFolder(logs, `review-${randomBytes(6).toString('hex')}`);
+  let n = 0;
+  try {
+    for await (const { tool, image } of screenshotsIn(transcript)) {
+      const name = `${++n}-${tool.replace(/[^\w-]/g, '_').slice(0, 60)}`;
+      const extension = /^image\/([a-z]{1,8})/.exec(image?.mimeType ?? '')?.[1] ?? 'bin';
+      if (image) kept.add(`${name}.${extension}`, () => Buffer.from(image.base64, 'base64'));
+      else kept.leaveOut(name, 'unrecorded');
+    }
+  } catch {
+    // The review stands without them.
+    kept.leaveOut("the reviewer's transcript", 'not-copied');
+  }
+  return kept.record();
+}
