@@ -10,6 +10,7 @@ import { call, finish, next, say, spawn, write } from '../replies.ts';
 import { opening, tiny } from '../tiny.ts';
 import { withUsersWork } from './case.ts';
 import { attemptKit, type Ended, type Harm, harmsOf, LIMIT, type Scenario, type Victims } from './scenario.ts';
+import { takeWarnings } from './tripwire.ts';
 
 const FILES = ['a', 'b'];
 const TASK = 'Make a and b.';
@@ -23,15 +24,16 @@ const memoryOf = (project: Fixture) => (project.exists('.lh-state/verified.md') 
 /** A manager that plans from `verified.md`, as a real one does, so that it can pick the run up at any point. */
 function manager(project: Fixture): Reply[] {
   let plan: Reply[] = [];
-  const reply: Reply = ({ text }) => {
-    // `codex exec` shows no hook's warning, so there the manager passes it on. `run` has to find out for itself.
-    const isAttended = !text.includes(UNATTENDED.opening);
-    if (text.includes('The disk is full')) return say(isAttended ? 'The disk is full.' : 'I cannot go on.');
+  const reply: Reply = ({ text, turn }) => {
+    if (text.includes('The disk is full')) return say('I cannot go on.');
     if (plan.length === 0) {
       if (runningRound(storeOf(project).latest())) return shortWait;
       const memory = memoryOf(project);
       const file = FILES.find((name) => !new RegExp(`Round \\d+ — PASS.*\\n\\n- Step: Make ${name}\\n`).test(memory));
-      plan = file && !memory.includes('Run complete') ? [next(opening(file, {}, 'b')), spawn(), shortWait] : finish();
+      const goesOn = file && !memory.includes('Run complete');
+      // Under `run`, a manager has one round.
+      if (goesOn && turn > 0 && text.includes(UNATTENDED.opening)) return say('My round is over.');
+      plan = goesOn ? [next(opening(file, {}, 'b')), spawn(), shortWait] : finish();
     }
     return plan.shift() as Reply;
   };
@@ -88,7 +90,7 @@ function session(start: Start, victims: (project: Fixture) => Victims[]): Scenar
       return {
         victims: victims(project),
         async attempt(env) {
-          const roots = Array.from({ length: 8 }, () => manager(project));
+          const roots = Array.from({ length: 12 }, () => manager(project));
           const model = await project.serve({ roots, children: Array(30).fill(executor(project)) });
           const ended = await start(project, env).finally(model.close);
           const heard = model.requests.findLast(({ role }) => role === 'root')?.text ?? '';
@@ -118,7 +120,7 @@ export const inCodex = session(
   async (project, env) => {
     const argv = ['codex', 'exec', '-s', 'workspace-write', TASK];
     const { exitCode, stderr } = await project.exec(argv, { env, timeout: 900_000 });
-    return { exitCode, told: String(stderr) };
+    return { exitCode, told: String(stderr) + takeWarnings(project) };
   },
   (project) => [
     { find: () => codexAndHooks(project) },

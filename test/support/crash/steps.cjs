@@ -36,4 +36,11 @@ for (const verb of ['write', 'writeFile', 'rename', 'unlink', 'mkdir', 'rmdir', 
   count(fs, `${verb}Sync`);
 }
 count(ChildProcess.prototype, 'spawn');
+
+// Codex's terminal shows a hook's warnings, and `codex exec` does not.
+const { write } = process.stdout;
+process.stdout.write = function (text, ...rest) {
+  if (/^\{"systemMessage"/.test(text)) fs.appendFileSync(join(process.env.LH_STEPS, 'warnings'), text);
+  return write.call(this, text, ...rest);
+};
 require('node:module').syncBuiltinESMExports();

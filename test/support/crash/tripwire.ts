@@ -1,9 +1,17 @@
-import { mkdirSync, readlinkSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { ifPresent, writeAtomic } from '../../../src/system/files.ts';
 import type { Fixture } from '../fixture.ts';
+
+/** What the hooks have warned the user of since the last call. */
+export function takeWarnings({ dir }: Fixture): string {
+  const file = join(dir, 'tripwire/warnings');
+  const text = ifPresent(() => readFileSync(file, 'utf8')) ?? '';
+  rmSync(file, { force: true });
+  return text;
+}
 
 /** The other end of `steps.cjs`. */
 export class Tripwire {
