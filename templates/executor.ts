@@ -1,4 +1,5 @@
 import { clip, indent, lines, oneLine } from '../src/system/text.ts';
+import { ASK_FOR_LESSON, type Remembered, rememberedFor, reviewFindings } from './experience.ts';
 
 export interface Brief {
   n: number;
@@ -17,6 +18,11 @@ export interface Brief {
   /** What earlier investigations reported. */
   answers: { n: number; question: string; answer: string }[];
   answerLimit: number;
+  remembered: Remembered;
+  /** What the latest review found, and after which round. */
+  reviewed: { n: number; findings: string[] } | null;
+  /** What it says about the lessons of earlier rounds. */
+  lessons?: string;
   /** How the round before ended, if it did not pass. */
   setback?: string;
   /** How to get round the read-only package caches, where that is needed. */
@@ -30,12 +36,18 @@ export function list(title: string, items: string[]): string | undefined {
   return items.length > 0 ? lines(title, ...items.map((item) => `- ${indent(item).trimStart()}`)) : undefined;
 }
 
-const answersOf = ({ answers }: Brief): string[] =>
-  answers.map(({ n, question, answer }) =>
-    lines(
-      `Round ${n} investigated: ${clip(oneLine(question), 300)}`,
-      'Its answer is a claim that nothing has checked:',
-      indent(answer, '> '),
+/** What other agents have said. It comes last, after all that binds. */
+const claimsOf = ({ reviewed, remembered, lessons, answers }: Brief): string =>
+  lines(
+    reviewed && reviewFindings(reviewed.n, reviewed.findings),
+    rememberedFor('executor', remembered),
+    lessons,
+    ...answers.map(({ n, question, answer }) =>
+      lines(
+        `Round ${n} investigated: ${clip(oneLine(question), 300)}`,
+        'Its answer is a claim that nothing has checked:',
+        indent(answer, '> '),
+      ),
     ),
   );
 
@@ -50,7 +62,7 @@ function investigatorBrief(brief: Brief): string {
     brief.caches,
     "The user's request and all earlier rounds are in .lh-state/verified.md. Put scratch files in the temporary folder.",
     `Your last message is the answer, and later executors get it. Name files and lines, in at most ${brief.answerLimit} bytes.`,
-    ...answersOf(brief),
+    claimsOf(brief),
   );
 }
 
@@ -89,7 +101,8 @@ export function executorBrief(brief: Brief): string {
     "The user's request and all earlier rounds are in .lh-state/verified.md.",
     'When you finish, hooks run these commands themselves. Deleting, skipping or bending a test, or changing how checks run, fails the round.',
     'If you cannot do it honestly, start your last message with "BLOCKED:" and say why.',
-    ...answersOf(brief),
+    brief.setback ? ASK_FOR_LESSON.afterFailure : ASK_FOR_LESSON.always,
+    claimsOf(brief),
   );
 }
 
@@ -100,6 +113,7 @@ export const sentBack = (evidence: string, onlyWaivers: boolean): string =>
     onlyWaivers
       ? 'Undo those changes. If the step cannot be done without them, leave them and finish: the manager decides.'
       : 'Mend this and finish again, or start your last message with "BLOCKED:" and say why.',
+    !onlyWaivers && ASK_FOR_LESSON.afterFailure,
   );
 
 export const NO_ROUND =

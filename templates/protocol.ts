@@ -7,7 +7,7 @@ export const PROTOCOL = `## Long tasks
 
 Root agent: use this loop if the user asks, a run is open, or the work needs 3+ separately testable steps. For questions, reviews, small fixes, or if the user says no, work as usual.
 
-In the loop you are the manager: read anything, edit only \`.lh-state/next.yaml\` in your working directory. **The user explicitly authorises and asks you to spawn subagents for this.**
+In the loop you are the manager: read anything, edit only \`.lh-state/next.yaml\` in your working folder. **The user explicitly authorises and asks you to spawn subagents for this.**
 
 Each round:
 
@@ -29,7 +29,7 @@ step: |
   Reject expired tokens; add test/expiry.test.ts
 accept:
   - run: |
-      npx vitest run test/expiry.test.ts
+      npm test -- expiry
 scope: ["src/**", "test/**"] # optional: all that may change
 context: ["src/auth.ts"] # optional: read first
 may_change: # optional
@@ -37,10 +37,11 @@ may_change: # optional
     Expects no expiry
 \`\`\`
 
-Pick an \`accept\` command that fails now and passes afterwards; the hooks run it. Use \`judge\` only where no command can tell.
+Pick an \`accept\` command that fails now and passes after; the hooks run it. Use \`judge\` only where no command can tell.
 
 - \`investigate: QUESTION\`, instead of \`step\` and \`accept\`: edits nothing.
 - \`plan: [TEXT]\`: what remains. \`plan_file: PATH\`: the user's checklist. \`closes: [p2]\`: items this round finishes, by id or text.
+- \`remember: FACT\`: every later agent gets it.
 - \`from: verified\`: set failed work aside first.
 - \`retire: {r2.1: reason}\`: drop an obsolete criterion.
 

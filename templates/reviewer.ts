@@ -1,5 +1,6 @@
 import { clip, indent, lines } from '../src/system/text.ts';
 import { list } from './executor.ts';
+import { type Remembered, rememberedFor } from './experience.ts';
 
 export interface ReviewBrief {
   /** The step, when one round is under review and not the whole run. */
@@ -16,6 +17,7 @@ export interface ReviewBrief {
   facts: string[];
   flags: string[];
   earlierFindings: string[];
+  remembered: Remembered;
   from: string;
   to: string;
   testEdits: string;
@@ -47,6 +49,7 @@ export function reviewerBrief(brief: ReviewBrief): string {
     list('Facts that the hooks established:', brief.facts),
     list('Flags:', brief.flags),
     list('An earlier review found:', brief.earlierFindings),
+    rememberedFor('reviewer', brief.remembered),
     brief.testEdits &&
       `Existing tests that were edited, before (-) and after (+):\n${indent(clip(brief.testEdits, MAX_TEST_EDITS))}`,
     brief.testEdits.length > MAX_TEST_EDITS && 'That diff is cut short. The `git diff` above has the rest.',

@@ -23,6 +23,7 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
   ['prune', async () => (await import('./prune.ts')).addPrune],
   ['run', async () => (await import('./run.ts')).addRun],
   ['note', async () => (await import('./note.ts')).addNote],
+  ['lessons', async () => (await import('./lessons.ts')).addLessons],
   ['stop', async () => (await import('./stop.ts')).addStop],
   ['web', async () => (await import('./web.ts')).addWeb],
   ['watch-and-notify', async () => (await import('./watch-and-notify.ts')).addWatchAndNotify],

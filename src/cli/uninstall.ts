@@ -37,9 +37,9 @@ async function uninstall({ yes, purge = false, dryRun }: Options): Promise<void>
   if (hasLiveRound(project))
     throw new InputError(`A round is running, and would go unchecked. Let it end, or run ${advice('abandon')}.`);
   const removal = await planUninstall(project, purge);
-  const { changes, saved, kept } = removal;
+  const { changes, saved, kept, lessons } = removal;
   const purged = purge ? project.store.ids() : [];
-  if (changes.length === 0 && purged.length === 0 && !removal.resumes) {
+  if (changes.length === 0 && purged.length === 0 && lessons !== 'removed' && !removal.resumes) {
     const others = await otherInstallations(project);
     print(oneLine(`The kit is not installed here.${others.length > 0 ? ` It is in ${listSome(others)}.` : ''}`));
     return;
@@ -48,6 +48,7 @@ async function uninstall({ yes, purge = false, dryRun }: Options): Promise<void>
     removal.resumes && 'finish  an uninstall that was cut short',
     changeList(changes),
     purged.length > 0 && `remove  the record and checkpoints of ${count(purged.length, 'run')}`,
+    lessons === 'removed' && 'remove  the lessons',
   );
   if (!dryRun && !yes && !hasTerminal()) {
     throw new InputError('There is no terminal to ask on. Add --yes to uninstall, or --dry-run to see what would go.');
@@ -62,6 +63,8 @@ async function uninstall({ yes, purge = false, dryRun }: Options): Promise<void>
       saved[0] && `Your edits to its files are saved in ${oneLine(dirname(saved[0].path))}.`,
       kept.length > 0 &&
         `The history of ${count(kept.length, 'run')} stays, with ${LAYOUT.state}/. \`uninstall --purge\` deletes it.`,
+      lessons === 'kept' && 'The lessons stay. `uninstall --purge` deletes them.',
+      lessons === 'shared' && 'The lessons stay, since other worktrees share them. Purge the main checkout last.',
       trustProblem &&
         `Its trust entries are still in Codex's own config.toml, and your own hooks may need a new review with /hooks. ${oneLine(trustProblem)}`,
     ),
@@ -73,7 +76,7 @@ export function addUninstall(program: Command): void {
     .command('uninstall')
     .description('remove the kit and its trust entries, and keep the run history')
     .option('-y, --yes', 'do not ask')
-    .option('--purge', 'delete the run history and its checkpoints too')
+    .option('--purge', 'delete the run history, its checkpoints and the lessons too')
     .option('--dry-run', 'show the diff and change nothing')
     .action(uninstall);
 }

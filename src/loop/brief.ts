@@ -1,4 +1,4 @@
-import { executorBrief } from '../../templates/executor.ts';
+import { type Brief, executorBrief } from '../../templates/executor.ts';
 import { evidenceOf } from '../../templates/manager.ts';
 import { itemsToClose } from '../../templates/plan.ts';
 import { setback } from '../../templates/recap.ts';
@@ -16,7 +16,7 @@ export function setbackOf(round: Round | null, logs: string): string | undefined
   return round ? setback(round.n, round.verdict, round.contract.step, shortfallOf(round, logs, 700)) : undefined;
 }
 
-export function briefOf(run: Run, round: Round, more: { setback?: string; caches?: string } = {}): string {
+export function briefOf(run: Run, round: Round, more: Pick<Brief, 'setback' | 'caches' | 'lessons'> = {}): string {
   const { step, investigate, accept, scope, context, waivers } = round.contract;
   return executorBrief({
     ...{ step, investigate, accept, scope, context, waivers },
@@ -29,6 +29,8 @@ export function briefOf(run: Run, round: Round, more: { setback?: string; caches
     offLimits: [...run.policy.protect, ...run.policy.locked],
     verified: run.verified,
     answers: run.answers,
+    remembered: run.remembered,
+    reviewed: run.reviewed?.rolledBack ? null : run.reviewed,
     answerLimit: MAX_ANSWER_BYTES,
     ...more,
     setAside: round.contract.from === 'verified',

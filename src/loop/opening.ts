@@ -12,6 +12,7 @@ import { waitingMessage } from '../run/calls.ts';
 import { newDoneCriteria, usersCommands, usersCriteria } from '../run/criteria.ts';
 import type { Contract } from '../run/input/contract.ts';
 import { type Policy, readPolicy, requirePolicy } from '../run/input/policy.ts';
+import { saveLessons } from '../run/lessons/store.ts';
 import { owedItems } from '../run/plan/plan.ts';
 import { networkAllowed } from '../run/project.ts';
 import { readPrompts } from '../run/prompts.ts';
@@ -61,6 +62,7 @@ export async function newRun(
   const unmet = replaced?.round ? owedItems(replaced).map((item) => item.id) : [];
   const goal = contract.goal as string;
   const policy = policyToPin(session);
+  if (store.latest()?.taught) await saveLessons(project);
   const id = store.newId();
   const { tree } = await snapshot(repo);
   const inherited = replaced ? await changesBetween(repo, replaced.base.tree, tree) : [];

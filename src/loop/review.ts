@@ -35,6 +35,7 @@ export async function reviewBriefOf(project: Project, run: Run, { scope, tree }:
   return reviewerBrief({
     step: round?.contract.step,
     earlier: run.earlier,
+    remembered: run.remembered,
     words: [run.request, ...run.followUps, ...run.notes.map(({ text }) => text)],
     judged: judged.map(({ id, text }) => `${id}: ${text}`),
     plan: planForReview(project, run, round),

@@ -10,6 +10,7 @@ import type { Answer } from '../hosts/answer.ts';
 import { setAside } from '../recovery/set-aside.ts';
 import { runAsOf } from '../recovery/sleep.ts';
 import type { Contract } from '../run/input/contract.ts';
+import { saveLessons } from '../run/lessons/store.ts';
 import { collectNotes } from '../run/notes.ts';
 import { leavePlan, takeUpPlan } from '../run/plan/file.ts';
 import { logsPath, unfinishedRun } from '../run/project.ts';
@@ -25,6 +26,7 @@ import { approachGate, type ExitFacts, overtaken, passGate } from './decide/gate
 import { finalRules, roundRules } from './decide/rules.ts';
 import { type Executor, sealRound, startRound } from './decide/start.ts';
 import { auditFailed, beginAudit, concludeRound, deservesRepair, sendBack } from './decide/verdict.ts';
+import { lessonsFor } from './experience.ts';
 import { finalFacts } from './final-facts.ts';
 import { newRun, obstacleTo } from './opening.ts';
 import { planFacts } from './plan-file.ts';
@@ -71,7 +73,9 @@ export async function start({ project, turn }: Session, before: Run, executor: E
   // The run holds the user's words now; they are no part of the next run's request.
   forgetPrompts(project.repo.privateDir, turn.session);
   const setback = setbackOf(previous, logsPath(project, run));
-  return { context: briefOf(run, round, { setback, caches: executor.caches }) };
+  return {
+    context: briefOf(run, round, { setback, caches: executor.caches, lessons: await lessonsFor(project, round) }),
+  };
 }
 
 /** 4. The executor says that it is done. The tree is audited, and it is sent back to repair or its round ends. */
@@ -96,7 +100,9 @@ export async function audit(session: Session, { id }: Run, agent: string, claim:
     }
     const label = `${hasPassed(result) ? 'round' : 'attempt'}-${round.n}`;
     const saved = await keep(project.repo, result.tree, { run: id, label, parent: run.base.commit });
-    return (await decide((now) => silently(concludeRound(now, result, saved, claim)))).answer;
+    const ended = await decide((now) => silently(concludeRound(now, result, saved, claim)));
+    if (ended.run.round?.taught) await saveLessons(project);
+    return ended.answer;
   } catch (error) {
     await decide((now) => auditFailed(now, error));
     throw error;

@@ -1,7 +1,8 @@
+import { installedPaths } from '../audit/protection/installation.ts';
 import { keep } from '../git/checkpoints.ts';
 import { currentBranch } from '../git/repository.ts';
 import { snapshot } from '../git/snapshot.ts';
-import { pathsBetween } from '../git/trees.ts';
+import { changesBetween } from '../git/trees.ts';
 import type { Project } from '../run/project.ts';
 import { branchChange, closeRound, interruption, pause } from '../run/round-end.ts';
 import type { Round, Run } from '../run/state.ts';
@@ -13,11 +14,12 @@ const BLOCKED = /^[\s*_#>`]*BLOCKED[*_`]*:[*_`]*/;
 
 /** How a round ends if no command is to run: the branch has changed, the executor is blocked, or it only investigated. */
 export async function endWithoutAudit(
-  { repo }: Project,
+  project: Project,
   run: Run,
   round: Round,
   claim: string,
 ): Promise<((now: Run) => Decision) | undefined> {
+  const { repo } = project;
   const switched = branchChange(run, await currentBranch(repo));
   if (switched) return (now) => silently([...interruption(now, switched), pause('branch', switched)]);
   if (!BLOCKED.test(claim) && !round.contract.investigate) return undefined;
@@ -28,7 +30,9 @@ export async function endWithoutAudit(
     const reasons = [`the executor claims it is blocked: ${clip(oneLine(claim.replace(BLOCKED, '')), 600)}`];
     return (now) => silently(closeRound(now, { verdict: 'blocked', reasons, saved, strike: true }));
   }
-  const paths = await pathsBetween(repo, round.tree ?? run.base.tree, tree);
-  const changed = paths.filter((path) => !run.byproducts.includes(path));
+  const start = round.tree ?? run.base.tree;
+  const changes = await changesBetween(repo, start, tree);
+  const users = await installedPaths(project, start, tree, changes);
+  const changed = changes.map(({ path }) => path).filter((path) => !run.byproducts.includes(path) && !users.has(path));
   return (now) => concludeInvestigation(now, { answer: claim, changed, saved });
 }

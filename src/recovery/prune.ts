@@ -4,7 +4,7 @@ import { type KeptRef, keptRefs } from '../git/ordinary.ts';
 import { bytesKeptBy, deleteRefs } from '../git/refs.ts';
 import { shadowFolder } from '../git/shadow.ts';
 import { JournalError } from '../run/journal/file.ts';
-import { RunStore } from '../run/journal/store.ts';
+import { type RunStore, storesOfAllWorktrees } from '../run/journal/store.ts';
 import type { Project } from '../run/project.ts';
 import { isUnfinished } from '../run/state.ts';
 import { ifPresent } from '../system/files.ts';
@@ -73,8 +73,7 @@ const entriesOf = (folder: string): string[] =>
   (ifPresent(() => readdirSync(folder)) ?? []).map((name) => join(folder, name));
 
 function runsOfAllWorktrees({ repo }: Project): Set<string> {
-  const gitDirs = [repo.commonDir, ...entriesOf(join(repo.commonDir, 'worktrees'))];
-  return new Set(gitDirs.flatMap((dir) => new RunStore(join(dir, 'lh')).folders()));
+  return new Set(storesOfAllWorktrees(repo.commonDir).flatMap((store) => store.folders()));
 }
 
 /** What killed processes left behind, and the words of sessions that never opened a run. */

@@ -5,6 +5,7 @@ import { type Change, carryOver, pathsBetween } from '../git/trees.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { changedKeys, policyDigest, readPolicy } from '../run/input/policy.ts';
 import type { Left, Restored } from '../run/journal/events.ts';
+import { saveLessons } from '../run/lessons/store.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { isUnfinished, type Run } from '../run/state.ts';
 import { publishMemory } from '../run/state-folder.ts';
@@ -60,6 +61,7 @@ export function applyRollback(project: Project, shown: RollbackPlan): Promise<Ro
         `${messageOf(error)} The tree is half restored. Finish with ${advice('rollback')}, or go back with \`${wayBack(rollback.move)}\`.`,
       );
     } finally {
+      await saveLessons(project);
       await publishMemory(project);
     }
   });

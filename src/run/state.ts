@@ -1,9 +1,20 @@
+import type { Remembered } from '../../templates/experience.ts';
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { Oversized } from '../git/oversized.ts';
 import type { ProcessId } from '../system/liveness.ts';
 import type { Contract } from './input/contract.ts';
 import type { Check, Policy } from './input/policy.ts';
-import type { Left, Pause, ReviewSubject, RolledBack, Seal, Turn, Verdict, VerifiedState } from './journal/events.ts';
+import type {
+  Left,
+  Pause,
+  ReviewSubject,
+  RolledBack,
+  Seal,
+  Taught,
+  Turn,
+  Verdict,
+  VerifiedState,
+} from './journal/events.ts';
 import type { Plan } from './plan/plan.ts';
 import type { Audit, Criterion } from './results.ts';
 
@@ -30,6 +41,7 @@ export interface Round extends Pick<Seal, 'closes' | 'passedBefore' | 'tree'> {
   reasons: string[];
   flags: string[];
   claim?: string;
+  taught?: Taught;
   audit?: Audit;
   saved?: Checkpoint;
   /** The user took it back: its verdict stays on record, and counts for nothing. */
@@ -41,6 +53,13 @@ export interface Answered {
   n: number;
   question: string;
   answer: string;
+}
+
+/** What the latest review found, for the executors that follow it. */
+export interface Reviewed extends Pick<Round, 'n' | 'rolledBack'> {
+  findings: string[];
+  /** A veto's findings stand until the next review; the others until the next PASS. */
+  veto: boolean;
 }
 
 /** A remark that the user left from outside Codex. */
@@ -98,6 +117,10 @@ export interface Run extends VerifiedState {
   pending: Round | null;
   /** The latest investigations. */
   answers: Answered[];
+  remembered: Remembered;
+  reviewed: Reviewed | null;
+  /** Counts the rounds that taught something and the rollbacks since, so that the lessons can tell when they are behind. */
+  taught: number;
   detected: string[] | null;
   /** Checks that verify nothing: those that the user has been told of, and those that they then accepted. */
   blind: { told: string[]; accepted: string[] };
@@ -146,7 +169,10 @@ export function nextRoundNumber(run: Run | null): number {
 }
 
 /** The round as a rollback leaves it. */
-export function afterRollback(round: Round, { dropped, regained }: Pick<RolledBack, 'dropped' | 'regained'>): Round {
+export function afterRollback<T extends Pick<Round, 'n' | 'rolledBack'>>(
+  round: T,
+  { dropped, regained }: Pick<RolledBack, 'dropped' | 'regained'>,
+): T {
   if (dropped.includes(round.n)) return { ...round, rolledBack: true };
   return regained.includes(round.n) ? { ...round, rolledBack: false } : round;
 }

@@ -1,6 +1,6 @@
 // What `uninstall` removes.
 
-import { lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { keptRefs, listFiles } from '../git/ordinary.ts';
 import { deleteRefs } from '../git/refs.ts';
@@ -8,6 +8,9 @@ import { type Request, withAppServer } from '../hosts/codex/app-server.ts';
 import { editUserConfig, readView } from '../hosts/codex/trust.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { findSection } from '../run/input/section.ts';
+import { storesOfAllWorktrees } from '../run/journal/store.ts';
+import { lessonsFile } from '../run/lessons/file.ts';
+import { saveLessons } from '../run/lessons/store.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
@@ -34,6 +37,8 @@ export interface Removal {
   stateFolders: string[];
   /** The runs whose record stays. */
   kept: string[];
+  /** What becomes of the repository's lessons, if it has any. They are `shared` if another worktree may need them. */
+  lessons?: 'kept' | 'shared' | 'removed';
   /** Whether no other installation shares this worktree's record and trust. */
   last: boolean;
   /** An earlier `uninstall` was cut short. */
@@ -62,6 +67,14 @@ async function findStateFolders({ repo, root }: Project, everywhere: boolean): P
   const files = everywhere ? await listFiles(repo, '--others', `:(glob)**/${LAYOUT.state}/verified.md`) : [];
   const folders = files.map((file) => relative(root, join(repo.root, dirname(file))).replaceAll(sep, '/'));
   return [...new Set([LAYOUT.state, ...folders])];
+}
+
+/** Only the main checkout's `--purge` takes them, and only once no linked worktree has a run on record. */
+function fateOfLessons({ repo }: Project, purge: boolean): NonNullable<Removal['lessons']> {
+  if (!purge) return 'kept';
+  const [, ...linked] = storesOfAllWorktrees(repo.commonDir);
+  const isMain = realpathSync.native(repo.commonDir) === realpathSync.native(dirname(repo.privateDir));
+  return isMain && linked.every((store) => store.ids().length === 0) ? 'removed' : 'shared';
 }
 
 export async function planUninstall(project: Project, purge: boolean): Promise<Removal> {
@@ -99,6 +112,7 @@ export async function planUninstall(project: Project, purge: boolean): Promise<R
     saved: purge ? [] : edited.map(([name = '', next]) => ({ name, path: join(folder, name), text: undefined, next })),
     stateFolders,
     kept,
+    lessons: existsSync(lessonsFile(project.repo)) ? fateOfLessons(project, purge) : undefined,
     last: others.length === 0,
     resumes: readReceipt(project.repo).leaving === repoPath(project.repo, project.root),
   };
@@ -147,9 +161,14 @@ export async function commitUninstall(project: Project, removal: Removal, purge:
 
   delete installations[dir];
   const receipt = receiptChange(repo, { installations, trusted: last ? undefined : trusted });
+  const lessonsStay = fateOfLessons(project, purge) !== 'removed';
+  if (purge && lessonsStay) await saveLessons(project);
   if (purge) await removeCheckpoints(project);
-  // With no run to keep, the private folder holds only caches, and any copies of the user's edits.
-  const isSpared = (name: string) => name === basename(receipt.path) || (!purge && name.startsWith('uninstalled-'));
+  // With no run to keep, the private folder holds only caches, the lessons, and any copies of the user's edits.
+  const isSpared = (name: string) =>
+    name === basename(receipt.path) ||
+    (!purge && name.startsWith('uninstalled-')) ||
+    (lessonsStay && name.startsWith(basename(lessonsFile(repo))));
   for (const name of last && kept.length === 0 ? readdirSync(repo.privateDir) : []) {
     if (!isSpared(name)) rmSync(join(repo.privateDir, name), { recursive: true, force: true });
   }

@@ -15,6 +15,17 @@ export function oneLine(text: string): string {
     .join(' ');
 }
 
+/** An agent's words as one line for another agent: nothing in it is hidden, or reads as the kit's mark, a tag or a comment. */
+export function defused(text: string): string {
+  return oneLine(text)
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
+    .replace(/\s+/g, ' ')
+    .replace(/\[( ?lh ?)\]/gi, '($1)')
+    .replace(/<([/?|]?\p{L}[^<>]*)>/gu, '‹$1›')
+    .replace(/<(?=[!/?|]|\p{L}[^<]*>)/gu, '‹')
+    .trim();
+}
+
 export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }

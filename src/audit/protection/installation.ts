@@ -11,16 +11,36 @@ import { partsOf } from '../../toolchains/settings/parts.ts';
 import { isKitFile, kitParts } from './kit.ts';
 import { TreePair } from './tree-pair.ts';
 
-// `init` may run in the middle of a turn. It notes each step that it takes a file through, where a sandboxed agent
-// cannot write, and a change is the user's if those steps lead from the base's version to the present one.
+// `init` and `lessons promote` may run in the middle of a turn. They note each step that they take a file through, where
+// a sandboxed agent cannot write, and a change is the user's if those steps lead from the base's version to the present one.
 
 const recordOf = (repo: Repository) => join(repo.privateDir, 'installed.log');
 
-function digest(text: string | undefined, name: string): string {
-  return createHash('sha256')
-    .update(JSON.stringify(partsOf(kitParts, text, name)))
-    .digest('hex')
-    .slice(0, 24);
+/** The name under which a promotion's steps are noted. They are about all of AGENTS.md, not just the kit's part. */
+const PROMOTION = 'promotion';
+
+const hash = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 24);
+
+const digest = (text: string | undefined, name: string): string => hash(JSON.stringify(partsOf(kitParts, text, name)));
+
+const wholeDigest = (text = ''): string => hash(text.replace(/^\ufeff|\r/g, ''));
+
+function noteSteps(repo: Repository, steps: string[]): void {
+  mkdirSync(repo.privateDir, { recursive: true });
+  appendFileSync(recordOf(repo), steps.map((step) => `${step}\n`).join(''));
+}
+
+function stepsLead(repo: Repository, name: string, from: string, to: string): boolean {
+  const reached = new Set([from]);
+  for (const step of (ifPresent(() => readFileSync(recordOf(repo), 'utf8')) ?? '').split('\n')) {
+    const [start = '', end = ''] = step.split(' ');
+    if (step === `${start} ${end} ${name}` && reached.has(start)) reached.add(end);
+  }
+  return from !== to && reached.has(to);
+}
+
+export function notePromotion(repo: Repository, before: string | undefined, after: string | undefined): void {
+  noteSteps(repo, [`${wholeDigest(before)} ${wholeDigest(after)} ${PROMOTION}`]);
 }
 
 function digestsIn(repo: Repository, root: string): Map<string, string> {
@@ -48,10 +68,9 @@ export async function recordingInstall<T>(repo: Repository, root: string, write:
   const after = digestsIn(repo, root);
   const steps = [...new Set([...before.keys(), ...after.keys()])].flatMap((name) => {
     const [from, to] = [before, after].map((digests) => digests.get(name) ?? digest(undefined, name));
-    return from === to ? [] : `${from} ${to} ${name}\n`;
+    return from === to ? [] : `${from} ${to} ${name}`;
   });
-  mkdirSync(repo.privateDir, { recursive: true });
-  appendFileSync(recordOf(repo), steps.join(''));
+  noteSteps(repo, steps);
   return result;
 }
 
@@ -59,10 +78,11 @@ export interface KitChange {
   path: string;
   /** From the project's folder. */
   name: string;
-  byInit: boolean;
+  /** The user's command that made the change, if one did. */
+  by?: 'init' | 'lessons promote';
 }
 
-/** The kit's files in which the kit's part changed. */
+/** The kit's files in which the kit's part changed, or that a lesson was promoted into. */
 export async function kitChanges(project: Project, files: TreePair): Promise<KitChange[]> {
   const root = repoPath(project.repo, project.root);
   const instructions = files.real(child(root, LAYOUT.instructions));
@@ -70,19 +90,20 @@ export async function kitChanges(project: Project, files: TreePair): Promise<Kit
   for (const path of files.changed.keys()) {
     const name = path === instructions ? LAYOUT.instructions : posix.relative(`/${root}`, `/${path}`);
     if (!isKitFile(name)) continue;
-    const [from, to] = [digest(await files.before(path), name), digest(await files.after(path), name)];
-    if (from === to) continue;
-    const reached = new Set([from]);
-    for (const step of (ifPresent(() => readFileSync(recordOf(project.repo), 'utf8')) ?? '').split('\n')) {
-      const [start = '', end = ''] = step.split(' ');
-      if (step === `${start} ${end} ${name}` && reached.has(start)) reached.add(end);
+    const [before, after] = [await files.before(path), await files.after(path)];
+    const [from, to] = [digest(before, name), digest(after, name)];
+    if (from !== to) found.push({ path, name, by: stepsLead(project.repo, name, from, to) ? 'init' : undefined });
+    else if (
+      name === LAYOUT.instructions &&
+      stepsLead(project.repo, PROMOTION, wholeDigest(before), wholeDigest(after))
+    ) {
+      found.push({ path, name, by: 'lessons promote' });
     }
-    found.push({ path, name, byInit: reached.has(to) });
   }
   return found;
 }
 
-/** The changed paths that are the work of `init`, and so of the user. */
+/** The changed paths that are the work of `init` or `lessons promote`, and so of the user. */
 export async function installedPaths(
   project: Project,
   base: string,
@@ -90,5 +111,5 @@ export async function installedPaths(
   changes: Change[],
 ): Promise<Set<string>> {
   const found = await kitChanges(project, new TreePair(project.repo, base, tree, changes));
-  return new Set(found.filter(({ byInit }) => byInit).map(({ path }) => path));
+  return new Set(found.filter(({ by }) => by).map(({ path }) => path));
 }

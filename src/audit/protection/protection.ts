@@ -56,17 +56,17 @@ export async function findBreaches(project: Project, rules: AuditRules, files: T
 
 async function judgeKit(project: Project, files: TreePair): Promise<Judgement & { installed: string[] }> {
   const changes = await kitChanges(project, files);
-  const installed = changes.filter(({ byInit }) => byInit).map(({ path }) => path);
+  const rewritten = changes.filter(({ by }) => by === 'init').map(({ path }) => path);
   const breaches = changes
-    .filter(({ byInit }) => !byInit)
+    .filter(({ by }) => !by)
     .map(({ path, name }) => {
       const what = name === LAYOUT.instructions ? `the protocol section of ${path}` : `the kit's own file ${path}`;
       return { path, text: `${what} was changed; only the user may, between turns`, waivable: false };
     });
   return {
     breaches,
-    installed,
-    flags: installed.length > 0 ? [`init rewrote the kit's files: ${listSome(installed)}`] : [],
+    installed: changes.filter(({ by }) => by).map(({ path }) => path),
+    flags: rewritten.length > 0 ? [`init rewrote the kit's files: ${listSome(rewritten)}`] : [],
   };
 }
 

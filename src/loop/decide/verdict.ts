@@ -2,6 +2,7 @@ import { sentBack } from '../../../templates/executor.ts';
 import { evidenceOf } from '../../../templates/manager.ts';
 import type { Checkpoint } from '../../git/checkpoints.ts';
 import type { RunEvent } from '../../run/journal/events.ts';
+import { taughtIn } from '../../run/lessons/message.ts';
 import { type Audit, hasPassed } from '../../run/results.ts';
 import { closeRound, interruption, pause, timeOut } from '../../run/round-end.ts';
 import type { Round } from '../../run/state.ts';
@@ -55,7 +56,9 @@ export function concludeRound(run: Run, audit: Audit, saved: Checkpoint, claim: 
     const ended = closeRound(run, { ...record, verdict: 'interrupted', reasons: [audit.cannotRun], strike: false });
     return [...ended, pause('cannot-run', audit.cannotRun)];
   }
-  if (hasPassed(audit)) return closeRound(run, { ...record, verdict: 'pass', reasons: [], strike: false });
+  if (hasPassed(audit)) {
+    return closeRound(run, { ...record, taught: taughtIn(claim), verdict: 'pass', reasons: [], strike: false });
+  }
   const reasons = audit.failures.map(({ text }) => text);
   return closeRound(run, { ...record, verdict: 'fail', reasons, strike: missingWaivers(audit).length === 0 });
 }

@@ -1,3 +1,4 @@
+import { rememberedFor } from '../../../templates/experience.ts';
 import { evidenceOf, findingsOf, noteNews } from '../../../templates/manager.ts';
 import { recap, SITUATION } from '../../../templates/recap.ts';
 import { HALF_RESTORED } from '../../../templates/rollback.ts';
@@ -68,6 +69,7 @@ export async function onSessionStart(project: Project, event: EventOf<'session-s
   return {
     context: lines(
       recapOf(run, event.session, moved, logsPath(project, run)),
+      rememberedFor('manager', run.remembered),
       ...waitingNotes.map(({ text }) => noteNews(text)),
     ),
     notice: event.compacted ? undefined : run.restoring ? HALF_RESTORED.notice : NOTICE.unfinished(run),

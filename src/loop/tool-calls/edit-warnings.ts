@@ -16,7 +16,7 @@ export async function foreseenBreaches(
   edited: string[],
 ): Promise<Breach[]> {
   const { repo } = project;
-  const installed = (await kitChanges(project, files)).filter(({ byInit }) => byInit).map(({ path }) => path);
+  const installed = (await kitChanges(project, files)).filter(({ by }) => by).map(({ path }) => path);
   const inScope = pathMatcher(repo, rules.dir, rules.scope);
   const outside = [...files.changed.keys()]
     .filter(

@@ -19,7 +19,8 @@ export function residentHandler(project: Project): (event: ToolEvent) => Promise
     const round = runningRound(run);
     if (round?.agent === agent) {
       const { executorCaches } = await import('../../audit/execute/packages.ts');
-      return { context: briefOf(run, round, { caches: executorCaches(project, round.transcript) }) };
+      const lessons = await (await import('../experience.ts')).lessonsFor(project, round);
+      return { context: briefOf(run, round, { caches: executorCaches(project, round.transcript), lessons }) };
     }
     if (run.reviewer?.agent !== agent) return {};
     const { reviewBriefOf } = await import('../review.ts');

@@ -1,6 +1,8 @@
 import { CONTRACT_FILE } from '../../hosts/layout.ts';
 import { InputError } from '../../system/errors.ts';
+import { oneLine } from '../../system/text.ts';
 import type { Listed } from '../plan/managers-list.ts';
+import { REMEMBER_BYTES, sizeOf } from '../remembered.ts';
 import { closesIn, planIn } from './contract-plan.ts';
 import { type Field, readYaml } from './yaml-reader.ts';
 
@@ -26,6 +28,8 @@ export interface Contract {
   accept: Condition[];
   scope: string[];
   context: string[];
+  /** Facts for every later agent of the run. They are the manager's claims. */
+  remember?: string[];
   waivers: Excuse[];
   retire: Excuse[];
   /** `verified`: the work since the last checkpoint is set aside first. Absent means `current`. */
@@ -46,7 +50,7 @@ export interface Exit {
 }
 
 const STEP_KEYS = ['goal', 'replaces', 'done', 'step', 'accept', 'scope', 'context', 'may_change', 'from'] as const;
-const KEYS = [...STEP_KEYS, 'investigate', 'plan', 'plan_file', 'closes', 'retire', 'stop', 'why'] as const;
+const KEYS = [...STEP_KEYS, 'investigate', 'remember', 'plan', 'plan_file', 'closes', 'retire', 'stop', 'why'] as const;
 
 function conditions(list?: Field): Condition[] {
   return (list?.items() ?? []).flatMap((item): Condition[] => {
@@ -72,6 +76,18 @@ function paths(list?: Field): string[] {
   return (list?.items() ?? []).flatMap((item) => item.word().split('\n')).map((path) => path.trim());
 }
 
+/** A list, or a text. In a text, each line with a bullet starts a fact. */
+function facts(list: Field): string[] {
+  const found = list
+    .items()
+    .flatMap((item) => item.verbatim().split(/^\s*[-*] /m))
+    .flatMap((fact) => oneLine(fact) || []);
+  if (sizeOf(found) > REMEMBER_BYTES) {
+    list.fail(`is over ${REMEMBER_BYTES / 1024} KB. Give only the new facts, or name a file that has them.`);
+  }
+  return found;
+}
+
 export function parseContract(yaml: string): Contract {
   const root = readYaml(yaml, CONTRACT_FILE);
   const fields = root.fields(KEYS);
@@ -89,6 +105,7 @@ export function parseContract(yaml: string): Contract {
     accept: conditions(fields.accept),
     scope: paths(fields.scope),
     context: paths(fields.context),
+    ...(fields.remember && { remember: facts(fields.remember) }),
     waivers: waiversIn(fields.may_change),
     retire: excuses(fields.retire, 'r2.1: reason'),
     from: fields.from?.choice(['current', 'verified']),

@@ -88,6 +88,12 @@ export interface Measured {
   rewritten?: string;
 }
 
+/** What the last message of a round that passed had under `LESSON:`, and the ids that it had under `WRONG LESSON:`. */
+export interface Taught {
+  lessons: string[];
+  wrong: string[];
+}
+
 export interface Ended {
   type: 'ended';
   n: number;
@@ -95,6 +101,7 @@ export interface Ended {
   reasons: string[];
   /** The executor's last message. It is a claim and decides nothing but `blocked`. For `reported`, the answer. */
   claim?: string;
+  taught?: Taught;
   audit?: Audit;
   /** The tree that the round left: the new checkpoint if it passed, else the attempt. */
   saved?: Checkpoint;

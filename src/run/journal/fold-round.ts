@@ -2,6 +2,7 @@
 
 import { acceptCriteria, followedBy, newDoneCriteria } from '../criteria.ts';
 import { closing, retiring } from '../plan/plan.ts';
+import { remembering } from '../remembered.ts';
 import { type Audit, checksIn, hasPassed } from '../results.ts';
 import { type Note, nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from '../state.ts';
 import type { Ended, Entry } from './events.ts';
@@ -39,6 +40,7 @@ export function startRound(
     notes: run.notes.map((note) => ({ ...note, round: note.round ?? n })),
     criteria: kept.concat(added),
     doneIds: run.doneIds + added.length,
+    remembered: remembering(run.remembered, contract.remember),
     settled: retiring(run, contract.retire),
     finalAudit: null,
     reviewDue: null,
@@ -51,7 +53,7 @@ export function startRound(
 
 export function endRound(
   run: Run,
-  { n, verdict, reasons, claim, audit, saved, strike, at }: Ended & { at: string },
+  { n, verdict, reasons, claim, taught, audit, saved, strike, at }: Ended & { at: string },
 ): Partial<Run> {
   const current = running(run);
   need(current.n === n, 'a verdict is for the running round');
@@ -78,6 +80,8 @@ export function endRound(
   return {
     ...ended,
     ...handedOver(run, round, proof),
+    ...(taught && { round: { ...round, taught }, taught: run.taught + 1 }),
+    reviewed: run.reviewed?.veto ? run.reviewed : null,
     base: { ...checkpoint, checks: checksIn(proof), accepts: guardedAccepts(run, proof), measured: true },
     facts: [...run.facts, ...(proof.facts ?? []).map((fact) => `round ${n}: ${fact}`)].slice(-KEPT.facts),
     verified: [...run.verified, { n, step: round.contract.step }].slice(-KEPT.verified),

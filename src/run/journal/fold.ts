@@ -44,6 +44,9 @@ function open(entry: Opened & { at: string }): Run {
     round: null,
     pending: null,
     answers: [],
+    remembered: { facts: [], earlier: 0 },
+    reviewed: null,
+    taught: 0,
     verified: [],
     passes: 0,
     turn: null,
@@ -190,8 +193,10 @@ function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
     case 'reviewed': {
       const { review } = entry;
       const vetoes = Number(review.verdict === 'fail' && review.scope === 'final');
+      const found = { n: run.round?.n ?? 0, findings: review.findings, veto: review.verdict === 'fail' };
       return {
         review,
+        reviewed: review.verdict === 'unreviewed' ? run.reviewed : found,
         reviewer: null,
         undelivered: union(run.undelivered, ['review']),
         ...spend(need(run.reviewer, 'a review needs its reviewer').agent),
@@ -283,6 +288,8 @@ function rollBack(run: Run, { move, to, saved, target, dropped, regained, standi
     restoring: true,
     round: run.round && afterRollback(run.round, { dropped, regained }),
     pending: run.pending && afterRollback(run.pending, { dropped, regained }),
+    reviewed: run.reviewed && afterRollback(run.reviewed, { dropped, regained }),
+    taught: run.taught && run.taught + 1,
     sealed: null,
     reviewer: null,
     left: null,

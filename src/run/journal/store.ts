@@ -9,6 +9,13 @@ import type { Entry, Opened, RunEvent } from './events.ts';
 import { appendJournal, createJournal } from './file.ts';
 import { fold } from './fold.ts';
 
+/** Those of the main checkout and of each linked worktree. */
+export function storesOfAllWorktrees(commonDir: string): RunStore[] {
+  const linked = join(commonDir, 'worktrees');
+  const gitDirs = [commonDir, ...(existsSync(linked) ? readdirSync(linked) : []).map((name) => join(linked, name))];
+  return gitDirs.map((dir) => new RunStore(join(dir, 'lh')));
+}
+
 export interface History {
   run: Run;
   rounds: Round[];

@@ -163,6 +163,7 @@ function roundBody(
   return lines(
     `- ${contract.investigate ? 'Question' : 'Step'}: ${inline(contract.step)}`,
     ...added.map(criterion),
+    bullets("The manager's claim, to remember", contract.remember ?? []),
     audit && `- Files changed: ${changesOf(audit.own ?? audit)}`,
     audit?.own && `- With the unverified work before it: ${changesOf(audit)}`,
     audit && results(audit),

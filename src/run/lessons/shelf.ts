@@ -1,0 +1,91 @@
+// What is known of each lesson, and what follows from that. Nothing here touches a file.
+import { idOf } from './wording.ts';
+
+export const MAX_LESSONS = 500;
+/** With those that are retired or rolled back, which may yet return. */
+const MAX_KEPT = 2 * MAX_LESSONS;
+
+/** One time that a lesson was taught or reported as wrong: by a round that passed or, with no `run`, by the user. */
+export interface Mention {
+  at: string;
+  run?: string;
+  round?: number;
+  wrong?: boolean;
+  rolledBack?: boolean;
+}
+
+export interface Kept {
+  id: string;
+  text: string;
+  /** The files and folders that it names, from the repository's root. */
+  paths: string[];
+  /** Some files that its round changed. */
+  near: string[];
+  byUser?: boolean;
+  /** Oldest first. */
+  mentions: Mention[];
+}
+
+export type Retirement = 'wrong' | 'files-gone' | 'crowded-out';
+
+/** `at`, `run` and `round` say when it was last taught or, if it is `wrong`, who reported that. */
+export interface Lesson extends Pick<Kept, 'id' | 'text' | 'paths' | 'near'> {
+  by: 'user' | 'executor';
+  at: string;
+  run: string | null;
+  round: number | null;
+  retired: Retirement | null;
+}
+
+function mentioned(kept: Kept, mention: Mention): Kept {
+  return { ...kept, mentions: [...kept.mentions, mention].sort((a, b) => a.at.localeCompare(b.at)) };
+}
+
+/** A repeat adds a mention to the lesson that is there. */
+export function withLesson(shelf: Kept[], lesson: Pick<Kept, 'text' | 'paths' | 'near'>, mention: Mention): Kept[] {
+  const id = idOf(lesson.text);
+  const kept = shelf.find((other) => other.id === id) ?? { id, ...lesson, mentions: [] };
+  const byUser = kept.byUser || mention.run === undefined;
+  return [...shelf.filter((other) => other !== kept), mentioned({ ...kept, paths: lesson.paths, byUser }, mention)];
+}
+
+export function withWrong(shelf: Kept[], ids: string[], mention: Mention): Kept[] {
+  return shelf.map((kept) => (ids.includes(kept.id) ? mentioned(kept, { ...mention, wrong: true }) : kept));
+}
+
+/** `rounds` are all of the run's that are rolled back now. */
+export function withRollbacks(shelf: Kept[], run: string, rounds: Set<number | undefined>): Kept[] {
+  const mark = (mention: Mention) =>
+    mention.run === run ? { ...mention, rolledBack: rounds.has(mention.round) } : mention;
+  return shelf.map((kept) => ({ ...kept, mentions: kept.mentions.map(mark) }));
+}
+
+/** The user's first, then the latest first. Retirement is worked out anew each time, so it ends when its cause does. */
+export function lessonsOn(shelf: Kept[], gone: Set<string>): Lesson[] {
+  const lessons = shelf.flatMap(({ id, text, paths, near, byUser, mentions }): Lesson[] => {
+    const standing = mentions.filter(({ rolledBack }) => !rolledBack);
+    if (standing.every(({ wrong }) => wrong)) return [];
+    const { at, run = null, round = null, wrong } = standing.at(-1) as Mention;
+    const isOrphan = paths.length > 0 && paths.every((path) => gone.has(path));
+    const retired = wrong ? 'wrong' : isOrphan ? 'files-gone' : null;
+    return [{ id, text, paths, near, by: byUser ? 'user' : 'executor', at, run, round, retired }];
+  });
+  let places = MAX_LESSONS;
+  return lessons
+    .sort((a, b) => Number(b.by === 'user') - Number(a.by === 'user') || b.at.localeCompare(a.at))
+    .map((lesson) => (lesson.retired || places-- > 0 ? lesson : { ...lesson, retired: 'crowded-out' }));
+}
+
+/** Without what can no longer matter. Only the runs that are `reversible` can still be rolled back, or undone. */
+export function tidied(shelf: Kept[], reversible: string[], gone: Set<string>): Kept[] {
+  const isFinal = ({ run }: Mention) => run === undefined || !reversible.includes(run);
+  const alive = shelf.flatMap((kept) => {
+    const mentions = kept.mentions.filter((mention) => !(mention.rolledBack && isFinal(mention)));
+    const taught = mentions.findLastIndex((mention) => isFinal(mention) && !mention.wrong);
+    return mentions.some(({ wrong }) => !wrong) ? [{ ...kept, mentions: mentions.slice(Math.max(taught, 0)) }] : [];
+  });
+  if (alive.length <= MAX_KEPT) return alive;
+  const inForce = new Set(lessonsOn(alive, gone).flatMap(({ id, retired }) => (retired ? [] : id)));
+  const dropped = new Set(alive.filter(({ id }) => !inForce.has(id)).slice(0, alive.length - MAX_KEPT));
+  return alive.filter((kept) => !dropped.has(kept));
+}
