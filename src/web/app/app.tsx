@@ -4,6 +4,7 @@ import type { ApiError } from './api.ts';
 import { useOverview } from './data.ts';
 import { capitalised } from './format.ts';
 import { LedgerPage } from './ledger-page.tsx';
+import { LessonsPage } from './lessons-page.tsx';
 import { Empty, Notice, Pending, TONES, Words } from './parts.tsx';
 import { usePlace } from './place.ts';
 import { AuditPage, RoundPage } from './round-page.tsx';
@@ -24,6 +25,7 @@ function View({ overview, route }: { overview: Overview; route: string[] }) {
   const [section, id, part, n] = route;
   if (fault) return <Notice tone="bad" title="This view could not be drawn" text={String(fault)} />;
   if (section === 'ledger') return <LedgerPage figures={overview.ledger} />;
+  if (section === 'lessons') return <LessonsPage overview={overview} />;
   if (section === 'new') return <StartPage overview={overview} />;
   const task = section === 'tasks' && overview.tasks.find((one) => `${one.n}` === id);
   if (task) return <TaskPage overview={overview} summary={task} />;

@@ -17,6 +17,7 @@ function linksFrom(top: () => string) {
   return {
     latest: () => `${top()}/`,
     ledger: () => `${top()}/ledger`,
+    lessons: () => `${top()}/lessons`,
     task: (n: number) => `${top()}/tasks/${n}`,
     run: (id: string) => `${top()}/runs/${id}`,
     changes: (id: string) => `${top()}/runs/${id}/changes`,

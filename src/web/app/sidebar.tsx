@@ -89,6 +89,9 @@ export function Sidebar({ overview: { name, listings }, route }: { overview: Ove
           <Entries title={elsewhere.length > 0 ? 'In this checkout' : 'Runs'} entries={own} current={current} />
         </div>
         <div class="foot">
+          <a href={LINK.lessons()} aria-current={section === 'lessons' ? 'page' : undefined}>
+            Lessons
+          </a>
           <a href={LINK.ledger()} aria-current={section === 'ledger' ? 'page' : undefined}>
             Ledger
           </a>

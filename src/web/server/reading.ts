@@ -1,6 +1,7 @@
 import { type Context, Hono } from 'hono';
 import { InputError } from '../../system/errors.ts';
 import { callView } from './call-views.ts';
+import { lessonsView } from './lessons-view.ts';
 import { readLog } from './logs.ts';
 import { overviewOf } from './overview.ts';
 import { Refusal } from './refusal.ts';
@@ -40,6 +41,7 @@ function task(context: Asked): TaskView {
 export function readingRoutes(worktrees: Worktrees): Hono<InWorktree> {
   const views: Record<string, (context: Asked) => object | Promise<object>> = {
     '/overview': async (context) => overviewOf(context.var.worktree, await worktrees.all()),
+    '/lessons': (context) => lessonsView(projectOf(context)),
     '/tasks/:n': task,
     '/runs/:id': (context) => runView(history(context), runsCalls(context), calls(context).waiting),
     '/runs/:id/usage': (context) => usageView(history(context), runsCalls(context)),
