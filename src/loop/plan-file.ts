@@ -1,6 +1,6 @@
 // A contract's `plan_file`. The hook reads it outside the sandbox, and what it reads binds as the user's own words.
 import { realpathSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { basename, isAbsolute, resolve } from 'node:path';
 import { PLAN } from '../../templates/plan.ts';
 import { latestCall, waitingMessage } from '../run/calls.ts';
 import type { Contract } from '../run/input/contract.ts';
@@ -21,10 +21,19 @@ function mentions(text: string, name: string): boolean {
   return words.slice(1).some((after, at) => !/^\.?[\w-]/.test(after) && !/[\w.-]$/.test(words[at] as string));
 }
 
-/** A file is the user's if it has not changed since they named it, or since before the session and the run began. */
-function usersUntil({ project, turn, unattended, began }: Session, run: Run | null, path: string): number {
+/**
+ * A file is the user's if it has not changed since they named it. For a run's first one, it is enough that it has not
+ * since before the session and the run began.
+ */
+function usersUntil(
+  { project, turn, unattended, began }: Session,
+  run: Run | null,
+  path: string,
+  isFirst: boolean,
+): number {
   const said = readPrompts(project.repo.privateDir, turn.session)?.said ?? [];
   const naming = said.findLast(({ text }) => mentions(text, basename(path)))?.since;
+  if (naming === undefined && !isFirst) return 0;
   if (!unattended) return naming ?? Math.min(began, run ? Date.parse(run.openedAt) : began);
   // Each of `run`'s managers has a session of its own, so the one before could have prepared the file.
   const call = Date.parse(latestCall(project)?.startedAt ?? '') || 0;
@@ -41,7 +50,9 @@ async function usersChecklist(
   const { project } = session;
   const { root } = project.repo;
   const places = [project.cwd, root].map((folder) => resolve(folder, name));
-  if (held !== null && (name === basename(held) || places.includes(resolve(root, held)))) return undefined;
+  // The plan of a worktree's run lies in the main checkout, and the manager may mean it by the copy that it sees.
+  const isCopy = held !== null && isAbsolute(held) && name === basename(held);
+  if (isCopy || (held !== null && places.includes(resolve(root, held)))) return undefined;
   const path = places.map((place) => attempt(() => realpathSync.native(place))).find(Boolean);
   const file = path && planFileOf(project, path);
   if (file === held) return undefined;
@@ -50,7 +61,7 @@ async function usersChecklist(
     throw new InputError(PLAN.outOfReach(name));
   }
   const checklist = await readChecklist(project, file);
-  if (checklist.changedAt > usersUntil(session, run, path)) throw new InputError(PLAN.notTheUsers(name));
+  if (checklist.changedAt > usersUntil(session, run, path, held === null)) throw new InputError(PLAN.notTheUsers(name));
   return checklist;
 }
 

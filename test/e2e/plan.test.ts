@@ -85,7 +85,7 @@ test('a plan that has opened no run yet is kept, and takes in edits too', async 
 });
 
 test("plan_file pins only a file that is the user's and that the agent may read, even one that git ignores", async () => {
-  const repo = await tiny({}, { '.gitignore': 'PLAN.md\n', 'secret/list.md': '- Hush\n' });
+  const repo = await tiny({}, { '.gitignore': 'PLAN.md\n', 'secret/list.md': '- Hush\n', 'OLD.md': '- Old\n' });
   writeFileSync(join(repo.dir, 'outside.md'), '- Hush\n');
   symlinkSync(join(repo.dir, 'outside.md'), repo.path('link.md'));
   repo.write({ 'PLAN.md': '- [ ] File a\n- [ ] File b\n- [ ] File c\n' });
@@ -121,11 +121,14 @@ test("plan_file pins only a file that is the user's and that the agent may read,
     root: [
       next({ stop: 'done', retire: { p4: 'Too new' } }),
       say('Done.'),
+      next(step('d', { plan_file: 'OLD.md' })),
+      spawn(),
       ...round(step('d', { plan_file: 'PLAN.md', closes: ['p4'], retire: { p2: 'The user said so' } })),
       ...finish(),
     ],
     children: [maker('d')],
   });
+  expect(second.manager).toContain('ask the user to name the file');
   expect(second.manager).toContain('p4 is an item of the user');
   expect([(await repo.status()).status, await states(repo)]).toEqual([
     'complete',

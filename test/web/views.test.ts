@@ -1,5 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
+import { NO_PLAN, revisionOf } from '../../src/run/plan/plan.ts';
+import { withUsersEdits } from '../../src/run/plan/users-edits.ts';
 import { findProject } from '../../src/run/project.ts';
 import { testsOf } from '../../src/web/server/audit-view.ts';
 import { Histories } from '../../src/web/server/histories.ts';
@@ -83,4 +85,15 @@ test('the chart counts no test twice when accept repeats part of a check', () =>
   expect(testsOf({ results })).toEqual({ passed: 15, failed: 2, skipped: 0 });
   expect(testsOf({ results: [accept, accept, lint] })).toEqual({ passed: 2, failed: 1, skipped: 0 });
   expect(testsOf({ results: [lint] })).toBeNull();
+});
+
+test("a run shows its plan, and the user's changes to it", async () => {
+  const { run, project } = await watched();
+  const view = () => runView(project.store.history(run.id));
+  expect(view().plan).toBeNull();
+  const entries = [{ text: 'Start', ticked: true }, { text: 'Finish' }];
+  const revision = revisionOf(NO_PLAN, withUsersEdits(NO_PLAN, [], { file: 'PLAN.md', entries }, 0));
+  await project.store.record(run.id, { type: 'planned', by: 'user', revision });
+  expect(view().plan).toMatchObject({ progress: '1 of 2', items: [{ state: 'done' }, { id: 'p2', state: 'open' }] });
+  expect(view().timeline.at(-1)).toMatchObject({ title: 'You changed the plan', details: ['p1, p2'] });
 });
