@@ -96,11 +96,7 @@ async function update(project: Project, id: string, name: string, own: boolean):
 }
 
 /** Journals of the first release do not hold the commit. */
-async function startOf(
-  { repo }: Project,
-  { id, head }: Opened & { head?: string | null },
-  at: string,
-): Promise<string | null> {
+async function startOf({ repo }: Project, { id, head }: Opened, at: string): Promise<string | null> {
   if (head === undefined) return headAt(repo, at);
   if (head === null || (await commitOf(repo, head))) return head;
   throw new InputError(`Run ${id} began on commit ${head}, which git no longer has.`);

@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { keep } from '../../src/git/checkpoints.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
+import { ArtifactFolder } from '../../src/run/artifact-folder.ts';
 import type { Contract } from '../../src/run/input/contract.ts';
 import { parsePolicy } from '../../src/run/input/policy.ts';
 import type { RunEvent } from '../../src/run/journal/events.ts';
@@ -22,6 +23,8 @@ export interface RoundSketch {
   tests?: Partial<TestTally>;
   log?: string;
   claim?: string;
+  /** What the check leaves in $LH_ARTIFACTS. */
+  left?: Record<string, Buffer>;
   contract?: Partial<Contract>;
 }
 
@@ -39,14 +42,29 @@ export async function sketchRun(fixture: Fixture, goal = 'Make the files', reque
       { ...origin, id: 'd2', type: 'judge', text: 'The README explains it' },
     ],
   });
-  let [n, logs, saved] = [0, 0, baseline];
+  let [n, logs, folders, saved] = [0, 0, 0, baseline];
 
-  function auditOf({ files = {}, failure, items, flags = [], tests, log = 'All is well.\n' }: RoundSketch): Audit {
+  function keepFiles(files: RoundSketch['left'] = {}) {
+    const folder = new ArtifactFolder(store.logs(id), `files-${++folders}`);
+    for (const [name, content] of Object.entries(files)) folder.add(name, () => content);
+    return folder.record();
+  }
+
+  function auditOf({
+    files = {},
+    failure,
+    items,
+    flags = [],
+    tests,
+    left,
+    log = 'All is well.\n',
+  }: RoundSketch): Audit {
     const result: CommandResult = {
       ...{ kind: 'check', name: 'test', run: 'npm test', dir: '', timeout: 600, ms: 1200, excerpt: '' },
       ...(failure ? { outcome: 'fail', exitCode: 1 } : { outcome: 'pass', exitCode: 0 }),
       log: `check-${++logs}.log`,
       tests: tests && { passed: 0, failed: 0, skipped: 0, failing: [], ...tests },
+      artifacts: keepFiles(left),
     };
     mkdirSync(store.logs(id), { recursive: true });
     writeFileSync(join(store.logs(id), result.log), log);
@@ -71,6 +89,7 @@ export async function sketchRun(fixture: Fixture, goal = 'Make the files', reque
     store,
     record,
     auditOf,
+    keepFiles,
     /** Starts a round and leaves it running. */
     start: (sketch: RoundSketch = {}, deadline?: number) => record(...starting(sketch, deadline)),
     async rounds(...sketches: RoundSketch[]) {

@@ -69,6 +69,8 @@ export interface Opened {
   /** The session's folder, from the repository's root. */
   dir: string;
   branch: string | null;
+  /** The commit that HEAD was on, if any. Runs of earlier releases have no record of it. */
+  head?: string | null;
   policy: Policy;
   baseline: Checkpoint;
   done: Criterion[];

@@ -33,7 +33,7 @@ export function takeToken(place = '#/'): boolean {
 }
 
 /** A GET, or with a body a POST, about the worktree that is shown. */
-export async function api<T>(path: string, body?: object): Promise<T> {
+async function ask<T>(read: (response: Response) => Promise<T>, path: string, body?: object): Promise<T> {
   const worktree = shownWorktree();
   const where = worktree ? `${path.includes('?') ? '&' : '?'}worktree=${worktree}` : '';
   try {
@@ -43,11 +43,15 @@ export async function api<T>(path: string, body?: object): Promise<T> {
       body: body && JSON.stringify(body),
       signal: AbortSignal.timeout(PATIENCE_MS[body ? 'act' : path === 'overview' ? path : 'read']),
     });
-    const answer = await response.json();
-    if (!response.ok) throw new ApiError(response.status, answer.error, answer.field);
-    return answer;
+    if (response.ok) return await read(response);
+    const { error, field } = await response.json();
+    throw new ApiError(response.status, error, field);
   } catch (error) {
     if (error instanceof ApiError) throw error;
     throw new ApiError(0, body ? `${SILENT} Look whether this took effect before you try again.` : SILENT);
   }
 }
+
+export const api = <T>(path: string, body?: object): Promise<T> => ask((response) => response.json(), path, body);
+
+export const apiFile = (path: string): Promise<Blob> => ask((response) => response.blob(), path);

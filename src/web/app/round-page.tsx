@@ -4,6 +4,7 @@ import { Commands, Failures } from './audit.tsx';
 import { useApi } from './data.ts';
 import { Diff } from './diff.tsx';
 import { counted } from './format.ts';
+import { Gallery } from './gallery.tsx';
 import { Now } from './now.tsx';
 import { Badge, Card, Findings, Notice, Pending, Words } from './parts.tsx';
 import { RoundRollback } from './rollback.tsx';
@@ -69,6 +70,18 @@ function Shown({ audit: { outcome, facts } }: { audit: AuditView }) {
     <Card title="What the audit showed">
       <Findings tone="plain" texts={[...(outcome ? [outcome] : []), ...facts]} />
     </Card>
+  );
+}
+
+function Artifacts({ id, audit: { galleries }, caption }: { id: string; audit: AuditView; caption: string }) {
+  return (
+    <>
+      {galleries.map((gallery) => (
+        <Card key={gallery.label} title={`Left by ${gallery.label}`}>
+          <Gallery {...{ id, gallery, caption }} />
+        </Card>
+      ))}
+    </>
   );
 }
 
@@ -155,6 +168,7 @@ function Round({ id, round, overview }: { id: string; round: RoundView; overview
       {audit && <Failures id={id} audit={audit} />}
       {audit && <Shown audit={audit} />}
       <Flags flags={round.flags} />
+      {audit && <Artifacts id={id} audit={audit} caption={`Round ${n}`} />}
       <div class="pair">
         <Contract contract={round.contract} />
         {round.claim && (
@@ -201,6 +215,7 @@ export function AuditPage({ run, n }: { run: RunSummary; n: number }) {
           <Failures id={run.id} audit={audit} />
           <Shown audit={audit} />
           <Flags flags={audit.flags} />
+          <Artifacts id={run.id} audit={audit} caption="Final audit" />
           <Commands id={run.id} audit={audit} />
         </>
       )}

@@ -1,6 +1,7 @@
 import type { EventItem, RoundItem, RoundView, RunView } from '../server/views.ts';
 import { useApi } from './data.ts';
 import { counted, figure, tokens } from './format.ts';
+import { Gallery } from './gallery.tsx';
 import { Badge, Elapsed, Findings, Mark, Names, Pending, Tests, Time, TONES, Unfold, Words } from './parts.tsx';
 import { useKept } from './place.ts';
 import { LINK } from './route.ts';
@@ -94,7 +95,8 @@ function RoundRow({ id, round }: { id: string; round: RoundItem }) {
   );
 }
 
-function EventRow({ id, event: { tone, title, at, details, audit } }: { id: string; event: EventItem }) {
+function EventRow({ id, event: { tone, title, at, details, audit, screenshots } }: { id: string; event: EventItem }) {
+  const [open, setOpen] = useKept(`${id}/${at}/screenshots`, false);
   return (
     <li class="event">
       <Mark tone={tone} />
@@ -108,6 +110,8 @@ function EventRow({ id, event: { tone, title, at, details, audit } }: { id: stri
             <Words text={text} />
           </p>
         ))}
+        {screenshots && <Unfold {...{ open, set: setOpen }} label="Show its screenshots" />}
+        {screenshots && open && <Gallery id={id} gallery={screenshots} caption="What the reviewer saw" />}
       </div>
     </li>
   );

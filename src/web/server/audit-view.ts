@@ -1,7 +1,9 @@
 import { isFailing, loadTests, titleOf } from '../../audit/test-list.ts';
 import { describeOutcome, describeResult, labelOf } from '../../run/render/describe.ts';
 import { type Audit, type CommandResult, hasPassed } from '../../run/results.ts';
+import type { Round } from '../../run/state.ts';
 import { capitalised, clip } from '../../system/text.ts';
+import { galleriesOf } from './artifacts.ts';
 import type { AuditView, CommandView, TestCounts } from './views.ts';
 
 const MAX_FAILING = 5000;
@@ -38,9 +40,14 @@ function commandViews(result: CommandResult): CommandView[] {
 }
 
 /** `logs`: the folder that has each command's whole list of tests. */
-export function auditView(audit: Audit, logs: string): AuditView {
+export function auditView(audit: Audit, logs: string, earlier: Round[] = []): AuditView {
   const { results, failures, flags, facts = [], cannotRun } = audit;
   const outcome = hasPassed(audit) ? capitalised(describeOutcome(audit)) : null;
-  const commands = results.flatMap(commandViews);
-  return { commands, failures, flags, facts, outcome, failing: allFailing(audit, logs), cannotRun: cannotRun ?? null };
+  return {
+    ...{ failures, flags, facts, outcome },
+    commands: results.flatMap(commandViews),
+    galleries: galleriesOf(audit, earlier),
+    failing: allFailing(audit, logs),
+    cannotRun: cannotRun ?? null,
+  };
 }

@@ -15,7 +15,7 @@ export const browserRules = secureHeaders({
     defaultSrc: NONE,
     scriptSrc: SELF,
     styleSrc: SELF,
-    imgSrc: SELF,
+    imgSrc: [...SELF, 'blob:'],
     connectSrc: SELF,
     baseUri: NONE,
     formAction: NONE,

@@ -1,5 +1,6 @@
 import { type Context, Hono } from 'hono';
 import { InputError } from '../../system/errors.ts';
+import { readArtifact } from './artifacts.ts';
 import { callView } from './call-views.ts';
 import { lessonsView } from './lessons-view.ts';
 import { readLog } from './logs.ts';
@@ -20,6 +21,7 @@ type Asked = Context<InWorktree>;
 
 const projectOf = (context: Asked) => context.var.worktree.project;
 const history = (context: Asked) => context.var.worktree.histories.of(context.req.param('id') ?? '');
+const logs = (context: Asked) => projectOf(context).store.logs(history(context).run.id);
 const calls = (context: Asked) => context.var.worktree.calls.read();
 const runsCalls = (context: Asked) => calls(context).all.filter(({ run }) => run === context.req.param('id'));
 const number = (context: Asked) => whole('n', context.req.param('n'));
@@ -50,12 +52,16 @@ export function readingRoutes(worktrees: Worktrees): Hono<InWorktree> {
     '/runs/:id/changes': async (context) => context.var.worktree.diffs.files(await span(context), offset(context)),
     '/runs/:id/changes/:n': async (context) =>
       context.var.worktree.diffs.lines(await span(context), number(context), offset(context)),
-    '/runs/:id/logs/:name': (context) => ({
-      text: readLog(projectOf(context).store.logs(history(context).run.id), context.req.param('name') ?? ''),
-    }),
+    '/runs/:id/logs/:name': (context) => ({ text: readLog(logs(context), context.req.param('name') ?? '') }),
   };
   const routes = new Hono<InWorktree>();
   for (const [path, view] of Object.entries(views))
     routes.get(path, async (context) => reply(context, await view(context)));
-  return routes;
+  // Whatever its name says, a browser gets nothing here that it would draw or run.
+  return routes.get('/runs/:id/artifact', (context) =>
+    context.body(new Uint8Array(readArtifact(history(context), logs(context), context.req.query('file') ?? '')), 200, {
+      'content-type': 'application/octet-stream',
+      'content-disposition': 'attachment',
+    }),
+  );
 }

@@ -32,7 +32,8 @@ function whoseWork({ rounds }: History, round: Round): string | null {
 
 export function roundView(project: Project, history: History, n: number): RoundView {
   const round = roundOf(history, n);
-  const audit = round.audit ? auditView(round.audit, project.store.logs(history.run.id)) : null;
+  const earlier = history.rounds.slice(0, n - 1);
+  const audit = round.audit ? auditView(round.audit, project.store.logs(history.run.id), earlier) : null;
   const { end } = treesOf(project, history, round);
   return {
     ...roundItem(round, usageOf(history.entries).round(n)),

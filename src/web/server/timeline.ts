@@ -6,6 +6,7 @@ import { hasPassed } from '../../run/results.ts';
 import { type Round, roundList } from '../../run/state.ts';
 import { type Amount, usageOf } from '../../run/usage.ts';
 import { capitalised, clip, count } from '../../system/text.ts';
+import { galleryOf } from './artifacts.ts';
 import { failingOf, testsOf } from './audit-view.ts';
 import { callEvents } from './call-views.ts';
 import type { EventItem, RoundItem, Tone } from './views.ts';
@@ -143,7 +144,9 @@ function journalItems({ rounds, entries }: History): Item[] {
       passedOn = hasPassed(entry.audit) ? entry.audit.tree : undefined;
       if (passedOn && passedOn === earlier) return [];
     }
-    return tone ? [{ kind: 'event', at: entry.at, tone, title, details, audit }] : [];
+    const taken = entry.type === 'reviewed' ? entry.review.artifacts : undefined;
+    const screenshots = taken && galleryOf('the review', taken);
+    return tone ? [{ kind: 'event', at: entry.at, tone, title, details, audit, screenshots }] : [];
   });
 }
 

@@ -156,6 +156,24 @@ export interface EventItem {
   details: string[];
   /** For a final audit, which of the run's it is. */
   audit?: number;
+  /** For a review. */
+  screenshots?: Gallery;
+}
+
+export interface ArtifactView {
+  name: string;
+  bytes: number;
+  /** What to ask the server for. */
+  file: string;
+  /** The file of the same name from the latest earlier round that left one. */
+  before: { round: number; file: string } | null;
+}
+
+/** What one command or one review left. */
+export interface Gallery {
+  label: string;
+  files: ArtifactView[];
+  leftOut: string;
 }
 
 export interface DoneCriterion {
@@ -224,6 +242,7 @@ export interface CommandView {
 export interface AuditView {
   failing: string[];
   commands: CommandView[];
+  galleries: Gallery[];
   failures: Failure[];
   flags: string[];
   facts: string[];
