@@ -24,7 +24,7 @@ describe.each(['v2', 'v1'] as const)('%s', (protocol) => {
       root: [...round(opening('a')), ...round(step('a'))],
       children: [[write({ half: 'half' }), { status: 400 }], maker('a')],
     });
-    expect(session.manager).toMatch(/Round 1: INTERRUPTED\.\n- the executor failed or was stopped/);
+    expect(session.manager).toContain("Round 1: INTERRUPTED.\n- the executor's model request failed: scripted failure");
     expect(await verdicts(project)).toEqual(['interrupted', 'pass']);
     expect(project.verified()).toContain('`half` (added)');
   });

@@ -1,11 +1,12 @@
 // Reports and logs are written by sandboxed code and read by a hook that is not confined.
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { withCache } from '../../src/audit/execute/cache.ts';
 import { removeTemporary, temporaryFolder } from '../../src/audit/execute/temporary.ts';
 import { outputEvidence } from '../../src/audit/judge/evidence.ts';
 import { titleOf } from '../../src/audit/test-list.ts';
+import { workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
 import { describeResult } from '../../src/run/render/describe.ts';
 import { parseTap } from '../../src/toolchains/formats/tap.ts';
 import { parseXmlReport } from '../../src/toolchains/formats/xml.ts';
@@ -147,8 +148,16 @@ test("a killed hook's temporary folder is cleared by the next command, and a liv
 
 test('where the sandbox allows no temporary file, a runner is judged by its exit code', async () => {
   const { sandbox } = bench.auditor;
-  const withoutTemporary = (word) => word.replace(/("tmpdir"}},"access":)"write"/, '$1"read"');
-  bench.auditor.sandbox = (argv) => sandbox(argv).map(withoutTemporary);
+  const config = join(bench.env.CODEX_HOME, 'config.toml');
+  const before = readFileSync(config, 'utf8');
+  onTestFinished(() => {
+    writeFileSync(config, before);
+    bench.auditor.sandbox = sandbox;
+  });
+  writeFileSync(
+    config,
+    `${before}\n[sandbox_workspace_write]\nexclude_slash_tmp = true\nexclude_tmpdir_env_var = true\n`,
+  );
+  bench.auditor.sandbox = workspaceSandbox(bench.repo, false);
   expect(describeResult(await bench.run('node --test --test-name-pattern=adds'))).toBe('passed (exit code only)');
-  bench.auditor.sandbox = sandbox;
 });
