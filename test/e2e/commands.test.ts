@@ -40,7 +40,7 @@ describe('after a run in which every text tries to forge a heading and drive the
 
   test('status, log and diff tell the story', async () => {
     expect((await project.kit(['status'])).stdout).toMatch(
-      /^COMPLETE {2}Make the files\n.*2 of 3 rounds passed\n +1 {2}PASS +Make a\n +2 {2}FAIL/,
+      /^COMPLETE {2}Make the files\n.*2 of 3 rounds passed; \d+ tokens, .+\n +1 {2}PASS +Make a\n +2 {2}FAIL/,
     );
     expect(JSON.parse((await project.kit(['status', '--json'])).stdout)).toMatchObject({
       run: {
