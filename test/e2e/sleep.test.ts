@@ -1,4 +1,6 @@
 // Every process is stopped for longer than each limit. The cases run side by side, since they mostly wait.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, test } from 'vitest';
 import { processesOf, sleepFor } from '../support/processes.ts';
 import { finish, next, round, say, wait, write } from '../support/replies.ts';
@@ -55,5 +57,18 @@ describe.skipIf(process.platform !== 'linux').concurrent('after a sleep', () => 
     expect(lines.filter(({ type }) => type === 'retry')).toEqual([]);
     expect(lines.at(-1).status).toBe('complete');
     expect(lines.at(-1).seconds).toBeLessThan((performance.now() - began) / 1000 - LIMIT + 1);
+  });
+
+  test('`uninstall` starts Codex again if that gave up on waking, and takes its trust out', async ({ expect }) => {
+    const project = await tiny();
+    const bin = join(project.dir, 'bin');
+    mkdirSync(bin);
+    // The second start edits the trust. The real one fails so only if it is stopped just as it opens a database.
+    const givesUp = `echo >>"$0.n"; [ $(wc -l <"$0.n") != 2 ] || { kill -STOP $PPID; sleep 7; kill -CONT $PPID; exit 1; }`;
+    writeFileSync(join(bin, 'codex'), `#!/bin/sh\n${givesUp}\nPATH=\${PATH#*:} exec codex "$@"\n`, { mode: 0o755 });
+    const config = () => readFileSync(join(project.home, 'config.toml'), 'utf8');
+    expect(config()).toContain('trusted_hash');
+    await project.kit(['uninstall', '--yes'], { env: { PATH: `${bin}:${project.env.PATH}` } });
+    expect(config()).not.toContain('trusted_hash');
   });
 });

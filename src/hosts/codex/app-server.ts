@@ -13,6 +13,7 @@ const PATIENCE_MS = 120_000;
 
 /** Starts `codex app-server`, lends `work` a way to call it, and ends it. It opens no thread, so no hook or MCP server starts. */
 export async function withAppServer<T>(cwd: string, work: (request: Request) => Promise<T>): Promise<T> {
+  const began = awake.now();
   const options = { cwd, cancelSignal: awake.limit(PATIENCE_MS), reject: false, buffer: { stdout: false } } as const;
   const server = execa(codexProgram(), ['app-server'], options);
   const replies = createInterface({ input: server.stdout })[Symbol.asyncIterator]();
@@ -32,12 +33,18 @@ export async function withAppServer<T>(cwd: string, work: (request: Request) => 
     const said = stderr.split('\nStack backtrace')[0] || shortMessage;
     throw new InputError(`\`codex app-server\` ended early: ${clip(oneLine(said), 600)}`);
   };
+  let isStarted = false;
   try {
     await request('initialize', { clientInfo: { name: manifest.name, version: manifest.version } });
     send({ method: 'initialized' });
+    isStarted = true;
     return await work(request);
+  } catch (error) {
+    // Codex ends if its databases take 30 seconds to open, asleep or not. `work` has not begun by then.
+    if (isStarted || !awake.sleptSince(began)) throw error;
   } finally {
     server.stdin.end();
     await server;
   }
+  return withAppServer(cwd, work);
 }
