@@ -49,7 +49,10 @@ test.skipIf(!onPath('python3'))(
     const root = await worktreeOf(repo);
     expect(printed(join(root, '.venv/bin/where'))).toBe(`${root}/src/shop/__init__.py ${root}/.venv`);
     expect(python.worktreeEnv(root, ['pyproject.toml'])).toEqual({});
+    expect(python.worktreeEnv(root, ['pyproject.toml', '.venv/pyvenv.cfg'])).toEqual({ PYTHONPATH: join(root, 'src') });
     const bare = new Fixture({ 'pyproject.toml': '', 'src/shop/__init__.py': '' });
     expect(python.worktreeEnv(bare.repo, ['pyproject.toml', 'tests/data/setup.py']).PYTHONPATH).toMatch(/repo\/src$/);
+    symlinkSync(repo.path('.venv'), bare.path('.venv'));
+    expect(python.worktreeEnv(bare.repo, ['pyproject.toml']).PYTHONPATH).toBe(bare.path('src'));
   },
 );

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { commandEnv } from '../../system/environment.ts';
 import { filesIn, foldersIn } from '../place.ts';
@@ -37,14 +37,17 @@ function bound(environment: string): string[] {
   ];
 }
 
-/** An environment outside the repository cannot be copied, and its editable installs lead to the user's checkout. */
+/** In an environment that is outside the repository, linked or committed, editable installs lead to the user's checkout. */
 function worktreeEnv(root: string, files: string[]): Record<string, string> {
   const manifests = files.filter(
     (file) => /^([^/]+\/){0,2}(pyproject\.toml|setup\.py)$/.test(file) && !NOT_A_PACKAGE.test(file),
   );
   const folders = manifests.map((file) => join(root, dirname(file)));
+  const tracked = new Set(files.map((file) => join(root, dirname(file))));
+  const isOwn = (path: string) =>
+    existsSync(join(path, 'pyvenv.cfg')) && !lstatSync(path).isSymbolicLink() && !tracked.has(path);
   const hasOwn = [root, ...folders].some((folder) =>
-    ['.venv', 'venv', 'env'].some((name) => existsSync(join(folder, name, 'pyvenv.cfg'))),
+    ['.venv', 'venv', 'env'].some((name) => isOwn(join(folder, name))),
   );
   const sources = folders.map((folder) => (isSourceRoot(join(folder, 'src')) ? join(folder, 'src') : folder));
   return hasOwn || sources.length === 0
