@@ -1,5 +1,6 @@
 // A run as the body of a pull request.
 
+import { basename, isAbsolute } from 'node:path';
 import { withArtifacts } from '../run/artifacts.ts';
 import type { History } from '../run/journal/store.ts';
 import { itemsOf } from '../run/plan/plan.ts';
@@ -35,9 +36,11 @@ function section(title: string, blocks: string[], room: number, total = blocks.l
   return total > 0 && lines(`## ${title}\n`, ...shown, rest);
 }
 
-function request({ request, followUps }: Run): string[] {
-  const added = followUps.map((text) => `\nAdded later:\n\n${fenced(clipBytes(text, 1000))}`);
-  return [fenced(clipBytes(request, ROOM.request * 0.6)), ...added];
+function request({ request, followUps, plan: { file } }: Run): string[] {
+  // A worktree knows its plan by a path in the user's own checkout, which is nothing to publish.
+  const shown = (text: string, bytes: number) =>
+    fenced(clipBytes(file && isAbsolute(file) ? text.split(file).join(basename(file)) : text, bytes));
+  return [shown(request, ROOM.request * 0.6), ...followUps.map((text) => `\nAdded later:\n\n${shown(text, 1000)}`)];
 }
 
 function unfinished(history: History): string[] {

@@ -184,3 +184,11 @@ test.skipIf(spawnSync('cmark-gfm', ['--version']).status !== 0)("cmark-gfm: othe
     { seed: 13, numRuns: 60 },
   );
 });
+
+test("a plan outside the repository is named without the user's folders", () => {
+  const file = '/home/me/shop/PLAN.md';
+  const history = historyOf([], { request: `Work through the plan in ${file}.` });
+  const text = reportText({ ...history, run: { ...history.run, plan: { ...history.run.plan, file } } });
+  expect(text).toContain('Work through the plan in PLAN.md.');
+  expect(text).not.toContain('/home/me');
+});
