@@ -172,16 +172,16 @@ export class ThreadLedger {
   private nudge(call: ToolCall, { kind }: Command, key: string, ending?: Ending): string | undefined {
     if (kind !== 'test' && kind !== 'setup' && kind !== 'search') return undefined;
     if (kind === 'setup') this.writes++;
-    const { exitCode, output = call.output } = ending ?? {};
+    const output = ending?.output ?? call.output;
     // With neither, this may be only the silent end of a command that outlived its call.
     if (!ending && !output) return undefined;
     const last = this.attempts.get(key);
     // A set-up is a change for other commands, and not for its own next run.
     if (last && kind === 'setup') last.revision++;
     const { attempt: latest, nudge } = judge(last, {
-      outcome: outcomeOf(kind, output, exitCode),
+      outcome: outcomeOf(kind, output),
       // A search that finds nothing exits with 1.
-      failed: (exitCode ?? 0) > (kind === 'search' ? 1 : 0),
+      failed: ending && ending.exitCode > (kind === 'search' ? 1 : 0),
       revision: this.writes + this.files.revision,
     });
     this.attempts.set(key, latest);
