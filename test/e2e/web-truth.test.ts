@@ -1,6 +1,8 @@
 // What the page makes of states that are written straight into the records, with no Codex.
+
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { saveTests, tally } from '../../src/audit/test-list.ts';
@@ -128,7 +130,11 @@ describe.skipIf(!CHROMIUM)('what the page tells (skipped without `chromium` on P
     await link.click();
     await press('Show all 25');
     await sees('case 24');
+    // The unfolded rounds load by themselves, and one comes after the place has been found.
+    await page.route('**/rounds/1', (route) => setTimeout(1000).then(() => route.continue()));
     await page.goBack();
+    await sees('case 24');
+    await sees('the last stray');
     await expect.poll(() => page.evaluate('scrollY'), PATIENT).toBe(top);
     expect(await page.evaluate('document.activeElement.textContent')).toBe('Round 1 Step 1');
   });

@@ -38,15 +38,22 @@ export function usePlace(view: string): void {
       if (isAdrift && places.size > 0) (used || main)?.focus({ preventScroll: true });
       if (scrollY >= top - 1 && (used || !link)) growth.disconnect();
     };
+    // A part that loads late was there when the user left, so the browser must not make up for it by scrolling.
+    const { style } = document.documentElement;
+    if (top > 0) style.overflowAnchor = 'none';
+    const letGo = () => {
+      growth.disconnect();
+      style.overflowAnchor = '';
+    };
     const growth = new ResizeObserver(restore);
     growth.observe(document.body);
     restore();
     for (const move of ['wheel', 'touchstart', 'keydown', 'pointerdown']) {
-      addEventListener(move, () => growth.disconnect(), { signal });
+      addEventListener(move, letGo, { signal });
     }
     return () => {
       over.abort();
-      growth.disconnect();
+      letGo();
     };
   }, [view]);
 }
