@@ -1,9 +1,10 @@
 // Every process is stopped for longer than each limit. The cases run side by side, since they mostly wait.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
 import { processesOf, sleepFor } from '../support/processes.ts';
 import { finish, next, round, say, wait, write } from '../support/replies.ts';
+import { userConfig } from '../support/setup.ts';
 import { hang, maker, meanwhile, opening, tiny, until, verdicts } from '../support/tiny.ts';
 
 const LIMIT = 24;
@@ -66,9 +67,8 @@ describe.skipIf(process.platform !== 'linux').concurrent('after a sleep', () => 
     // The second start edits the trust. The real one fails so only if it is stopped just as it opens a database.
     const givesUp = `echo >>"$0.n"; [ $(wc -l <"$0.n") != 2 ] || { kill -STOP $PPID; sleep 7; kill -CONT $PPID; exit 1; }`;
     writeFileSync(join(bin, 'codex'), `#!/bin/sh\n${givesUp}\nPATH=\${PATH#*:} exec codex "$@"\n`, { mode: 0o755 });
-    const config = () => readFileSync(join(project.home, 'config.toml'), 'utf8');
-    expect(config()).toContain('trusted_hash');
+    expect(userConfig(project)).toContain('trusted_hash');
     await project.kit(['uninstall', '--yes'], { env: { PATH: `${bin}:${project.env.PATH}` } });
-    expect(config()).not.toContain('trusted_hash');
+    expect(userConfig(project)).not.toContain('trusted_hash');
   });
 });

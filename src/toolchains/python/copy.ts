@@ -43,9 +43,9 @@ function worktreeEnv(root: string, files: string[]): Record<string, string> {
     (file) => /^([^/]+\/){0,2}(pyproject\.toml|setup\.py)$/.test(file) && !NOT_A_PACKAGE.test(file),
   );
   const folders = manifests.map((file) => join(root, dirname(file)));
-  const tracked = new Set(files.map((file) => join(root, dirname(file))));
+  const isTracked = (path: string) => files.some((file) => join(root, dirname(file)) === path);
   const isOwn = (path: string) =>
-    existsSync(join(path, 'pyvenv.cfg')) && !lstatSync(path).isSymbolicLink() && !tracked.has(path);
+    existsSync(join(path, 'pyvenv.cfg')) && !lstatSync(path).isSymbolicLink() && !isTracked(path);
   const hasOwn = [root, ...folders].some((folder) =>
     ['.venv', 'venv', 'env'].some((name) => isOwn(join(folder, name))),
   );
