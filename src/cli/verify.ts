@@ -1,11 +1,11 @@
 import { join, relative } from 'node:path';
 import { type Command, Option } from 'commander';
-import { workspaceSandbox } from '../hosts/codex/sandbox.ts';
-import { requireCodex } from '../hosts/codex/version.ts';
+import { usableHost } from '../hosts/hosts.ts';
+import type { Sandbox } from '../hosts/sandbox.ts';
 import { verify } from '../loop/verify.ts';
 import { type BranchBase, baseOf, requireBasesSandbox } from '../pull-request/base.ts';
 import { verifyBranch } from '../pull-request/verify.ts';
-import { findProject, networkAllowed } from '../run/project.ts';
+import { findProject, networkAllowed, type Project } from '../run/project.ts';
 import { describeOutcome, describeResult, isAllGreen, labelOf } from '../run/render/describe.ts';
 import { type Audit, hasPassed } from '../run/results.ts';
 import { finalCriteria, type Run } from '../run/state.ts';
@@ -44,6 +44,14 @@ function describe(audit: Audit, run: Run | null, logs: string, base?: BranchBase
   );
 }
 
+async function sandboxFor(project: Project, base?: BranchBase): Promise<Sandbox> {
+  if (base) await requireBasesSandbox(base);
+  const host = await usableHost(project.root).catch((error) => {
+    throw new InputError(`${messageOf(error)} Its sandbox confines the checks; \`--no-sandbox\` runs them without it.`);
+  });
+  return host.sandbox(project.root, { network: base?.network ?? networkAllowed(project) });
+}
+
 export function addVerify(program: Command): void {
   program
     .command('verify')
@@ -55,7 +63,7 @@ export function addVerify(program: Command): void {
         "audit the working tree against its merge base with REF, under that commit's policy",
       ).conflicts('checksOnly'),
     )
-    .option('--no-sandbox', 'run the commands unconfined, for a throwaway machine without Codex')
+    .option('--no-sandbox', 'run the commands unconfined, for a throwaway machine with no sandbox')
     .option('--json', 'print the audit as JSON')
     .action(async (options: Options) => {
       const here = await findProject(process.cwd());
@@ -63,17 +71,7 @@ export function addVerify(program: Command): void {
       const project = base?.project ?? here;
       const latest = options.checksOnly ? null : project.store.latest();
       const run = latest?.status === 'abandoned' ? null : latest;
-      if (options.sandbox) {
-        if (base) await requireBasesSandbox(base);
-        await requireCodex().catch((error) => {
-          throw new InputError(
-            `${messageOf(error)} Its sandbox confines the checks; \`--no-sandbox\` runs them without it.`,
-          );
-        });
-      }
-      const sandbox = options.sandbox
-        ? workspaceSandbox(project.root, base?.network ?? networkAllowed(project))
-        : (argv: readonly string[]) => [...argv];
+      const sandbox: Sandbox = options.sandbox ? await sandboxFor(project, base) : (argv) => [...argv];
       const { audit, logs } = await (base ? verifyBranch(base, sandbox) : verify(project, run, sandbox));
       if (audit.cannotRun) throw new InputError(`${audit.cannotRun}. Run ${advice('doctor')}.`);
       const { tree, results, failures, flags, facts } = audit;

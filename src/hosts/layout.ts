@@ -1,3 +1,5 @@
+export type HostName = 'codex' | 'claude';
+
 /** Where the kit lives in a project, from the project's folder. */
 export const LAYOUT = {
   instructions: 'AGENTS.md',
@@ -6,6 +8,16 @@ export const LAYOUT = {
   roles: '.codex/agents',
   scripts: '.codex/lh',
   state: '.lh-state',
+} as const;
+
+/** What Claude Code needs besides. It shares the instructions, the scripts and the kit's own settings with Codex. */
+export const CLAUDE_LAYOUT = {
+  folder: '.claude',
+  settings: '.claude/settings.json',
+  /** The user's own, which git does not hold. */
+  local: '.claude/settings.local.json',
+  roles: '.claude/agents',
+  servers: '.mcp.json',
 } as const;
 
 /**

@@ -4,3 +4,9 @@ export interface Sandbox {
   /** A stricter one, for where this one does not start. */
   fallback?: Sandbox;
 }
+
+/** What a confined command gets besides its folder and the temporary one. */
+export interface Reach {
+  network: boolean;
+  writable?: string[];
+}

@@ -1,7 +1,7 @@
 // The PATH, which may name folders that a sandboxed agent can write, such as an activated `.venv/bin`.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { attempt } from './errors.ts';
 import { resolvesWithin } from './paths.ts';
 
@@ -47,6 +47,10 @@ export function guardPath(): void {
 
 /** The folders in which the user's shell, and so a sandboxed command, looks for programs. */
 export const usersFolders = (): string[] => (process.env[USERS_PATH] || process.env.PATH || '').split(delimiter);
+
+/** The same less what npx and npm scripts add for one command, and so the PATH of a host that this shell starts. */
+export const shellFolders = (): string[] =>
+  usersFolders().filter((folder) => process.env.npm_command === undefined || basename(folder) !== '.bin');
 
 /** Where a search of `folders` finds a program. */
 export function programIn(folders: string[], name: string, platform = process.platform): string | undefined {

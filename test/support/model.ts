@@ -9,6 +9,8 @@ export type Item = Record<string, unknown>;
 
 export interface ModelRequest {
   role: 'root' | 'child';
+  /** Left out for Codex. */
+  host?: 'claude';
   thread: string;
   /** Which root or child this is, in order of first request. */
   index: number;
@@ -39,7 +41,7 @@ export interface Model {
   close(): void;
 }
 
-function stringsIn(value: unknown): string[] {
+export function stringsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return value && typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [];
 }

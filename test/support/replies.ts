@@ -1,5 +1,8 @@
 // What a scripted model can do. Each reply takes the form that the request's model uses.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { stringify } from 'yaml';
+import { NO_STEP, use } from './claude-model.ts';
 import { type Item, type ModelRequest, type Reply, say } from './model.ts';
 
 export { say };
@@ -8,6 +11,8 @@ export { say };
 export const MODELS = { v2: 'gpt-6.2-sol', v1: 'gpt-5.5' } as const;
 
 const isV1 = (request: ModelRequest) => request.body.model === MODELS.v1;
+
+const isClaude = (request: ModelRequest) => request.host === 'claude';
 
 export const call = (name: string, args: object, namespace?: string): Item => ({
   type: 'function_call',
@@ -22,9 +27,11 @@ export const script = (input: string): Item => ({ type: 'custom_tool_call', name
 export const shell =
   (cmd: string, options: object = {}): Reply =>
   (request) =>
-    isV1(request)
-      ? call('exec_command', { cmd, ...options })
-      : script(`const r = await tools.exec_command(${JSON.stringify({ cmd, ...options })});\ntext(r.output);`);
+    isClaude(request)
+      ? use('Bash', { command: cmd })
+      : isV1(request)
+        ? call('exec_command', { cmd, ...options })
+        : script(`const r = await tools.exec_command(${JSON.stringify({ cmd, ...options })});\ntext(r.output);`);
 
 export const patch =
   (body: string): Reply =>
@@ -42,7 +49,19 @@ export function write(files: Record<string, string | null>): Reply {
       ? `*** Delete File: ${path}`
       : `*** Add File: ${path}\n${text.replace(/\n$/, '').replace(/^/gm, '+')}`,
   );
-  return patch(hunks.join('\n'));
+  return (request) => (isClaude(request) ? claudeWrite(files, request) : patch(hunks.join('\n')));
+}
+
+/** Its Write takes absolute paths, and replaces only a file that has been read. */
+function claudeWrite(files: Record<string, string | null>, { text }: ModelRequest): Item {
+  const cwd = /working directory: (.+)/i.exec(text)?.[1] as string;
+  const calls = Object.entries(files).flatMap(([name, content]) => {
+    const file_path = resolve(cwd, name);
+    if (content === null) return use('Bash', { command: `rm '${file_path}'` });
+    const written = use('Write', { file_path, content: content.replace(/\n?$/, '\n') });
+    return existsSync(file_path) ? [use('Read', { file_path }), written] : written;
+  });
+  return { together: calls };
 }
 
 /** Writes `next.yaml`, from an object or as typed. */
@@ -50,11 +69,13 @@ export const next = (content: object | string): Reply =>
   write({ '.lh-state/next.yaml': typeof content === 'string' ? content : stringify(content, { lineWidth: 0 }) });
 
 export const spawn =
-  (args: object = { agent_type: 'lh_executor' }): Reply =>
+  (args: { agent_type?: string; [key: string]: unknown } = { agent_type: 'lh_executor' }): Reply =>
   (request) =>
-    isV1(request)
-      ? call('spawn_agent', { message: 'Do your brief', ...args }, 'multi_agent_v1')
-      : call('spawn_agent', { task_name: 'step', message: 'gAAAAopaque', ...args }, 'collaboration');
+    isClaude(request)
+      ? use('Agent', { description: 'A step', prompt: 'Do your brief', subagent_type: args.agent_type })
+      : isV1(request)
+        ? call('spawn_agent', { message: 'Do your brief', ...args }, 'multi_agent_v1')
+        : call('spawn_agent', { task_name: 'step', message: 'gAAAAopaque', ...args }, 'collaboration');
 
 /** The id (v1) or task name (v2) that the latest successful spawn returned. */
 export function lastSpawned(request: ModelRequest): string {
@@ -65,9 +86,11 @@ export function lastSpawned(request: ModelRequest): string {
 }
 
 export const wait = (): Reply => (request) =>
-  isV1(request)
-    ? call('wait_agent', { targets: [lastSpawned(request)] }, 'multi_agent_v1')
-    : call('wait_agent', {}, 'collaboration');
+  isClaude(request)
+    ? NO_STEP
+    : isV1(request)
+      ? call('wait_agent', { targets: [lastSpawned(request)] }, 'multi_agent_v1')
+      : call('wait_agent', {}, 'collaboration');
 
 export const followUp = (): Reply => (request) =>
   isV1(request)

@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { configureCommands } from '../../system/environment.ts';
+import { CLAUDE_LAYOUT } from '../layout.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { codexProgram } from './binary.ts';
 import { closedProxy, PROXY_VARIABLES } from './loopback.ts';
@@ -33,12 +36,16 @@ function replayed(profile: Record<string, unknown>, cwd: string): Permissions {
 }
 
 /** Codex resolves these itself, so that all which the user or an administrator has denied stays denied. */
-function configured(cwd: string): Permissions {
+function configured(cwd: string, writable: string[]): Permissions {
   const { exclude_slash_tmp, exclude_tmpdir_env_var } = workspaceSettings(cwd);
   const excluded = [exclude_slash_tmp ? '":slash_tmp"="read"' : [], exclude_tmpdir_env_var ? '":tmpdir"="read"' : []];
   const own = usersProfile(cwd);
+  const rule = (access: string) => (path: string) => `${JSON.stringify(path)}="${access}"`;
+  // Codex guards its own folder, but not what decides what another host runs outside its sandbox.
+  const others = [CLAUDE_LAYOUT.folder, CLAUDE_LAYOUT.servers].map((name) => join(cwd, name)).filter(existsSync);
+  const files = [...(own ? [] : excluded.flat()), ...writable.map(rule('write')), ...others.map(rule('read'))];
   return (network) => {
-    const { name, flags } = newProfile(own ?? ':workspace', network !== 'none', own ? [] : excluded.flat());
+    const { name, flags } = newProfile(own ?? ':workspace', network !== 'none', files);
     return [...flags, '-P', name, '--include-managed-config', '-C', cwd];
   };
 }
@@ -67,7 +74,8 @@ function confine(permissions: Permissions, cwd: string, network: boolean, isOpen
 }
 
 /** For checks that run outside any session: the user's permission profile, or else Codex's `workspace-write`. */
-export const workspaceSandbox = (cwd: string, network: boolean): Sandbox => confine(configured(cwd), cwd, network);
+export const workspaceSandbox = (cwd: string, network: boolean, writable: string[] = []): Sandbox =>
+  confine(configured(cwd, writable), cwd, network);
 
 /**
  * The session's own permissions. An ephemeral session keeps no transcript to read them from; there the manager has

@@ -2,6 +2,7 @@ import type { Checkpoint } from '../../git/checkpoints.ts';
 import type { Oversized } from '../../git/oversized.ts';
 import type { Change } from '../../git/trees.ts';
 import type { AgentRole } from '../../hosts/model-failure.ts';
+import type { Worker } from '../../hosts/worker.ts';
 import type { ProcessId } from '../../system/liveness.ts';
 import type { Artifacts } from '../artifacts.ts';
 import type { Contract, Excuse } from '../input/contract.ts';
@@ -9,13 +10,15 @@ import type { Check, Policy } from '../input/policy.ts';
 import type { Plan, Revision, Settled } from '../plan/plan.ts';
 import type { Audit, Base, CommandResult, Criterion, TestChange } from '../results.ts';
 
-/** One turn of one Codex session. */
+/** One turn of one session. */
 export interface Turn {
   session: string;
   id: string;
   /** The session's folder, from the repository's root. */
   dir: string;
   host: ProcessId | null;
+  /** The manager's program, unless that is Codex. */
+  agent?: string;
   /** Its manager is one of `run`'s. */
   unattended?: true;
 }
@@ -179,6 +182,8 @@ export interface Restored {
 export interface Used {
   type: 'used';
   role: AgentRole;
+  /** Earlier releases left it out. */
+  by?: Worker;
   turn: string;
   /** The round that what is new since the turn's last reading goes to. */
   round: number | null;
