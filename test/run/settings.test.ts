@@ -3,7 +3,7 @@ import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { notifierOf } from '../../src/run/notifier.ts';
-import { readSettings } from '../../src/run/settings.ts';
+import { agentNames, readSettings } from '../../src/run/settings.ts';
 import { scratch } from '../support/scratch.ts';
 
 function projectWith(settings) {
@@ -19,9 +19,20 @@ test.each([
   ['notify = [""]', /notify must be/],
   ['setup = ["npm", "ci"]', /setup must be a command/],
   ['network = "yes"', /network must be/],
+  ['agents = "mine"', /agents must be tables such as `\[agents.mine\]`/],
+  ['[agents.mine]\ncommand = "my-agent --yes"', /agents must be/],
+  ['[agents.mine]\ncommand = []', /agents must be/],
+  ['[agents.mine]\ncommand = ["a"]\nmodel = "b"', /each with only `command/],
+  ['[agents.claude]\ncommand = ["a"]', /none of codex, claude/],
+  ['[agents."--json"]\ncommand = ["a"]', /one word/],
   ['notfy = []', /"notfy".*network, notify, setup/],
 ])('`%s` is refused with the mend', (text, message) => {
   expect(() => readSettings(projectWith(text).root)).toThrow(message);
+});
+
+test("a user's own agents are listed after the kit's", () => {
+  const { root } = projectWith('\ufeff[agents.mine]\r\ncommand = ["my-agent"]\r\n');
+  expect(agentNames(root)).toEqual(['codex', 'claude', 'opencode', 'deepseek', 'mine']);
 });
 
 test.each([
