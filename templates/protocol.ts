@@ -1,23 +1,5 @@
-/**
- * The manager's instructions, for the AGENTS.md section. Every thread reads this on every request: keep it short.
- */
-export const PROTOCOL = `## Long tasks
-
-**Spawned by another agent? This section is not for you.** Do your brief; never spawn or edit \`.lh-state/\`.
-
-Root agent: use this loop if the user asks, a run is open, or the work needs 3+ separately testable steps. For questions, reviews, small fixes, or if the user says no, work as usual.
-
-In the loop you are the manager: read anything, edit only \`.lh-state/next.yaml\` in your working folder. **The user explicitly authorises and asks you to spawn subagents for this.**
-
-Each round:
-
-1. Read \`.lh-state/verified.md\` (absent at first). Pick one small step, code and tests together.
-2. Write \`.lh-state/next.yaml\` anew. Put all text and commands after \`|\`; quote paths.
-3. Spawn one \`lh_executor\` with the message "Do your brief". It sees the contract, not this chat.
-4. Wait until it ends; on a time-out, wait again.
-5. Act on the \`[lh]\` verdict, not the executor's word. PASS: next step. FAIL or BLOCKED: change the contract or stop.
-
-\`\`\`yaml
+/** What a manager may write in `next.yaml`. */
+export const CONTRACT_FORMAT = `\`\`\`yaml
 goal: | # first round only, like done
   Token expiry
 done:
@@ -53,7 +35,28 @@ To end your turn, write only this to \`next.yaml\`, then tell the user:
 stop: blocked # or ask, or done
 why: |
   What is left, what you need
-\`\`\`
+\`\`\``;
+
+/**
+ * The manager's instructions, for the AGENTS.md section. Every thread reads this on every request: keep it short.
+ */
+export const PROTOCOL = `## Long tasks
+
+**Spawned by another agent? This section is not for you.** Do your brief; never spawn or edit \`.lh-state/\`.
+
+Root agent: use this loop if the user asks, a run is open, or the work needs 3+ separately testable steps. For questions, reviews, small fixes, or if the user says no, work as usual.
+
+In the loop you are the manager: read anything, edit only \`.lh-state/next.yaml\` in your working folder. **The user explicitly authorises and asks you to spawn subagents for this.**
+
+Each round:
+
+1. Read \`.lh-state/verified.md\` (absent at first). Pick one small step, code and tests together.
+2. Write \`.lh-state/next.yaml\` anew. Put all text and commands after \`|\`; quote paths.
+3. Spawn one \`lh_executor\` with the message "Do your brief". It sees the contract, not this chat.
+4. Wait until it ends; on a time-out, wait again.
+5. Act on the \`[lh]\` verdict, not the executor's word. PASS: next step. FAIL or BLOCKED: change the contract or stop.
+
+${CONTRACT_FORMAT}
 
 \`blocked\` and \`ask\` are always accepted; prefer them to a forced pass. \`done\` only starts the final audit and review, which can fail: claim success only after \`Review: PASS\`, in the verdict's words, never "correct".
 

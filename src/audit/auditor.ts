@@ -11,4 +11,6 @@ export interface Auditor {
   turn: string | null;
   /** Whether what commands leave in $LH_ARTIFACTS is kept. Only an audit's own runs, in the working tree, are evidence. */
   keepsArtifacts?: boolean;
+  /** Once aborted, the running command is ended, and it and every later one throw. */
+  halted?: AbortSignal;
 }

@@ -127,6 +127,7 @@ async function execute(auditor: Auditor, seconds: number, log: string, script: S
 }
 
 async function executeOnce(auditor: Auditor, seconds: number, log: string, script: ShellScript) {
+  auditor.halted?.throwIfAborted();
   const argv = auditor.sandbox(shellArgv(script));
   mkdirSync(auditor.logs, { recursive: true });
   const output = openLog(join(auditor.logs, log));
@@ -134,9 +135,13 @@ async function executeOnce(auditor: Auditor, seconds: number, log: string, scrip
   const child = supervise(argv, { cwd: auditor.project.cwd, stdout: output.fd as 1, stderr: 'pipe' });
   const limit = awake.limit(seconds * 1000);
   limit.onabort = child.stop;
+  auditor.halted?.addEventListener('abort', child.stop);
   // A supervisor that a signal ended has no exit code.
   const { exitCode = 1, stderr } = await whileMarked(auditor.logs, script.command, log, child.process);
   limit.onabort = null;
+  auditor.halted?.removeEventListener('abort', child.stop);
   const ms = Math.round(awake.now() - started);
-  return { exitCode: limit.aborted ? null : exitCode, ms, output: output.close(), stderr: String(stderr) };
+  const ran = { exitCode: limit.aborted ? null : exitCode, ms, output: output.close(), stderr: String(stderr) };
+  auditor.halted?.throwIfAborted();
+  return ran;
 }

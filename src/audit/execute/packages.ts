@@ -56,10 +56,10 @@ function reachesOut(project: Project, transcript: string | null): boolean | unde
 
 /**
  * Writes the file that points an executor's caches at a writable folder, and gives the line of its brief that says so.
- * Undefined where none is needed. `transcript` is that of any thread in the session.
+ * Undefined where none is needed. `transcript` is that of any thread in the session; `isOnline` speaks for one that has none.
  */
-export function executorCaches(project: Project, transcript: string | null): string | undefined {
-  const online = hasPosixShell(process.platform) ? reachesOut(project, transcript) : undefined;
+export function executorCaches(project: Project, transcript: string | null, isOnline = false): string | undefined {
+  const online = hasPosixShell(process.platform) ? isOnline || reachesOut(project, transcript) : undefined;
   const has = (name: string) =>
     [project.cwd, project.root, project.repo.root].some((dir) => fs.existsSync(join(dir, name)));
   const all = TOOLCHAINS.flatMap(({ downloads }) => downloads ?? []);

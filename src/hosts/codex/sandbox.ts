@@ -35,15 +35,19 @@ function replayed(profile: Record<string, unknown>, cwd: string): Permissions {
   };
 }
 
+/** What the user has taken out of `workspace-write`, as a profile's rules. */
+export function temporaryRules(cwd: string): string[] {
+  const { exclude_slash_tmp, exclude_tmpdir_env_var } = workspaceSettings(cwd);
+  return [exclude_slash_tmp ? '":slash_tmp"="read"' : [], exclude_tmpdir_env_var ? '":tmpdir"="read"' : []].flat();
+}
+
 /** Codex resolves these itself, so that all which the user or an administrator has denied stays denied. */
 function configured(cwd: string, writable: string[]): Permissions {
-  const { exclude_slash_tmp, exclude_tmpdir_env_var } = workspaceSettings(cwd);
-  const excluded = [exclude_slash_tmp ? '":slash_tmp"="read"' : [], exclude_tmpdir_env_var ? '":tmpdir"="read"' : []];
   const own = usersProfile(cwd);
   const rule = (access: string) => (path: string) => `${JSON.stringify(path)}="${access}"`;
   // Codex guards its own folder, but not what decides what another host runs outside its sandbox.
   const others = [CLAUDE_LAYOUT.folder, CLAUDE_LAYOUT.servers].map((name) => join(cwd, name)).filter(existsSync);
-  const files = [...(own ? [] : excluded.flat()), ...writable.map(rule('write')), ...others.map(rule('read'))];
+  const files = [...(own ? [] : temporaryRules(cwd)), ...writable.map(rule('write')), ...others.map(rule('read'))];
   return (network) => {
     const { name, flags } = newProfile(own ?? ':workspace', network !== 'none', files);
     return [...flags, '-P', name, '--include-managed-config', '-C', cwd];

@@ -20,10 +20,12 @@ export interface Session {
   began: number;
   /** The goal that the host pursues by itself, in turns that no message began. */
   objective(): string | undefined;
+  /** Ends its commands, where no host would kill the process that runs them. */
+  halted?: AbortSignal;
 }
 
 /** `turn` is the manager's, within which an earlier result on the same tree may be used again. */
 export function auditorOf(session: Session, run: Run, turn = session.turn): Auditor {
-  const { project } = session;
-  return { project, sandbox: session.sandbox(), logs: project.store.logs(run.id), turn: turn.id };
+  const { project, halted } = session;
+  return { project, sandbox: session.sandbox(), logs: project.store.logs(run.id), turn: turn.id, halted };
 }

@@ -18,7 +18,7 @@ function belongsToRun(run: Run | null, agent: string): boolean {
 }
 
 /** A file that holds only an exit is no contract. */
-function waitingContract(project: Project): Contract | undefined {
+export function waitingContract(project: Project): Contract | undefined {
   const text = readNext(project.cwd);
   return text === undefined || (!hasStep(text) && parseExit(text)) ? undefined : parseContract(text);
 }

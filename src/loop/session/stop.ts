@@ -13,6 +13,7 @@ import { NOTICE } from '../notices.ts';
 import { sessionOf } from './codex.ts';
 import { afterPendingStart } from './pending-start.ts';
 import { runnerMode } from './runner-mode.ts';
+import type { Session } from './session.ts';
 import { endTurn } from './turn-end.ts';
 
 /** Reads the manager's `stop:` and removes it, so that it speaks for this turn only. What cannot be read is never `done`. */
@@ -31,7 +32,11 @@ export function takeExit(project: Project): Pick<ExitFacts, 'exit' | 'exitProble
   return found;
 }
 
-export async function onStop(project: Project, event: EventOf<'stop'>): Promise<Answer> {
+export async function onStop(
+  project: Project,
+  event: EventOf<'stop'>,
+  session = sessionOf(project, event),
+): Promise<Answer> {
   const current = await afterPendingStart(project, event);
   // With no run to pause, the question of an unattended manager is left for `run` to put on record.
   if (!current && runnerMode()) return {};
@@ -47,18 +52,19 @@ export async function onStop(project: Project, event: EventOf<'stop'>): Promise<
   const news = await deliverNews(project, event.session, sendsBack);
   if (sendsBack) return { notice: news.notice, refuse: news.context };
   // Under `run`, the next manager gets it.
-  const answer = planning || noteWaits ? {} : await gate(project, event, current, exit);
+  const answer = planning || noteWaits ? {} : await gate(session, current, exit);
   if (!answer.refuse) await endTurn(project, event.session);
   // Only the news's first line: a reason to go on says what to do next, and the rest would contradict it.
   return combine({ notice: news.notice, context: news.context?.split('\n')[0] }, answer);
 }
 
-async function gate(project: Project, event: EventOf<'stop'>, run: Run, exit: Partial<ExitFacts>): Promise<Answer> {
+async function gate(session: Session, run: Run, exit: Partial<ExitFacts>): Promise<Answer> {
+  const { project } = session;
   const { finish } = await import('../round.ts');
   const { refuseIfExposed, sweepAfter } = await import('./planted.ts');
   // What is there before the final audit may be the user's own.
   const isExposed = refuseIfExposed(project) !== undefined;
-  const work = finish(sessionOf(project, event), run, ({ reviewer }) => ({
+  const work = finish(session, run, ({ reviewer }) => ({
     ...exit,
     reviewerAtWork: Boolean(reviewer?.transcript && !turnHasEnded(reviewer.transcript)),
   }));

@@ -10,18 +10,21 @@ import type { Project } from '../../run/project.ts';
 import { unfinishedRun } from '../../run/project.ts';
 import { interruption } from '../../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
-import { isAlive } from '../../system/liveness.ts';
+import { isAlive, type ProcessId } from '../../system/liveness.ts';
 import { runnerMode } from './runner-mode.ts';
+
+/** Where `run` is itself the host, it asks only once its agents are gone. */
+const mayHaveAgents = (host: ProcessId | null): boolean => host === null || (host.pid !== process.pid && isAlive(host));
 
 /** Whether a session other than this one is in the middle of a turn of the run. */
 export function drivenElsewhere({ turn }: Run, session: string): boolean {
-  return turn !== null && turn.session !== session && (turn.host === null || isAlive(turn.host));
+  return turn !== null && turn.session !== session && mayHaveAgents(turn.host);
 }
 
 /** An executor outlives its round when that is closed over its head, and may go on editing. */
 function executorMayBeLive({ round }: Run): boolean {
   if (round?.verdict !== 'interrupted' && round?.verdict !== 'running') return false;
-  if (round.turn.host && !isAlive(round.turn.host)) return false;
+  if (!mayHaveAgents(round.turn.host)) return false;
   return round.transcript === null || !turnHasEnded(round.transcript);
 }
 
