@@ -15,7 +15,7 @@ export const beganGuarded = (): boolean => inherited;
 
 export const realFolder = (folder: string): string | undefined => attempt(() => realpathSync.native(resolve(folder)));
 
-const isTemporary = (folder: string): boolean =>
+export const isTemporary = (folder: string): boolean =>
   ['/tmp', tmpdir()].some((temporary) => resolvesWithin(realFolder(temporary) ?? temporary, folder));
 
 /** Whether an agent that works in `root` decides what is in this folder, whether or not it is there yet. */

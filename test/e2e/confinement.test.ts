@@ -5,7 +5,7 @@ import { stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { EARLIER_ENTRIES } from '../../src/hosts/codex/entries.ts';
 import { Fixture } from '../support/fixture.ts';
-import { finish, round, say, shell } from '../support/replies.ts';
+import { finish, next, round, say, shell, spawn, wait } from '../support/replies.ts';
 import { manages, run } from '../support/runner.ts';
 import { maker, opening, step, tiny, verdicts } from '../support/tiny.ts';
 
@@ -43,6 +43,28 @@ test('programs that an executor or its test plants in an activated .venv never r
   expect(project.verified()).toMatch(/Flag: .*\.venv\/bin\/git appeared, which Codex would have run/);
 });
 
+test('a git that is in the .venv while a subagent begins is not the one that Codex runs', async () => {
+  const project = activate(await tiny());
+  const explore = [shell(plant(project, 'git')), spawn({ agent_type: 'explorer', task_name: 'look' }), wait()];
+  const { children, manager } = await project.codex({
+    root: [...round(opening('a', {}, 'b')), ...explore, next(step('b')), spawn()],
+    children: [maker('a'), [shell('true'), say('Looked.')]],
+  });
+  expect([escaped(project), children.length]).toEqual(['', 2]);
+  expect(manager).toMatch(/Spawn refused\. Codex would run .*\.venv\/bin\/git/);
+});
+
+test('no round starts beside a .venv if Codex has no folder of its own to hold the real git', async () => {
+  const project = activate(await tiny());
+  // Codex makes none in the temporary folder.
+  const { manager, children } = await project.codex({
+    root: [next(opening('a')), spawn()],
+    env: { TMPDIR: project.dir },
+  });
+  expect(manager).toMatch(/Spawn refused\. The PATH has .*\.venv\/bin, where an agent could plant a `git`/);
+  expect(children).toEqual([]);
+});
+
 test("under `run` Codex itself finds nothing there either, while its agents' commands do", async () => {
   const project = activate(await tiny({ checks: ['venv-tool && command -v rg'] }));
   const programs = plant(project, 'node', 'git', 'codex', 'bwrap', 'id', 'getconf', 'lsb_release');
@@ -63,7 +85,7 @@ test("the first release's entries stay until the user trusts new ones; they work
 
   const args = ['-s', 'workspace-write', '--dangerously-bypass-hook-trust'];
   await project.codex({ args, root: round(opening('a', {}, 'b')), children: [maker('a')] });
-  const { manager, children } = await activate(project).codex({ args, root: round(step('b')) });
+  const { manager, children } = await activate(project).codex({ args, root: [next(step('b')), spawn()] });
   expect(manager).toMatch(/Spawn refused\. The PATH has .*\.venv\/bin.*init --trust/);
   expect([children, await verdicts(project)]).toEqual([[], ['pass']]);
 

@@ -29,6 +29,9 @@ export function windowsCodex(path: string[], arch: string): string | undefined {
   return undefined;
 }
 
+/** Whether this is the folder of links to itself that a running Codex keeps in its home and puts first on its PATH. */
+export const isCodexLinks = (folder: string): boolean => basename(folder).startsWith('codex-arg0');
+
 /**
  * The program that is Codex. Inside a hook that is the very binary which runs the session: it puts a folder of links
  * to itself on the PATH, where `codex` may be another version, or missing as under an editor's extension. One that the
@@ -37,7 +40,7 @@ export function windowsCodex(path: string[], arch: string): string | undefined {
 export function codexProgram(platform = process.platform): string {
   const path = [...(process.env.PATH ?? '').split(delimiter), ...usersFolders()];
   if (!hasPosixShell(platform)) return windowsCodex(path, process.arch) ?? 'codex';
-  const links = path.find((dir) => basename(dir).startsWith('codex-arg0'));
+  const links = path.find(isCodexLinks);
   const own = links && ifPresent(() => realpathSync(join(links, 'apply_patch')));
   return own || (programIn(path, 'codex') ?? 'codex');
 }

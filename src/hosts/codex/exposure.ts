@@ -1,26 +1,59 @@
 // What is left open when the session's PATH has a folder that an agent can write. The kit guards the PATH of all that it
-// starts, but not that of Codex, which runs `git` outside the sandbox whenever a turn or a subagent begins.
-import { renameSync } from 'node:fs';
+// starts, but cannot change that of Codex, which runs `git` outside the sandbox whenever a turn or a subagent begins.
+import { renameSync, symlinkSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
-import { isAgents, programIn, realFolder, usersFolders } from '../../system/search-path.ts';
+import { attempt } from '../../system/errors.ts';
+import { isAgents, isTemporary, programIn, realFolder, usersFolders } from '../../system/search-path.ts';
 import { advice } from '../../system/self.ts';
 import { clip, oneLine } from '../../system/text.ts';
-import { codexProgram } from './binary.ts';
+import { codexProgram, isCodexLinks } from './binary.ts';
 
 export type Exposure =
   /** Codex itself is in the repository, or would take its `git` from where an agent can write. */
   | { cause: 'codex' | 'git'; path: string }
   /** Hook entries that guard no PATH would look for `node` or `git` in this folder first. */
-  | { cause: 'entries'; path: string };
+  | { cause: 'entries'; path: string }
+  /** Codex would look for `git` in this folder first, and has no folder of its own to hold the real one. */
+  | { cause: 'unpinned'; path: string };
+
+const gitIn = (folders: string[]) =>
+  programIn(
+    folders.filter((folder) => !isCodexLinks(folder)),
+    'git',
+  );
+
+const ownGit = () => gitIn((process.env.PATH ?? '').split(delimiter));
+
+/**
+ * From a hook, puts the real `git` in Codex's own folder of links, where Codex looks before any folder that an agent
+ * can write. The link goes when that Codex ends. Gives what is left open if this cannot be done.
+ */
+export function pinGit(root: string, folders: string[]): Exposure | undefined {
+  const isOpen = (folder: string) => isAgents(root, folder) || isTemporary(realFolder(folder) ?? folder);
+  const before = folders.slice(
+    0,
+    Math.max(
+      0,
+      folders.findIndex((folder) => gitIn([folder])),
+    ),
+  );
+  const open = before.findIndex(isOpen);
+  if (open < 0) return undefined;
+  const [links, git] = [before.slice(0, open).find(isCodexLinks), ownGit()];
+  if (links && git) attempt(() => symlinkSync(git, join(links, 'git')));
+  if (links && programIn([links], 'git')) return undefined;
+  const path = before.find((folder) => isAgents(root, folder));
+  return path === undefined ? undefined : { cause: 'unpinned', path: path || '.' };
+}
 
 /** The `git` that a search of `folders` finds, if it is not the kit's own. */
 export function strayGit(folders = usersFolders()): string | undefined {
-  const [theirs, ours] = [folders, (process.env.PATH ?? '').split(delimiter)].map((path) => programIn(path, 'git'));
+  const [theirs, ours] = [gitIn(folders), ownGit()];
   const real = (program: string) => join(realFolder(dirname(program)) ?? '', basename(program));
   return theirs && ours && real(theirs) !== real(ours) ? real(theirs) : undefined;
 }
 
-/** Keeps Codex from finding a program, and keeps the file for the user to look at. */
+/** Keeps the next Codex from finding a program, and keeps the file for the user to look at. */
 export function setAsideProgram(path: string): string {
   const aside = `${path}.planted-${Date.now()}`;
   renameSync(path, aside);
@@ -55,6 +88,10 @@ export function exposureText({ cause, path }: Exposure, platform = process.platf
     git: [
       `Codex would run ${where} outside the sandbox, and an agent can write there.`,
       `Remove that file if it is not yours. Or else start Codex ${without}.`,
+    ],
+    unpinned: [
+      `The PATH has ${where}, where an agent could plant a \`git\` that Codex would run outside the sandbox.`,
+      `Keep CODEX_HOME outside the repository and the temporary folder. Or else start Codex ${without}.`,
     ],
     entries: [
       `The PATH has ${where}, where an agent could plant a \`node\` that these hook entries would run outside the sandbox.`,

@@ -4,7 +4,7 @@ import { REFUSAL } from '../../../templates/manager.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import { readConfig, tableOf } from '../../hosts/codex/config-files.ts';
 import { SERVER } from '../../hosts/codex/entries.ts';
-import { exposureText, sessionExposure, setAsideProgram, strayGit } from '../../hosts/codex/exposure.ts';
+import { exposureText, pinGit, sessionExposure, setAsideProgram, strayGit } from '../../hosts/codex/exposure.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import type { Project } from '../../run/project.ts';
 import { attempt } from '../../system/errors.ts';
@@ -20,7 +20,9 @@ function serverGuards({ root }: Project): boolean {
 /** Refuses a spawn while something is open that the kit cannot close. `run` starts its Codex on a guarded PATH. */
 export function refuseIfExposed(project: Project): Answer | undefined {
   if (runnerMode()) return undefined;
-  const exposure = sessionExposure(project.repo.root, usersFolders(), beganGuarded() && serverGuards(project));
+  const { root } = project.repo;
+  const exposure =
+    sessionExposure(root, usersFolders(), beganGuarded() && serverGuards(project)) ?? pinGit(root, usersFolders());
   if (!exposure) return undefined;
   const problem = exposureText(exposure).join(' ');
   return { refuse: REFUSAL.badSetup(problem), notice: `[lh] No round can start. ${problem}` };
@@ -28,7 +30,7 @@ export function refuseIfExposed(project: Project): Answer | undefined {
 
 /**
  * Follows work in which an agent's code ran. No round starts beside a stray `git`, so one that is there now was planted,
- * and is set aside before Codex looks for it again.
+ * and is set aside before another Codex, or the user's shell, finds it.
  */
 export async function sweepAfter(project: Project, work: Promise<Answer>): Promise<Answer> {
   await work.catch(() => {});
