@@ -8,8 +8,10 @@ import type { History } from '../run/journal/store.ts';
 import { findProject, type Project } from '../run/project.ts';
 import { describeAmount, describeCall, localTime } from '../run/render/calls.ts';
 import { describeResult, labelOf } from '../run/render/describe.ts';
+import { describeRoles, whoDidWhat } from '../run/render/workers.ts';
 import type { Round } from '../run/state.ts';
 import { type Usage, usageOf } from '../run/usage.ts';
+import { workersOf } from '../run/workers.ts';
 import { ifPresent } from '../system/files.ts';
 import { clip, count, indent, lines, oneLine, plain } from '../system/text.ts';
 import { chosenRound, chosenRun, RUN_OPTION } from './selection.ts';
@@ -55,9 +57,15 @@ function usageLines({ rounds, entries }: History): string | undefined {
   return usage.run.tokens > 0 ? lines(paint('bold', '## Usage'), ...each, line('In all', usage.run)) : undefined;
 }
 
+function workerLines(history: History): string | undefined {
+  const each = whoDidWhat(history).map((line) => `- ${line}`);
+  return each.length > 0 ? lines(paint('bold', '## Who worked'), ...each) : undefined;
+}
+
 const paragraphs = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n\n');
 
-function roundOutput(logs: string, { n, verdict, contract, audit, reasons, claim, rolledBack }: Round): string {
+function roundOutput(logs: string, history: History, round: Round): string {
+  const { n, verdict, contract, audit, reasons, claim, rolledBack } = round;
   const results = audit?.results ?? [];
   const sections = results.map((result, index) => {
     const repeated = results.findIndex(({ log }) => log === result.log) < index;
@@ -69,6 +77,7 @@ function roundOutput(logs: string, { n, verdict, contract, audit, reasons, claim
   });
   return lines(
     `Round ${n} ${badge(verdict)}${rolledBack ? ', rolled back' : ''}  ${oneLine(contract.step)}`,
+    paint('dim', describeRoles(workersOf(history).round(n))),
     ...reasons.map((reason) => `  ${oneLine(reason)}`),
     ...sections,
     verdict === 'reported' && `The executor's claim (not evidence):\n${indent(plain(claim ?? ''))}`,
@@ -97,10 +106,11 @@ export function addLog(program: Command): void {
       if (options.all) return print(paragraphs(lines(...ids.map((id) => runLine(project, id))), unopened(calls)));
       const history = chosenRun(project, options.run);
       const { id, openedAt } = history.run;
-      if (round !== undefined) return print(roundOutput(project.store.logs(id), chosenRound(history, round)));
+      if (round !== undefined) return print(roundOutput(project.store.logs(id), history, chosenRound(history, round)));
       print(
         paragraphs(
           styledRecord(project.store.memory(id)),
+          workerLines(history),
           usageLines(history),
           callLines(
             'Calls of `run`',

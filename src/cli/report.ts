@@ -15,7 +15,7 @@ export function addReport(program: Command): void {
       const history = chosenRun(project, options.run);
       const { id, updatedAt } = history.run;
       const call = readCalls(project).findLast(({ run }) => run === id);
-      // The run may have gone on in plain `codex` since.
+      // The run may have gone on in a session of the user's own since.
       print(reportText(history, call?.endedAt && call.endedAt >= updatedAt ? call.ending?.why : ''));
     });
 }

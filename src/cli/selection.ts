@@ -1,3 +1,4 @@
+import { installedHosts } from '../hosts/hosts.ts';
 import { currentHistory } from '../recovery/dead-rounds.ts';
 import type { History } from '../run/journal/store.ts';
 import type { Project } from '../run/project.ts';
@@ -8,6 +9,9 @@ import { clip, count, oneLine } from '../system/text.ts';
 
 export const RUN_OPTION = ['--run <id>', 'an earlier run, by the id that `log --all` shows'] as const;
 
+export const howToStart = ({ root }: Project): string =>
+  `Start \`${installedHosts(root).join('` or `') || 'codex'}\` and give it a task of several steps.`;
+
 /** The latest run, or the one with this id or serial number. */
 export const chosenRun = (project: Project, wanted?: string): History =>
   currentHistory(project, chosenId(project, wanted));
@@ -17,8 +21,7 @@ export function chosenId(project: Project, wanted?: string): string {
   const id =
     wanted === undefined ? ids.at(-1) : ids.find((known) => known === wanted || known.startsWith(`${wanted}-`));
   if (id !== undefined) return id;
-  if (wanted === undefined)
-    throw new InputError('There is no run yet. Start `codex` and give it a task of several steps.');
+  if (wanted === undefined) throw new InputError(`There is no run yet. ${howToStart(project)}`);
   throw new InputError(`There is no run "${clip(oneLine(wanted), 40)}". ${advice('log --all')} lists them.`);
 }
 

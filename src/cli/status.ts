@@ -10,19 +10,23 @@ import { describeAmount } from '../run/render/calls.ts';
 import { ALL_GREEN } from '../run/render/describe.ts';
 import { describePlan } from '../run/render/plan.ts';
 import { type RoundReport, type RunReport, reportOf } from '../run/render/report.ts';
+import { describeRoles, describeWorkers } from '../run/render/workers.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
 import { worktreeRuns } from '../unattended/worktree/list.ts';
+import { howToStart } from './selection.ts';
 import { callLine, describeWorktrees, isNews, waitingTaskLines } from './status-calls.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
 
 const ROUNDS_SHOWN = 10;
 const ITEMS_SHOWN = 5;
 
-function roundLines({ n, verdict, step, reasons, flags, outcome, adopted, rolledBack }: RoundReport): string {
+function roundLines(round: RoundReport, executorsDiffer: boolean): string {
+  const { n, verdict, step, reasons, flags, outcome, adopted, rolledBack, agents } = round;
   const detail = (text: string) => `${' '.repeat(19)}${clip(oneLine(text), 200)}`;
   return lines(
     `${String(n).padStart(4)}  ${badge(rolledBack ? 'rolled back' : verdict, 11)}  ${clip(oneLine(step), 100)}`,
+    executorsDiffer && agents.executor.length > 0 && paint('dim', detail(`by ${describeWorkers(agents.executor)}`)),
     ...reasons.slice(0, 3).map(detail),
     outcome !== null && outcome !== ALL_GREEN && detail(outcome),
     ...adopted.map((command) => detail(adoptionNotice(command))),
@@ -47,6 +51,7 @@ function planLines(plan: RunReport['plan']): string {
 }
 
 function describe(run: RunReport): string {
+  const roles = describeRoles(run.agents);
   const hidden = run.rounds.length - ROUNDS_SHOWN;
   const passed = run.rounds.filter(({ checkpoint, rolledBack }) => checkpoint && !rolledBack).length;
   return lines(
@@ -55,13 +60,14 @@ function describe(run: RunReport): string {
       'dim',
       `Run ${run.id}: ${passed} of ${count(run.rounds.length, 'round')} passed${run.usage.tokens > 0 ? `; ${describeAmount(run.usage)}` : ''}`,
     ),
+    roles && paint('dim', roles),
     hidden > 0 && paint('dim', `      ${count(hidden, 'earlier round')}: see ${advice('log')}`),
-    ...run.rounds.slice(-ROUNDS_SHOWN).map(roundLines),
+    ...run.rounds.slice(-ROUNDS_SHOWN).map((round) => roundLines(round, run.agents.executor.length > 1)),
     planLines(run.plan),
     run.finalAudit && finalAuditLines(run.finalAudit),
     run.restoring && HALF_RESTORED.notice.replace('[lh] ', ''),
     run.pause &&
-      `Paused (${run.pause.cause}): ${clip(oneLine(run.pause.why), 1200)}\nYour next message in Codex resumes it. So does ${advice('run --resume')}.`,
+      `Paused (${run.pause.cause}): ${clip(oneLine(run.pause.why), 1200)}\nYour next message in a session resumes it. So does ${advice('run --resume')}.`,
   );
 }
 
@@ -76,9 +82,9 @@ function describeLedger({
   return `Ledger: ${events.join(', ')}; ${count(bytesSaved, 'byte')} saved, ${count(bytesAdded, 'byte')} added`;
 }
 
-function noRun({ installed }: Project): string {
-  return installed
-    ? 'No run yet. Start `codex` and give it a task of several steps.'
+function noRun(project: Project): string {
+  return project.installed
+    ? `No run yet. ${howToStart(project)}`
     : `No run yet, and the kit is not installed here. Run ${advice('init')}.`;
 }
 

@@ -4,7 +4,8 @@ import { dirname, join } from 'node:path';
 import { commitOf } from '../git/commits.ts';
 import { bytesAt, mergeBaseWith, trailersSince } from '../git/merge-base.ts';
 import { pathsBetween } from '../git/trees.ts';
-import { LAYOUT } from '../hosts/layout.ts';
+import { type HostName, installedHosts } from '../hosts/hosts.ts';
+import { CLAUDE_LAYOUT, LAYOUT } from '../hosts/layout.ts';
 import type { Excuse } from '../run/input/contract.ts';
 import { changedKeys, findPolicyBlock, type Policy, policyOf, readInstructions } from '../run/input/policy.ts';
 import { RunStore } from '../run/journal/store.ts';
@@ -21,6 +22,7 @@ interface Settings {
   dir: string;
   policy: Policy;
   network: boolean;
+  hosts: HostName[];
 }
 
 export interface BranchBase extends Settings {
@@ -38,12 +40,18 @@ async function settingsAt(project: Project, commit: string): Promise<Settings | 
   for (const dir of upwards(repoPath(repo, project.cwd)).reverse()) {
     const root = temporaryName(join(repo.privateDir, 'base'));
     try {
-      for (const name of [LAYOUT.instructions, LAYOUT.settings]) {
+      for (const name of [LAYOUT.instructions, LAYOUT.settings, LAYOUT.config, CLAUDE_LAYOUT.settings]) {
         mkdirSync(dirname(join(root, name)), { recursive: true });
         writeFileSync(join(root, name), (await bytesAt(repo, commit, child(dir, name))) ?? '');
       }
       const text = readInstructions(root);
-      if (findPolicyBlock(text)) return { dir, policy: policyOf(text), network: networkAllowed({ ...project, root }) };
+      if (!findPolicyBlock(text)) continue;
+      return {
+        dir,
+        policy: policyOf(text),
+        network: networkAllowed({ ...project, root }),
+        hosts: installedHosts(root),
+      };
     } catch (error) {
       throw error instanceof InputError ? new InputError(`In commit ${commit.slice(0, 8)}: ${error.message}`) : error;
     } finally {
@@ -77,12 +85,23 @@ export async function baseOf(project: Project, ref: string): Promise<BranchBase>
   };
 }
 
+/** Claude Code's count only where it is a host. A branch that adds or removes that host would choose the sandbox. */
+function sandboxFiles({ project, dir, hosts }: BranchBase): string[] {
+  const hasClaude = [...hosts, ...installedHosts(project.root)].includes('claude');
+  return [
+    ...upwards(dir).map((folder) => child(folder, LAYOUT.config)),
+    ...(hasClaude ? [CLAUDE_LAYOUT.settings, CLAUDE_LAYOUT.local] : []).map((name) => child(dir, name)),
+  ];
+}
+
 /** The sandbox takes its permissions from the config files on disk, so a branch that brings its own could open it. */
-export async function requireBasesSandbox({ project: { repo }, commit, dir }: BranchBase): Promise<void> {
+export async function requireBasesSandbox(base: BranchBase): Promise<void> {
+  const { commit } = base;
+  const { repo } = base.project;
   const head = (await commitOf(repo, 'HEAD')) as string;
   // The folder may be a link, and a disk may fold case.
   const changed = (await pathsBetween(repo, commit, head)).map(folded);
-  for (const path of upwards(dir).map((folder) => child(folder, LAYOUT.config))) {
+  for (const path of sandboxFiles(base)) {
     const [before, after] = await Promise.all([commit, head].map((each) => bytesAt(repo, each, path)));
     if (String(before) === String(after) && !changed.some((name) => within(name, folded(path)))) continue;
     throw new InputError(

@@ -10,6 +10,7 @@ import { describeOutcome, describeResult, labelOf } from '../run/render/describe
 import { code, fenced, inert } from '../run/render/markdown.ts';
 import { describePlan, describeState } from '../run/render/plan.ts';
 import { criterionText, headline, ignoredFollowUp, notDone, type Quoting } from '../run/render/standing.ts';
+import { whoDidWhat } from '../run/render/workers.ts';
 import type { Audit, CommandResult } from '../run/results.ts';
 import { type Round, type Run, runningRound } from '../run/state.ts';
 import { usageOf } from '../run/usage.ts';
@@ -164,6 +165,7 @@ export function reportText(history: History, why = ''): string {
     ),
     list('Final audit', finalAudit(run), ROOM.final),
     section('Passed rounds', passedRounds(rounds), ROOM.rounds) || 'No round has passed.',
+    list('Who worked', whoDidWhat(history, { agent: inert, model: code }), 2000),
     list('Cost', cost(history), 1000),
     `From lh-codex-kit's record of run ${code(run.id)}. Hooks ran the commands; a model wrote the steps and the reasons.`,
   ];

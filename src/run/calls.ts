@@ -163,7 +163,7 @@ export const markOf = (run: Run | null): Message['after'] => ({
   followUps: run?.followUps.length ?? 0,
 });
 
-/** A message stops waiting once the journal has anything newer from the user: this one, or a later one sent in Codex. */
+/** A message stops waiting once the journal has anything newer from the user: this one, or a later one sent in a session. */
 export function stillWaiting(message: Message | undefined, run: Run | null): Message | undefined {
   const now = markOf(run);
   return message?.after.run === now.run && message.after.followUps === now.followUps ? message : undefined;

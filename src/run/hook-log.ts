@@ -35,6 +35,6 @@ export function recordFault(privateDir: string, hook: string, message: string): 
     if ((ifPresent(() => statSync(file).size) ?? 0) > MAX_FAULT_LOG_BYTES) renameSync(file, `${file}.old`);
     appendFileSync(file, `${JSON.stringify({ at: new Date().toISOString(), hook, message } satisfies Fault)}\n`);
   } catch {
-    // The disk may be the fault. The warning still reaches the user through Codex.
+    // The disk may be the fault. The warning still reaches the user through the host.
   }
 }

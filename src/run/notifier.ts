@@ -19,7 +19,7 @@ export interface Notifier {
   unset: string[];
 }
 
-/** What a watcher waits for the end of: a call of `run`, or a turn of plain `codex`. */
+/** What a watcher waits for the end of: a call of `run`, or a turn of the user's own session. */
 export type Watched = { call: number } | { run: string; turn: Turn; transcript: string | null; since: string };
 
 /** The hidden command that watches. */

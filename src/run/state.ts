@@ -1,6 +1,8 @@
 import type { Remembered } from '../../templates/experience.ts';
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { Oversized } from '../git/oversized.ts';
+import type { AgentRole } from '../hosts/model-failure.ts';
+import type { Worker } from '../hosts/worker.ts';
 import type { ProcessId } from '../system/liveness.ts';
 import type { Contract } from './input/contract.ts';
 import type { Check, Policy } from './input/policy.ts';
@@ -62,7 +64,7 @@ export interface Reviewed extends Pick<Round, 'n' | 'rolledBack'> {
   veto: boolean;
 }
 
-/** A remark that the user left from outside Codex. */
+/** A remark that the user left from outside the session. */
 export interface Note {
   id: string;
   text: string;
@@ -136,6 +138,8 @@ export interface Run extends VerifiedState {
   spent: string[];
   counts: Counts;
   reviewer: { agent: string; transcript: string | null; subject: ReviewSubject } | null;
+  /** Who last played each role, and whether any other program than Codex ever has. */
+  workers: { roles: Partial<Record<AgentRole, Worker>>; onlyCodex: boolean };
   /** News that the manager has not had yet. */
   undelivered: ('verdict' | 'review' | 'rollback')[];
 }

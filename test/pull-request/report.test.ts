@@ -45,7 +45,11 @@ function runSaying(text, rounds, completes) {
     { type: 'noted', id: `n${at}`, text },
   ]);
   const end = completes ? completing('end', audit) : [{ type: 'paused', pause: { cause: 'ask', why: text } }];
-  return historyOf([...passed, failed], { request: text, last: [...said, ...end] });
+  const reading = { type: 'used', turn: 't', role: 'manager', round: 1, by: { agent: text, model: text } };
+  return historyOf([...passed, failed], {
+    request: text,
+    last: [...said, { ...reading, tokens: 0, seconds: 0 }, ...end],
+  });
 }
 
 test('a complete run tells what was asked, waived, flagged, verified and spent', () => {
@@ -88,6 +92,11 @@ test('a complete run tells what was asked, waived, flagged, verified and spent',
     - **Round 1:** Drop \`parseOld\`, as in \`#12\`
       - accept r1.1: \`node check.js\` passed (exit code only)
       - Outcome: checks passed
+
+    ## Who worked
+
+    - Manager: Codex
+    - Executor: Codex
 
     ## Cost
 

@@ -1,6 +1,7 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { CLAUDE_SETTINGS } from '../../src/hosts/claude/entries.ts';
 import { policyFile } from '../support/bench.ts';
 import { Fixture } from '../support/fixture.ts';
 import { filesOf } from '../support/recorded-run.ts';
@@ -102,6 +103,24 @@ test('a branch does not get to set the permissions of its own sandbox', async ()
   symlinkSync(fixture.path('elsewhere'), fixture.path('.codex'));
   commit(fixture, {});
   expect(await verify(fixture, 'main', { flags: [] })).toMatch(refusal);
+});
+
+test("Claude Code's settings count for the sandbox where it is a host, or the branch makes it one", async () => {
+  const settings = (more = {}) => ({ '.claude/settings.json': JSON.stringify({ ...CLAUDE_SETTINGS, ...more }) });
+  const opened = { sandbox: { filesystem: { allowWrite: ['~'] } } };
+  const sandboxed = async (base, files) => {
+    const fixture = shop(base);
+    commit(fixture, files);
+    return verify(fixture, 'main', { flags: [] });
+  };
+  const refusal = /changes .claude\/settings(.local)?.json, which sets the sandbox's permissions/;
+  expect(await sandboxed(settings(), settings(opened))).toMatch(refusal);
+  expect(await sandboxed(settings(), { '.claude/settings.local.json': JSON.stringify(opened) })).toMatch(refusal);
+  expect(await sandboxed(settings(), { '.claude/settings.json': null })).toMatch(refusal);
+  expect(await sandboxed({}, settings(opened))).toMatch(refusal);
+  expect(await sandboxed({}, { '.claude/settings.local.json': JSON.stringify(opened) })).toMatchObject({
+    passed: true,
+  });
 });
 
 test("a test that puts the base's files back does not get them audited in place of the branch's", async () => {

@@ -3,10 +3,11 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { keep } from '../../src/git/checkpoints.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
+import type { Worker } from '../../src/hosts/worker.ts';
 import { ArtifactFolder } from '../../src/run/artifact-folder.ts';
 import type { Contract } from '../../src/run/input/contract.ts';
 import { parsePolicy } from '../../src/run/input/policy.ts';
-import type { RunEvent } from '../../src/run/journal/events.ts';
+import type { Review, RunEvent, Turn, Used } from '../../src/run/journal/events.ts';
 import { findProject } from '../../src/run/project.ts';
 import type { Audit, CommandResult, TestTally } from '../../src/run/results.ts';
 import type { Files, Fixture } from './fixture.ts';
@@ -26,6 +27,15 @@ export interface RoundSketch {
   /** What the check leaves in $LH_ARTIFACTS. */
   left?: Record<string, Buffer>;
   contract?: Partial<Contract>;
+  turn?: Partial<Turn>;
+  /** Its executor. */
+  by?: Worker;
+}
+
+let turns = 0;
+
+export function used(role: Used['role'], round: number | null, by?: Worker, turn = `turn-${++turns}`): Used {
+  return { type: 'used', role, round, by, turn, tokens: 100, seconds: 1 };
 }
 
 export async function sketchRun(fixture: Fixture, goal = 'Make the files', request = `Please: ${goal}`) {
@@ -73,10 +83,11 @@ export async function sketchRun(fixture: Fixture, goal = 'Make the files', reque
     return { tree: saved.tree, changes: [], changed, results: [result], failures, flags, byproducts: [] };
   }
 
-  function starting({ step = `Step ${n + 1}`, contract }: RoundSketch, deadline = Date.now() + 3_600_000): RunEvent[] {
+  function starting(sketch: RoundSketch, deadline = Date.now() + 3_600_000): RunEvent[] {
+    const { step = `Step ${n + 1}`, contract } = sketch;
     const rules = { replaces: false, done: [], scope: [], context: [], waivers: [], retire: [] };
     const whole: Contract = { ...rules, step, accept: [{ type: 'run', text: 'npm test' }], ...contract };
-    const turn = { session: 'session', id: 'turn', dir: '', host: null };
+    const turn = { session: 'session', id: 'turn', dir: '', host: null, ...sketch.turn };
     return [
       { type: 'sealed', seal: { contract: whole, name: `step_${++n}`, turn, flags: [] }, byproducts: [] },
       { type: 'started', agent: `agent-${n}`, transcript: null, deadline },
@@ -92,6 +103,14 @@ export async function sketchRun(fixture: Fixture, goal = 'Make the files', reque
     keepFiles,
     /** Starts a round and leaves it running. */
     start: (sketch: RoundSketch = {}, deadline?: number) => record(...starting(sketch, deadline)),
+    review({ verdict, by }: Pick<Review, 'verdict'> & { by?: Worker }) {
+      const subject = { scope: 'final', tree: saved.tree } as const;
+      return record(
+        { type: 'review-started', agent: `reviewer-${++turns}`, transcript: null, subject },
+        { type: 'reviewed', review: { ...subject, verdict, findings: [] } },
+        ...(by ? [used('reviewer', null, by)] : []),
+      );
+    },
     async rounds(...sketches: RoundSketch[]) {
       const events: RunEvent[] = [];
       for (const sketch of sketches) {
@@ -101,6 +120,7 @@ export async function sketchRun(fixture: Fixture, goal = 'Make the files', reque
         if (files) saved = await save(`${failure ? 'attempt' : 'round'}-${n}`);
         const outcome = failure ? { verdict: 'fail' as const, reasons: [failure] } : { verdict: 'pass' as const };
         events.push({ type: 'ended', n, reasons: [], ...outcome, claim, audit: auditOf(sketch), saved, strike: false });
+        if (sketch.by) events.push(used('executor', n, sketch.by));
       }
       await record(...events, { type: 'turn-ended', left: null });
     },

@@ -178,7 +178,7 @@ export interface Restored {
   policy?: Policy;
 }
 
-/** What one turn of one agent has used so far. It changes nothing in the run's state. */
+/** What one turn of one agent has used so far. No decision depends on it. */
 export interface Used {
   type: 'used';
   role: AgentRole;

@@ -1,6 +1,7 @@
 import { NO_PLAN, owedItems, retiring, revised } from '../plan/plan.ts';
 import { checksIn, hasPassed, type TestChange } from '../results.ts';
 import { afterRollback, type Counts, isUnfinished, type Round, type Run, runningRound } from '../state.ts';
+import { takingTurns } from '../workers.ts';
 import type { Entry, Opened, Restored, RolledBack, Turn, Used } from './events.ts';
 import { IllegalEvent, KEPT, need, retirementFlag, running, union, withFlags, withoutRetired } from './fold-parts.ts';
 import { endRound, startRound } from './fold-round.ts';
@@ -13,7 +14,7 @@ const NO_COUNTS: Counts = { rounds: 0, failures: 0, final: 0, wait: 0, goal: 0, 
 export function fold(run: Run | null, entry: Entry): Run {
   if (entry.type === 'opened') return need(run === null && open(entry), 'a run opens once');
   const before = need(run, 'a run must be opened first');
-  if (entry.type === 'used') return before;
+  if (entry.type === 'used') return { ...before, workers: takingTurns(before.workers, entry) };
   return { ...before, ...changes(before, entry), updatedAt: entry.at };
 }
 
@@ -61,6 +62,7 @@ function open(entry: Opened & { at: string }): Run {
     reviewDue: null,
     reviewer: null,
     review: null,
+    workers: { roles: {}, onlyCodex: true },
     undelivered: [],
   };
 }

@@ -1,3 +1,4 @@
+import type { Worker } from '../../hosts/worker.ts';
 import { artifactsOf, type ListedArtifact, listed } from '../artifacts.ts';
 import type { Review } from '../journal/events.ts';
 import type { History } from '../journal/store.ts';
@@ -5,6 +6,7 @@ import { itemsOf, type Standing } from '../plan/plan.ts';
 import { hasPassed } from '../results.ts';
 import type { Round, Run } from '../state.ts';
 import { type Usage, usageOf } from '../usage.ts';
+import { type Workers, workersOf } from '../workers.ts';
 import { describeOutcome } from './describe.ts';
 
 export interface RoundReport extends Pick<Round, 'n' | 'verdict' | 'reasons' | 'flags' | 'startedAt' | 'endedAt'> {
@@ -24,11 +26,14 @@ export interface RoundReport extends Pick<Round, 'n' | 'verdict' | 'reasons' | '
   /** The user took it back: its verdict stays on record, and counts for nothing. */
   rolledBack: boolean;
   usage: Usage;
+  agents: Workers;
 }
 
 export interface ReviewReport extends Pick<Review, 'scope' | 'verdict' | 'findings'> {
   /** The screenshots that the reviewer took. */
   artifacts: ListedArtifact[];
+  /** Null where the record does not tell. */
+  by: Worker | null;
 }
 
 /** The shape of `status --json`, which is public: add to it, and take nothing away. */
@@ -41,12 +46,15 @@ export interface RunReport
   rounds: RoundReport[];
   reviews: ReviewReport[];
   usage: Usage;
+  agents: Workers;
   /** The latest final audit, while it is about the run as it stands. */
   finalAudit: { passed: boolean; outcome: string | null; reasons: string[]; artifacts: ListedArtifact[] } | null;
 }
 
 export function reportOf({ run, rounds, entries }: History): RunReport {
   const usage = usageOf(entries);
+  const workers = workersOf({ rounds, entries });
+  const reviews = entries.flatMap((entry) => (entry.type === 'reviewed' ? entry.review : []));
   const { id, goal, request, followUps, status, pause, openedAt, flags, restoring, finalAudit } = run;
   return {
     ...{ id, goal, request, followUps, status, pause, openedAt, flags, restoring },
@@ -55,9 +63,10 @@ export function reportOf({ run, rounds, entries }: History): RunReport {
       .filter(({ kind }) => kind === 'done')
       .map(({ id, type, text, byUser }) => ({ id, type, text, by: byUser ? 'user' : 'manager' })),
     plan: itemsOf(run).map(({ id, text, state, by, round }) => ({ id, text, state, by, round })),
-    rounds: rounds.map((round) => roundReport(round, usage.round(round.n))),
-    reviews: entries.flatMap((entry) => (entry.type === 'reviewed' ? reviewReport(entry.review) : [])),
+    rounds: rounds.map((round) => roundReport(round, usage.round(round.n), workers.round(round.n))),
+    reviews: reviews.map((review, at) => reviewReport(review, workers.reviews[at] ?? null)),
     usage: usage.run,
+    agents: workers.run,
     finalAudit: finalAudit && {
       passed: hasPassed(finalAudit),
       outcome: hasPassed(finalAudit) ? describeOutcome(finalAudit, status === 'complete') : null,
@@ -67,15 +76,15 @@ export function reportOf({ run, rounds, entries }: History): RunReport {
   };
 }
 
-function reviewReport({ scope, verdict, findings, artifacts }: Review): ReviewReport {
-  return { scope, verdict, findings, artifacts: listed('review', artifacts) };
+function reviewReport({ scope, verdict, findings, artifacts }: Review, by: Worker | null): ReviewReport {
+  return { scope, verdict, findings, artifacts: listed('review', artifacts), by };
 }
 
-function roundReport(round: Round, usage: Usage): RoundReport {
+function roundReport(round: Round, usage: Usage, agents: Workers): RoundReport {
   const { n, contract, verdict, reasons, flags, audit, claim, saved, startedAt, endedAt, rolledBack = false } = round;
   const passed = verdict === 'pass' ? audit : undefined;
   return {
-    ...{ n, step: contract.step, verdict, reasons, flags, startedAt, endedAt, rolledBack, usage },
+    ...{ n, step: contract.step, verdict, reasons, flags, startedAt, endedAt, rolledBack, usage, agents },
     checkpoint: passed ? (saved?.commit ?? null) : null,
     outcome: passed ? describeOutcome(passed) : null,
     facts: audit?.facts ?? [],

@@ -1,3 +1,4 @@
+import type { AgentRole } from '../../hosts/model-failure.ts';
 import { capitalised, clip, indent, lines } from '../../system/text.ts';
 import { withArtifacts } from '../artifacts.ts';
 import type { Entry, Move, Review, RolledBack } from '../journal/events.ts';
@@ -8,6 +9,7 @@ import { describeArtifacts } from './artifacts.ts';
 import { describeChanges, describeOutcome, describeResult, isAllGreen, labelOf } from './describe.ts';
 import { code, fenced, inline } from './markdown.ts';
 import { closingBullets, itemBullets, progressBullet } from './plan.ts';
+import { describeWorker } from './workers.ts';
 
 const MAX_CLAIM = 500;
 
@@ -81,6 +83,10 @@ export function renderEntry(entry: Entry, before: Run | null, after: Run): strin
     }
     case 'reviewed':
       return section(`Review — ${entry.review.verdict.toUpperCase()}`, reviewBody(entry.review));
+    case 'used': {
+      const body = newWorkers((before as Run).workers, after.workers);
+      return body && section(entry.round === null ? 'Agents' : `Agents from round ${entry.round} on`, body);
+    }
     case 'paused': {
       const label = ['blocked', 'ask'].includes(entry.pause.cause)
         ? `The manager's claim (${entry.pause.cause})`
@@ -99,6 +105,16 @@ export function renderEntry(entry: Entry, before: Run | null, after: Run): strin
     default:
       return '';
   }
+}
+
+/** Models read this file, so it names a worker only when a role changes hands, and none while Codex does all. */
+function newWorkers(before: Run['workers'], { roles, onlyCodex }: Run['workers']): string {
+  if (onlyCodex) return '';
+  const isNew = (role: string) => before.onlyCodex || roles[role as AgentRole] !== before.roles[role as AgentRole];
+  return Object.entries(roles)
+    .filter(([role]) => isNew(role))
+    .map(([role, worker]) => `- ${capitalised(role)}: ${describeWorker(worker, { agent: inline, model: code })}`)
+    .join('\n');
 }
 
 function bullets(label: string, items: string[]): string {
