@@ -60,11 +60,11 @@ function describe(run: RunReport): string {
       'dim',
       `Run ${run.id}: ${passed} of ${count(run.rounds.length, 'round')} passed${run.usage.tokens > 0 ? `; ${describeAmount(run.usage)}` : ''}`,
     ),
-    roles && paint('dim', roles),
     hidden > 0 && paint('dim', `      ${count(hidden, 'earlier round')}: see ${advice('log')}`),
     ...run.rounds.slice(-ROUNDS_SHOWN).map((round) => roundLines(round, run.agents.executor.length > 1)),
     planLines(run.plan),
     run.finalAudit && finalAuditLines(run.finalAudit),
+    roles && paint('dim', roles),
     run.restoring && HALF_RESTORED.notice.replace('[lh] ', ''),
     run.pause &&
       `Paused (${run.pause.cause}): ${clip(oneLine(run.pause.why), 1200)}\nYour next message in a session resumes it. So does ${advice('run --resume')}.`,

@@ -103,6 +103,8 @@ test.each([
   [{ text: 'Go', settings: { model: '--dangerously-bypass-approvals-and-sandbox' } }, "is not a model's name"],
   [{ text: 'Go', settings: { 'executor-model': 'a --json' } }, "is not a model's name"],
   [{ text: 'Go', settings: { effort: 'high"\nsandbox_mode="x' } }, 'is not a reasoning effort'],
+  [{ text: 'Go', settings: { 'reviewer-agent': 'sh' } }, '"sh" is not an agent. Give one of codex, claude'],
+  [{ text: 'Go', settings: { agent: '' } }, 'is not an agent'],
   [{ text: 'Go', settings: { 'max-rounds': '-1' } }, '"-1" is not a limit'],
   [{ text: 'Go', settings: { task: '@a.txt' } }, 'has no field task'],
   [{ text: ['Go'] }, 'text: must be text'],

@@ -34,6 +34,7 @@ describe.skipIf(!CHROMIUM)('the workbench in Chromium (skipped without `chromium
       files: { '<img src=x>.txt': `${markup('diff')}\n` },
       tests: { failed: 1, failing: [markup('test')] },
       flags: [markup('flag')],
+      by: { agent: markup('agent'), model: markup('model') },
       ...{ failure: markup('reason'), claim: markup('claim'), log: `\u001b[31m${markup('log')}\u202e` },
     });
     await runs.hostile.record({ type: 'paused', pause: { cause: 'ask', why: markup('question') } });
@@ -61,10 +62,10 @@ describe.skipIf(!CHROMIUM)('the workbench in Chromium (skipped without `chromium
       expect(await page.locator('img, #made').count()).toBe(0);
       expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(360);
     };
-    await intact('goal', 'request', 'question', 'step', 'reason', 'test', 'flag');
+    await intact('goal', 'request', 'question', 'step', 'reason', 'test', 'flag', 'agent', 'model');
     await page.getByRole('link', { name: /^Round 1 </ }).click();
     await page.locator('summary', { hasText: 'npm test' }).click();
-    await intact('step', 'reason', 'test', 'flag', 'claim', 'diff');
+    await intact('step', 'reason', 'test', 'flag', 'claim', 'diff', 'agent', 'model');
     expect(await page.locator('details .output').textContent()).toBe(markup('log'));
     await page.getByRole('button', { name: 'Menu' }).click();
     await page.getByRole('link', { name: 'Ledger' }).click();

@@ -82,9 +82,9 @@ describe.skipIf(!CHROMIUM)('what the page tells (skipped without `chromium` on P
     ]);
 
     await page.getByLabel('Your answer').fill('Green.');
-    await page.getByText('Models and limits').click();
+    await page.getByText('Agents, models and limits').click();
     await page.getByLabel('Most rounds').fill('1.5');
-    await page.getByText('Models and limits').click();
+    await page.getByText('Agents, models and limits').click();
     await press('Answer and start');
     expect(await page.getByRole('alert').textContent()).toBe('"1.5" is not a limit. Give a whole number above 0.');
     await expect.poll(() => page.evaluate('document.activeElement.ariaLabel'), PATIENT).toBe('Most rounds');

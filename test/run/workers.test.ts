@@ -39,7 +39,7 @@ test('each round and review has its own workers, and a model that is told late c
     ].join('\n'),
   );
   expect(await run.printed('status')).toMatch(
-    /; reviewer: Claude Code \(claude-c\)\n.*Step 2\n +by DeepSeek Harness\n/s,
+    /Step 2\n +by DeepSeek Harness\n.*; reviewer: Claude Code \(claude-c\)\n/s,
   );
   expect(await run.printed('log')).toContain('- Executor: OpenCode (local/b), in rounds 1, 3\n');
   expect(await run.printed('log', '2')).toContain('Manager: Codex; executor: DeepSeek Harness\n');

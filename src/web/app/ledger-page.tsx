@@ -17,8 +17,8 @@ export function LedgerPage({ figures }: { figures: Overview['ledger'] }) {
       <header class="heading">
         <h1>Ledger</h1>
         <p class="quiet">
-          The ledger keeps track of what each agent has read and run. These are its totals for every Codex session in
-          this worktree, in a run or not.
+          The ledger keeps track of what each agent has read and run. These are its totals for every session in this
+          worktree, in a run or not.
         </p>
       </header>
       {Object.values(figures).every((amount) => amount === 0) && (

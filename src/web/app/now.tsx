@@ -40,7 +40,7 @@ function Stop() {
 }
 
 /** What is happening at this moment, and the way to stop it. */
-export function Now({ overview: { activity, driver } }: { overview: Overview }) {
+export function Now({ overview: { activity, driver, launch } }: { overview: Overview }) {
   if (!activity) return null;
   const { what, since, until, command, failure } = activity;
   return (
@@ -55,12 +55,15 @@ export function Now({ overview: { activity, driver } }: { overview: Overview }) 
             </span>
             {activity.tokens > 0 && <span>{tokens(activity.tokens)} so far</span>}
             <span>
-              {driver === 'runner' ? 'Running unattended' : 'A Codex session is at work. Esc there stops it.'}
+              {driver === 'runner'
+                ? 'Running unattended'
+                : `A ${activity.host} session is at work. Esc there stops it.`}
             </span>
           </p>
         </div>
         {driver === 'runner' && <Stop />}
       </div>
+      {launch?.state === 'running' && launch.warnings.map((text) => <Notice key={text} tone="warn" text={text} />)}
       {failure && <Notice tone="warn" title={what === 'waiting' ? undefined : 'Trying again'} text={failure} />}
       {command && (
         <pre class="output running">

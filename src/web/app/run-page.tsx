@@ -5,6 +5,7 @@ import { useApi } from './data.ts';
 import { Diff } from './diff.tsx';
 import { counted, figure, tokens } from './format.ts';
 import { Badge, Card, Notice, Pending, Time } from './parts.tsx';
+import { Roles } from './roles.tsx';
 import { RunRollback } from './rollback.tsx';
 import { LINK } from './route.ts';
 import { Criteria, Plan, RunFlags } from './standing.tsx';
@@ -97,6 +98,7 @@ export function RunPage({ overview, summary, tab }: Props) {
             <Card title="Request">
               <p class="said request">{run.request}</p>
             </Card>
+            <Roles roles={run.roles} />
             <Card title="Tests by round">
               <Chart id={id} rounds={rounds} />
             </Card>

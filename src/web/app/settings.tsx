@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Settings } from '../server/views.ts';
+import type { Overview, Settings } from '../server/views.ts';
 import type { ApiError } from './api.ts';
 import { Words } from './parts.tsx';
 import { useStored } from './stored.ts';
@@ -7,9 +7,9 @@ import { useStored } from './stored.ts';
 const KEY = 'lh-settings';
 
 const ROLES = [
-  ['Manager', 'model', 'effort'],
-  ['Executor', 'executor-model', 'executor-effort'],
-  ['Reviewer', 'reviewer-model', 'reviewer-effort'],
+  ['Manager', 'agent', 'model', 'effort'],
+  ['Executor', 'executor-agent', 'executor-model', 'executor-effort'],
+  ['Reviewer', 'reviewer-agent', 'reviewer-model', 'reviewer-effort'],
 ] as const;
 
 const LIMITS = [
@@ -18,7 +18,7 @@ const LIMITS = [
   ['Tokens', 'max-tokens'],
 ] as const;
 
-/** They are kept, so that a resumed run goes on with the same models. */
+/** They are kept, so that a resumed run goes on with the same agents and models. */
 export const chosenSettings = (): Settings => JSON.parse(localStorage.getItem(KEY) ?? '{}');
 
 interface FieldProps {
@@ -32,21 +32,41 @@ interface FieldProps {
   onValue(value: string): void;
 }
 
-/** One line of a form. When the server finds fault with it, it is marked and takes the focus. */
-export function Field({ label, error, onValue, ...input }: FieldProps) {
-  const isAtFault = error?.field === input.name;
+/** A control's attributes. When the server finds fault with it, it is marked and takes the focus. */
+function useControl({ name, label, value, error }: Omit<FieldProps, 'onValue'>) {
+  const isAtFault = error?.field === name;
   useEffect(() => {
-    if (isAtFault) requestAnimationFrame(() => document.getElementById(input.name)?.focus());
+    if (isAtFault) requestAnimationFrame(() => document.getElementById(name)?.focus());
   }, [error]);
+  const fault = { 'aria-invalid': isAtFault, 'aria-describedby': isAtFault ? 'fault' : undefined };
+  return { id: name, name, value, 'aria-label': label, ...fault };
+}
+
+/** One line of a form. */
+export function Field({ onValue, ...field }: FieldProps) {
+  const { placeholder, list } = field;
   return (
     <input
-      {...{ ...input, id: input.name, autocapitalize: 'off', spellcheck: false }}
+      {...{ ...useControl(field), placeholder, list, autocapitalize: 'off', spellcheck: false }}
       type="text"
-      aria-label={label}
-      aria-invalid={isAtFault}
-      aria-describedby={isAtFault ? 'fault' : undefined}
       onInput={(event) => onValue(event.currentTarget.value)}
     />
+  );
+}
+
+function AgentChoice({ agents, onValue, ...field }: FieldProps & Pick<Overview, 'agents'>) {
+  const { value, placeholder } = field;
+  // A kept choice that the settings no longer have stays in view, since it is what would be sent.
+  const gone = value && !agents.some(({ name }) => name === value) ? [{ name: value, title: value }] : [];
+  return (
+    <select {...useControl(field)} onChange={(event) => onValue(event.currentTarget.value)}>
+      <option value="">{placeholder}</option>
+      {[...agents, ...gone].map(({ name, title }) => (
+        <option key={name} value={name}>
+          {title}
+        </option>
+      ))}
+    </select>
   );
 }
 
@@ -60,33 +80,41 @@ export function Fault({ error, fields }: { error?: ApiError; fields: readonly st
   );
 }
 
-export function SettingsFields({ error, unfolded = false }: { error?: ApiError; unfolded?: boolean }) {
+interface SettingsProps extends Pick<Overview, 'agents'> {
+  error?: ApiError;
+  unfolded?: boolean;
+}
+
+export function SettingsFields({ agents, error, unfolded = false }: SettingsProps) {
   const [, store] = useStored(localStorage, KEY);
   const [open, setOpen] = useState(unfolded);
   const chosen = chosenSettings();
   useEffect(() => {
     if (error?.field && error.field in chosen) setOpen(true);
   }, [error]);
-  const field = (name: keyof Settings, label: string, placeholder: string, list?: string) => (
-    <Field
-      {...{ name, label, list, placeholder, error, value: chosen[name] ?? '' }}
-      key={name}
-      onValue={(value) => store(JSON.stringify({ ...chosen, [name]: value.trim() || undefined }))}
-    />
-  );
+  const bound = (name: keyof Settings, label: string, placeholder = 'default') => ({
+    ...{ name, label, placeholder, error, value: chosen[name] ?? '' },
+    onValue: (value: string) => store(JSON.stringify({ ...chosen, [name]: value.trim() || undefined })),
+  });
   const amount = Object.keys(chosen).length;
   return (
     <details class="settings" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>Models and limits{amount > 0 && ` (${amount} set)`}</summary>
+      <summary>Agents, models and limits{amount > 0 && ` (${amount} set)`}</summary>
       <div class="roles">
         <span />
+        <small>Agent</small>
         <small>Model</small>
         <small>Reasoning effort</small>
-        {ROLES.flatMap(([role, model, effort]) => [
+        {ROLES.flatMap(([role, agent, model, effort]) => [
           <span key={role}>{role}</span>,
-          field(model, `${role}'s model`, 'default'),
-          field(effort, `${role}'s effort`, 'default', 'efforts'),
-          <Fault key={`${role} fault`} error={error} fields={[model, effort]} />,
+          <AgentChoice
+            key={agent}
+            agents={agents}
+            {...bound(agent, `${role}'s agent`, agent === 'agent' ? 'default' : 'as the manager')}
+          />,
+          <Field key={model} {...bound(model, `${role}'s model`)} />,
+          <Field key={effort} list="efforts" {...bound(effort, `${role}'s effort`)} />,
+          <Fault key={`${role} fault`} error={error} fields={[agent, model, effort]} />,
         ])}
       </div>
       <datalist id="efforts">
@@ -99,7 +127,7 @@ export function SettingsFields({ error, unfolded = false }: { error?: ApiError; 
         {LIMITS.map(([label, name]) => (
           <div key={name}>
             <small>{label}</small>
-            {field(name, `Most ${label.toLowerCase()}`, 'default')}
+            <Field {...bound(name, `Most ${label.toLowerCase()}`)} />
           </div>
         ))}
         <Fault error={error} fields={LIMITS.map(([, name]) => name)} />

@@ -12,7 +12,7 @@ function obstacleIn({ tasks: [task], runs: [run], driver }: Overview): { goal: s
 }
 
 export function StartPage({ overview }: { overview: Overview }) {
-  const { listings, installed, waitingNotes } = overview;
+  const { listings, installed, hosts, waitingNotes } = overview;
   const [text, setText] = useDraft('task');
   const [done, setDone] = useDraft('done');
   const [branch, setBranch] = useDraft('worktree');
@@ -31,7 +31,14 @@ export function StartPage({ overview }: { overview: Overview }) {
         <h1>{listings.some(({ runs, tasks }) => runs.length + tasks.length > 0) ? 'New task' : 'No runs yet'}</h1>
         <p class="quiet">
           Start a task here and walk away: it goes on even if you close the workbench. Tasks that you give to{' '}
-          <code>codex</code> in this repository show up here too.
+          <code>{hosts[0] ?? 'codex'}</code>
+          {hosts[1] && (
+            <>
+              {' '}
+              or <code>{hosts[1]}</code>
+            </>
+          )}{' '}
+          in this repository show up here too.
         </p>
       </header>
       {!installed && <Notice tone="warn" title="The kit is not installed here" text="Run `npx lh-codex-kit init`." />}
@@ -72,7 +79,7 @@ export function StartPage({ overview }: { overview: Overview }) {
               <small>Works on a new branch of this name, from your last commit, and leaves your files alone.</small>
             </div>
           </div>
-          <SettingsFields error={error} unfolded />
+          <SettingsFields agents={overview.agents} error={error} unfolded />
           <Refused error={error} />
           <div class="actions">
             <button type="submit" class="primary" disabled={busy || Boolean(obstacle && !worktree)}>

@@ -90,7 +90,7 @@ export function Steering({ overview, run }: { overview: Overview; run: RunView }
       >
         <Refused error={error} />
         <div class="send">
-          {form !== 'note' && <SettingsFields error={error} />}
+          {form !== 'note' && <SettingsFields agents={overview.agents} error={error} />}
           <div class="actions">
             {form === 'resume' && (
               <button type="button" disabled={busy || !text} onClick={sendNote}>

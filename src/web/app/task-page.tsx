@@ -13,7 +13,7 @@ const FORMS = {
   retry: { label: 'Add to the task (optional)', button: 'Try again', placeholder: '', required: false },
 };
 
-function Reply({ n, task: { calls } }: { n: number; task: TaskView }) {
+function Reply({ n, task: { calls }, agents }: { n: number; task: TaskView } & Pick<Overview, 'agents'>) {
   const [text, setText] = useDraft(`reply-${calls[0]?.startedAt}`);
   const { busy, error, send, launch } = useLaunch();
   const { button, ...form } = FORMS[calls.at(-1)?.question ? 'answer' : 'retry'];
@@ -22,7 +22,7 @@ function Reply({ n, task: { calls } }: { n: number; task: TaskView }) {
     <Composer {...{ ...form, rows: 2, text, onText: setText, onSubmit: resume }}>
       <Refused error={error} />
       <div class="send">
-        <SettingsFields error={error} />
+        <SettingsFields agents={agents} error={error} />
         <div class="actions">
           <button type="button" disabled={busy} onClick={() => send(`tasks/${n}/drop`)}>
             Drop this task
@@ -74,7 +74,7 @@ export function TaskPage({ overview, summary }: { overview: Overview; summary: T
             {isAtWork && <Now overview={overview} />}
             {!isAtWork && question && <Notice tone="warn" title="The manager has a question" text={question} />}
             {!isAtWork && !question && ending && <Ending ending={ending} />}
-            {!isAtWork && (waiting ? <Reply n={n} task={task} /> : <Reuse text={task.text} />)}
+            {!isAtWork && (waiting ? <Reply n={n} task={task} agents={overview.agents} /> : <Reuse text={task.text} />)}
           </section>
           <Card title="Task">
             <p class="said request">{task.text}</p>

@@ -33,6 +33,7 @@ export function RoundFacts({ round }: { round: RoundItem }) {
     <p class="facts">
       <Time at={round.startedAt} />
       <Elapsed from={round.startedAt} to={round.endedAt} />
+      {round.by && <bdi>by {round.by}</bdi>}
       {usage.tokens > 0 && <span>{tokens(usage.tokens)}</span>}
       {changed !== null && (
         <span>
@@ -95,7 +96,8 @@ function RoundRow({ id, round }: { id: string; round: RoundItem }) {
   );
 }
 
-function EventRow({ id, event: { tone, title, at, details, audit, screenshots } }: { id: string; event: EventItem }) {
+function EventRow({ id, event }: { id: string; event: EventItem }) {
+  const { tone, title, at, details, audit, screenshots, by } = event;
   const [open, setOpen] = useKept(`${id}/${at}/screenshots`, false);
   return (
     <li class="event">
@@ -105,6 +107,11 @@ function EventRow({ id, event: { tone, title, at, details, audit, screenshots } 
           {audit ? <a href={LINK.audit(id, audit)}>{title}</a> : <span>{title}</span>}
           <Time at={at} />
         </div>
+        {by && (
+          <p class="facts">
+            <bdi>by {by}</bdi>
+          </p>
+        )}
         {details.map((text, index) => (
           <p class="said" key={index}>
             <Words text={text} />

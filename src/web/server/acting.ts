@@ -4,17 +4,15 @@ import { dropWaitingMessage, dropWaitingTask } from '../../run/calls.ts';
 import { leaveNote } from '../../run/notes.ts';
 import { InputError } from '../../system/errors.ts';
 import { stopRunner } from '../../unattended/control.ts';
+import { hostOf } from './activity.ts';
 import { listingOf } from './overview.ts';
 import { Refusal } from './refusal.ts';
 import { reply } from './reply.ts';
-import { BODY, bodyOf, optionsOf } from './requests.ts';
+import { BODY, bodyOf, optionsOf, requireAgents } from './requests.ts';
 import type { Worktree } from './worktree.ts';
 import type { InWorktree, Worktrees } from './worktrees.ts';
 
-const BUSY = {
-  runner: 'An unattended run is at work. Stop it first, or send it a note.',
-  codex: 'A Codex session is at work on this run. Let its turn end first, or send it a note.',
-};
+const RUNNER_BUSY = 'An unattended run is at work. Stop it first, or send it a note.';
 
 function requireLatest({ project }: Worktree, id: string | undefined): void {
   if (id !== undefined && id !== project.store.latestId()) {
@@ -31,13 +29,16 @@ function idle(context: Context<InWorktree>): Worktree {
     throw new Refusal(409, 'This task is no longer waiting.');
   }
   const driver = worktree.driver();
-  if (driver) throw new Refusal(409, BUSY[driver]);
-  return worktree;
+  if (!driver) return worktree;
+  if (driver === 'runner') throw new Refusal(409, RUNNER_BUSY);
+  const host = hostOf(worktree.histories.latest());
+  throw new Refusal(409, `A ${host} session is at work on this run. Let its turn end first, or send it a note.`);
 }
 
 async function resume(context: Context<InWorktree>): Promise<Response> {
   const { text, settings } = await bodyOf(context, BODY.resume);
   const { project, launcher } = idle(context);
+  requireAgents(project, settings);
   // A new task that was stopped before it opened its run would take these words, and they are for this run.
   if (context.req.param('id')) dropWaitingTask(project);
   return reply(context, await launcher.start({ text, fresh: false, options: optionsOf(settings) }), 202);
@@ -49,8 +50,9 @@ export function actingRoutes(worktrees: Worktrees): Hono<InWorktree> {
     .post('/start', async (context) => {
       const { text, settings, done, worktree: name } = await bodyOf(context, BODY.start);
       if (!text.trim()) throw new InputError('The task is empty. Say what should be done.');
+      requireAgents(context.var.worktree.project, settings);
       const launcher = name === undefined ? idle(context).launcher : worktrees.launcherFor(name);
-      if (launcher.running) throw new Refusal(409, BUSY.runner);
+      if (launcher.running) throw new Refusal(409, RUNNER_BUSY);
       return reply(
         context,
         await launcher.start({ text, fresh: true, options: optionsOf({ ...settings, done }) }),

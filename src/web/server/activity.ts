@@ -1,5 +1,6 @@
 // What is happening at this moment.
 import { describeFailure } from '../../hosts/model-failure.ts';
+import { agentTitle } from '../../hosts/worker.ts';
 import type { Activity, Call } from '../../run/calls.ts';
 import type { Project } from '../../run/project.ts';
 import { runningCommand } from '../../run/running-command.ts';
@@ -14,6 +15,9 @@ function inSession(run: Run): Activity {
   if (round && !round.auditor) return { what: 'executing', since: round.startedAt };
   return { what: round ? 'checking' : run.reviewer ? 'reviewing' : 'planning', since: run.updatedAt };
 }
+
+/** The program in which the user's own session works on the run. */
+export const hostOf = (run: Run | null): string => agentTitle((runningRound(run)?.turn ?? run?.turn)?.agent);
 
 /** A runner whose call is not on record yet, or has ended. `began` is when it started. */
 export function aroundCall(latest: Call | null, began: string): ActivityView {
@@ -36,5 +40,6 @@ export function activityView({ store }: Project, run: Run | null, call: Call | n
     failure: failure && isRetry ? capitalised(describeFailure(failure.role, failure)) : null,
     isLimit: failure?.kind === 'limit',
     tokens: call?.usage.tokens ?? 0,
+    host: call ? undefined : hostOf(run),
   };
 }

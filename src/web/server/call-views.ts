@@ -37,7 +37,7 @@ export function callEvents(calls: Call[]): EventItem[] {
   });
 }
 
-/** Why the last of a run's calls left it unfinished, unless the user has taken it on in Codex since. */
+/** Why the last of a run's calls left it unfinished, unless the user has taken it on in a session since. */
 export function lastEnding({ run, entries }: History, calls: Call[]): EndingView | null {
   const { ending, endedAt } = calls.at(-1) ?? {};
   if (!ending || !endedAt || ending.cause === 'settled' || !isUnfinished(run)) return null;

@@ -6,12 +6,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { latestCall, nextCallNumber } from '../../run/calls.ts';
 import type { Project } from '../../run/project.ts';
 import { describeCall } from '../../run/render/calls.ts';
-import { messageOf } from '../../system/errors.ts';
+import { attempt, messageOf } from '../../system/errors.ts';
 import { clipStart } from '../../system/text.ts';
+import type { News } from '../../unattended/progress.ts';
 import type { Launch, Launched } from './views.ts';
 
 const MAX_MESSAGE = 8000;
 const POLL_MS = 100;
+
+const OUTPUT = 'run.jsonl';
 
 /**
  * Starts the kit's own `run`. It is detached and writes to files, so it outlives this server: closing a viewer must
@@ -42,12 +45,13 @@ export class Launcher {
   }
 
   /**
-   * Returns once the call is on record, which tells all the rest, or has been refused. Call it only when no `run` is at
-   * work, since it writes over the files of the last.
+   * Returns once the call is on record, which tells all but its warnings, or has been refused. Call it only when no `run`
+   * is at work, since it writes over the files of the last.
    */
   async start({ text, fresh, options }: Pick<Launch, 'text' | 'fresh'> & { options: string[] }): Promise<Launched> {
     const startedAt = new Date().toISOString();
-    const launch: Launch = { state: 'running', message: '', text, fresh, after: null, startedAt, endedAt: null };
+    const unknown = { message: '', warnings: [], after: null, endedAt: null };
+    const launch: Launch = { ...unknown, state: 'running', text, fresh, startedAt };
     this.launch = launch;
     const before = await this.project();
     launch.after = before?.store.latestId() ?? null;
@@ -66,24 +70,36 @@ export class Launcher {
     void this.run(text, [...(fresh ? [] : ['--resume']), ...options])
       .catch(messageOf)
       .then(end);
-    while (launch.state === 'running' && !(await recorded())) await sleep(POLL_MS, undefined, { ref: false });
-    return { refusal: (await recorded()) ? null : launch.message };
+    while (launch.state === 'running' && !((await recorded()) && this.opening()))
+      await sleep(POLL_MS, undefined, { ref: false });
+    if (!(await recorded())) return { refusal: launch.message };
+    launch.warnings = this.opening()?.warnings ?? [];
+    return { refusal: null };
   }
 
   private async project(): Promise<Project | undefined> {
     return this.worktree ? this.worktree.find() : this.home;
   }
 
+  private get folder(): string {
+    const { home, worktree } = this;
+    return join(home.repo.privateDir, 'web', worktree ? `in-${encodeURIComponent(worktree.name)}` : '');
+  }
+
+  /** The first line of `run --json`, once it is whole. */
+  private opening(): Extract<News, { type: 'start' }> | undefined {
+    return attempt(() => JSON.parse(readFileSync(join(this.folder, OUTPUT), 'utf8').split('\n', 1).join()));
+  }
+
   /** Gives what it complained of, once it has ended. */
   private async run(text: string, options: string[]): Promise<string> {
-    const { home, worktree } = this;
-    const folder = join(home.repo.privateDir, 'web', worktree ? `in-${encodeURIComponent(worktree.name)}` : '');
+    const { home, worktree, folder } = this;
     const [task, errors] = [join(folder, 'task.txt'), join(folder, 'errors.txt')];
     mkdirSync(folder, { recursive: true });
     writeFileSync(task, text);
     const what = [...(text.trim() ? [`--task=@${task}`] : []), ...(worktree ? [`--worktree=${worktree.name}`] : [])];
     const [program = '', ...args] = [...this.cli, 'run', '--json', ...what, ...options];
-    const files = [openSync(join(folder, 'run.jsonl'), 'w'), openSync(errors, 'w')];
+    const files = [openSync(join(folder, OUTPUT), 'w'), openSync(errors, 'w')];
     this.child = spawn(program, args, {
       cwd: home.cwd,
       detached: true,

@@ -1,6 +1,10 @@
 import { basename } from 'node:path';
+import { installedHosts } from '../../hosts/hosts.ts';
+import { AGENTS, agentTitle } from '../../hosts/worker.ts';
 import { readLedgerFigures } from '../../ledger/figures.ts';
 import { waitingNotes } from '../../run/notes.ts';
+import { agentNames } from '../../run/settings.ts';
+import { attempt } from '../../system/errors.ts';
 import { activeRunner } from '../../unattended/control.ts';
 import { activityView, aroundCall } from './activity.ts';
 import type { Calls } from './call-log.ts';
@@ -65,6 +69,9 @@ export function overviewOf(shown: Worktree, all: Worktree[]): Overview {
     name: basename((all[0] ?? shown).project.root),
     folder: project.root,
     installed: project.installed,
+    hosts: installedHosts(project.root),
+    // Settings that cannot be read are for `run` to report.
+    agents: (attempt(() => agentNames(project.root)) ?? AGENTS).map((name) => ({ name, title: agentTitle(name) })),
     listings: listings.map(({ worktree, runs, tasks }) => ({ worktree, runs, tasks })),
     waitingNotes: waitingNotes(project).map(({ text }) => text),
     launch: launcher.latest(),

@@ -1,6 +1,8 @@
 // What the page may send. A value that goes on a command line is joined to its option, and meets no shell on the way.
 import type { Context } from 'hono';
 import * as z from 'zod/mini';
+import type { Project } from '../../run/project.ts';
+import { agentNames } from '../../run/settings.ts';
 import { EFFORTS, MODEL_NAME } from '../../setup/role-file.ts';
 import { InputError } from '../../system/errors.ts';
 import { clip } from '../../system/text.ts';
@@ -15,13 +17,19 @@ const matching = (what: string, { pattern, expected }: ValueRule, longest = 200)
   return z.optional(z.string().check(z.maxLength(longest, { error, abort: true }), z.regex(pattern, { error })));
 };
 
-const model = matching("a model's name", { pattern: MODEL_NAME, expected: 'it as `codex --model` takes it' });
+const model = matching("a model's name", { pattern: MODEL_NAME, expected: 'it as the agent itself takes it' });
 const effort = matching('a reasoning effort', {
   pattern: new RegExp(`^(${EFFORTS.join('|')})$`),
   expected: `one of ${EFFORTS.join(', ')}`,
 });
 
+const AGENT_FIELDS = ['agent', 'executor-agent', 'reviewer-agent'] as const;
+const agent = z.optional(z.string('must be text'));
+
 const settings = z.strictObject({
+  agent,
+  'executor-agent': agent,
+  'reviewer-agent': agent,
   model,
   'executor-model': model,
   'reviewer-model': model,
@@ -67,6 +75,17 @@ export async function bodyOf<T>(context: Context, schema: z.ZodMiniType<T>): Pro
   const problem =
     issue.code === 'unrecognized_keys' ? `has no field ${clip(issue.keys.join(', '), 60)}` : issue.message;
   throw new InputError(`${field ?? 'The request'}: ${problem}.`);
+}
+
+/** The project's own settings say which agents there are, so no schema can. */
+export function requireAgents(project: Project, chosen: Settings = {}): void {
+  for (const field of AGENT_FIELDS) {
+    const name = chosen[field];
+    if (name === undefined) continue;
+    const known = agentNames(project.root);
+    if (known.includes(name)) continue;
+    throw new FieldError(field, `${JSON.stringify(clip(name, 60))} is not an agent. Give one of ${known.join(', ')}.`);
+  }
 }
 
 export function optionsOf(chosen: Settings & { done?: string } = {}): string[] {

@@ -3,9 +3,10 @@ import type { History } from '../../run/journal/store.ts';
 import type { Project } from '../../run/project.ts';
 import { type Round, roundList } from '../../run/state.ts';
 import { usageOf } from '../../run/usage.ts';
+import { workersOf } from '../../run/workers.ts';
 import { auditView } from './audit-view.ts';
 import { Refusal } from './refusal.ts';
-import { roundItem } from './timeline.ts';
+import { roleViews, roundItem } from './timeline.ts';
 import type { AuditView, RoundView } from './views.ts';
 
 export function roundOf({ rounds }: History, n: number): Round {
@@ -35,8 +36,10 @@ export function roundView(project: Project, history: History, n: number): RoundV
   const earlier = history.rounds.slice(0, n - 1);
   const audit = round.audit ? auditView(round.audit, project.store.logs(history.run.id), earlier) : null;
   const { end } = treesOf(project, history, round);
+  const workers = workersOf(history).round(n);
   return {
-    ...roundItem(round, usageOf(history.entries).round(n)),
+    ...roundItem(round, usageOf(history.entries).round(n), workers),
+    roles: roleViews(workers),
     of: history.rounds.length,
     contract: round.contract,
     repairs: round.repairs,

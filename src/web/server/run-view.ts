@@ -6,8 +6,9 @@ import { describeCompletion, describeOutcome } from '../../run/render/describe.t
 import type { Criterion } from '../../run/results.ts';
 import { checksOf, type Run } from '../../run/state.ts';
 import { usageOf } from '../../run/usage.ts';
+import { workersOf } from '../../run/workers.ts';
 import { callView, lastEnding } from './call-views.ts';
-import { timelineOf } from './timeline.ts';
+import { roleViews, timelineOf } from './timeline.ts';
 import type { DoneCriterion, PlanView, RunView, UsageView } from './views.ts';
 
 /** Only a final audit that still stands says anything of `done`. A round's PASS does not. */
@@ -39,6 +40,7 @@ export function runView(history: History, calls: Call[] = [], waiting?: Message)
     completion: status === 'complete' ? describeCompletion(run) : null,
     ending: lastEnding(history, calls),
     usage: usageOf(entries).run,
+    roles: roleViews(workersOf(history).run),
     checkpoint: run.base.commit,
     wayBack: run.rollback && (run.rollback.move === 'undo' ? 'redo' : 'undo'),
     waysBack: waysBack(entries),

@@ -1,6 +1,7 @@
 // What the server sends and the page draws. The page imports these types and nothing else from outside its folder.
 
 import type { Change } from '../../git/trees.ts';
+import type { HostName } from '../../hosts/layout.ts';
 import type { LedgerFigures } from '../../ledger/figures.ts';
 import type { RollbackResult } from '../../recovery/rollback.ts';
 import type { Activity, Call } from '../../run/calls.ts';
@@ -70,6 +71,8 @@ export interface ActivityView extends Omit<Activity, 'what'> {
   isLimit: boolean;
   /** What this call of `run` has used. */
   tokens: number;
+  /** The program that holds the session, if it is the user's own. */
+  host?: string;
 }
 
 /** The answer to a start. `refusal` is null once `run` has the task on record. */
@@ -82,6 +85,8 @@ export interface Launch {
   state: 'running' | 'finished' | 'failed';
   /** Why it ended. */
   message: string;
+  /** What `run` warned of as it started. */
+  warnings: string[];
   /** The task, the answer or the follow-up. */
   text: string;
   /** Whether it was to open a run, or to go on with one. */
@@ -95,7 +100,9 @@ export interface Launch {
 type ForRoles<Option extends string> = Option | `${'executor' | 'reviewer'}-${Option}`;
 
 /** Options of `run`, by their names there. */
-export type Settings = Partial<Record<ForRoles<'model' | 'effort'> | `max-${'rounds' | 'minutes' | 'tokens'}`, string>>;
+export type Settings = Partial<
+  Record<ForRoles<'agent' | 'model' | 'effort'> | `max-${'rounds' | 'minutes' | 'tokens'}`, string>
+>;
 
 export interface Listing {
   /** Its name, if `run --worktree` made it and the server was started in another. */
@@ -111,12 +118,16 @@ export interface Overview extends Listing {
   name: string;
   folder: string;
   installed: boolean;
+  /** The programs that have the kit's hooks here. */
+  hosts: HostName[];
+  /** Those that can play a role under `run`. */
+  agents: { name: string; title: string }[];
   /** Every worktree's, the server's own first. */
   listings: Listing[];
   /** Notes that wait for the next run. */
   waitingNotes: string[];
   activity: ActivityView | null;
-  /** Who is at work: `lh-codex-kit run`, a Codex session of the user's own, or nobody. */
+  /** Who is at work: `lh-codex-kit run`, a session of the user's own (`codex`, in any host), or nobody. */
   driver: 'runner' | 'codex' | null;
   launch: Launch | null;
   ledger: LedgerFigures;
@@ -139,6 +150,8 @@ export interface RoundItem extends Pick<Round, 'n' | 'verdict' | 'reasons' | 'fl
   changed: number | null;
   onTop: boolean;
   usage: Pick<Usage, 'tokens' | 'seconds'>;
+  /** Its executor, once that is on record. */
+  by: string | null;
   /** Whether its lists are cut short here. */
   abridged: boolean;
   tests: TestCounts | null;
@@ -158,6 +171,13 @@ export interface EventItem {
   audit?: number;
   /** For a review. */
   screenshots?: Gallery;
+  by?: string;
+}
+
+/** Who played a role. */
+export interface RoleView {
+  role: string;
+  workers: string[];
 }
 
 export interface ArtifactView {
@@ -202,6 +222,7 @@ export interface RunView extends Pick<Run, 'id' | 'request' | 'status' | 'branch
   /** Why `run` left it unfinished, unless it has gone on since. */
   ending: EndingView | null;
   usage: Usage;
+  roles: RoleView[];
   /** The commit of the latest checkpoint. */
   checkpoint: string;
   /** What would reverse the latest rollback. */
@@ -255,6 +276,7 @@ export interface RoundView extends RoundItem {
   /** How many rounds the run has. */
   of: number;
   contract: Contract;
+  roles: RoleView[];
   repairs: number;
   claim: string | null;
   audit: AuditView | null;
