@@ -50,8 +50,9 @@ describe('after a run in which every text tries to forge a heading and drive the
       },
       space: { runs: 1 },
     });
-    const [record, usage] = String((await project.kit(['log'])).stdout).split('\n## Usage\n');
+    const [record, workers, usage] = String((await project.kit(['log'])).stdout).split(/\n## (?:Who worked|Usage)\n/);
     expect(record).toBe(project.verified());
+    expect(workers).toMatch(/^- Manager: Codex.*\n- Executor: Codex.*\n$/);
     expect(usage).toMatch(/^(- Round \d: 55 tokens, .*\n){3}- In all: 187 tokens, /);
     expect((await project.kit(['log', '2'])).stdout).toMatch(/accept r2\.1: .*failed[\s\S]*\n {2}fine\n/);
     expect((await project.kit(['log', '--all'])).stdout).toMatch(/^1-\w+ .*COMPLETE +3 rounds +Make the files$/);
