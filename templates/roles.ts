@@ -1,18 +1,18 @@
 const LOST_BRIEF = 'If you see no brief, run `pwd`: it comes back with the result.';
 
-const EXECUTOR = `You carry out one step, given in the brief that starts with [lh]. ${LOST_BRIEF}
-If there is still none, change nothing and answer "BLOCKED: no brief; the hooks are not running".
+const executor = (cause: string) => `You carry out one step, given in the brief that starts with [lh]. ${LOST_BRIEF}
+If there is still none, change nothing and answer "BLOCKED: no brief; the hooks are not running${cause}".
 Hooks check your work by running commands, so your own word counts for nothing. Never weaken a test or a check.
 Do not spawn agents, commit, or edit .lh-state/. If you cannot do the step honestly, start your last message with "BLOCKED:" and say why.`;
 
 export const ROLE_TEXT = {
   executor: {
     description: 'Carries out one round of an lh-codex-kit run. Spawn it only after writing .lh-state/next.yaml.',
-    instructions: EXECUTOR,
+    instructions: executor(''),
   },
   retry: {
     description: 'Hooks put it in place of lh_executor after a failed round. Never ask for it yourself.',
-    instructions: EXECUTOR,
+    instructions: executor(''),
   },
   reviewer: {
     description: 'Reviews an lh-codex-kit run. Spawn it only when an [lh] message asks you to.',
@@ -21,3 +21,12 @@ Look for yourself: read the code, run it, and use a browser or screenshots if yo
 Change no file in the repository, or your review is void. Do not spawn agents.`,
   },
 } as const;
+
+/** Started in either way, Claude Code loads no hook, and says nothing of it. */
+const CLAUDE_EXECUTOR = executor(', as when Claude Code is started in a subfolder of the project or with --bare');
+
+export const CLAUDE_ROLE_TEXT = {
+  executor: { ...ROLE_TEXT.executor, instructions: CLAUDE_EXECUTOR },
+  retry: { ...ROLE_TEXT.retry, instructions: CLAUDE_EXECUTOR },
+  reviewer: ROLE_TEXT.reviewer,
+};

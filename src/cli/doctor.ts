@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { examine } from '../setup/doctor/examine.ts';
+import { examine, type Wishes } from '../setup/doctor/examine.ts';
 import { type Finding, isFailure } from '../setup/doctor/finding.ts';
 import { DIST } from '../system/self.ts';
 import { count } from '../system/text.ts';
-import { findingLines } from './setup-output.ts';
+import { findingLines, hostOption } from './setup-output.ts';
 import { EXIT, paint, print, printJson } from './terminal.ts';
 
 function conclusion(findings: Finding[]): string {
@@ -19,11 +19,12 @@ export function addDoctor(program: Command): void {
   program
     .command('doctor')
     .description('find out whether the loop would run here, and try the checks in the sandbox')
+    .addOption(hostOption('examine this host alone'))
     .option('--no-checks', "do not run the policy's checks")
     .option('--json', 'print the findings as JSON')
-    .action(async ({ checks, json }: { checks: boolean; json?: boolean }) => {
+    .action(async ({ json, ...wishes }: Wishes & { json?: boolean }) => {
       const findings: Finding[] = [];
-      await examine(process.cwd(), DIST, checks, {
+      await examine(process.cwd(), DIST, wishes, {
         starting: (what) => process.stderr.write(`      ${what}…\n`),
         found(finding) {
           findings.push(finding);

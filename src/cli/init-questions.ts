@@ -1,13 +1,15 @@
 // What `init` asks on a terminal.
 import * as clack from '@clack/prompts';
 import { SERVER } from '../hosts/codex/entries.ts';
-import { LAYOUT } from '../hosts/layout.ts';
+import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { WRITTEN } from '../setup/handlers.ts';
+import { hostTitles } from '../setup/hosts.ts';
 import type { Choices } from '../setup/install.ts';
 import type { NewCheck } from '../setup/instructions-file.ts';
 import { configIn } from '../setup/place.ts';
-import { EFFORTS, MODEL_NAME, type RoleSettings } from '../setup/role-file.ts';
+import { MODEL_NAME, type RoleSettings } from '../setup/role-file.ts';
+import { ROLE_FORMATS } from '../setup/roles.ts';
 import { InputError } from '../system/errors.ts';
 import { lines, listSome, oneLine } from '../system/text.ts';
 import type { FoundCheck } from '../toolchains/detect.ts';
@@ -23,9 +25,13 @@ export async function agrees(message: string, initialValue: boolean): Promise<bo
   return (await clack.confirm({ message, initialValue })) === true;
 }
 
-export function askFolder({ repo, root }: Project): Promise<string> {
+export function askFolder({ repo, root }: Project, hosts: HostName[]): Promise<string> {
   const options = [
-    { value: root, label: `This package, ${oneLine(repoPath(repo, root))}`, hint: 'start Codex in it' },
+    {
+      value: root,
+      label: `This package, ${oneLine(repoPath(repo, root))}`,
+      hint: `start ${hostTitles(hosts, 'or')} in it`,
+    },
     { value: repo.root, label: 'The whole repository' },
   ];
   return answer(clack.select({ message: 'Where should the loop run?', options }));
@@ -43,21 +49,21 @@ export async function askChecks(found: FoundCheck[]): Promise<NewCheck[]> {
   return run.trim() ? [{ run: run.trim() }] : [];
 }
 
-async function askRole(who: string): Promise<RoleSettings> {
+async function askRole(host: HostName, who: string): Promise<RoleSettings> {
   const validate = (name = '') => (!name || MODEL_NAME.test(name) ? undefined : 'A model name has no spaces.');
   const model = await answer(clack.text({ message: `Model for ${who} (Enter for no change)`, validate }));
-  const options = ['', ...EFFORTS].map((value) => ({ value, label: value || 'no change' }));
+  const options = ['', ...ROLE_FORMATS[host].EFFORTS].map((value) => ({ value, label: value || 'no change' }));
   const effort = await answer(clack.select({ message: 'Its reasoning effort', options, maxItems: 6 }));
   return { model: model || undefined, effort: effort || undefined };
 }
 
-export async function askRoles(): Promise<Choices['roles'] | undefined> {
+export async function askRoles(host: HostName): Promise<Choices['roles'] | undefined> {
   const message = "Use your session's model for the executors and the reviewer?";
   if (await answer(clack.confirm({ message }))) return undefined;
   return {
-    executor: await askRole('executors'),
-    retry: await askRole('the executor after a failed round'),
-    reviewer: await askRole('the reviewer'),
+    executor: await askRole(host, 'executors'),
+    retry: await askRole(host, 'the executor after a failed round'),
+    reviewer: await askRole(host, 'the reviewer'),
   };
 }
 
@@ -78,4 +84,15 @@ export function askTrust(project: Project, withProject: boolean): Promise<boolea
   );
   const message = `Trust ${withProject ? 'this project and ' : ''}the kit's ${WRITTEN.length} hooks?`;
   return answer(clack.confirm({ message }));
+}
+
+export function askSandbox(): Promise<boolean> {
+  clack.log.info(
+    lines(
+      "No round starts unless Claude Code's sandbox confines every command, and no agent can write",
+      '.git, .claude, .codex or .mcp.json. Commands in the sandbox then run without asking.',
+      `This goes in your own ${CLAUDE_LAYOUT.local}, and holds for all your sessions here.`,
+    ),
+  );
+  return answer(clack.confirm({ message: "Turn on Claude Code's sandbox in this project?" }));
 }

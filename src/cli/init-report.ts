@@ -2,10 +2,12 @@
 
 import { relative } from 'node:path';
 import { isIgnored } from '../git/ordinary.ts';
-import { LAYOUT } from '../hosts/layout.ts';
+import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
 import { policyOf } from '../run/input/policy.ts';
 import { findSection } from '../run/input/section.ts';
 import type { Project } from '../run/project.ts';
+import { hasConfined } from '../setup/claude/json-files.ts';
+import { TRUST_FINDING } from '../setup/doctor/claude.ts';
 import { type Finding, isFailure, warn } from '../setup/doctor/finding.ts';
 import { protocolState } from '../setup/instructions-file.ts';
 import { advice } from '../system/self.ts';
@@ -25,7 +27,13 @@ export function checksReport(markdown: string, found: FoundCheck[]): string {
     : `No checks: only the contracts' commands will be checked.\nAdd one with ${advice('init --check "COMMAND"')}.`;
 }
 
-export async function fileNotes(project: Project, markdown: string): Promise<Finding[]> {
+async function ignoredNote({ root }: Project, host: HostName): Promise<Finding | false> {
+  const name = host === 'codex' ? LAYOUT.config : CLAUDE_LAYOUT.settings;
+  const text = `Git ignores ${name}. The kit works here, but each clone and worktree needs its own \`init\`.`;
+  return (await isIgnored(root, name)) && warn('ignored', text);
+}
+
+export async function fileNotes(project: Project, hosts: HostName[], markdown: string): Promise<Finding[]> {
   const section = findSection(markdown);
   return [
     section !== undefined &&
@@ -35,20 +43,30 @@ export async function fileNotes(project: Project, markdown: string): Promise<Fin
         "Your edited protocol was kept, and this version's differs from the one you edited.",
         'Compare them with `init --reset-protocol --dry-run`.',
       ),
-    (await isIgnored(project.root, LAYOUT.config)) &&
-      warn(
-        'ignored',
-        `Git ignores ${LAYOUT.config}. The kit works here, but each clone and worktree needs its own \`init\`.`,
-      ),
+    ...(await Promise.all(hosts.map((host) => ignoredNote(project, host)))),
+    hasConfined(project) &&
+      !(await isIgnored(project.root, CLAUDE_LAYOUT.local)) &&
+      warn('local', `Git holds ${CLAUDE_LAYOUT.local}, so a commit would give your sandbox settings to everyone.`),
   ].filter((note) => note !== false);
 }
 
-export function nextStep({ root, cwd }: Project, findings: Finding[]): string {
+export function nextStep({ root, cwd }: Project, hosts: HostName[], findings: Finding[]): string {
   const failures = findings.filter(isFailure);
-  if (failures.some(({ id }) => id === 'project' || id === 'hooks')) {
+  const isClaudes = ({ id }: Finding) => /^(claude|bwrap|socat)/.test(id);
+  const isCodexs = ({ id }: Finding) => /^(project|hooks|subagents|models)$/.test(id);
+  const ready = hosts.filter((host) => failures.every(host === 'codex' ? isClaudes : isCodexs));
+  if (ready.length === 0 && hosts.length === 1 && failures.some(({ id }) => id === 'project' || id === 'hooks')) {
     return 'Nothing will run yet: Codex skips the hooks until that is mended.';
   }
-  if (failures.length > 0) return `The loop will not run until that is mended. ${advice('doctor')} looks again.`;
-  const where = relative(root, cwd).startsWith('..') ? ` in ${oneLine(relative(cwd, root))}` : '';
-  return `Next: run ${paint('cyan', '`codex`')}${where} and give it a task of several steps.`;
+  if (ready.length === 0) return `The loop will not run until that is mended. ${advice('doctor')} looks again.`;
+  // Below the project's folder Codex finds its hooks, and Claude Code does not.
+  const isElsewhere = ready.includes('claude') ? cwd !== root : relative(root, cwd).startsWith('..');
+  const where = isElsewhere ? ` in ${oneLine(relative(cwd, root))}` : '';
+  const programs = ready.map((host) => paint('cyan', `\`${host}\``)).join(' or ');
+  return lines(
+    `Next: run ${programs}${where} and give it a task of several steps.`,
+    ready.includes('claude') &&
+      findings.some(({ id }) => id === TRUST_FINDING) &&
+      'Say yes when Claude Code asks whether you trust the folder: it runs no hook before that.',
+  );
 }

@@ -4,7 +4,7 @@ import { LAYOUT } from '../hosts/layout.ts';
 import { policyOf, readInstructions } from '../run/input/policy.ts';
 import type { Project } from '../run/project.ts';
 import { applyChanges, type Change, look } from '../setup/changes.ts';
-import { commitInstall } from '../setup/commit.ts';
+import { commitFiles, commitInstall } from '../setup/commit.ts';
 import { NETWORK_FINDING, shortCommand, type Tried, unloaded, unloadedText } from '../setup/doctor/check-finding.ts';
 import { type Finding, ok } from '../setup/doctor/finding.ts';
 import { type TrialOptions, trial } from '../setup/doctor/trial.ts';
@@ -21,6 +21,7 @@ const UNASKED_MS = 60_000;
 
 export interface TrialWishes {
   asks: boolean;
+  inCodex: boolean;
   /** Whether the loopback is still the dialogue's to offer. */
   offersLoopback: boolean;
   /** The commands that `init` chose itself, and so may spell differently. */
@@ -33,7 +34,8 @@ async function amend(project: Project, name: string, edit: (text: string) => str
   const found = look(project, name);
   const change: Change = { ...found, next: edit(found.text ?? '') };
   // As a first installation, it would take the kit's own files for the user's.
-  await commitInstall({ ...project, installed: true }, [change], false);
+  const installed = { ...project, installed: true };
+  await (name === LAYOUT.config ? commitInstall(installed, [change], false) : commitFiles(installed, [change]));
 }
 
 async function respell(project: Project, own: Tried, better: Tried): Promise<Finding> {
@@ -81,7 +83,8 @@ export const LOOPBACK_GIVEN = ok(
 
 /** Tries the checks. On a terminal it then offers the network or the loopback, if that is what one of them lacks. */
 export async function tryChecks(project: Project, choices: TrialWishes): Promise<Finding[]> {
-  if (choices.asks && !(await agrees("Try the checks in Codex's sandbox now?", true))) return [];
+  if (choices.asks && !(await agrees(`Try the checks in ${choices.inCodex ? "Codex's" : 'the'} sandbox now?`, true)))
+    return [];
   const { tried, findings } = await tryOnce(project, choices);
   if (!choices.asks) return findings;
   const lacksNetwork = findings.some(({ id }) => id === NETWORK_FINDING);
@@ -90,6 +93,6 @@ export async function tryChecks(project: Project, choices: TrialWishes): Promise
     applyChanges([{ ...settings, next: withKey(settings.text ?? '', 'network', true) }]);
     return (await tryOnce(project, choices)).findings;
   }
-  if (choices.offersLoopback) await offerLoopback(project, tried, choices);
+  if (choices.inCodex && choices.offersLoopback) await offerLoopback(project, tried, choices);
   return findings;
 }

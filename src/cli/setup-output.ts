@@ -1,31 +1,44 @@
 // What `init`, `doctor` and `uninstall` print.
 import { dirname } from 'node:path/posix';
-import { LAYOUT } from '../hosts/layout.ts';
+import { Option } from 'commander';
+import { CLAUDE_LAYOUT, LAYOUT } from '../hosts/layout.ts';
 import { type Change, diffOf, verbOf } from '../setup/changes.ts';
 import type { Finding } from '../setup/doctor/finding.ts';
-import { roleFile } from '../setup/role-file.ts';
+import { HOSTS } from '../setup/hosts.ts';
+import { ROLE_FORMATS } from '../setup/roles.ts';
 import { indent, lines, oneLine, plain } from '../system/text.ts';
 import { paint } from './terminal.ts';
 
 export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
+
+export const hostOption = (help: string): Option => new Option('--host <host>', help).choices(HOSTS);
 
 const PURPOSES: Record<string, string> = {
   [LAYOUT.instructions]: 'the protocol and the policy',
   [LAYOUT.config]: 'the hook entries',
   [`${LAYOUT.scripts}/`]: 'the compiled hook scripts',
   [`${LAYOUT.state}/`]: 'the verified state; git ignores it',
-  [roleFile('executor')]: 'the role that does each round',
-  [roleFile('retry')]: 'the same, after a failed round',
-  [roleFile('reviewer')]: 'the role that reviews the result',
+  [CLAUDE_LAYOUT.settings]: 'the hook entries',
+  [CLAUDE_LAYOUT.servers]: 'the hook server',
+  [CLAUDE_LAYOUT.local]: 'your own sandbox settings; git ignores it',
+  ...Object.fromEntries(
+    Object.values(ROLE_FORMATS).flatMap(({ roleFile }) => [
+      [roleFile('executor'), 'the role that does each round'],
+      [roleFile('retry'), 'the same, after a failed round'],
+      [roleFile('reviewer'), 'the role that reviews the result'],
+    ]),
+  ),
 };
 
 const folderOf = ({ name }: Change): string | undefined =>
   [LAYOUT.scripts, LAYOUT.state].some((folder) => dirname(name).endsWith(folder)) ? `${dirname(name)}/` : undefined;
 
+const shown = (changes: Change[]): Change[] => changes.filter(({ isPrivate }) => !isPrivate);
+
 /** One line for each file; the kit's own folders count as one each. */
 export function changeList(changes: Change[]): string {
   const verbs = new Map<string, string>();
-  for (const change of changes) {
+  for (const change of shown(changes)) {
     const [name, verb] = [oneLine(folderOf(change) ?? change.name), verbOf(change)];
     verbs.set(name, (verbs.get(name) ?? verb) === verb ? verb : 'update');
   }
@@ -38,7 +51,9 @@ export function changeList(changes: Change[]): string {
 /** The diff of all but the compiled scripts. */
 export function changeDiff(changes: Change[]): string {
   const tint = (line: string) => (/^[+-]/.test(line) ? paint(line.startsWith('+') ? 'green' : 'red', line) : line);
-  const diffs = changes.filter(({ name }) => !name.startsWith(`${LAYOUT.scripts}/`)).map(diffOf);
+  const diffs = shown(changes)
+    .filter(({ name }) => !name.startsWith(`${LAYOUT.scripts}/`))
+    .map(diffOf);
   return plain(diffs.join('\n')).split('\n').map(tint).join('\n');
 }
 

@@ -1,8 +1,9 @@
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
-import { LAYOUT } from '../hosts/layout.ts';
+import { type HostName, LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../run/project.ts';
 import { runningRound } from '../run/state.ts';
+import { hostTitles } from '../setup/hosts.ts';
 import { findRemains, otherInstallations } from '../setup/place.ts';
 import { commitUninstall, planUninstall } from '../setup/uninstall.ts';
 import { InputError } from '../system/errors.ts';
@@ -11,10 +12,11 @@ import { advice } from '../system/self.ts';
 import { count, indent, lines, listSome, oneLine } from '../system/text.ts';
 import { activeRunner } from '../unattended/control.ts';
 import { agrees } from './init-questions.ts';
-import { changeDiff, changeList, hasTerminal } from './setup-output.ts';
+import { changeDiff, changeList, hasTerminal, hostOption } from './setup-output.ts';
 import { print } from './terminal.ts';
 
 interface Options {
+  host?: HostName;
   yes?: boolean;
   purge?: boolean;
   dryRun?: boolean;
@@ -31,17 +33,20 @@ function hasLiveRound(project: Project): boolean {
   }
 }
 
-async function uninstall({ yes, purge = false, dryRun }: Options): Promise<void> {
+async function uninstall({ host, yes, purge = false, dryRun }: Options): Promise<void> {
   const project = await findRemains(process.cwd());
   if (activeRunner(project)) throw new InputError(`An unattended run is at work. End it first: ${advice('stop')}.`);
   if (hasLiveRound(project))
     throw new InputError(`A round is running, and would go unchecked. Let it end, or run ${advice('abandon')}.`);
-  const removal = await planUninstall(project, purge);
-  const { changes, saved, kept, lessons } = removal;
+  const removal = await planUninstall(project, purge, host);
+  const { changes, saved, kept, lessons, staying } = removal;
+  const forHost = staying.length > 0 ? ` for ${hostTitles(removal.hosts, 'and')}` : '';
   const purged = purge ? project.store.ids() : [];
-  if (changes.length === 0 && purged.length === 0 && lessons !== 'removed' && !removal.resumes) {
+  if (changes.every(({ isPrivate }) => isPrivate) && purged.length === 0 && lessons !== 'removed' && !removal.resumes) {
     const others = await otherInstallations(project);
-    print(oneLine(`The kit is not installed here.${others.length > 0 ? ` It is in ${listSome(others)}.` : ''}`));
+    print(
+      oneLine(`The kit is not installed here${forHost}.${others.length > 0 ? ` It is in ${listSome(others)}.` : ''}`),
+    );
     return;
   }
   const list = lines(
@@ -55,11 +60,12 @@ async function uninstall({ yes, purge = false, dryRun }: Options): Promise<void>
   }
   print(indent(list));
   if (dryRun) return print(`\n${changeDiff(changes)}\n\nA dry run: nothing was changed.`);
-  if (!yes && !(await agrees('Remove lh-codex-kit?', false))) return print('Nothing was changed.');
+  if (!yes && !(await agrees(`Remove lh-codex-kit${forHost}?`, false))) return print('Nothing was changed.');
   const trustProblem = await commitUninstall(project, removal, purge);
   print(
     lines(
-      `Removed lh-codex-kit from ${oneLine(project.root)}.`,
+      `Removed lh-codex-kit${forHost} from ${oneLine(project.root)}.`,
+      staying.length > 0 && `It stays for ${hostTitles(staying, 'and')}.`,
       saved[0] && `Your edits to its files are saved in ${oneLine(dirname(saved[0].path))}.`,
       kept.length > 0 &&
         `The history of ${count(kept.length, 'run')} stays, with ${LAYOUT.state}/. \`uninstall --purge\` deletes it.`,
@@ -75,6 +81,7 @@ export function addUninstall(program: Command): void {
   program
     .command('uninstall')
     .description('remove the kit and its trust entries, and keep the run history')
+    .addOption(hostOption('remove it for this host alone'))
     .option('-y, --yes', 'do not ask')
     .option('--purge', 'delete the run history, its checkpoints and the lessons too')
     .option('--dry-run', 'show the diff and change nothing')

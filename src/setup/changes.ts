@@ -20,6 +20,8 @@ export interface Found {
 export interface Change extends Found {
   /** Undefined removes the file. */
   next: string | undefined;
+  /** The kit's own bookkeeping, which the user is not shown. */
+  isPrivate?: boolean;
 }
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
@@ -50,8 +52,10 @@ function locate({ root, repo }: Project, name: string): string {
 }
 
 /** Reads a file so that writing its text back gives the same bytes. */
-export function look(project: Project, name: string): Found {
-  const path = locate(project, name);
+export const look = (project: Project, name: string): Found => lookAt(locate(project, name), name);
+
+/** The same for a file in the git directory, where no agent can have put a link. */
+export function lookAt(path: string, name: string): Found {
   const stats = ifPresent(() => fs.statSync(path));
   if (!stats) return { name, path, text: undefined };
   if (!stats.isFile()) throw new InputError(`${name} is not a regular file. Move it away, then try again.`);

@@ -104,3 +104,10 @@ export function commitInstall(project: Project, changes: Change[], trust: boolea
     });
   return changes.length > 0 ? recordingInstall(project.repo, project.root, work) : work();
 }
+
+/** For changes that have no bearing on Codex's trust, or a machine without Codex. */
+export async function commitFiles(project: Project, changes: Change[]): Promise<void> {
+  removeLeftovers(project);
+  const all = [...installReceipts(project), ...changes].filter(differs);
+  await recordingInstall(project.repo, project.root, () => applyChanges(all));
+}

@@ -6,30 +6,36 @@ import { instructionsIn } from '../hosts/codex/instructions.ts';
 import { loopbackObstacle } from '../hosts/codex/session-loopback.ts';
 import type { Settings } from '../hosts/codex/trust.ts';
 import { isOlder } from '../hosts/codex/version.ts';
-import { LAYOUT } from '../hosts/layout.ts';
+import { type HostName, LAYOUT } from '../hosts/layout.ts';
 import { type Project, repoPath } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { type Change, differs, look } from './changes.ts';
+import { claudeEntryChanges } from './claude/json-files.ts';
 import { hasWorkingEntries, parseConfig, withEntries } from './config-file.ts';
+import { HOST_FOLDERS, HOSTS, hostsIn } from './hosts.ts';
 import { type SectionChoices, withSection } from './instructions-file.ts';
 import { withLoopback, withoutLoopback } from './loopback-config.ts';
 import { configIn, hooksHome } from './place.ts';
 import { readReceipt, receiptChange } from './receipt.ts';
-import { DEFAULT, ROLE_NAMES, type RoleName, type RoleSettings, roleFile, settingsOf, withRole } from './role-file.ts';
+import type { RoleName, RoleSettings } from './role-file.ts';
+import { roleChanges, roleFiles } from './roles.ts';
 import { installedScripts, installedVersion, sameText, scriptFiles } from './scripts.ts';
 
 export interface Choices extends SectionChoices {
+  hosts: HostName[];
   roles: Record<RoleName, RoleSettings>;
   /** Gives sessions the private loopback, or takes it away. Undefined leaves it as it is. */
   loopback?: boolean;
-  /** Leaves hook entries that work as they are, even if this version has newer ones. */
+  /** Confines Claude Code's sessions, or takes that back. Undefined leaves it as it is. */
+  sandbox?: boolean;
+  /** Leaves Codex's hook entries that work as they are, even if this version has newer ones. */
   keepsEntries?: boolean;
 }
 
 const STATE_IGNORE = `${LAYOUT.state}/.gitignore`;
 
-/** Deepest first. */
-export const FOLDERS = [LAYOUT.scripts, LAYOUT.roles, '.codex', LAYOUT.state];
+/** Those that all hosts share, deepest first. */
+export const FOLDERS = [LAYOUT.scripts, '.codex', LAYOUT.state];
 
 function scriptChanges(project: Project, dist: string): Change[] {
   const version = installedVersion(project.root);
@@ -46,21 +52,6 @@ function scriptChanges(project: Project, dist: string): Change[] {
   });
 }
 
-function roleChanges(project: Project, { executor, reviewer, retry }: Choices['roles']): Change[] {
-  const change = (role: RoleName, settings: RoleSettings): Change => {
-    const found = look(project, roleFile(role));
-    return { ...found, next: withRole(role, found.text, settings) };
-  };
-  const first = change('executor', executor);
-  const found = look(project, roleFile('retry'));
-  const asked = Object.values(retry).some((value) => value !== undefined && value !== DEFAULT);
-  const wanted = asked || (found.text !== undefined && retry.model !== DEFAULT);
-  // A new retry role differs from the executor only in what was asked for.
-  const base = found.text === undefined ? settingsOf('executor', first.next) : {};
-  const settings = { model: retry.model ?? base.model, effort: retry.effort ?? base.effort };
-  return [first, wanted ? change('retry', settings) : { ...found, next: undefined }, change('reviewer', reviewer)];
-}
-
 function configText({ root }: Project, text: string | undefined, { loopback, keepsEntries }: Choices): string {
   const hooked = text && keepsEntries && hasWorkingEntries(parseConfig(text)) ? text : withEntries(text);
   if (!loopback) return loopback === false ? withoutLoopback(hooked) : hooked;
@@ -69,17 +60,21 @@ function configText({ root }: Project, text: string | undefined, { loopback, kee
   throw new InputError(`--loopback is refused: ${obstacle}. Run \`init\` without it. Nothing was changed.`);
 }
 
-/** The files that differ from what they should be. The config is last: hooks never start before their scripts exist. */
+function entryChanges(project: Project, host: HostName, choices: Choices): Change[] {
+  if (host === 'claude') return claudeEntryChanges(project, choices.sandbox);
+  const config = look(project, LAYOUT.config);
+  return [{ ...config, next: configText(project, config.text, choices) }];
+}
+
+/** The files that differ from what they should be. The entries are last: hooks never start before their scripts exist. */
 export function planInstall(project: Project, dist: string, choices: Choices): Change[] {
-  const [ignore, instructions, config] = [STATE_IGNORE, LAYOUT.instructions, LAYOUT.config].map((name) =>
-    look(project, name),
-  ) as [Change, Change, Change];
+  const [ignore, instructions] = [look(project, STATE_IGNORE), look(project, LAYOUT.instructions)];
   return [
     { ...instructions, next: withSection(instructions.text, choices) },
     { ...ignore, next: ignore.text ?? '*\n' },
     ...scriptChanges(project, dist),
-    ...roleChanges(project, choices.roles),
-    { ...config, next: configText(project, config.text, choices) },
+    ...choices.hosts.flatMap((host) => roleChanges(project, host, choices.roles)),
+    ...choices.hosts.flatMap((host) => entryChanges(project, host, choices)),
   ].filter(differs);
 }
 
@@ -95,17 +90,23 @@ export function requireNothingHidden({ root }: Project, settings: Settings): voi
 }
 
 /** Notes what `uninstall` must leave alone, and which project it must stop trusting. */
-export function installReceipts(project: Project, trusted: string | undefined): Change[] {
+export function installReceipts(project: Project, trusted?: string): Change[] {
   const { repo, root, installed, store } = project;
   const receipt = readReceipt(repo);
-  const paths = [...FOLDERS, STATE_IGNORE, LAYOUT.settings, ...ROLE_NAMES.map(roleFile)];
+  const folders = [...FOLDERS, ...Object.values(HOST_FOLDERS).flat()];
+  const paths = [...folders, STATE_IGNORE, LAYOUT.settings, ...HOSTS.flatMap(roleFiles)];
   const isHistory = (name: string) => name.startsWith(LAYOUT.state) && store.latestId() !== undefined;
   const dir = repoPath(repo, root);
   const noted = receipt.installations[dir];
   // An `init` that was killed may have made these before any script.
-  const isOurs = (name: string) => noted?.includes(name) === false && [...FOLDERS, STATE_IGNORE].includes(name);
+  const isOurs = (name: string) => noted?.includes(name) === false && [...folders, STATE_IGNORE].includes(name);
   const isTheirs = (name: string) => existsSync(join(root, name)) && !isHistory(name) && !isOurs(name);
-  const installations = { ...receipt.installations, [dir]: installed ? (noted ?? []) : paths.filter(isTheirs) };
+  const present = hostsIn(project);
+  // The user may have made the folders of a host that is installed only now, or later.
+  const others = HOSTS.flatMap((host) => (present.includes(host) ? [] : HOST_FOLDERS[host]));
+  const since = present.length > 0 ? others.filter((name) => existsSync(join(root, name))) : [];
+  const before = installed ? [...new Set([...(noted ?? []), ...since])] : paths.filter(isTheirs);
+  const installations = { ...receipt.installations, [dir]: before };
   if (!trusted || hooksHome(project) === root) {
     return [receiptChange(repo, { installations, trusted: trusted ?? receipt.trusted })];
   }

@@ -1,10 +1,11 @@
 import { readdirSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { LAYOUT } from '../hosts/layout.ts';
+import { CLAUDE_LAYOUT, LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../run/project.ts';
 import { attempt } from '../system/errors.ts';
 import { look } from './changes.ts';
-import { ROLE_NAMES, roleFile } from './role-file.ts';
+import { HOSTS } from './hosts.ts';
+import { roleFiles } from './roles.ts';
 
 const TEMPORARY = /^\.?(.+)\.[0-9a-f]{12}\.tmp$/;
 
@@ -20,7 +21,10 @@ function sweep(folder: string, isOurs: (name: string) => boolean): void {
 export function removeLeftovers(project: Project): void {
   const pathOf = (name: string) => attempt(() => look(project, name).path) ?? join(project.root, name);
   for (const folder of [LAYOUT.scripts, LAYOUT.state]) sweep(dirname(pathOf(`${folder}/any`)), () => true);
-  for (const path of [LAYOUT.instructions, LAYOUT.config, ...ROLE_NAMES.map(roleFile)].map(pathOf)) {
+  const { settings, local, servers } = CLAUDE_LAYOUT;
+  for (const path of [LAYOUT.instructions, LAYOUT.config, settings, local, servers, ...HOSTS.flatMap(roleFiles)].map(
+    pathOf,
+  )) {
     sweep(dirname(path), (name) => name === basename(path));
   }
 }

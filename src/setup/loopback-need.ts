@@ -1,5 +1,6 @@
 import { sandboxDenial } from '../audit/judge/denied.ts';
 import { loopbackObstacle, loopbackProfile } from '../hosts/codex/session-loopback.ts';
+import { usableHost } from '../hosts/hosts.ts';
 import type { Project } from '../run/project.ts';
 import { awake } from '../system/clock.ts';
 import type { Tried } from './doctor/check-finding.ts';
@@ -12,7 +13,7 @@ const PATIENCE_MS = 30_000;
  * could mend that.
  */
 export async function checkThatNeedsLoopback(project: Project, all: Tried[]): Promise<Tried | undefined> {
-  const auditor = trialSite(project);
+  const auditor = trialSite(project, await usableHost(project.root));
   const { fallback: sandbox } = auditor.sandbox;
   if (!sandbox || loopbackProfile(project.root) || loopbackObstacle(project.root)) return undefined;
   const deadline = awake.now() + PATIENCE_MS;

@@ -2,13 +2,16 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { listFiles } from '../git/ordinary.ts';
+import { claudeHome } from '../hosts/claude/settings.ts';
 import { codexHome, foldersDown } from '../hosts/codex/instructions.ts';
 import { samePath } from '../hosts/codex/trust.ts';
-import { LAYOUT } from '../hosts/layout.ts';
+import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
+import { agentTitle } from '../hosts/worker.ts';
 import { findProject, type Project, repoPath } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { ifPresent, readText } from '../system/files.ts';
 import { hasEntries, parseConfig } from './config-file.ts';
+import { HOSTS, hasTraces, hostsIn } from './hosts.ts';
 import { readReceipt } from './receipt.ts';
 import type { Table } from './toml.ts';
 
@@ -49,13 +52,7 @@ export async function otherInstallations({ repo, root }: Project): Promise<strin
 export async function findInstallation(start: string): Promise<Project> {
   const project = await findProject(start);
   if (project.installed) return project;
-  const hasTraces = (dir: string) =>
-    /lh-codex-kit:begin|mcp_servers\.lh_codex_kit/.test(
-      ifPresent(() => statSync(join(dir, LAYOUT.config)))?.isFile()
-        ? (readText(join(dir, LAYOUT.config), 4 * 1024 * 1024) ?? '')
-        : '',
-    );
-  const root = foldersDown(project.repo.root, project.cwd).find(hasTraces);
+  const root = foldersDown(project.repo.root, project.cwd).find((dir) => HOSTS.some((host) => hasTraces(dir, host)));
   return root ? { ...project, root, installed: true } : project;
 }
 
@@ -87,18 +84,26 @@ export async function placeFor(cwd: string, dir: string | undefined): Promise<Pr
   return { ...project, root: dir === undefined ? nearest : project.cwd };
 }
 
+/** What a command is about when the user names no host. A linked worktree may have none of the main checkout's files. */
+export function usualHosts(project: Project): HostName[] {
+  const found = [project.root, hooksHome(project)].map((root) => hostsIn({ ...project, root }));
+  return found.find((hosts) => hosts.length > 0) ?? ['codex'];
+}
+
 /** Refuses a place where the hooks would never run, or would run twice. */
-export async function requireWorkablePlace(project: Project): Promise<void> {
+export async function requireWorkablePlace(project: Project, hosts: HostName[]): Promise<void> {
   const home = hooksHome(project);
-  if (home !== project.root && !hasEntries(configIn(home))) {
+  if (hosts.includes('codex') && home !== project.root && !hasEntries(configIn(home))) {
     throw new InputError(
       `This is a linked worktree, and Codex takes its hooks from the main checkout. Run \`init\` in ${home} first, then here. ` +
         'If that is a bare repository, use an ordinary clone.',
     );
   }
-  if (samePath(join(project.root, '.codex'), ifPresent(() => realpathSync.native(codexHome())) ?? codexHome())) {
+  for (const host of hosts) {
+    const [name, own] = host === 'codex' ? ['.codex', codexHome()] : [CLAUDE_LAYOUT.folder, claudeHome()];
+    if (!samePath(join(project.root, name), ifPresent(() => realpathSync.native(own)) ?? own)) continue;
     throw new InputError(
-      `${join(project.root, '.codex')} is Codex's own home, so the hooks would run in every project. Run \`init\` in a project's folder.`,
+      `${join(project.root, name)} is ${agentTitle(host)}'s own home, so the hooks would run in every project. Run \`init\` in a project's folder.`,
     );
   }
   if (project.installed) return;
@@ -106,8 +111,7 @@ export async function requireWorkablePlace(project: Project): Promise<void> {
     .map((dir) => relative(project.root, join(project.repo.root, dir)))
     .find((path) => !path.startsWith('..'));
   if (below) {
-    throw new InputError(
-      `The kit is already installed in ${below}, where Codex would then run every hook twice. Run \`uninstall\` there first.`,
-    );
+    const clash = hosts.includes('codex') ? 'Codex would then run every hook twice' : 'this one would take its place';
+    throw new InputError(`The kit is already installed in ${below}, where ${clash}. Run \`uninstall\` there first.`);
   }
 }

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Repository } from '../git/repository.ts';
+import { type Project, repoPath } from '../run/project.ts';
 import { ifPresent } from '../system/files.ts';
 import type { Change } from './changes.ts';
 
@@ -29,6 +30,10 @@ export function readReceipt(repo: Worktree): Receipt {
     return { installations: {} };
   }
 }
+
+/** The kit's paths that were there before it, and so are the user's. */
+export const pathsBefore = ({ repo, root }: Project): string[] =>
+  readReceipt(repo).installations[repoPath(repo, root)] ?? [];
 
 export function receiptChange(repo: Worktree, receipt: Receipt): Change {
   const isEmpty = Object.keys(receipt.installations).length === 0 && !receipt.trusted && receipt.leaving === undefined;

@@ -15,13 +15,13 @@ export interface RoleSettings {
 }
 export const DEFAULT = 'default';
 
-export const MODEL_NAME = /^\w[\w.:/@+-]*$/;
+export const MODEL_NAME = /^\w[\w.:/@+-]*(\[\w+\])?$/;
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max', 'ultra', 'persistent', 'minimal', 'none'];
 
 export const roleFile = (role: RoleName): string => `${LAYOUT.roles}/${ROLE[role]}.toml`;
 
 const HEADER = /^(\ufeff?)# lh-codex-kit role (\w+)[^\r\n]*/;
-const header = (stamp: string): string => `# lh-codex-kit role ${stamp}. Your edits survive upgrades.`;
+export const header = (stamp: string): string => `# lh-codex-kit role ${stamp}. Your edits survive upgrades.`;
 
 export function settingsOf(role: RoleName, text: string | undefined): RoleSettings {
   const { model, model_reasoning_effort: effort } = parseToml(text ?? '', roleFile(role));
@@ -47,9 +47,4 @@ export function withRole(role: RoleName, file: string | undefined, { model, effo
     if (value !== undefined) text = withKey(text, key, value === DEFAULT ? undefined : value);
   }
   return text;
-}
-
-/** Whether the file holds nothing that a plain `init` would not write again. */
-export function isUntouched(role: RoleName, text: string): boolean {
-  return stampOf(text) === stampOf(withRole(role, undefined, {}));
 }

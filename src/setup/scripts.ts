@@ -14,7 +14,7 @@ const LICENCES = 'THIRD-PARTY-LICENSES.txt';
 
 const ABOUT = `${manifest.name} ${manifest.version}
 
-This is the compiled kit. Codex runs its hooks, and \`node ${LAYOUT.scripts}/cli\` is its command, with nothing to install.
+This is the compiled kit. Your agent runs its hooks, and \`node ${LAYOUT.scripts}/cli\` is its command, with nothing to install.
 \`init\` replaces these files, and \`uninstall\` removes them.
 The kit is under the MIT licence. The licences of the libraries compiled in are in ${LICENCES}.
 `;

@@ -1,7 +1,7 @@
 // A change to the hooks and the matching change to the user's trust are two writes, and the second can be worked out
 // only before the first. So it is noted down, and whichever of `init` and `uninstall` comes after a kill makes it.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Request } from '../hosts/codex/app-server.ts';
 import { type Edit, editUserConfig, readView } from '../hosts/codex/trust.ts';
@@ -49,6 +49,8 @@ export async function makeTrustMoves(request: Request, project: Project): Promis
   if (note && note.hooks === digestOf(configIn(note.root))) await editUserConfig(request, note.edits);
   forgetTrustMoves(project);
 }
+
+export const hasTrustMoves = (project: Project): boolean => existsSync(noteFile(project));
 
 export function forgetTrustMoves(project: Project): void {
   rmSync(noteFile(project), { force: true });

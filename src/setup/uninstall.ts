@@ -1,12 +1,13 @@
 // What `uninstall` removes.
 
 import { existsSync, lstatSync, readdirSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, extname, join, relative, sep } from 'node:path';
+import { recordingInstall } from '../audit/protection/installation.ts';
 import { keptRefs, listFiles } from '../git/ordinary.ts';
 import { deleteRefs } from '../git/refs.ts';
 import { type Request, withAppServer } from '../hosts/codex/app-server.ts';
 import { editUserConfig, readView } from '../hosts/codex/trust.ts';
-import { LAYOUT } from '../hosts/layout.ts';
+import { type HostName, LAYOUT } from '../hosts/layout.ts';
 import { findSection } from '../run/input/section.ts';
 import { storesOfAllWorktrees } from '../run/journal/store.ts';
 import { lessonsFile } from '../run/lessons/file.ts';
@@ -16,21 +17,27 @@ import { InputError, messageOf } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { detectChecks } from '../toolchains/detect.ts';
 import { applyChanges, type Change, differs, look } from './changes.ts';
+import { claudeEntryRemovals } from './claude/json-files.ts';
 import { distrust } from './commit.ts';
 import { withoutEntries } from './config-file.ts';
+import { HOST_FOLDERS, HOSTS, hostsIn, hostTitles } from './hosts.ts';
 import { FOLDERS } from './install.ts';
 import { newSection } from './instructions-file.ts';
 import { removeLeftovers } from './leftovers.ts';
 import { withoutLoopback } from './loopback-config.ts';
 import { hooksHome, otherInstallations } from './place.ts';
-import { readReceipt, receiptChange } from './receipt.ts';
-import { isUntouched, ROLE_NAMES, roleFile } from './role-file.ts';
+import { pathsBefore, readReceipt, receiptChange } from './receipt.ts';
+import { ROLE_NAMES } from './role-file.ts';
+import { isUntouched, ROLE_FORMATS, roleFiles } from './roles.ts';
 import { installedScripts, sameText } from './scripts.ts';
 import { otherSpellings } from './spellings.ts';
 import { cutBlock } from './splice.ts';
-import { makeTrustMoves, noteTrustMoves } from './trust-moves.ts';
+import { hasTrustMoves, makeTrustMoves, noteTrustMoves } from './trust-moves.ts';
 
 export interface Removal {
+  hosts: HostName[];
+  /** The hosts that stay installed, and with them all that is shared. */
+  staying: HostName[];
   changes: Change[];
   /** Copies, in the git directory, of what the user has edited and is about to lose. */
   saved: Change[];
@@ -44,8 +51,6 @@ export interface Removal {
   /** An earlier `uninstall` was cut short. */
   resumes: boolean;
 }
-
-const pathsBefore = ({ repo, root }: Project): string[] => readReceipt(repo).installations[repoPath(repo, root)] ?? [];
 
 function isAsWritten({ root, repo }: Project, section: string): boolean {
   try {
@@ -77,39 +82,84 @@ function fateOfLessons({ repo }: Project, purge: boolean): NonNullable<Removal['
   return isMain && linked.every((store) => store.ids().length === 0) ? 'removed' : 'shared';
 }
 
-export async function planUninstall(project: Project, purge: boolean): Promise<Removal> {
+function entryRemovals(project: Project, host: HostName): Change[] {
+  if (host === 'claude') return claudeEntryRemovals(project);
+  const config = look(project, LAYOUT.config);
+  return [{ ...config, next: config.text && withoutEntries(withoutLoopback(config.text)) }];
+}
+
+function fileRemovals(project: Project, names: string[]): Change[] {
+  const before = pathsBefore(project);
+  return names
+    .filter((name) => !before.includes(name))
+    .map((name) => ({ ...look(project, name), path: join(project.root, name), next: undefined }));
+}
+
+/** Each with the name of its copy. */
+const editedRoles = (hosts: HostName[], files: Change[]): string[][] =>
+  hosts.flatMap((host) =>
+    ROLE_NAMES.flatMap((role) => {
+      const file = ROLE_FORMATS[host].roleFile(role);
+      const text = files.find(({ name }) => name === file)?.text;
+      return text === undefined || isUntouched(host, role, text) ? [] : [[role + extname(file), text]];
+    }),
+  );
+
+function copiesOf({ repo }: Project, edited: string[][]): Change[] {
+  const folder = join(repo.privateDir, `uninstalled-${Date.now()}`);
+  return edited.map(([name = '', next]) => ({ name, path: join(folder, name), text: undefined, next }));
+}
+
+function planForHost(project: Project, host: HostName, staying: HostName[], last: boolean): Removal {
+  const hosts = hostsIn(project).filter((name) => name === host);
+  const roles = fileRemovals(project, hosts.flatMap(roleFiles));
+  const changes = [...hosts.flatMap((name) => entryRemovals(project, name)), ...roles].filter(differs);
+  const resumes = host === 'codex' && changes.length === 0 && leavesTrust(project, last);
+  const saved = copiesOf(project, editedRoles(hosts, roles));
+  return { hosts: [host], staying, changes, saved, stateFolders: [], kept: [], last, resumes };
+}
+
+/** Whether Codex's own config has something left to be taken back. */
+const leavesTrust = (project: Project, last: boolean): boolean =>
+  hasTrustMoves(project) || (last && readReceipt(project.repo).trusted !== undefined);
+
+/** With `only`, the other host stays if it is installed. */
+export async function planUninstall(project: Project, purge: boolean, only?: HostName): Promise<Removal> {
   const others = await otherInstallations(project);
+  const instructions = look(project, LAYOUT.instructions);
+  const section = findSection(instructions.text ?? '');
+  // Where the kit is gone, files with its names are those that an earlier uninstall left to the user.
+  const isThere = project.installed || section !== undefined;
+  const hosts = hostsIn({ ...project, installed: isThere });
+  const staying = hosts.filter((host) => only !== undefined && host !== only);
+  if (only && staying.length > 0) {
+    if (!purge) return planForHost(project, only, staying, others.length === 0);
+    throw new InputError(
+      `${hostTitles(staying, 'and')} shares this run history. Uninstall without --purge, or without --host.`,
+    );
+  }
   if (purge && others.length > 0) {
     throw new InputError(
       `The installation in ${others[0] || 'the root'} shares this run history. Uninstall without --purge.`,
     );
   }
   const kept = purge ? [] : project.store.ids();
-  const [config, instructions] = [look(project, LAYOUT.config), look(project, LAYOUT.instructions)];
-  const section = findSection(instructions.text ?? '');
   const stateFolders = kept.length > 0 ? [] : await findStateFolders(project, purge);
   const state = stateFolders.flatMap((folder) => STATE_FILES.map((name) => `${folder}/${name}`));
-  const before = pathsBefore(project);
-  // Where the kit is gone, files with its names are those that an earlier uninstall left to the user.
-  const isThere = project.installed || section !== undefined;
-  const own = isThere ? [...ROLE_NAMES.map(roleFile), LAYOUT.settings, ...installedScripts(project.root)] : [];
-  const files = [...own, ...(isThere || purge ? state : [])]
-    .filter((name) => !before.includes(name))
-    .map((name) => ({ ...look(project, name), path: join(project.root, name), next: undefined }));
-  const edited = ROLE_NAMES.flatMap((role) => {
-    const text = files.find(({ name }) => name === roleFile(role))?.text;
-    return text === undefined || isUntouched(role, text) ? [] : [[`${role}.toml`, text]];
-  });
+  const own = isThere ? [...hosts.flatMap(roleFiles), LAYOUT.settings, ...installedScripts(project.root)] : [];
+  const files = fileRemovals(project, [...own, ...(isThere || purge ? state : [])]);
+  const edited = editedRoles(hosts, files);
   const sectionText = section && instructions.text?.slice(section.start, section.end);
   if (sectionText && !isAsWritten(project, sectionText)) edited.push(['AGENTS-section.md', sectionText]);
-  const folder = join(project.repo.privateDir, `uninstalled-${Date.now()}`);
   return {
+    hosts,
+    staying,
     changes: [
-      { ...config, next: config.text && withoutEntries(withoutLoopback(config.text)) },
+      ...hosts.flatMap((host) => entryRemovals(project, host)),
       { ...instructions, next: section ? cutBlock(instructions.text ?? '', section) : instructions.text },
       ...files,
     ].filter(differs),
-    saved: purge ? [] : edited.map(([name = '', next]) => ({ name, path: join(folder, name), text: undefined, next })),
+    saved: purge ? [] : copiesOf(project, edited),
     stateFolders,
     kept,
     lessons: existsSync(lessonsFile(project.repo)) ? fateOfLessons(project, purge) : undefined,
@@ -143,21 +193,38 @@ async function withCodex(project: Project, work: (request: Request) => Promise<v
  */
 export async function commitUninstall(project: Project, removal: Removal, purge: boolean): Promise<string | undefined> {
   const { repo, root } = project;
-  const { changes, saved, kept, last } = removal;
+  const { hosts, changes, saved, kept, last } = removal;
   const { installations, trusted } = readReceipt(repo);
   const [dir, before] = [repoPath(repo, root), pathsBefore(project)];
-  const unnoted = await withCodex(project, (request) => noteTrustMoves(request, project, changes));
-  applyChanges([receiptChange(repo, { installations, trusted, leaving: dir }), ...saved, ...changes].filter(differs));
+  const isWhole = removal.staying.length === 0;
+  const concernsCodex = hosts.includes('codex') || (isWhole && leavesTrust(project, last));
+  const inCodex: typeof withCodex = async (...what) => (concernsCodex ? withCodex(...what) : undefined);
+  const unnoted = await inCodex(project, (request) => noteTrustMoves(request, project, changes));
+  const all = [
+    ...(isWhole ? [receiptChange(repo, { installations, trusted, leaving: dir })] : []),
+    ...saved,
+    ...changes,
+  ];
+  const write = () => applyChanges(all.filter(differs));
+  // A run can go on in the other host, and must not take this for an agent's doing.
+  await (isWhole ? write() : recordingInstall(repo, root, write));
   removeLeftovers(project);
-  for (const name of [...FOLDERS, ...removal.stateFolders]) if (!before.includes(name)) removeIfEmpty(join(root, name));
+  const ofHosts = (isWhole && removal.resumes ? HOSTS : hosts).flatMap((host) => HOST_FOLDERS[host]);
+  for (const name of [...ofHosts, ...(isWhole ? FOLDERS : []), ...removal.stateFolders]) {
+    if (!before.includes(name)) removeIfEmpty(join(root, name));
+  }
 
-  const trustProblem = await withCodex(project, async (request) => {
+  const trustProblem = await inCodex(project, async (request) => {
     if (unnoted) await noteTrustMoves(request, project, changes);
     await makeTrustMoves(request, project);
     const view = await readView(request, root);
     const ours = last && trusted && view.user.projects?.[trusted]?.trust_level === 'trusted';
     if (ours) await editUserConfig(request, [distrust(trusted, view)]);
   });
+  if (!isWhole) {
+    if (concernsCodex && last && !trustProblem) applyChanges([receiptChange(repo, { installations })].filter(differs));
+    return trustProblem;
+  }
 
   delete installations[dir];
   const receipt = receiptChange(repo, { installations, trusted: last ? undefined : trusted });

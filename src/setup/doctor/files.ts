@@ -1,11 +1,12 @@
 // Whether what `init` wrote is whole, current and able to start.
 
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import manifest from '../../../package.json' with { type: 'json' };
 import { CONFIG_ENTRIES, loopCommand, SERVER } from '../../hosts/codex/entries.ts';
-import { LAYOUT, ROLE } from '../../hosts/layout.ts';
+import { type HostName, LAYOUT, ROLE } from '../../hosts/layout.ts';
 import { findPolicyBlock, readInstructions, readPolicy, requirePolicy } from '../../run/input/policy.ts';
 import { notifierOf } from '../../run/notifier.ts';
 import { networkAllowed, type Project } from '../../run/project.ts';
@@ -15,9 +16,10 @@ import { clipStart, count, oneLine } from '../../system/text.ts';
 import { look } from '../changes.ts';
 import { hasCurrentEntries, hasWorkingEntries } from '../config-file.ts';
 import { configIn, hooksHome } from '../place.ts';
-import { ROLE_NAMES, roleFile, settingsOf, withRole } from '../role-file.ts';
+import { ROLE_NAMES } from '../role-file.ts';
+import { ROLE_FORMATS } from '../roles.ts';
 import { installedVersion, isScript, sameText, scriptFiles } from '../scripts.ts';
-import { type Finding, fail, ok, RUN_INIT, warn } from './finding.ts';
+import { type Finding, fail, ok, RUN_INIT, runInitFor, warn } from './finding.ts';
 
 const initIn = (project: Project, dir: string): string =>
   dir === project.root ? RUN_INIT : `Run ${advice('init')} in the main checkout, ${dir}.`;
@@ -60,7 +62,9 @@ async function startProblem({ root }: Project): Promise<string | undefined> {
 
 /** Only scripts that are known to be this version's are started. */
 export async function scriptsFinding(project: Project, dist: string): Promise<Finding> {
-  const home = hooksHome(project);
+  // As the hook entries look for them.
+  const home =
+    [hooksHome(project), project.root].find((dir) => existsSync(join(dir, LAYOUT.scripts))) ?? hooksHome(project);
   const scripts = Object.entries(scriptFiles(dist)).filter(([name]) => isScript(name));
   const found = scripts.map(([name, wanted]) => ({
     name,
@@ -87,17 +91,19 @@ export async function scriptsFinding(project: Project, dist: string): Promise<Fi
       );
 }
 
-export function rolesFinding(project: Project): Finding {
+export function rolesFinding(project: Project, host: HostName): Finding {
+  const { roleFile, settingsOf, withRole } = ROLE_FORMATS[host];
+  const id = host === 'codex' ? 'roles' : `${host}-roles`;
   const described: string[] = [];
   for (const role of ROLE_NAMES) {
     const { name, text } = look(project, roleFile(role));
     if (text === undefined && role === 'retry') continue;
-    if (text === undefined) return fail('roles', `${name} is missing.`, RUN_INIT);
-    if (withRole(role, text, {}) !== text) return warn('roles', `${name} is out of date.`, RUN_INIT);
+    if (text === undefined) return fail(id, `${name} is missing.`, runInitFor(host));
+    if (withRole(role, text, {}) !== text) return warn(id, `${name} is out of date.`, runInitFor(host));
     const settings = Object.values(settingsOf(role, text)).filter(Boolean).join(', ');
     described.push(settings ? `${ROLE[role]} (${settings})` : ROLE[role]);
   }
-  return ok('roles', `Roles: ${described.join(', ')}.`);
+  return ok(id, `Roles: ${described.join(', ')}.`);
 }
 
 export function policyFinding(project: Project): Finding {

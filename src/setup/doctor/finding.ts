@@ -1,3 +1,4 @@
+import type { HostName } from '../../hosts/layout.ts';
 import { messageOf } from '../../system/errors.ts';
 import { advice } from '../../system/self.ts';
 
@@ -17,6 +18,8 @@ export const fail = (id: string, text: string, mend?: string): Finding => ({ id,
 export const isFailure = ({ status }: Finding): boolean => status === 'fail';
 
 export const RUN_INIT = `Run ${advice('init')}.`;
+export const runInitFor = (host: HostName): string =>
+  host === 'codex' ? RUN_INIT : `Run ${advice(`init --host ${host}`)}.`;
 export const RUN_INIT_TRUST = `Run ${advice('init --trust')}.`;
 
 /** One thing that cannot be read must not hide the rest. Its error already names the mend. */

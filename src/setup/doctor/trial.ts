@@ -6,11 +6,12 @@ import type { Auditor } from '../../audit/auditor.ts';
 import { runCommand } from '../../audit/execute/command.ts';
 import { checkCommands } from '../../audit/execute/commands.ts';
 import { loadTests } from '../../audit/test-list.ts';
-import { workspaceSandbox } from '../../hosts/codex/sandbox.ts';
+import { type Host, type HostName, usableHost } from '../../hosts/hosts.ts';
 import { readPolicy } from '../../run/input/policy.ts';
 import { networkAllowed, type Project } from '../../run/project.ts';
 import type { Command } from '../../run/results.ts';
 import { awake } from '../../system/clock.ts';
+import { confiner } from '../../system/confine.ts';
 import { ifPresent } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import { checkFinding, type Tried } from './check-finding.ts';
@@ -29,8 +30,8 @@ export interface TrialOptions {
   improve?(tried: Tried, again: (run: string) => Promise<Tried>): Promise<Tried>;
 }
 
-export function trialSite(project: Project): Auditor {
-  const sandbox = workspaceSandbox(project.root, networkAllowed(project));
+export function trialSite(project: Project, host: Host): Auditor {
+  const sandbox = host.sandbox(project.root, { network: networkAllowed(project) });
   return { project, sandbox, logs: join(project.repo.privateDir, 'doctor'), turn: null };
 }
 
@@ -51,15 +52,17 @@ export async function tryCommand(
   };
 }
 
-async function sandboxFinding(auditor: Auditor): Promise<Finding> {
+async function sandboxFinding(auditor: Auditor, host: HostName): Promise<Finding> {
   const probe = await runCommand(auditor, { kind: 'check', name: 'sandbox', run: 'exit 0', dir: '', timeout: 60 });
-  if (probe.outcome === 'pass') return ok('sandbox', "Codex's sandbox starts.");
-  const text = `Codex's sandbox does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`;
-  return fail(
-    'sandbox',
-    text,
-    'Try `codex sandbox -- git --version`. On Linux it needs bubblewrap and user namespaces.',
-  );
+  const [name, mend] =
+    host === 'codex'
+      ? ["Codex's sandbox", 'Try `codex sandbox -- git --version`. On Linux it needs bubblewrap and user namespaces.']
+      : [
+          "The checks' sandbox",
+          `It needs \`${confiner().program}\`, and on Linux user namespaces. ${confiner().install}`,
+        ];
+  if (probe.outcome === 'pass') return ok('sandbox', `${name} starts.`);
+  return fail('sandbox', `${name} does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`, mend);
 }
 
 /** Tries the sandbox and, with `checks`, each check in it. */
@@ -69,9 +72,10 @@ export async function trial(
   watcher: Watcher,
   { deadline, improve }: TrialOptions = {},
 ): Promise<Tried[]> {
-  const auditor = trialSite(project);
+  const host = await usableHost(project.root);
+  const auditor = trialSite(project, host);
   rmSync(auditor.logs, { recursive: true, force: true });
-  const sandbox = await sandboxFinding(auditor);
+  const sandbox = await sandboxFinding(auditor, host.name);
   watcher.found(sandbox);
   const { policy } = readPolicy(project.root);
   const all: Tried[] = [];
