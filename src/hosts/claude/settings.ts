@@ -1,7 +1,7 @@
 // Claude Code's settings, read from disk.
-import { readdirSync } from 'node:fs';
+import { lstatSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { InputError, messageOf } from '../../system/errors.ts';
 import { ifPresent, readText } from '../../system/files.ts';
 import type { Platform } from '../../system/platform.ts';
@@ -32,6 +32,22 @@ function layer(file: string, base: string): Layer {
   }
 }
 
+/** The top of the repository around `dir`. For a linked worktree, that of the main checkout. */
+function checkoutOf(dir: string): string | undefined {
+  const marker = ifPresent(() => lstatSync(join(dir, '.git')));
+  if (!marker) return dirname(dir) === dir ? undefined : checkoutOf(dirname(dir));
+  const link = marker.isFile() ? readText(join(dir, '.git'), MAX_BYTES) : undefined;
+  return resolve(dir, /^gitdir: (.+)\/\.git\/worktrees\/[^/]+$/.exec(link ?? '')?.[1] ?? '');
+}
+
+/** Every folder and worktree also gets the local settings of that checkout, if it is the user's and not their home. */
+function localFiles(root: string): string[] {
+  const top = checkoutOf(root) ?? root;
+  const isOthers = (name: string) => ifPresent(() => lstatSync(join(top, name)).uid !== process.getuid?.());
+  const isShared = top !== root && top !== homedir() && !['', '.git', CLAUDE_LAYOUT.folder].some(isOthers);
+  return [...(isShared ? [top] : []), root].map((folder) => join(folder, CLAUDE_LAYOUT.local));
+}
+
 /** The settings of a session in the folder `root`, the layer that wins first. */
 export function readLayers(root: string): Layer[] {
   const managed = managedFolder(process.platform);
@@ -40,7 +56,7 @@ export function readLayers(root: string): Layer[] {
     .map((name) => join('managed-settings.d', name));
   return [
     ...[...parts.sort().reverse(), 'managed-settings.json'].map((name) => layer(join(managed, name), managed)),
-    ...[CLAUDE_LAYOUT.local, CLAUDE_LAYOUT.settings].map((name) => layer(join(root, name), root)),
+    ...[...localFiles(root), join(root, CLAUDE_LAYOUT.settings)].map((file) => layer(file, root)),
     layer(join(claudeHome(), 'settings.json'), claudeHome()),
   ];
 }
