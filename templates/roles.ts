@@ -30,3 +30,8 @@ export const CLAUDE_ROLE_TEXT = {
   retry: { ...ROLE_TEXT.retry, instructions: CLAUDE_EXECUTOR },
   reviewer: ROLE_TEXT.reviewer,
 };
+
+export const SUBFOLDER_TEXT = {
+  user: "[lh] Off: in a subfolder, Claude Code loads none of the kit's hooks. Start it in the project's own folder.",
+  manager: '[lh] The hooks are off in this subfolder, so nothing is checked. Do not use the loop, and tell the user.',
+};

@@ -1,10 +1,11 @@
-import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { claudeEnv, hasClaude, withoutCodex } from '../support/claude.ts';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { claude, claudeEnv, hasClaude, use, withoutCodex } from '../support/claude.ts';
 import { Fixture } from '../support/fixture.ts';
 import { contents, doctor, userConfig } from '../support/setup.ts';
 import { SHOP } from '../support/story.ts';
+import { hasTmux, openTerminal } from '../support/terminal.ts';
 
 const [SETTINGS, LOCAL] = ['.claude/settings.json', '.claude/settings.local.json'];
 const INIT = ['init', '--host', 'claude', '--yes'];
@@ -132,6 +133,81 @@ describe.skipIf(!hasClaude)('Claude Code as the host', () => {
     shop.git('worktree', 'add', '-q', '../linked');
     const linked = await problemsWith({}, { cwd: join(shop.dir, 'linked') });
     expect(linked['claude-hooks']).toMatch(/^fail.*linked worktree/);
+  });
+
+  test('a machine without socat is told so', async () => {
+    const shop = withoutCodex(project());
+    const bin = join(shop.dir, 'bin');
+    mkdirSync(bin);
+    for (const folder of shop.env.PATH.split(delimiter).filter(existsSync)) {
+      const names = readdirSync(folder).filter((name) => /^(node|git|claude|bwrap|sh|bash)$/.test(name));
+      for (const name of names) if (!existsSync(join(bin, name))) symlinkSync(join(folder, name), join(bin, name));
+    }
+    const { stdout } = await shop.kit([...INIT, '--sandbox', '--no-trial'], { env: { PATH: bin } });
+    expect(stdout).toMatch(/needs `socat`.*will not run/s);
+    expect(stdout).not.toContain('`bwrap`');
+  });
+
+  test('a session in a subfolder says that the hooks are off, and one in a new worktree is confined', async () => {
+    const shop = withoutCodex(project());
+    await shop.kit([...INIT, '--sandbox', '--no-trial']);
+    const below = await claude(shop, { cwd: 'src', root: [] });
+    expect(below.stdout).toContain('[lh] Off: in a subfolder');
+    expect(below.manager).toContain('The hooks are off in this subfolder');
+
+    shop.commit();
+    shop.git('worktree', 'add', '-q', '../linked');
+    trustFolder(shop);
+    expect((await doctor(shop, ['--no-checks'], { cwd: shop.path('../linked') })).problems).toEqual({});
+    const guarded = ['../linked/.codex/lh/planted', '.git/lh/planted'].map((name) => shop.path(name));
+    const planting = `for (const file of ${JSON.stringify(['made', ...guarded])}) try { fs.writeFileSync(file, '') } catch {}`;
+    shop.write({ '../linked/plant.cjs': `const fs = require('fs'); ${planting}` });
+    const linked = await claude(shop, { cwd: '../linked', root: [use('Bash', { command: 'node plant.cjs' })] });
+    expect([shop.path('../linked/made'), ...guarded].map(existsSync)).toEqual([true, false, false]);
+    expect(linked.stdout).not.toContain('[lh] Off');
+  });
+
+  test("in a package, the repository's own local settings win, and init says so", async () => {
+    const shop = withoutCodex(project({ 'pkg/package.json': '{}' }));
+    shop.write({ [LOCAL]: '{"sandbox": {"enabled": false}}' });
+    const init = () => shop.kit([...INIT, '--sandbox'], { cwd: shop.path('pkg') });
+    const overruled = await init();
+    expect(`${overruled.exitCode} ${overruled.stdout}`).toMatch(/^1 .*`sandbox.enabled` in \S+repo\/\.claude\S+ wins/s);
+    shop.write({ [LOCAL]: null });
+    expect((await init()).stdout).toContain('Next: run `claude`');
+  });
+
+  test('Claude Code gives a role the model and effort that init wrote, and no tool that starts an agent', async () => {
+    const shop = withoutCodex(project());
+    await shop.kit([...INIT, '--no-trial', '--executor-model', 'haiku', '--reviewer-effort', 'low']);
+    const spawn = (subagent_type) =>
+      use('Agent', { description: 'a', prompt: 'b', subagent_type, run_in_background: false });
+    // Without the hooks, which would refuse these spawns.
+    const { requests } = await claude(shop, { cwd: 'src', root: [spawn('lh_executor'), spawn('lh_reviewer')] });
+    const [executor, reviewer] = requests.filter(({ role }) => role === 'child');
+    expect([executor.body.model, reviewer.body.output_config.effort]).toEqual([
+      expect.stringContaining('haiku'),
+      'low',
+    ]);
+    expect(executor.text).toContain('started in a subfolder');
+    const tools = executor.body.tools.map(({ name }) => name);
+    expect(['Bash', 'Agent', 'SendMessage'].map((name) => tools.includes(name))).toEqual([true, false, false]);
+  });
+
+  test.skipIf(!hasTmux)('on a terminal, even --yes leaves the sandbox to the user', async () => {
+    const shop = withoutCodex(project());
+    const terminal = openTerminal(shop);
+    onTestFinished(() => void terminal.close());
+    const answer = async (args, key, outcome) => {
+      await terminal.enter(`clear; ${shop.cli.join(' ')} ${args}`);
+      await terminal.sees(/◆ +Turn on Claude Code's sandbox/);
+      terminal.press(key);
+      await terminal.sees(outcome);
+    };
+    await answer('init --host claude --yes --no-trial', 'n', 'The loop will not run');
+    expect([shop.exists(SETTINGS), shop.exists(LOCAL)]).toEqual([true, false]);
+    await answer('init --yes', 'y', 'Next: run `claude`');
+    expect(JSON.parse(shop.read(LOCAL)).sandbox.enabled).toBe(true);
   });
 
   test('both hosts share a repository, and each can go alone, on a machine with either', async () => {

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { SUBFOLDER_TEXT } from '../../../templates/roles.ts';
 import { confiningSettings } from '../../hosts/claude/confinement.ts';
 import { CLAUDE_SERVER, CLAUDE_SETTINGS } from '../../hosts/claude/entries.ts';
 import { SERVER } from '../../hosts/launcher.ts';
@@ -13,7 +14,7 @@ import { listAt } from '../handlers.ts';
 import { entriesOf, type JsonFile, Note, valueAt, withJsonEntries, withoutJsonEntries } from '../json-entries.ts';
 import type { Path } from '../json-text.ts';
 import { appendBlock, cutBlock } from '../splice.ts';
-import { canonical, isTable, type Table } from '../toml.ts';
+import { isTable, type Table } from '../toml.ts';
 
 function isOurs(handler: unknown): boolean {
   const startsLoop = listAt(handler, 'args').some((word) => String(word).includes(`${LAYOUT.scripts}/loop.`));
@@ -98,12 +99,35 @@ function exclusion({ repo, root }: Project, wanted: boolean): Change {
   return { ...found, next: cutBlock(text, { start, end: start + present.length }) };
 }
 
+const STARTED_BELOW = {
+  systemMessage: SUBFOLDER_TEXT.user,
+  hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: SUBFOLDER_TEXT.manager },
+};
+
+/** Prints its first argument in a folder below an installation. It starts no program. */
+const IF_BELOW =
+  `d=$CLAUDE_PROJECT_DIR; until [ -d "$d/${LAYOUT.scripts}" ]; do [ -e "$d/.git" -o -z "$d" ] && exit; ` +
+  `d=\${d%/*}; done; [ "$d" = "$CLAUDE_PROJECT_DIR" ] || printf %s "$0"`;
+
+/** A worktree needs the git directory closed by its full name, and a subfolder loads no other hook of the kit's. */
+const forOtherFolders = (commonDir: string) => ({
+  permissions: { deny: [`Edit(/${commonDir})`] },
+  hooks: {
+    SessionStart: [
+      { hooks: [{ type: 'command', command: '/bin/sh', args: ['-c', IF_BELOW, JSON.stringify(STARTED_BELOW)] }] },
+    ],
+  },
+});
+
 function confining(project: Project): Change[] {
-  const now = entriesOf(confiningSettings({ root: project.root, commonDir: project.repo.commonDir }));
+  const { root, repo } = project;
+  const settings = confiningSettings({ root, commonDir: repo.commonDir });
+  // The file at the top of the main checkout also serves its subfolders and linked worktrees.
+  const isShared = repo.commonDir === join(root, '.git');
+  const now = entriesOf(settings).concat(isShared ? entriesOf(forOtherFolders(repo.commonDir)) : []);
   // A rule for a folder that was on the PATH of another shell is still needed there.
   const earlier = (noteOn(project, LOCAL.name).note?.entries ?? []).filter(
-    ({ isItem, was, value }) =>
-      isItem && was === undefined && !now.some((one) => canonical(one.value) === canonical(value)),
+    ({ path, was, value }) => path[0] === 'permissions' && was === undefined && !now.some((one) => one.value === value),
   );
   const changes = adding(project, { ...LOCAL, wanted: [...now, ...earlier] });
   return changes.length > 0 || hasConfined(project) ? [exclusion(project, true), ...changes] : [];

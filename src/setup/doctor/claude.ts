@@ -4,6 +4,7 @@ import { delimiter, join, relative } from 'node:path';
 import { unguarded } from '../../hosts/claude/confinement.ts';
 import { CLAUDE_SETTINGS } from '../../hosts/claude/entries.ts';
 import { whyHidden } from '../../hosts/claude/instructions.ts';
+import { readLayers, setting } from '../../hosts/claude/settings.ts';
 import { CLAUDE_LAYOUT, LAYOUT, ROLE } from '../../hosts/layout.ts';
 import { readInstructions } from '../../run/input/policy.ts';
 import { findSection } from '../../run/input/section.ts';
@@ -113,6 +114,11 @@ function consentFinding(project: Project, view: ClaudeView): Finding {
   if (key && originOf(view, 'sandbox', key) === SOURCES.policySettings) {
     const text = `No round will start: your administrator has set \`sandbox.${key}\`.`;
     return fail(CONSENT_FINDING, text, 'Ask them to change it.');
+  }
+  const shared = join(mainCheckout(project), CLAUDE_LAYOUT.local);
+  const winner = readLayers(project.root).find((layer) => setting([layer], `sandbox.${key}`) !== undefined);
+  if (open && winner?.file === shared && mainCheckout(project) !== project.root) {
+    return fail(CONSENT_FINDING, `No round will start: \`sandbox.${key}\` in ${shared} wins here.`, 'Remove it there.');
   }
   if (open) {
     const mend = `Allow it with ${advice('init --host claude --sandbox')}, which changes your own ${CLAUDE_LAYOUT.local}.`;
