@@ -28,9 +28,12 @@ export function checksReport(markdown: string, found: FoundCheck[]): string {
 }
 
 async function ignoredNote({ root }: Project, host: HostName): Promise<Finding | false> {
-  const name = host === 'codex' ? LAYOUT.config : CLAUDE_LAYOUT.settings;
-  const text = `Git ignores ${name}. The kit works here, but each clone and worktree needs its own \`init\`.`;
-  return (await isIgnored(root, name)) && warn('ignored', text);
+  const { settings, servers } = CLAUDE_LAYOUT;
+  for (const name of host === 'codex' ? [LAYOUT.config] : [settings, servers, LAYOUT.scripts]) {
+    const text = `Git ignores ${name}. The kit works here, but each clone and worktree needs its own \`init\`.`;
+    if (await isIgnored(root, name)) return warn('ignored', text);
+  }
+  return false;
 }
 
 export async function fileNotes(project: Project, hosts: HostName[], markdown: string): Promise<Finding[]> {
@@ -55,7 +58,7 @@ export function nextStep({ root, cwd }: Project, hosts: HostName[], findings: Fi
   const isClaudes = ({ id }: Finding) => /^(claude|bwrap|socat)/.test(id);
   const isCodexs = ({ id }: Finding) => /^(project|hooks|subagents|models)$/.test(id);
   const ready = hosts.filter((host) => failures.every(host === 'codex' ? isClaudes : isCodexs));
-  if (ready.length === 0 && hosts.length === 1 && failures.some(({ id }) => id === 'project' || id === 'hooks')) {
+  if (hosts.length === 1 && failures.some(({ id }) => id === 'project' || id === 'hooks')) {
     return 'Nothing will run yet: Codex skips the hooks until that is mended.';
   }
   if (ready.length === 0) return `The loop will not run until that is mended. ${advice('doctor')} looks again.`;

@@ -20,7 +20,7 @@ const PURPOSES: Record<string, string> = {
   [`${LAYOUT.state}/`]: 'the verified state; git ignores it',
   [CLAUDE_LAYOUT.settings]: 'the hook entries',
   [CLAUDE_LAYOUT.servers]: 'the hook server',
-  [CLAUDE_LAYOUT.local]: 'your own sandbox settings; git ignores it',
+  [CLAUDE_LAYOUT.local]: 'your own sandbox settings, not to be committed',
   ...Object.fromEntries(
     Object.values(ROLE_FORMATS).flatMap(({ roleFile }) => [
       [roleFile('executor'), 'the role that does each round'],

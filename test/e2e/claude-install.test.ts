@@ -113,7 +113,12 @@ describe.skipIf(!hasClaude)('Claude Code as the host', () => {
     expect(await problemsWith(written, { env: { CLAUDE_CODE_SAFE_MODE: '1' } })).toMatchObject(
       only('claude-switch', /^fail/),
     );
+    expect(await problemsWith(written, { env: { PATH: `${shop.env.PATH}:` } })).toEqual(
+      only('claude-sandbox', /^fail.*Take it off the PATH/),
+    );
     for (const [name, keys, id, text] of [
+      [LOCAL, { env: { CLAUDE_CODE_FORK_SUBAGENT: '1' } }, 'claude-subagents', /^fail.*from \.claude\/settings\.local/],
+      [LOCAL, { permissions: { deny: ['Agent'] } }, 'claude-subagents', /^fail.*`Agent` denies/],
       [SETTINGS, { cleanupPeriodDays: 'x' }, 'claude-hooks', /^fail.*rejects.*cleanupPeriodDays: Expected number/],
       [SETTINGS, { hooks: {} }, 'claude-hooks', /^fail.*missing, edited.*init --host claude/],
       [LOCAL, { disableAllHooks: true }, 'claude-hooks', /^fail.*turned off in \.claude\/settings\.local\.json/],
@@ -168,13 +173,13 @@ describe.skipIf(!hasClaude)('Claude Code as the host', () => {
   });
 
   test("in a package, the repository's own local settings win, and init says so", async () => {
-    const shop = withoutCodex(project({ 'pkg/package.json': '{}' }));
+    const shop = withoutCodex(project({ 'pkg/package.json': '{}', '.gitignore': '.codex\n' }));
     shop.write({ [LOCAL]: '{"sandbox": {"enabled": false}}' });
     const init = () => shop.kit([...INIT, '--sandbox'], { cwd: shop.path('pkg') });
     const overruled = await init();
     expect(`${overruled.exitCode} ${overruled.stdout}`).toMatch(/^1 .*`sandbox.enabled` in \S+repo\/\.claude\S+ wins/s);
     shop.write({ [LOCAL]: null });
-    expect((await init()).stdout).toContain('Next: run `claude`');
+    expect((await init()).stdout).toMatch(/Git ignores \.codex\/lh.*Next: run `claude`/s);
   });
 
   test('Claude Code gives a role the model and effort that init wrote, and no tool that starts an agent', async () => {

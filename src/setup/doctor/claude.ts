@@ -1,15 +1,15 @@
 // Whether Claude Code would run the kit here, and confine its agents.
 
 import { delimiter, join, relative } from 'node:path';
-import { unguarded } from '../../hosts/claude/confinement.ts';
-import { CLAUDE_SETTINGS } from '../../hosts/claude/entries.ts';
+import { programFolders, unguarded } from '../../hosts/claude/confinement.ts';
+import type { CLAUDE_SETTINGS } from '../../hosts/claude/entries.ts';
 import { whyHidden } from '../../hosts/claude/instructions.ts';
 import { readLayers, setting } from '../../hosts/claude/settings.ts';
 import { CLAUDE_LAYOUT, LAYOUT, ROLE } from '../../hosts/layout.ts';
 import { readInstructions } from '../../run/input/policy.ts';
 import { findSection } from '../../run/input/section.ts';
 import type { Project } from '../../run/project.ts';
-import { programIn } from '../../system/search-path.ts';
+import { programIn, shellFolders } from '../../system/search-path.ts';
 import { advice } from '../../system/self.ts';
 import { clip, listSome } from '../../system/text.ts';
 import { look } from '../changes.ts';
@@ -81,6 +81,8 @@ const OFF_SWITCHES = {
   CLAUDE_CODE_SAFE_MODE: /^(1|true|yes|on)$/i,
 };
 
+const FORK = 'CLAUDE_CODE_FORK_SUBAGENT' satisfies keyof typeof CLAUDE_SETTINGS.env;
+
 function settingFindings(view: ClaudeView): Finding[] {
   const inSettings = (name: string) => valueAt(view.effective, ['env', name]);
   const remove = (name: string) =>
@@ -90,14 +92,18 @@ function settingFindings(view: ClaudeView): Finding[] {
     ...Object.entries(OFF_SWITCHES)
       .filter(([name, on]) => on.test(String(inSettings(name) ?? process.env[name])))
       .map(([name]) => fail('claude-switch', `${name} is set, which turns every hook off.`, remove(name))),
-    ...Object.entries(CLAUDE_SETTINGS.env)
-      .filter(([name, value]) => String(inSettings(name) ?? value) !== value)
-      .map(([name, value]) => fail('claude-subagents', `The loop needs ${name}=${value}.`, remove(name))),
+    ...(String(inSettings(FORK) ?? '0') === '0'
+      ? []
+      : [fail('claude-subagents', `${FORK} sends every subagent to the background.`, remove(FORK))]),
     ...view.sources.flatMap(({ source, settings }) =>
       listAt(settings.permissions, 'deny')
         .filter((rule) => spawns.includes(String(rule)))
         .map((rule) =>
-          fail('claude-subagents', `The rule \`${rule}\` denies subagents.`, `Remove it from ${SOURCES[source]}.`),
+          fail(
+            'claude-subagents',
+            `The rule \`${rule}\` denies subagents.`,
+            `Remove it from ${SOURCES[source] ?? source}.`,
+          ),
         ),
     ),
   ];
@@ -119,6 +125,10 @@ function consentFinding(project: Project, view: ClaudeView): Finding {
   const winner = readLayers(project.root).find((layer) => setting([layer], `sandbox.${key}`) !== undefined);
   if (open && winner?.file === shared && mainCheckout(project) !== project.root) {
     return fail(CONSENT_FINDING, `No round will start: \`sandbox.${key}\` in ${shared} wins here.`, 'Remove it there.');
+  }
+  if (programFolders(project.root, shellFolders()).includes(project.root)) {
+    const text = "No round will start: the PATH has the project's own folder, which no rule can close to agents.";
+    return fail(CONSENT_FINDING, text, 'Take it off the PATH, where `.` or an empty entry stands for it too.');
   }
   if (open) {
     const mend = `Allow it with ${advice('init --host claude --sandbox')}, which changes your own ${CLAUDE_LAYOUT.local}.`;
@@ -170,11 +180,13 @@ function protocolFinding({ root }: Project): Finding {
 }
 
 async function viewFindings(project: Project): Promise<Finding[]> {
+  // A file that is no JSON is one finding, not one for each setting in it.
+  readLayers(project.root);
   const view = await claudeView(project.root);
   const found = [
     ...(await attempt('claude-hooks', () => [hooksFinding(project, view)])),
     ...settingFindings(view),
-    ...(await attempt(CONSENT_FINDING, () => [consentFinding(project, view)])),
+    consentFinding(project, view),
   ];
   const untold = view.errors.filter((error) => !found.some(({ text }) => text.includes(errorsText(project, [error]))));
   if (untold.length === 0) return found;
@@ -196,6 +208,6 @@ export async function claudeFindings(project: Project): Promise<Finding[]> {
 
 export function folderFindings({ root, cwd }: Project): Finding[] {
   if (cwd === root) return [];
-  const text = `Started in this subfolder, Claude Code would load the protocol but not ${join(relative(cwd, root), SETTINGS.name)}, and so no hook.`;
+  const text = `Started in this subfolder, Claude Code would not load ${join(relative(cwd, root), SETTINGS.name)}, and so no hook.`;
   return [fail('claude-folder', text, `Start \`claude\` in ${root}.`)];
 }
