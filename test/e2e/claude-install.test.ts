@@ -140,6 +140,22 @@ describe.skipIf(!hasClaude)('Claude Code as the host', () => {
     expect(linked['claude-hooks']).toMatch(/^fail.*linked worktree/);
   });
 
+  test('doctor knows when Claude Code passes over AGENTS.md', async () => {
+    const shop = withoutCodex(project());
+    await shop.kit([...INIT, '--no-trial']);
+    shop.write({ 'AGENTS.md': `${shop.read('AGENTS.md')}\nMind the gap.\n` });
+    for (const [files, isShown] of [
+      [{ '../CLAUDE.md': 'Be brief.\n' }, false],
+      [{ 'CLAUDE.md': '\ufeff@AGENTS.md\r\n' }, true],
+      [{ [LOCAL]: '{"claudeMdExcludes": ["**/AGENTS.md"]}' }, false],
+    ]) {
+      shop.write(files);
+      const { text } = (await doctor(shop)).findings.find(({ id }) => id === 'claude-protocol');
+      const { manager } = await claude(shop, { root: [], env: { LH_DISABLE: '1' } });
+      expect([text.includes('shows the protocol'), manager.includes('Mind the gap.')]).toEqual([isShown, isShown]);
+    }
+  });
+
   test('a machine without socat is told so', async () => {
     const shop = withoutCodex(project());
     const bin = join(shop.dir, 'bin');

@@ -3,6 +3,7 @@ import { format } from 'prettier';
 import { describe, expect, test } from 'vitest';
 import { confiningSettings } from '../../src/hosts/claude/confinement.ts';
 import { CLAUDE_SETTINGS } from '../../src/hosts/claude/entries.ts';
+import { managedFolder, ruleLayers } from '../../src/hosts/claude/settings.ts';
 import { SERVERS, SETTINGS } from '../../src/setup/claude/json-files.ts';
 import { settingsOf, withRole } from '../../src/setup/claude/role-file.ts';
 import { entriesOf, isCurrent, parseJson, withJsonEntries, withoutJsonEntries } from '../../src/setup/json-entries.ts';
@@ -110,6 +111,14 @@ test("an edited entry is renewed, and the user's hook in the kit's group and the
 test("sandbox settings that no note names are the user's own", () => {
   const { text } = withJsonEntries(LOCAL, undefined);
   expect(withoutJsonEntries(LOCAL, text)).toBe(text);
+});
+
+test("only an administrator can set the project's deny rules aside", () => {
+  const only = { allowManagedPermissionRulesOnly: true };
+  const layer = (base, settings) => ({ file: '', base, settings });
+  const [strict, lax] = [only, {}].map((settings) => layer(managedFolder(process.platform), settings));
+  expect(ruleLayers([strict, layer('/a', {})])).toEqual([strict]);
+  expect(ruleLayers([lax, layer('/a', only)])).toHaveLength(2);
 });
 
 test.each([

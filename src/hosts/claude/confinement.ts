@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { isWithin, realPart } from '../../system/paths.ts';
 import { shellFolders } from '../../system/search-path.ts';
 import { CLAUDE_LAYOUT } from '../layout.ts';
-import { deniedPaths, readLayers, setting } from './settings.ts';
+import { deniedPaths, readLayers, ruleLayers, setting } from './settings.ts';
 
 /** Where a session works: its folder, and the repository's git directory. */
 export interface Workplace {
@@ -51,7 +51,7 @@ export function unguarded(place: Workplace, folders = shellFolders()): string | 
   if (is('allowUnsandboxedCommands') !== false) return "A command may leave Claude Code's sandbox.";
   // The sandbox passes over a rule that has a glob's signs in it, though the edit tools do not.
   const binds = (path: string) => !/[*?[\]]/.test(isWithin(root, path) ? relative(root, path) : path);
-  const denied = deniedPaths(layers, 'Edit', root).filter(binds);
+  const denied = deniedPaths(ruleLayers(layers), 'Edit', root).filter(binds);
   const open = guardedPaths(place, folders).find((path) => !denied.some((folder) => isWithin(folder, path)));
   if (open === undefined) return undefined;
   const name = relative(root, open) || '.';

@@ -68,6 +68,12 @@ const valueAt = ({ settings }: Layer, key: string): unknown =>
 export const setting = (layers: Layer[], key: string): unknown =>
   layers.map((one) => valueAt(one, key)).find((value) => value !== undefined);
 
+/** The layers whose permission rules count. An administrator can have Claude Code pass over all but their own. */
+export function ruleLayers(layers: Layer[]): Layer[] {
+  const managed = layers.filter(({ base }) => base === managedFolder(process.platform));
+  return setting(managed, 'allowManagedPermissionRulesOnly') === true ? managed : layers;
+}
+
 /** A list holds the items of every layer. */
 export const listed = (layers: Layer[], key: string): { item: unknown; base: string }[] =>
   layers.flatMap((one) => [valueAt(one, key) ?? []].flat().map((item) => ({ item, base: one.base })));

@@ -109,6 +109,8 @@ function settingFindings(view: ClaudeView): Finding[] {
   ];
 }
 
+const OWN_RULES = 'allowManagedPermissionRulesOnly';
+
 const SANDBOX_VALUES = { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false };
 
 function consentFinding(project: Project, view: ClaudeView): Finding {
@@ -117,8 +119,9 @@ function consentFinding(project: Project, view: ClaudeView): Finding {
     Object.entries(SANDBOX_VALUES).find(([key, value]) => valueAt(view.effective, ['sandbox', key]) !== value) ?? [];
   if (!open && !key)
     return ok(CONSENT_FINDING, "Claude Code's sandbox is on, and agents cannot write the kit's files.");
-  if (key && originOf(view, 'sandbox', key) === SOURCES.policySettings) {
-    const text = `No round will start: your administrator has set \`sandbox.${key}\`.`;
+  const imposed = key ? ['sandbox', key] : view.effective[OWN_RULES] === true && [OWN_RULES];
+  if (imposed && originOf(view, ...imposed) === SOURCES.policySettings) {
+    const text = `No round will start: your administrator has set \`${imposed.join('.')}\`.`;
     return fail(CONSENT_FINDING, text, 'Ask them to change it.');
   }
   const shared = join(mainCheckout(project), CLAUDE_LAYOUT.local);
