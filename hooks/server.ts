@@ -1,9 +1,10 @@
-// The resident hook server: Codex starts one for each thread, and calls it around every tool call.
-import { serveHooks } from '../src/hosts/codex/resident-server.ts';
+// The resident hook server: a host calls it around every tool call. Codex starts one for each thread.
+import { takeHost } from '../src/hosts/events.ts';
+import { serveHooks } from '../src/hosts/resident-server.ts';
 import { guardPath } from '../src/system/search-path.ts';
 
 serveHooks(async () => {
   if (process.env.LH_DISABLE === '1') return async () => '';
   guardPath();
-  return (await import('../src/loop/tool-calls/hooks.ts')).toolHooks(process.cwd(), process.exit);
+  return (await import('../src/loop/tool-calls/hooks.ts')).toolHooks(process.cwd(), process.exit, takeHost());
 });

@@ -22,10 +22,10 @@ export const REFUSAL = {
   paused: (why: string) =>
     `[lh] The run is paused: ${why}. End your turn and tell the user; their next message resumes it.`,
   otherSession: (n: number) =>
-    `[lh] Another Codex session is running round ${n} in this checkout. End your turn and tell the user.`,
+    `[lh] Another session is running round ${n} in this checkout. End your turn and tell the user.`,
   auditing: (n: number) => `[lh] Round ${n} is being audited. Wait for its verdict first.`,
   overtaken: '[lh] The run changed while the contract was being sealed. Read .lh-state/verified.md and spawn again.',
-  planning: '[lh] Codex is in plan mode, so no round can start. Give the user your plan.',
+  planning: '[lh] The session is in plan mode, so no round can start. Give the user your plan.',
   reviewFirst: `[lh] The last round must be reviewed first. ${SPAWN_REVIEWER} Then spawn the executor again.`,
   noReviewDue: `[lh] No review is due. To finish, write \`stop: done\` to ${NEXT} and end your turn; you will be asked if one is needed.`,
   spentAgent: `[lh] That agent takes no more messages. For more work, write a new contract to ${NEXT} and spawn a fresh \`lh_executor\`.`,
@@ -59,6 +59,9 @@ export const GATE = {
 } as const;
 
 export const stillRunning = (n: number): string => `[lh] Round ${n} has no verdict yet. Wait again.`;
+
+export const inBackground =
+  '[lh] It works in the background. Edit nothing and end your turn with no `stop:`. You will be woken with its verdict.';
 
 export const closeAgents = (ids: string[]): string =>
   `[lh] Codex lets only a few agents stay open, so first call \`close_agent\` for ${ids.map((id) => `"${id}"`).join(', ')}.`;

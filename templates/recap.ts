@@ -71,7 +71,7 @@ export const SITUATION = {
   live: (n: number, ours: boolean) =>
     ours
       ? `Round ${n} is running. Wait for it.`
-      : `Another Codex session is running round ${n}. Start no round and edit nothing.`,
+      : `Another session is running round ${n}. Start no round and edit nothing.`,
   finalAuditFailed: (evidence: string) => `The final audit failed:\n${evidence}`,
   vetoed: (findings: string) => `The reviewer vetoed this tree:\n${findings}`,
   reviewDue: 'A review is due: spawn a fresh `lh_reviewer`.',

@@ -1,7 +1,7 @@
 import { relative, sep } from 'node:path';
 import type { Answer } from '../hosts/answer.ts';
 import { Conversation } from '../hosts/codex/conversation.ts';
-import type { ToolEvent } from '../hosts/codex/tool-events.ts';
+import type { ToolEvent } from '../hosts/events.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../run/project.ts';
 import { isWithin } from '../system/paths.ts';
@@ -11,7 +11,7 @@ import { addLedgerFigures } from './figures.ts';
 import { modeReader } from './mode.ts';
 import { type Surroundings, ThreadLedger } from './thread.ts';
 
-/** Codex starts a server for each thread, so there is seldom more than one. */
+/** Codex starts a server for each thread. Claude Code has one for all, of which few are at work at once. */
 const MAX_THREADS = 4;
 const STATE_FOLDER = `${sep}${LAYOUT.state}${sep}`;
 
@@ -26,8 +26,9 @@ export function ledgerHandler(project: Project): (event: ToolEvent) => Answer {
   const modeNow = modeReader(project);
   let mode = modeNow();
 
-  const surroundings = (transcript: string | null): Surroundings => {
-    const conversation = transcript === null ? undefined : new Conversation(transcript);
+  const surroundings = ({ host, transcript }: ToolEvent): Surroundings => {
+    // Claude Code takes old outputs out of a conversation and tells no hook, so there no read is ever answered from memory.
+    const conversation = transcript === null || host !== 'codex' ? undefined : new Conversation(transcript);
     const inRepository = (path: string) => isWithin(project.repo.root, path);
     return {
       conversation,
@@ -44,7 +45,7 @@ export function ledgerHandler(project: Project): (event: ToolEvent) => Answer {
 
   return (event) => {
     const id = `${event.agent ?? event.session} ${event.transcript}`;
-    const thread = threads.get(id) ?? { around: surroundings(event.transcript) };
+    const thread = threads.get(id) ?? { around: surroundings(event) };
     threads.set(id, thread);
     // Taken out while it works, so that records which a fault has left half made are dropped.
     const kept = thread.ledger;

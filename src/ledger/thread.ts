@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { failureNudge, repeatNudge, staleWarning } from '../../templates/ledger.ts';
 import type { Answer } from '../hosts/answer.ts';
 import type { Conversation, Ending } from '../hosts/codex/conversation.ts';
-import { addedPaths, type ToolCall } from '../hosts/codex/tool-events.ts';
+import type { ToolCall } from '../hosts/events.ts';
 import { attempt } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
 import { lines } from '../system/text.ts';
@@ -69,7 +69,7 @@ export class ThreadLedger {
     if (call.tool === 'patch') {
       // What has changed by now is not this patch's doing. If that makes it fail, there is no later hook to say so.
       const paths = call.paths.map(placeOf);
-      const spared = [...addedPaths(call).map(placeOf), ...this.beingPatched()];
+      const spared = [...call.added.map(placeOf), ...this.beingPatched()];
       for (const path of paths) if (this.files.known.has(path) && !spared.includes(path)) this.files.reload(path);
       this.started.set(call.id, started);
       this.sweepMeanwhile(started, paths);
@@ -97,7 +97,7 @@ export class ThreadLedger {
     else if (ran?.command) this.observe(call, ran.command, ran, ending);
     else {
       this.writes++;
-      if (ran) observePatch(this.files, call.paths, addedPaths(call));
+      if (ran) observePatch(this.files, call.paths, call.added);
     }
     clearImmediate(started?.sweep);
     if (!started?.swept || !(ran || reused)) this.files.sweep(this.beingPatched(call.id));

@@ -77,7 +77,7 @@ export const NOTICE = {
   unpublished: (problem: string) => `[lh] .lh-state/verified.md is out of date: ${short(problem, 400)}`,
   diskFull: '[lh] The disk is full, so files cannot be written. The run can go on once there is room.',
   noRound: '[lh] No round has run, so nothing was verified.',
-  otherSession: '[lh] Another Codex session is running a round here, so this turn was not audited.',
+  otherSession: '[lh] Another session is running a round here, so this turn was not audited.',
   badPolicy: (problem: string) => `[lh] The policy cannot be read. ${short(problem, 400)}`,
   policyChanged: (keys: string[]) => `[lh] Your change to the policy now applies: ${keys.join(', ')}.`,
   policyInDoubt: (keys: string[]) =>

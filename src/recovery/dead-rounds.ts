@@ -1,10 +1,10 @@
-import { turnFailure, turnHasEnded } from '../hosts/codex/transcript.ts';
 import { describeFailure, type ModelFailure } from '../hosts/model-failure.ts';
+import { transcriptsOf } from '../hosts/transcripts.ts';
 import type { RunEvent, Turn } from '../run/journal/events.ts';
 import { fold } from '../run/journal/fold.ts';
 import type { History } from '../run/journal/store.ts';
 import type { Project } from '../run/project.ts';
-import { closeRound, interruption, timeOut } from '../run/round-end.ts';
+import { closeRound, interruption, sessionEnded, timeOut, USER_INTERRUPTED } from '../run/round-end.ts';
 import { isUnfinished, type Round, type Run, runningRound } from '../run/state.ts';
 import { isAlive } from '../system/liveness.ts';
 import { runAsOf } from './sleep.ts';
@@ -15,17 +15,21 @@ export interface Signs {
   auditAlive: boolean;
   hostGone: boolean;
   executorEnded: boolean;
+  /** The user ended it, on a host that has no hook for that. */
+  interrupted?: boolean;
   /** The model request that ended the executor. */
   failure?: ModelFailure;
 }
 
 function signsOf({ auditor, turn, transcript }: Round, now: number): Signs {
+  const { turnHasEnded, turnFailure, wasInterrupted } = transcriptsOf(turn.agent);
   const executorEnded = transcript !== null && turnHasEnded(transcript);
   return {
     now,
     auditAlive: auditor !== null && isAlive(auditor),
     hostGone: turn.host !== null && !isAlive(turn.host),
     executorEnded,
+    interrupted: executorEnded && wasInterrupted?.(transcript),
     failure: executorEnded ? turnFailure(transcript) : undefined,
   };
 }
@@ -42,7 +46,8 @@ export function closeIfDead(run: Run, signs: Signs): RunEvent[] {
     const reasons = [describeFailure('executor', signs.failure)];
     return closeRound(run, { verdict: 'interrupted', reasons, strike: !isExcused(signs.failure, round.turn) });
   }
-  if (signs.hostGone) return interruption(run, 'its Codex session ended');
+  if (signs.hostGone) return interruption(run, sessionEnded(round.turn.agent));
+  if (signs.interrupted) return interruption(run, USER_INTERRUPTED);
   if (round.auditor)
     return closeRound(run, { verdict: 'interrupted', reasons: ['its audit was cut short'], strike: true });
   if (signs.now > round.deadline) return timeOut(run);
@@ -52,7 +57,7 @@ export function closeIfDead(run: Run, signs: Signs): RunEvent[] {
 
 /** Likewise for a review whose model request failed. */
 function closeFailedReview({ reviewer, turn }: Run): RunEvent[] {
-  const failure = reviewer?.transcript && turnFailure(reviewer.transcript);
+  const failure = reviewer?.transcript && transcriptsOf(turn?.agent).turnFailure(reviewer.transcript);
   if (!failure) return [];
   const findings = [describeFailure('reviewer', failure)];
   const review = { ...reviewer.subject, verdict: 'unreviewed', findings } as const;

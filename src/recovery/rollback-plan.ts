@@ -52,7 +52,7 @@ function requireNoLiveRound(run: Run): void {
   const round = runningRound(run);
   if (!round) return;
   throw new InputError(
-    `Round ${round.n} is running, so the tree is not yours to restore. Wait for it, or stop it (Esc in Codex, or ${advice('stop')}).`,
+    `Round ${round.n} is running, so the tree is not yours to restore. Wait for it, or stop it (Esc in its session, or ${advice('stop')}).`,
   );
 }
 

@@ -1,4 +1,5 @@
 // The events that end a round, for the loop and for recovery alike.
+import { agentTitle } from '../hosts/worker.ts';
 import { clip, count } from '../system/text.ts';
 import type { Ended, Pause, RunEvent } from './journal/events.ts';
 import { type Run, runningRound } from './state.ts';
@@ -34,3 +35,7 @@ export function branchChange(run: Run, branch: string | null): string | undefine
   const name = (value: string | null) => value ?? 'a detached HEAD';
   return branch === run.branch ? undefined : `the branch changed from ${name(run.branch)} to ${name(branch)}`;
 }
+
+export const USER_INTERRUPTED = 'the user interrupted the turn';
+
+export const sessionEnded = (agent: string | undefined): string => `its ${agentTitle(agent)} session ended`;

@@ -6,8 +6,9 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { turnFailure, turnIsOver } from '../hosts/codex/transcript.ts';
 import { describeFailure } from '../hosts/model-failure.ts';
+import { transcriptsOf } from '../hosts/transcripts.ts';
+import { agentTitle } from '../hosts/worker.ts';
 import { type Ending, readCalls } from '../run/calls.ts';
 import { recordFault } from '../run/hook-log.ts';
 import { type Notifier, notifierOf, startWatcher, type Watched } from '../run/notifier.ts';
@@ -69,17 +70,19 @@ type WatchedTurn = Exclude<Watched, { call: number }>;
 
 /** How a turn that is over left an open run with no one at work on it, unless the user or the manager meant it to. */
 function deathOf({ turn, transcript }: WatchedTurn): Ending | undefined {
-  const failure = transcript && turnFailure(transcript);
+  const failure = transcript && transcriptsOf(turn.agent).turnFailure(transcript);
   if (failure) return { cause: 'failed', why: describeFailure('manager', failure) };
-  const isCut = turn.host && !isAlive(turn.host) && !(transcript && turnIsOver(transcript, turn.id));
-  return isCut ? { cause: 'killed', why: 'Codex ended in the middle of a turn' } : undefined;
+  const isCut =
+    turn.host && !isAlive(turn.host) && !(transcript && transcriptsOf(turn.agent).turnIsOver(transcript, turn.id));
+  return isCut ? { cause: 'killed', why: `${agentTitle(turn.agent)} ended in the middle of a turn` } : undefined;
 }
 
 async function* watchTurn(project: Project, watched: WatchedTurn): AsyncGenerator<Ending> {
   const { turn, transcript } = watched;
   for (let told = watched.since; ; await sleep(POLL_MS)) {
     // Looked at first, so that the run is then seen as the turn left it.
-    const isOver = (turn.host && !isAlive(turn.host)) || (transcript && turnIsOver(transcript, turn.id));
+    const isOver =
+      (turn.host && !isAlive(turn.host)) || (transcript && transcriptsOf(turn.agent).turnIsOver(transcript, turn.id));
     const run = project.store.latest();
     if (run?.id !== watched.run || run.status === 'abandoned') return;
     if (run.status !== 'open' && run.settledAt && run.settledAt > told && claim(project, run.id, run.settledAt)) {

@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { executorCaches } from '../../src/audit/execute/packages.ts';
+import { CODEX } from '../../src/loop/session/codex.ts';
 import { Bench, has } from '../support/bench.ts';
 import type { Files } from '../support/fixture.ts';
 import { type RegistryKind, startRegistry } from '../support/registries.ts';
@@ -14,7 +15,10 @@ const OPEN = [...CLOSED, '-c', 'sandbox_workspace_write.network_access=true'];
 function briefLine(bench: Bench): string | undefined {
   const sessions = join(bench.home, 'sessions');
   const names = readdirSync(sessions, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.jsonl'));
-  return executorCaches(bench.auditor.project, join(sessions, names.sort().at(-1) as string));
+  return executorCaches(
+    bench.auditor.project,
+    CODEX.reachesOut(bench.auditor.project, join(sessions, names.sort().at(-1) as string)),
+  );
 }
 
 /** A session that runs `command` as the line for the brief says. Gives what the command printed. */

@@ -122,7 +122,7 @@ test('in plan mode no round starts and no gate holds the turn', async () => {
   await Interactive.session(project, script, async (codex) => {
     await codex.ask('Make a.');
     await codex.ask('Plan b.', { collaborationMode: { mode: 'plan', settings: { model: MODELS.v2 } } });
-    expect(codex.manager).toContain('Codex is in plan mode');
+    expect(codex.manager).toContain('The session is in plan mode');
     expect(codex.manager).not.toContain('final audit failed');
   });
   expect(await project.status()).toMatchObject({ status: 'open', rounds: [{ verdict: 'pass' }] });

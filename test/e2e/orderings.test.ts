@@ -145,7 +145,7 @@ onLinux(
       const first = codex('Make a.');
       await until(() => model.requests.some(({ role }) => role === 'child'));
       await codex('Me too.');
-      expect(lastSeenBy(1)).toContain('Another Codex session is running round 1 in this checkout');
+      expect(lastSeenBy(1)).toContain('Another session is running round 1 in this checkout');
       expect(await project.status()).toMatchObject({ status: 'open', followUps: [], rounds: [{ verdict: 'running' }] });
 
       kill(processesOf(project));

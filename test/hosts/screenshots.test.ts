@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { CODEX } from '../../src/loop/session/codex.ts';
 import { keepScreenshots } from '../../src/loop/session/screenshots.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -21,7 +22,7 @@ async function keptFrom(...payloads) {
   const transcript = join(logs, 'rollout.jsonl');
   const whole = payloads.map((payload) => `${JSON.stringify({ payload })}\n`).join('');
   writeFileSync(transcript, `${whole}{"payload":{"item":{"type":"McpToolCall","to`);
-  const kept = await keepScreenshots(transcript, logs);
+  const kept = await keepScreenshots(CODEX, transcript, logs);
   const files = kept?.files.map(({ name }) => `${name}: ${readFileSync(join(logs, kept.folder, name), 'utf8')}`);
   return kept && { files, leftOut: kept.leftOut };
 }
@@ -44,6 +45,6 @@ test('one that Codex cut short is taken from what the model was shown, and never
 
 test('a review that took none has no record of them', async () => {
   expect(await keptFrom(called('click', { type: 'text', text: 'done' }), shown('a file'))).toBeUndefined();
-  expect(await keepScreenshots(null, scratch())).toBeUndefined();
-  expect(await keepScreenshots(join(scratch(), 'absent'), scratch())).toBeUndefined();
+  expect(await keepScreenshots(CODEX, null, scratch())).toBeUndefined();
+  expect(await keepScreenshots(CODEX, join(scratch(), 'absent'), scratch())).toBeUndefined();
 });

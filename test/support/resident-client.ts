@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import type { HookAnswerer } from '../../src/hosts/codex/resident-server.ts';
+import type { HookAnswerer } from '../../src/hosts/resident-server.ts';
 import { type Fixture, PACKAGE_ROOT } from './fixture.ts';
 
 /** Starts the built resident server in a repository, and talks to it as Codex does, one request at a time. */

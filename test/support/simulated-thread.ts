@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { HookAnswerer } from '../../src/hosts/codex/resident-server.ts';
+import type { HookAnswerer } from '../../src/hosts/resident-server.ts';
 
 export interface Result {
   output: string;

@@ -4,11 +4,9 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { cachesNote } from '../../../templates/executor.ts';
-import { tableOf } from '../../hosts/codex/config-files.ts';
-import { loopbackProfile } from '../../hosts/codex/session-loopback.ts';
-import { latestTurn } from '../../hosts/codex/transcript.ts';
 import type { Project } from '../../run/project.ts';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
+import { isWithin } from '../../system/paths.ts';
 import { hasPosixShell } from '../../system/platform.ts';
 import { quote } from '../../system/shell.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
@@ -28,8 +26,10 @@ function keptFolder(privateDir: string): string | undefined {
 
 function writableFolder(privateDir: string): string {
   const kept = keptFolder(privateDir);
-  if (kept) return kept;
-  const folder = fs.mkdtempSync(join(fs.realpathSync.native(tmpdir()), 'lh-packages-'));
+  const temporary = fs.realpathSync.native(tmpdir());
+  // Another host may have made it, where this one's commands cannot write.
+  if (kept && isWithin(temporary, kept)) return kept;
+  const folder = fs.mkdtempSync(join(temporary, 'lh-packages-'));
   fs.mkdirSync(home(privateDir), { recursive: true });
   writeAtomic(recordOf(privateDir), JSON.stringify({ folder }));
   return folder;
@@ -46,25 +46,18 @@ function scriptOf(privateDir: string, writable: string, linesOf: (downloads: Dow
   });
 }
 
-/** Whether the session's commands can reach a registry. Undefined where they can write the user's caches anyway. */
-function reachesOut(project: Project, transcript: string | null): boolean | undefined {
-  const permissions = transcript === null ? undefined : latestTurn(transcript)?.permissions;
-  if (permissions && permissions.type !== 'managed') return undefined;
-  const loopback = loopbackProfile(project.cwd);
-  return permissions?.network === 'enabled' && (!loopback || 'domains' in tableOf(loopback.network));
-}
-
 /**
  * Writes the file that points an executor's caches at a writable folder, and gives the line of its brief that says so.
- * Undefined where none is needed. `transcript` is that of any thread in the session; `isOnline` speaks for one that has none.
+ * Undefined where none is needed. `online` tells whether its commands can reach a registry, and is undefined where they
+ * can write the user's caches anyway.
  */
-export function executorCaches(project: Project, transcript: string | null, isOnline = false): string | undefined {
-  const online = hasPosixShell(process.platform) ? isOnline || reachesOut(project, transcript) : undefined;
+export function executorCaches(project: Project, online: boolean | undefined): string | undefined {
+  if (online === undefined || !hasPosixShell(process.platform)) return undefined;
   const has = (name: string) =>
     [project.cwd, project.root, project.repo.root].some((dir) => fs.existsSync(join(dir, name)));
   const all = TOOLCHAINS.flatMap(({ downloads }) => downloads ?? []);
   const needy = all.filter(({ neededFor, onlyIfNeeded }) => (online && !onlyIfNeeded) || neededFor?.some(has));
-  if (online === undefined || needy.length === 0) return undefined;
+  if (needy.length === 0) return undefined;
   const { privateDir } = project.repo;
   const script = scriptOf(privateDir, writableFolder(privateDir), (downloads, caches) =>
     downloads.onlyIfNeeded && !needy.includes(downloads) ? [] : downloads.forExecutor(caches, online, has),

@@ -68,7 +68,7 @@ export function sandboxDenial(
     const said = refusal.sign.exec(output)?.[0];
     if (!said) continue;
     const { rule, mend } = refusal.needsLoopback && !hasPrivateLoopback(platform) ? NO_LOOPBACK : refusal;
-    return { cause: `Codex's sandbox ${rule}. The output says "${clip(oneLine(said), 80)}".`, mend };
+    return { cause: `The sandbox ${rule}. The output says "${clip(oneLine(said), 80)}".`, mend };
   }
   return undefined;
 }

@@ -8,7 +8,7 @@ import { type Project, repoPath } from '../../run/project.ts';
 import { ifPresent } from '../../system/files.ts';
 import { child } from '../../system/folders.ts';
 import { partsOf } from '../../toolchains/settings/parts.ts';
-import { isKitFile, kitParts } from './kit.ts';
+import { isKitFile, KIT_FILES, kitParts, ROLE_FOLDERS } from './kit.ts';
 import { TreePair } from './tree-pair.ts';
 
 // `init` and `lessons promote` may run in the middle of a turn. They note each step that they take a file through, where
@@ -49,13 +49,7 @@ function digestsIn(repo: Repository, root: string): Map<string, string> {
     (ifPresent(() => readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })) ?? []).map(
       (name) => `${folder}/${name.replaceAll(sep, '/')}`,
     );
-  const names = [
-    LAYOUT.instructions,
-    LAYOUT.config,
-    LAYOUT.settings,
-    ...inside(LAYOUT.scripts),
-    ...inside(LAYOUT.roles),
-  ];
+  const names = [...KIT_FILES, ...[LAYOUT.scripts, ...ROLE_FOLDERS].flatMap(inside)];
   return new Map(
     names.filter(isKitFile).map((name) => [name, digest(files.onDisk(child(repoPath(repo, root), name)), name)]),
   );

@@ -1,7 +1,5 @@
+import { HOST_VARIABLE } from '../events.ts';
 import { GUARD, launcher, NO_PROGRAMS, RESIDENT_CHECKS, RESIDENT_DECIDES, RUNS_CHECKS, SERVER } from '../launcher.ts';
-
-/** Tells the scripts whose events they get. */
-export const HOST_VARIABLE = 'LH_HOST';
 
 /** A hook starts wherever the agent has last gone with `cd`, which may be another repository. */
 const START = `export ${HOST_VARIABLE}=claude; cd "\${CLAUDE_PROJECT_DIR:-.}" || exit; ${GUARD}`;
@@ -24,8 +22,12 @@ function resident(timeout: number, ...more: string[]) {
 
 /** All that the kit adds to `.claude/settings.json`. */
 export const CLAUDE_SETTINGS = {
-  // Otherwise the TUI sends every subagent to the background, whatever the spawn says.
-  env: { CLAUDE_CODE_FORK_SUBAGENT: '0' },
+  env: {
+    // Otherwise the TUI sends every subagent to the background, whatever the spawn says.
+    CLAUDE_CODE_FORK_SUBAGENT: '0',
+    // Otherwise an executor is not sent back more than 8 times, and a policy may allow 20 repairs.
+    CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: '20',
+  },
   enabledMcpjsonServers: [SERVER.name],
   hooks: {
     SessionStart: [command(600)],

@@ -59,7 +59,7 @@ function expand(pattern: string, root: string): string[] {
 }
 
 /** The paths and globs that commands may not read. */
-export function hiddenPaths(layers: Layer[], cwd: string): string[] {
+function hiddenPaths(layers: Layer[], cwd: string): string[] {
   const usual = setting(layers, 'sandbox.credentials.preset') === 'none' ? [] : CREDENTIALS;
   return [
     ...usual.map((name) => join(homedir(), name)),
@@ -70,12 +70,27 @@ export function hiddenPaths(layers: Layer[], cwd: string): string[] {
 }
 
 /** The paths and globs that they may not write, though in their own folder. */
-export const readOnlyPaths = (layers: Layer[], root: string, cwd: string): string[] => [
+const readOnlyPaths = (layers: Layer[], root: string, cwd: string): string[] => [
   ...[root, cwd].flatMap((dir) => [...guardedNames, ...STARTUP_FILES.split(' ')].map((name) => join(dir, name))),
   ...programFolders(root, usersFolders()).filter((folder) => folder !== root),
   ...sandboxPaths(layers, 'filesystem.denyWrite'),
   ...deniedPaths(layers, 'Edit', cwd),
 ];
+
+/** What the session's agents may do with an absolute path. It errs toward no: nothing above `cwd` is writable. */
+export function claudeAccess(root: string, cwd: string, alsoHidden: string[]) {
+  const layers = readLayers(root);
+  const among = (patterns: string[]) => {
+    const paths = patterns.flatMap((pattern) => [pattern, ...expand(pattern, root)]);
+    return (path: string) => paths.some((top) => isWithin(top, path));
+  };
+  const isHidden = among([...hiddenPaths(layers, cwd), ...alsoHidden]);
+  const isReadOnly = among(readOnlyPaths(layers, root, cwd));
+  return {
+    mayRead: (path: string) => !isHidden(path),
+    mayWrite: (path: string) => isWithin(cwd, path) && !isHidden(path) && !isReadOnly(path),
+  };
+}
 
 /** `alsoHidden`: what a session hides by settings that are in no file. */
 export function claudeSandbox(root: string, cwd: string, reach: Reach, alsoHidden: string[] = []): Sandbox {

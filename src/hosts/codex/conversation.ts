@@ -2,9 +2,9 @@ import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { attempt } from '../../system/errors.ts';
 import { Recent } from '../../system/recent.ts';
+import type { ToolCall } from '../events.ts';
 import { type ReadAccess, readAccessOf } from './read-access.ts';
 import { type Printer, printerOfCall, printerOfScript } from './script.ts';
-import type { ToolCall } from './tool-events.ts';
 import { latestTurn } from './transcript.ts';
 import { GAP, type TranscriptEntry, TranscriptTail } from './transcript-tail.ts';
 

@@ -1,40 +1,7 @@
 import * as z from 'zod/mini';
 import { InputError } from '../../system/errors.ts';
-import { ROLE } from '../layout.ts';
-import { type AgentCall, protocolOf, TOOLS } from './tools.ts';
-
-export type Role = 'executor' | 'reviewer' | 'explorer' | 'other';
-
-export interface Origin {
-  /** Codex's name for the event, which the answer must repeat. */
-  hook: string;
-  /** The root thread's id, also inside a subagent. */
-  session: string;
-  turn: string;
-  /** The subagent that the event comes from; null at the root. */
-  agent: string | null;
-  transcript: string | null;
-}
-
-type Occasion =
-  | { kind: 'session-start'; compacted: boolean }
-  | { kind: 'prompt'; text: string }
-  | { kind: 'spawn'; role: Role; call: AgentCall }
-  | { kind: 'wait'; call: AgentCall }
-  // Under v1 an agent that has finished keeps one of a few places, until the model closes it.
-  | { kind: 'waited'; leftOpen: string[] }
-  | { kind: 'message'; target: string }
-  | { kind: 'goal-complete' }
-  | { kind: 'agent-start'; role: Role }
-  | { kind: 'agent-stop'; role: Role; message: string; ownTranscript: string | null }
-  | { kind: 'stop' }
-  | { kind: 'interrupt' }
-  | { kind: 'session-end' }
-  | { kind: 'other' };
-
-/** A loop event, in the kit's terms. */
-export type HookEvent = Origin & Occasion;
-export type EventOf<Kind extends HookEvent['kind']> = Extract<HookEvent, { kind: Kind }>;
+import { type AgentCall, type HookEvent, type Occasion, roleOf } from '../events.ts';
+import { protocolOf, TOOLS } from './tools.ts';
 
 const text = z.nullish(z.string());
 const Payload = z.object({
@@ -45,6 +12,7 @@ const Payload = z.object({
   agent_type: text,
   transcript_path: text,
   agent_transcript_path: text,
+  model: text,
   source: text,
   prompt: text,
   last_assistant_message: text,
@@ -61,21 +29,15 @@ export function parseEvent(json: string): HookEvent {
     throw new InputError("the hook's input is not a Codex event");
   }
   return {
+    host: 'codex',
     hook: payload.hook_event_name,
+    model: payload.model ?? undefined,
     session: payload.session_id,
     turn: payload.turn_id ?? '',
     agent: payload.agent_id ?? null,
     transcript: payload.transcript_path ?? null,
     ...occasion(payload),
   };
-}
-
-export const isSessionStart = (json: string): boolean => /"hook_event_name":\s*"SessionStart"/.test(json);
-
-export function roleOf(type: unknown): Role {
-  if (type === ROLE.executor || type === ROLE.retry) return 'executor';
-  if (type === ROLE.reviewer) return 'reviewer';
-  return type === 'explorer' ? 'explorer' : 'other';
 }
 
 function occasion(payload: Payload): Occasion {

@@ -1,12 +1,7 @@
 // The images that MCP tools gave a thread. Its transcript has them even if a script never showed them to the model.
 import { open } from 'node:fs/promises';
 import { attempt } from '../../system/errors.ts';
-
-export interface Screenshot {
-  tool: string;
-  /** Absent if Codex kept no whole copy. */
-  image?: { mimeType: string; base64: string };
-}
+import type { Screenshot } from '../events.ts';
 
 interface Part {
   type?: string;

@@ -1,25 +1,6 @@
 import { resolve } from 'node:path';
-import type { Origin } from './events.ts';
+import type { Origin, ToolEvent } from '../events.ts';
 import { patchedPaths } from './tools.ts';
-
-interface Call {
-  kind: 'before-tool' | 'after-tool';
-  tool: 'shell' | 'patch';
-  id: string;
-  /** The shell command, or the patch. */
-  command: string;
-  /** Where it runs. */
-  cwd: string;
-  /** The absolute paths that a patch names. */
-  paths: string[];
-  /** What it printed, perhaps cut short; empty before it runs. */
-  output: string;
-}
-
-export type ToolCall = Origin & Call;
-
-/** An event that reaches the resident server. */
-export type ToolEvent = ToolCall | (Origin & { kind: 'compacted' });
 
 /** `thread` is the call's `_meta.threadId`: the session's id at the root, the agent's in a subagent. */
 export function parseToolEvent(input: Record<string, unknown>, thread: unknown): ToolEvent {
@@ -33,6 +14,7 @@ export function parseToolEvent(input: Record<string, unknown>, thread: unknown):
     throw new Error("the hook's input is not a Codex event");
   }
   const origin: Origin = {
+    host: 'codex',
     hook,
     session,
     turn: String(turn),
@@ -50,6 +32,7 @@ export function parseToolEvent(input: Record<string, unknown>, thread: unknown):
     command,
     cwd,
     paths: tool === 'patch' ? patchedPaths(command).map((path) => resolve(cwd, path)) : [],
+    added: tool === 'patch' ? addedPaths(command, cwd) : [],
     output: typeof input.tool_response === 'string' ? input.tool_response : '',
   };
 }
@@ -61,7 +44,6 @@ export function endsOfCutOutput(output: string): [head: string, tail: string] | 
   return head === undefined || tail === undefined ? undefined : [head, tail];
 }
 
-/** The absolute paths of the files whose whole text a patch gives. */
-export function addedPaths({ command, cwd }: ToolCall): string[] {
+function addedPaths(command: string, cwd: string): string[] {
   return [...command.matchAll(/^\s*\*\*\* Add File: (.+)$/gm)].map(([, path = '']) => resolve(cwd, path.trim()));
 }

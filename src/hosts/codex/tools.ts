@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { attempt } from '../../system/errors.ts';
+import type { AgentCall, FreshSpawn } from '../events.ts';
 import { ROLE } from '../layout.ts';
 import { managedConfigs, namedConfigs, projectConfigs, readConfig, tableOf, userConfigs } from './config-files.ts';
 
@@ -14,19 +15,8 @@ export const TOOLS = {
   goal: /^update_goal$/,
 } as const;
 
-export interface AgentCall {
-  protocol: 'v1' | 'v2';
-  input: Record<string, unknown>;
-}
-
 export const protocolOf = (tool: string, input: object): AgentCall['protocol'] =>
   tool.startsWith('multi_agent_v1') || (tool === 'spawn_agent' && !('task_name' in input)) ? 'v1' : 'v2';
-
-export interface FreshSpawn {
-  /** The task name that later calls may use for this agent. */
-  name: string;
-  input: Record<string, unknown>;
-}
 
 /** The spawn rewritten so that the child has the kit's role, none of the parent's history, and a name not yet used. */
 export function freshSpawn({ protocol, input }: AgentCall, role: keyof typeof ROLE): FreshSpawn {

@@ -1,36 +1,14 @@
-import { closeSync, fstatSync, openSync } from 'node:fs';
-import { ifPresent, readRange } from '../../system/files.ts';
+import { linesBackwards } from '../../system/lines-backwards.ts';
 import type { ModelFailure } from '../model-failure.ts';
 import { tokensOf, type Usage } from './exec-events.ts';
 import { failureOf, type RateLimits, type TurnError } from './failures.ts';
 
-const CHUNK = 256 * 1024;
 const TURN_END = 'task_complete|turn_aborted';
 
 interface Entry {
   timestamp?: string;
   type?: string;
   payload?: Record<string, unknown>;
-}
-
-/** A transcript's lines from the last to the first. Transcripts grow large, and what we need is near the end. */
-function* linesBackwards(path: string): Generator<string> {
-  const fd = ifPresent(() => openSync(path, 'r'));
-  if (fd === undefined) return;
-  try {
-    let rest: Buffer = Buffer.alloc(0);
-    for (let end = fstatSync(fd).size; end > 0; end -= CHUNK) {
-      const start = Math.max(0, end - CHUNK);
-      rest = Buffer.concat([readRange(fd, start, end - start), rest]);
-      for (let cut = rest.lastIndexOf(10); cut >= 0; cut = rest.lastIndexOf(10)) {
-        yield rest.toString('utf8', cut + 1);
-        rest = rest.subarray(0, cut);
-      }
-    }
-    yield rest.toString();
-  } finally {
-    closeSync(fd);
-  }
 }
 
 function lastEntry(path: string, hint: RegExp, matches: (entry: Entry) => boolean): Entry | undefined {

@@ -1,6 +1,6 @@
 import { UNATTENDED } from '../../../templates/manager.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
-import type { HookEvent } from '../../hosts/codex/events.ts';
+import type { HookEvent } from '../../hosts/events.ts';
 import { closeDeadRound } from '../../recovery/dead-rounds.ts';
 import { recordFault } from '../../run/hook-log.ts';
 import type { Project } from '../../run/project.ts';
@@ -25,6 +25,8 @@ const CARRIES_NEWS: HookEvent['kind'][] = [
   'spawn',
   'wait',
   'waited',
+  'returned',
+  'woken',
   'message',
   'goal-complete',
 ];
@@ -62,7 +64,7 @@ async function atRoot(project: Project, event: HookEvent): Promise<Answer> {
   switch (event.kind) {
     case 'session-start':
       return combine(
-        (await import('./protocol-fallback.ts')).protocolFallback(project),
+        (await import('./protocol-fallback.ts')).protocolFallback(project, event.host),
         await (await import('./session-start.ts')).onSessionStart(project, event),
       );
     case 'prompt':
@@ -75,6 +77,10 @@ async function atRoot(project: Project, event: HookEvent): Promise<Answer> {
       return onWait(project, event);
     case 'waited':
       return onWaited(project, event);
+    case 'returned':
+      return (await import('./background.ts')).onReturned(project, event);
+    case 'woken':
+      return (await import('./background.ts')).onWoken(project, event);
     case 'message':
       return (await import('./spawn.ts')).onMessage(project, event);
     case 'goal-complete': {
@@ -97,6 +103,10 @@ async function inSubagent(project: Project, event: HookEvent, agent: string): Pr
       return (await import('./spawn.ts')).onSpawn(project, event);
     case 'message':
       return (await import('./spawn.ts')).onMessage(project, event);
+    case 'session-start': {
+      const run = unfinishedRun(project);
+      return run && event.host === 'claude' ? (await import('./brief-again.ts')).briefAgain(project, run, event) : {};
+    }
     case 'agent-start':
       if (event.role !== 'executor' && event.role !== 'reviewer') return {};
       return (await import('./agents.ts')).onAgentStart(project, event, agent);

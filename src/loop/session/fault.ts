@@ -4,7 +4,7 @@ import type { Project } from '../../run/project.ts';
 import { withDiskState } from '../../system/disk.ts';
 import { faultNotice } from '../notices.ts';
 
-/** A fault in the kit lets Codex go on, and is told to the user, to the model and to the log. */
+/** A fault in the kit lets the host go on, and is told to the user, to the model and to the log. */
 export function answerFault(project: Project | undefined, hook: string, error: unknown): Answer {
   const message = withDiskState(error, '.');
   if (project) recordFault(project.repo.privateDir, hook, message);

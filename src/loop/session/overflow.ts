@@ -3,12 +3,12 @@ import { mkdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { overflowNote } from '../../../templates/overflow.ts';
 import type { Answer } from '../../hosts/answer.ts';
-import { MAX_TEXT_BYTES } from '../../hosts/codex/answers.ts';
+import { MAX_TEXT_BYTES } from '../../hosts/hook-output.ts';
 import type { Project } from '../../run/project.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { clipBytes, lines, plain } from '../../system/text.ts';
 
-/** Codex would cut the middle out of a long text. Such a text goes into a file, and the model is sent there. */
+/** A host gives the model only a part of a long text. Such a text goes into a file, and the model is sent there. */
 export function withinLimit(project: Project, answer: Answer): Answer {
   const text = plain(lines(answer.context, answer.refuse));
   if (Buffer.byteLength(text) <= MAX_TEXT_BYTES) return answer;

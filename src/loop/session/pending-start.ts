@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Origin } from '../../hosts/codex/events.ts';
+import type { Origin } from '../../hosts/events.ts';
 import { type Project, unfinishedRun } from '../../run/project.ts';
 import type { Run } from '../../run/state.ts';
 import { awake } from '../../system/clock.ts';

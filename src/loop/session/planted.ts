@@ -1,6 +1,5 @@
 // No agent of a run gets a program of its own run outside the sandbox.
 import { join } from 'node:path';
-import { REFUSAL } from '../../../templates/manager.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import { readConfig, tableOf } from '../../hosts/codex/config-files.ts';
 import { SERVER } from '../../hosts/codex/entries.ts';
@@ -17,15 +16,13 @@ function serverGuards({ root }: Project): boolean {
   return tableOf(servers[SERVER.name]).command !== 'node';
 }
 
-/** Refuses a spawn while something is open that the kit cannot close. `run` starts its Codex on a guarded PATH. */
-export function refuseIfExposed(project: Project): Answer | undefined {
+/** What is open that the kit cannot close. `run` starts its Codex on a guarded PATH. */
+export function exposure(project: Project): string | undefined {
   if (runnerMode()) return undefined;
   const { root } = project.repo;
-  const exposure =
+  const open =
     sessionExposure(root, usersFolders(), beganGuarded() && serverGuards(project)) ?? pinGit(root, usersFolders());
-  if (!exposure) return undefined;
-  const problem = exposureText(exposure).join(' ');
-  return { refuse: REFUSAL.badSetup(problem), notice: `[lh] No round can start. ${problem}` };
+  return open && exposureText(open).join(' ');
 }
 
 /**

@@ -6,8 +6,8 @@ import { currentBranch } from '../../git/repository.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { carryOver, changesBetween, contestedPaths } from '../../git/trees.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
-import type { EventOf } from '../../hosts/codex/events.ts';
-import { turnIsUnderway } from '../../hosts/codex/transcript.ts';
+import type { EventOf } from '../../hosts/events.ts';
+import { transcriptsOf } from '../../hosts/transcripts.ts';
 import { waitingMessage } from '../../run/calls.ts';
 import { changedKeys, type PolicyReading, policyDigest, readPolicy } from '../../run/input/policy.ts';
 import type { RunEvent } from '../../run/journal/events.ts';
@@ -35,7 +35,9 @@ export async function onPrompt(project: Project, event: EventOf<'prompt'>): Prom
   const { repo, store } = project;
   const reading = readPolicy(project.root);
   const run = unfinishedRun(project);
-  const steering = run?.turn?.id === event.turn || (event.transcript !== null && turnIsUnderway(event.transcript));
+  const steering =
+    run?.turn?.id === event.turn ||
+    (event.transcript !== null && transcriptsOf(event.host).turnIsUnderway(event.transcript));
   const mode = runnerMode();
   const isUsers = mode === undefined || mode === 'task';
   if (isUsers) rememberPrompt(repo.privateDir, event.session, { turn: event.turn, text: event.text }, reading);

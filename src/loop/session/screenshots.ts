@@ -1,11 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { screenshotsIn } from '../../hosts/codex/screenshots.ts';
 import { ArtifactFolder } from '../../run/artifact-folder.ts';
 import type { Artifacts } from '../../run/artifacts.ts';
+import type { HookHost } from './host.ts';
 
 /** Keeps the images that a reviewer got from MCP tools, as `1-browser_take_screenshot.png` and so on. */
-export async function keepScreenshots(transcript: string | null, logs: string): Promise<Artifacts | undefined> {
+export async function keepScreenshots(
+  { screenshotsIn }: HookHost,
+  transcript: string | null,
+  logs: string,
+): Promise<Artifacts | undefined> {
   if (transcript === null || !existsSync(transcript)) return undefined;
   const kept = new ArtifactFolder(logs, `review-${randomBytes(6).toString('hex')}`);
   let n = 0;

@@ -5,13 +5,13 @@ import { HALF_RESTORED } from '../../../templates/rollback.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { type Change, changesBetween } from '../../git/trees.ts';
 import type { Answer } from '../../hosts/answer.ts';
-import type { EventOf } from '../../hosts/codex/events.ts';
+import type { EventOf } from '../../hosts/events.ts';
 import { readPolicy } from '../../run/input/policy.ts';
 import type { Project } from '../../run/project.ts';
 import { logsPath, unfinishedRun } from '../../run/project.ts';
 import { describeChanges } from '../../run/render/describe.ts';
 import { viewOfPlan } from '../../run/render/plan.ts';
-import { interruption } from '../../run/round-end.ts';
+import { interruption, sessionEnded } from '../../run/round-end.ts';
 import { type Run, runningRound, unsettledRound } from '../../run/state.ts';
 import { lines } from '../../system/text.ts';
 import { setbackOf } from '../brief.ts';
@@ -55,10 +55,10 @@ export async function onSessionStart(project: Project, event: EventOf<'session-s
     return problem && !event.compacted ? { notice: NOTICE.badPolicy(problem) } : {};
   }
   const { run } = await project.store.update(current.id, (now) => {
-    // Where the Codex process cannot be watched, a session that starts again is the sign that it had ended.
+    // Where the host's process cannot be watched, a session that starts again is the sign that it had ended.
     const { turn, auditor } = runningRound(now) ?? {};
     const restarted = !event.compacted && turn?.session === event.session && turn.host === null && !auditor;
-    return { events: restarted ? interruption(now, 'its Codex session ended') : [] };
+    return { events: restarted ? interruption(now, sessionEnded(event.host)) : [] };
   });
   const { tree } = await snapshot(project.repo, run.base.tree);
   const moved = (await changesBetween(project.repo, run.base.tree, tree)).filter(

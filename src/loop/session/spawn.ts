@@ -1,8 +1,8 @@
 import { NO_SPAWNS } from '../../../templates/executor.ts';
 import { REFUSAL } from '../../../templates/manager.ts';
 import type { Answer } from '../../hosts/answer.ts';
-import type { EventOf } from '../../hosts/codex/events.ts';
-import { latestTurn } from '../../hosts/codex/transcript.ts';
+import type { EventOf } from '../../hosts/events.ts';
+import { isPlanning } from '../../hosts/transcripts.ts';
 import { type Contract, hasStep, parseContract, parseExit } from '../../run/input/contract.ts';
 import type { Project } from '../../run/project.ts';
 import { unfinishedRun } from '../../run/project.ts';
@@ -47,7 +47,7 @@ export async function onSpawn(project: Project, event: EventOf<'spawn'>): Promis
     const run = unfinishedRun(project);
     return run?.reviewDue && run.roundTurns.includes(event.turn) ? (await agents()).spawnReviewer(project, event) : {};
   }
-  if (event.transcript && latestTurn(event.transcript)?.planning) return { refuse: REFUSAL.planning };
+  if (isPlanning(event)) return { refuse: REFUSAL.planning };
   return (await agents()).spawnExecutor(project, event, contract);
 }
 

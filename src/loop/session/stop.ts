@@ -1,7 +1,7 @@
 import { type Answer, combine } from '../../hosts/answer.ts';
-import type { EventOf } from '../../hosts/codex/events.ts';
-import { latestTurn, turnHasEnded } from '../../hosts/codex/transcript.ts';
+import type { EventOf } from '../../hosts/events.ts';
 import { CONTRACT_FILE } from '../../hosts/layout.ts';
+import { isPlanning, transcriptsOf } from '../../hosts/transcripts.ts';
 import { hasStep, parseExit } from '../../run/input/contract.ts';
 import type { Project } from '../../run/project.ts';
 import { type Run, runningRound } from '../../run/state.ts';
@@ -10,7 +10,7 @@ import { InputError } from '../../system/errors.ts';
 import type { ExitFacts } from '../decide/gate.ts';
 import { deliverNews, drives, untoldNotes } from '../news.ts';
 import { NOTICE } from '../notices.ts';
-import { sessionOf } from './codex.ts';
+import { hostOf, sessionOf } from './host.ts';
 import { afterPendingStart } from './pending-start.ts';
 import { runnerMode } from './runner-mode.ts';
 import type { Session } from './session.ts';
@@ -43,7 +43,10 @@ export async function onStop(
   const exit = takeExit(project);
   if (!current) return exit.exit?.stop === 'done' && !project.store.latest() ? { notice: NOTICE.noRound } : {};
 
-  const planning = event.transcript !== null && latestTurn(event.transcript)?.planning;
+  const ours = [runningRound(current)?.agent, current.reviewer?.agent];
+  // The host begins another turn when that agent ends.
+  if (event.background?.some((agent) => ours.includes(agent)) && (exit.exit?.stop ?? 'done') === 'done') return {};
+
   // A note that came at the last moment must not be lost to a run that completes without anyone reading it.
   const finishing = current.status === 'open' && !runningRound(current) && (exit.exit?.stop ?? 'done') === 'done';
   const noteWaits =
@@ -52,21 +55,21 @@ export async function onStop(
   const news = await deliverNews(project, event.session, sendsBack);
   if (sendsBack) return { notice: news.notice, refuse: news.context };
   // Under `run`, the next manager gets it.
-  const answer = planning || noteWaits ? {} : await gate(session, current, exit);
+  const answer = isPlanning(event) || noteWaits ? {} : await gate(session, event, current, exit);
   if (!answer.refuse) await endTurn(project, event.session);
   // Only the news's first line: a reason to go on says what to do next, and the rest would contradict it.
   return combine({ notice: news.notice, context: news.context?.split('\n')[0] }, answer);
 }
 
-async function gate(session: Session, run: Run, exit: Partial<ExitFacts>): Promise<Answer> {
+async function gate(session: Session, event: EventOf<'stop'>, run: Run, exit: Partial<ExitFacts>): Promise<Answer> {
   const { project } = session;
   const { finish } = await import('../round.ts');
-  const { refuseIfExposed, sweepAfter } = await import('./planted.ts');
+  const host = hostOf(event);
   // What is there before the final audit may be the user's own.
-  const isExposed = refuseIfExposed(project) !== undefined;
+  const isExposed = host.exposure(project, event) !== undefined;
   const work = finish(session, run, ({ reviewer }) => ({
     ...exit,
-    reviewerAtWork: Boolean(reviewer?.transcript && !turnHasEnded(reviewer.transcript)),
+    reviewerAtWork: Boolean(reviewer?.transcript && !transcriptsOf(event.host).turnHasEnded(reviewer.transcript)),
   }));
-  return isExposed ? work : sweepAfter(project, work);
+  return isExposed ? work : host.sweepAfter(project, work);
 }

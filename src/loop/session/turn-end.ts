@@ -2,13 +2,13 @@ import { keep } from '../../git/checkpoints.ts';
 import { currentBranch } from '../../git/repository.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import type { Answer } from '../../hosts/answer.ts';
-import type { EventOf } from '../../hosts/codex/events.ts';
-import { turnHasEnded } from '../../hosts/codex/transcript.ts';
+import type { EventOf } from '../../hosts/events.ts';
+import { transcriptsOf } from '../../hosts/transcripts.ts';
 import { policyDigest } from '../../run/input/policy.ts';
 import { leavePlan } from '../../run/plan/file.ts';
 import type { Project } from '../../run/project.ts';
 import { unfinishedRun } from '../../run/project.ts';
-import { interruption } from '../../run/round-end.ts';
+import { interruption, sessionEnded, USER_INTERRUPTED } from '../../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
 import { isAlive, type ProcessId } from '../../system/liveness.ts';
 import { runnerMode } from './runner-mode.ts';
@@ -25,7 +25,7 @@ export function drivenElsewhere({ turn }: Run, session: string): boolean {
 function executorMayBeLive({ round }: Run): boolean {
   if (round?.verdict !== 'interrupted' && round?.verdict !== 'running') return false;
   if (!mayHaveAgents(round.turn.host)) return false;
-  return round.transcript === null || !turnHasEnded(round.transcript);
+  return round.transcript === null || !transcriptsOf(round.turn.agent).turnHasEnded(round.transcript);
 }
 
 /** The present tree, with a ref so that a `git gc` between turns cannot take it. */
@@ -57,8 +57,8 @@ export async function onInterrupt(project: Project, event: EventOf<'interrupt' |
   const run = unfinishedRun(project);
   if (!run) return {};
   // `run` closes its round before it stops Codex, unless it is gone.
-  const interrupted = runnerMode() ? 'the unattended run was killed' : 'the user interrupted the turn';
-  const reason = event.kind === 'interrupt' ? interrupted : 'its Codex session ended';
+  const interrupted = runnerMode() ? 'the unattended run was killed' : USER_INTERRUPTED;
+  const reason = event.kind === 'interrupt' ? interrupted : sessionEnded(event.host);
   await project.store.update(run.id, (now) => {
     const round = runningRound(now);
     return { events: round?.turn.session === event.session && !round.auditor ? interruption(now, reason) : [] };

@@ -1,7 +1,7 @@
 import { closeAgents, stillRunning } from '../../../templates/manager.ts';
 import type { Answer } from '../../hosts/answer.ts';
-import type { EventOf } from '../../hosts/codex/events.ts';
 import { waitFor } from '../../hosts/codex/tools.ts';
+import type { EventOf } from '../../hosts/events.ts';
 import type { Project } from '../../run/project.ts';
 import { unfinishedRun } from '../../run/project.ts';
 import { runningRound } from '../../run/state.ts';

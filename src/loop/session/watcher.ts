@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Answer } from '../../hosts/answer.ts';
-import type { HookEvent } from '../../hosts/codex/events.ts';
+import type { HookEvent } from '../../hosts/events.ts';
 import { notifierOf, startWatcher } from '../../run/notifier.ts';
 import type { Project } from '../../run/project.ts';
 import { InputError } from '../../system/errors.ts';
@@ -9,8 +9,8 @@ import { ifPresent, writeAtomic } from '../../system/files.ts';
 import { runnerMode } from './runner-mode.ts';
 
 /**
- * In plain `codex`, has each turn that drives a run or settles it watched for the sake of `notify`. The hooks could
- * not do that: none fires when a manager's request fails or Codex is killed. `since` is when this hook began.
+ * In a plain session, has each turn that drives a run or settles it watched for the sake of `notify`. The hooks could
+ * not do that: none fires when a manager's request fails or the host is killed. `since` is when this hook began.
  */
 export async function watchTurn(project: Project, event: HookEvent, since: string): Promise<Answer> {
   const run = project.store.latest();
@@ -23,7 +23,7 @@ export async function watchTurn(project: Project, event: HookEvent, since: strin
   try {
     const notifier = notifierOf(project);
     if (!notifier) return {};
-    const { turn } = (await import('./codex.ts')).sessionOf(project, event);
+    const { turn } = (await import('./host.ts')).sessionOf(project, event);
     startWatcher(project, notifier, { run: run.id, turn, transcript: event.transcript, since }, 'ignore');
     writeAtomic(file, key);
     return {};

@@ -1,7 +1,7 @@
 import { relative, sep } from 'node:path';
 import { NO_ROUND, NOT_YOUR_FOLDER, OUT_OF_TIME } from '../../../templates/executor.ts';
 import { REFUSAL } from '../../../templates/manager.ts';
-import type { ToolCall } from '../../hosts/codex/tool-events.ts';
+import type { ToolCall } from '../../hosts/events.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
 import { resolvesWithin } from '../../system/paths.ts';

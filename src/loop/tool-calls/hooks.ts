@@ -1,7 +1,10 @@
 import { type Answer, combine } from '../../hosts/answer.ts';
-import { formatAnswer } from '../../hosts/codex/answers.ts';
-import type { HookAnswerer } from '../../hosts/codex/resident-server.ts';
-import { parseToolEvent, type ToolEvent } from '../../hosts/codex/tool-events.ts';
+import * as claude from '../../hosts/claude/tool-events.ts';
+import * as codex from '../../hosts/codex/tool-events.ts';
+import type { ToolEvent } from '../../hosts/events.ts';
+import { formatAnswer } from '../../hosts/hook-output.ts';
+import type { HostName } from '../../hosts/layout.ts';
+import type { HookAnswerer } from '../../hosts/resident-server.ts';
 import { ledgerHandler } from '../../ledger/ledger.ts';
 import { witnessSleep } from '../../recovery/sleep.ts';
 import { findProject, type Project } from '../../run/project.ts';
@@ -9,6 +12,7 @@ import { messageOf } from '../../system/errors.ts';
 import { Recent } from '../../system/recent.ts';
 import { answerFault } from '../session/fault.ts';
 import { withinLimit } from '../session/overflow.ts';
+import { watchForEsc } from './esc.ts';
 import { exitWhenIdle } from './idle-exit.ts';
 import { residentHandler } from './resident.ts';
 
@@ -18,7 +22,7 @@ type Handler = (event: ToolEvent) => Answer | Promise<Answer>;
  * The loop's guards and the ledger, side by side. A fault in one neither stops the other nor holds up the call.
  * `leave` is called when no more events can come.
  */
-export function toolHooks(cwd: string, leave = () => {}): HookAnswerer {
+export function toolHooks(cwd: string, leave = () => {}, host: HostName = 'codex'): HookAnswerer {
   const told = new Recent<string, true>(16);
   let project: Project | undefined;
 
@@ -36,9 +40,12 @@ export function toolHooks(cwd: string, leave = () => {}): HookAnswerer {
   const open = async (): Promise<Handler> => {
     project = await findProject(cwd);
     const [loop, ledger] = [residentHandler(project), ledgerHandler(project)];
-    // No other process of the kit's lives through a round of plain `codex`.
+    // No other process of the kit's lives through a round of a plain session.
     witnessSleep(project, (error) => answerFault(project, 'wake', error));
-    const heard = exitWhenIdle(project, leave);
+    const heard =
+      host === 'codex'
+        ? exitWhenIdle(project, leave)
+        : watchForEsc(project, (error) => answerFault(project, 'Esc', error));
     return async (event) => {
       heard(event);
       const ask = (handler: Handler) => safely(event.hook, () => handler(event));
@@ -60,8 +67,8 @@ export function toolHooks(cwd: string, leave = () => {}): HookAnswerer {
     const answer = await safely(hook, async () => {
       const handle = (await opening) ?? (await open());
       opening = Promise.resolve(handle);
-      return withinLimit(project as Project, await handle(parseToolEvent(input, thread)));
+      return withinLimit(project as Project, await handle({ codex, claude }[host].parseToolEvent(input, thread)));
     });
-    return formatAnswer(hook, answer);
+    return formatAnswer(host, hook, answer);
   };
 }

@@ -1,5 +1,5 @@
-import type { Origin } from '../../hosts/codex/events.ts';
 import { turnHasEnded } from '../../hosts/codex/transcript.ts';
+import type { Origin } from '../../hosts/events.ts';
 import type { Project } from '../../run/project.ts';
 import { attempt } from '../../system/errors.ts';
 

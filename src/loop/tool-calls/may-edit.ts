@@ -1,4 +1,4 @@
-import type { ToolCall } from '../../hosts/codex/tool-events.ts';
+import type { ToolCall } from '../../hosts/events.ts';
 
 const REDIRECTION = /(?<![=>-])>>?\|?(?!&|=|\s*\/dev\/null)/;
 const WRITING_PROGRAM =

@@ -35,7 +35,7 @@ async function runSetup(project: Project, command: string, source: string, stopp
 
 async function uncommittedIn(source: string, dir: string): Promise<string[]> {
   const rows = (await git(['status', '--porcelain', '-z', '--no-renames'], { cwd: source })).split('\0');
-  const isKits = (name: string) => isKitFile(name) || name === '.codex/';
+  const isKits = (name: string) => isKitFile(name) || name === '.codex/' || name === '.claude/';
   return rows.flatMap((row) =>
     row && !isKits(posix.relative(dir, row.slice(3)) + (row.endsWith('/') ? '/' : '')) ? row.slice(3) : [],
   );

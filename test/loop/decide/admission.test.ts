@@ -10,13 +10,7 @@ const offer = (run, yaml = '', facts = {}) =>
 const REPLACING = 'goal: Another\nreplaces: true\ndone: check';
 
 test.each([
-  [
-    'another session is running a round',
-    running,
-    '',
-    { turn: { ...TURN, session: 'theirs' } },
-    /Another Codex session/,
-  ],
+  ['another session is running a round', running, '', { turn: { ...TURN, session: 'theirs' } }, /Another session/],
   ['the round is being audited', after(running, { type: 'auditing', auditor: { pid: 1 } }), '', {}, /being audited/],
   [
     'the run is paused',

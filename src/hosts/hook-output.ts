@@ -1,25 +1,34 @@
-import { lines, plain } from '../../system/text.ts';
-import type { Answer } from '../answer.ts';
+import { lines, plain } from '../system/text.ts';
+import type { Answer } from './answer.ts';
+import type { HostName } from './layout.ts';
 
-/** From about 10,000 bytes, Codex takes the middle out of a hook's text. */
+/** From about 10,000 bytes, a host gives the model only a part of a hook's text. */
 export const MAX_TEXT_BYTES = 9000;
 
 const LOOKALIKES: Record<string, string> = { '<': '‹', '>': '›', '&': '＆' };
 
 /** Codex puts a block's reason inside XML, so the model would be shown `&gt;`. */
-const unescapable = (reason: string): string => reason.replace(/[<>&]/g, (sign) => LOOKALIKES[sign] as string);
+const unescapable = (host: HostName, reason: string): string =>
+  host !== 'codex' ? reason : reason.replace(/[<>&]/g, (sign) => LOOKALIKES[sign] as string);
 
-const TAKES_CONTEXT = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'SubagentStart'];
+const TAKES_CONTEXT = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'SubagentStart',
+];
 
 /** The JSON for a hook's standard output; empty when there is nothing to say. */
-export function formatAnswer(hook: string, { context, notice, refuse, input }: Answer): string {
+export function formatAnswer(host: HostName, hook: string, { context, notice, refuse, input }: Answer): string {
   const output: Record<string, unknown> = {};
   const specific: Record<string, unknown> = {};
   if (notice && hook !== 'SessionEnd') output.systemMessage = plain(notice);
   if (refuse && hook === 'PreToolUse') {
     Object.assign(specific, { permissionDecision: 'deny', permissionDecisionReason: plain(lines(context, refuse)) });
   } else if (refuse) {
-    Object.assign(output, { decision: 'block', reason: unescapable(plain(lines(context, refuse))) });
+    Object.assign(output, { decision: 'block', reason: unescapable(host, plain(lines(context, refuse))) });
   } else {
     if (input) Object.assign(specific, { permissionDecision: 'allow', updatedInput: input });
     if (context && TAKES_CONTEXT.includes(hook)) specific.additionalContext = plain(context);

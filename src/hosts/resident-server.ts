@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { SERVER } from './entries.ts';
+import { SERVER } from './launcher.ts';
 
 /** Returns what a command hook would print. */
 export type HookAnswerer = (input: Record<string, unknown>, thread: unknown) => Promise<string>;

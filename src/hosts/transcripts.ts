@@ -1,0 +1,25 @@
+// What no hook tells, and only a thread's transcript does.
+import * as claude from './claude/transcript.ts';
+import * as codex from './codex/transcript.ts';
+import type { Origin } from './events.ts';
+import type { ModelFailure } from './model-failure.ts';
+
+/** Each is about the last turn of the thread that has this transcript. */
+export interface Transcripts {
+  turnHasEnded(transcript: string): boolean;
+  /** Whether this turn has ended, or a later one has begun. */
+  turnIsOver(transcript: string, turn: string): boolean;
+  /** Whether the model has already made a call. */
+  turnIsUnderway(transcript: string): boolean;
+  turnFailure(transcript: string): ModelFailure | undefined;
+  turnUsage(transcript: string): { turn: string; tokens: number; seconds: number; model?: string } | undefined;
+  /** Whether the user stopped it, on a host that has no hook for that. */
+  wasInterrupted?(transcript: string): boolean;
+}
+
+/** `agent` is a turn's or an event's host. An agent that `run` starts has no transcript on record. */
+export const transcriptsOf = (agent: string | undefined): Transcripts => (agent === 'claude' ? claude : codex);
+
+/** Only Claude Code's events tell of plan mode. */
+export const isPlanning = ({ planning, transcript }: Origin): boolean =>
+  planning ?? (transcript !== null && codex.latestTurn(transcript)?.planning === true);

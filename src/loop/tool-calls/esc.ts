@@ -1,0 +1,39 @@
+import { rootTranscript, wasInterrupted } from '../../hosts/claude/transcript.ts';
+import type { Origin } from '../../hosts/events.ts';
+import { closeDeadRound } from '../../recovery/dead-rounds.ts';
+import { type Project, unfinishedRun } from '../../run/project.ts';
+import { publishMemory } from '../../run/state-folder.ts';
+import { stampOf } from '../../system/files.ts';
+
+const LOOK_MS = 250;
+
+/**
+ * In Claude Code, Esc fires no hook and leaves only a line in the transcript. The turn must end on record now, or what
+ * the user edits next would pass for the executor's work.
+ */
+export function watchForEsc(project: Project, onFault: (error: unknown) => void): (event: Origin) => void {
+  let heard: Origin | undefined;
+  let seen: string | undefined;
+
+  async function look(): Promise<void> {
+    if (!heard?.transcript || unfinishedRun(project)?.turn?.session !== heard.session) return;
+    const transcript = rootTranscript(heard.transcript);
+    const stamp = stampOf(transcript);
+    if (stamp === seen) return;
+    seen = stamp;
+    if (!wasInterrupted(transcript)) return;
+    await closeDeadRound(project);
+    await (await import('../session/turn-end.ts')).onInterrupt(project, { ...heard, kind: 'interrupt' });
+    await publishMemory(project);
+  }
+
+  const looking = setInterval(() => {
+    look().catch((error: unknown) => {
+      clearInterval(looking);
+      onFault(error);
+    });
+  }, LOOK_MS).unref();
+  return (event) => {
+    heard = event;
+  };
+}
