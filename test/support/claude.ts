@@ -1,9 +1,12 @@
 // The real Claude Code in a fixture, with a scripted model. The replies of replies.ts serve it too.
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { startClaudeModel } from './claude-model.ts';
-import { type Fixture, type Session, type SessionOptions, sessionOf } from './fixture.ts';
-import type { Model } from './model.ts';
+import { type Files, Fixture, type Session, type SessionOptions, sessionOf } from './fixture.ts';
+import type { Model, Script } from './model.ts';
+import { processesOf } from './processes.ts';
+import { openTerminal } from './terminal.ts';
+import { until } from './tiny.ts';
 
 export { startClaudeModel, use } from './claude-model.ts';
 
@@ -29,6 +32,13 @@ export function withoutCodex(fixture: Fixture): Fixture {
   return fixture;
 }
 
+/** What `tiny` is for Codex. */
+export const tinyClaude = (policy: object = {}, files: Files = {}): Promise<Fixture> =>
+  withoutCodex(new Fixture({ 'README.md': 'A project.\n', ...files })).init(
+    { review: 'never', repairs: 0, ...policy },
+    'claude',
+  );
+
 /** Starts one `claude -p`, and leaves it running. `args` come before the prompt. */
 export async function startClaude(fixture: Fixture, options: SessionOptions) {
   const { prompt = 'Do the task.', cwd = '.', args = ['--permission-mode', 'acceptEdits'], env } = options;
@@ -43,3 +53,27 @@ export async function startClaude(fixture: Fixture, options: SessionOptions) {
 
 export const claude = async (fixture: Fixture, options: SessionOptions): Promise<Session> =>
   (await startClaude(fixture, options)).ended;
+
+/** Opens the TUI in a folder that the user has trusted, lends it to `work`, and ends it. */
+export async function inClaudeTui(fixture: Fixture, script: Script, work: (tui: Tui, model: Model) => Promise<void>) {
+  const state = {
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: ['dummy'], rejected: [] },
+    projects: { [fixture.repo]: { hasTrustDialogAccepted: true } },
+  };
+  writeFileSync(join(fixture.home, '.claude.json'), JSON.stringify(state));
+  const model = await startClaudeModel(script);
+  Object.assign(fixture.env, claudeEnv(model));
+  const tui = openTerminal(fixture, 160, 120);
+  try {
+    await tui.enter('claude --permission-mode acceptEdits');
+    await tui.sees('accept edits on');
+    await work(tui, model);
+  } finally {
+    tui.close();
+    model.close();
+    await until(() => processesOf(fixture).length === 0);
+  }
+}
+
+type Tui = ReturnType<typeof openTerminal>;

@@ -149,9 +149,10 @@ export class Fixture {
     return this.exec([...this.cli, ...args], options);
   }
 
-  /** Runs `init --yes --trust`, with no trial of the checks. With `policy`, that replaces the one that `init` wrote. */
-  async init(policy?: object): Promise<this> {
-    const { exitCode, stdout, stderr } = await this.kit(['init', '--yes', '--trust', '--no-trial']);
+  /** Runs `init --yes` with the consent that the host needs and no trial of the checks. With `policy`, that replaces the one that `init` wrote. */
+  async init(policy?: object, host = 'codex'): Promise<this> {
+    const consent = host === 'codex' ? ['--trust'] : ['--host', host, '--sandbox'];
+    const { exitCode, stdout, stderr } = await this.kit(['init', '--yes', ...consent, '--no-trial']);
     if (exitCode !== 0) throw new Error(`init failed:\n${stdout}\n${stderr}`);
     if (policy) this.setPolicy(policy);
     return this;
