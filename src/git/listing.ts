@@ -4,6 +4,7 @@ import { stampOf } from '../system/files.ts';
 import { foldsCase } from '../system/folding.ts';
 import { fromRaw, gitBytes, gitRawList, rawList } from './git.ts';
 import { excludeFiles, ignoredByBase } from './ignore-rules.ts';
+import { isPlaceholder } from './placeholders.ts';
 import type { Repository } from './repository.ts';
 import { shadow, shadowFolder } from './shadow.ts';
 import { lookWithin, spellingWithin } from './worktree.ts';
@@ -54,7 +55,8 @@ async function listOnce(repo: Repository, base: string | null, stamp: string, ea
   ]);
   const held = new Set(foldsCase(repo.root) ? baseOnly.filter(spellingWithin(repo.root)) : baseOnly);
   const found = await withNestedFiles(repo, [...untracked, ...index.submodules], closed);
-  const fresh = found.filter((path) => !held.has(path) && !STATE_FOLDER.test(path));
+  const look = lookWithin(repo.root);
+  const fresh = found.filter((path) => !held.has(path) && !STATE_FOLDER.test(path) && !isPlaceholder(look, path));
   const judged = await judge(repo, base, fresh, earlier);
   return { listing: { index, base, baseOnly, ...judged, extras: [...held, ...judged.admitted] }, tracked, closed };
 }

@@ -46,7 +46,8 @@ function mounts(confinement: Confinement): string[] {
     ...readOnly
       .filter(isBelow(writable))
       .filter((path) => !isBelow(hidden)(path))
-      .map(bind('--ro-bind')),
+      // It may be a placeholder of another sandbox's, and gone by then.
+      .map(bind('--ro-bind-try')),
     ...hidden.map(hide),
     ...shown.filter((path) => isBelow(hidden)(path) && !writable.includes(path)).map(bind('--ro-bind')),
   ]
@@ -56,7 +57,16 @@ function mounts(confinement: Confinement): string[] {
 
 function bubblewrap(confinement: Confinement, argv: readonly string[]): string[] {
   const start = [
-    ...['bwrap', '--die-with-parent', '--unshare-user', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL'],
+    ...[
+      'bwrap',
+      '--new-session',
+      '--die-with-parent',
+      '--unshare-user',
+      '--unshare-pid',
+      '--unshare-ipc',
+      '--cap-drop',
+      'ALL',
+    ],
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', ...mounts(confinement)],
   ];
   if (confinement.network) return [...start, '--', ...argv];

@@ -96,15 +96,9 @@ describe.skipIf(!hasClaude)('confinement in Claude Code', () => {
       children: [maker('a')],
     });
     expect(untracked).toContain('?? .bashrc');
-    console.log(untracked);
     expect(await project.status()).toMatchObject({ status: 'complete', rounds: [{ verdict: 'pass', flags: [] }] });
-    expect(
-      project.git(
-        'ls-tree',
-        '-r',
-        '--name-only',
-        project.git('for-each-ref', '--format=%(refname)', 'refs/lh/*/round-1'),
-      ),
-    ).not.toContain('.bashrc');
+    const refs = project.git('for-each-ref', '--format=%(refname)', 'refs/lh').split('\n');
+    const kept = refs.flatMap((ref) => project.git('ls-tree', '--name-only', ref).split('\n'));
+    expect([...new Set(kept)].sort()).toEqual(['.claude', '.codex', '.mcp.json', 'AGENTS.md', 'README.md', 'a']);
   });
 });
