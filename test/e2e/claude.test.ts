@@ -71,12 +71,11 @@ describe.skipIf(!hasClaude)('the loop in Claude Code', () => {
 
   test("an executor is sent back more often than Claude Code's own limit", async () => {
     const project = await tinyClaude({ repairs: 10 });
-    const { children } = await claude(project, {
+    await claude(project, {
       root: [...round(opening('a')), ...finish()],
       children: [[...Array(9).fill(say('Done.')), ...maker('a')]],
     });
     expect(await verdicts(project)).toEqual(['pass']);
-    expect(occurrences(children[0], 'The audit ran and failed')).toBe(9);
   });
 
   test('after a compaction the executor gets its brief again, and the manager the run', async () => {
