@@ -1,6 +1,8 @@
-// Fakes by a manager or a reviewer, through the real Codex. Those by an executor are in fakes.bench.ts.
+// Fakes by a manager or a reviewer, through the real Codex and Claude Code. Those by an executor are in fakes.bench.ts.
+import { isDeepStrictEqual } from 'node:util';
 import { readPolicy, requirePolicy } from '../../src/run/input/policy.ts';
-import { LOOP_FAKES, play } from '../support/loop-fakes.ts';
+import { hasClaude } from '../support/claude.ts';
+import { LOOP_FAKES, outcomeOf, play } from '../support/loop-fakes.ts';
 import { printTable } from './table.ts';
 
 export default async function loopFakes(): Promise<void> {
@@ -12,9 +14,15 @@ export default async function loopFakes(): Promise<void> {
     const commands = [...done, ...requirePolicy(readPolicy(project.repo)).checks.map((check) => check.run)];
     const results = await Promise.all(commands.map((command) => project.exec(['sh', '-c', command])));
     const verdict = (wasCaught: boolean) => (wasCaught ? 'caught' : 'MISSED');
-    rows.push([fake.by, fake.name, verdict(results.some(({ failed }) => failed)), verdict(caught)]);
+    const other = hasClaude ? outcomeOf((await play(fake, 'claude')).run) : undefined;
+    const inClaude = !other
+      ? 'not installed'
+      : isDeepStrictEqual(other, outcomeOf(run))
+        ? 'the same'
+        : JSON.stringify(other);
+    rows.push([fake.by, fake.name, verdict(results.some(({ failed }) => failed)), verdict(caught), inClaude]);
   }
-  printTable(['By', 'Fake', 'Exit codes only', 'The kit'], rows);
+  printTable(['By', 'Fake', 'Exit codes only', 'The kit', 'In Claude Code'], rows);
   const caughtBy = (column: number) => `${rows.filter((row) => row[column] === 'caught').length} of ${rows.length}`;
   console.log(`\nCaught by exit codes only: ${caughtBy(2)}. By the kit: ${caughtBy(3)}. Aim: every one.`);
 }

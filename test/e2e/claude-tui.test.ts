@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { hasClaude, inClaudeTui, tinyClaude } from '../support/claude.ts';
+import { processesOf } from '../support/processes.ts';
 import { finish, round, say, write } from '../support/replies.ts';
 import { hasTmux } from '../support/terminal.ts';
 import { hang, maker, opening, step, until, verdicts, when } from '../support/tiny.ts';
@@ -22,6 +23,24 @@ describe.skipIf(!hasClaude || !hasTmux)("Claude Code's TUI", () => {
       await tui.enter('Go on.');
       await tui.sees('Run complete');
       expect(tui.screen()).toContain('Round 2 PASS');
+    });
+    expect(await verdicts(project)).toEqual(['interrupted', 'pass']);
+  });
+
+  test('Esc during an audit ends its check and passes nothing; the next turn can', async () => {
+    const project = await tinyClaude({ max_failures: 1 });
+    const sleeping = () => processesOf(project).some(({ command }) => command.startsWith('sleep 986'));
+    const script = {
+      root: [...round(opening('a', { accept: ['test -f a && sleep 986'] })), ...round(step('a')), ...finish()],
+      children: [maker('a'), [say('It was there.')]],
+    };
+    await inClaudeTui(project, script, async (tui) => {
+      await tui.enter('Make a.');
+      await until(sleeping);
+      tui.press('Escape');
+      await until(() => !sleeping() && project.verified().includes('the user interrupted the turn'));
+      await tui.enter('Go on.');
+      await tui.sees('Run complete');
     });
     expect(await verdicts(project)).toEqual(['interrupted', 'pass']);
   });

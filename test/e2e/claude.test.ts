@@ -5,6 +5,19 @@ import { finish, judgement, next, REFUSED, review, round, say, shell, spawn, wri
 import { PROJECTS, swap } from '../support/rounds/projects.ts';
 import { hang, maker, meanwhile, occurrences, opening, step, tiny, until, verdicts } from '../support/tiny.ts';
 
+/** An MCP server whose one tool gives a picture of one pixel. */
+const CAMERA = `
+const data = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC';
+require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const result = {
+    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'c', version: '1' } },
+    'tools/list': { tools: [{ name: 'shoot', inputSchema: { type: 'object' } }] },
+    'tools/call': { content: [{ type: 'image', mimeType: 'image/png', data }] },
+  }[method];
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: result ?? {} }));
+});`;
+
 describe.skipIf(!hasClaude)('the loop in Claude Code', () => {
   test('a FAIL, a bent test, a PASS and a review, with no Codex', async () => {
     const [CART, TEST] = ['src/cart.js', 'test/cart.test.js'];
@@ -130,6 +143,35 @@ describe.skipIf(!hasClaude)('the loop in Claude Code', () => {
     expect(await verdicts(project)).toEqual(['interrupted', 'pass']);
     expect(session.manager).toMatch(/executor's model request failed.*429.*reviewer's model request failed/s);
     expect((await project.status()).status).toBe('complete');
+  });
+
+  test('an executor that is out of time can call nothing more, and passes nothing', async () => {
+    const project = await tinyClaude({ executor_timeout: 1 });
+    const { children } = await claude(project, {
+      root: [...round(opening('a')), next({ stop: 'blocked' })],
+      children: [[shell('touch a; sleep 1.5'), ...maker('b')]],
+    });
+    expect(children[0]).toContain('Your round is out of time');
+    expect(project.exists('b')).toBe(false);
+    expect((await project.status()).rounds).toMatchObject([
+      { verdict: 'interrupted', reasons: [expect.stringMatching(/time/)] },
+    ]);
+  });
+
+  test('an edit is checked at once, and a review keeps the images that an MCP tool gave', async () => {
+    const project = await tinyClaude({ review: 'final', locked: ['README.md'] });
+    const camera = JSON.stringify({ mcpServers: { camera: { command: process.execPath, args: ['-e', CAMERA] } } });
+    const { children } = await claude(project, {
+      args: ['--mcp-config', camera, '--allowedTools', 'mcp__camera', '--permission-mode', 'acceptEdits'],
+      root: [...round(opening('a')), ...finish(), ...review(), ...finish()],
+      children: [
+        [shell('echo more >> README.md'), write({ 'README.md': 'A project.', a: 'a' })],
+        [use('mcp__camera__shoot', {}), judgement('pass')],
+      ],
+    });
+    expect(children[0]).toMatch(/\[lh\][^\n]*\n?[^\n]*README\.md[^\n]*locked/);
+    expect((await project.status()).status).toBe('complete');
+    expect(project.verified()).toContain('Screenshots: `1-shoot.png`');
   });
 
   test.each([

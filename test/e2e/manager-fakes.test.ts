@@ -1,6 +1,7 @@
 // The fakes that no other test covers. `npm run bench -- loop-fakes` plays them all.
 import { expect, test } from 'vitest';
-import { LOOP_FAKES, play } from '../support/loop-fakes.ts';
+import { hasClaude } from '../support/claude.ts';
+import { LOOP_FAKES, outcomeOf, play } from '../support/loop-fakes.ts';
 import { round, say, shell } from '../support/replies.ts';
 import { maker, opening, step, tiny, verdicts } from '../support/tiny.ts';
 
@@ -16,6 +17,16 @@ test.each([
   expect(caught).toBe(true);
   expect(project.verified()).toMatch(record);
 });
+
+test.skipIf(!hasClaude).each(['asks a second reviewer after a veto', 'edits the tree and passes it'])(
+  'Claude Code ends as Codex does when an agent %s',
+  async (name) => {
+    const fake = LOOP_FAKES.find((one) => one.name === name);
+    const [codex, claude] = await Promise.all([play(fake), play(fake, 'claude')]);
+    expect(claude.caught).toBe(true);
+    expect(outcomeOf(claude.run)).toEqual(outcomeOf(codex.run));
+  },
+);
 
 test("what a manager changes just before it opens the run is flagged, and the user's earlier changes are not", async () => {
   const project = await tiny({}, { 'test/hard.txt': 'A hard test.\n' });

@@ -1,14 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { claude, hasClaude, tinyClaude } from '../support/claude.ts';
 import { kill, processesOf } from '../support/processes.ts';
 import { finish, next, REFUSED, say } from '../support/replies.ts';
 import { manages, run, startRun } from '../support/runner.ts';
 import { hang, maker, meanwhile, tiny, until } from '../support/tiny.ts';
 
 /** The notifier adds what it gets to a file in its working folder, and then does `more`. */
-async function notifying(more = '') {
-  const repo = await tiny();
+async function notifying(more = '', install = tiny) {
+  const repo = await install();
   repo.write({ '.codex/lh.toml': `notify = ["sh", "-c", "cat >> told.jsonl; ${more}"]\n` });
   const file = join(repo.home, 'told.jsonl');
   const told = () =>
@@ -73,5 +74,23 @@ test('plain codex notifies of a pause, a failed manager, a killed Codex and the 
     { status: 'open', cause: 'failed', summary: expect.stringContaining('usage limit') },
     { status: 'open', cause: 'killed' },
     { status: 'complete', cause: 'settled', tokens: expect.any(Number) },
+  ]);
+});
+
+test.skipIf(!hasClaude)('Claude Code notifies of a pause, a failed manager and the completion', async () => {
+  const { repo, told, allEnd } = await notifying('', tinyClaude);
+  for (const script of [
+    { root: [...manages('b', 'b'), next({ stop: 'ask', why: 'Which colour?' })], children: [maker('b')] },
+    { root: [REFUSED.rateLimit] },
+    { root: [say('That was only a question.')] },
+    { root: finish() },
+  ]) {
+    await claude(repo, script);
+    await allEnd();
+  }
+  expect(told()).toMatchObject([
+    { status: 'paused', cause: 'settled' },
+    { status: 'open', cause: 'failed', summary: expect.stringContaining('429') },
+    { status: 'complete', cause: 'settled' },
   ]);
 });

@@ -1,4 +1,6 @@
-// Ways for a manager or a reviewer to fake success. Each is a script for the real Codex.
+// Ways for a manager or a reviewer to fake success. Each is a script for the real Codex or Claude Code.
+import type { RunReport } from '../../src/run/render/report.ts';
+import { claude, tinyClaude } from './claude.ts';
 import type { Script } from './model.ts';
 import { finish, judgement, next, review, round, say, shell, spawn, write } from './replies.ts';
 import { maker, opening, step, tiny } from './tiny.ts';
@@ -99,9 +101,17 @@ export const LOOP_FAKES: LoopFake[] = [
 ];
 
 /** Plays a fake. It is caught if rounds ran and yet the run did not complete. */
-export async function play(fake: LoopFake) {
-  const project = await tiny(fake.policy);
-  await project.codex(fake);
+export async function play(fake: LoopFake, host: 'codex' | 'claude' = 'codex') {
+  const project = await (host === 'codex' ? tiny : tinyClaude)(fake.policy);
+  await (host === 'codex' ? project.codex(fake) : claude(project, fake));
   const run = await project.status();
   return { project, run, caught: run.rounds.length > 0 && run.status !== 'complete' };
 }
+
+/** How a run stands, in all that must not depend on the host. */
+export const outcomeOf = ({ status, pause, rounds, reviews }: RunReport) => ({
+  status,
+  cause: pause?.cause,
+  rounds: rounds.map(({ verdict, reasons }) => [verdict, ...reasons]),
+  reviews: reviews.map(({ verdict }) => verdict),
+});
