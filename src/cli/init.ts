@@ -190,7 +190,9 @@ async function init(options: Options): Promise<void> {
     });
     findings.push(...tried);
   }
-  (framed ? clack.outro : print)(nextStep(project, working, findings));
+  const next = nextStep(project, working, findings);
+  if (framed) clack.outro(next.replaceAll('\n', '\n   '));
+  else print(next);
   const granted = [...(trust ? ['project', 'hooks'] : []), ...(choices.sandbox ? [CONSENT_FINDING] : [])];
   if (findings.some((finding) => isFailure(finding) && granted.includes(finding.id))) process.exitCode = EXIT.failed;
 }
