@@ -13,10 +13,17 @@ export type Naming = Record<keyof Worker, (name: string) => string>;
 
 const PLAIN: Naming = { agent: String, model: String };
 
+const short = (name: string): string => clip(oneLine(name), MAX_NAME);
+
+export const namesOf = ({ agent, model }: Worker): Worker => ({
+  agent: short(agentTitle(agent)),
+  model: model && short(model),
+});
+
 /** "Claude Code (claude-opus-5)" */
-export function describeWorker({ agent, model }: Worker, quote = PLAIN): string {
-  const short = (name: string) => clip(oneLine(name), MAX_NAME);
-  return `${quote.agent(short(agentTitle(agent)))}${model ? ` (${quote.model(short(model))})` : ''}`;
+export function describeWorker(worker: Worker, quote = PLAIN): string {
+  const { agent, model } = namesOf(worker);
+  return `${quote.agent(agent)}${model ? ` (${quote.model(model)})` : ''}`;
 }
 
 export const describeWorkers = (workers: Worker[]): string => listSome(workers.map((one) => describeWorker(one)));

@@ -9,9 +9,10 @@ export function Roles({ roles }: { roles: RoleView[] }) {
         {roles.map(({ role, workers }) => (
           <div key={role}>
             <dt>{role}</dt>
-            {workers.map((worker, at) => (
+            {workers.map(({ agent, model }, at) => (
               <dd key={at}>
-                <bdi>{worker}</bdi>
+                <bdi>{agent}</bdi>
+                {model && <small>{model}</small>}
               </dd>
             ))}
           </div>

@@ -7,7 +7,6 @@ import { counted } from './format.ts';
 import { Gallery } from './gallery.tsx';
 import { Now } from './now.tsx';
 import { Badge, Card, Findings, Notice, Pending, Words } from './parts.tsx';
-import { Roles } from './roles.tsx';
 import { RoundRollback } from './rollback.tsx';
 import { LINK } from './route.ts';
 import { RoundFacts, Verdict } from './timeline.tsx';
@@ -159,6 +158,9 @@ function Round({ id, round, overview }: { id: string; round: RoundView; overview
           <Words text={round.step} />
         </p>
         <RoundFacts round={round} />
+        <p class="facts">
+          <bdi>{round.workers}</bdi>
+        </p>
       </header>
       {verdict === 'running' && overview.activity && (
         <div class="card">
@@ -178,7 +180,6 @@ function Round({ id, round, overview }: { id: string; round: RoundView; overview
             {round.repairs > 0 && <p class="quiet">Sent back to repair {counted(round.repairs, 'time')}.</p>}
           </Card>
         )}
-        <Roles roles={round.roles} />
       </div>
       {audit && <Commands id={id} audit={audit} />}
       {verdict !== 'reported' && <Changes key={verdict} id={id} round={round} />}

@@ -1,12 +1,13 @@
 import { PRESENT, treesOf } from '../../recovery/round-trees.ts';
 import type { History } from '../../run/journal/store.ts';
 import type { Project } from '../../run/project.ts';
+import { describeRoles } from '../../run/render/workers.ts';
 import { type Round, roundList } from '../../run/state.ts';
 import { usageOf } from '../../run/usage.ts';
 import { workersOf } from '../../run/workers.ts';
 import { auditView } from './audit-view.ts';
 import { Refusal } from './refusal.ts';
-import { roleViews, roundItem } from './timeline.ts';
+import { roundItem } from './timeline.ts';
 import type { AuditView, RoundView } from './views.ts';
 
 export function roundOf({ rounds }: History, n: number): Round {
@@ -36,10 +37,9 @@ export function roundView(project: Project, history: History, n: number): RoundV
   const earlier = history.rounds.slice(0, n - 1);
   const audit = round.audit ? auditView(round.audit, project.store.logs(history.run.id), earlier) : null;
   const { end } = treesOf(project, history, round);
-  const workers = workersOf(history).round(n);
   return {
-    ...roundItem(round, usageOf(history.entries).round(n), workers),
-    roles: roleViews(workers),
+    ...roundItem(round, usageOf(history.entries).round(n)),
+    workers: describeRoles(workersOf(history).round(n)),
     of: history.rounds.length,
     contract: round.contract,
     repairs: round.repairs,

@@ -3,12 +3,14 @@ import type { Call, Message } from '../../run/calls.ts';
 import type { History } from '../../run/journal/store.ts';
 import { itemsOf, progressOf } from '../../run/plan/plan.ts';
 import { describeCompletion, describeOutcome } from '../../run/render/describe.ts';
+import { namesOf, rolesIn } from '../../run/render/workers.ts';
 import type { Criterion } from '../../run/results.ts';
 import { checksOf, type Run } from '../../run/state.ts';
 import { usageOf } from '../../run/usage.ts';
 import { workersOf } from '../../run/workers.ts';
+import { capitalised } from '../../system/text.ts';
 import { callView, lastEnding } from './call-views.ts';
-import { roleViews, timelineOf } from './timeline.ts';
+import { timelineOf } from './timeline.ts';
 import type { DoneCriterion, PlanView, RunView, UsageView } from './views.ts';
 
 /** Only a final audit that still stands says anything of `done`. A round's PASS does not. */
@@ -40,7 +42,10 @@ export function runView(history: History, calls: Call[] = [], waiting?: Message)
     completion: status === 'complete' ? describeCompletion(run) : null,
     ending: lastEnding(history, calls),
     usage: usageOf(entries).run,
-    roles: roleViews(workersOf(history).run),
+    roles: rolesIn(workersOf(history).run).map(([role, some]) => ({
+      role: capitalised(role),
+      workers: some.map(namesOf),
+    })),
     checkpoint: run.base.commit,
     wayBack: run.rollback && (run.rollback.move === 'undo' ? 'redo' : 'undo'),
     waysBack: waysBack(entries),

@@ -2,16 +2,16 @@ import type { Call } from '../../run/calls.ts';
 import type { Entry, Pause } from '../../run/journal/events.ts';
 import type { History } from '../../run/journal/store.ts';
 import { describeOutcome, isAllGreen } from '../../run/render/describe.ts';
-import { describeWorker, describeWorkers, rolesIn } from '../../run/render/workers.ts';
+import { describeWorker, describeWorkers } from '../../run/render/workers.ts';
 import { hasPassed } from '../../run/results.ts';
 import { type Round, roundList } from '../../run/state.ts';
 import { type Amount, usageOf } from '../../run/usage.ts';
-import { type Workers, workersOf } from '../../run/workers.ts';
+import { workersOf } from '../../run/workers.ts';
 import { capitalised, clip, count } from '../../system/text.ts';
 import { galleryOf } from './artifacts.ts';
 import { failingOf, testsOf } from './audit-view.ts';
 import { callEvents } from './call-views.ts';
-import type { EventItem, RoleView, RoundItem, Tone } from './views.ts';
+import type { EventItem, RoundItem, Tone } from './views.ts';
 
 type Item = RoundItem | EventItem;
 
@@ -19,13 +19,7 @@ const LINES_SHOWN = 3;
 const ITEMS_SHOWN = 10;
 const LINE_LENGTH = 240;
 
-export const roleViews = (workers: Workers): RoleView[] =>
-  rolesIn(workers).map(([role, some]) => ({
-    role: capitalised(role),
-    workers: some.map((one) => describeWorker(one)),
-  }));
-
-export function roundItem(round: Round, { tokens, seconds }: Amount, { executor }: Workers): RoundItem {
+export function roundItem(round: Round, { tokens, seconds }: Amount): RoundItem {
   const { n, verdict, reasons, flags, startedAt, endedAt, audit } = round;
   return {
     ...{ kind: 'round', n, verdict, reasons, flags, startedAt, endedAt },
@@ -34,7 +28,6 @@ export function roundItem(round: Round, { tokens, seconds }: Amount, { executor 
     changed: (audit?.own ?? audit)?.changed ?? null,
     onTop: audit?.own !== undefined,
     usage: { tokens, seconds },
-    by: describeWorkers(executor) || null,
     abridged: false,
     tests: audit ? testsOf(audit) : null,
     failing: audit ? failingOf(audit) : [],
@@ -146,7 +139,10 @@ function journalItems({ rounds, entries }: History): Item[] {
   return entries.flatMap((entry): Item[] => {
     const round = entry.type === 'started' && rounds[started++];
     if (entry.type === 'started' || entry.type === 'reopened' || entry.type === 'rolled-back') passedOn = undefined;
-    if (round) return [abridge(roundItem(round, usage.round(round.n), workers.round(round.n)), round)];
+    if (round) {
+      const by = workers.run.executor.length > 1 ? describeWorkers(workers.round(round.n).executor) : undefined;
+      return [{ ...abridge(roundItem(round, usage.round(round.n)), round), by }];
+    }
     const [tone, title = '', ...details] = happening(entry) ?? [];
     const audit = entry.type === 'final-audit' ? ++audits : undefined;
     if (entry.type === 'final-audit') {

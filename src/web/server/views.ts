@@ -2,6 +2,7 @@
 
 import type { Change } from '../../git/trees.ts';
 import type { HostName } from '../../hosts/layout.ts';
+import type { Worker } from '../../hosts/worker.ts';
 import type { LedgerFigures } from '../../ledger/figures.ts';
 import type { RollbackResult } from '../../recovery/rollback.ts';
 import type { Activity, Call } from '../../run/calls.ts';
@@ -150,8 +151,8 @@ export interface RoundItem extends Pick<Round, 'n' | 'verdict' | 'reasons' | 'fl
   changed: number | null;
   onTop: boolean;
   usage: Pick<Usage, 'tokens' | 'seconds'>;
-  /** Its executor, once that is on record. */
-  by: string | null;
+  /** Its executor, on the timeline of a run that has had several. */
+  by?: string;
   /** Whether its lists are cut short here. */
   abridged: boolean;
   tests: TestCounts | null;
@@ -177,7 +178,7 @@ export interface EventItem {
 /** Who played a role. */
 export interface RoleView {
   role: string;
-  workers: string[];
+  workers: Worker[];
 }
 
 export interface ArtifactView {
@@ -276,7 +277,8 @@ export interface RoundView extends RoundItem {
   /** How many rounds the run has. */
   of: number;
   contract: Contract;
-  roles: RoleView[];
+  /** Who managed, executed and reviewed it, in words. */
+  workers: string;
   repairs: number;
   claim: string | null;
   audit: AuditView | null;
