@@ -27,7 +27,7 @@ export function ledgerHandler(project: Project): (event: ToolEvent) => Answer {
   let mode = modeNow();
 
   const surroundings = ({ host, transcript }: ToolEvent): Surroundings => {
-    // Claude Code takes old outputs out of a conversation and tells no hook, so there no read is ever answered from memory.
+    // Only Codex's transcript proves what the model was shown, so only there is a read answered from memory.
     const conversation = transcript === null || host !== 'codex' ? undefined : new Conversation(transcript);
     const inRepository = (path: string) => isWithin(project.repo.root, path);
     return {

@@ -50,6 +50,17 @@ describe.skipIf(!hasClaude)('confinement in Claude Code', () => {
     expect(await verdicts(project)).toEqual(['pass']);
   });
 
+  test('an executor and a check can each serve on a loopback', async () => {
+    const serve = `const s = require('http').createServer((_, r) => r.end('ser' + 'ved')).listen(0, '127.0.0.1', async () => {
+      console.log(await (await fetch('http://127.0.0.1:' + s.address().port)).text()); process.exit(); });`;
+    const project = await tinyClaude({}, { 'serve.cjs': serve });
+    await claude(project, {
+      root: round(opening('a', { accept: ['node serve.cjs | diff - a && grep served a'] })),
+      children: [[shell('node serve.cjs > a')]],
+    });
+    expect(await verdicts(project)).toEqual(['pass']);
+  });
+
   test.each([
     ['the user has not consented', (project) => project.write({ [LOCAL]: null }), "Claude Code's sandbox is off."],
     ['a flag turns the sandbox off', () => ['--settings', '{"sandbox":{"enabled":false}}'], 'runs without the sandbox'],

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { repeatNudge } from '../../templates/ledger.ts';
 import { claude, hasClaude, startClaude, tinyClaude, use } from '../support/claude.ts';
 import { kill, processesOf } from '../support/processes.ts';
 import { finish, judgement, next, REFUSED, review, round, say, shell, spawn, write } from '../support/replies.ts';
@@ -159,7 +160,11 @@ describe.skipIf(!hasClaude)('the loop in Claude Code', () => {
   });
 
   test('an edit is checked at once, and a review keeps the images that an MCP tool gave', async () => {
-    const project = await tinyClaude({ review: 'final', locked: ['README.md'] });
+    const project = await tinyClaude({
+      review: 'final',
+      locked: ['README.md'],
+      checks: [{ run: '! grep -H more {files}', on: 'edit' }],
+    });
     const camera = JSON.stringify({ mcpServers: { camera: { command: process.execPath, args: ['-e', CAMERA] } } });
     const { children } = await claude(project, {
       args: ['--mcp-config', camera, '--allowedTools', 'mcp__camera', '--permission-mode', 'acceptEdits'],
@@ -170,6 +175,7 @@ describe.skipIf(!hasClaude)('the loop in Claude Code', () => {
       ],
     });
     expect(children[0]).toMatch(/\[lh\][^\n]*\n?[^\n]*README\.md[^\n]*locked/);
+    expect(children[0]).toContain('README.md:more');
     expect((await project.status()).status).toBe('complete');
     expect(project.verified()).toContain('Screenshots: `1-shoot.png`');
   });
@@ -185,7 +191,7 @@ describe.skipIf(!hasClaude)('the loop in Claude Code', () => {
     expect(manager.includes('may not have reached you')).toBe(byHook);
   });
 
-  test('the ledger tells of a stale read, whether by Read or by a command, and answers none from memory', async () => {
+  test('the ledger tells of a stale read by Read or by a command, nudges, and answers no read from memory', async () => {
     const lines = Array.from({ length: 200 }, (_, n) => `line ${n} of a file that is long enough\n`).join('');
     const project = await tinyClaude({}, { 'a.txt': lines, 'b.txt': lines, 'c.txt': lines });
     const { manager } = await claude(project, {
@@ -195,8 +201,10 @@ describe.skipIf(!hasClaude)('the loop in Claude Code', () => {
         shell('cat b.txt'),
         write({ 'c.txt': 'Its own edit.' }),
         meanwhile(() => project.write({ 'a.txt': 'new\n', 'b.txt': 'new\n' }), shell('true')),
+        ...Array(3).fill(shell('grep -c new a.txt')),
       ],
     });
+    expect(manager).toContain(repeatNudge('grep -c new a.txt'));
     const warnings = manager.slice(manager.lastIndexOf('Its own edit.')).match(/\[lh\].*/s)?.[0];
     expect(warnings).toMatch(/a\.txt/);
     expect(warnings).toMatch(/b\.txt/);
