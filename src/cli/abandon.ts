@@ -4,7 +4,7 @@ import { findProject } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
-import { activeRunner, codexEnds } from '../unattended/control.ts';
+import { activeRunner, agentEnds } from '../unattended/control.ts';
 import { chosenId } from './selection.ts';
 import { print } from './terminal.ts';
 
@@ -46,7 +46,7 @@ export function addAbandon(program: Command): void {
       if (id !== undefined && id !== project.store.latestId())
         return print(describe(await abandon(project, id), false));
       if (activeRunner(project)) throw new InputError(`\`run\` is at work here. End it first with ${advice('stop')}.`);
-      await codexEnds(project);
+      await agentEnds(project);
       print(describe(await abandon(project, id), true));
     });
 }

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { requireCodex } from '../hosts/codex/version.ts';
+import { AGENTS } from '../hosts/worker.ts';
 import { findProject, type Project } from '../run/project.ts';
 import { viewOf } from '../setup/commit.ts';
 import { codexFindings } from '../setup/doctor/codex.ts';
@@ -9,6 +10,7 @@ import { InputError } from '../system/errors.ts';
 import { drive } from '../unattended/drive.ts';
 import type { Limits } from '../unattended/next-action.ts';
 import { LIMIT_VALUES, type ValueRule } from '../unattended/option-values.ts';
+import { type Choices, isAllCodex, requireCast } from '../unattended/outside/cast.ts';
 import { requirePlanFile } from '../unattended/plan.ts';
 import { requireInstalled } from '../unattended/readiness.ts';
 import { readTask } from '../unattended/task.ts';
@@ -24,6 +26,9 @@ interface RunOptions extends Limits {
   done?: string[];
   worktree?: string;
   json?: boolean;
+  agent?: string;
+  executorAgent?: string;
+  reviewerAgent?: string;
   model?: string;
   effort?: string;
   executorModel?: string;
@@ -57,7 +62,7 @@ function oneMore(value: string, earlier: string[] = []): string[] {
   return [...earlier, command];
 }
 
-/** A repeat changes nothing: under `npx` one Ctrl-C arrives twice, and Codex is forced anyway if it ignores the first. */
+/** A repeat changes nothing: under `npx` one Ctrl-C arrives twice, and an agent is forced anyway if it ignores the first. */
 function interruption(): AbortSignal {
   const controller = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => controller.abort());
@@ -74,11 +79,11 @@ async function requireHooks(project: Project): Promise<void> {
 }
 
 /** A worktree is made only once nothing is known to stand in the run's way. */
-async function inWorktree(here: Project, name: string, resume: boolean): Promise<Project> {
+async function inWorktree(here: Project, name: string, resume: boolean, models: Choices): Promise<Project> {
   let worktree = resume ? requireWorktree(here, name) : worktreeNamed(here, name);
   if (!worktree) {
-    requireInstalled(here);
-    await requireHooks(here);
+    requireInstalled(here, models);
+    await (isAllCodex(here.root, models) ? requireHooks(here) : requireCast(here, models));
     worktree = await makeWorktree(here, name);
   }
   return projectIn(worktree);
@@ -96,13 +101,13 @@ async function run(options: RunOptions, command: Command): Promise<void> {
   }
   const task = options.task === undefined ? undefined : readTask(options.task, process.cwd());
   const models = {
-    manager: { model: options.model, effort: options.effort },
-    executor: { model: options.executorModel, effort: options.executorEffort },
-    reviewer: { model: options.reviewerModel, effort: options.reviewerEffort },
+    manager: { agent: options.agent, model: options.model, effort: options.effort },
+    executor: { agent: options.executorAgent, model: options.executorModel, effort: options.executorEffort },
+    reviewer: { agent: options.reviewerAgent, model: options.reviewerModel, effort: options.reviewerEffort },
   };
   const here = await findProject(process.cwd());
   const plan = options.plan === undefined ? undefined : await requirePlanFile(here, options.plan, resume);
-  const project = options.worktree === undefined ? here : await inWorktree(here, options.worktree, resume);
+  const project = options.worktree === undefined ? here : await inWorktree(here, options.worktree, resume, models);
   await enterWorktree(project);
   const listener = options.json ? printProgressJson : printProgress;
   const order = {
@@ -133,6 +138,9 @@ export function addRun(program: Command): void {
     .option('--max-tokens <n>', "end after this many tokens, subagents' included (800k, 2M)", tokens)
     .option('--manager-timeout <seconds>', "a manager's own time, waits for agents and checks aside", positive, 900)
     .option('--retries <n>', 'tries after a failed model request', zeroOrMore, 5)
+    .option('--agent <name>', `the manager, and the default for the other roles: ${AGENTS.join(', ')}, or your own`)
+    .option('--executor-agent <name>', "the executors' agent")
+    .option('--reviewer-agent <name>', "the reviewer's agent")
     .option('--model <name>', "the manager's model", model)
     .option('--effort <level>', "the manager's reasoning effort", effort)
     .option('--executor-model <name>', "the executors' model", model)

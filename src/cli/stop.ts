@@ -5,7 +5,7 @@ import { stopRunner } from '../unattended/control.ts';
 import { print } from './terminal.ts';
 
 const OUTCOMES = {
-  none: 'No `run` is at work in this worktree. In plain `codex`, press Esc.',
+  none: 'No `run` is at work in this worktree. In plain `codex` or `claude`, press Esc.',
   stopped: `Stopped. Go on with ${advice('run --resume')}.`,
   forced: `The runner did not answer, so its work was ended by force. Go on with ${advice('run --resume')}.`,
 } as const;

@@ -35,18 +35,33 @@ function signsOf({ auditor, turn, transcript }: Round, now: number): Signs {
 }
 
 /** `run` waits a limit out and ends at a lasting error. In plain `codex`, only the count of failures stops the tries. */
-const isExcused = ({ kind }: ModelFailure, turn: Turn | null): boolean =>
-  kind !== 'passing' && turn?.unattended === true;
+const isExcused = (cause: ModelFailure | string, turn: Turn | null): boolean =>
+  typeof cause !== 'string' && cause.kind !== 'passing' && turn?.unattended === true;
+
+/** Closes the running round of an executor whose model request failed, or whose program did for this reason. */
+export function executorFailed(run: Run, cause: ModelFailure | string): RunEvent[] {
+  const reasons = [typeof cause === 'string' ? cause : describeFailure('executor', cause)];
+  return closeRound(run, { verdict: 'interrupted', reasons, strike: !isExcused(cause, run.round?.turn ?? null) });
+}
+
+/** Likewise for a review. */
+export function reviewFailed({ reviewer, turn }: Run, cause: ModelFailure | string): RunEvent[] {
+  if (!reviewer) return [];
+  const findings = [typeof cause === 'string' ? cause : describeFailure('reviewer', cause)];
+  const review = { ...reviewer.subject, verdict: 'unreviewed', findings } as const;
+  return [{ type: 'reviewed', review, excused: isExcused(cause, turn) || undefined }];
+}
+
+/** An executor that `run` starts itself has no transcript, and `run` is its host. */
+const hostsEnd = ({ turn, transcript }: Round): string =>
+  turn.unattended && !transcript ? 'the unattended run was killed' : sessionEnded(turn.agent);
 
 /** Closes a running round that can no longer reach a verdict. Codex sends no event for any of these ends. */
 export function closeIfDead(run: Run, signs: Signs): RunEvent[] {
   const round = runningRound(run);
   if (!round || signs.auditAlive) return [];
-  if (signs.failure) {
-    const reasons = [describeFailure('executor', signs.failure)];
-    return closeRound(run, { verdict: 'interrupted', reasons, strike: !isExcused(signs.failure, round.turn) });
-  }
-  if (signs.hostGone) return interruption(run, sessionEnded(round.turn.agent));
+  if (signs.failure) return executorFailed(run, signs.failure);
+  if (signs.hostGone) return interruption(run, hostsEnd(round));
   if (signs.interrupted) return interruption(run, USER_INTERRUPTED);
   if (round.auditor)
     return closeRound(run, { verdict: 'interrupted', reasons: ['its audit was cut short'], strike: true });
@@ -55,13 +70,9 @@ export function closeIfDead(run: Run, signs: Signs): RunEvent[] {
   return closeRound(run, { verdict: 'interrupted', reasons: ['the executor failed or was stopped'], strike: true });
 }
 
-/** Likewise for a review whose model request failed. */
-function closeFailedReview({ reviewer, turn }: Run): RunEvent[] {
-  const failure = reviewer?.transcript && transcriptsOf(turn?.agent).turnFailure(reviewer.transcript);
-  if (!failure) return [];
-  const findings = [describeFailure('reviewer', failure)];
-  const review = { ...reviewer.subject, verdict: 'unreviewed', findings } as const;
-  return [{ type: 'reviewed', review, excused: isExcused(failure, turn) || undefined }];
+function closeFailedReview(run: Run): RunEvent[] {
+  const failure = run.reviewer?.transcript && transcriptsOf(run.turn?.agent).turnFailure(run.reviewer.transcript);
+  return failure ? reviewFailed(run, failure) : [];
 }
 
 export function overdueEvents(run: Run, now = Date.now()): RunEvent[] {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { clearLeftovers } from '../hosts/agents/leftovers.ts';
 import { EXEC_GRACE_MS, idFileIn } from '../hosts/codex/exec.ts';
 import { hooksEnd, runnerFolder } from '../loop/session/runner-mode.ts';
 import type { Project } from '../run/project.ts';
@@ -15,7 +16,7 @@ import { advice } from '../system/self.ts';
 const POLL_MS = 200;
 const HEARTBEAT_LAPSE_MS = 120_000;
 
-/** How long a runner has to obey `stop`. It covers Codex's own time to wind down, and a snapshot after that. */
+/** How long a runner has to obey `stop`. It covers an agent's own time to wind down, and a snapshot after that. */
 const STOP_PATIENCE_MS = EXEC_GRACE_MS + 20_000;
 
 /** The runner that holds this worktree. */
@@ -23,7 +24,7 @@ interface Holder extends ProcessId {
   startedAt: string;
   /** Names the file that asks this runner, and no later one, to stop. */
   token: string;
-  /** Its latest Codex, which takes a moment to follow a runner that is killed. */
+  /** Its latest agent, of any kind, which takes a moment to follow a runner that is killed. */
   codex?: ProcessId;
 }
 
@@ -54,10 +55,10 @@ async function endsWithin(id: ProcessId | undefined, patienceMs: number): Promis
 }
 
 /**
- * Sees the latest runner's Codex out. That follows its runner by itself, unless its supervisor was killed. Says whether
+ * Sees the latest runner's agent out. That follows its runner by itself, unless its supervisor was killed. Says whether
  * there was one to end.
  */
-export async function codexEnds(project: Project): Promise<boolean> {
+export async function agentEnds(project: Project): Promise<boolean> {
   const lease = readLease(project);
   await endsWithin(lease?.codex, EXEC_GRACE_MS * 2);
   const codex = lease && attempt<ProcessId>(() => JSON.parse(readFileSync(idFileIn(runnerFolder(project)), 'utf8')));
@@ -83,24 +84,24 @@ export function requestStop(project: Project): Holder | undefined {
   return holder;
 }
 
-/** Stops this worktree's runner, by force if it does not obey in time, and returns once its Codex has ended too. */
+/** Stops this worktree's runner, by force if it does not obey in time, and returns once its agent has ended too. */
 export async function stopRunner(
   project: Project,
   patienceMs = STOP_PATIENCE_MS,
 ): Promise<'none' | 'stopped' | 'forced'> {
   const holder = requestStop(project);
-  if (!holder) return (await codexEnds(project)) ? 'forced' : 'none';
+  if (!holder) return (await agentEnds(project)) ? 'forced' : 'none';
   if (await endsWithin(holder, patienceMs)) return 'stopped';
   process.kill(holder.pid, 'SIGKILL');
   rmSync(stopFile(project, holder), { force: true });
-  await codexEnds(project);
+  await agentEnds(project);
   return 'forced';
 }
 
 export interface Lease {
   /** Aborted when `stop` is asked for. */
   stopped: AbortSignal;
-  track(codex: ProcessId): void;
+  track(agent: ProcessId): void;
   release(): void;
 }
 
@@ -117,7 +118,8 @@ export async function takeLease(project: Project): Promise<Lease> {
         `Another \`run\` (process ${other.pid}, since ${other.startedAt}) is at work in this worktree. End it with ${advice('stop')}, or steer it with ${advice('note')}.`,
       );
     }
-    await codexEnds(project);
+    await agentEnds(project);
+    clearLeftovers(runnerFolder(project));
     write();
   });
 

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { PLAN } from '../../templates/plan.ts';
-import type { ModelChoice } from '../hosts/codex/exec-roles.ts';
 import { planned } from '../loop/decide/plan.ts';
 import { runnerFolder } from '../loop/session/runner-mode.ts';
 import { closeDeadRound } from '../recovery/dead-rounds.ts';
@@ -21,14 +20,17 @@ import { clip, oneLine } from '../system/text.ts';
 import { CallRecord } from './call-record.ts';
 import { takeLease } from './control.ts';
 import { manage } from './manage.ts';
-import { ourRun, type Watch } from './manager.ts';
+import { codexManagers } from './manager.ts';
 import { type Limits, SETTLED, STOPPED } from './next-action.ts';
 import { type Notify, notifyOfCall } from './notify.ts';
+import { type Choices, isAllCodex, networkWarnings, requireCast } from './outside/cast.ts';
+import { outsideManagers } from './outside/manager.ts';
 import { planOfCall } from './plan.ts';
 import { type Progress, Tally } from './progress.ts';
 import { requireInstalled, roleOverrides } from './readiness.ts';
 import { resultOf } from './result.ts';
 import { openingMessage, type RunRequest } from './start.ts';
+import { ourRun, type Watch } from './watch.ts';
 import { deliver } from './worktree/deliver.ts';
 import { prepare } from './worktree/prepare.ts';
 
@@ -36,7 +38,7 @@ export interface RunOptions extends RunRequest {
   /** The real path of `--plan`. */
   plan?: string;
   limits: Limits;
-  models: Record<'manager' | 'executor' | 'reviewer', ModelChoice>;
+  models: Choices;
   /** Throws unless Codex would run the hooks. */
   requireHooks(): Promise<void>;
 }
@@ -110,7 +112,7 @@ export async function drive(
   listener: (progress: Progress) => void,
 ): Promise<boolean> {
   const { store } = project;
-  requireInstalled(project);
+  requireInstalled(project, options.models);
   const lease = await takeLease(project);
   let record: CallRecord | undefined;
   let notify: Notify | undefined;
@@ -131,8 +133,11 @@ export async function drive(
         `Run ${run.id} was pruned, so its checkpoints are gone. Leave out --resume to start a new run.`,
       );
     }
-    const overrides = roleOverrides(project, options.models);
-    await options.requireHooks();
+    const { models } = options;
+    const cwd = workingFolder(project, run);
+    const cast = isAllCodex(project.root, models) ? undefined : await requireCast({ ...project, cwd }, models);
+    const overrides = cast ? [] : roleOverrides(project, models);
+    if (!cast) await options.requireHooks();
 
     const id = run?.id ?? null;
     record = new CallRecord(project, { message: words, takesUp: options.resume && waiting !== undefined, run: id });
@@ -144,18 +149,18 @@ export async function drive(
     tally.tell({
       type: 'start',
       run: id,
-      warnings: warningsOf(project, { ...options, task }, words).concat(remark ?? []),
+      warnings: warningsOf(project, { ...options, task }, words).concat(
+        remark ?? [],
+        cast ? networkWarnings(cast) : [],
+      ),
       plan: checklist && describeChecklist(checklist),
     });
     const stopped = AbortSignal.any([interrupted, lease.stopped]);
     const watch = { project, lease, tally, record, stopped, limits: options.limits };
-    const request = {
-      ...options.models.manager,
-      cwd: workingFolder(project, run),
-      overrides,
-      folder: runnerFolder(project),
-    };
-    const ending = isDone ? SETTLED : ((await getReady(watch)) ?? (await manage(watch, request)));
+    const managers = cast
+      ? outsideManagers(watch, cast, cwd)
+      : codexManagers(watch, { ...models.manager, cwd, overrides, folder: runnerFolder(project) });
+    const ending = isDone ? SETTLED : ((await getReady(watch)) ?? (await manage(watch, managers)));
 
     const ours = ourRun(project);
     if (!ours && opening) leavePlan(project, opening);

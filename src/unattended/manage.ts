@@ -1,14 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UNATTENDED } from '../../templates/manager.ts';
-import type { ExecRequest } from '../hosts/codex/exec.ts';
-import { RUNNER_VARIABLE, type RunnerMode } from '../loop/session/runner-mode.ts';
+import type { RunnerMode } from '../loop/session/runner-mode.ts';
 import { type Ending, waitingMessage } from '../run/calls.ts';
 import { type Fault, faultFile, parseFault } from '../run/hook-log.ts';
 import type { Project } from '../run/project.ts';
 import { tailLines } from '../system/line-tail.ts';
-import { ourRun, runManager, type Watch } from './manager.ts';
 import { NO_SETBACKS, nextAction, overTime, SETTLED, STOPPED } from './next-action.ts';
-
+import { ourRun, type RunManager, type Watch } from './watch.ts';
 import { deliver } from './worktree/deliver.ts';
 
 /** `codex exec` shows no hook's warning, so the user hears of a fault only from us. */
@@ -27,7 +25,7 @@ async function waitUntil({ limits, tally, stopped, record }: Watch, until?: stri
 }
 
 /** Gives the run one fresh manager after another, until it, a limit or the user ends that. */
-export async function manage(watch: Watch, request: Omit<ExecRequest, 'prompt' | 'env'>): Promise<Ending> {
+export async function manage(watch: Watch, runManager: RunManager): Promise<Ending> {
   const { project, tally, limits, record } = watch;
   let setbacks = NO_SETBACKS;
   let heard = false;
@@ -37,12 +35,11 @@ export async function manage(watch: Watch, request: Omit<ExecRequest, 'prompt' |
     const halt = await waitUntil(watch, until);
     if (halt) return halt;
     const status = ourRun(project)?.status;
-    // In hours of waiting the user may have edited files, or taken the run on in plain `codex`.
+    // In hours of waiting the user may have edited files, or taken the run on in a session of their own.
     if (waited && heard && status !== 'open') return SETTLED;
     const words = waitingMessage(project);
     const mode: RunnerMode = words ? 'task' : heard && !waited ? 'continue' : 'resume';
-    const prompt = words?.text ?? UNATTENDED.carryOn;
-    const manager = await runManager(watch, { ...request, prompt, env: { [RUNNER_VARIABLE]: mode } });
+    const manager = await runManager(words?.text ?? UNATTENDED.carryOn, mode);
     for (const { hook, message } of newFaults()) tally.tell({ type: 'fault', hook, message });
     const run = ourRun(project);
     record.update({ run: run?.id ?? null, failure: manager.failure ?? null, question: manager.question ?? null });

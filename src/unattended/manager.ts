@@ -3,30 +3,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Exec, type ExecProgress, type ExecRequest, startExec } from '../hosts/codex/exec.ts';
 import { failureOf } from '../hosts/codex/failures.ts';
 import { describeFailure } from '../hosts/model-failure.ts';
-import { hookAtWork } from '../loop/session/runner-mode.ts';
-import { takeExit } from '../loop/session/stop.ts';
+import { hookAtWork, RUNNER_VARIABLE } from '../loop/session/runner-mode.ts';
 import { endTurn } from '../loop/session/turn-end.ts';
 import { closeDeadRound } from '../recovery/dead-rounds.ts';
-import { type Activity, type Ending, waitingMessage } from '../run/calls.ts';
+import type { Activity, Ending } from '../run/calls.ts';
 import { lastHookFile } from '../run/hook-log.ts';
 import { leavePlanUntouched } from '../run/plan/file.ts';
-import type { Project } from '../run/project.ts';
-import { interruption } from '../run/round-end.ts';
-import { isUnfinished, type Run, runningRound } from '../run/state.ts';
+import { type Run, runningRound } from '../run/state.ts';
 import { publishMemory } from '../run/state-folder.ts';
-import { isFull } from '../system/disk.ts';
-import { InputError } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { advice } from '../system/self.ts';
-import { clip } from '../system/text.ts';
-import type { CallRecord } from './call-record.ts';
-import { codexEnds, type Lease } from './control.ts';
-import { type Limits, type ManagerEnd, overTime, overTokens, STOPPED } from './next-action.ts';
+import { agentEnds } from './control.ts';
+import { type ManagerEnd, STOPPED } from './next-action.ts';
 import { ownClock } from './own-clock.ts';
-import type { Tally } from './progress.ts';
+import { closeRoundOf, haltNow, outcomeOf, publish, type RunManager, TICK_MS, type Watch } from './watch.ts';
 
-const TICK_MS = 200;
-const MAX_QUESTION = 2000;
 /** A hook that is busy for this many ticks on end is running commands. */
 const CHECKING_TICKS = 10;
 
@@ -34,29 +25,6 @@ const UNCHECKED: Ending = {
   cause: 'unchecked',
   why: `Codex did not run the hooks, so nothing would be checked. Run ${advice('doctor')}`,
 };
-
-/** What all the managers of one call share. */
-export interface Watch {
-  project: Project;
-  lease: Lease;
-  stopped: AbortSignal;
-  limits: Limits;
-  tally: Tally;
-  record: CallRecord;
-}
-
-/** The run that this call is about. While a new task waits for its own, the latest is someone else's. */
-export function ourRun(project: Project): Run | null {
-  return waitingMessage(project)?.opensRun ? null : project.store.latest();
-}
-
-/** Left to the hooks, any halt would go down as the user's Esc, and a halted audit as a failure. */
-async function closeRoundOf(project: Project, session: string | undefined, why: string): Promise<void> {
-  const isOurs = (run: Run | null) => session !== undefined && runningRound(run)?.turn.session === session;
-  const run = project.store.latest();
-  if (!run || !isOurs(run)) return;
-  await project.store.update(run.id, (now) => ({ events: isOurs(now) ? interruption(now, why) : [] }));
-}
 
 /** One error often strikes an executor and then its manager, and it is told of the first. */
 function gravestFailure({ failures, error }: ExecProgress): ManagerEnd['failure'] {
@@ -73,15 +41,14 @@ function activityOf(run: Run | null, { working }: ExecProgress, busyTicks: numbe
   return busyTicks >= CHECKING_TICKS ? 'checking' : 'planning';
 }
 
-/** With a run open, the hooks have made a pause of it. */
-function questionOf(project: Project, cwd: string): string | undefined {
-  const { exit } = isUnfinished(project.store.latest()) ? {} : takeExit({ ...project, cwd });
-  return exit && exit.stop !== 'done' ? clip(exit.why, MAX_QUESTION) || 'no reason was given' : undefined;
-}
+/** Managers that are each one `codex exec`, whose hooks take the loop through its steps. */
+export const codexManagers =
+  (watch: Watch, request: Omit<ExecRequest, 'prompt' | 'env'>): RunManager =>
+  (prompt, mode) =>
+    runManager(watch, { ...request, prompt, env: { [RUNNER_VARIABLE]: mode } });
 
-/** Runs one manager to its end, or until a limit or the user halts it. No Codex is left when this returns. */
-export async function runManager(watch: Watch, request: ExecRequest): Promise<ManagerEnd & { reachedModel: boolean }> {
-  const { project, limits, tally, record } = watch;
+async function runManager(watch: Watch, request: ExecRequest): ReturnType<RunManager> {
+  const { project, tally, record } = watch;
   const lastHook = () => ifPresent(() => statSync(lastHookFile(project.repo.privateDir)).mtimeMs);
   const before = { lastHook: lastHook(), tokens: tally.tokens, round: project.store.latest()?.round?.agent };
   const ownSeconds = ownClock();
@@ -89,19 +56,12 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Ma
 
   function look(progress: ExecProgress): Ending | undefined {
     const run = project.store.latest();
-    tally.tokens = before.tokens + progress.tokens;
     const hookBusy = hookAtWork(project);
     busyTicks = hookBusy ? busyTicks + 1 : 0;
-    tally.observe(run, hookBusy);
-    record.update({ tokens: tally.tokens, ...(isUnfinished(run) && { run: run.id }) });
+    publish(watch, run, before.tokens + progress.tokens, hookBusy);
     record.does(activityOf(run, progress, busyTicks));
     if (progress.reachedModel && lastHook() === before.lastHook) return UNCHECKED;
-    if (watch.stopped.aborted) return STOPPED;
-    if (ownSeconds({ run, hookBusy, working: progress.working }) > limits.managerTimeout) {
-      return { cause: 'timeout', why: `the manager timed out after ${limits.managerTimeout} s (--manager-timeout)` };
-    }
-    // An audit costs no tokens, so work that is already paid for gets its verdict.
-    return overTime(limits, tally.spent) ?? (hookBusy ? undefined : overTokens(limits, tally.spent));
+    return haltNow(watch, ownSeconds({ run, hookBusy, working: progress.working }), hookBusy);
   }
 
   async function haltOf(codex: Exec): Promise<Ending | undefined> {
@@ -128,7 +88,7 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Ma
   } finally {
     codex.stop();
     await codex.ended;
-    await codexEnds(project);
+    await agentEnds(project);
   }
 
   const result = await codex.ended;
@@ -142,19 +102,11 @@ export async function runManager(watch: Watch, request: ExecRequest): Promise<Ma
   else if (!result.reachedModel) leavePlanUntouched(project);
   await publishMemory(project);
   const late = look(result);
-  const round = project.store.latest()?.round;
-  const got =
-    !round || round.agent === before.round ? 'none' : round.verdict === 'interrupted' ? 'interrupted' : 'judged';
-  // The hooks could not even log this, and every further manager would be paid for in vain.
-  if (got !== 'judged' && ourRun(project)?.status !== 'complete' && isFull(project.repo.privateDir)) {
-    throw new InputError(`Nothing more could be recorded. Go on with ${advice('run --resume')}.`);
-  }
   return {
     halt: late === UNCHECKED || late === STOPPED ? late : halt,
     failure,
     crash,
-    question: questionOf(project, request.cwd),
-    round: got,
+    ...outcomeOf(project, request.cwd, before.round),
     lastMessage: result.lastMessage,
     reachedModel: result.reachedModel,
   };

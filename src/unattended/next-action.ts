@@ -1,4 +1,5 @@
 import { type AgentRole, describeFailure } from '../hosts/model-failure.ts';
+import { agentTitle } from '../hosts/worker.ts';
 import type { Call, Ending } from '../run/calls.ts';
 import { localTime } from '../run/render/calls.ts';
 import { type Run, runningRound } from '../run/state.ts';
@@ -50,11 +51,13 @@ export interface ManagerEnd {
   halt?: Ending;
   /** The gravest of its threads' failed model requests. */
   failure?: NonNullable<Call['failure']>;
-  /** Why Codex itself failed. */
+  /** Why an agent's program failed. */
   crash?: string;
   /** `judged`: its round came to a verdict. */
   round: 'none' | 'interrupted' | 'judged';
   lastMessage?: string;
+  /** Why its last contract was refused, where `run` itself has seen that. */
+  refusal?: string;
   /** Its `stop: ask` or `stop: blocked`, where no run was open to be paused. */
   question?: string;
 }
@@ -130,7 +133,10 @@ export function nextAction(situation: Situation, limits: Limits): Action {
     return { end: { cause: 'failed', why: [failed, ...(failure.mend ? [failure.mend] : [])].join('. ') } };
   if (run?.status === 'paused' && heard) return { end: failed ? { cause: 'failed', why: failed } : SETTLED };
   const live = runningRound(run);
-  if (live) return { end: { cause: 'taken-over', why: `another Codex session is running round ${live.n}` } };
+  if (live)
+    return {
+      end: { cause: 'taken-over', why: `another ${agentTitle(live.turn.agent)} session is running round ${live.n}` },
+    };
   if (manager.question) return { end: { cause: 'idle', why: `the manager asks: ${manager.question}` } };
   const budget = overRounds(limits, spent) ?? overTokens(limits, spent) ?? overTime(limits, spent);
   if (budget) return { end: budget };
@@ -140,9 +146,10 @@ export function nextAction(situation: Situation, limits: Limits): Action {
   if (!halt && manager.round !== 'none') return { setbacks };
 
   const claim = manager.lastMessage ? `. It said (not evidence): ${clip(oneLine(manager.lastMessage), 1000)}` : '';
+  const refused = manager.refusal && `. Its contract was refused: ${clip(oneLine(manager.refusal), 400)}`;
   const stall = halt
     ? ({ cause: 'timeout', why: halt.why } as const)
-    : ({ cause: 'idle', why: `the manager started no round${claim}` } as const);
+    : ({ cause: 'idle', why: `the manager started no round${refused ?? claim}` } as const);
   // A second manager must not go on where the first may have put a question in plain words.
   if (!halt && !run) return { end: stall };
   const stalls = setbacks.stalls + 1;

@@ -8,13 +8,15 @@ import { notifierOf } from '../run/notifier.ts';
 import type { Project } from '../run/project.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
+import { agentsOf, type Choices, isClaudesAlone } from './outside/cast.ts';
 
-/** What can be told without starting Codex. */
-export function requireInstalled(project: Project): void {
+/** What can be told without starting an agent. */
+export function requireInstalled(project: Project, choices: Choices): void {
   if (!project.installed) throw new InputError(`The kit is not installed here. Run ${advice('init')}.`);
   requirePolicy(readPolicy(project.root));
   notifierOf(project);
-  const exposure = codexExposure(project.repo.root);
+  const usesCodex = !isClaudesAlone(project.root) || Object.values(agentsOf(project.root, choices)).includes('codex');
+  const exposure = usesCodex && codexExposure(project.repo.root);
   if (exposure) throw new InputError(exposureText(exposure).join(' '));
 }
 

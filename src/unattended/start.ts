@@ -1,4 +1,5 @@
 import { UNATTENDED } from '../../templates/manager.ts';
+import { agentTitle } from '../hosts/worker.ts';
 import { type Message, markOf } from '../run/calls.ts';
 import { isUnfinished, type Run, runningRound } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
@@ -22,7 +23,7 @@ export function openingMessage(
   const live = runningRound(run);
   if (live) {
     throw new InputError(
-      `A Codex session is running round ${live.n} in this worktree. Let it end or interrupt it, then run ${advice('run --resume')}.`,
+      `A ${agentTitle(live.turn.agent)} session is running round ${live.n} in this worktree. Let it end or interrupt it, then run ${advice('run --resume')}.`,
     );
   }
   if (run?.restoring) {

@@ -100,7 +100,7 @@ describe('what follows a manager', () => {
   });
 
   test('the runner gives way to a session that has taken the run over', () => {
-    const run = runOf('open', { round: { n: 4, verdict: 'running' } });
+    const run = runOf('open', { round: { n: 4, verdict: 'running', turn: {} } });
     expect(after({}, { run }).end.cause).toBe('taken-over');
   });
 });

@@ -15,7 +15,7 @@ import { followThreads, type Threads } from './exec-threads.ts';
 export const EXEC_GRACE_MS = 10_000;
 
 /** The sandbox makes these for each command, and an interrupted Codex leaves them behind. */
-const MOUNT_POINTS = ['.agents', '.aws'];
+export const MOUNT_POINTS = ['.agents', '.aws'];
 
 export interface ExecRequest extends ModelChoice {
   prompt: string;
@@ -27,7 +27,7 @@ export interface ExecRequest extends ModelChoice {
   folder: string;
 }
 
-/** Holds the process id of the latest Codex. */
+/** Holds the process id of the latest agent. */
 export const idFileIn = (folder: string): string => join(folder, 'codex-id.json');
 
 export type ExecProgress = ExecOutput & Threads;
@@ -41,16 +41,17 @@ export interface Exec {
   ended: Promise<ExecProgress & { crash?: string }>;
 }
 
-function execArguments({ model, effort, overrides, cwd }: ExecRequest): string[] {
+export function choiceArguments({ model, effort }: ModelChoice): string[] {
   return [
-    ...['exec', '--json', ...confinementOf(cwd)],
     // No one is there to ask. With this the model is told so, and no automatic reviewer lets it out of the sandbox.
     ...setting('approval_policy', 'never'),
     ...(model ? [`--model=${model}`] : []),
     ...(effort ? setting('model_reasoning_effort', effort) : []),
-    ...overrides,
-    '-',
   ];
+}
+
+function execArguments(request: ExecRequest): string[] {
+  return ['exec', '--json', ...confinementOf(request.cwd), ...choiceArguments(request), ...request.overrides, '-'];
 }
 
 /** Starts one turn of a new session. Its output goes to files, so that Codex can wind down even if we are gone. */

@@ -1,10 +1,10 @@
 // Finds or makes the linked worktree of `--worktree NAME`.
-import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { commitOf, isBranchName, requireIdentity } from '../../git/commits.ts';
 import { git } from '../../git/git.ts';
 import { findRepository } from '../../git/repository.ts';
-import { LAYOUT } from '../../hosts/layout.ts';
+import { CLAUDE_LAYOUT, LAYOUT } from '../../hosts/layout.ts';
 import { findProject, type Project, repoPath } from '../../run/project.ts';
 import { type Worktree, worktreesFolder, worktreesOf, writeMark } from '../../run/worktrees.ts';
 import { InputError, messageOf } from '../../system/errors.ts';
@@ -66,7 +66,11 @@ async function add(project: Project, name: string, folder: string, head: string)
 
 /** A link that git has checked out, such as AGENTS.md to CLAUDE.md, stays one if it leads to a file of the worktree. */
 function copyKit(from: string, to: string, root: string): void {
-  for (const name of [LAYOUT.instructions, dirname(LAYOUT.config)].filter((each) => existsSync(join(from, each)))) {
+  const { folder, settings, local, roles, servers } = CLAUDE_LAYOUT;
+  // That folder holds much besides the kit, so its files are copied one by one, and never through a link.
+  const isLink = lstatSync(join(to, folder), { throwIfNoEntry: false })?.isSymbolicLink();
+  const names = [LAYOUT.instructions, dirname(LAYOUT.config), servers, ...(isLink ? [] : [settings, local, roles])];
+  for (const name of names.filter((each) => existsSync(join(from, each)))) {
     const target = ifPresent(() => realpathSync.native(join(to, name)));
     const isInside = target !== undefined && resolvesWithin(root, target);
     if (!isInside) rmSync(join(to, name), { force: true });

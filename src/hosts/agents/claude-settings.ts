@@ -1,0 +1,51 @@
+// The one set of settings that Claude Code has as an outside agent. If any of it is invalid, it refuses to start.
+import { join } from 'node:path';
+import { confiningSettings, guardedNames } from '../claude/confinement.ts';
+import { deniedPaths, type Layer, listed, readLayers, sandboxPaths, setting } from '../claude/settings.ts';
+import { tableOf } from '../codex/config-files.ts';
+import type { Job } from './agent.ts';
+
+/** How the user reaches their model. */
+const LOGIN_KEYS = ['apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'gcpAuthRefresh', 'model', 'effortLevel'];
+
+/** A rule's path starts from the file that it is in, so here it is made absolute. */
+function denyRules(layers: Layer[], cwd: string): unknown[] {
+  const others = listed(layers, 'permissions.deny').filter(({ item }) => !/^(Read|Edit)\(/.test(String(item)));
+  const ofPaths = (['Read', 'Edit'] as const).flatMap((tool) =>
+    deniedPaths(layers, tool, cwd).map((path) => `${tool}(/${path})`),
+  );
+  return [...others.map(({ item }) => item), ...ofPaths];
+}
+
+/** Any file may forbid. Only the user's own may allow or name a program, since the others are in the repository. */
+export function headlessSettings({ place, cwd }: Job): { settings: object; env: Record<string, string> } {
+  const layers = readLayers(place.root);
+  const own = layers.slice(-1);
+  // No folder of the repository is on its PATH.
+  const { sandbox } = confiningSettings(place, []);
+  const guarded = [place.commonDir, ...[place.root, cwd].flatMap((dir) => guardedNames.map((name) => join(dir, name)))];
+  const filesystem = {
+    denyRead: ['filesystem.denyRead', 'credentials.files'].flatMap((key) => sandboxPaths(layers, key)),
+    denyWrite: sandboxPaths(layers, 'filesystem.denyWrite'),
+    allowRead: sandboxPaths(own, 'filesystem.allowRead'),
+    allowWrite: sandboxPaths(own, 'filesystem.allowWrite'),
+  };
+  const credentials = { envVars: listed(layers, 'sandbox.credentials.envVars').map(({ item }) => item) };
+  return {
+    settings: {
+      ...Object.fromEntries(LOGIN_KEYS.map((key) => [key, setting(own, key)])),
+      sandbox: { ...sandbox, filesystem, credentials },
+      // Without the `allow`, a command that it cannot parse would wait for approval, even in the sandbox.
+      permissions: {
+        allow: ['Bash'],
+        deny: [...new Set([...guarded.map((path) => `Edit(/${path})`), ...denyRules(layers, cwd)])],
+      },
+    },
+    // These may hold a key, which no command line should show.
+    env: Object.fromEntries(
+      Object.entries(tableOf(setting(own, 'env'))).flatMap(([name, value]) =>
+        name === 'PATH' ? [] : [[name, String(value)]],
+      ),
+    ),
+  };
+}

@@ -1,0 +1,126 @@
+// Starts an agent for one job, confined, and reads what it tells.
+import { closeSync, fstatSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { awake } from '../../system/clock.ts';
+import { addedVariables, searchPath } from '../../system/environment.ts';
+import { InputError } from '../../system/errors.ts';
+import { readRange } from '../../system/files.ts';
+import { tailLines } from '../../system/line-tail.ts';
+import { identify, type ProcessId } from '../../system/liveness.ts';
+import { hasPosixShell } from '../../system/platform.ts';
+import { supervise } from '../../system/supervised.ts';
+import { EXEC_GRACE_MS, idFileIn } from '../codex/exec.ts';
+import type { Host } from '../hosts.ts';
+import { agentTitle } from '../worker.ts';
+import type { Agent, Command, Job, Report, Said } from './agent.ts';
+import { lastWords, requireSuccess } from './failures.ts';
+import { makeStandIns, makeStateFolder } from './leftovers.ts';
+
+const CHECK_MS = 120_000;
+const MAX_OUTPUT_BYTES = 1024 * 1024;
+
+/** `crash`: why the program ended badly, if no model request was the cause. */
+export type Outcome = Report & { crash?: string };
+
+export interface Started {
+  /** The process that lives for as long as any of the agent does. */
+  keeper: ProcessId;
+  stop(): void;
+  ended: Promise<Outcome>;
+}
+
+/** A program may print without end. */
+function tailOf(file: string): string {
+  const fd = openSync(file, 'r');
+  const { size } = fstatSync(fd);
+  const length = Math.min(size, MAX_OUTPUT_BYTES);
+  const bytes = readRange(fd, size - length, length);
+  closeSync(fd);
+  return bytes.toString();
+}
+
+export class Headless {
+  private readonly job: Job;
+  private readonly read: ReturnType<NonNullable<Agent['reader']>> | undefined;
+  private report: Report = { tokens: 0 };
+  private newLines = (): string[] => [];
+
+  /** Call `clearLeftovers` on the job's folder when it is done. */
+  constructor(
+    private readonly name: string,
+    private readonly agent: Agent,
+    private readonly host: Host,
+    job: Omit<Job, 'state'>,
+  ) {
+    mkdirSync(job.folder, { recursive: true });
+    this.job = { ...job, state: makeStateFolder(job.folder) };
+    this.read = agent.reader?.();
+    agent.furnish?.(this.job);
+  }
+
+  /** Throws an InputError unless the agent can start. */
+  async check(): Promise<void> {
+    const ask = (command: Command, input = ''): Promise<Said> => {
+      const { child, ended } = this.launch(command, input);
+      awake.limit(CHECK_MS).onabort = child.stop;
+      return ended;
+    };
+    if (!this.agent.confinesItself) {
+      if (!hasPosixShell(process.platform))
+        throw new InputError(`The kit needs WSL to confine ${agentTitle(this.name)} on Windows.`);
+      requireSuccess(await ask({ argv: ['true'] }), `No sandbox starts for ${agentTitle(this.name)}`);
+    }
+    await this.agent.check(this.job, ask);
+  }
+
+  /** Whether a further prompt goes on with the same conversation. */
+  get remembers(): boolean {
+    return this.report.session !== undefined;
+  }
+
+  progress(): Report {
+    this.report = this.read?.(this.report, this.newLines()) ?? this.report;
+    return this.report;
+  }
+
+  start(prompt: string): Started {
+    makeStandIns(this.job.folder, this.job.cwd);
+    const { child, ended, output } = this.launch(this.agent.command(this.job, prompt, this.report.session), prompt);
+    this.report = { ...this.report, lastMessage: undefined, failure: undefined };
+    this.newLines = tailLines(output);
+    const outcomeOf = ({ exitCode, stdout, stderr }: Said): Outcome => {
+      const report = this.read ? this.progress() : { ...this.report, lastMessage: stdout.trim() };
+      if (exitCode === 0) return { ...report, failure: report.lastMessage ? undefined : report.failure };
+      const failure = report.failure ?? this.agent.failureIn?.(stderr);
+      const said = lastWords(stderr);
+      return failure
+        ? { ...report, failure }
+        : { ...report, crash: `${agentTitle(this.name)} ended with exit code ${exitCode}${said && `: ${said}`}` };
+    };
+    return { keeper: identify(child.process.pid ?? process.pid), stop: child.stop, ended: ended.then(outcomeOf) };
+  }
+
+  /** The agent's variables apply only inside the sandbox, since they name folders that it can write. */
+  private confined(command: Command): Command {
+    if (this.agent.confinesItself) return command;
+    const sandbox = this.host.sandbox(this.job.cwd, { network: true, writable: [this.job.state] });
+    const variables = Object.entries({ ...addedVariables(), ...searchPath(), ...command.env });
+    return { argv: sandbox(['/usr/bin/env', ...variables.map((pair) => pair.join('=')), ...command.argv]) };
+  }
+
+  private launch(command: Command, input: string) {
+    const { cwd, folder, role } = this.job;
+    const file = (kind: string) => join(folder, `${role}.${kind}`);
+    const [inputFile, output, log] = [file('prompt'), file('out'), file('log')];
+    writeFileSync(inputFile, input);
+    const { argv, env } = this.confined(command);
+    const [stdout, stderr] = [openSync(output, 'w'), openSync(log, 'w')];
+    const files = { inputFile, idFile: idFileIn(folder), stdout: stdout as 1, stderr: stderr as 2 };
+    const child = supervise(argv, { cwd, env, ...files, windsDown: this.agent.confinesItself }, EXEC_GRACE_MS);
+    for (const fd of [stdout, stderr]) closeSync(fd);
+    const ended = child.process.then(
+      ({ exitCode = 1 }): Said => ({ exitCode, stdout: tailOf(output), stderr: tailOf(log) }),
+    );
+    return { child, ended, output };
+  }
+}

@@ -1,0 +1,35 @@
+// The prompts of agents that `run` starts itself. No hook adds to them later.
+import { lines } from '../src/system/text.ts';
+import { CONTRACT_FORMAT } from './protocol.ts';
+
+const NEXT = '.lh-state/next.yaml';
+const CONVENTIONS =
+  "Follow the project's AGENTS.md or CLAUDE.md, and read it if you have not, but leave out its section on long tasks.";
+const NO_SPAWNING =
+  'Where a message tells you to spawn an agent or wait for one, end your turn instead: the kit does that.';
+
+const MANAGER = `[lh] You are the manager of one round of an unattended run. Read anything, and edit only ${NEXT} in your working folder. ${CONVENTIONS}
+
+Read .lh-state/verified.md (absent at first). Pick one small step, code and tests together. Write its contract to ${NEXT}, and end your turn. Do not do the step, and do not spawn. The kit gives the contract to a fresh executor, which sees nothing of this chat, checks its work, and starts a fresh manager. ${NO_SPAWNING}
+
+Put all text and commands after \`|\`, and quote paths:
+
+${CONTRACT_FORMAT}
+
+Write \`stop:\` only in place of a contract. \`blocked\` and \`ask\` are always accepted; prefer them to a forced pass. \`done\` starts the final audit and review, which can fail.`;
+
+const ROLE = {
+  executor: 'Never weaken a test or a check. Do not spawn agents, commit, or edit .lh-state/.',
+  reviewer:
+    'Look for yourself: read the code and run it. Change no file in the repository, or your review is void. Do not spawn agents.',
+};
+
+export const OUTSIDE = {
+  manager: (situation: string, words: string) =>
+    [MANAGER, situation, `The user says:\n${words}`].filter(Boolean).join('\n\n'),
+  sentBack: (reason: string) => lines(reason, NO_SPAWNING),
+  briefed: (role: keyof typeof ROLE, brief: string) => `${brief}\n\n${ROLE[role]} ${CONVENTIONS}`,
+  /** For an agent that cannot take its conversation up again. */
+  again: (first: string, reason: string) =>
+    `${first}\n\n[lh] You have been at this before, and the files are as you left them. This is what came of it:\n${reason}`,
+} as const;
