@@ -65,6 +65,15 @@ describe.skipIf(!hasClaude)('confinement in Claude Code', () => {
     ['the user has not consented', (project) => project.write({ [LOCAL]: null }), "Claude Code's sandbox is off."],
     ['a flag turns the sandbox off', () => ['--settings', '{"sandbox":{"enabled":false}}'], 'runs without the sandbox'],
     [
+      'one bad value drops the deny rules, and leaves the sandbox on',
+      (project) =>
+        project.write({
+          [LOCAL]: JSON.stringify({ ...JSON.parse(project.read(LOCAL)), model: 3 }),
+          '../home/.claude/settings.json': '{"sandbox": {"enabled": true}}',
+        }),
+      'runs without the sandbox',
+    ],
+    [
       'an agent could plant a program',
       (project) => {
         project.env.PATH = project.path('.venv/bin') + delimiter + project.env.PATH;

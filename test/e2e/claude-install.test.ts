@@ -123,6 +123,7 @@ describe.skipIf(!hasClaude)('Claude Code as the host', () => {
       [SETTINGS, { hooks: {} }, 'claude-hooks', /^fail.*missing, edited.*init --host claude/],
       [LOCAL, { disableAllHooks: true }, 'claude-hooks', /^fail.*turned off in \.claude\/settings\.local\.json/],
       [LOCAL, { model: 3 }, 'claude-sandbox', /^fail.*not confined.*model: Expected string/],
+      [SETTINGS, { sandbox: { excludedCommands: ['make *'] } }, 'claude-settings', /^warn.*make \* would run outside/],
       [LOCAL, { disabledMcpjsonServers: ['lh_codex_kit'] }, 'claude-server', /^warn.*Rejected/],
     ]) {
       expect(await problemsWith(withKeys(name, keys)), JSON.stringify(keys)).toMatchObject(only(id, text));

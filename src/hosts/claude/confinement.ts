@@ -25,12 +25,20 @@ function guardedPaths({ root, commonDir }: Workplace, folders: string[]): string
   ];
 }
 
+/** One invalid value makes Claude Code drop a whole file. A hook has this variable only if the file was loaded. */
+const LOADED = 'LH_CONFINED';
+
+/** For a hook: whether its session lacks the confining settings that are on disk. */
+export const sessionDropped = (root: string): boolean =>
+  setting(readLayers(root), `env.${LOADED}`) !== undefined && process.env[LOADED] === undefined;
+
 /** The settings that confine a session, for a file in the project. A deny rule binds commands and edit tools alike. */
 export function confiningSettings(place: Workplace, folders = shellFolders()) {
   const { root } = place;
   // To deny the project itself would leave nothing to work on.
   const paths = guardedPaths(place, folders).filter((path) => path !== root);
   return {
+    env: { [LOADED]: '1' },
     sandbox: {
       enabled: true,
       failIfUnavailable: true,

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { unguarded } from '../../hosts/claude/confinement.ts';
+import { sessionDropped, unguarded } from '../../hosts/claude/confinement.ts';
 import { freshSpawn } from '../../hosts/claude/events.ts';
 import { claudeAccess, claudeSandbox, enterTemporaryFolder } from '../../hosts/claude/sandbox.ts';
 import { screenshotsIn } from '../../hosts/claude/screenshots.ts';
@@ -42,8 +42,8 @@ export const CLAUDE: HookHost = {
       if (error instanceof InputError) return error.message;
       throw error;
     }
-    if (transcript === null || sandboxOf(transcript) !== null) return undefined;
-    return "This session runs without the sandbox that the project's settings ask for. Start Claude Code again, with no flag that turns it off.";
+    if (!sessionDropped(root) && (transcript === null || sandboxOf(transcript) !== null)) return undefined;
+    return "This session runs without the sandbox that the project's settings ask for. Run `npx lh-codex-kit doctor`, then start Claude Code again with no flag that turns it off.";
   },
   reachesOut({ root }) {
     enterTemporaryFolder();

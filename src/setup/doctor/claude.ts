@@ -88,7 +88,12 @@ function settingFindings(view: ClaudeView): Finding[] {
   const remove = (name: string) =>
     inSettings(name) === undefined ? 'Unset it.' : `Remove it from ${originOf(view, 'env', name)}.`;
   const spawns = ['Agent', 'Task'].flatMap((tool) => [tool, ...Object.values(ROLE).map((role) => `${tool}(${role})`)]);
+  const excluded = listAt(view.effective.sandbox, 'excludedCommands').map(String);
+  const unconfined = `Once approved, ${listSome(excluded)} would run outside the sandbox, and could rewrite the record.`;
   return [
+    ...(excluded.length > 0
+      ? [warn('claude-settings', unconfined, 'For long runs, empty `sandbox.excludedCommands`.')]
+      : []),
     ...Object.entries(OFF_SWITCHES)
       .filter(([name, on]) => on.test(String(inSettings(name) ?? process.env[name])))
       .map(([name]) => fail('claude-switch', `${name} is set, which turns every hook off.`, remove(name))),
