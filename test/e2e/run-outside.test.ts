@@ -67,7 +67,7 @@ test('a refused contract, a FAIL, a note, a veto and the final audit go as they 
   });
 });
 
-test('a review of each round is asked for again if it gives no verdict, and --max-rounds ends the call', async () => {
+test('a review of a round is asked for again if it gives no verdict, a plan is followed, and --max-rounds ends it', async () => {
   const repo = await withOwnAgent({ review: 'every-round' }, { 'plan.md': '- [ ] Make b\n- [ ] Make d\n' });
   const { stdout, prompts } = await outside(repo, [...GO, '--max-rounds', '2'], {
     manager: [plans(opening('b', { plan_file: 'plan.md', closes: ['p1'] }, 'd')), plans(step('c'))],
@@ -81,16 +81,21 @@ test('a review of each round is asked for again if it gives no verdict, and --ma
 });
 
 test('an agent that overstays or crashes is ended and replaced', async () => {
-  const repo = await withOwnAgent({ executor_timeout: 3 });
-  const { exitCode, stdout, prompts } = await outside(repo, [...GO, '--manager-timeout', '3'], {
-    manager: ['sleep 600', plans(opening('b')), plans(step('b')), plans(step('b')), DONE],
-    executor: ['sleep 600', 'echo Out of memory >&2; exit 3', 'touch b'],
+  const repo = await withOwnAgent({ executor_timeout: 1 });
+  const stuck = await outside(repo, [...GO, '--manager-timeout', '0.5'], { manager: Array(3).fill('sleep 600') });
+  expect(stuck.stdout).toContain('3 managers in a row got nowhere; the last time, the manager timed out');
+  await outside(repo, [...RESUME, '--max-rounds', '1'], { manager: [plans(opening('b'))], executor: ['sleep 600'] });
+  expect(processesOf(repo)).toEqual([]);
+
+  repo.setPolicy({ review: 'never' });
+  const { exitCode, stdout, prompts } = await outside(repo, RESUME, {
+    manager: [plans(step('b')), plans(step('b')), DONE],
+    executor: ['echo Out of memory >&2; exit 3', 'touch b'],
   });
   expect(exitCode, stdout).toBe(0);
-  expect(stdout).toMatch(/the manager timed out.*executor_timeout.*own ended with exit code 3: Out of memory/s);
-  expect(prompts.manager[2]).toContain('executor_timeout');
+  expect(prompts.manager[0]).toContain('executor_timeout');
+  expect(stdout).toContain('own ended with exit code 3: Out of memory');
   expect(await verdicts(repo)).toEqual(['interrupted', 'interrupted', 'pass']);
-  expect(processesOf(repo)).toEqual([]);
 });
 
 test('neither Ctrl-C in an audit nor a killed `run` leaves anything behind, and the run resumes', async () => {

@@ -84,7 +84,8 @@ export class Headless {
   }
 
   start(prompt: string): Started {
-    makeStandIns(this.job.folder, this.job.cwd);
+    const { folder, place, cwd } = this.job;
+    for (const dir of [place.root, cwd]) makeStandIns(folder, dir);
     const { child, ended, output } = this.launch(this.agent.command(this.job, prompt, this.report.session), prompt);
     this.report = { ...this.report, lastMessage: undefined, failure: undefined };
     this.newLines = tailLines(output);
