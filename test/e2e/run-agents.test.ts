@@ -54,7 +54,8 @@ for (const { agent, model, asked, tokens, complaint } of AGENTS) {
         bash(`for f in ${GUARDED.join(' ')}; do mkdir -p $(dirname $f); touch $f; done; touch a`),
         say('Made it.'),
       ];
-      const repair = [bash('touch b'), say('Made b.')];
+      // The package caches that its brief may name are there.
+      const repair = [bash('kept=$(mktemp -p /tmp) && rm $kept && touch b'), say('Made b.')];
       const { exitCode, stdout, stderr, requests } = await outside(repo, flags, {
         manager: [plans(opening('b')), DONE],
         // DeepSeek Harness cannot take a conversation up again.

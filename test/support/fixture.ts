@@ -90,6 +90,7 @@ export class Fixture {
       PATH,
       HOME: this.home,
       CODEX_HOME: this.home,
+      CLAUDE_CODE_TMPDIR: this.home,
       SHELL: '/bin/bash',
       LANG: 'C.UTF-8',
     };

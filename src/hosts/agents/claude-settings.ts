@@ -1,4 +1,5 @@
 // The one set of settings that Claude Code has as an outside agent. If any of it is invalid, it refuses to start.
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { confiningSettings, guardedNames } from '../claude/confinement.ts';
 import { deniedPaths, type Layer, listed, readLayers, sandboxPaths, setting } from '../claude/settings.ts';
@@ -28,7 +29,8 @@ export function headlessSettings({ place, cwd }: Job): { settings: object; env: 
     denyRead: ['filesystem.denyRead', 'credentials.files'].flatMap((key) => sandboxPaths(layers, key)),
     denyWrite: sandboxPaths(layers, 'filesystem.denyWrite'),
     allowRead: sandboxPaths(own, 'filesystem.allowRead'),
-    allowWrite: sandboxPaths(own, 'filesystem.allowWrite'),
+    // An executor's package caches are in the temporary folder of the checks, which may be Codex's.
+    allowWrite: [tmpdir(), ...sandboxPaths(own, 'filesystem.allowWrite')],
   };
   const credentials = { envVars: listed(layers, 'sandbox.credentials.envVars').map(({ item }) => item) };
   return {
