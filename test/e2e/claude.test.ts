@@ -109,7 +109,9 @@ describe.skipIf(!hasClaude)('the loop in Claude Code', () => {
   });
 
   test('a kill leaves no hook running and loses no work, and the run goes on in Codex and back', async () => {
-    const project = await (await tiny()).init(undefined, 'claude');
+    // Compilers keep a cache there from one check to the next.
+    const checks = ['touch "$LH_PROBE_CACHE/built"'];
+    const project = await (await tiny({ checks })).init(undefined, 'claude');
     const { child, requests, ended } = await startClaude(project, {
       root: [...round(opening('a', {}, 'c')), ...round(step('b'))],
       children: [maker('a'), [write({ b: 'b' }), hang]],

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readdirSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
 import { readRecord } from './records.ts';
-import { holdTemporary, releaseTemporary, removeTemporary, temporaryFolder } from './temporary.ts';
+import { holdTemporary, isWritableTemporary, releaseTemporary, removeTemporary, temporaryFolder } from './temporary.ts';
 
 /** Changes with any write below the folder, since no program can set a file's change time. Null if it is empty or unreadable. */
 function fingerprint(folder: string): string | null {
@@ -31,7 +31,7 @@ function claim(privateDir: string, record: string): string | undefined {
   rmSync(claimed, { force: true });
   if (!kept) return undefined;
   const { folder, print } = kept;
-  if (fingerprint(folder) === print) return holdTemporary(privateDir, folder);
+  if (isWritableTemporary(folder) && fingerprint(folder) === print) return holdTemporary(privateDir, folder);
   removeTemporary(privateDir, folder);
   return undefined;
 }

@@ -6,13 +6,13 @@ import { join } from 'node:path';
 import { cachesNote } from '../../../templates/executor.ts';
 import type { Project } from '../../run/project.ts';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
-import { isWithin } from '../../system/paths.ts';
 import { hasPosixShell } from '../../system/platform.ts';
 import { quote } from '../../system/shell.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import { installProbes } from '../../toolchains/probes/install.ts';
 import type { Caches, Downloads } from '../../toolchains/toolchain.ts';
 import { readRecord } from './records.ts';
+import { isWritableTemporary } from './temporary.ts';
 
 const home = (privateDir: string) => join(privateDir, 'packages');
 const recordOf = (privateDir: string) => join(home(privateDir), 'folder.json');
@@ -26,10 +26,8 @@ function keptFolder(privateDir: string): string | undefined {
 
 function writableFolder(privateDir: string): string {
   const kept = keptFolder(privateDir);
-  const temporary = fs.realpathSync.native(tmpdir());
-  // Another host may have made it, where this one's commands cannot write.
-  if (kept && isWithin(temporary, kept)) return kept;
-  const folder = fs.mkdtempSync(join(temporary, 'lh-packages-'));
+  if (kept && isWritableTemporary(kept)) return kept;
+  const folder = fs.mkdtempSync(join(fs.realpathSync.native(tmpdir()), 'lh-packages-'));
   fs.mkdirSync(home(privateDir), { recursive: true });
   writeAtomic(recordOf(privateDir), JSON.stringify({ folder }));
   return folder;

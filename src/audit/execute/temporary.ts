@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { insideFolder, writeAtomic } from '../../system/files.ts';
 import { identify, isAlive, type ProcessId } from '../../system/liveness.ts';
+import { isWithin } from '../../system/paths.ts';
 import { readRecord } from './records.ts';
 
 const notesIn = (privateDir: string) => join(privateDir, 'temporary');
@@ -26,6 +27,9 @@ export function holdTemporary(privateDir: string, folder: string): string {
 export function releaseTemporary(privateDir: string, folder: string): void {
   fs.rmSync(noteOn(privateDir, folder), { force: true });
 }
+
+/** A folder that was kept under one host may be where the other's commands cannot write. */
+export const isWritableTemporary = (folder: string): boolean => isWithin(fs.realpathSync.native(tmpdir()), folder);
 
 /** A new folder that sandboxed commands can write in, and so can an agent. */
 export function temporaryFolder(privateDir: string, purpose: string): string {
