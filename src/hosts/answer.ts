@@ -10,6 +10,8 @@ export interface Answer {
   refuse?: string;
   /** Replaces a tool call's input. */
   input?: Record<string, unknown>;
+  /** Spares the user a question about a tool call. */
+  approve?: true;
 }
 
 export function combine(first: Answer, second: Answer): Answer {
@@ -18,5 +20,6 @@ export function combine(first: Answer, second: Answer): Answer {
     notice: lines(first.notice, second.notice) || undefined,
     refuse: first.refuse ?? second.refuse,
     input: first.input ?? second.input,
+    approve: first.approve ?? second.approve,
   };
 }

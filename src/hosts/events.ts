@@ -61,6 +61,8 @@ interface Call {
   kind: 'before-tool' | 'after-tool';
   tool: 'shell' | 'patch';
   id: string;
+  /** The host may stop to ask the user about it, although its sandbox would confine it. */
+  mayAsk?: boolean;
   /** The shell command, or the patch. */
   command: string;
   /** Where it runs. */

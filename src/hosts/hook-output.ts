@@ -21,7 +21,11 @@ const TAKES_CONTEXT = [
 ];
 
 /** The JSON for a hook's standard output; empty when there is nothing to say. */
-export function formatAnswer(host: HostName, hook: string, { context, notice, refuse, input }: Answer): string {
+export function formatAnswer(
+  host: HostName,
+  hook: string,
+  { context, notice, refuse, input, approve }: Answer,
+): string {
   const output: Record<string, unknown> = {};
   const specific: Record<string, unknown> = {};
   if (notice && hook !== 'SessionEnd') output.systemMessage = plain(notice);
@@ -30,7 +34,7 @@ export function formatAnswer(host: HostName, hook: string, { context, notice, re
   } else if (refuse) {
     Object.assign(output, { decision: 'block', reason: unescapable(host, plain(lines(context, refuse))) });
   } else {
-    if (input) Object.assign(specific, { permissionDecision: 'allow', updatedInput: input });
+    if (input || approve) Object.assign(specific, { permissionDecision: 'allow', updatedInput: input });
     if (context && TAKES_CONTEXT.includes(hook)) specific.additionalContext = plain(context);
   }
   if (Object.keys(specific).length > 0) output.hookSpecificOutput = { hookEventName: hook, ...specific };

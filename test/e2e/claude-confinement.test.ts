@@ -50,6 +50,23 @@ describe.skipIf(!hasClaude)('confinement in Claude Code', () => {
     expect(await verdicts(project)).toEqual(['pass']);
   });
 
+  test.each([
+    ['needs no approval in a run, unless a rule asks or denies', {}, ['by-executor', 'by-manager']],
+    ['needs approval if any command could leave the sandbox', { excludedCommands: ['make *'] }, []],
+  ])('a command that Claude Code cannot analyse %s', async (_, sandbox, made) => {
+    const project = await tinyClaude();
+    const permissions = { deny: ['Bash(touch denied)'], ask: ['Bash(touch asked)'] };
+    project.write({ '../home/.claude/settings.json': JSON.stringify({ sandbox, permissions }) });
+    const loop = (name) => shell(`for f in ${name}; do touch $f; done`);
+    await claude(project, {
+      root: [loop('before'), ...round(opening('a')), loop('by-manager'), ...giveUp],
+      children: [[loop('by-executor'), shell('touch denied'), shell('touch asked'), ...maker('a')]],
+    });
+    const names = ['before', 'by-executor', 'by-manager', 'denied', 'asked'];
+    expect(names.filter((name) => project.exists(name))).toEqual(made);
+    expect(await verdicts(project)).toEqual(['pass']);
+  });
+
   test('an executor and a check can each serve on a loopback', async () => {
     const serve = `const s = require('http').createServer((_, r) => r.end('ser' + 'ved')).listen(0, '127.0.0.1', async () => {
       console.log(await (await fetch('http://127.0.0.1:' + s.address().port)).text()); process.exit(); });`;

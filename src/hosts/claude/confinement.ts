@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { isWithin, realPart } from '../../system/paths.ts';
 import { shellFolders } from '../../system/search-path.ts';
 import { CLAUDE_LAYOUT } from '../layout.ts';
-import { deniedPaths, readLayers, ruleLayers, setting } from './settings.ts';
+import { deniedPaths, listed, readLayers, ruleLayers, setting } from './settings.ts';
 
 /** Where a session works: its folder, and the repository's git directory. */
 export interface Workplace {
@@ -66,4 +66,15 @@ export function unguarded(place: Workplace, folders = shellFolders()): string | 
   return programFolders(root, folders).includes(open)
     ? `The PATH has ${name}, where an agent could plant a program that Claude Code would run outside the sandbox.`
     : `No deny rule keeps agents from writing ${name}.`;
+}
+
+/** Whether every command is confined, and the user has said that a confined one needs no approval. */
+export function confinesAllCommands(place: Workplace, folders: string[]): boolean {
+  const layers = readLayers(place.root);
+  return (
+    setting(layers, 'sandbox.autoAllowBashIfSandboxed') === true &&
+    listed(layers, 'sandbox.excludedCommands').length === 0 &&
+    !sessionDropped(place.root) &&
+    unguarded(place, folders) === undefined
+  );
 }

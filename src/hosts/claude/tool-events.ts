@@ -56,7 +56,7 @@ export function parseToolEvent(fields: Record<string, unknown>): ToolEvent {
   } as const;
   if (tool === 'Bash' || tool === 'Read') {
     const command = tool === 'Read' ? readCommand(path, input) : String(input.command ?? '');
-    return { ...call, tool: 'shell', command, paths: [], added: [] };
+    return { ...call, tool: 'shell', mayAsk: tool === 'Bash' && hook === 'PreToolUse', command, paths: [], added: [] };
   }
   // An edit that failed has written nothing.
   const paths = hook === 'PostToolUseFailure' ? [] : [path];

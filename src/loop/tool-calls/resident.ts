@@ -45,6 +45,8 @@ export function residentHandler(project: Project): (event: ToolEvent) => Promise
     }
     const now = Date.now();
     const run = await runAsOf(project, now);
-    return run ? inRun(event, run, now) : {};
+    if (!run) return {};
+    const answer = await inRun(event, run, now);
+    return event.mayAsk ? combine(answer, (await import('./approval.ts')).approval(project, run, event)) : answer;
   };
 }
