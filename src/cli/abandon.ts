@@ -19,7 +19,7 @@ function describe(result: Abandonment, isLatest: boolean): string {
       return lines(
         `Abandoned run ${result.run.id}: ${clip(oneLine(result.run.goal), 200)}`,
         result.interrupted !== null &&
-          `Round ${result.interrupted} was running and is now INTERRUPTED. Stop its executor with Esc in Codex.`,
+          `Round ${result.interrupted} was running and is now INTERRUPTED. Stop its executor with Esc in its session.`,
         result.halfRestored && 'A rollback was cut short, and the tree is still half restored.',
         FILES_STAY,
       );

@@ -1,6 +1,6 @@
 // Each real agent under `run`, with a scripted model. The user's own script plays the roles that a test is not about.
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { withoutCodex } from '../support/claude.ts';
 import { Fixture } from '../support/fixture.ts';
@@ -191,4 +191,15 @@ test.skipIf(!INSTALLED.opencode)('OpenCode manages, until its tokens are spent',
   });
   expect(stdout).toMatch(/OpenCode needs the network.*Round 1 PASS.*the budget of 30 tokens is spent/s);
   expect(await repo.status()).toMatchObject({ usage: { tokens: 33 }, agents: { manager: [{ agent: 'opencode' }] } });
+});
+
+test('a Node that is too old for DeepSeek Harness is reported before any round', async () => {
+  const repo = await withOwnAgent();
+  const bin = join(repo.dir, 'bin');
+  mkdirSync(bin);
+  writeFileSync(join(bin, 'dsh'), '#!/usr/bin/env oldnode\n', { mode: 0o755 });
+  writeFileSync(join(bin, 'oldnode'), '#!/bin/sh\necho v20.12.0\n', { mode: 0o755 });
+  const flags = ['--task', 'Go', '--agent', 'own', '--executor-agent', 'deepseek'];
+  const { exitCode, stderr } = await outside(repo, flags, {}, { PATH: bin + delimiter + repo.env.PATH });
+  expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringMatching(/needs Node 22.*is v20\.12\.0/) });
 });

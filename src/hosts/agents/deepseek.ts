@@ -27,9 +27,11 @@ function usersSettings(): Record<string, { provider?: string } | undefined> {
   throw new InputError(`${join(usersHome(), 'settings.yaml')} cannot be read as YAML. Mend it.`);
 }
 
+const program = (): string[] => requireProgram('dsh', 'npm install -g @deepseek-ai/dsh');
+
 /** The kit's sandbox is the tighter of the two, and not every system lets one start inside another. */
 const started = ({ state }: Job, ...args: string[]): Command => ({
-  argv: [...requireProgram('dsh', 'npm install -g @deepseek-ai/dsh'), '--profile', 'headless', ...args],
+  argv: [...program(), '--profile', 'headless', ...args],
   env: { DSH_HOME: state, DSH_PERMISSION_MODE: 'danger-full-access' },
 });
 
@@ -37,10 +39,15 @@ export const deepseek: Agent = {
   efforts: [],
 
   async check(job, ask) {
-    requireSuccess(
-      await ask(started(job, '--help')),
-      'DeepSeek Harness, which needs Node 22, does not start in the sandbox',
-    );
+    // On an older Node it gives its help, and crashes only when it has a task.
+    const [node = '', script] = program();
+    const version = script && (await ask({ argv: [node, '--version'] })).stdout.trim();
+    if (version && Number.parseInt(version.slice(1), 10) < 22) {
+      throw new InputError(
+        `DeepSeek Harness needs Node 22, and ${node} is ${version}. Put a newer one first on the PATH.`,
+      );
+    }
+    requireSuccess(await ask(started(job, '--help')), 'DeepSeek Harness does not start in the sandbox');
     const stored = [
       textOf(usersHome(), '.credentials.yaml'),
       ...[usersHome(), job.cwd].map((dir) => attempt(() => textOf(dir, '.env'))),
