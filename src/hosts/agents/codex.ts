@@ -9,8 +9,9 @@ import { setting } from '../codex/exec-roles.ts';
 import { confinementOf } from '../codex/exec-sandbox.ts';
 import { followThreads, type Threads } from '../codex/exec-threads.ts';
 import { failureOf } from '../codex/failures.ts';
+import { otherHostRules } from '../codex/sandbox.ts';
 import { requireCodex } from '../codex/version.ts';
-import { CLAUDE_LAYOUT, LAYOUT, ROLE } from '../layout.ts';
+import { LAYOUT, ROLE } from '../layout.ts';
 import type { Agent } from './agent.ts';
 
 /** No hook, subagent or server of the kit's. Codex wants a command even for a server that is off. */
@@ -39,8 +40,7 @@ export const codex: Agent = {
   },
 
   command(job, _prompt, session) {
-    const readOnly = [CLAUDE_LAYOUT.folder, CLAUDE_LAYOUT.servers].map((name) => join(job.cwd, name));
-    const flags = ['--json', ...confinementOf(job.cwd, readOnly), ...ALONE, ...choiceArguments(job)];
+    const flags = ['--json', ...confinementOf(job.cwd, otherHostRules(job.cwd)), ...ALONE, ...choiceArguments(job)];
     return { argv: [codexProgram(), 'exec', ...flags, ...(session ? ['resume', session] : []), '-'] };
   },
 

@@ -18,8 +18,7 @@ function profile(base: string, rules: string[]): string[] {
 }
 
 /** `--sandbox` throws any profile away: the user's, with all that it denies, or that of `init --loopback`. */
-function permissions(cwd: string, readOnly: string[]): string[] {
-  const rules = readOnly.map((path) => `${JSON.stringify(path)}="read"`);
+function permissions(cwd: string, rules: string[]): string[] {
   const own = usersProfile(cwd);
   if (own) return profile(own, rules);
   if (!loopbackProfile(cwd) || loopbackObstacle(cwd)) {
@@ -52,8 +51,8 @@ function variables(): string[] {
   ];
 }
 
-export const confinementOf = (cwd: string, readOnly: string[] = []): string[] => [
-  ...permissions(cwd, readOnly),
+export const confinementOf = (cwd: string, rules: string[] = []): string[] => [
+  ...permissions(cwd, rules),
   ...usersPath(cwd),
   ...variables(),
 ];

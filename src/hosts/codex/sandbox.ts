@@ -41,13 +41,20 @@ export function temporaryRules(cwd: string): string[] {
   return [exclude_slash_tmp ? '":slash_tmp"="read"' : [], exclude_tmpdir_env_var ? '":tmpdir"="read"' : []].flat();
 }
 
+/**
+ * Codex guards its own folder, but not what decides what another host runs outside its sandbox. The names are relative,
+ * because Codex refuses an absolute path that has a glob's signs in it.
+ */
+export function otherHostRules(cwd: string): string[] {
+  const names = [CLAUDE_LAYOUT.folder, CLAUDE_LAYOUT.servers].filter((name) => existsSync(join(cwd, name)));
+  return names.length > 0 ? [`":workspace_roots"={${names.map((name) => `"${name}"="read"`)}}`] : [];
+}
+
 /** Codex resolves these itself, so that all which the user or an administrator has denied stays denied. */
 function configured(cwd: string, writable: string[]): Permissions {
   const own = usersProfile(cwd);
-  const rule = (access: string) => (path: string) => `${JSON.stringify(path)}="${access}"`;
-  // Codex guards its own folder, but not what decides what another host runs outside its sandbox.
-  const others = [CLAUDE_LAYOUT.folder, CLAUDE_LAYOUT.servers].map((name) => join(cwd, name)).filter(existsSync);
-  const files = [...(own ? [] : temporaryRules(cwd)), ...writable.map(rule('write')), ...others.map(rule('read'))];
+  const opened = writable.map((path) => `${JSON.stringify(path)}="write"`);
+  const files = [...(own ? [] : temporaryRules(cwd)), ...opened, ...otherHostRules(cwd)];
   return (network) => {
     const { name, flags } = newProfile(own ?? ':workspace', network !== 'none', files);
     return [...flags, '-P', name, '--include-managed-config', '-C', cwd];
