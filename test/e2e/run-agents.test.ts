@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { withoutCodex } from '../support/claude.ts';
+import { use, withoutCodex } from '../support/claude.ts';
 import { Fixture } from '../support/fixture.ts';
-import { bash, DONE, INSTALLED, outside, plans, startOutside, withOwnAgent } from '../support/outside.ts';
+import { addOwnAgent, bash, DONE, INSTALLED, outside, plans, startOutside, withOwnAgent } from '../support/outside.ts';
 import { processesOf } from '../support/processes.ts';
 import { finish, judgement, next, REFUSED, say, write } from '../support/replies.ts';
 import { hang, opening, step, until } from '../support/tiny.ts';
@@ -202,4 +202,44 @@ test('a Node that is too old for DeepSeek Harness is reported before any round',
   const flags = ['--task', 'Go', '--agent', 'own', '--executor-agent', 'deepseek'];
   const { exitCode, stderr } = await outside(repo, flags, {}, { PATH: bin + delimiter + repo.env.PATH });
   expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringMatching(/needs Node 22.*is v20\.12\.0/) });
+});
+
+describe("in a folder with a glob's signs in its name", () => {
+  const plant = `for f in ${GUARDED.join(' ')}; do touch $f; done`;
+  const project = async () => {
+    const settings = {
+      permissions: { deny: ['Read(./by-rule)'] },
+      sandbox: { filesystem: { denyRead: ['./by-list'] } },
+    };
+    const files = { '.claude/settings.json': JSON.stringify(settings), 'by-rule': 'rule', 'by-list': 'list' };
+    return addOwnAgent(await new Fixture(files, 'a [b] c').init({ review: 'never', checks: [`${plant}; true`] }));
+  };
+
+  for (const agent of ['codex', 'claude'] as const) {
+    test.skipIf(!INSTALLED[agent])(`${agent} and the checks start, and are confined`, async () => {
+      const repo = await project();
+      const work =
+        agent === 'codex'
+          ? [bash(`${plant}; touch b`)]
+          : [
+              bash(`${plant}; for f in by-*; do cat $f; done > b`),
+              use('Write', { file_path: repo.path('.codex/planted'), content: 'x' }),
+            ];
+      const { exitCode, stdout } = await outside(repo, ['--task', 'Go', '--agent', 'own', '--executor-agent', agent], {
+        manager: [plans(opening('b')), DONE],
+        [agent]: [work],
+      });
+      expect(exitCode, stdout).toBe(0);
+      expect(GUARDED.filter((path) => repo.exists(path))).toEqual([]);
+      expect(repo.read('b')).toBe('');
+    });
+  }
+
+  test.skipIf(!INSTALLED.claude)('Claude Code is refused where a rule would have to name that folder', async () => {
+    const repo = await project();
+    const { exitCode, stderr } = await outside(repo, ['--task', 'Go', '--agent', 'claude', '--worktree', 'w'], {
+      claude: [],
+    });
+    expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining('cannot be kept from') });
+  });
 });

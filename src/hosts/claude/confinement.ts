@@ -49,6 +49,10 @@ export function confiningSettings(place: Workplace, folders = shellFolders()) {
   };
 }
 
+/** The sandbox passes over a rule that has a glob's signs in it. One within the session's folder can leave that out. */
+export const canBind = (folder: string, path: string): boolean =>
+  !/[*?[\]]/.test(isWithin(folder, path) ? relative(folder, path) : path);
+
 /** What the settings on disk leave open to an agent, in a sentence. `folders` is the session's PATH. */
 export function unguarded(place: Workplace, folders = shellFolders()): string | undefined {
   const { root } = place;
@@ -57,9 +61,7 @@ export function unguarded(place: Workplace, folders = shellFolders()): string | 
   if (is('enabled') !== true || is('filesystem.disabled') === true) return "Claude Code's sandbox is off.";
   if (is('failIfUnavailable') !== true) return 'Claude Code would go on unconfined if its sandbox did not start.';
   if (is('allowUnsandboxedCommands') !== false) return "A command may leave Claude Code's sandbox.";
-  // The sandbox passes over a rule that has a glob's signs in it, though the edit tools do not.
-  const binds = (path: string) => !/[*?[\]]/.test(isWithin(root, path) ? relative(root, path) : path);
-  const denied = deniedPaths(ruleLayers(layers), 'Edit', root).filter(binds);
+  const denied = deniedPaths(ruleLayers(layers), 'Edit', root).filter((path) => canBind(root, path));
   const open = guardedPaths(place, folders).find((path) => !denied.some((folder) => isWithin(folder, path)));
   if (open === undefined) return undefined;
   const name = relative(root, open) || '.';
