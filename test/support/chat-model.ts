@@ -1,9 +1,7 @@
 // A scripted stand-in for the models of OpenCode and DeepSeek Harness: a Chat Completions server on loopback.
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { type Item, type Model, type ModelRequest, type Script, say, stringsIn } from './model.ts';
+import { type Item, type Model, type ModelRequest, onLoopback, type Script, say, stringsIn } from './model.ts';
 
 let serial = 0;
 
@@ -55,13 +53,5 @@ export async function startChatModel({ roots = [], tokens = () => 10 }: Script):
     response.writeHead(reply.status, { 'content-type': 'application/json', ...(reply.headers as object) });
     response.end(JSON.stringify({ error: reply.error }));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    requests,
-    close() {
-      server.closeAllConnections();
-      server.close();
-    },
-  };
+  return { ...(await onLoopback(server)), requests };
 }

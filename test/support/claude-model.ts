@@ -1,9 +1,7 @@
 // A scripted stand-in for Claude Code's model: a Messages server on loopback that plays back each thread's replies.
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { type Item, type Model, type ModelRequest, type Script, say, stringsIn } from './model.ts';
+import { type Item, type Model, type ModelRequest, onLoopback, type Script, say, stringsIn } from './model.ts';
 
 let serial = 0;
 
@@ -85,13 +83,5 @@ export async function startClaudeModel({ root, roots = [], children = [], tokens
     response.writeHead(status, { 'content-type': 'application/json', ...(headers as object) });
     response.end(JSON.stringify({ type: 'error', error }));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    requests,
-    close() {
-      server.closeAllConnections();
-      server.close();
-    },
-  };
+  return { ...(await onLoopback(server)), requests };
 }

@@ -1,6 +1,6 @@
 // A scripted stand-in for the model: a Responses server on loopback that plays back a list of replies for each thread.
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 
@@ -101,10 +101,14 @@ export async function startModel({ root, roots = [], children = [], tokens = () 
       if (error.code !== 'ECONNRESET') throw error;
     });
   });
+  return { ...(await onLoopback(server, '/v1')), requests };
+}
+
+/** Has a server listen on a free port of the loopback. */
+export async function onLoopback(server: Server, path = ''): Promise<Pick<Model, 'url' | 'close'>> {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
-    requests,
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`,
     close() {
       server.closeAllConnections();
       server.close();

@@ -1,8 +1,6 @@
 // The built `run` command with outside agents: the real programs with scripted models, and a user's own script.
-import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
@@ -12,7 +10,7 @@ import { quote } from '../../src/system/shell.ts';
 import { startChatModel } from './chat-model.ts';
 import { claudeEnv, hasClaude, startClaudeModel } from './claude.ts';
 import { type Files, type Fixture, PACKAGE_ROOT } from './fixture.ts';
-import type { Model, ModelRequest, Reply } from './model.ts';
+import { type Model, type ModelRequest, onLoopback, type Reply } from './model.ts';
 import { call, shell } from './replies.ts';
 import { startRun } from './runner.ts';
 import { tiny } from './tiny.ts';
@@ -59,12 +57,9 @@ async function serveOwnAgent(scripts: Scripts) {
     const turn = scripts[role]?.[prompts[role].push(prompt) - 1] ?? 'echo Done.';
     response.end(typeof turn === 'string' ? turn : await turn());
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
-  return { prompts, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
+  const { url, close } = await onLoopback(server);
+  onTestFinished(close);
+  return { prompts, url };
 }
 
 /** Gives the user the models `scripted/main` and `scripted/small`, with all that calls out turned off. */
