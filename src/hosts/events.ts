@@ -1,5 +1,9 @@
 // What a host tells the hooks, in the kit's terms.
+
+import { randomBytes } from 'node:crypto';
+import { InputError } from '../system/errors.ts';
 import { type HostName, ROLE } from './layout.ts';
+import { agentTitle } from './worker.ts';
 
 export type Role = 'executor' | 'reviewer' | 'explorer' | 'other';
 
@@ -86,6 +90,17 @@ export interface Screenshot {
   /** Absent if the host kept no whole copy. */
   image?: { mimeType: string; base64: string };
 }
+
+export function parsePayload<T>(host: HostName, shape: { parse(value: unknown): T }, json: string): T {
+  try {
+    return shape.parse(JSON.parse(json));
+  } catch {
+    throw new InputError(`the hook's input is not a ${agentTitle(host)} event`);
+  }
+}
+
+export const newTaskName = (role: keyof typeof ROLE): string =>
+  `${role === 'reviewer' ? 'review' : 'round'}_${randomBytes(3).toString('hex')}`;
 
 export function roleOf(type: unknown): Role {
   if (type === ROLE.executor || type === ROLE.retry) return 'executor';

@@ -26,4 +26,7 @@ export const CLAUDE_LAYOUT = {
  */
 export const ROLE = { executor: 'lh_executor', retry: 'lh_executor_retry', reviewer: 'lh_reviewer' } as const;
 
+export const roleFileOf = (host: HostName, role: keyof typeof ROLE): string =>
+  host === 'codex' ? `${LAYOUT.roles}/${ROLE[role]}.toml` : `${CLAUDE_LAYOUT.roles}/${ROLE[role]}.md`;
+
 export const CONTRACT_FILE = `${LAYOUT.state}/next.yaml`;

@@ -4,7 +4,7 @@ import type { RunEvent, Turn } from '../run/journal/events.ts';
 import { fold } from '../run/journal/fold.ts';
 import type { History } from '../run/journal/store.ts';
 import type { Project } from '../run/project.ts';
-import { closeRound, interruption, sessionEnded, timeOut, USER_INTERRUPTED } from '../run/round-end.ts';
+import { closeRound, interruption, RUNNER_KILLED, sessionEnded, timeOut, USER_INTERRUPTED } from '../run/round-end.ts';
 import { isUnfinished, type Round, type Run, runningRound } from '../run/state.ts';
 import { isAlive } from '../system/liveness.ts';
 import { runAsOf } from './sleep.ts';
@@ -54,7 +54,7 @@ export function reviewFailed({ reviewer, turn }: Run, cause: ModelFailure | stri
 
 /** An executor that `run` starts itself has no transcript, and `run` is its host. */
 const hostsEnd = ({ turn, transcript }: Round): string =>
-  turn.unattended && !transcript ? 'the unattended run was killed' : sessionEnded(turn.agent);
+  turn.unattended && !transcript ? RUNNER_KILLED : sessionEnded(turn.agent);
 
 /** Closes a running round that can no longer reach a verdict. Codex sends no event for any of these ends. */
 export function closeIfDead(run: Run, signs: Signs): RunEvent[] {

@@ -38,4 +38,6 @@ export function branchChange(run: Run, branch: string | null): string | undefine
 
 export const USER_INTERRUPTED = 'the user interrupted the turn';
 
+export const RUNNER_KILLED = 'the unattended run was killed';
+
 export const sessionEnded = (agent: string | undefined): string => `its ${agentTitle(agent)} session ended`;

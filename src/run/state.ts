@@ -188,3 +188,10 @@ export function roundList(numbers: number[]): string {
   const spans = numbers.filter((n) => !held.has(n - 1)).map((n, at) => (n === ends[at] ? n : `${n}-${ends[at]}`));
   return `round${numbers.length === 1 ? '' : 's'} ${spans.join(', ')}`;
 }
+
+/** Whether the next executor follows a failure, and so gets the `retry` role's model. */
+export const isRetry = (run: Run): boolean => run.counts.failures > 0 || unsettledRound(run)?.verdict === 'fail';
+
+/** Whether this agent is the running round's executor, or the reviewer. */
+export const isAtWork = (run: Run, agent: string): boolean =>
+  agent === runningRound(run)?.agent || agent === run.reviewer?.agent;

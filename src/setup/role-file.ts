@@ -1,6 +1,6 @@
 // The role files in `.codex/agents`. They are edited key by key, so that the user's own keys and comments stay.
 import { ROLE_TEXT } from '../../templates/roles.ts';
-import { LAYOUT, ROLE } from '../hosts/layout.ts';
+import { ROLE, roleFileOf } from '../hosts/layout.ts';
 import { InputError } from '../system/errors.ts';
 import { stampOf } from './stamp.ts';
 import { parseToml, withKey } from './toml.ts';
@@ -18,7 +18,7 @@ export const DEFAULT = 'default';
 export const MODEL_NAME = /^\w[\w.:/@+-]*(\[\w+\])?$/;
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max', 'ultra', 'persistent', 'minimal', 'none'];
 
-export const roleFile = (role: RoleName): string => `${LAYOUT.roles}/${ROLE[role]}.toml`;
+export const roleFile = (role: RoleName): string => roleFileOf('codex', role);
 
 const HEADER = /^(\ufeff?)# lh-codex-kit role (\w+)[^\r\n]*/;
 export const header = (stamp: string): string => `# lh-codex-kit role ${stamp}. Your edits survive upgrades.`;

@@ -61,4 +61,8 @@ export function programIn(folders: string[], name: string, platform = process.pl
   return folders.map((folder) => resolve(folder, platform === 'win32' ? `${name}.exe` : name)).find(isProgram);
 }
 
+/** The one that this process would start. */
+export const findProgram = (name: string): string | undefined =>
+  programIn((process.env.PATH ?? '').split(delimiter), name);
+
 export const onPath = (program: string): boolean => usersFolders().some((folder) => existsSync(join(folder, program)));

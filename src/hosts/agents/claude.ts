@@ -5,9 +5,11 @@ import { InputError } from '../../system/errors.ts';
 import { readText, writeAtomic } from '../../system/files.ts';
 import { quote } from '../../system/shell.ts';
 import { claudeProgram, requireClaude } from '../claude/binary.ts';
+import { EFFORTS } from '../claude/settings.ts';
+import { tokensOf } from '../claude/transcript.ts';
 import { tableOf } from '../codex/config-files.ts';
 import { parseLine } from '../codex/exec-events.ts';
-import { CLAUDE_LAYOUT, ROLE } from '../layout.ts';
+import { roleFileOf } from '../layout.ts';
 import type { Agent, Command, Job, Report } from './agent.ts';
 import { headlessSettings } from './claude-settings.ts';
 import { failureOfStatus, requireSuccess } from './failures.ts';
@@ -26,9 +28,6 @@ interface Line {
   modelUsage: Record<string, Record<string, number>>;
 }
 
-const sum = (usage: Record<string, number> = {}, ...keys: string[]): number =>
-  keys.reduce((total, key) => total + (usage[key] ?? 0), 0);
-
 const variablesFile = ({ folder, role }: Job): string => join(folder, `${role}-env.sh`);
 
 /** `--restricted` loads no settings, hooks or servers from disk, and keeps the edit tools within the folder. */
@@ -42,10 +41,10 @@ function restricted(job: Job, ...args: string[]): Command {
 
 export const claude: Agent = {
   confinesItself: true,
-  efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
+  efforts: EFFORTS,
 
   roleChoice(root, role) {
-    const text = readText(join(root, CLAUDE_LAYOUT.roles, `${ROLE[role]}.md`), MAX_ROLE_BYTES) ?? '';
+    const text = readText(join(root, roleFileOf('claude', role)), MAX_ROLE_BYTES) ?? '';
     const keys = tableOf(parseDocument(text.split(/\n---\s/)[0] ?? '').toJS());
     const [model, effort] = [keys.model, keys.effort].map((value) =>
       value && value !== 'inherit' ? String(value) : undefined,
@@ -87,12 +86,13 @@ export const claude: Agent = {
       if (limit) resetsAt = limit.status === 'rejected' ? limit.resetsAt : undefined;
       if (type === 'assistant' && message && message.model !== '<synthetic>' && !replies.has(message.id)) {
         replies.add(message.id);
-        const used = sum(message.usage, 'input_tokens', 'cache_creation_input_tokens', 'output_tokens');
+        const used = tokensOf(message.usage);
         return { ...report, model: message.model, tokens: report.tokens + used };
       }
       if (type !== 'result') return report;
       const used = Object.values(line.modelUsage ?? {}).reduce(
-        (total, usage) => total + sum(usage, 'inputTokens', 'cacheCreationInputTokens', 'outputTokens'),
+        (total, { inputTokens = 0, cacheCreationInputTokens = 0, outputTokens = 0 }) =>
+          total + inputTokens + cacheCreationInputTokens + outputTokens,
         0,
       );
       const ended = { ...report, session: line.session_id, tokens: Math.max(report.tokens, used) };

@@ -11,7 +11,7 @@ import { followThreads, type Threads } from '../codex/exec-threads.ts';
 import { failureOf } from '../codex/failures.ts';
 import { otherHostRules } from '../codex/sandbox.ts';
 import { requireCodex } from '../codex/version.ts';
-import { LAYOUT, ROLE } from '../layout.ts';
+import { roleFileOf } from '../layout.ts';
 import type { Agent } from './agent.ts';
 
 /** No hook, subagent or server of the kit's. Codex wants a command even for a server that is off. */
@@ -28,7 +28,7 @@ export const codex: Agent = {
   confinesItself: true,
 
   roleChoice(root, role) {
-    const { model, model_reasoning_effort: effort } = readConfig(join(root, LAYOUT.roles, `${ROLE[role]}.toml`));
+    const { model, model_reasoning_effort: effort } = readConfig(join(root, roleFileOf('codex', role)));
     return { model: model?.toString(), effort: effort?.toString() };
   },
 

@@ -1,9 +1,9 @@
 // Agents that have no sandbox of their own get a state folder in place of their folders in the user's home.
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { attempt, InputError } from '../../system/errors.ts';
 import { readText } from '../../system/files.ts';
-import { programIn } from '../../system/search-path.ts';
+import { findProgram } from '../../system/search-path.ts';
 
 const MAX_SCRIPT_BYTES = 1024 * 1024;
 
@@ -20,13 +20,12 @@ export function linkInto(to: string, from: string, isWanted: (name: string) => b
  * replace its own reviewer.
  */
 export function requireProgram(name: string, install: string): string[] {
-  const find = (wanted: string) => programIn((process.env.PATH ?? '').split(delimiter), wanted);
-  const program = find(name);
+  const program = findProgram(name);
   if (!program)
     throw new InputError(
       `\`${name}\` was not found on the PATH outside the repository. Install it with \`${install}\`.`,
     );
   const [, interpreter] =
     /^#!\/usr\/bin\/env (\w+)\n/.exec(attempt(() => readText(program, MAX_SCRIPT_BYTES)) ?? '') ?? [];
-  return interpreter ? [find(interpreter) ?? interpreter, program] : [program];
+  return interpreter ? [findProgram(interpreter) ?? interpreter, program] : [program];
 }

@@ -1,8 +1,7 @@
-import { delimiter } from 'node:path';
 import { execa } from 'execa';
 import { awake } from '../../system/clock.ts';
 import { InputError } from '../../system/errors.ts';
-import { programIn } from '../../system/search-path.ts';
+import { findProgram } from '../../system/search-path.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import { isOlder } from '../codex/version.ts';
 
@@ -12,7 +11,7 @@ const MIN_VERSION = '2.1.358';
 const INSTALL = '`npm install -g @anthropic-ai/claude-code`';
 
 /** Never one in the repository, where an agent could replace it. */
-export const claudeProgram = (): string => programIn((process.env.PATH ?? '').split(delimiter), 'claude') ?? 'claude';
+export const claudeProgram = (): string => findProgram('claude') ?? 'claude';
 
 /** The version of the `claude` on the PATH, if the kit can work with it. */
 export async function requireClaude(platform = process.platform): Promise<string> {

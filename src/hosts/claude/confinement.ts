@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { isWithin, realPart } from '../../system/paths.ts';
 import { shellFolders } from '../../system/search-path.ts';
 import { CLAUDE_LAYOUT } from '../layout.ts';
-import { deniedPaths, listed, readLayers, ruleLayers, setting } from './settings.ts';
+import { deniedPaths, type Layer, listed, readLayers, ruleLayers, setting } from './settings.ts';
 
 /** Where a session works: its folder, and the repository's git directory. */
 export interface Workplace {
@@ -29,8 +29,8 @@ function guardedPaths({ root, commonDir }: Workplace, folders: string[]): string
 const LOADED = 'LH_CONFINED';
 
 /** For a hook: whether its session lacks the confining settings that are on disk. */
-export const sessionDropped = (root: string): boolean =>
-  setting(readLayers(root), `env.${LOADED}`) !== undefined && process.env[LOADED] === undefined;
+export const sessionDropped = (layers: Layer[]): boolean =>
+  setting(layers, `env.${LOADED}`) !== undefined && process.env[LOADED] === undefined;
 
 /** The settings that confine a session, for a file in the project. A deny rule binds commands and edit tools alike. */
 export function confiningSettings(place: Workplace, folders = shellFolders()) {
@@ -54,9 +54,12 @@ export const canBind = (folder: string, path: string): boolean =>
   !/[*?[\]]/.test(isWithin(folder, path) ? relative(folder, path) : path);
 
 /** What the settings on disk leave open to an agent, in a sentence. `folders` is the session's PATH. */
-export function unguarded(place: Workplace, folders = shellFolders()): string | undefined {
+export function unguarded(
+  place: Workplace,
+  folders = shellFolders(),
+  layers = readLayers(place.root),
+): string | undefined {
   const { root } = place;
-  const layers = readLayers(root);
   const is = (key: string) => setting(layers, `sandbox.${key}`);
   if (is('enabled') !== true || is('filesystem.disabled') === true) return "Claude Code's sandbox is off.";
   if (is('failIfUnavailable') !== true) return 'Claude Code would go on unconfined if its sandbox did not start.';
@@ -76,7 +79,7 @@ export function confinesAllCommands(place: Workplace, folders: string[]): boolea
   return (
     setting(layers, 'sandbox.autoAllowBashIfSandboxed') === true &&
     listed(layers, 'sandbox.excludedCommands').length === 0 &&
-    !sessionDropped(place.root) &&
-    unguarded(place, folders) === undefined
+    !sessionDropped(layers) &&
+    unguarded(place, folders, layers) === undefined
   );
 }

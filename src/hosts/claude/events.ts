@@ -1,7 +1,13 @@
-import { randomBytes } from 'node:crypto';
 import * as z from 'zod/mini';
-import { InputError } from '../../system/errors.ts';
-import { type AgentCall, type FreshSpawn, type HookEvent, type Occasion, roleOf } from '../events.ts';
+import {
+  type AgentCall,
+  type FreshSpawn,
+  type HookEvent,
+  newTaskName,
+  type Occasion,
+  parsePayload,
+  roleOf,
+} from '../events.ts';
 import { ROLE } from '../layout.ts';
 import { agentTranscript } from './transcript.ts';
 
@@ -26,12 +32,7 @@ const Payload = z.object({
 type Payload = z.infer<typeof Payload>;
 
 export function parseEvent(json: string): HookEvent {
-  let payload: Payload;
-  try {
-    payload = Payload.parse(JSON.parse(json));
-  } catch {
-    throw new InputError("the hook's input is not a Claude Code event");
-  }
+  const payload = parsePayload('claude', Payload, json);
   const { agent_id: agent = null, transcript_path: root = null } = payload;
   const transcript = root && agent ? agentTranscript(root, agent) : root;
   return {
@@ -82,7 +83,7 @@ function occasion(payload: Payload, transcript: string | null): Occasion {
 export function freshSpawn({ input }: AgentCall, role: keyof typeof ROLE): FreshSpawn {
   const { description } = input;
   return {
-    name: `${role === 'reviewer' ? 'review' : 'round'}_${randomBytes(3).toString('hex')}`,
+    name: newTaskName(role),
     input: { description, prompt: 'Do your brief.', subagent_type: ROLE[role], run_in_background: false },
   };
 }

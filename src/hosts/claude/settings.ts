@@ -10,6 +10,8 @@ import { CLAUDE_LAYOUT } from '../layout.ts';
 
 const MAX_BYTES = 4 * 1024 * 1024;
 
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
+
 export interface Layer {
   file: string;
   /** The folder that its paths start from. */

@@ -80,10 +80,10 @@ export function turnHasEnded(transcript: string): boolean {
 }
 
 export function turnIsOver(transcript: string, turn: string): boolean {
-  const ids = new Set<string>();
+  let hasLater = false;
   for (const { promptId } of conversation(transcript)) {
-    if (promptId === turn) return ids.size > 0 || turnHasEnded(transcript) || hasStopped(transcript);
-    if (promptId) ids.add(promptId);
+    if (promptId === turn) return hasLater || turnHasEnded(transcript) || hasStopped(transcript);
+    if (promptId) hasLater = true;
   }
   return false;
 }
@@ -113,17 +113,19 @@ function lastTurn(transcript: string): { turn?: string; seen: Entry[] } {
 }
 
 /** Cached input is left out. */
+export const tokensOf = ({
+  input_tokens = 0,
+  cache_creation_input_tokens = 0,
+  output_tokens = 0,
+}: Record<string, number> = {}): number => input_tokens + cache_creation_input_tokens + output_tokens;
+
 export function turnUsage(transcript: string) {
   const { turn, seen } = lastTurn(transcript);
   if (turn === undefined) return undefined;
   const replies = seen.filter(({ type, isApiErrorMessage }) => type === 'assistant' && !isApiErrorMessage);
   // Each block of a reply is an entry, with the usage so far.
-  const usages = new Map(replies.toReversed().map(({ message }) => [message?.id, message?.usage ?? {}]));
-  const tokens = [...usages.values()].reduce(
-    (sum, { input_tokens = 0, cache_creation_input_tokens = 0, output_tokens = 0 }) =>
-      sum + input_tokens + cache_creation_input_tokens + output_tokens,
-    0,
-  );
+  const usages = new Map(replies.toReversed().map(({ message }) => [message?.id, message?.usage]));
+  const tokens = [...usages.values()].reduce((sum, usage) => sum + tokensOf(usage), 0);
   const timeOf = (entry?: Entry) => Date.parse(entry?.timestamp ?? '');
   const ms = (turnHasEnded(transcript) ? timeOf(seen[0]) : Date.now()) - timeOf(seen.at(-1));
   return { turn, tokens, seconds: Math.round(ms / 1000) || 0, model: replies[0]?.message?.model };

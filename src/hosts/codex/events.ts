@@ -1,6 +1,5 @@
 import * as z from 'zod/mini';
-import { InputError } from '../../system/errors.ts';
-import { type AgentCall, type HookEvent, type Occasion, roleOf } from '../events.ts';
+import { type AgentCall, type HookEvent, type Occasion, parsePayload, roleOf } from '../events.ts';
 import { protocolOf, TOOLS } from './tools.ts';
 
 const text = z.nullish(z.string());
@@ -22,12 +21,7 @@ const Payload = z.object({
 type Payload = z.infer<typeof Payload>;
 
 export function parseEvent(json: string): HookEvent {
-  let payload: Payload;
-  try {
-    payload = Payload.parse(JSON.parse(json));
-  } catch {
-    throw new InputError("the hook's input is not a Codex event");
-  }
+  const payload = parsePayload('codex', Payload, json);
   return {
     host: 'codex',
     hook: payload.hook_event_name,

@@ -1,6 +1,5 @@
-import { randomBytes } from 'node:crypto';
 import { attempt } from '../../system/errors.ts';
-import type { AgentCall, FreshSpawn } from '../events.ts';
+import { type AgentCall, type FreshSpawn, newTaskName } from '../events.ts';
 import { ROLE } from '../layout.ts';
 import { managedConfigs, namedConfigs, projectConfigs, readConfig, tableOf, userConfigs } from './config-files.ts';
 
@@ -20,7 +19,7 @@ export const protocolOf = (tool: string, input: object): AgentCall['protocol'] =
 
 /** The spawn rewritten so that the child has the kit's role, none of the parent's history, and a name not yet used. */
 export function freshSpawn({ protocol, input }: AgentCall, role: keyof typeof ROLE): FreshSpawn {
-  const name = `${role === 'reviewer' ? 'review' : 'round'}_${randomBytes(3).toString('hex')}`;
+  const name = newTaskName(role);
   // A v2 message is encrypted and must pass as it is. A v1 message could carry the manager's history, so it goes.
   const fresh =
     protocol === 'v2'

@@ -1,4 +1,5 @@
 // A host's subagent events, as the loop's verbs.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { NO_ROUND } from '../../../templates/executor.ts';
@@ -7,12 +8,13 @@ import { NO_REVIEW } from '../../../templates/reviewer.ts';
 import { executorCaches } from '../../audit/execute/packages.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
+import { type HostName, roleFileOf } from '../../hosts/layout.ts';
 import type { Contract } from '../../run/input/contract.ts';
 import { type Project, unfinishedRun } from '../../run/project.ts';
-import { type Run, runningRound, unsettledRound } from '../../run/state.ts';
+import { isRetry, type Run, runningRound } from '../../run/state.ts';
 import { endReview, sealReview, startReview } from '../review.ts';
 import { audit, open, seal, start } from '../round.ts';
-import { type HookHost, hostOf, sessionOf } from './host.ts';
+import { hostOf, sessionOf } from './host.ts';
 import { keepScreenshots } from './screenshots.ts';
 
 function refuseIfExposed(project: Project, event: EventOf<'spawn'>): Answer | undefined {
@@ -27,14 +29,13 @@ export async function spawnExecutor(project: Project, event: EventOf<'spawn'>, c
   const session = host.session(project, event);
   const { run, answer } = await open(session, contract);
   if (!run || answer.refuse) return answer;
-  const { name, input } = host.freshSpawn(event.call, executorRole(project, host, run));
+  const { name, input } = host.freshSpawn(event.call, executorRole(project, event.host, run));
   const sealed = await host.sweepAfter(project, seal(session, run, contract, name));
   return combine(answer, sealed.refuse ? sealed : { input });
 }
 
-function executorRole(project: Project, host: HookHost, run: Run): 'executor' | 'retry' {
-  const wanted = run.counts.failures > 0 || unsettledRound(run)?.verdict === 'fail';
-  return wanted && existsSync(join(project.root, host.roleFile('retry'))) ? 'retry' : 'executor';
+function executorRole(project: Project, host: HostName, run: Run): 'executor' | 'retry' {
+  return isRetry(run) && existsSync(join(project.root, roleFileOf(host, 'retry'))) ? 'retry' : 'executor';
 }
 
 export async function spawnReviewer(project: Project, event: EventOf<'spawn'>): Promise<Answer> {

@@ -12,13 +12,13 @@ const LOOKS = 40;
 
 /** Why an agent ended unaudited is only in its transcript, which may be written a moment after its spawn returns. */
 export async function onReturned(project: Project, event: EventOf<'returned'>): Promise<Answer> {
-  const isAtWork = () => {
+  const isAwaited = () => {
     const run = unfinishedRun(project);
     if (run?.turn?.session !== event.session) return false;
     return Boolean(event.role === 'executor' ? runningRound(run) : event.role === 'reviewer' && run.reviewer);
   };
-  if (event.inBackground) return isAtWork() ? { context: inBackground } : {};
-  for (let look = 0; look < LOOKS && isAtWork(); look++) {
+  if (event.inBackground) return isAwaited() ? { context: inBackground } : {};
+  for (let look = 0; look < LOOKS && isAwaited(); look++) {
     await sleep(50);
     await closeDeadRound(project);
   }

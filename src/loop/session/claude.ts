@@ -1,11 +1,9 @@
-import { join } from 'node:path';
 import { sessionDropped, unguarded } from '../../hosts/claude/confinement.ts';
 import { freshSpawn } from '../../hosts/claude/events.ts';
 import { claudeAccess, claudeSandbox, enterTemporaryFolder } from '../../hosts/claude/sandbox.ts';
 import { screenshotsIn } from '../../hosts/claude/screenshots.ts';
-import { listed, readLayers } from '../../hosts/claude/settings.ts';
+import { type Layer, listed, readLayers } from '../../hosts/claude/settings.ts';
 import { rootTranscript, sandboxOf, startOf } from '../../hosts/claude/transcript.ts';
-import { CLAUDE_LAYOUT, ROLE } from '../../hosts/layout.ts';
 import { networkAllowed, repoPath } from '../../run/project.ts';
 import { confiner } from '../../system/confine.ts';
 import { InputError } from '../../system/errors.ts';
@@ -35,21 +33,22 @@ export const CLAUDE: HookHost = {
   exposure({ root, repo }, { transcript }) {
     const { program, install } = confiner();
     if (!onPath(program)) return `Checks are confined with ${program}, which is not on the PATH. ${install}`;
+    let layers: Layer[];
     try {
-      const open = unguarded({ root, commonDir: repo.commonDir }, usersFolders());
-      if (open) return `${open} ${CONSENT}`;
+      layers = readLayers(root);
     } catch (error) {
       if (error instanceof InputError) return error.message;
       throw error;
     }
-    if (!sessionDropped(root) && (transcript === null || sandboxOf(transcript) !== null)) return undefined;
+    const open = unguarded({ root, commonDir: repo.commonDir }, usersFolders(), layers);
+    if (open) return `${open} ${CONSENT}`;
+    if (!sessionDropped(layers) && (transcript === null || sandboxOf(transcript) !== null)) return undefined;
     return "This session runs without the sandbox that the project's settings ask for. Run `npx lh-codex-kit doctor`, then start Claude Code again with no flag that turns it off.";
   },
   reachesOut({ root }) {
     enterTemporaryFolder();
     return listed(readLayers(root), 'sandbox.network.allowedDomains').length > 0;
   },
-  roleFile: (role) => join(CLAUDE_LAYOUT.roles, `${ROLE[role]}.md`),
   // No round starts while an agent could write a folder of the PATH.
   sweepAfter: (_, work) => work,
   freshSpawn,

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { hostProcess } from '../../hosts/codex/binary.ts';
 import { tableOf } from '../../hosts/codex/config-files.ts';
 import { sessionMayRead } from '../../hosts/codex/read-access.ts';
@@ -8,7 +7,6 @@ import { loopbackProfile } from '../../hosts/codex/session-loopback.ts';
 import { freshSpawn } from '../../hosts/codex/tools.ts';
 import { activeGoal, latestTurn, timeOfId } from '../../hosts/codex/transcript.ts';
 import { sessionMayWrite } from '../../hosts/codex/writable.ts';
-import { LAYOUT, ROLE } from '../../hosts/layout.ts';
 import { networkAllowed, repoPath } from '../../run/project.ts';
 import type { HookHost } from './host.ts';
 import { exposure, sweepAfter } from './planted.ts';
@@ -35,7 +33,6 @@ export const CODEX: HookHost = {
     const loopback = loopbackProfile(project.cwd);
     return permissions?.network === 'enabled' && (!loopback || 'domains' in tableOf(loopback.network));
   },
-  roleFile: (role) => join(LAYOUT.roles, `${ROLE[role]}.toml`),
   exposure,
   sweepAfter,
   freshSpawn,

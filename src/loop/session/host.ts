@@ -14,7 +14,6 @@ export interface HookHost {
   /** Follows work in which an agent's code ran. */
   sweepAfter(project: Project, work: Promise<Answer>): Promise<Answer>;
   freshSpawn(call: AgentCall, role: keyof typeof ROLE): FreshSpawn;
-  roleFile(role: keyof typeof ROLE): string;
   screenshotsIn(transcript: string): AsyncIterable<Screenshot>;
   /** Whether the session's commands can reach a registry. Undefined where they can write the user's caches anyway. */
   reachesOut(project: Project, transcript: string | null): boolean | undefined;

@@ -6,7 +6,7 @@ import { isPlanning } from '../../hosts/transcripts.ts';
 import { type Contract, hasStep, parseContract, parseExit } from '../../run/input/contract.ts';
 import type { Project } from '../../run/project.ts';
 import { unfinishedRun } from '../../run/project.ts';
-import { type Run, runningRound } from '../../run/state.ts';
+import { isAtWork, type Run } from '../../run/state.ts';
 import { readNext } from '../../run/state-folder.ts';
 import { InputError } from '../../system/errors.ts';
 import { afterPendingStart } from './pending-start.ts';
@@ -14,7 +14,7 @@ import { afterPendingStart } from './pending-start.ts';
 const agents = () => import('./agents.ts');
 
 function belongsToRun(run: Run | null, agent: string): boolean {
-  return run !== null && [runningRound(run)?.agent, run.reviewer?.agent, ...run.spent].includes(agent);
+  return run !== null && (isAtWork(run, agent) || run.spent.includes(agent));
 }
 
 /** A file that holds only an exit is no contract. */

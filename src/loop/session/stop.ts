@@ -4,7 +4,7 @@ import { CONTRACT_FILE } from '../../hosts/layout.ts';
 import { isPlanning, transcriptsOf } from '../../hosts/transcripts.ts';
 import { hasStep, parseExit } from '../../run/input/contract.ts';
 import type { Project } from '../../run/project.ts';
-import { type Run, runningRound } from '../../run/state.ts';
+import { isAtWork, type Run, runningRound } from '../../run/state.ts';
 import { readNext, removeNext } from '../../run/state-folder.ts';
 import { InputError } from '../../system/errors.ts';
 import type { ExitFacts } from '../decide/gate.ts';
@@ -43,9 +43,8 @@ export async function onStop(
   const exit = takeExit(project);
   if (!current) return exit.exit?.stop === 'done' && !project.store.latest() ? { notice: NOTICE.noRound } : {};
 
-  const ours = [runningRound(current)?.agent, current.reviewer?.agent];
   // The host begins another turn when that agent ends.
-  if (event.background?.some((agent) => ours.includes(agent)) && (exit.exit?.stop ?? 'done') === 'done') return {};
+  if (event.background?.some((agent) => isAtWork(current, agent)) && (exit.exit?.stop ?? 'done') === 'done') return {};
 
   // A note that came at the last moment must not be lost to a run that completes without anyone reading it.
   const finishing = current.status === 'open' && !runningRound(current) && (exit.exit?.stop ?? 'done') === 'done';

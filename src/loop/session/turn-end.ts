@@ -8,7 +8,7 @@ import { policyDigest } from '../../run/input/policy.ts';
 import { leavePlan } from '../../run/plan/file.ts';
 import type { Project } from '../../run/project.ts';
 import { unfinishedRun } from '../../run/project.ts';
-import { interruption, sessionEnded, USER_INTERRUPTED } from '../../run/round-end.ts';
+import { interruption, RUNNER_KILLED, sessionEnded, USER_INTERRUPTED } from '../../run/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
 import { isAlive, type ProcessId } from '../../system/liveness.ts';
 import { runnerMode } from './runner-mode.ts';
@@ -57,7 +57,7 @@ export async function onInterrupt(project: Project, event: EventOf<'interrupt' |
   const run = unfinishedRun(project);
   if (!run) return {};
   // `run` closes its round before it stops Codex, unless it is gone.
-  const interrupted = runnerMode() ? 'the unattended run was killed' : USER_INTERRUPTED;
+  const interrupted = runnerMode() ? RUNNER_KILLED : USER_INTERRUPTED;
   const reason = event.kind === 'interrupt' ? interrupted : sessionEnded(event.host);
   await project.store.update(run.id, (now) => {
     const round = runningRound(now);

@@ -2,7 +2,7 @@ import type { Answer } from '../../hosts/answer.ts';
 import { confinesAllCommands } from '../../hosts/claude/confinement.ts';
 import type { ToolCall } from '../../hosts/events.ts';
 import type { Project } from '../../run/project.ts';
-import { type Run, runningRound } from '../../run/state.ts';
+import { isAtWork, type Run } from '../../run/state.ts';
 import { usersFolders } from '../../system/search-path.ts';
 
 /**
@@ -11,8 +11,6 @@ import { usersFolders } from '../../system/search-path.ts';
  */
 export function approval({ root, repo }: Project, run: Run, { agent, turn }: ToolCall): Answer {
   // Each of these began only after the session itself was seen to have a sandbox.
-  const isOurs = agent
-    ? [runningRound(run)?.agent, run.reviewer?.agent].includes(agent)
-    : run.status === 'open' && run.round?.turn.id === turn;
+  const isOurs = agent ? isAtWork(run, agent) : run.status === 'open' && run.round?.turn.id === turn;
   return isOurs && confinesAllCommands({ root, commonDir: repo.commonDir }, usersFolders()) ? { approve: true } : {};
 }

@@ -1,19 +1,19 @@
 // The role files in `.claude/agents`. Their front matter is edited key by key, so that the user's own keys stay.
 import { isMap, parseDocument, stringify } from 'yaml';
 import { CLAUDE_ROLE_TEXT } from '../../../templates/roles.ts';
-import { CLAUDE_LAYOUT, ROLE } from '../../hosts/layout.ts';
+import { ROLE, roleFileOf } from '../../hosts/layout.ts';
 import { InputError } from '../../system/errors.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import { DEFAULT, header, type RoleName, type RoleSettings } from '../role-file.ts';
 import { replaceSpan } from '../splice.ts';
 import { stampOf } from '../stamp.ts';
 
-export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
+export { EFFORTS } from '../../hosts/claude/settings.ts';
 
 /** Each starts another agent, now or later, or moves the work to another tree. */
 const DISALLOWED = 'Agent, Workflow, SendMessage, CronCreate, EnterWorktree, ExitWorktree';
 
-export const roleFile = (role: RoleName): string => `${CLAUDE_LAYOUT.roles}/${ROLE[role]}.md`;
+export const roleFile = (role: RoleName): string => roleFileOf('claude', role);
 
 const FRONT_MATTER = /^(\ufeff?---[ \t]*\r?\n)(.*?\n)---[ \t]*(?:\r?\n|$)/s;
 const HEADER = /^# lh-codex-kit role (\w+)[^\r\n]*/m;

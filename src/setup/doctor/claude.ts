@@ -1,6 +1,6 @@
 // Whether Claude Code would run the kit here, and confine its agents.
 
-import { delimiter, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { programFolders, unguarded } from '../../hosts/claude/confinement.ts';
 import type { CLAUDE_SETTINGS } from '../../hosts/claude/entries.ts';
 import { whyHidden } from '../../hosts/claude/instructions.ts';
@@ -9,7 +9,7 @@ import { CLAUDE_LAYOUT, LAYOUT, ROLE } from '../../hosts/layout.ts';
 import { readInstructions } from '../../run/input/policy.ts';
 import { findSection } from '../../run/input/section.ts';
 import type { Project } from '../../run/project.ts';
-import { programIn, shellFolders } from '../../system/search-path.ts';
+import { findProgram, shellFolders } from '../../system/search-path.ts';
 import { advice } from '../../system/self.ts';
 import { clip, listSome } from '../../system/text.ts';
 import { look } from '../changes.ts';
@@ -150,7 +150,7 @@ function consentFinding(project: Project, view: ClaudeView): Finding {
 function programFindings(): Finding[] {
   const packages = process.platform === 'linux' ? { bwrap: 'bubblewrap', socat: 'socat' } : {};
   return Object.entries(packages)
-    .filter(([program]) => !programIn((process.env.PATH ?? '').split(delimiter), program))
+    .filter(([program]) => !findProgram(program))
     .map(([program, name]) =>
       fail(
         program,

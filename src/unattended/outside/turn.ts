@@ -17,7 +17,7 @@ import { onStop } from '../../loop/session/stop.ts';
 import { closeDeadRound, executorFailed, reviewFailed } from '../../recovery/dead-rounds.ts';
 import type { Contract } from '../../run/input/contract.ts';
 import { type Project, unfinishedRun } from '../../run/project.ts';
-import { type Run, runningRound, unsettledRound } from '../../run/state.ts';
+import { isRetry, type Run, runningRound } from '../../run/state.ts';
 import { removeNext } from '../../run/state-folder.ts';
 import { awake } from '../../system/clock.ts';
 import { InputError } from '../../system/errors.ts';
@@ -113,7 +113,7 @@ export class OutsideTurn {
     if (sealed.refuse) return sealed.refuse;
 
     await crew.proceed();
-    const part = run.counts.failures > 0 || unsettledRound(run)?.verdict === 'fail' ? cast.retry : cast.executor;
+    const part = isRetry(run) ? cast.retry : cast.executor;
     const caches = executorCaches(project, !part.agent.confinesItself);
     const executor = crew.add(part, id);
     const { context: brief = '' } = await start(session, run, { agent: id, transcript: null, caches });
