@@ -20,6 +20,13 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
+          node-version: 26
+      - name: Keep the current LTS for the tests that need it
+        run: |
+          mkdir -p .ci/tools
+          ln -s "$(dirname "$(dirname "$(command -v node)")")" .ci/tools/node-26
+      - uses: actions/setup-node@v4
+        with:
           node-version: 20
           cache: npm
       # Codex's sandbox needs user namespaces, which Ubuntu's AppArmor rules keep from ordinary users.
