@@ -67,8 +67,8 @@ export interface CommandResult extends Command {
   tests?: TestTally;
   /** How many errors a linter or a type checker listed. The list is in a file beside the log. */
   errors?: number;
-  /** Why it is no pass, whatever its exit code. */
-  gap?: 'no-tests' | 'no-report' | 'cut-off';
+  /** Why it is no pass, whatever its exit code. `no-start`: one of its test runners stopped before its first test. */
+  gap?: 'no-tests' | 'no-report' | 'cut-off' | 'no-start';
   /** Why the kit's own probes failed, if the command was run again without them. */
   unprobed?: string;
   /** Set when this is a second try: the first try's log, and the tests that failed only then. */

@@ -110,6 +110,19 @@ test.each([
   ['npm run lint && ./run-tests.sh', false],
   ['make test', false],
   ['node build/check.js', false],
+  ['pnpm run lint:check && yarn check:types && npx nx run-many -t lint', true],
+  ['npx eslint test && golangci-lint run && ./scripts/lint.sh && cargo fmt --check', true],
+  ['test "$(cat a)" = 1', true],
+  ['python3 tests/test_lint.py', false],
+  ['python3 tests/lint.py', false],
+  ['uv run format_money.py', false],
+  ['./check_linter.sh', false],
+  ['npm run test:eslint-plugin', false],
+  ['make lint-and-test', false],
+  ['npx turbo run lint test', false],
+  ['diff <(node cli.js) expected.txt', false],
+  ['test "$(node cli.js)" = 1', false],
+  ['find cases -name "*.sh" -exec sh {} +', false],
 ])('%s is known to run no tests: %s', (run, expected) => {
   expect(runsNoTests(run)).toBe(expected);
 });

@@ -41,6 +41,47 @@ test.each([
   ['an echo before real tests', manifest({ test: 'echo testing && mocha' }), ['npm test']],
   ['scripts that never end or that rewrite files', manifest({ test: 'jest --watch', lint: 'eslint --fix .' }), []],
   ['a watch that is turned off', manifest({ test: 'ng test --watch=false' }), ['npm test']],
+  [
+    'scripts that check, beside those that watch or fix',
+    manifest({ test: 'vitest watch', 'test:run': 'vitest run', lint: 'eslint --fix', 'lint:check': 'eslint' }),
+    ['npm run test:run', 'npm run lint:check'],
+  ],
+  [
+    'scripts under other names',
+    manifest({ 'test:unit': 'jest -w 2', 'type:check': 'tsc', 'check:lint': 'eslint', 'fmt:ci': 'biome ci' }),
+    ['npm run test:unit', 'npm run type:check', 'npm run check:lint', 'npm run fmt:ci'],
+  ],
+  [
+    'a script that hands over to one that watches',
+    manifest({ test: 'npm run test:watch', 'test:watch': 'mocha -w', 'test:ci': 'mocha', 'check:types': 'tsc -w' }),
+    ['npm run test:ci'],
+  ],
+  [
+    "Nx's targets, in its projects and from its plugins",
+    {
+      'pnpm-lock.yaml': '',
+      'nx.json': '{ /* a */ "plugins": [{ "plugin": "@nx/eslint/plugin", "options": { "targetName": "lint:ci" } }] }',
+      'apps/shop/project.json': '{ "targets": { "test": { "executor": "@nx/jest:jest" } } }',
+      'libs/tax/package.json': '{ "scripts": { "typecheck": "tsc" } }',
+    },
+    ['test', 'typecheck', 'lint:ci'].map((target) => `pnpm exec nx run-many -t ${target}`),
+  ],
+  [
+    "Nx's lint target beside a test script",
+    { ...manifest({ test: 'nx test shop' }), 'nx.json': '{ "plugins": ["@nx/eslint/plugin"] }' },
+    ['npm test', 'npx nx run-many -t lint'],
+  ],
+  [
+    "Nx's targets that no project has, or that rewrite files",
+    {
+      'nx.json': JSON.stringify({
+        targetDefaults: { test: { cache: true } },
+        plugins: [{ plugin: '@nx/js/typescript', options: { typecheck: false } }],
+      }),
+      'apps/shop/project.json': '{ "targets": { "lint": { "options": { "fix": true } } } }',
+    },
+    [],
+  ],
   ['pytest by its settings', { 'pyproject.toml': '[tool.pytest.ini_options]\n' }, ['pytest']],
   ['pytest by its files', { 'tests/test_a.py': '' }, ['pytest']],
   ['pytest in a virtual environment', { 'pytest.ini': '', '.venv/bin/python': '' }, ['.venv/bin/python -m pytest']],

@@ -3,23 +3,31 @@ import { programsOf } from '../../toolchains/lookup.ts';
 import type { Pair } from '../judge/regression.ts';
 import { hasRun, titleOf } from '../test-list.ts';
 
-const LAUNCHERS = programsOf('launchers').join('|');
-const LINTERS = programsOf('linters').join('|');
+const LAUNCHED = String.raw`^((${programsOf('launchers').join('|')}|nx|run-many|turbo|run|exec|-\S+) )*(\S*/)?`;
+const READER = /^(test|\[+|grep|rg|diff|cmp|cat|ls|wc|head|tail|echo|true|cd|git|jq|sed|awk|find(?!.* -exec))( |$)/;
+const LINTER = new RegExp(`${LAUNCHED}(${programsOf('linters').join('|')}|[a-z]+-?lint(-cli2?)?)( |$)`);
+/** A script or a target that is called after a linter's job, which a file such as `format_money.py` is not. */
+const TASK = new RegExp(
+  String.raw`${LAUNCHED}((check|ci)[:-])?(lint|fmt|format|types?|typecheck|eslint|tsc)([:-]\S+|\.(sh|m?js|py))?( |$)|${LAUNCHED}build( |$)`,
+);
+/** In a task's name or folder, or as a further task. */
+const TESTS = /(?<![a-z])(tests?|specs?|e2e)(?![a-z])/;
 
-const READS_ONLY = [
-  /^(test|\[+|grep|rg|diff|cmp|cat|ls|wc|head|tail|echo|true|cd|git|jq|sed|awk|find)( |$)/,
-  new RegExp(
-    String.raw`^((${LAUNCHERS}|run|exec|-\S+) )*(\S*/)?(${LINTERS}|\S*lint\S*|type-?check|check[:-](types|format)|fmt\S*|format\S*|build)( |$)`,
-  ),
-];
+const onlyReads = (command: string) =>
+  READER.test(command) ||
+  (LINTER.test(command) && !TESTS.test(LINTER.exec(command)?.[0] ?? '')) ||
+  (TASK.test(command) && !TESTS.test(command.split(' -- ')[0] as string));
+
+/** The simple commands in a shell line, those that it substitutes included. */
+export const commandsIn = (run: string): string[] =>
+  run
+    .replace(/"[^"]*"|'[^']*'|\d>&\d/g, (text) => (/^".*(\$\(|`)/s.test(text) ? text : '_'))
+    .split(/[;&|\n`]+|[$<]\(/)
+    .map((command) => command.replace(/^[\s!("]+/, '').trim())
+    .filter(Boolean);
 
 /** Linters and the like judge how the earlier tests were written, which says nothing of the new code's behaviour. */
-export function runsNoTests(run: string): boolean {
-  const commands = run.replace(/"[^"]*"|'[^']*'|\d>&\d/g, '_').split(/[;&|\n]+/);
-  return commands
-    .map((command) => command.replace(/^[\s!(]+/, '').trim())
-    .every((command) => command === '' || READS_ONLY.some((pattern) => pattern.test(command)));
-}
+export const runsNoTests = (run: string): boolean => commandsIn(run).every(onlyReads);
 
 /** The commands that can tell something about the earlier tests, with none that repeats another's tests. */
 export function worthReplaying(pairs: Pair[], added: string[]): Pair[] {

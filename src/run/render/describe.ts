@@ -7,6 +7,7 @@ const GAPS = {
   'no-tests': 'ran no test',
   'no-report': 'left no test report',
   'cut-off': 'stopped before its test report was complete',
+  'no-start': 'had a test runner stop before its first test',
 };
 
 function describeTally({ passed, failed, skipped }: TestTally): string {
