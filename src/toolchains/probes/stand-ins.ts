@@ -1,5 +1,6 @@
-import { join } from 'node:path';
-import { onPath } from '../../system/search-path.ts';
+import { delimiter, join } from 'node:path';
+import { commandEnv } from '../../system/environment.ts';
+import { programIn } from '../../system/search-path.ts';
 import { quote } from '../../system/shell.ts';
 
 /**
@@ -9,6 +10,7 @@ import { quote } from '../../system/shell.ts';
 export function standInsFor(...programs: string[]): (folder: string) => Record<string, string> {
   return (folder) => {
     const start = [process.execPath, join(folder, 'stand-in.cjs')].map(quote).join(' ');
-    return Object.fromEntries(programs.filter(onPath).map((program) => [program, `exec ${start} ${program} "$@"`]));
+    const present = programs.filter((program) => programIn((commandEnv().PATH ?? '').split(delimiter), program));
+    return Object.fromEntries(present.map((program) => [program, `exec ${start} ${program} "$@"`]));
   };
 }
