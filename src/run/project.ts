@@ -3,6 +3,7 @@ import { join, relative, sep } from 'node:path';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { RunStore } from './journal/store.ts';
+import { securePrivateFolder } from './private-folder.ts';
 import { readSettings } from './settings.ts';
 import { isUnfinished, type Run } from './state.ts';
 
@@ -30,6 +31,7 @@ export async function findProject(start: string): Promise<Project> {
   const candidates = ['', ...names.map((_, depth) => names.slice(0, depth + 1).join('/'))];
   const checkouts = [join(repo.commonDir, '..'), repo.root];
   const found = candidates.find((dir) => checkouts.some((top) => existsSync(join(top, dir, LAYOUT.scripts))));
+  if (found !== undefined || existsSync(repo.privateDir)) securePrivateFolder(repo);
   return {
     repo,
     root: join(repo.root, found ?? ''),

@@ -6,6 +6,7 @@ import { recordingInstall } from '../audit/protection/installation.ts';
 import { type Request, withAppServer } from '../hosts/codex/app-server.ts';
 import { codexHome } from '../hosts/codex/instructions.ts';
 import { type CodexView, type Edit, editUserConfig, placeIn, projectTrust, readView } from '../hosts/codex/trust.ts';
+import { securePrivateFolder } from '../run/private-folder.ts';
 import type { Project } from '../run/project.ts';
 import { codeOf, InputError, messageOf } from '../system/errors.ts';
 import { applyChanges, type Change, differs } from './changes.ts';
@@ -86,6 +87,7 @@ async function install(request: Request, project: Project, changes: Change[], tr
       .filter(({ trustStatus }) => trustStatus !== 'trusted' || carried.length > 0)
       .map(({ key, currentHash }): Edit => [['hooks', 'state', key, 'trusted_hash'], currentHash]);
     await editUserConfig(request, [...carried, ...granted]);
+    securePrivateFolder(project.repo);
     return { view: await readView(request, project.root), opened };
   } catch (error) {
     undo();
@@ -110,4 +112,5 @@ export async function commitFiles(project: Project, changes: Change[]): Promise<
   removeLeftovers(project);
   const all = [...installReceipts(project), ...changes].filter(differs);
   await recordingInstall(project.repo, project.root, () => applyChanges(all));
+  securePrivateFolder(project.repo);
 }

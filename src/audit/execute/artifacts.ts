@@ -20,6 +20,11 @@ export function offerArtifacts(temporary: string): string {
 /** A name that is not UTF-8 is read with U+FFFD in it. */
 const isOdd = (name: string) => name.length > ARTIFACT_LIMITS.name || name !== oneLine(name) || /[\t\ufffd]/.test(name);
 
+/** What a test runner that walks into `.git` would run, as Node 20's `node --test` does. */
+const TEST_FILE = /((^|\/)(test|__tests__)\/.*|(^|[/._-])(test|spec)(-[^/]*)?)\.[cm]?[jt]sx?$/;
+
+const keptName = (name: string): string => (TEST_FILE.test(name) ? `${name}.txt` : name);
+
 function firstEntries(limit: number): Dirent[] {
   const folder = opendirSync('.');
   const entries: Dirent[] = [];
@@ -42,7 +47,7 @@ export function keepArtifacts(source: string, logs: string, log: string): Artifa
     for (const entry of entries) {
       const name = posix.join(below, entry.name);
       if (isOdd(name)) kept.leaveOut(name, 'odd-name');
-      else if (!entry.isDirectory()) kept.add(name, () => readPlainFile(entry.name, kept.room));
+      else if (!entry.isDirectory()) kept.add(keptName(name), () => readPlainFile(entry.name, kept.room));
       else if (depth === ARTIFACT_LIMITS.depth) kept.leaveOut(name, 'too-deep');
       else if (left === 0) kept.leaveOut(name, 'too-many');
       else visit(name, depth + 1);

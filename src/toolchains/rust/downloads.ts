@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import type { Downloads } from '../toolchain.ts';
 import { usersCargoHome } from './home.ts';
 
+/** Node 20's `node --test` walks into `.git` and follows links. Like other runners, it passes over `node_modules`. */
+const homeIn = (guarded: string): string => join(guarded, 'node_modules/cargo');
+
 /**
  * A home for Cargo that is the user's but for its downloads. It is where no agent can write, since a config there
  * decides what `cargo test` runs.
@@ -14,7 +17,7 @@ function linkHome(home: string, writable: string): void {
     fs.existsSync(join(theirs, name)),
   );
   fs.rmSync(home, { recursive: true, force: true });
-  fs.mkdirSync(home);
+  fs.mkdirSync(home, { recursive: true });
   for (const name of kept) fs.symlinkSync(join(theirs, name), join(home, name));
   for (const name of moved) fs.symlinkSync(join(writable, 'cargo', name), join(home, name));
 }
@@ -23,9 +26,12 @@ export const downloads: Downloads = {
   program: 'cargo',
   forExecutor({ writable, guarded, share }, online) {
     if (!online) return [];
-    linkHome(join(guarded, 'cargo'), writable);
-    return [share(writable, join(guarded, 'cargo'))];
+    linkHome(homeIn(guarded), writable);
+    return [share(writable, homeIn(guarded))];
   },
-  forChecks: ({ writable, guarded, share }) =>
-    fs.existsSync(join(writable, 'cargo/.package-cache')) ? [share(writable, join(guarded, 'cargo'))] : [],
+  forChecks({ writable, guarded, share }) {
+    if (!fs.existsSync(join(writable, 'cargo/.package-cache'))) return [];
+    if (!fs.existsSync(homeIn(guarded))) linkHome(homeIn(guarded), writable);
+    return [share(writable, homeIn(guarded))];
+  },
 };
