@@ -1,8 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { codeOf, InputError } from './errors.ts';
+import { join } from 'node:path';
+import { attempt, codeOf, InputError } from './errors.ts';
 import { isSpellingOf } from './folding.ts';
+import { exists } from './liveness.ts';
 import { mayBeInUse } from './platform.ts';
 
 /** Runs a file operation; a path that is not there gives undefined. */
@@ -57,9 +59,18 @@ export function stampOf(path: string): string {
   return stats ? `${stats.ino}:${stats.size}:${stats.ctimeNs}` : 'absent';
 }
 
-/** A name beside `path` that nothing else uses. `prune` removes what a killed process leaves under such a name. */
+/** A name beside `path` that nothing else uses. It holds this process's id, for `removeAbandoned`. */
 export function temporaryName(path: string): string {
-  return `${path}.${randomBytes(6).toString('hex')}.tmp`;
+  return `${path}.${process.pid.toString(16).padStart(6, '0')}${randomBytes(3).toString('hex')}.tmp`;
+}
+
+/** Removes what killed processes have left under temporary names, in a folder that no agent can write. */
+export function removeAbandoned(folder: string): void {
+  for (const name of ifPresent(() => fs.readdirSync(folder)) ?? []) {
+    // Git locks an index under its name with `.lock` added.
+    const pid = /\.([0-9a-f]{6,8})[0-9a-f]{6}\.tmp(\.lock)?$/.exec(name)?.[1];
+    if (pid && !exists(Number.parseInt(pid, 16))) attempt(() => fs.rmSync(join(folder, name), { recursive: true }));
+  }
 }
 
 const RENAME_TRIES = 40;

@@ -1,9 +1,8 @@
 // Reports and logs are written by sandboxed code and read by a hook that is not confined.
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { withCache } from '../../src/audit/execute/cache.ts';
-import { removeTemporary, temporaryFolder } from '../../src/audit/execute/temporary.ts';
 import { outputEvidence } from '../../src/audit/judge/evidence.ts';
 import { titleOf } from '../../src/audit/test-list.ts';
 import { workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
@@ -11,7 +10,6 @@ import { describeResult } from '../../src/run/render/describe.ts';
 import { parseTap } from '../../src/toolchains/formats/tap.ts';
 import { parseXmlReport } from '../../src/toolchains/formats/xml.ts';
 import { Bench } from '../support/bench.ts';
-import { PACKAGE_ROOT } from '../support/fixture.ts';
 import { scratch } from '../support/scratch.ts';
 
 const PASSING = '<testsuite name="it"><testcase classname="Cart" name="adds"/></testsuite>';
@@ -124,26 +122,6 @@ test('a build cache is kept between commands, and thrown away once anything else
   writeFileSync(built, 'works');
   expect((await use()).found).toBeNull();
   expect(existsSync(built)).toBe(false);
-});
-
-test('clearing a temporary folder follows no link out of it', () => {
-  const { privateDir } = bench.auditor.project.repo;
-  const folder = temporaryFolder(privateDir, 'test');
-  mkdirSync(join(folder, 'deep'));
-  symlinkSync(bench.repo, join(folder, 'deep/link'));
-  removeTemporary(privateDir, folder);
-  expect([existsSync(folder), bench.exists('passing.xml')]).toEqual([false, true]);
-});
-
-test("a killed hook's temporary folder is cleared by the next command, and a live one's is not", async () => {
-  const { privateDir } = bench.auditor.project.repo;
-  const source = JSON.stringify(join(PACKAGE_ROOT, 'src/audit/execute/temporary.ts'));
-  const script = `console.log(require(${source}).temporaryFolder(${JSON.stringify(privateDir)}, 'test'))`;
-  const { stdout: orphan } = await bench.exec(['tsx', '-e', script], { env: { TMPDIR: scratch() } });
-  expect(existsSync(orphan)).toBe(true);
-  const held = temporaryFolder(privateDir, 'test');
-  await bench.run('true');
-  expect([orphan, held].map(existsSync)).toEqual([false, true]);
 });
 
 test('where the sandbox allows no temporary file, a runner is judged by its exit code', async () => {

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readdirSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
 import { readRecord } from './records.ts';
-import { holdTemporary, isWritableTemporary, releaseTemporary, removeTemporary, temporaryFolder } from './temporary.ts';
+import { holdTemporary, isWritableTemporary, keepTemporary, removeTemporary, temporaryFolder } from './temporary.ts';
 
 /** Changes with any write below the folder, since no program can set a file's change time. Null if it is empty or unreadable. */
 function fingerprint(folder: string): string | null {
@@ -30,8 +30,8 @@ function claim(privateDir: string, record: string): string | undefined {
   const kept = readRecord<{ folder: string; print: string }>(claimed);
   rmSync(claimed, { force: true });
   if (!kept) return undefined;
-  const { folder, print } = kept;
-  if (isWritableTemporary(folder) && fingerprint(folder) === print) return holdTemporary(privateDir, folder);
+  const folder = holdTemporary(privateDir, kept.folder);
+  if (isWritableTemporary(folder) && fingerprint(folder) === kept.print) return folder;
   removeTemporary(privateDir, folder);
   return undefined;
 }
@@ -48,8 +48,8 @@ export async function withCache<T>(privateDir: string, name: string, work: (fold
   } finally {
     const print = existsSync(record) ? null : fingerprint(folder);
     if (print) {
-      releaseTemporary(privateDir, folder);
       writeAtomic(record, JSON.stringify({ folder, print }));
+      keepTemporary(privateDir, folder);
     } else removeTemporary(privateDir, folder);
   }
 }

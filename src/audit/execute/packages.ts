@@ -1,7 +1,6 @@
 // Package caches that an executor can write. The user's own are under HOME, which the sandbox keeps read-only.
 
 import * as fs from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { cachesNote } from '../../../templates/executor.ts';
 import type { Project } from '../../run/project.ts';
@@ -12,7 +11,7 @@ import { TOOLCHAINS } from '../../toolchains/list.ts';
 import { installProbes } from '../../toolchains/probes/install.ts';
 import type { Caches, Downloads } from '../../toolchains/toolchain.ts';
 import { readRecord } from './records.ts';
-import { isWritableTemporary } from './temporary.ts';
+import { isWritableTemporary, keepTemporary, removeTemporary, temporaryFolder } from './temporary.ts';
 
 const home = (privateDir: string) => join(privateDir, 'packages');
 const recordOf = (privateDir: string) => join(home(privateDir), 'folder.json');
@@ -26,11 +25,12 @@ function keptFolder(privateDir: string): string | undefined {
 
 function writableFolder(privateDir: string): string {
   const kept = keptFolder(privateDir);
-  if (kept && isWritableTemporary(kept)) return kept;
-  const folder = fs.mkdtempSync(join(fs.realpathSync.native(tmpdir()), 'lh-packages-'));
+  if (kept && isWritableTemporary(kept)) return keepTemporary(privateDir, kept);
+  if (kept) removeTemporary(privateDir, kept);
+  const folder = temporaryFolder(privateDir, 'packages');
   fs.mkdirSync(home(privateDir), { recursive: true });
   writeAtomic(recordOf(privateDir), JSON.stringify({ folder }));
-  return folder;
+  return keepTemporary(privateDir, folder);
 }
 
 /** The shell lines that each package manager gives. */

@@ -14,7 +14,7 @@ import type { Host } from '../hosts.ts';
 import { agentTitle } from '../worker.ts';
 import type { Agent, Command, Job, Report, Said } from './agent.ts';
 import { lastWords, requireSuccess } from './failures.ts';
-import { makeStandIns, makeStateFolder } from './leftovers.ts';
+import { makeStandIns } from './leftovers.ts';
 
 const CHECK_MS = 120_000;
 const MAX_OUTPUT_BYTES = 1024 * 1024;
@@ -40,7 +40,6 @@ function tailOf(file: string): string {
 }
 
 export class Headless {
-  private readonly job: Job;
   private readonly read: ReturnType<NonNullable<Agent['reader']>> | undefined;
   private report: Report = { tokens: 0 };
   private newLines = (): string[] => [];
@@ -50,12 +49,11 @@ export class Headless {
     private readonly name: string,
     private readonly agent: Agent,
     private readonly host: Host,
-    job: Omit<Job, 'state'>,
+    readonly job: Job,
   ) {
     mkdirSync(job.folder, { recursive: true });
-    this.job = { ...job, state: makeStateFolder(job.folder) };
     this.read = agent.reader?.();
-    agent.furnish?.(this.job);
+    agent.furnish?.(job);
   }
 
   /** Throws an InputError unless the agent can start. */

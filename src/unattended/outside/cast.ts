@@ -1,20 +1,20 @@
 // Which agent and model play each role.
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { removeTemporary, temporaryFolder } from '../../audit/execute/temporary.ts';
 import type { Agent } from '../../hosts/agents/agent.ts';
 import { commandAgent } from '../../hosts/agents/command.ts';
 import { Headless } from '../../hosts/agents/headless.ts';
-import { clearLeftovers } from '../../hosts/agents/leftovers.ts';
 import { KNOWN_AGENTS } from '../../hosts/agents/list.ts';
 import type { ModelChoice } from '../../hosts/codex/exec-roles.ts';
 import { type Host, installedHosts, usableHost } from '../../hosts/hosts.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import type { AgentRole } from '../../hosts/model-failure.ts';
 import { AGENTS, type AgentName, agentTitle } from '../../hosts/worker.ts';
-import { runnerFolder } from '../../loop/session/runner-mode.ts';
 import type { Project } from '../../run/project.ts';
 import { agentNames, readSettings } from '../../run/settings.ts';
 import { InputError } from '../../system/errors.ts';
+import { temporaryName } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
 
 const ROLES = ['manager', 'executor', 'reviewer'] as const;
@@ -73,23 +73,26 @@ function partOf(root: string, role: AgentRole, choices: Choices): Part {
   return { role, name, agent, model, effort };
 }
 
+/** The caller removes the job's `state`, a temporary folder. */
 export function headless({ root, repo, cwd }: Project, host: Host, part: Part, folder: string): Headless {
   const { name, agent, ...choice } = part;
-  return new Headless(name, agent, host, { ...choice, cwd, folder, place: { root, commonDir: repo.commonDir } });
+  const state = temporaryFolder(repo.privateDir, 'agent');
+  return new Headless(name, agent, host, { ...choice, cwd, folder, state, place: { root, commonDir: repo.commonDir } });
 }
 
 /** Throws unless each agent can start. It may be called beside another `run`, whose files it leaves alone. */
 export async function requireCast(project: Project, choices: Choices): Promise<Cast> {
-  const { root } = project;
+  const { root, repo } = project;
   const [manager, executor, reviewer] = ROLES.map((role) => partOf(root, role, choices)) as [Part, Part, Part];
   const host = await usableHost(root);
-  mkdirSync(runnerFolder(project), { recursive: true });
-  const folder = mkdtempSync(join(runnerFolder(project), 'check-'));
+  const folder = temporaryName(join(repo.privateDir, 'check'));
   try {
     const different = new Map([reviewer, executor, manager].map((part) => [`${part.name} ${part.model}`, part]));
-    for (const part of different.values()) await headless(project, host, part, folder).check();
+    for (const part of different.values()) {
+      const program = headless(project, host, part, folder);
+      await program.check().finally(() => removeTemporary(repo.privateDir, program.job.state));
+    }
   } finally {
-    clearLeftovers(folder);
     rmSync(folder, { recursive: true, force: true });
   }
   const stronger = executor.agent.roleChoice?.(root, 'retry');

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OUTSIDE } from '../../../templates/outside.ts';
+import { removeTemporary } from '../../audit/execute/temporary.ts';
 import type { Headless, Outcome } from '../../hosts/agents/headless.ts';
 import { clearLeftovers } from '../../hosts/agents/leftovers.ts';
 import type { Host } from '../../hosts/hosts.ts';
@@ -84,6 +85,8 @@ export class Crew {
   }
 
   close(): void {
-    clearLeftovers(runnerFolder(this.session.project));
+    const { project } = this.session;
+    for (const { program } of this.members) removeTemporary(project.repo.privateDir, program.job.state);
+    clearLeftovers(runnerFolder(project));
   }
 }
