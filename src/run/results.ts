@@ -119,6 +119,8 @@ export interface Audit extends ChangeList {
   /** Files that the checks themselves write and that git does not ignore. */
   byproducts: string[];
   oversized?: Oversized;
+  /** Files that git once ignored and would now add, which `tree` leaves out. A name that ends in `/` is a whole folder. */
+  withheld?: string[];
   /** How many checks wait for the final audit. */
   deferred?: number;
   /** Why no verdict could be reached. */
