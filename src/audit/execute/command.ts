@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { whileMarked } from '../../run/running-command.ts';
 import { awake } from '../../system/clock.ts';
-import { addedVariables, commandEnv, searchPath } from '../../system/environment.ts';
+import { commandEnv, commandExports } from '../../system/environment.ts';
 import { type ShellScript, shellArgv } from '../../system/shell.ts';
 import { supervise } from '../../system/supervised.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
@@ -18,6 +18,7 @@ import { withCache } from './cache.ts';
 import { type Collected, collect, OWN_REPORT, WRITABLE } from './collect.ts';
 import { withErrors } from './errors.ts';
 import { openLog } from './log.ts';
+import { takeLoginShell } from './login.ts';
 import { addedPackages } from './packages.ts';
 import { probeFault } from './probe-fault.ts';
 import { freshReports } from './report-files.ts';
@@ -42,11 +43,16 @@ export interface Elsewhere {
  * fail, it is run again without them.
  */
 export async function runCommand(auditor: Auditor, command: Command, elsewhere?: Elsewhere): Promise<CommandResult> {
+  await takeLoginShell(auditor);
   const probes = probeEnv(auditor.project.repo.privateDir, { ...commandEnv(), ...elsewhere?.env });
   const { result, fault } = await runAwake(auditor, command, elsewhere, probes);
   if (!fault) return result;
   return { ...(await runAwake(auditor, command, elsewhere)).result, unprobed: fault };
 }
+
+/** The same without the probes, and so judged by its exit code. */
+export const runUnprobed = async (auditor: Auditor, command: Command): Promise<CommandResult> =>
+  (await runAwake(auditor, command, undefined)).result;
 
 /** A test runner's own time-outs know nothing of sleep, so a failure that the machine slept through proves nothing. */
 async function runAwake(...what: Parameters<typeof runOnce>): ReturnType<typeof runOnce> {
@@ -83,8 +89,7 @@ async function runOnce(
         cwd: place.dir,
         env: {
           ...ENV,
-          ...addedVariables(),
-          ...searchPath(),
+          ...commandExports(),
           ...Object.assign({}, ...TOOLCHAINS.map(({ env }) => env?.(cache, place))),
           ...elsewhere?.env,
           ...probes,
@@ -118,7 +123,7 @@ async function runOnce(
 }
 
 /** Runs the script in the auditor's sandbox, or in its fallback if that one does not start. */
-async function execute(auditor: Auditor, seconds: number, log: string, script: ShellScript) {
+export async function execute(auditor: Auditor, seconds: number, log: string, script: ShellScript) {
   const first = await executeOnce(auditor, seconds, log, script);
   const { fallback } = auditor.sandbox;
   if (!fallback || first.exitCode === null || first.stderr.includes(script.greeting)) return first;
