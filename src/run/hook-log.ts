@@ -24,14 +24,14 @@ export function parseFault(line: string): Fault[] {
 
 /** Leaves proof that hooks fire: the file holds the event's name, and its time is the event's. */
 export function recordHook(privateDir: string, hook: string): void {
-  mkdirSync(privateDir, { recursive: true });
+  mkdirSync(privateDir, { recursive: true, mode: 0o700 });
   writeFileSync(lastHookFile(privateDir), hook);
 }
 
 export function recordFault(privateDir: string, hook: string, message: string): void {
   const file = faultFile(privateDir);
   try {
-    mkdirSync(privateDir, { recursive: true });
+    mkdirSync(privateDir, { recursive: true, mode: 0o700 });
     if ((ifPresent(() => statSync(file).size) ?? 0) > MAX_FAULT_LOG_BYTES) renameSync(file, `${file}.old`);
     appendFileSync(file, `${JSON.stringify({ at: new Date().toISOString(), hook, message } satisfies Fault)}\n`);
   } catch {

@@ -31,7 +31,7 @@ export async function findProject(start: string): Promise<Project> {
   const candidates = ['', ...names.map((_, depth) => names.slice(0, depth + 1).join('/'))];
   const checkouts = [join(repo.commonDir, '..'), repo.root];
   const found = candidates.find((dir) => checkouts.some((top) => existsSync(join(top, dir, LAYOUT.scripts))));
-  if (found !== undefined || existsSync(repo.privateDir)) securePrivateFolder(repo);
+  if (existsSync(repo.privateDir)) securePrivateFolder(repo);
   return {
     repo,
     root: join(repo.root, found ?? ''),

@@ -88,10 +88,11 @@ test("`node --test` finds nothing of the kit's in .git, nor what an earlier rele
 });
 
 test("the private folder is its owner's alone, also a linked worktree's and one that was open to others", async () => {
-  const bench = await Bench.of({ '.codex/lh/cli': '' });
-  chmodSync(bench.path('.git/lh'), 0o755);
+  const bench = await Bench.of({});
+  mkdirSync(bench.path('.git/lh'), 0o755);
   bench.git('worktree', 'add', '-q', '../linked');
-  await findProject(bench.path('../linked'));
+  bench.auditor.project = await findProject(bench.path('../linked'));
+  await bench.run('true');
   const modes = ['.git/lh', '.git/worktrees/linked/lh'].map((name) => statSync(bench.path(name)).mode & 0o777);
   expect(modes).toEqual([0o700, 0o700]);
 });

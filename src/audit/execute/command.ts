@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { securePrivateFolder } from '../../run/private-folder.ts';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { whileMarked } from '../../run/running-command.ts';
 import { awake } from '../../system/clock.ts';
@@ -43,6 +44,7 @@ export interface Elsewhere {
  * fail, it is run again without them.
  */
 export async function runCommand(auditor: Auditor, command: Command, elsewhere?: Elsewhere): Promise<CommandResult> {
+  securePrivateFolder(auditor.project.repo);
   await takeLoginShell(auditor);
   const probes = probeEnv(auditor.project.repo.privateDir, { ...commandEnv(), ...elsewhere?.env });
   const { result, fault } = await runAwake(auditor, command, elsewhere, probes);

@@ -11,6 +11,7 @@ import { type Host, installedHosts, usableHost } from '../../hosts/hosts.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import type { AgentRole } from '../../hosts/model-failure.ts';
 import { AGENTS, type AgentName, agentTitle } from '../../hosts/worker.ts';
+import { securePrivateFolder } from '../../run/private-folder.ts';
 import type { Project } from '../../run/project.ts';
 import { agentNames, readSettings } from '../../run/settings.ts';
 import { InputError } from '../../system/errors.ts';
@@ -85,6 +86,7 @@ export async function requireCast(project: Project, choices: Choices): Promise<C
   const { root, repo } = project;
   const [manager, executor, reviewer] = ROLES.map((role) => partOf(root, role, choices)) as [Part, Part, Part];
   const host = await usableHost(root);
+  securePrivateFolder(repo);
   const folder = temporaryName(join(repo.privateDir, 'check'));
   try {
     const different = new Map([reviewer, executor, manager].map((part) => [`${part.name} ${part.model}`, part]));
