@@ -100,6 +100,11 @@ export interface ScratchCopy {
   env?(copy: { root: string; paths: string[]; builds: string }): Env;
   /** For dependencies that a worktree has had copied to `path`: the files in them that name the place they came from. */
   bound?(path: string): string[];
+  /**
+   * For a path that git ignores: the files that find installed packages by relative paths, by their place in the copy or
+   * worktree, with texts that do so from there. `linked`: the packages within the repository stay where they are.
+   */
+  relocated?(path: string, placeOf: (path: string) => string, linked: boolean): Record<string, string>;
   /** What makes commands use the code of the worktree at `root`, which has these files. */
   worktreeEnv?(root: string, files: string[]): Env;
 }
@@ -120,6 +125,8 @@ export interface Shared {
 export interface Probe {
   /** Shell scripts that stand first on the PATH, by the program's name. `standInsFor` makes the usual kind. */
   standIns?(folder: string): Record<string, string>;
+  /** The same, but only for a command that reports, and out of sight of its tests. `entry` is their place on the PATH. */
+  runnerStandIns?(folder: string, entry: string): Record<string, string>;
   /** Variables that load the probe. `env` is what the command would have without them. */
   env?(folder: string, env: NodeJS.ProcessEnv): Env;
   /** Variables that are set only if results are wanted and `reports` can be written. `$LH_PROBE_FOLDER` names it too. */
