@@ -133,6 +133,8 @@ export async function collect(left: Left, command: Command, root: string): Promi
   const probes = [...files].filter(([name]) => name.endsWith('.jsonl')).map(([, text]) => stateOf(text));
   if (left.inTree.size > 0 || [...files.keys()].some((name) => /\.(due|trx)$/.test(name)))
     probes.push({ state: 'done' });
+  const stoppedEarly = reports.some((report) => !report.whole && report.tests.length === 0);
+  if (left.failed && stoppedEarly) return { tests, probes, gap: 'no-start' };
   if (!reports.every(({ whole }) => whole) || probes.some(({ state }) => state === 'crashed')) {
     return { tests, probes, gap: 'cut-off' };
   }
