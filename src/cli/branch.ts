@@ -1,18 +1,21 @@
 import type { Command } from 'commander';
 import { type Branch, makeBranch } from '../pull-request/branch.ts';
-import { findProject } from '../run/project.ts';
+import { describeLeftOut } from '../pull-request/left-out.ts';
+import { findProject, type Project } from '../run/project.ts';
 import type { Run } from '../run/state.ts';
-import { clip, count, lines, listSome, oneLine } from '../system/text.ts';
+import { clip, count, lines, oneLine } from '../system/text.ts';
 import { chosenRun, RUN_OPTION } from './selection.ts';
 import { paint, print, printJson } from './terminal.ts';
 
-function describe({ name, commits, moved, replaced, leftOut }: Branch, { id, status }: Run): string {
+function describe(project: Project, branch: Branch, { id, status }: Run): string {
+  const { name, commits, moved, replaced } = branch;
+  const leftOut = describeLeftOut(project, branch);
   const warning = (text: string) => paint('yellow', oneLine(text));
   return lines(
     ...commits.map(({ id, step }) => `${paint('dim', id.slice(0, 8))}  ${clip(oneLine(step), 100)}`),
     `${oneLine(name)} ${moved ? 'has' : 'already has'} ${count(commits.length, 'commit')} of run ${id}, which is ${status}.`,
     replaced && warning(`Rolled-back rounds are off the branch, so a push needs --force. It was at ${replaced}.`),
-    leftOut.length > 0 && warning(`Not on the branch, though the checks ran with them: ${listSome(leftOut, 10)}`),
+    leftOut && warning(leftOut),
   );
 }
 
@@ -28,6 +31,6 @@ export function addBranch(program: Command): void {
       const { run } = chosenRun(project, options.run);
       const branch = await makeBranch(project, run.id, name);
       if (options.json) printJson(branch);
-      else print(describe(branch, run));
+      else print(describe(project, branch, run));
     });
 }

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
-import { reportText } from '../pull-request/report.ts';
+import { latestBranch } from '../pull-request/left-out.ts';
+import { withRelativePaths } from '../pull-request/relative-paths.ts';
+import { leftOutSection, reportText } from '../pull-request/report.ts';
 import { readCalls } from '../run/calls.ts';
 import { findProject } from '../run/project.ts';
 import { chosenRun, RUN_OPTION } from './selection.ts';
@@ -16,6 +18,8 @@ export function addReport(program: Command): void {
       const { id, updatedAt } = history.run;
       const call = readCalls(project).findLast(({ run }) => run === id);
       // The run may have gone on in a session of the user's own since.
-      print(reportText(history, call?.endedAt && call.endedAt >= updatedAt ? call.ending?.why : ''));
+      const why = call?.endedAt && call.endedAt >= updatedAt ? call.ending?.why : '';
+      const told = withRelativePaths(project.repo, { history, why, branch: await latestBranch(project, id) });
+      print(reportText(told.history, told.why, told.branch && leftOutSection(project, told.branch)));
     });
 }

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { HALF_RESTORED } from '../../templates/rollback.ts';
 import { readLedgerFigures } from '../ledger/figures.ts';
 import { adoptionNotice } from '../loop/notices.ts';
+import { describeLeftOut, latestBranch } from '../pull-request/left-out.ts';
 import { currentHistory } from '../recovery/dead-rounds.ts';
 import { describeBytes, spaceInUse } from '../recovery/space.ts';
 import { latestCall, waitingMessage } from '../run/calls.ts';
@@ -104,19 +105,23 @@ export function addStatus(program: Command): void {
       const ledgerWorked = Object.values(ledger).some(Boolean);
       // With no run and nothing else to tell, the JSON is exactly {"run": null}.
       const space = run && (await spaceInUse(project));
+      const branch = run && (await latestBranch(project, run.id));
       if (options.json)
         return printJson({
           run,
+          ...(branch && { branch }),
           ...(call && { call }),
           ...(worktrees.length > 0 && { worktrees }),
           ...((run || ledgerWorked) && { ledger }),
           ...(space && { space }),
         });
       const waiting = waitingMessage(project)?.opensRun && call;
+      const leftOut = branch && describeLeftOut(project, branch);
       print(
         lines(
           waiting && `${waitingTaskLines(waiting)}${run ? '\n\nThe run before it:' : ''}`,
           run ? describe(run) : !waiting && worktrees.length === 0 && noRun(project),
+          leftOut && paint('yellow', leftOut),
           !waiting && call?.run && history && isNews(call, history) && callLine(call),
           worktrees.length > 0 && describeWorktrees(worktrees),
           ledgerWorked && paint('dim', describeLedger(ledger)),

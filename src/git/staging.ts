@@ -1,118 +1,163 @@
 // Between snapshots and commits. A snapshot holds files byte for byte; a commit holds what `git add` makes of them, by
 // the user's settings for line ends, modes and filters.
-import { mkdirSync, rmSync } from 'node:fs';
+import { lutimesSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../system/errors.ts';
+import { InputError, messageOf } from '../system/errors.ts';
 import { temporaryName } from '../system/files.ts';
-import { fromRaw, type GitOptions, git, gitBytes, gitRawList, rawInput } from './git.ts';
+import { fromRaw, GitError, type GitOptions, git, gitRawList, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
 import { shadow } from './shadow.ts';
 import { checkOut, type RawChange, rawChanges } from './trees.ts';
+import { diskPath } from './worktree.ts';
 
-const ATTRIBUTES = /(^|[/\t])\.gitattributes$/;
+const ATTRIBUTES = /(^|\/)\.gitattributes$/;
 const WHOLE_INDEX = ['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false'];
 
 /** An index and a working folder of our own, under the user's configuration. */
 interface Stage {
   repo: Repository;
   scratch: string;
-  options: (folder?: string) => GitOptions;
-}
-
-const pathsOf = (changes: RawChange[]) => changes.map(({ raw }) => raw);
-const entriesOf = (changes: RawChange[]) => changes.map(({ entry }) => entry);
-
-function update({ options }: Stage, flags: string[], items: string[]): Promise<string> | undefined {
-  if (items.length === 0) return undefined;
-  return git([...WHOLE_INDEX, 'update-index', '--replace', '-z', ...flags], { ...options(), input: rawInput(items) });
+  options: GitOptions & { env: Record<'GIT_DIR' | 'GIT_WORK_TREE' | 'GIT_INDEX_FILE', string> };
 }
 
 async function onStage<T>(repo: Repository, tree: string, work: (stage: Stage) => Promise<T>): Promise<T> {
   const scratch = temporaryName(join(repo.privateDir, 'stage'));
-  const options = (folder = join(scratch, 'files')) => ({
-    cwd: folder,
-    env: { GIT_DIR: join(repo.privateDir, '..'), GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(scratch, 'index') },
-  });
+  const cwd = join(scratch, 'files');
+  const env = { GIT_DIR: join(repo.privateDir, '..'), GIT_WORK_TREE: cwd, GIT_INDEX_FILE: join(scratch, 'index') };
   try {
-    mkdirSync(options().cwd, { recursive: true });
-    await git([...WHOLE_INDEX, 'read-tree', tree], options());
-    return await work({ repo, scratch, options });
+    mkdirSync(cwd, { recursive: true });
+    await git([...WHOLE_INDEX, 'read-tree', tree], { cwd, env });
+    return await work({ repo, scratch, options: { cwd, env } });
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
 }
 
-/** `filter` gets the files that have a clean filter, and gives the index entries to take for them. */
-function staged(
-  repo: Repository,
-  onto: string,
-  changes: RawChange[],
-  filter: (stage: Stage, files: RawChange[]) => Promise<string[]>,
-): Promise<string> {
-  const written = changes.filter(({ status }) => status !== 'deleted');
-  return onStage(repo, onto, async (stage) => {
-    await checkOut(repo, entriesOf(written), stage.options().cwd);
-    await update(stage, ['--force-remove', '--stdin'], pathsOf(changes.filter(({ status }) => status === 'deleted')));
-    const filtered = await withFilter(stage, written);
-    await update(stage, ['--add', '--stdin'], pathsOf(written.filter((file) => !filtered.includes(file))));
-    if (filtered.length > 0) await update(stage, ['--add', '--index-info'], await filter(stage, filtered));
-    return git([...WHOLE_INDEX, 'write-tree'], stage.options());
-  });
+/** By raw path, each as a line for `update-index --index-info`. */
+export type Entries = Map<string, string>;
+
+/** From the rows of `ls-tree -r` or `ls-files --stage`. */
+export function entriesOf(rows: string[], prefix = ''): Entries {
+  return new Map(
+    rows.map((row) => {
+      const [, mode, id, name] = /^(\d+) (?:blob |commit )?(\w+)[^\t]*\t(.*)$/s.exec(row) ?? [];
+      return [prefix + name, `${mode} ${id}\t${prefix}${name}`];
+    }),
+  );
 }
 
-async function withFilter({ options }: Stage, files: RawChange[]): Promise<RawChange[]> {
-  const input = rawInput(pathsOf(files));
-  const fields = await gitRawList(['check-attr', '-z', '--stdin', 'filter'], { ...options(), input });
-  return files.filter((_, at) => !['unspecified', 'unset', 'set'].includes(fields[3 * at + 2] as string));
+export async function entriesIn(repo: Repository, tree: string): Promise<Entries> {
+  return entriesOf(await gitRawList(['ls-tree', '-r', '-z', tree], shadow(repo)));
 }
+
+/** A clean filter of the user's: its settings `clean` and `process`, as pairs of key and command. */
+interface Filter {
+  name: string;
+  commands: [string, string][];
+}
+
+/** The filter of each raw path, where it has one that could load code from the working tree. Git LFS loads none. */
+export async function filtersOf(options: GitOptions, paths: string[]): Promise<Map<string, Filter>> {
+  const query = ['config', '-z', '--get-regexp', '^filter\\..*\\.(clean|process)$'];
+  const rows = (await git(query, { ...options, allow: [1] })).matchAll(/([^\0\n]+)\n([^\0]*)\0/g);
+  const settings = [...new Map([...rows].map(([, key = '', command = '']) => [key, command]))];
+  const foreign = settings.filter(([, command]) => command !== '' && !/^git[- ]lfs /.test(command));
+  if (foreign.length === 0) return new Map();
+  const fields = await gitRawList(['check-attr', '-z', '--stdin', 'filter'], { ...options, input: rawInput(paths) });
+  return new Map(
+    paths.flatMap((path, at) => {
+      const name = fromRaw(fields[3 * at + 2] as string);
+      const commands = foreign.filter(([key]) => key.replace(/^filter\.|\.\w+$/g, '') === name);
+      return commands.length > 0 ? [[path, { name, commands }]] : [];
+    }),
+  );
+}
+
+type File = Pick<RawChange, 'raw' | 'entry'>;
+type Add = (files: File[], settings?: string[], env?: Record<string, string>) => Promise<void>;
 
 /**
  * A filter runs unconfined, and may load code from the folder that it starts in, as `python -m` does. So it starts
- * among the files of `trusted`, with only the attributes brought up to date, and reads each file from a pipe.
+ * among the files of `trusted`. One that is told the file's name may open it, and finds that one file as it is added,
+ * unless an agent could have chosen it for the filter.
  */
-async function cleaned({ repo, scratch, options }: Stage, files: RawChange[], trusted: string): Promise<string[]> {
-  const folder = join(scratch, 'trusted');
-  const committed = await gitRawList(['ls-tree', '-r', '-z', trusted], shadow(repo));
-  const present = await gitRawList(['ls-files', '-z', '--stage'], options());
-  const isAttributes = (entry: string) => ATTRIBUTES.test(entry);
-  await checkOut(repo, [...committed.filter((entry) => !isAttributes(entry)), ...present.filter(isAttributes)], folder);
-  const entries: string[] = [];
-  for (const { path, raw, entry } of files) {
-    const [mode = '', blob = ''] = entry.split(/[ \t]/, 2);
-    if (mode === '120000') {
-      entries.push(entry);
-      continue;
+async function addFiltered({ repo, options }: Stage, file: File, { name, commands }: Filter, add: Add): Promise<void> {
+  const { GIT_WORK_TREE, GIT_INDEX_FILE } = options.env;
+  const unconverted = shadow(repo, { GIT_WORK_TREE, GIT_INDEX_FILE });
+  const start = 'cd "$LH_TRUSTED" || exit; GIT_WORK_TREE=$LH_TRUSTED';
+  const settings = commands.flatMap(([key, command]) => ['-c', `${key}=${start}; ${command}`]);
+  if (commands.some(([key, command]) => key.endsWith('.process') || command.includes('%f'))) {
+    if ((await filtersOf(options, [file.raw])).get(file.raw)?.name !== name) {
+      throw new InputError(
+        `${fromRaw(file.raw)} has the filter "${name}" only by attributes that were not committed when the run began, and that filter could run it. If it is right, give the file that filter in .git/info/attributes too.`,
+      );
     }
-    let said = '';
-    const input = await gitBytes(['cat-file', 'blob', blob], shadow(repo));
-    const how = { ...options(folder), input, warned: (text: string) => (said = text) };
-    const id = await git(['hash-object', '-w', '--stdin', `--path=${path}`], how);
-    // Git would go on with the bytes as they are, and the filter may be there to keep secrets out.
-    if (/^error: /m.test(said)) throw new InputError(`The clean filter for ${path} failed. ${said}`);
-    entries.push(`${mode} ${id}\t${raw}`);
+    await git(['update-index', '--replace', '-z', '--index-info'], { ...unconverted, input: rawInput([file.entry]) });
+    await git(['checkout-index', '--force', '-z', '--stdin'], { ...unconverted, input: rawInput([file.raw]) });
   }
-  return entries;
+  await add([file], settings, { LH_TRUSTED: GIT_WORK_TREE });
 }
 
-/** The committed tree `onto` with these changes of a snapshot added. No agent has written to the commit `trusted`. */
-export function addChanges(repo: Repository, onto: string, changes: RawChange[], trusted: string): Promise<string> {
-  return staged(repo, onto, changes, (stage, files) => cleaned(stage, files, trusted));
+export interface Adding {
+  /** What the index holds: a commit or its tree. */
+  onto: string;
+  /** The working tree, with its attributes. */
+  snapshot: string;
+  /** A commit that no agent has written to. */
+  trusted: string;
+  /** To compare only: nothing is stored, and a file that cannot be added gets no entry. */
+  dry?: boolean;
 }
 
-/**
- * The files, among the wanted, that `git status` would show if `committed` were HEAD and `snapshot` the working tree.
- * No filter runs, so a file that has one counts only if it is new.
- */
-export async function uncommitted(
-  repo: Repository,
-  committed: string,
-  snapshot: string,
-  isWanted: (change: RawChange) => boolean,
-): Promise<string[]> {
-  const unlike = (await rawChanges(repo, committed, snapshot)).filter(isWanted);
-  if (unlike.length === 0) return [];
-  const onlyNew = async (_: Stage, files: RawChange[]) => entriesOf(files.filter(({ status }) => status === 'added'));
-  return (await rawChanges(repo, committed, await staged(repo, committed, unlike, onlyNew))).map(({ path }) => path);
+/** The entries that `git add` makes of these files of a snapshot. */
+export async function asAdded(repo: Repository, adding: Adding, files: File[]): Promise<Entries> {
+  const { onto, snapshot, trusted, dry } = adding;
+  if (files.length === 0) return new Map();
+  const attributes = (await rawChanges(repo, onto, snapshot)).filter(({ raw }) => ATTRIBUTES.test(raw));
+  const gone = attributes.flatMap(({ raw, status }) => (status === 'deleted' ? raw : []));
+  const present = [...files, ...attributes.filter(({ status }) => status !== 'deleted')];
+  return onStage(repo, onto, async ({ options }) => {
+    await checkOut(
+      repo,
+      present.map(({ entry }) => entry),
+      options.cwd,
+    );
+    // Git would convert a file as new as the index again whenever it writes the index.
+    for (const { raw } of files) lutimesSync(diskPath(options.cwd, raw), 1, 1);
+    const update = [...WHOLE_INDEX, 'update-index', '-z'];
+    if (gone.length > 0) await git([...update, '--force-remove', '--stdin'], { ...options, input: rawInput(gone) });
+
+    const added = new Set<string>();
+    const add: Add = async (some, settings = [], env = {}) => {
+      const paths = some.map(({ raw }) => raw);
+      let said = '';
+      const warned = (text: string) => (said = text);
+      const args = [...settings, ...update, '--add', '--replace', ...(dry ? ['--info-only'] : []), '--stdin'];
+      await git(args, { cwd: options.cwd, env: { ...options.env, ...env }, input: rawInput(paths), warned });
+      // Git goes on with the bytes as they are if a filter fails, and the filter may be there to keep secrets out.
+      if (!dry && /^error: /m.test(said)) throw new GitError(said);
+      for (const path of paths) added.add(path);
+    };
+    const refuse = (what: string) => (error: unknown) => {
+      if (!(error instanceof GitError || error instanceof InputError)) throw error;
+      if (!dry) throw error instanceof InputError ? error : new InputError(`${what}. ${messageOf(error)}`);
+    };
+    const regular = files.flatMap(({ raw, entry }) => (entry.startsWith('100') ? raw : []));
+    const filters = await filtersOf(options, regular);
+    await add(files.filter(({ raw }) => !filters.has(raw))).catch(refuse('Git cannot add the files'));
+    if (filters.size > 0) {
+      await onStage(repo, trusted, async (stage) => {
+        const { GIT_WORK_TREE, GIT_INDEX_FILE } = stage.options.env;
+        for (const file of files.filter(({ raw }) => filters.has(raw))) {
+          await git(['read-tree', '--reset', '-u', trusted], shadow(repo, { GIT_WORK_TREE, GIT_INDEX_FILE }));
+          const failure = refuse(`The clean filter for ${fromRaw(file.raw)} failed`);
+          await addFiltered(stage, file, filters.get(file.raw) as Filter, add).catch(failure);
+        }
+      });
+    }
+    const entries = entriesOf(await gitRawList([...WHOLE_INDEX, 'ls-files', '-z', '--stage'], options));
+    return new Map([...entries].filter(([path]) => added.has(path)));
+  });
 }
 
 /** The submodules of a commit, and of the index. A snapshot holds their files as if they were the project's. */
@@ -133,8 +178,8 @@ export function withCommitted(
   { gone, restored }: { gone: string[]; restored: string[] },
 ): Promise<string> {
   return onStage(repo, commit, async ({ scratch, options }) => {
-    await git([...WHOLE_INDEX, 'checkout-index', '-z', '--stdin'], { ...options(), input: rawInput(restored) });
-    const raw = shadow(repo, { GIT_WORK_TREE: options().cwd, GIT_INDEX_FILE: join(scratch, 'raw') });
+    await git([...WHOLE_INDEX, 'checkout-index', '-z', '--stdin'], { ...options, input: rawInput(restored) });
+    const raw = shadow(repo, { GIT_WORK_TREE: options.cwd, GIT_INDEX_FILE: join(scratch, 'raw') });
     await git(['read-tree', snapshot], raw);
     await git(['update-index', '--force-remove', '-z', '--stdin'], { ...raw, input: rawInput(gone) });
     await git(['update-index', '--add', '--replace', '-z', '--stdin'], { ...raw, input: rawInput(restored) });

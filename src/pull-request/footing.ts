@@ -1,13 +1,8 @@
 // Whether a branch may be written, and from which commit on.
 import type { Commit } from '../git/commits.ts';
 import { InputError } from '../system/errors.ts';
+import type { Made } from './made.ts';
 import type { Work } from './work.ts';
-
-/** A commit that the kit made for this branch, and the work that it holds. */
-export interface Made {
-  key: string;
-  commit: string;
-}
 
 export interface BranchFacts {
   name: string;

@@ -7,8 +7,11 @@ const MAX_SUBJECT = 72;
 const MAX_STEP = 4000;
 const MAX_ITEM = 500;
 
-/** Some tools look for `Signed-off-by:` and the like at the start of any line, and `---` ends a patch's message. */
-const MISLEADING = /^(\w+(-\w+)+\s*:|---|#)/;
+/**
+ * Some tools look for `Signed-off-by:` and the like at the start of any line, `---` ends a patch's message, and a rebase
+ * folds a `fixup!` into another commit.
+ */
+const MISLEADING = /^(\w+(-\w+)+\s*:|---|#|(fixup|squash|amend)!)/;
 
 function subjectOf(step: string): string {
   const first = oneLine(step.split('\n')[0] as string) || '(no step)';
@@ -18,11 +21,12 @@ function subjectOf(step: string): string {
 /**
  * The step, the evidence, and then the trailers. No line below the subject starts with anyone else's words, so they can
  * neither add a trailer nor end the message early. `mixed`: files that also hold changes from outside the run.
+ * `refused`: hidden files whose change is left out.
  */
 export function messageFor(
   run: string,
   work: Pick<Work, 'round' | 'step' | 'audit' | 'flags' | 'waivers'>,
-  mixed: string[],
+  { mixed, refused }: { mixed: string[]; refused: string[] },
 ): string {
   const { round, audit, flags, waivers } = work;
   const step = harmless(work.step).trim();
@@ -40,6 +44,7 @@ export function messageFor(
       ...(audit.facts ?? []).map((fact) => item(`Fact: ${fact}`)),
       ...flags.map((flag) => item(`Flag: ${flag}`)),
       mixed.length > 0 && item(`Also holds changes from outside the run, in ${listSome(mixed)}`),
+      refused.length > 0 && item(`Lacks the change to ${listSome(refused)}, which has a local version`),
     ),
     lines(
       `${TRAILER.run}: ${run}`,

@@ -4,6 +4,7 @@ import { basename, isAbsolute } from 'node:path';
 import { withArtifacts } from '../run/artifacts.ts';
 import type { History } from '../run/journal/store.ts';
 import { itemsOf } from '../run/plan/plan.ts';
+import type { Project } from '../run/project.ts';
 import { describeArtifacts } from '../run/render/artifacts.ts';
 import { describeAmount } from '../run/render/calls.ts';
 import { describeOutcome, describeResult, labelOf } from '../run/render/describe.ts';
@@ -15,9 +16,19 @@ import type { Audit, CommandResult } from '../run/results.ts';
 import { type Round, type Run, runningRound } from '../run/state.ts';
 import { usageOf } from '../run/usage.ts';
 import { capitalised, clip, clipBytes, count, lines, oneLine } from '../system/text.ts';
+import { type LeftOut, leftOutItems } from './left-out.ts';
 
 /** The bytes that each section may take. With the headline they stay under GitHub's limit of 65,536 characters. */
-const ROOM = { request: 8000, plan: 6000, notDone: 5000, waivers: 7000, flags: 9000, final: 5000, rounds: 16_000 };
+const ROOM = {
+  request: 8000,
+  plan: 6000,
+  notDone: 5000,
+  waivers: 7000,
+  flags: 9000,
+  final: 5000,
+  rounds: 12_000,
+  leftOut: 4000,
+};
 
 const words = (text: string, limit = 400): string => inert(clip(oneLine(text), Math.min(limit, 600)));
 const command = (text: string): string => code(clip(text, 300));
@@ -27,13 +38,13 @@ const bullet = (text: string): string => `- ${text}`;
 const sizeOf = (blocks: string[]): number => blocks.reduce((sum, block) => sum + Buffer.byteLength(block) + 1, 0);
 
 /** As many whole blocks as fit, out of `total`. One that is cut could leave a span of code open. */
-function section(title: string, blocks: string[], room: number, total = blocks.length): string | false {
+function section(title: string, blocks: string[], room: number, total = blocks.length, all = 'log'): string | false {
   let used = 0;
   const shown = blocks.filter((block) => {
     used += sizeOf([block]);
     return used <= room;
   });
-  const rest = total > shown.length && `\n${total - shown.length} more did not fit here. \`log\` has them all.`;
+  const rest = total > shown.length && `\n${total - shown.length} more did not fit here. \`${all}\` has them all.`;
   return total > 0 && lines(`## ${title}\n`, ...shown, rest);
 }
 
@@ -146,8 +157,14 @@ function cost({ rounds, entries }: History): string[] {
   ];
 }
 
+export function leftOutSection(project: Project, branch: LeftOut): string | false {
+  const title = `Not on the branch ${command(branch.name)}, though the checks ran with it`;
+  const items = branch.problem ? [`Not known: ${words(branch.problem)}`] : leftOutItems(project, branch, command);
+  return section(title, items.map(bullet), ROOM.leftOut, items.length, 'status --json');
+}
+
 /** `why`: what ended the last call of `run`, if anything but the run's own status did. */
-export function reportText(history: History, why = ''): string {
+export function reportText(history: History, why = '', leftOut: string | false = false): string {
   const { run, rounds } = history;
   const list = (title: string, items: string[], room: number, total?: number) =>
     section(title, items.map(bullet), room, total);
@@ -156,6 +173,7 @@ export function reportText(history: History, why = ''): string {
     section('Request', request(run), ROOM.request),
     plan(run),
     list('Not done', unfinished(history), ROOM.notDone),
+    leftOut,
     list('Waivers', waivers(run), ROOM.waivers),
     list(
       'Flags',

@@ -1,24 +1,36 @@
 // A waiver as a line of a commit message: `Lh-Waiver: test/old.test.js: the old format is gone`.
 import type { Excuse } from '../run/input/contract.ts';
 import { attempt } from '../system/errors.ts';
-import { oneLine, plain } from '../system/text.ts';
+import { anyOf, oneLine, plain } from '../system/text.ts';
 
 export const TRAILER = { run: 'Lh-Run', round: 'Lh-Round', waiver: 'Lh-Waiver' } as const;
 
 const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
-/** What GitHub takes as an order to run no workflow, wherever it stands in a message. */
-const SKIP = /\[(?=(?:skip ci|ci skip|no ci|skip actions|actions skip)\])/gi;
+/**
+ * The one sign that makes GitHub or GitLab act on a word, wherever it stands in a message: in an order to skip the
+ * workflows, a mention, a reference, and the address of an issue. A message is no Markdown, so backticks would not help.
+ */
+const ACTIVE = new RegExp(
+  anyOf(
+    /\[(?=(?:skip[ _-]\w+|\w+[ _-]skip|no[ _-]ci)\])/,
+    /(?<![a-z\d])@(?=\w)/,
+    /[#!](?=\d)/,
+    /(?<=(?<![a-z\d])G[HL])-(?=\d)/,
+    /(?<=\/(?:issues|pull|discussions|merge_requests|work_items))\/(?=\d)/,
+  ),
+  'gi',
+);
 
-/** Someone else's words in a commit message. */
-export const harmless = (text: string): string => plain(text).replace(SKIP, '[ ');
+/** Someone else's words in a commit message, with a space after each such sign: `Fixes # 1, thanks @ someone`. */
+export const harmless = (text: string): string => plain(text).replace(ACTIVE, '$& ');
 
 /** The subject has to come back exactly, so one that would not is written as a JSON string. */
 export function waiverValue({ subject, reason }: Excuse): string {
   const isBare = subject === harmless(oneLine(subject)) && !/^"|:(\s|$)/.test(subject);
   const quoted = JSON.stringify(subject)
     .replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, escaped)
-    .replace(SKIP, escaped);
+    .replace(ACTIVE, escaped);
   return `${isBare ? subject : quoted}: ${harmless(oneLine(reason)) || 'no reason given'}`;
 }
 

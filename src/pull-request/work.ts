@@ -40,8 +40,16 @@ function workOf(entry: Entry, before: Run, after: Run): Omit<Work, 'key' | 'base
   return { round: null, step, audit, flags, waivers, dir, startedAt: round?.startedAt ?? entry.at, endedAt: entry.at };
 }
 
-/** The work that leads to the run's last checkpoint, oldest first. What was rolled back does not. */
-export function verifiedWork(store: RunStore, id: string): { run: Run; opened: Opened; work: Work[] } {
+export interface VerifiedWork {
+  run: Run;
+  opened: Opened;
+  /** What leads to the run's last checkpoint, oldest first. What was rolled back does not. */
+  work: Work[];
+  /** The last audit that passed it. */
+  audit?: Audit;
+}
+
+export function verifiedWork(store: RunStore, id: string): VerifiedWork {
   let opened!: Opened;
   const leadingTo = new Map<string, Work[]>();
   let index = 0;
@@ -54,5 +62,6 @@ export function verifiedWork(store: RunStore, id: string): { run: Run; opened: O
     const work = found && { ...found, key: `e${index}`, base: before.base, byproducts: after.byproducts };
     leadingTo.set(after.base.commit, work ? [...earlier, work] : earlier);
   });
-  return { run, opened, work: leadingTo.get(run.base.commit) ?? [] };
+  const work = leadingTo.get(run.base.commit) ?? [];
+  return { run, opened, work, audit: (run.status === 'complete' && run.finalAudit) || work.at(-1)?.audit };
 }

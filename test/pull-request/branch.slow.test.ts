@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { signaturesOf } from '../../src/git/oversized.ts';
 import { MAX_FILE_BYTES } from '../../src/git/snapshot.ts';
 import { makeBranch } from '../../src/pull-request/branch.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
@@ -118,10 +119,13 @@ test("in the kit's own worktree the index follows, and a commit made there betwe
   await run.record({ type: 'user-changes', base: await run.save('user'), paths: ['a'], changed: 1 });
   await run.round('pass', { b: '2\n' });
   await update();
+  fixture.git('update-index', '--skip-worktree', 'b');
   await run.round('pass', { b: '3\n' });
   await run.round('fail', { c: '3\n' });
   await update();
   expect(subjects(run)).toEqual(['Work', 'Step 1', 'Work', 'Step 2', 'Step 3']);
+  expect(fixture.git('ls-files', '-v', 'b')).toBe('S b');
+  fixture.git('update-index', '--no-skip-worktree', 'b');
   expect(fixture.git('status', '--porcelain')).toBe('?? c');
   await rollBack(run, 2);
   await update();
@@ -184,16 +188,36 @@ describe('a commit holds what `git add` would make of the files', () => {
     expect(await branch(run, 'other')).toMatch(/^2 .*clean filter for a.up failed/);
   });
 
-  test.skipIf(!has('git-lfs'))('git-lfs', async () => {
+  test('a filter that opens the file finds the audited one, and no script that an agent gave it', async () => {
+    const fixture = new Fixture({ 'dump.sh': 'wc -c < "$1"\n', '.gitattributes': '*.db filter=dump\n', 'a.db': '1' });
+    fixture.git('config', 'filter.dump.clean', 'sh "$(git rev-parse --show-toplevel)/dump.sh" %f');
+    const run = await RecordedRun.open(fixture);
+    const mark = join(fixture.dir, 'ran');
+    await run.round('pass', { 'a.db': '123', 'new/b.db': '12', 'dump.sh': `touch ${mark}\n` });
+    expect(await branch(run)).toMatchObject({ leftOut: [] });
+    expect(filesOfTree(fixture, 'work')).toMatchObject({ 'a.db': '3\n', 'new/b.db': '2\n' });
+    await run.round('pass', {
+      '.gitattributes': '* filter=dump\n.gitattributes -filter\n',
+      'dump.sh': `touch ${mark}`,
+    });
+    expect(await branch(run)).toMatch(/^2 .*dump.sh has the filter "dump" only by attributes that were not committed/);
+    expect(existsSync(mark)).toBe(false);
+  });
+
+  test.skipIf(!has('git-lfs'))("git-lfs: a rewritten file is whole, and the user's edit is named", async () => {
     const fixture = new Fixture();
     fixture.git('lfs', 'install');
-    fixture.write({ '.gitattributes': '*.bin filter=lfs -text\n', 'old.bin': 'old' });
+    fixture.write({ '.gitattributes': '*.bin filter=lfs -text\n', 'old.bin': 'old', 'mine.bin': '1', 'same.bin': 's' });
     fixture.commit();
+    fixture.write({ 'mine.bin': '2' });
     const run = await RecordedRun.open(fixture);
-    await run.round('pass', { 'new.bin': 'new' });
-    await branch(run);
+    const large = 'abc'.repeat(100_000);
+    await run.round('pass', { 'new.bin': 'new', 'old.bin': large });
+    expect(await branch(run)).toMatchObject({ leftOut: ['mine.bin'] });
     expect(fixture.git('cat-file', '--filters', 'work:new.bin')).toBe('new');
-    await asGitAdds(run);
+    expect(fixture.git('cat-file', '--filters', 'work:old.bin')).toBe(large);
+    fixture.git('add', '-A');
+    expect(fixture.git('diff', '--cached', '--name-only', 'work')).toBe('mine.bin');
   });
 
   test('with no commit yet, the first round is the first commit', async () => {
@@ -220,6 +244,107 @@ test('a submodule stays a submodule, and a file that outgrew the snapshots is no
   const nothing = { changes: [], results: [], flags: [], failures: [], byproducts: [] };
   const audit = { ...nothing, tree: saved.tree, changed: 3, oversized: { big: 'signature' } };
   await run.record({ type: 'ended', n: 1, verdict: 'pass', reasons: [], audit, saved, strike: false });
-  expect(await branch(run)).toMatchObject({ leftOut: ['sub', 'big'] });
+  expect(await branch(run)).toMatchObject({ leftOut: ['big', 'sub'] });
   expect(fixture.git('diff', '--name-status', 'main', 'work')).toBe('A\ta');
+});
+
+test('large files and submodules are named just where they differ, even from before the run', async () => {
+  const fixture = new Fixture({ same: '', edited: '' });
+  for (const name of ['clean', 'dirty', 'empty']) {
+    const library = new Fixture({ lib: '1', '.gitignore': 'made\n', made: 'm' });
+    library.git('add', '-f', 'made');
+    library.commit();
+    fixture.git('-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', library.repo, name);
+  }
+  const grow = (name, bytes) => truncateSync(fixture.path(name), MAX_FILE_BYTES + bytes);
+  for (const name of ['same', 'edited']) grow(name, 1);
+  fixture.git('-c', 'core.compression=0', 'add', '-A');
+  fixture.commit();
+  fixture.git('submodule', '-q', 'deinit', 'empty');
+  fixture.write({ 'dirty/lib': '2' });
+  grow('edited', 2);
+  const run = await RecordedRun.open(fixture);
+  await run.start();
+  fixture.write({ a: 'a' });
+  const saved = await run.save('round-1');
+  const oversized = signaturesOf(run.project.repo, ['same', 'edited']);
+  const audit = { changes: [], results: [], flags: [], failures: [], byproducts: [], tree: saved.tree, oversized };
+  await run.record({ type: 'ended', n: 1, verdict: 'pass', reasons: [], audit, saved, strike: false });
+  expect((await branch(run)).differences).toEqual([
+    { path: 'dirty', status: 'modified', why: 'submodule' },
+    { path: 'edited', status: 'modified', why: 'oversized' },
+  ]);
+});
+
+test('`branch`, `status` and `report` name each difference, as the branch and the audited files are now', async () => {
+  const fixture = new Fixture({ gone: 'g', old: 'moves', 'run.sh': 'x' });
+  fixture.write({ gone: null });
+  fixture.git('mv', 'old', 'new');
+  chmodSync(fixture.path('run.sh'), 0o755);
+  const run = await RecordedRun.open(fixture);
+  const said = async (...args) => (await fixture.kit(args)).stdout;
+  await run.round('pass', { a: '1' }, { step: `Run ${fixture.path('run.sh')} with ${fixture.home}/tool` });
+  const named = 'ran with them: gone (deleted), new (new), old (deleted), run.sh (changed)';
+  expect(await said('branch', 'work')).toContain(named);
+  expect(await said('status')).toContain(named);
+  const report = await said('report');
+  expect(report).toContain('- `gone` (deleted)\n- `new` (new)\n- `old` (deleted)\n- `run.sh` (changed)');
+  expect(report).toContain('Run `./run.sh` with `~/tool`');
+  expect(subjects(run).at(-1)).toBe('Run ./run.sh with ~/tool');
+
+  fixture.commit();
+  fixture.git('branch', '-f', 'work', 'main');
+  fixture.write({ late: 'only the final audit saw it' });
+  await run.record({ type: 'user-changes', base: await run.save('user'), paths: ['late'], changed: 1 });
+  await run.complete();
+  const differences = [{ path: 'late', status: 'added' }];
+  expect(JSON.parse(await said('status', '--json')).branch).toEqual({ name: 'work', leftOut: ['late'], differences });
+  fixture.git('branch', '-D', 'work');
+  expect(await said('status')).not.toContain('Not on the branch');
+});
+
+describe('a file that the user hides from git', () => {
+  const [SHARED, LOCAL] = ['CHANGE_ME', 'hunter2'].map(
+    (word) => `host = db.example\nuser = shop\npassword = ${word}\n`,
+  );
+  async function hiding(flag) {
+    const fixture = new Fixture({ config: SHARED, plain: 'a\n', unwanted: 'u\n' });
+    fixture.git('update-index', flag, 'config', 'plain', 'unwanted');
+    fixture.write({ config: LOCAL, unwanted: null });
+    return RecordedRun.open(fixture);
+  }
+
+  test.each(['--skip-worktree', '--assume-unchanged'])("%s: only a round's own change is committed", async (flag) => {
+    const run = await hiding(flag);
+    await run.round('pass', { config: `${LOCAL}port = 1\n`, plain: 'b\n' });
+    expect((await branch(run)).differences).toEqual([
+      { path: 'config', status: 'modified', why: 'hidden' },
+      { path: 'unwanted', status: 'deleted', why: 'hidden' },
+    ]);
+    expect(filesOfTree(run.fixture, 'work')).toMatchObject({ config: `${SHARED}port = 1\n`, plain: 'b\n' });
+    await run.round('pass', { config: null, moved: `${LOCAL}port = 1\n` });
+    await branch(run);
+    await run.round('pass', { moved: `${LOCAL}port = 2\n`, copy: `${LOCAL}port = 1\n` });
+    await branch(run);
+    const files = { moved: `${SHARED}port = 2\n`, copy: `${SHARED}port = 1\n`, plain: 'b\n', unwanted: 'u\n' };
+    expect(filesOfTree(run.fixture, 'work')).toEqual(files);
+  });
+
+  test('a change to a local line is refused by name, and the rest of the round goes in', async () => {
+    const run = await hiding('--skip-worktree');
+    await run.round('pass', { config: LOCAL.replaceAll(' = ', '='), a: 'a' });
+    await branch(run);
+    expect((await run.fixture.kit(['branch', 'work'])).stdout).toContain("config (a round's change was refused");
+    expect(filesOfTree(run.fixture, 'work')).toMatchObject({ config: SHARED, a: 'a' });
+    expect(run.fixture.git('log', '-p', 'work')).not.toContain('hunter2');
+  });
+
+  test('what a sparse checkout leaves out is neither deleted, named nor written over', async () => {
+    const fixture = new Fixture({ 'near/a': 'a\n', 'far/b': 'b\n', 'far/c': 'c\n' });
+    fixture.git('sparse-checkout', 'set', '--sparse-index', 'near');
+    const run = await RecordedRun.open(fixture);
+    await run.round('pass', { 'near/a': 'A\n', 'far/new': 'n\n', 'far/c': 'appended\n' });
+    expect((await branch(run)).differences).toEqual([{ path: 'far/c', status: 'modified', why: 'refused' }]);
+    expect(filesOfTree(fixture, 'work')).toEqual({ 'near/a': 'A\n', 'far/b': 'b\n', 'far/c': 'c\n', 'far/new': 'n\n' });
+  });
 });

@@ -1,10 +1,9 @@
-import { posix } from 'node:path';
-import { isKitFile } from '../../audit/protection/kit.ts';
 import { makeBranch } from '../../pull-request/branch.ts';
-import { type Project, repoPath } from '../../run/project.ts';
+import { describeLeftOut } from '../../pull-request/left-out.ts';
+import type { Project } from '../../run/project.ts';
 import { readMark } from '../../run/worktrees.ts';
 import { messageOf } from '../../system/errors.ts';
-import { count, lines, listSome, oneLine } from '../../system/text.ts';
+import { count, lines, oneLine } from '../../system/text.ts';
 import type { Delivery } from '../result.ts';
 
 /** In a worktree of the kit's, puts the passed rounds on its branch. A failure leaves the run's own outcome as it is. */
@@ -15,10 +14,9 @@ export async function deliver(project: Project, id: string | undefined): Promise
   const where = `The worktree is ${repo.root}.`;
   try {
     const branch = await makeBranch(project, id, mark.name, { own: true });
-    const lacking = branch.leftOut.filter((path) => !isKitFile(posix.relative(repoPath(repo, project.root), path)));
     const text = lines(
       `The branch ${mark.name} has ${count(branch.commits.length, 'commit')} of this run. ${where}`,
-      lacking.length > 0 && `The checks ran with files that the branch lacks: ${oneLine(listSome(lacking))}.`,
+      describeLeftOut(project, branch),
     );
     return { branch, text };
   } catch (error) {

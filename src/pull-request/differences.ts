@@ -1,0 +1,96 @@
+// How the audited files differ from a branch.
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { fromRaw, git, gitRawList, toRaw } from '../git/git.ts';
+import { ignoredByTree } from '../git/ignore-rules.ts';
+import { signaturesOf } from '../git/oversized.ts';
+import type { Repository } from '../git/repository.ts';
+import { shadow } from '../git/shadow.ts';
+import { asAdded, type Entries, entriesIn, entriesOf, filtersOf } from '../git/staging.ts';
+import type { Change } from '../git/trees.ts';
+import type { Audit } from '../run/results.ts';
+import { type Origin, submoduleOf } from './origin.ts';
+
+/** A change that leads from the branch to the audited files. */
+export interface Difference extends Change {
+  /** `hidden`: git is told to pass over the file. `refused`: and a round's change to it is not on the branch. */
+  why?: 'hidden' | 'refused' | 'oversized' | 'submodule';
+}
+
+/** The raw paths, among these of a snapshot, that `git status` would show as changed or new if `onto` were HEAD. */
+export async function uncommitted(
+  { project: { repo }, start }: Origin,
+  onto: string,
+  snapshot: string,
+  [committed, files]: [Entries, Entries],
+): Promise<string[]> {
+  const unlike = [...files].flatMap(([raw, entry]) => (entry === committed.get(raw) ? [] : { raw, entry }));
+  const doubtful = unlike.filter(({ raw }) => committed.has(raw));
+  const added = await asAdded(repo, { onto, snapshot, trusted: start, dry: true }, doubtful);
+  return unlike.flatMap(({ raw }) => (committed.has(raw) && added.get(raw) === committed.get(raw) ? [] : raw));
+}
+
+/** The files of a submodule's commit, if its repository has it. Only the shadow reads it, so its config runs nothing. */
+async function submoduleFiles(repo: Repository, raw: string, entry: string): Promise<Entries | undefined> {
+  const cwd = join(repo.root, fromRaw(raw));
+  if (!existsSync(join(cwd, '.git'))) return undefined;
+  const objects = await git(['rev-parse', '--git-path', 'objects'], { cwd, allow: [128] });
+  const options = { ...shadow(repo, { GIT_OBJECT_DIRECTORY: resolve(cwd, objects) }), allow: [128] };
+  return entriesOf(await gitRawList(['ls-tree', '-r', '-z', entry.split(/[ \t]/)[1] as string], options), `${raw}/`);
+}
+
+/** The files of a commit as a snapshot would list them: those of each submodule that is checked out are among them. */
+async function withSubmodules(repo: Repository, entries: Entries, tree: string): Promise<Entries> {
+  // The loop goes on to the entries that it adds, and so to nested submodules.
+  for (const [raw, entry] of entries) {
+    if (!entry.startsWith('160000') || !existsSync(join(repo.root, fromRaw(raw)))) continue;
+    entries.delete(raw);
+    const files = (await submoduleFiles(repo, raw, entry)) ?? new Map();
+    const ignored = await ignoredByTree(repo, tree, [...files.keys()], [`${raw}/`]);
+    for (const [path, line] of files) if (!ignored.has(path)) entries.set(path, line);
+  }
+  return entries;
+}
+
+/** The files too large for a snapshot that are as the audit saw them, and that by the user's index are as in `tip`. */
+async function sameOversized({ project: { repo }, hidden }: Origin, audit: Audit, tip: string): Promise<string[]> {
+  const now = Object.entries(signaturesOf(repo, Object.keys(audit.oversized ?? {})));
+  const untouched = now.flatMap(([path, seen]) => (seen === audit.oversized?.[path] ? toRaw(path) : []));
+  if (untouched.length === 0) return [];
+  const options = { cwd: repo.root, env: { GIT_LITERAL_PATHSPECS: '1' } };
+  const filtered = await filtersOf(options, untouched);
+  const same: string[] = [];
+  for (const raw of untouched.filter((path) => !filtered.has(path) && !hidden.has(path))) {
+    if (!(await git(['diff-index', '--name-only', tip, '--', fromRaw(raw)], options))) same.push(raw);
+  }
+  return same;
+}
+
+/** What `git status` would show if `tip` were HEAD and the audited files the working tree. A submodule is one change. */
+export async function differencesFrom(origin: Origin, audit: Audit, tip: string): Promise<Difference[]> {
+  const { repo } = origin.project;
+  const files = await entriesIn(repo, audit.tree);
+  const committed = await withSubmodules(repo, await entriesIn(repo, tip), audit.tree);
+  const same = new Set(await sameOversized(origin, audit, tip));
+  const unseen = unseenIn(audit);
+  const isThere = (raw: string) => files.has(raw) || unseen.has(fromRaw(raw));
+  const sparse = await git(['config', '--type=bool', 'core.sparseCheckout'], { cwd: repo.root, allow: [1] });
+  const differing = [
+    ...(await uncommitted(origin, tip, audit.tree, [committed, files])),
+    ...[...unseen.keys()].map(toRaw).filter((raw) => !committed.has(raw) || !same.has(raw)),
+    ...[...committed.keys()].filter((raw) => !isThere(raw) && !(sparse === 'true' && origin.hidden.has(raw))),
+  ];
+  const found = differing.map((raw): Difference => {
+    const path = fromRaw(raw);
+    const folder = submoduleOf(origin, path);
+    if (folder !== undefined && folder !== path) return { path: folder, status: 'modified', why: 'submodule' };
+    const status = !committed.has(raw) ? 'added' : isThere(raw) ? 'modified' : 'deleted';
+    return { path, status, why: unseen.get(path) ?? (origin.hidden.has(raw) ? 'hidden' : undefined) };
+  });
+  return [...new Map(found.map((each) => [each.path, each])).values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** The files that the checks ran with and that no snapshot holds, each with the reason. */
+export function unseenIn({ oversized = {} }: Audit): Map<string, Difference['why']> {
+  return new Map(Object.keys(oversized).map((path) => [path, 'oversized']));
+}

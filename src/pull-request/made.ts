@@ -1,0 +1,30 @@
+// The commits that were made for each branch of a run. A trailer could not tell: it stays when someone amends a commit.
+import { appendFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Project } from '../run/project.ts';
+import { attempt } from '../system/errors.ts';
+import { ifPresent } from '../system/files.ts';
+
+export interface Made {
+  name: string;
+  /** That of the work that it holds. */
+  key: string;
+  commit: string;
+  /** Hidden files whose change it lacks. */
+  refused: string[];
+}
+
+const recordOf = ({ store }: Project, id: string) => join(store.folder(id), 'branches.log');
+
+/** Oldest first. */
+export function madeFor(project: Project, id: string): Made[] {
+  const rows = (ifPresent(() => readFileSync(recordOf(project, id), 'utf8')) ?? '').split('\n').filter(Boolean);
+  return rows.map((row) => {
+    const [name = '', key = '', commit = '', ...rest] = row.split(' ');
+    return { name, key, commit, refused: attempt(() => JSON.parse(rest.join(' '))) ?? [] };
+  });
+}
+
+export function noteMade(project: Project, id: string, { name, key, commit, refused }: Made): void {
+  appendFileSync(recordOf(project, id), `\n${name} ${key} ${commit} ${JSON.stringify(refused)}`);
+}

@@ -1,0 +1,38 @@
+import { commitOf, emptyTree, headAt, indexFlags } from '../git/commits.ts';
+import { submodulesOf } from '../git/staging.ts';
+import type { Project } from '../run/project.ts';
+import { InputError } from '../system/errors.ts';
+import { within } from '../system/folders.ts';
+import type { VerifiedWork } from './work.ts';
+
+/** What all the commits of one run have in common. */
+export interface Origin {
+  project: Project;
+  run: string;
+  /** The commit where the run began, if there was one. */
+  head: string | null;
+  /** The same, or else the empty tree. */
+  start: string;
+  submodules: string[];
+  /** The raw paths in the user's index, and those of them that are `skip-worktree` or `assume-unchanged`. */
+  tracked: Set<string>;
+  hidden: Set<string>;
+}
+
+/** Journals of the first release do not hold the commit. */
+async function headOf({ repo }: Project, { opened: { id, head }, run }: VerifiedWork): Promise<string | null> {
+  if (head === undefined) return headAt(repo, run.openedAt);
+  if (head === null || (await commitOf(repo, head))) return head;
+  throw new InputError(`Run ${id} began on commit ${head}, which git no longer has.`);
+}
+
+export async function originOf(project: Project, verified: VerifiedWork): Promise<Origin> {
+  const head = await headOf(project, verified);
+  const start = head ?? (await emptyTree(project.repo));
+  const [submodules, flags] = await Promise.all([submodulesOf(project.repo, start), indexFlags(project.repo)]);
+  const hidden = new Set([...flags].flatMap(([path, own]) => (own.length > 0 ? path : [])));
+  return { project, run: verified.run.id, head, start, submodules, tracked: new Set(flags.keys()), hidden };
+}
+
+export const submoduleOf = ({ submodules }: Origin, path: string): string | undefined =>
+  submodules.find((folder) => within(folder, path));
