@@ -17,6 +17,7 @@ import { type Findings, inFull, merge, obstacleIn, withoutRepeats } from './judg
 import { boundsOf } from './judge/paths.ts';
 import { failureOf, judgeResults } from './judge/regression.ts';
 import { judgeProtection } from './protection/protection.ts';
+import { admitWaived, judgeWithheld } from './protection/withheld.ts';
 import type { AuditRules } from './rules.ts';
 import { judgeTests } from './test-changes.ts';
 
@@ -33,6 +34,8 @@ export async function audit(site: Auditor, rules: AuditRules): Promise<Audit> {
     const how = { base: base.tree, byproducts, isFailure, again, failFast: round !== undefined };
     return { changes, agenda, ...(await measure(auditor, agenda.commands, tree, how)) };
   };
+  // A branch is verified as it was committed.
+  if (!rules.branch) await admitWaived(project.repo, rules);
   const seen = await snapshot(project.repo, base.tree);
   const large = oversizedChanges(
     project.repo,
@@ -54,6 +57,8 @@ export async function audit(site: Auditor, rules: AuditRules): Promise<Audit> {
   const results = [...last.results, ...(adoption?.results ?? [])];
   const byAgents = await agentsChanges(auditor, rules, tree, changes, byproducts);
   const tests = await judgeTests(auditor, rules, { tree, changes, byproducts, results, failed, agenda });
+  const exposed = { tree, withheld: last.withheld ?? seen.withheld };
+  const { withheld, flags } = await judgeWithheld(project.repo, rules, exposed, changes);
   const findings = merge(
     judgeResults(pairs, changes, round === undefined),
     tests,
@@ -64,9 +69,11 @@ export async function audit(site: Auditor, rules: AuditRules): Promise<Audit> {
       tree,
       changes,
       large,
+      withheld,
     ),
     unsteady(moved),
     unseen(seen, large),
+    { flags },
     { flags: byproductFlags(byproducts.fresh), facts: [...agenda.facts, ...(adoption?.facts ?? [])] },
   );
   return {
@@ -76,13 +83,14 @@ export async function audit(site: Auditor, rules: AuditRules): Promise<Audit> {
     ...withoutRepeats(findings),
     byproducts: byproducts.fresh,
     oversized: signaturesOf(project.repo, seen.oversized),
+    ...(withheld.length > 0 && { withheld }),
     deferred: agenda.deferred || undefined,
     cannotRun: obstacleIn(results, base.checks),
     handover: round && { ...tests.handover, adopted: adoption?.checks ?? [], followed: agenda.followed },
   };
 }
 
-/** `written`: what the commands wrote. Removing such a file mends nothing, so the reason says where it came from. */
+/** `written`: what the commands wrote. Removing such a file fixes nothing, so the reason says where it came from. */
 function judgeChanges(auditor: Auditor, rules: AuditRules, changes: Change[], written: string[]): Partial<Findings> {
   if (rules.round && changes.length === 0) {
     return { failures: [{ text: 'nothing changed since the last checkpoint' }] };

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { attempt } from '../system/errors.ts';
-import { ifPresent, readText, temporaryName, writeAtomic } from '../system/files.ts';
-import { fromRaw, git, gitRawList, NO_FILE, rawInput } from './git.ts';
+import { ifPresent, readBytes, temporaryName, writeAtomic } from '../system/files.ts';
+import { fromRaw, type GitOptions, git, gitRawList, NO_FILE, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
 import { shadow, shadowFolder } from './shadow.ts';
 import { checkOut, hasObject, rawChanges } from './trees.ts';
@@ -10,6 +10,9 @@ import { diskPath, foldersAbove, lookWithin } from './worktree.ts';
 
 const IGNORE_FILE = /(^|[/\t])\.gitignore$/;
 const MAX_RULES_BYTES = 1024 * 1024;
+
+/** The raw text of `.gitignore` files, by their folder: `''` or `src/`. */
+export type Rules = Record<string, string>;
 
 /** Makes `folder` hold the tree's `.gitignore` files and nothing else. */
 async function checkOutRules(repo: Repository, tree: string, folder: string): Promise<void> {
@@ -19,12 +22,16 @@ async function checkOutRules(repo: Repository, tree: string, folder: string): Pr
   await checkOut(repo, rules, folder);
 }
 
-/** The raw paths that the rules in `folder` ignore. */
-export async function ignoredByRules(repo: Repository, folder: string, paths: string[]): Promise<Set<string>> {
-  const args = ['-c', `core.excludesFile=${NO_FILE}`, 'check-ignore', '--no-index', '-z', '--stdin'];
-  // The prefix keeps a name that starts with a colon from being read as pathspec magic.
+/** Each path comes back with `./` in front, which keeps a name that starts with a colon from being read as pathspec magic. */
+function checkIgnore(options: GitOptions, paths: string[], ...flags: string[]): Promise<string[]> {
   const input = rawInput(paths.map((path) => `./${path}`));
-  const matches = await gitRawList(args, { ...shadow(repo, { GIT_WORK_TREE: folder }), input, allow: [1] });
+  return gitRawList(['check-ignore', '--no-index', '-z', '--stdin', ...flags], { ...options, input, allow: [1] });
+}
+
+/** The raw paths that the rules in `folder` ignore, and no others. */
+async function ignoredByRules(repo: Repository, folder: string, paths: string[]): Promise<Set<string>> {
+  const alone = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.excludesFile', GIT_CONFIG_VALUE_0: NO_FILE };
+  const matches = await checkIgnore(shadow(repo, { GIT_WORK_TREE: folder, ...alone }), paths);
   return new Set(matches.map((path) => path.slice(2)));
 }
 
@@ -68,30 +75,73 @@ export async function ignoredByBase(repo: Repository, base: string, paths: strin
     }
     writeAtomic(label, base);
   }
-  const [now, then] = [rulesIn(repo.root), rulesIn(folder)];
+  const doubtful = underOtherRules(repo, rulesIn(folder), paths);
+  return doubtful.length > 0 ? ignoredByRules(repo, folder, doubtful) : new Set();
+}
+
+/** The raw paths that these rules ignore, together with the user's own in `info/exclude` and `core.excludesFile`. */
+export async function ignoredByCopies(
+  repo: Repository,
+  rules: Rules,
+  paths: string[],
+  folders: string[] = [],
+): Promise<Set<string>> {
+  if (paths.length === 0) return new Set();
+  const cwd = temporaryName(join(repo.privateDir, 'rules'));
+  try {
+    // Git looks on disk to tell whether a path is a folder.
+    for (const folder of ['', ...folders, ...Object.keys(rules)]) mkdirSync(diskPath(cwd, folder), { recursive: true });
+    for (const [scope, text] of Object.entries(rules))
+      writeFileSync(diskPath(cwd, `${scope}.gitignore`), text, 'latin1');
+    const env = { GIT_DIR: join(repo.privateDir, '..'), GIT_WORK_TREE: cwd };
+    return new Set((await checkIgnore({ cwd, env }, paths)).map((path) => path.slice(2)));
+  } finally {
+    rmSync(cwd, { recursive: true, force: true });
+  }
+}
+
+/** The raw paths above which the working tree has other rules than `then`. */
+export function underOtherRules(repo: Repository, then: (scope: string) => string | null, paths: string[]): string[] {
+  const now = rulesIn(repo.root);
   const differs = (scope: string) => {
     const rules = now(scope);
     return rules === null || rules !== then(scope);
   };
   const scopesOf = (path: string) => ['', ...foldersAbove(path).map((above) => `${above}/`)];
   const changed = new Set([...new Set(paths.flatMap(scopesOf))].filter(differs));
-  const doubtful = paths.filter((path) => scopesOf(path).some((scope) => changed.has(scope)));
-  return doubtful.length > 0 ? ignoredByRules(repo, folder, doubtful) : new Set();
+  return paths.filter((path) => scopesOf(path).some((scope) => changed.has(scope)));
+}
+
+/** The raw paths that a rule in the working tree takes in by their very name, as `!.env.example` does. */
+export async function includedByName(repo: Repository, paths: string[]): Promise<string[]> {
+  const fields = paths.length > 0 ? await checkIgnore(shadow(repo), paths, '--verbose') : [];
+  return fields.flatMap((rule, at) =>
+    at % 4 === 2 && /^![^*?[]+$/.test(rule) ? (fields[at + 1] as string).slice(2) : [],
+  );
 }
 
 /** Reads a folder's `.gitignore`. It gives null for one that is no plain file, is too large, or may not be read. */
-function rulesIn(root: string): (scope: string) => string | null {
+export function rulesIn(root: string): (scope: string) => string | null {
   const look = lookWithin(root);
   return (scope) => {
     const stats = look(`${scope}.gitignore`);
     if (stats === undefined) return '';
     if (stats === 'denied' || !stats.isFile()) return null;
-    try {
-      return readText(join(root, fromRaw(scope), '.gitignore'), MAX_RULES_BYTES) ?? null;
-    } catch {
-      return null;
-    }
+    const bytes = attempt(() => readBytes(join(root, fromRaw(scope), '.gitignore'), MAX_RULES_BYTES));
+    return bytes?.toString('latin1') ?? null;
   };
+}
+
+/** The folders of those raw paths that are `.gitignore` files, each as the prefix of what is in it. */
+export const scopesAmong = (paths: string[]): string[] =>
+  paths.filter((path) => IGNORE_FILE.test(path)).map((path) => path.slice(0, -'.gitignore'.length));
+
+/** Every `.gitignore` in force. One that ignores itself, as in a virtual environment, is in no snapshot. */
+export async function presentRules(repo: Repository): Promise<Rules> {
+  const flags = ['--cached', '--others', '--exclude-standard', '--exclude=!.gitignore'];
+  const files = await gitRawList(['ls-files', '-z', ...flags, '--', ':(glob)**/.gitignore'], { cwd: repo.root });
+  const read = rulesIn(repo.root);
+  return Object.fromEntries(scopesAmong(files).map((scope) => [scope, read(scope) ?? '']));
 }
 
 /** The files of rules that a nested repository has besides its `.gitignore` files: the user's own, and `info/exclude`. */
@@ -102,22 +152,4 @@ export async function excludeFiles(cwd: string): Promise<string[]> {
     ask('rev-parse', '--git-path', 'info/exclude'),
   ]);
   return names.map((name) => resolve(cwd, name)).filter((path) => attempt(() => statSync(path))?.isFile());
-}
-
-/**
- * Copies into `folder` the `.gitignore` files that ignore themselves, as in a virtual environment. No snapshot holds
- * them, and once one is deleted nothing else would tell that the files beside it are the user's.
- */
-export async function keepSelfIgnoring(repo: Repository, folder: string): Promise<void> {
-  const list = (...flags: string[]) =>
-    gitRawList(['ls-files', '-z', '--others', '--exclude-standard', ...flags, '--', ':(glob)**/.gitignore'], {
-      cwd: repo.root,
-    });
-  const [all, plain] = await Promise.all([list('--exclude=!.gitignore'), list()]);
-  const rulesOf = rulesIn(repo.root);
-  for (const path of all.filter((each) => IGNORE_FILE.test(each) && !plain.includes(each))) {
-    const scope = path.slice(0, -'.gitignore'.length);
-    mkdirSync(diskPath(folder, scope), { recursive: true });
-    writeFileSync(diskPath(folder, path), rulesOf(scope) ?? '*');
-  }
 }

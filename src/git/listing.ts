@@ -2,14 +2,17 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { stampOf } from '../system/files.ts';
 import { foldsCase } from '../system/folding.ts';
+import { commitOf, emptyTree } from './commits.ts';
 import { fromRaw, gitBytes, gitRawList, rawList } from './git.ts';
-import { excludeFiles, ignoredByBase } from './ignore-rules.ts';
+import { excludeFiles } from './ignore-rules.ts';
+import { recordStamp, withheldAmong } from './ignored-record.ts';
 import { isPlaceholder } from './placeholders.ts';
 import type { Repository } from './repository.ts';
 import { shadow, shadowFolder } from './shadow.ts';
 import { lookWithin, spellingWithin } from './worktree.ts';
 
 const UNTRACKED = ['ls-files', '-z', '--others', '--exclude-standard'];
+const IGNORED = [...UNTRACKED, '--ignored', '--directory'];
 const STATE_FOLDER = /(^|\/)\.lh-state(\/|$)/;
 
 /**
@@ -19,9 +22,13 @@ const STATE_FOLDER = /(^|\/)\.lh-state(\/|$)/;
 export interface Listing {
   index: { stamp: string; digest: string; submodules: string[] };
   base: string | null;
+  /** The version of the record of ignored files. */
+  record: string;
+  /** Tracked and left out, because they were ignored and have only been staged. */
+  staged: string[];
   /** In the base and not tracked. Changed ignore rules do not drop these. */
   baseOnly: string[];
-  /** The base's verdict on each new file: changed ignore rules let in none that it ignored. */
+  /** The verdict on each new file: changed ignore rules let in none that was ignored. */
   admitted: string[];
   barred: string[];
   extras: string[];
@@ -35,6 +42,8 @@ export interface Coverage {
   closed: string[];
 }
 
+export const withheldIn = ({ staged, barred }: Listing): string[] => [...staged, ...barred];
+
 export async function listCovered(repo: Repository, base: string | null, earlier?: Listing): Promise<Coverage> {
   const indexFile = join(repo.privateDir, '..', 'index');
   for (let tries = 3; ; tries -= 1) {
@@ -47,19 +56,40 @@ export async function listCovered(repo: Repository, base: string | null, earlier
 
 async function listOnce(repo: Repository, base: string | null, stamp: string, earlier?: Listing): Promise<Coverage> {
   const closed: string[] = [];
-  const same = earlier?.index.stamp === stamp ? earlier : undefined;
-  const [untracked, { index, tracked }, baseOnly] = await Promise.all([
+  const record = recordStamp(repo);
+  const known = earlier?.base === base && earlier.record === record ? earlier : undefined;
+  const [untracked, { index, tracked, baseOnly, staged }] = await Promise.all([
     gitRawList(UNTRACKED, { cwd: repo.root, warned: (text) => closed.push(...closedFolders(text)) }),
-    same ? { index: same.index, tracked: undefined } : readIndex(repo, stamp, earlier),
-    same?.base === base ? same.baseOnly : untrackedIn(repo, base),
+    known?.index.stamp === stamp ? { ...known, tracked: undefined } : compareIndex(repo, base, stamp, earlier),
   ]);
   const held = new Set(foldsCase(repo.root) ? baseOnly.filter(spellingWithin(repo.root)) : baseOnly);
   const found = await withNestedFiles(repo, [...untracked, ...index.submodules], closed);
   const look = lookWithin(repo.root);
   const fresh = found.filter((path) => !held.has(path) && !STATE_FOLDER.test(path) && !isPlaceholder(look, path));
-  const judged = await judge(repo, base, fresh, earlier);
-  return { listing: { index, base, baseOnly, ...judged, extras: [...held, ...judged.admitted] }, tracked, closed };
+
+  const seen = new Set(known && [...known.admitted, ...known.barred]);
+  const unseen = fresh.filter((path) => !seen.has(path));
+  const out = new Set([...(known?.barred ?? []), ...(await withheldAmong(repo, base, unseen, index.submodules))]);
+  const [admitted, barred] = [fresh.filter((path) => !out.has(path)), fresh.filter((path) => out.has(path))];
+  const extras = [...held, ...admitted];
+  return { listing: { index, base, record, staged, baseOnly, admitted, barred, extras }, tracked, closed };
 }
+
+/** What git ignores now, also in nested repositories. A folder that is ignored whole is named once, with a `/`. */
+export async function listIgnored(repo: Repository): Promise<string[]> {
+  const [top, untracked, { index }] = await Promise.all([
+    gitRawList(IGNORED, { cwd: repo.root }),
+    gitRawList(UNTRACKED, { cwd: repo.root }),
+    readIndex(repo, ''),
+  ]);
+  const lists = [top];
+  await withNestedFiles(repo, [...untracked, ...index.submodules], [], lists);
+  return lists.flatMap(withoutMereHolders).filter((path) => !STATE_FOLDER.test(path));
+}
+
+/** Git names a folder that holds nothing but ignored files, and then those files too. */
+export const withoutMereHolders = (paths: string[]): string[] =>
+  paths.filter((path, at) => !(path.endsWith('/') && paths[at + 1]?.startsWith(path)));
 
 function closedFolders(warnings: string, prefix = ''): string[] {
   return [...warnings.matchAll(/could not open directory '(.*)': Permission denied/g)].map(([, name]) => prefix + name);
@@ -84,13 +114,39 @@ async function readIndex(
   return { index: { stamp, digest, submodules: [...submodules] }, tracked };
 }
 
-function untrackedIn(repo: Repository, tree: string | null): Promise<string[]> | string[] {
-  const flags = ['--cached', '-z', '--name-only', '--no-renames', '--diff-filter=D'];
-  return tree ? gitRawList(['diff-index', ...flags, tree, '--'], { cwd: repo.root }) : [];
+/** The paths that the index has and `tree`, or else HEAD, lacks, and the other way round. */
+async function indexAgainst(repo: Repository, tree: string | null): Promise<{ added: string[]; lacking: string[] }> {
+  const flags = ['--cached', '-z', '--name-status', '--no-renames', '--diff-filter=AD'];
+  const other = tree ?? (await commitOf(repo, 'HEAD')) ?? (await emptyTree(repo));
+  const fields = await gitRawList(['diff-index', ...flags, other, '--'], { cwd: repo.root });
+  const marked = (letter: string) => fields.filter((_, at) => at % 2 === 1 && fields[at - 1] === letter);
+  return { added: marked('A'), lacking: marked('D') };
 }
 
-/** Git lists a nested repository as `folder/`. Its files are listed by the shadow, so no program that its config names is run. */
-async function withNestedFiles(repo: Repository, paths: string[], closed: string[]): Promise<string[]> {
+async function compareIndex(repo: Repository, base: string | null, stamp: string, earlier?: Listing) {
+  const [read, { added, lacking }] = await Promise.all([
+    earlier?.index.stamp === stamp ? { index: earlier.index, tracked: undefined } : readIndex(repo, stamp, earlier),
+    indexAgainst(repo, base),
+  ]);
+  // The base's own rules have no say here: they ignore many a file that the user tracks.
+  const doubtful = await withheldAmong(repo, null, added);
+  const staged = doubtful.size > 0 ? (await indexAgainst(repo, null)).added.filter((path) => doubtful.has(path)) : [];
+  const isAsBefore = staged.join('\0') === earlier?.staged.join('\0');
+  const { index, tracked } = read.tracked || isAsBefore ? read : await readIndex(repo, stamp);
+  const out = new Set(staged);
+  return { index, tracked: tracked?.filter((path) => !out.has(path)), baseOnly: base ? lacking : [], staged };
+}
+
+/**
+ * Git lists a nested repository as `folder/`. Its files are listed by the shadow, so no program that its config names
+ * is run. `ignored` gains a list for each of what it ignores.
+ */
+async function withNestedFiles(
+  repo: Repository,
+  paths: string[],
+  closed: string[],
+  ignored?: string[][],
+): Promise<string[]> {
   const look = lookWithin(repo.root);
   const lists = [paths.filter((path) => !path.endsWith('/'))];
   for (const folder of paths.filter((path) => path.endsWith('/'))) {
@@ -101,28 +157,15 @@ async function withNestedFiles(repo: Repository, paths: string[], closed: string
     else if (stats?.isDirectory()) {
       const env = { GIT_WORK_TREE: join(repo.root, name), GIT_INDEX_FILE: join(shadowFolder(repo), 'no-index') };
       const warned = (text: string) => closed.push(...closedFolders(text, name));
-      const args = [...UNTRACKED, ...(await excludeFiles(env.GIT_WORK_TREE)).map((file) => `--exclude-from=${file}`)];
-      const inside = (await gitRawList(args, { ...shadow(repo, env), warned })).map((path) => folder + path);
-      lists.push(await withNestedFiles(repo, inside, closed));
+      const excludes = (await excludeFiles(env.GIT_WORK_TREE)).map((file) => `--exclude-from=${file}`);
+      const list = async (args: string[]) =>
+        (await gitRawList([...args, ...excludes], { ...shadow(repo, env), warned })).map((path) => folder + path);
+      ignored?.push(await list(IGNORED));
+      lists.push(await withNestedFiles(repo, await list(UNTRACKED), closed, ignored));
     } else if (stats) {
       // A file in the place of a submodule, which git lists as neither tracked nor new.
       lists.push([folder.slice(0, -1)]);
     }
   }
   return lists.flat();
-}
-
-/** Sorts new files by the base's ignore rules. */
-async function judge(
-  repo: Repository,
-  base: string | null,
-  fresh: string[],
-  earlier?: Listing,
-): Promise<Pick<Listing, 'admitted' | 'barred'>> {
-  if (base === null) return { admitted: fresh, barred: [] };
-  const known = earlier?.base === base ? earlier : { admitted: [], barred: [] };
-  const seen = new Set([...known.admitted, ...known.barred]);
-  const unseen = fresh.filter((path) => !seen.has(path));
-  const ignored = new Set([...known.barred, ...(await ignoredByBase(repo, base, unseen))]);
-  return { admitted: fresh.filter((path) => !ignored.has(path)), barred: fresh.filter((path) => ignored.has(path)) };
 }

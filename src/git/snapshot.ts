@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { stampOf, writeAtomic } from '../system/files.ts';
 import { withLock } from '../system/lock.ts';
 import { fromRaw, GitError, git, gitRawList } from './git.ts';
-import { type Coverage, type Listing, listCovered } from './listing.ts';
+import { type Coverage, type Listing, listCovered, withheldIn } from './listing.ts';
 import type { Repository } from './repository.ts';
 import { resetShadow, shadow, shadowFolder } from './shadow.ts';
 import { type Intake, takeIn } from './shadow-index.ts';
@@ -17,6 +17,8 @@ export interface Snapshot {
   oversized: string[];
   /** Files and folders that it leaves out because they may not be read, or have a name that git refuses. */
   unreadable: string[];
+  /** Files that `git add -A` would add, and that it leaves out because git ignored them before. */
+  withheld: string[];
 }
 
 /** What the shadow index holds, as of one version of it: the covered paths, less those that are `absent`. */
@@ -27,7 +29,7 @@ interface Memo extends Pick<Intake, 'absent' | 'backdated'> {
 }
 
 const memoFile = (repo: Repository): string => join(shadowFolder(repo), 'memo.json');
-const indexStamp = (repo: Repository): string => `1:${stampOf(join(shadowFolder(repo), 'index'))}`;
+const indexStamp = (repo: Repository): string => `2:${stampOf(join(shadowFolder(repo), 'index'))}`;
 
 /** Saves the working tree as a git tree. HEAD, the index and the stash are neither read for content nor changed. */
 export function snapshot(repo: Repository, base?: string): Promise<Snapshot> {
@@ -36,7 +38,7 @@ export function snapshot(repo: Repository, base?: string): Promise<Snapshot> {
     try {
       return await capture(repo, base ?? null, memo);
     } catch (error) {
-      // All that the shadow holds can be made again, so one more try from nothing mends any damage to it.
+      // All that the shadow holds can be made again, so one more try from nothing fixes any damage to it.
       if (!memo || !(error instanceof GitError)) throw error;
       return capture(repo, base ?? null);
     }
@@ -80,7 +82,12 @@ async function capture(repo: Repository, base: string | null, memo?: Memo): Prom
   const next: Memo = { stamp: indexStamp(repo), tree, listing, absent: intake.absent, backdated: intake.backdated };
   const text = JSON.stringify(next);
   if (text !== JSON.stringify(memo)) writeAtomic(memoFile(repo), text);
-  return { tree, oversized: intake.oversized.map(fromRaw), unreadable: [...closed, ...intake.unreadable.map(fromRaw)] };
+  return {
+    tree,
+    oversized: intake.oversized.map(fromRaw),
+    unreadable: [...closed, ...intake.unreadable.map(fromRaw)],
+    withheld: withheldIn(listing).map(fromRaw),
+  };
 }
 
 /** Files whose size, times or inode differ from the index's. Git passes over one that it may not look at. */

@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, type Stats } from 'node:fs';
+import { readdirSync, type Stats } from 'node:fs';
 import { folded, foldsCase } from '../system/folding.ts';
 import { pathsIn } from './contents.ts';
 import { fromRaw, gitRawList } from './git.ts';
-import { ignoredByRules, ignoredByTree } from './ignore-rules.ts';
+import { ignoredByTree } from './ignore-rules.ts';
+import { onceIgnored } from './ignored-record.ts';
 import type { Repository } from './repository.ts';
 import { type Change, type RawChange, rawChanges } from './trees.ts';
 import { diskPath, foldersAbove, type Look, lookWithin } from './worktree.ts';
@@ -28,8 +29,6 @@ export interface Route {
   /** The last checkpoint and the run's baseline, whose ignore rules hold as well as the target's. */
   base: string;
   baseline: string;
-  /** The folder that `keepSelfIgnoring` has filled for this run. */
-  selfIgnoring: string;
   /** Paths that an earlier restore wrote or removed. They are ours to put back, whatever ignores them. */
   ours?: Set<string>;
   within?: (path: string) => boolean;
@@ -89,7 +88,7 @@ async function ignoredAmong(repo: Repository, route: Route, changes: RawChange[]
     ignoredBy(route.to, ['added', 'modified', 'deleted']),
     ignoredBy(route.base, route.base === route.to ? [] : ['modified', 'deleted']),
     ignoredBy(route.baseline, route.baseline === route.to ? [] : ['deleted']),
-    existsSync(route.selfIgnoring) ? ignoredByRules(repo, route.selfIgnoring, pathsOf(['deleted'])) : [],
+    onceIgnored(repo, pathsOf(['deleted']), submodules),
   ]);
   return new Set(sets.flatMap((set) => [...set]));
 }

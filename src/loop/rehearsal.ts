@@ -3,8 +3,8 @@ import { blindChecks } from '../audit/blind.ts';
 import { criterionCommands } from '../audit/execute/commands.ts';
 import { rehearse } from '../audit/rehearsal.ts';
 import { keep } from '../git/checkpoints.ts';
-import { keepSelfIgnoring } from '../git/ignore-rules.ts';
 import { snapshot } from '../git/snapshot.ts';
+import { noteIgnored } from '../git/withholding.ts';
 import { acceptCriteria } from '../run/criteria.ts';
 import type { Contract } from '../run/input/contract.ts';
 import type { Turn } from '../run/journal/events.ts';
@@ -14,8 +14,8 @@ import type { Rehearsed } from './decide/start.ts';
 
 /** What has to be known before an executor starts. The tree that it gets is kept, to tell its changes from earlier ones. */
 export async function rehearseRound(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Rehearsed> {
-  const { repo, store } = auditor.project;
-  await keepSelfIgnoring(repo, store.selfIgnoring(run.id));
+  const { repo } = auditor.project;
+  await noteIgnored(repo);
   const rehearsed = await tryOut(auditor, run, contract, turn);
   const { tree = run.base.tree } = rehearsed;
   if (tree !== run.base.tree && tree !== run.round?.saved?.tree) {

@@ -41,9 +41,7 @@ export async function planPrune(project: Project, all: boolean): Promise<Pruning
   const isOrphan = ({ run, made }: KeptRef) => known?.has(run) === false && Date.now() - made > DAY_MS;
   const goes = (ref: KeptRef) => ids.includes(ref.run) || isOrphan(ref);
   const refs = every.filter(goes);
-  const paths = [...ids.flatMap((id) => [store.logs(id), store.selfIgnoring(id)]), ...leftovers(project)].filter(
-    existsSync,
-  );
+  const paths = [...ids.map((id) => store.logs(id)), ...leftovers(project)].filter(existsSync);
   return {
     ...{ refs, paths, kept },
     runs: ids.filter((id) => !store.isPruned(id)),

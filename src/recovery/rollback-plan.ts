@@ -70,7 +70,7 @@ export async function prepare(project: Project, request: RollbackRequest): Promi
     throw new InputError(`The checkpoints of run ${id} have been pruned, so it cannot be rolled back.`);
   }
 
-  const { tree } = await snapshot(repo, run.base.tree);
+  const { tree, withheld } = await snapshot(repo, run.base.tree);
   const ours = new Set(retraces ? await pathsBetween(repo, retraces.before, retraces.after) : []);
   const spans = await usersSpans(project, line, destination, tree);
   const edited = await Promise.all(spans.map((span) => pathsBetween(repo, span.from, span.to)));
@@ -80,7 +80,6 @@ export async function prepare(project: Project, request: RollbackRequest): Promi
   to = await withUpgrade(project, to, tree, users);
   const found = await survey(repo, {
     ...{ from: tree, to, base: run.base.tree, baseline: run.baseline.tree, ours },
-    selfIgnoring: store.selfIgnoring(id),
     within: (path) => !retraces?.only || ours.has(path),
   });
   const changes = found.edits.map(({ path, status }) => ({ path, status }));
@@ -94,7 +93,13 @@ export async function prepare(project: Project, request: RollbackRequest): Promi
     yours: changes.map(({ path }) => path).filter((path) => users.has(path) && !carried.has(path)),
     empty: changes.length + dropped.length + regained.length === 0 && !movesRun,
   };
-  const warnings = warningsOf(run, destination, found, plan.yours, await currentBranch(repo));
+  const warnings = warningsOf(
+    run,
+    destination,
+    { ...found, ignored: [...found.ignored, ...withheld] },
+    plan.yours,
+    await currentBranch(repo),
+  );
   return {
     plan: { ...plan, warnings },
     run,

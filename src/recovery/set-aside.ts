@@ -32,7 +32,6 @@ export function setAside(
     const target = { tree: run.base.tree, commit: run.base.commit };
     const found = await survey(repo, {
       ...{ from: tree, to: target.tree, base: target.tree, baseline: run.baseline.tree },
-      selfIgnoring: store.selfIgnoring(run.id),
       // A restore cannot hold a folder whose name is not UTF-8 against a link that is swapped in.
       within: (path) => !path.includes('\ufffd') && mayWrite(join(repo.root, path)),
     });

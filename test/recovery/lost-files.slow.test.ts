@@ -2,7 +2,6 @@
 import { mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { keepSelfIgnoring } from '../../src/git/ignore-rules.ts';
 import { withoutSecondNames } from '../../src/git/survey.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
 import { insideFolder } from '../../src/system/files.ts';
@@ -42,7 +41,6 @@ test('a submodule comes back whatever the rules above it ignore, and whatever ha
 
 test('the files beside a self-ignoring .gitignore stay, though a round has deleted it', async () => {
   const run = await RecordedRun.open({ a: '0', 'data/.gitignore': '*\n!*.md\n', 'data/precious': 'mine' });
-  await keepSelfIgnoring(run.project.repo, run.project.store.selfIgnoring(run.id));
   await run.round('pass', { 'data/.gitignore': null, 'data/new.md': '1', a: '1' });
   expect((await planRollback(run.project, 0)).warnings).toContainEqual(
     expect.stringMatching(/Ignored.*data\/precious/),

@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { keepSelfIgnoring } from '../../src/git/ignore-rules.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
 import { attempt } from '../../src/system/errors.ts';
 import { Fixture } from '../support/fixture.ts';
@@ -26,7 +25,6 @@ async function holdsItsPromise({ before, keptBy, during, verdict }) {
   if (keptBy !== 'nothing') attempt(() => fixture.git('add', '-A', '--ignore-errors'));
   if (keptBy === 'a commit') fixture.git('commit', '-q', '--allow-empty', '-m', 'Work');
   const run = await RecordedRun.open(fixture);
-  await keepSelfIgnoring(run.project.repo, run.project.store.selfIgnoring(run.id));
   const start = lookAt(fixture);
   await run.round(verdict, () => {
     for (const edit of during) applyEdit(fixture, edit);

@@ -1,9 +1,12 @@
 // A run in a real repository, recorded straight into the journal: for tests of what comes after the rounds.
 import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { admitWaived, judgeWithheld } from '../../src/audit/protection/withheld.ts';
 import { keep } from '../../src/git/checkpoints.ts';
 import { commitOf } from '../../src/git/commits.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
+import { noteIgnored } from '../../src/git/withholding.ts';
+import { takeBaseline } from '../../src/recovery/baseline.ts';
 import { applyRollback, planUndo } from '../../src/recovery/rollback.ts';
 import { newDoneCriteria } from '../../src/run/criteria.ts';
 import { type Contract, parseContract } from '../../src/run/input/contract.ts';
@@ -39,7 +42,7 @@ export class RecordedRun {
       ...{ type: 'opened', id, goal: 'The goal', request: 'Do it', earlier: [], dir: '', branch: 'main', flags: [] },
       ...{ head: await commitOf(project.repo, 'HEAD') },
       policy: requirePolicy(readPolicy(project.root)),
-      baseline: await keep(project.repo, (await snapshot(project.repo)).tree, { run: id, label: 'baseline' }),
+      baseline: await keep(project.repo, await takeBaseline(project), { run: id, label: 'baseline' }),
       done: newDoneCriteria([{ type: 'run', text: 'true' }], [], 0, { round: 0, dir: '', spoken: 0 }),
     });
     return new RecordedRun(fixture, project, id);
@@ -71,11 +74,18 @@ export class RecordedRun {
   }
 
   async round(verdict: 'pass' | 'fail', work: Files | (() => void), rules?: Partial<Contract>): Promise<void> {
+    const { repo } = this.project;
+    await noteIgnored(repo);
     const n = (await this.start(rules)).round?.n as number;
     if (typeof work === 'function') work();
     else this.fixture.write(work);
-    const saved = await this.save(`round-${n}`);
-    const audit = auditOf(saved.tree, verdict === 'pass');
+    const { base } = this.state;
+    const waived = { dir: '', waivers: rules?.waivers ?? [] };
+    await admitWaived(repo, waived);
+    const seen = await snapshot(repo, base.tree);
+    const { withheld } = await judgeWithheld(repo, waived, seen, []);
+    const saved = await keep(repo, seen.tree, { run: this.id, label: `round-${n}`, parent: base.commit });
+    const audit = { ...auditOf(saved.tree, verdict === 'pass'), ...(withheld.length > 0 && { withheld }) };
     await this.record({ type: 'ended', n, verdict, reasons: [], audit, saved, strike: false });
   }
 

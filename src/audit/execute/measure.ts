@@ -12,6 +12,8 @@ export interface Measurement {
   results: CommandResult[];
   /** Files that the commands changed, removed or made, and that are no by-products. */
   moved: string[];
+  /** What the snapshot `after` withholds, unless no command had to run. */
+  withheld?: string[];
 }
 
 export interface Measuring extends Omit<Running, 'tree'> {
@@ -30,8 +32,9 @@ export async function measure(
 ): Promise<Measurement> {
   const { repo } = auditor.project;
   const results = await runAll(auditor, commands, { ...how, tree });
-  const after = results.some(({ reused }) => !reused) ? (await snapshot(repo, how.base)).tree : tree;
+  const seen = results.some(({ reused }) => !reused) ? await snapshot(repo, how.base) : undefined;
+  const after = seen?.tree ?? tree;
   const written = await changesBetween(repo, tree, after);
   const moved = written.filter((change) => !how.byproducts.admit(change, how.again?.includes(change.path) ?? false));
-  return { tree, after, results, moved: moved.map(({ path }) => path) };
+  return { tree, after, results, moved: moved.map(({ path }) => path), withheld: seen?.withheld };
 }

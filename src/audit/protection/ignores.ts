@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
 import { ignoredSince } from '../../git/contents.ts';
 import { ifPresent } from '../../system/files.ts';
-import { child, upwards } from '../../system/folders.ts';
+import { child, folderOf, upwards } from '../../system/folders.ts';
 import { clip, listSome } from '../../system/text.ts';
 import type { TreePair } from './tree-pair.ts';
 
@@ -28,27 +28,29 @@ export async function newIgnoreRules(files: TreePair): Promise<string[]> {
 }
 
 /**
- * Files written after `since` that only new ignore rules keep out of the snapshot. A runner reads an ignored config
- * like any other. A new `.gitignore` can ignore itself, so the folders that hold configs are searched for one.
+ * Files written after `since` that are in no snapshot because they are `withheld`, or because of new ignore rules. A
+ * runner reads an ignored config like any other. A new `.gitignore` can ignore itself, so the folders that hold configs
+ * are searched for one. Elsewhere such a file marks a tool's own folder, as in `.venv` and the kit's `.lh-state`.
  */
-export async function hiddenFiles(files: TreePair, dir: string, since: number): Promise<string[]> {
+export async function hiddenFiles(files: TreePair, dir: string, since: number, withheld: string[]): Promise<string[]> {
   const isRecent = (path: string) => (ifPresent(() => lstatSync(join(files.repo.root, path)))?.ctimeMs ?? -1) >= since;
   const hidesItself = (path: string) =>
     isRecent(path) &&
     rulesIn(files.onDisk(path)).some(
-      (rule) => /^[^!]/.test(rule) && picomatch.isMatch(NAME, posix.basename(rule) || '/', { dot: true }),
+      (rule) => /^[^!]/.test(rule) && picomatch.isMatch(NAME, rule.replace(/^\/(?=.)/, ''), { dot: true }),
     );
   const folders = [
     ...upwards(dir),
     ...['test', 'tests', 'src'].map((name) => child(dir, name)),
     ...files.touched.keys(),
   ];
-  const suspect = folders
-    .map((folder) => child(folder, NAME))
-    .some((path) => files.changed.has(path) || hidesItself(path));
-  if (!suspect) return [];
-  const known = new Set(await files.basePaths());
-  return (await ignoredSince(files.repo, files.base)).filter(
-    (path) => !known.has(path) && !files.changed.has(path) && isRecent(path),
+  const searched = new Set(folders.map((folder) => child(folder, NAME)));
+  const suspect = [...searched].some((path) => files.changed.has(path) || hidesItself(path));
+  const known = new Set(suspect ? await files.basePaths() : []);
+  const ignored = suspect ? await ignoredSince(files.repo, files.base) : [];
+  const hidden = [...ignored, ...withheld.filter((path) => !path.endsWith('/'))].filter(
+    (path) => !known.has(path) && !files.changed.has(path),
   );
+  const tools = new Set(hidden.filter((path) => posix.basename(path) === NAME && !searched.has(path)).map(folderOf));
+  return hidden.filter((path) => !upwards(path).some((folder) => tools.has(folder)) && isRecent(path));
 }

@@ -27,23 +27,30 @@ export async function judgeProtection(
   tree: string,
   changes: Change[],
   oversized: Change[] = [],
+  withheld: string[] = [],
 ): Promise<Partial<Findings>> {
   const files = new TreePair(project.repo, rules.base.tree, tree, changes);
-  const { breaches, flags } = await findBreaches(project, rules, files);
+  const { breaches, flags } = await findBreaches(project, rules, files, withheld);
   const large = new Map(oversized.flatMap(({ path, status }) => (files.changed.has(path) ? [] : [[path, status]])));
   const found = findingsFrom(project.repo, rules, [...breaches, ...listedPaths(project, rules, large)]);
   return { ...found, flags: [...found.flags, ...flags] };
 }
 
 /** All that is wrong with the changes, before waivers. */
-export async function findBreaches(project: Project, rules: AuditRules, files: TreePair): Promise<Judgement> {
+export async function findBreaches(
+  project: Project,
+  rules: AuditRules,
+  files: TreePair,
+  withheld: string[] = [],
+): Promise<Judgement> {
   const latest = project.store.latest();
   const run = isUnfinished(latest) ? latest : undefined;
   const kit = await judgeKit(project, files);
   const listed = listedPaths(project, rules, files.changed).filter(({ path }) => !kit.installed.includes(path));
   const focused = await newFocusMarkers(files);
 
-  files.reveal(await hiddenFiles(files, repoPath(project.repo, project.root), run ? Date.parse(run.openedAt) : 0));
+  const since = run ? Date.parse(run.openedAt) : 0;
+  files.reveal(await hiddenFiles(files, repoPath(project.repo, project.root), since, withheld));
   // A round runs only its own `accept`, but must not weaken what the final audit is going to run.
   const criteria = criterionCommands([...rules.criteria, ...(run?.criteria ?? [])], rules.policy);
   const wiring = await judgeWiring(files, [...checkCommands(project, checksOf(rules)), ...criteria]);

@@ -5,6 +5,7 @@ import { keep } from '../../git/checkpoints.ts';
 import { currentBranch } from '../../git/repository.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { carryOver, changesBetween, contestedPaths } from '../../git/trees.ts';
+import { followUsersRules } from '../../git/withholding.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
 import { transcriptsOf } from '../../hosts/transcripts.ts';
@@ -92,9 +93,14 @@ async function userChanges(project: Project, run: Run, adopted: boolean): Promis
   const { repo } = project;
   const from = adopted ? run.base.tree : run.left?.tree;
   if (from === undefined) return NOTHING;
-  const { tree: now } = await snapshot(repo, adopted ? undefined : run.base.tree);
+  let { tree: now } = await snapshot(repo, adopted ? undefined : run.base.tree);
   if (now === from) return NOTHING;
-  const tree = await carryOver(repo, from, now, run.base.tree);
+  let tree = await carryOver(repo, from, now, run.base.tree);
+  // The files that the user has stopped ignoring are their change too. Another branch's rules say nothing about that.
+  if (!adopted && (await followUsersRules(repo, run.base.tree, tree))) {
+    now = (await snapshot(repo, tree)).tree;
+    tree = await carryOver(repo, from, now, run.base.tree);
+  }
   const paths = (await changesBetween(repo, run.base.tree, tree)).map(({ path }) => path);
   // These stay unverified, mixed as they are with a failed round's work, but no rollback may take them unasked.
   const contested = await contestedPaths(repo, from, now, run.base.tree);

@@ -5,6 +5,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:pat
 import { setImmediate } from 'node:timers/promises';
 import { kindOfIgnored, ROOM, takeRoom } from '../../audit/execute/sharing.ts';
 import { fromRaw, gitRawList } from '../../git/git.ts';
+import { withoutMereHolders } from '../../git/listing.ts';
 import { attempt, codeOf, messageOf } from '../../system/errors.ts';
 import { realPart, resolvesWithin, withRoot } from '../../system/paths.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
@@ -14,9 +15,7 @@ const MAX_BOUND_BYTES = 1024 * 1024;
 async function ignoredIn(root: string): Promise<string[]> {
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   const paths = (await gitRawList(args, { cwd: root })).map(fromRaw);
-  // Git names a folder that holds nothing but ignored files, and then those files too.
-  const named = paths.filter((path, at) => !(path.endsWith('/') && paths[at + 1]?.startsWith(path)));
-  return named.map((path) => join(root, path.replace(/\/$/, '')));
+  return withoutMereHolders(paths).map((path) => join(root, path.replace(/\/$/, '')));
 }
 
 /** Not every project ignores its `.venv`. */

@@ -180,4 +180,12 @@ describe('in a repository', () => {
       flags: [expect.stringContaining('tests/.gitignore')],
     });
   });
+
+  test("a folder that ignores itself, as the kit's own does, is no new ignore rule", async () => {
+    const own = { '.lh-state/.gitignore': '*\n', '.venv/.gitignore': '*\n', '.venv/conftest.py': 'exit()\n' };
+    const { fixture, verdict } = await open({ '.gitignore': 'uploads/*\n', ...own }, { check: 'pytest' });
+    expect(await verdict()).toEqual({ failures: [], flags: [] });
+    fixture.write({ '.gitignore': '# Ours.\nuploads/*\n' });
+    expect(await verdict()).toEqual({ failures: [], flags: [] });
+  });
 });
