@@ -121,6 +121,8 @@ export interface Audit extends ChangeList {
   oversized?: Oversized;
   /** Files that git once ignored and would now add, which `tree` leaves out. A name that ends in `/` is a whole folder. */
   withheld?: string[];
+  /** Files and folders that `tree` leaves out because they may not be read, or have a name that git refuses. */
+  unreadable?: string[];
   /** How many checks wait for the final audit. */
   deferred?: number;
   /** Why no verdict could be reached. */
