@@ -9,6 +9,7 @@ import { resolvesWithin } from '../../system/paths.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import type { Reading } from '../input/checklist.ts';
 import { type Project, repoPath, unfinishedRun } from '../project.ts';
+import { describePassedOver } from '../render/plan.ts';
 import type { Plan } from './plan.ts';
 import { type Checklist, strayEntries, withUsersEdits } from './users-edits.ts';
 
@@ -51,7 +52,7 @@ export async function readChecklist(
   const reading = await parse(text, file);
   if (reading.entries.length === 0) {
     throw new InputError(
-      `${shownPath(file)} has no items. Write a list, such as "- [ ] Add a test", or headings with text beneath; code blocks and tables hold none.`,
+      `${shownPath(file)} has no items. Write a list, such as "- [ ] Add a test", or headings with text beneath; code blocks and tables hold none.${describePassedOver({ ...reading, file })}`,
     );
   }
   return { ...reading, file, changedAt };
@@ -109,12 +110,11 @@ export async function planWithEdits(
     const next = before ? withUsersEdits(plan, before.entries, now, spoken) : plan;
     const [stray, ...more] = strayEntries(next, now.entries);
     const which = stray && `"${clip(stray.text, 60)}"${more.length > 0 ? ` and ${more.length} more` : ''}`;
-    return {
-      plan: next,
-      remark:
-        which &&
-        `Not in the plan, as an agent may have written it: ${which} in ${shownPath(file)}. To make a line yours, reword it between turns.`,
-    };
+    const strays = which
+      ? `Not in the plan, as an agent may have written it: ${which} in ${shownPath(file)}. To make a line yours, reword it between turns.`
+      : '';
+    const hasMore = now.passedOver.length > (before?.passedOver.length ?? 0);
+    return { plan: next, remark: (strays + (hasMore ? describePassedOver(now) : '')).trim() || undefined };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { plan, remark: `The plan stays as it was. ${error.message}` };

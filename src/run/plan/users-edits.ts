@@ -6,6 +6,8 @@ export interface Checklist {
   entries: Wording[];
   /** How many of its points are no entries, for want of a checkbox. */
   notes?: number;
+  /** The numbers of the lines that look like entries and are none. */
+  passedOver?: number[];
 }
 
 const differ = (first?: string, second?: string): boolean => essence(first) !== essence(second);

@@ -1,5 +1,5 @@
 import type { PlanView } from '../../../templates/plan.ts';
-import { clip, count, lines, oneLine } from '../../system/text.ts';
+import { clip, count, lines, listSome, oneLine } from '../../system/text.ts';
 import { type Item, itemsOf, type Planned, progressOf, type Standing } from '../plan/plan.ts';
 import type { Checklist } from '../plan/users-edits.ts';
 import { code, inline } from './markdown.ts';
@@ -21,10 +21,18 @@ export function describePlan(items: Pick<Standing, 'state'>[]): string | undefin
 }
 
 /** How the user's file was read, so that they can see at once if it was misread. */
-export function describeChecklist({ file, entries, notes }: Checklist): string {
+export function describePassedOver({ file, passedOver = [] }: Checklist): string {
+  const which = `line${passedOver.length > 1 ? 's' : ''} ${listSome(passedOver.map(String), 20)}`;
+  return passedOver.length > 0
+    ? ` Not in the plan: ${which} of ${clip(oneLine(file), 200)}. An item is a list entry outside quotes, tables and tags.`
+    : '';
+}
+
+export function describeChecklist(checklist: Checklist): string {
+  const { file, entries, notes } = checklist;
   const ticked = entries.filter((entry) => entry.ticked).length;
   const rest = notes ? ` Left as notes, for want of a checkbox: ${count(notes, 'other point')}.` : '';
-  return `${clip(oneLine(file), 200)} is the plan: ${count(entries.length, 'item')}${ticked > 0 ? `, ${ticked} ticked` : ''}.${rest}`;
+  return `${clip(oneLine(file), 200)} is the plan: ${count(entries.length, 'item')}${ticked > 0 ? `, ${ticked} ticked` : ''}.${rest}${describePassedOver(checklist)}`;
 }
 
 export function describeState({ state, round }: Pick<Standing, 'state' | 'round'>): string {
