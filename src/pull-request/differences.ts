@@ -14,7 +14,7 @@ import { type Origin, submoduleOf } from './origin.ts';
 /** A change that leads from the branch to the audited files. */
 export interface Difference extends Change {
   /** `hidden`: git is told to pass over the file. `refused`: and a round's change to it is not on the branch. */
-  why?: 'hidden' | 'refused' | 'oversized' | 'submodule';
+  why?: 'hidden' | 'refused' | 'oversized' | 'ignored' | 'submodule';
 }
 
 /** The raw paths, among these of a snapshot, that `git status` would show as changed or new if `onto` were HEAD. */
@@ -91,6 +91,9 @@ export async function differencesFrom(origin: Origin, audit: Audit, tip: string)
 }
 
 /** The files that the checks ran with and that no snapshot holds, each with the reason. */
-export function unseenIn({ oversized = {} }: Audit): Map<string, Difference['why']> {
-  return new Map(Object.keys(oversized).map((path) => [path, 'oversized']));
+export function unseenIn({ oversized = {}, withheld = [] }: Audit): Map<string, Difference['why']> {
+  return new Map([
+    ...Object.keys(oversized).map((path) => [path, 'oversized'] as const),
+    ...withheld.map((path) => [path, 'ignored'] as const),
+  ]);
 }

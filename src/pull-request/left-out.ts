@@ -26,7 +26,7 @@ export interface LeftOut {
 /** The latest comparison. It can read every file, so it is kept while the branch and the audited files stay the same. */
 const keptIn = ({ store }: Project, id: string) => join(store.folder(id), 'left-out.json');
 const keyOf = (name: string, audit: Audit | undefined, tip: string) =>
-  JSON.stringify([name, tip, audit?.tree, audit?.oversized]);
+  JSON.stringify([name, tip, audit?.tree, audit?.oversized, audit?.withheld]);
 
 export async function leftOutOf(
   origin: Origin,
@@ -71,6 +71,7 @@ const WORDS = {
   refused: "a round's change was refused, as it could publish lines that you hide from git",
   hidden: 'your local version',
   oversized: 'over 50 MB',
+  ignored: 'ignored earlier in the run',
   submodule: 'a submodule',
 };
 
