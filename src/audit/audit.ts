@@ -84,6 +84,7 @@ export async function audit(site: Auditor, rules: AuditRules): Promise<Audit> {
     byproducts: byproducts.fresh,
     oversized: signaturesOf(project.repo, seen.oversized),
     ...(withheld.length > 0 && { withheld }),
+    ...(seen.unreadable.length > 0 && { unreadable: seen.unreadable }),
     deferred: agenda.deferred || undefined,
     cannotRun: obstacleIn(results, base.checks),
     handover: round && { ...tests.handover, adopted: adoption?.checks ?? [], followed: agenda.followed },

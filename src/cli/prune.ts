@@ -29,7 +29,7 @@ export function addPrune(program: Command): void {
   program
     .command('prune')
     .description("remove earlier runs' checkpoints and logs")
-    .option('--all', 'also the latest run if it is over, and the checkpoints of removed worktrees')
+    .option('--all', 'also the latest run if it is over')
     .option('--dry-run', 'show what would go, and remove nothing')
     .option('-y, --yes', 'accepted for scripts; prune asks nothing')
     .action(async ({ all = false, dryRun = false }: { all?: boolean; dryRun?: boolean }) => {

@@ -39,9 +39,8 @@ async function uninstall({ host, yes, purge = false, dryRun }: Options): Promise
   if (hasLiveRound(project))
     throw new InputError(`A round is running, and would go unchecked. Let it end, or run ${advice('abandon')}.`);
   const removal = await planUninstall(project, purge, host);
-  const { changes, saved, kept, lessons, staying } = removal;
+  const { changes, saved, kept, purged, lessons, staying } = removal;
   const forHost = staying.length > 0 ? ` for ${hostTitles(removal.hosts, 'and')}` : '';
-  const purged = purge ? project.store.ids() : [];
   if (changes.every(({ isPrivate }) => isPrivate) && purged.length === 0 && lessons !== 'removed' && !removal.resumes) {
     const others = await otherInstallations(project);
     print(

@@ -1,6 +1,7 @@
 // What git has ignored during the latest run. Every snapshot reads this, so no change to the ignore rules lets it in.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt, InputError } from '../system/errors.ts';
 import { ifPresent, stampOf, writeAtomic } from '../system/files.ts';
 import { ignoredByBase, ignoredByCopies, includedByName, type Rules, underOtherRules } from './ignore-rules.ts';
 import type { Repository } from './repository.ts';
@@ -23,7 +24,9 @@ export const recordStamp = (repo: Repository): string => stampOf(fileOf(repo));
 
 export function readRecord(repo: Repository): IgnoredRecord | undefined {
   const text = textOf(repo);
-  return text === undefined ? undefined : JSON.parse(text);
+  const record = text === undefined ? undefined : attempt(() => JSON.parse(text));
+  if (text === undefined || record) return record;
+  throw new InputError(`${fileOf(repo)} is damaged. See that git ignores your private files, and then remove it.`);
 }
 
 export function writeRecord(repo: Repository, record: IgnoredRecord): void {

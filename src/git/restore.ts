@@ -3,7 +3,9 @@ import { join, sep } from 'node:path';
 import { codeOf, InputError, messageOf } from '../system/errors.ts';
 import { ifPresent, insideFolder, renameOver } from '../system/files.ts';
 import { foldsCase } from '../system/folding.ts';
+import { restrict } from '../system/modes.ts';
 import { fromRaw } from './git.ts';
+import { noteModes, readLimits } from './modes.ts';
 import type { Repository } from './repository.ts';
 import { type FileEdit, signature } from './survey.ts';
 import { checkOut } from './trees.ts';
@@ -25,11 +27,16 @@ export async function restore(repo: Repository, edits: FileEdit[], begin: () => 
   try {
     const entries = writes.map(({ entry }) => entry);
     await checkOut(repo, entries, staging);
+    noteModes(
+      repo,
+      edits.map(({ raw }) => raw),
+    );
+    const limitFor = readLimits(repo);
     await begin();
     for (const edit of removals) attempt(edit, () => remove(repo.root, edit));
     // Where case is folded, a folder has to go before it can come back in its earlier spelling.
     if (foldsCase(repo.root)) removeEmptied(repo.root, removals);
-    for (const edit of writes) attempt(edit, () => write(repo.root, staging, edit));
+    for (const edit of writes) attempt(edit, () => write(repo.root, staging, edit, limitFor));
     removeEmptied(repo.root, removals);
   } finally {
     fs.rmSync(staging, { recursive: true, force: true });
@@ -70,6 +77,12 @@ function beside<T>(root: string, raw: string, work: (name: Buffer, partial: Buff
   return insideFolder(join(root, fromRaw(parent)), () => work(diskPath('.', name), diskPath('.', PARTIAL)));
 }
 
+/** The same for work on a folder itself. */
+function within(root: string, folder: string, work: (path: fs.PathLike) => void): void {
+  if (fromRaw(folder).includes('\ufffd')) work(diskPath(root, folder));
+  else insideFolder(join(root, fromRaw(folder)), () => work('.'));
+}
+
 const look = (path: Buffer): fs.Stats | undefined => ifPresent(() => fs.lstatSync(path));
 
 function requireUnchanged(stats: fs.Stats | undefined, expected: string | undefined): void {
@@ -85,9 +98,16 @@ function remove(root: string, { raw, seen }: FileEdit): void {
   });
 }
 
-function write(root: string, staging: string, { raw, seen, status }: FileEdit): void {
+function write(
+  root: string,
+  staging: string,
+  { raw, seen, status }: FileEdit,
+  limitFor: (raw: string) => number,
+): void {
   for (const folder of foldersAbove(raw).reverse()) {
-    if (!look(diskPath(root, folder))) beside(root, folder, (name) => fs.mkdirSync(name));
+    const limit = limitFor(`${folder}/`);
+    if (!look(diskPath(root, folder))) beside(root, folder, (name) => fs.mkdirSync(name, limit));
+    else if (limit !== 0o777) within(root, folder, (path) => restrict(path, limit));
   }
   if (look(diskPath(root, raw))?.isDirectory()) removeHollow(root, raw);
   const source = diskPath(staging, raw);
@@ -95,10 +115,11 @@ function write(root: string, staging: string, { raw, seen, status }: FileEdit): 
   beside(root, raw, (name, partial) => {
     const present = look(name);
     requireUnchanged(present, status === 'added' ? undefined : seen);
+    const mode = (present?.isFile() ? keptMode(present.mode, wanted.mode) : wanted.mode) & limitFor(raw);
     ifPresent(() => fs.unlinkSync(partial));
     try {
       if (wanted.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(source, 'buffer'), partial);
-      else copy(source, partial, present?.isFile() ? keptMode(present.mode, wanted.mode) : wanted.mode);
+      else copy(source, partial, mode);
       renameOver(partial, name);
     } finally {
       ifPresent(() => fs.unlinkSync(partial));

@@ -1,8 +1,10 @@
 import { accessSync, constants, type Stats } from 'node:fs';
 import { GitError, git, rawInput } from './git.ts';
+import { noteModes } from './modes.ts';
+import { privacyWithin, storePrivately } from './private-objects.ts';
 import type { Repository } from './repository.ts';
 import { shadow } from './shadow.ts';
-import { diskPath, lookWithin } from './worktree.ts';
+import { diskPath, type Look, lookWithin } from './worktree.ts';
 
 export const MAX_FILE_BYTES = 50 * 1024 * 1024;
 const TRIES = 6;
@@ -29,14 +31,22 @@ export interface Intake {
 
 /** Reads these files into the shadow index. Git gives up on all if one changes under it, so that is tried again. */
 export async function takeIn(repo: Repository, { drop, held, others }: Work): Promise<Intake> {
-  const update = (flag: string, paths: string[]) =>
-    paths.length > 0 && git(['update-index', flag, '-z', '--stdin'], { ...shadow(repo), input: rawInput(paths) });
+  const update = async (flag: string, paths: string[], env = {}) =>
+    paths.length > 0 && git(['update-index', flag, '-z', '--stdin'], { ...shadow(repo, env), input: rawInput(paths) });
   for (let tries = TRIES; ; tries -= 1) {
-    const { storable, ...intake } = sort(repo.root, new Set([...held, ...others]));
+    const look = remembering(lookWithin(repo.root));
+    const { storable, ...intake } = sort(repo.root, look, new Set([...held, ...others]));
     const absent = new Set(intake.absent);
     await update('--force-remove', [...drop, ...held.filter((path) => absent.has(path))]);
+    noteModes(repo, storable, look);
+    const closed = new Set(storable.filter(privacyWithin(repo, look)));
     try {
-      await update('--add', storable);
+      // The open files first: what a private file shares with one of them is no secret.
+      await update(
+        '--add',
+        storable.filter((path) => !closed.has(path)),
+      );
+      if (closed.size > 0) await storePrivately(repo, (env) => update('--add', [...closed], env));
       return intake;
     } catch (error) {
       if (tries === 1 || !(error instanceof GitError)) throw error;
@@ -44,8 +54,15 @@ export async function takeIn(repo: Repository, { drop, held, others }: Work): Pr
   }
 }
 
-function sort(root: string, paths: Set<string>): Intake & { storable: string[] } {
-  const look = lookWithin(root);
+function remembering(look: Look): Look {
+  const seen = new Map<string, ReturnType<Look>>();
+  return (path) => {
+    if (!seen.has(path)) seen.set(path, look(path));
+    return seen.get(path);
+  };
+}
+
+function sort(root: string, look: Look, paths: Set<string>): Intake & { storable: string[] } {
   const lately = Date.now() - 1500;
   const sorted: ReturnType<typeof sort> = { storable: [], absent: [], oversized: [], unreadable: [], backdated: [] };
   for (const path of paths) {

@@ -64,9 +64,9 @@ export async function newRun(
   const policy = policyToPin(session);
   if (store.latest()?.taught) await saveLessons(project);
   const id = store.newId();
-  const tree = await takeBaseline(project);
-  const inherited = replaced ? await changesBetween(repo, replaced.base.tree, tree) : [];
   const since = readPrompts(repo.privateDir, turn.session)?.since;
+  const tree = await takeBaseline(project, since);
+  const inherited = replaced ? await changesBetween(repo, replaced.base.tree, tree) : [];
   const early = since === undefined ? [] : await uncommittedSince(repo, tree, since);
   const flag = (what: string, changes: Change[]) =>
     changes.length > 0 ? [`${what}: ${describeChanges(changes, changes.length, (path) => path, 8)}`] : [];

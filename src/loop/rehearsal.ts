@@ -3,6 +3,7 @@ import { blindChecks } from '../audit/blind.ts';
 import { criterionCommands } from '../audit/execute/commands.ts';
 import { rehearse } from '../audit/rehearsal.ts';
 import { keep } from '../git/checkpoints.ts';
+import { noteModesIn } from '../git/modes.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { noteIgnored } from '../git/withholding.ts';
 import { acceptCriteria } from '../run/criteria.ts';
@@ -15,7 +16,7 @@ import type { Rehearsed } from './decide/start.ts';
 /** What has to be known before an executor starts. The tree that it gets is kept, to tell its changes from earlier ones. */
 export async function rehearseRound(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Rehearsed> {
   const { repo } = auditor.project;
-  await noteIgnored(repo);
+  await Promise.all([noteIgnored(repo), noteModesIn(repo, run.base.tree, 'folders')]);
   const rehearsed = await tryOut(auditor, run, contract, turn);
   const { tree = run.base.tree } = rehearsed;
   if (tree !== run.base.tree && tree !== run.round?.saved?.tree) {

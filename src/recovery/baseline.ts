@@ -1,28 +1,51 @@
+import { commitOf } from '../git/commits.ts';
+import { fromRaw } from '../git/git.ts';
+import { ignoredByTree } from '../git/ignore-rules.ts';
 import { readRecord, writeRecord } from '../git/ignored-record.ts';
-import { listCovered, withheldIn } from '../git/listing.ts';
+import { type Listing, listCovered, withheldIn } from '../git/listing.ts';
+import { forgetModes, noteModesIn } from '../git/modes.ts';
+import { rulesChangedSince } from '../git/recent.ts';
+import type { Repository } from '../git/repository.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { hasObject, rawChanges } from '../git/trees.ts';
-import { followUsersRules, startRecord } from '../git/withholding.ts';
+import { followUsersRules, noteWithheld, startRecord } from '../git/withholding.ts';
 import type { Project } from '../run/project.ts';
 import { isUnfinished } from '../run/state.ts';
 
-/** The tree that a new run begins with. What the run before it withheld stays out, so that a new run is no way in. */
-export async function takeBaseline(project: Project): Promise<string> {
-  await startRecord(project.repo, await stillWithheld(project));
-  return (await snapshot(project.repo)).tree;
+const listNow = async (repo: Repository): Promise<Listing> => (await listCovered(repo, null)).listing;
+
+/**
+ * The tree that a new run begins with. Opening one is no way to let in what the last run withheld, or what an agent has
+ * exposed `since` the user spoke.
+ */
+export async function takeBaseline(project: Project, since?: number): Promise<string> {
+  const { repo } = project;
+  const record = readRecord(repo);
+  if (record) writeRecord(repo, { ...record, waived: [] });
+  const listing = await listNow(repo);
+  const early = since === undefined ? [] : await exposedSince(repo, listing, since);
+  // Before any snapshot.
+  noteWithheld(repo, early.map(fromRaw));
+  await startRecord(repo, [...early, ...(await stillWithheld(project, withheldIn(listing)))]);
+  forgetModes(repo);
+  const { tree } = await snapshot(repo);
+  await noteModesIn(repo, tree, 'all');
+  return tree;
 }
 
-async function stillWithheld({ repo, store }: Project): Promise<string[]> {
-  const [run, record] = [store.latest(), readRecord(repo)];
-  if (!run || !record) return [];
-  writeRecord(repo, { ...record, waived: [] });
-  const exposed = async () => withheldIn((await listCovered(repo, null)).listing);
-  const paths = await exposed();
-  if (paths.length === 0 || !(await hasObject(repo, run.base.tree))) return paths;
+async function exposedSince(repo: Repository, listing: Listing, since: number): Promise<string[]> {
+  const paths = [...listing.admitted, ...listing.barred].filter(rulesChangedSince(repo, since));
+  const head = paths.length > 0 && (await commitOf(repo, 'HEAD'));
+  return head ? [...(await ignoredByTree(repo, head, paths, listing.index.submodules))] : [];
+}
 
+/** Leaves out what the last run has let in, and what the user has stopped ignoring since it ended. */
+async function stillWithheld({ repo, store }: Project, exposed: string[]): Promise<string[]> {
+  const run = store.latest();
+  if (exposed.length === 0 || !run || !(await hasObject(repo, run.base.tree))) return exposed;
   const { tree } = await snapshot(repo);
   const left = run.status === 'complete' ? run.base.tree : run.left?.tree;
   if (!isUnfinished(run) && left && (await hasObject(repo, left))) await followUsersRules(repo, left, tree);
-  const waived = new Set((await rawChanges(repo, run.base.tree, tree)).map(({ raw }) => raw));
-  return (await exposed()).filter((path) => !waived.has(path));
+  const inBase = new Set((await rawChanges(repo, run.base.tree, tree)).map(({ raw }) => raw));
+  return withheldIn(await listNow(repo)).filter((path) => !inBase.has(path));
 }

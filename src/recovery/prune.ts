@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type KeptRef, keptRefs } from '../git/ordinary.ts';
+import { prunePrivateObjects } from '../git/private-objects.ts';
 import { bytesKeptBy, deleteRefs } from '../git/refs.ts';
 import { shadowFolder } from '../git/shadow.ts';
 import { JournalError } from '../run/journal/file.ts';
@@ -26,7 +27,7 @@ export interface Pruning {
   kept: { id: string; why: 'unfinished' | 'latest' | 'unreadable' } | null;
 }
 
-/** `all`: the latest run too, if it is over, and the refs of worktrees that have been removed. */
+/** `all`: the latest run too, if it is over. */
 export async function planPrune(project: Project, all: boolean): Promise<Pruning> {
   const { repo, store } = project;
   // The refs first: a run that opens after this has none among them.
@@ -37,9 +38,8 @@ export async function planPrune(project: Project, all: boolean): Promise<Pruning
   // Without `all`, a run that was set aside unread keeps its checkpoints until another has opened.
   const newest = all ? undefined : folders.findLast(recorded);
   const ids = folders.filter((id) => recorded(id) && id !== kept?.id && id !== newest);
-  const known = all ? runsOfAllWorktrees(project) : undefined;
-  const isOrphan = ({ run, made }: KeptRef) => known?.has(run) === false && Date.now() - made > DAY_MS;
-  const goes = (ref: KeptRef) => ids.includes(ref.run) || isOrphan(ref);
+  const isOrphan = orphansIn(project);
+  const goes = (ref: KeptRef) => ids.includes(ref.run) || (isOrphan(ref) && Date.now() - ref.made > DAY_MS);
   const refs = every.filter(goes);
   const paths = [...ids.map((id) => store.logs(id)), ...leftovers(project)].filter(existsSync);
   return {
@@ -70,8 +70,10 @@ function runToKeep(store: RunStore, all: boolean): Pruning['kept'] {
 const entriesOf = (folder: string): string[] =>
   (ifPresent(() => readdirSync(folder)) ?? []).map((name) => join(folder, name));
 
-function runsOfAllWorktrees({ repo }: Project): Set<string> {
-  return new Set(storesOfAllWorktrees(repo.commonDir).flatMap((store) => store.folders()));
+/** Tells the refs of runs that no worktree has on record: a removed worktree's, and those of a run that is just opening. */
+export function orphansIn({ repo }: Project): (ref: KeptRef) => boolean {
+  const known = new Set(storesOfAllWorktrees(repo.commonDir).flatMap((store) => store.folders()));
+  return ({ run }) => !known.has(run);
 }
 
 /** What killed processes left behind, and the words of sessions that never opened a run. */
@@ -89,4 +91,5 @@ export async function prune({ repo, store }: Project, { runs, refs, paths }: Pru
   for (const path of paths) rmSync(path, { recursive: true, force: true });
   for (const id of runs) writeFileSync(store.prunedMark(id), '');
   await deleteRefs(repo, refs);
+  await prunePrivateObjects(repo, Date.now() - DAY_MS);
 }

@@ -2,12 +2,16 @@
 
 import { existsSync, lstatSync, readdirSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, extname, join, relative, sep } from 'node:path';
+import { removeAllTemporary } from '../audit/execute/temporary.ts';
 import { recordingInstall } from '../audit/protection/installation.ts';
-import { keptRefs, listFiles } from '../git/ordinary.ts';
+import { type KeptRef, keptRefs, listFiles } from '../git/ordinary.ts';
+import { prunePrivateObjects } from '../git/private-objects.ts';
 import { deleteRefs } from '../git/refs.ts';
+import { resetShadow } from '../git/shadow.ts';
 import { type Request, withAppServer } from '../hosts/codex/app-server.ts';
 import { editUserConfig, readView } from '../hosts/codex/trust.ts';
 import { type HostName, LAYOUT } from '../hosts/layout.ts';
+import { orphansIn } from '../recovery/prune.ts';
 import { findSection } from '../run/input/section.ts';
 import { storesOfAllWorktrees } from '../run/journal/store.ts';
 import { lessonsFile } from '../run/lessons/file.ts';
@@ -44,6 +48,8 @@ export interface Removal {
   stateFolders: string[];
   /** The runs whose record stays. */
   kept: string[];
+  /** The runs whose record or checkpoints go, a removed worktree's among them. */
+  purged: string[];
   /** What becomes of the repository's lessons, if it has any. They are `shared` if another worktree may need them. */
   lessons?: 'kept' | 'shared' | 'removed';
   /** Whether no other installation shares this worktree's record and trust. */
@@ -116,7 +122,7 @@ function planForHost(project: Project, host: HostName, staying: HostName[], last
   const changes = [...hosts.flatMap((name) => entryRemovals(project, name)), ...roles].filter(differs);
   const resumes = host === 'codex' && changes.length === 0 && leavesTrust(project, last);
   const saved = copiesOf(project, editedRoles(hosts, roles));
-  return { hosts: [host], staying, changes, saved, stateFolders: [], kept: [], last, resumes };
+  return { hosts: [host], staying, changes, saved, stateFolders: [], kept: [], purged: [], last, resumes };
 }
 
 /** Whether Codex's own config has something left to be taken back. */
@@ -162,6 +168,9 @@ export async function planUninstall(project: Project, purge: boolean, only?: Hos
     saved: purge ? [] : copiesOf(project, edited),
     stateFolders,
     kept,
+    purged: purge
+      ? [...new Set([...project.store.ids(), ...(await checkpointsToPurge(project)).map(({ run }) => run)])]
+      : [],
     lessons: existsSync(lessonsFile(project.repo)) ? fateOfLessons(project, purge) : undefined,
     last: others.length === 0,
     resumes: readReceipt(project.repo).leaving === repoPath(project.repo, project.root),
@@ -172,12 +181,18 @@ function removeIfEmpty(path: string): void {
   if (ifPresent(() => lstatSync(path))?.isDirectory() && readdirSync(path).length === 0) rmdirSync(path);
 }
 
-async function removeCheckpoints({ repo, store }: Project): Promise<void> {
-  const ids = store.ids();
-  await deleteRefs(
-    repo,
-    (await keptRefs(repo)).filter(({ run }) => ids.includes(run)),
-  );
+/** Those of this worktree's runs, and of runs that no worktree has any more. */
+async function checkpointsToPurge(project: Project): Promise<KeptRef[]> {
+  const refs = await keptRefs(project.repo);
+  const [ids, isOrphan] = [project.store.folders(), orphansIn(project)];
+  return refs.filter((ref) => ids.includes(ref.run) || isOrphan(ref));
+}
+
+async function purgeObjects(project: Project): Promise<void> {
+  const { repo } = project;
+  await deleteRefs(repo, await checkpointsToPurge(project));
+  resetShadow(repo);
+  await prunePrivateObjects(repo, Number.POSITIVE_INFINITY);
 }
 
 /** Gives the reason why `work` could not be done, which is no reason to keep the kit. */
@@ -230,7 +245,8 @@ export async function commitUninstall(project: Project, removal: Removal, purge:
   const receipt = receiptChange(repo, { installations, trusted: last ? undefined : trusted });
   const lessonsStay = fateOfLessons(project, purge) !== 'removed';
   if (purge && lessonsStay) await saveLessons(project);
-  if (purge) await removeCheckpoints(project);
+  if (purge) await purgeObjects(project);
+  if (last && kept.length === 0) removeAllTemporary(repo.privateDir);
   // With no run to keep, the private folder holds only caches, the lessons, and any copies of the user's edits.
   const isSpared = (name: string) =>
     name === basename(receipt.path) ||

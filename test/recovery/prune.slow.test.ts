@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import { keepTemporary, temporaryFolder } from '../../src/audit/execute/temporary.ts';
 import { abandon } from '../../src/recovery/abandon.ts';
 import { planPrune, prune } from '../../src/recovery/prune.ts';
 import { planRollback } from '../../src/recovery/rollback.ts';
@@ -74,9 +75,20 @@ test("prune takes old runs' refs and logs, never the unfinished run's or another
   await expect(planRollback(project)).rejects.toThrow('have been pruned');
 
   fixture.git('worktree', 'remove', '--force', '../linked');
-  expect((await planPrune(project, false)).refs).toEqual([]);
-  await prune(project, await planPrune(project, true));
+  await prune(project, await planPrune(project, false));
   expect(runsWithRefs(fixture)).toEqual([]);
+});
+
+test("a purge takes a removed worktree's refs and temporary folders, even with nothing else left to remove", async () => {
+  const fixture = new Fixture({ a: '' });
+  for (const name of ['gone', 'live']) fixture.git('worktree', 'add', '-q', `../${name}`);
+  const [gone, live] = [await RecordedRun.open(fixture, '../gone'), await RecordedRun.open(fixture, '../live')];
+  const { privateDir } = gone.project.repo;
+  const cache = keepTemporary(privateDir, temporaryFolder(privateDir, 'cache'));
+  fixture.git('worktree', 'remove', '../gone');
+  expect((await planPrune(live.project, true)).refs).toEqual([]);
+  expect((await fixture.kit(['uninstall', '--yes', '--purge'])).stdout).toContain('checkpoints of 1 run');
+  expect([runsWithRefs(fixture), existsSync(cache), fixture.exists('.git/lh')]).toEqual([[live.id], false, false]);
 });
 
 test('a run whose journal is damaged is not pruned, and one with no commit has a size', async () => {

@@ -1,6 +1,7 @@
 // What git ignored stays out of git's objects, through real rounds with no host and no sandbox.
 import { execFileSync } from 'node:child_process';
 import { renameSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { audit, open, seal, start } from '../../src/loop/round.ts';
 import { handle } from '../../src/loop/session/dispatch.ts';
@@ -111,6 +112,14 @@ test('a new run takes in nothing that the last one withheld, and all that it let
   expect((await run.round({ '.env': `${SECRET}A=1`, 'lib/b.js': '' })).withheld).toEqual(['.env']);
   expect(run.checkpoint()).toEqual(['AGENTS.md', 'e1', 'e2', 'lib/a.js', 'lib/b.js']);
   expect(run.hasLeaked()).toBe(false);
+});
+
+test('a rule that the manager removes just before the run opens still holds', async () => {
+  const run = await story(ENV);
+  await run.user({});
+  await setTimeout(20);
+  run.fixture.write({ '.gitignore': '' });
+  expect([(await run.round()).withheld, run.hasLeaked()]).toEqual([['.env'], false]);
 });
 
 test('a waiver that names a file lets it in, and a rollback still leaves it', async () => {

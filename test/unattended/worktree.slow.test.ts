@@ -1,12 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, existsSync, readlinkSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
+import { findProject } from '../../src/run/project.ts';
 import { withRoot } from '../../src/system/paths.ts';
 import { onPath } from '../../src/system/search-path.ts';
 import { copy as python } from '../../src/toolchains/python/copy.ts';
 import { copyDependencies } from '../../src/unattended/worktree/dependencies.ts';
+import { makeWorktree, projectIn } from '../../src/unattended/worktree/open.ts';
+import { prepare } from '../../src/unattended/worktree/prepare.ts';
 import { Fixture } from '../support/fixture.ts';
+import { filesOfTree, RecordedRun } from '../support/recorded-run.ts';
 
 async function worktreeOf(repo) {
   const root = join(repo.dir, 'linked');
@@ -33,6 +37,33 @@ test('links lead where they did, but not back into the checkout, and caches and 
   ]);
   const names = ['node_modules/dep/a.js', 'only/ignored.local', 'build', '.cache'];
   expect(names.filter((name) => existsSync(join(root, name)))).toEqual(names.slice(0, 2));
+});
+
+async function prepared(repo) {
+  const worktree = await makeWorktree(await findProject(repo.repo), 'night');
+  const whileFilling = modeOf(worktree.root);
+  await prepare(await projectIn(worktree), worktree, new AbortController().signal);
+  return { root: worktree.root, whileFilling };
+}
+
+const modeOf = (path) => (statSync(path).mode & 0o777).toString(8);
+
+test('nothing in a worktree is more readable than in the checkout, even while it is filled', async () => {
+  const files = { '.gitignore': 'keys\n*.pem\n', 'keys/deep/a': '', 'conf/b.pem': '', 'conf/c': '', d: '', e: '' };
+  const repo = new Fixture(files);
+  const modes = { '.': '750', keys: '700', 'keys/deep': '710', conf: '700', 'conf/b.pem': '640', d: '600', e: '644' };
+  for (const [name, mode] of Object.entries(modes)) chmodSync(repo.path(name), mode);
+  const { root, whileFilling } = await prepared(repo);
+  expect(Object.keys(modes).map((name) => modeOf(join(root, name)))).toEqual(Object.values(modes));
+  expect(whileFilling).toBe('700');
+});
+
+test('a copied file that only an uncommitted rule ignores enters no checkpoint', async () => {
+  const repo = new Fixture({ a: '' });
+  repo.write({ '.gitignore': '.env\n', '.env': 'hush' });
+  const { root } = await prepared(repo);
+  const run = await RecordedRun.open(repo, relative(repo.repo, root));
+  expect([existsSync(join(root, '.env')), filesOfTree(repo, run.state.baseline.tree)]).toEqual([true, { a: '' }]);
 });
 
 test.skipIf(!onPath('python3'))(

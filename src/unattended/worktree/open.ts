@@ -1,5 +1,5 @@
 // Finds or makes the linked worktree of `--worktree NAME`.
-import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { commitOf, isBranchName, requireIdentity } from '../../git/commits.ts';
 import { git } from '../../git/git.ts';
@@ -7,7 +7,7 @@ import { findRepository } from '../../git/repository.ts';
 import { CLAUDE_LAYOUT, LAYOUT } from '../../hosts/layout.ts';
 import { findProject, type Project, repoPath } from '../../run/project.ts';
 import { type Worktree, worktreesFolder, worktreesOf, writeMark } from '../../run/worktrees.ts';
-import { InputError, messageOf } from '../../system/errors.ts';
+import { attempt, InputError, messageOf } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';
 import { resolvesWithin } from '../../system/paths.ts';
@@ -22,8 +22,8 @@ export function requireWorktree(project: Project, name: string): Worktree {
   const worktree = worktreeNamed(project, name);
   if (worktree) return worktree;
   const names = worktreesOf(project.repo).map((each) => each.name);
-  const mend = names.length > 0 ? `There are: ${listSome(names, 10)}.` : '`run --worktree NAME --task TEXT` makes one.';
-  throw new InputError(`There is no worktree ${shown(name)}. ${mend}`);
+  const next = names.length > 0 ? `There are: ${listSome(names, 10)}.` : '`run --worktree NAME --task TEXT` makes one.';
+  throw new InputError(`There is no worktree ${shown(name)}. ${next}`);
 }
 
 /** The worktree's project, seen from the folder that its first call was made in. */
@@ -51,8 +51,12 @@ async function add(project: Project, name: string, folder: string, head: string)
     throw new InputError(`There is a branch ${name} already. Give another name, or delete that branch.`);
   }
   if (existsSync(folder)) throw new InputError(`${folder} is in the way. Give another name, or remove it.`);
+  // Closed until `prepare` has given its files their permissions.
+  mkdirSync(dirname(folder), { recursive: true });
+  mkdirSync(folder, 0o700);
   await git(['worktree', 'add', '--quiet', '--no-track', '-b', name, folder, head], { cwd: repo.root }).catch(
     (error) => {
+      attempt(() => rmdirSync(folder));
       throw new InputError(`The worktree could not be made: ${messageOf(error).replace(/^.*fatal: /s, '')}`);
     },
   );

@@ -2,6 +2,9 @@ import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { delimiter, join, posix } from 'node:path';
 import { isKitFile } from '../../audit/protection/kit.ts';
 import { git } from '../../git/git.ts';
+import { listIgnored } from '../../git/listing.ts';
+import { findRepository } from '../../git/repository.ts';
+import { startRecord } from '../../git/withholding.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import { runnerFolder } from '../../loop/session/runner-mode.ts';
 import { type Project, repoPath } from '../../run/project.ts';
@@ -13,8 +16,9 @@ import { shellArgv } from '../../system/shell.ts';
 import { supervise } from '../../system/supervised.ts';
 import { clipStart, listSome, oneLine } from '../../system/text.ts';
 import { copyDependencies } from './dependencies.ts';
+import { matchPermissions } from './permissions.ts';
 
-const MEND = `\`setup\` in ${LAYOUT.settings}`;
+const SETUP = `\`setup\` in ${LAYOUT.settings}`;
 
 /** The user's own command, outside the sandbox. No agent has been in the worktree yet. */
 async function runSetup(project: Project, command: string, source: string, stopped: AbortSignal): Promise<void> {
@@ -30,7 +34,7 @@ async function runSetup(project: Project, command: string, source: string, stopp
   stopped.throwIfAborted();
   if (exitCode === 0) return;
   const said = clipStart(oneLine(readFileSync(log, 'utf8')), 600);
-  throw new InputError(`${MEND} ended with exit code ${exitCode}: ${said} (all of it is in ${log})`);
+  throw new InputError(`${SETUP} ended with exit code ${exitCode}: ${said} (all of it is in ${log})`);
 }
 
 async function uncommittedIn(source: string, dir: string): Promise<string[]> {
@@ -45,18 +49,21 @@ async function uncommittedIn(source: string, dir: string): Promise<string[]> {
 export async function prepare(project: Project, mark: WorktreeMark, stopped: AbortSignal): Promise<string[]> {
   const { repo } = project;
   const dir = repoPath(repo, project.root);
-  // From the user's checkout, where they mend it after a failure.
+  // From the user's checkout, where they fix it after a failure.
   const { setup } = readSettings(join(mark.source, dir));
-  if (setup !== undefined) await runSetup(project, setup, mark.source, stopped);
   const leftOut = setup === undefined ? await copyDependencies(mark.source, repo.root, stopped) : [];
+  matchPermissions(mark.source, repo.root);
+  if (setup !== undefined) await runSetup(project, setup, mark.source, stopped);
   const isCopied = (path: string) => path.endsWith('/') && existsSync(join(repo.root, path));
   const uncommitted = (await uncommittedIn(mark.source, dir)).filter((path) => !isCopied(path));
+  // The commit may lack a rule by which the user's checkout ignores a file that has been copied.
+  await startRecord(repo, await listIgnored(await findRepository(mark.source)));
   writeMark(repo, { ...mark, prepared: true });
   return [
     uncommitted.length > 0 && `The worktree lacks what you have not committed: ${oneLine(listSome(uncommitted))}.`,
-    leftOut.length > 0 && `Not copied into the worktree: ${oneLine(listSome(leftOut))}. If it is needed, use ${MEND}.`,
+    leftOut.length > 0 && `Not copied into the worktree: ${oneLine(listSome(leftOut))}. If it is needed, use ${SETUP}.`,
     setup === undefined &&
       existsSync(join(repo.root, '.gitmodules')) &&
-      `The worktree's submodules are empty. To fill them, use ${MEND}.`,
+      `The worktree's submodules are empty. To fill them, use ${SETUP}.`,
   ].filter((warning) => warning !== false);
 }

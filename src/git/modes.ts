@@ -1,0 +1,42 @@
+// Git knows only the executable bit. For a restore, this remembers which files and folders were private during the run.
+import { appendFileSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt } from '../system/errors.ts';
+import { ifPresent } from '../system/files.ts';
+import { limitOf, readersOf } from '../system/modes.ts';
+import { gitRawList } from './git.ts';
+import type { Repository } from './repository.ts';
+import { shadow } from './shadow.ts';
+import { foldersAbove, lookWithin } from './worktree.ts';
+
+const fileOf = (repo: Repository): string => join(repo.privateDir, 'modes.jsonl');
+
+export const forgetModes = (repo: Repository): void => rmSync(fileOf(repo), { force: true });
+
+/** Notes those of these raw paths, and of the folders above them, that not everyone may read. */
+export function noteModes(repo: Repository, paths: string[], look = lookWithin(repo.root)): void {
+  const limits = [...new Set(paths.flatMap((path) => [path, ...foldersAbove(path)]))].flatMap((path) => {
+    const stats = look(path);
+    if (typeof stats !== 'object' || readersOf(stats) === 0o044) return [];
+    return [[stats.isDirectory() ? `${path}/` : path, limitOf(stats)]];
+  });
+  if (limits.length > 0) appendFileSync(fileOf(repo), `\n${JSON.stringify(limits)}`);
+}
+
+/** The same for a whole tree, or for its folders. A snapshot looks only at files that have changed. */
+export async function noteModesIn(repo: Repository, tree: string, what: 'all' | 'folders'): Promise<void> {
+  const args = ['ls-tree', '-r', '-z', '--name-only', ...(what === 'folders' ? ['-d'] : []), tree];
+  noteModes(repo, await gitRawList(args, shadow(repo)));
+}
+
+/** Gives the most that a raw path may allow: the least that it has been seen to. A folder's path ends in `/`. */
+export function readLimits(repo: Repository): (path: string) => number {
+  const limits = new Map<string, number>();
+  const limitFor = (path: string) => limits.get(path) ?? 0o777;
+  for (const row of (ifPresent(() => readFileSync(fileOf(repo), 'utf8')) ?? '').split('\n')) {
+    // A kill can cut a row short.
+    const noted: [string, number][] = attempt(() => JSON.parse(row)) ?? [];
+    for (const [path, limit] of noted) limits.set(path, limit & limitFor(path));
+  }
+  return limitFor;
+}
