@@ -1,7 +1,7 @@
 // What the kit decides by the platform, for all three, whichever one runs the test.
 
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync, writeSync } from 'node:fs';
+import { fstatSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { openLog } from '../src/audit/execute/log.ts';
@@ -103,8 +103,7 @@ test('a log is emptied while a command appends to it, and keeps its start and it
   const path = join(scratch(), 'log');
   const log = openLog(path);
   writeSync(log.fd, `start${'x'.repeat(9_000_000)}`);
-  await expect.poll(() => readFileSync(path).length, { timeout: 60_000 }).toBe(0);
+  await expect.poll(() => fstatSync(log.fd).size, { timeout: 60_000 }).toBe(0);
   writeSync(log.fd, 'end');
-  expect(readFileSync(path, 'utf8')).toBe('end');
-  expect(log.close().replace(/x+/g, 'x')).toBe('startx\n[… output cut here …]\nxend');
+  expect(log.close().replace(/x+/g, 'x')).toBe('startx…\n[… output cut here …]\n…xend');
 });

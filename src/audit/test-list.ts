@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { CommandResult, TestTally } from '../run/results.ts';
 import { writeAtomic } from '../system/files.ts';
+import { maskFields } from '../system/secrets.ts';
 import { clip, listSome } from '../system/text.ts';
 import type { TestCase } from '../toolchains/formats/report.ts';
 import { readRecord } from './execute/records.ts';
@@ -32,6 +33,9 @@ export function tally(tests: TestCase[]): TestTally {
   };
 }
 
+/** The fields of a test in which secrets are masked. */
+export const TEST_TEXT = ['name', 'message'];
+
 const listPath = (logs: string, log: string) => join(logs, log.replace(/\.log$/, '.tests.json'));
 
 export function saveTests(logs: string, log: string, tests: TestCase[]): void {
@@ -41,5 +45,7 @@ export function saveTests(logs: string, log: string, tests: TestCase[]): void {
 /** A result's tests. If their file has been cleared away, the failures that the result itself names. */
 export function loadTests(logs: string, { log, tests }: CommandResult): TestCase[] {
   if (!tests) return [];
-  return readRecord(listPath(logs, log)) ?? tests.failing.map((name) => ({ file: '', name, status: 'failed' }));
+  const list = readRecord<TestCase[]>(listPath(logs, log));
+  // Masked again, so that it compares with a later list if a value has become a secret since.
+  return maskFields(list ?? tests.failing.map((name) => ({ file: '', name, status: 'failed' })), TEST_TEXT);
 }

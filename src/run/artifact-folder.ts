@@ -1,6 +1,8 @@
+import { isUtf8 } from 'node:buffer';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { attempt } from '../system/errors.ts';
+import { secretMask } from '../system/secrets.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { ARTIFACT_LIMITS, type Artifacts, type Omission } from './artifacts.ts';
 
@@ -23,7 +25,7 @@ export class ArtifactFolder {
   add(name: string, read: () => Buffer | Omission): void {
     const { folder, files } = this.artifacts;
     const path = join(this.logs, folder, name);
-    const content = files.length < ARTIFACT_LIMITS.files ? (attempt(read) ?? 'not-copied') : 'too-many';
+    const content = files.length < ARTIFACT_LIMITS.files ? this.masked(attempt(read) ?? 'not-copied') : 'too-many';
     if (typeof content === 'string' || content.length > this.room) {
       this.leaveOut(name, typeof content === 'string' ? content : 'too-large');
       return;
@@ -37,6 +39,10 @@ export class ArtifactFolder {
       attempt(() => rmSync(path, { force: true }));
       this.leaveOut(name, 'not-copied');
     }
+  }
+
+  private masked(content: Buffer | Omission): Buffer | Omission {
+    return typeof content !== 'string' && isUtf8(content) ? Buffer.from(secretMask()(content.toString())) : content;
   }
 
   leaveOut(name: string, why: Omission): void {

@@ -2,6 +2,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { LAYOUT } from '../hosts/layout.ts';
+import { useDotenvList } from '../system/secrets.ts';
+import { dotenvList } from './dotenv.ts';
 import { RunStore } from './journal/store.ts';
 import { securePrivateFolder } from './private-folder.ts';
 import { readSettings } from './settings.ts';
@@ -32,6 +34,7 @@ export async function findProject(start: string): Promise<Project> {
   const checkouts = [join(repo.commonDir, '..'), repo.root];
   const found = candidates.find((dir) => checkouts.some((top) => existsSync(join(top, dir, LAYOUT.scripts))));
   if (existsSync(repo.privateDir)) securePrivateFolder(repo);
+  useDotenvList(dotenvList(repo));
   return {
     repo,
     root: join(repo.root, found ?? ''),

@@ -26,14 +26,15 @@ export function removeNext(dir: string): void {
   if (isFolder(folder)) insideFolder(folder, () => rmSync('next.yaml', { force: true, recursive: true }));
 }
 
-function put(name: string, bytes: Buffer): void {
+function put(name: string, bytes: Buffer, mode = 0o666): void {
   const stats = ifPresent(() => lstatSync(name));
-  if (stats?.isFile() && stats.size === bytes.length && readFileSync(name).equals(bytes)) return;
+  const isTooOpen = stats && process.platform !== 'win32' && stats.mode & 0o077 & ~mode;
+  if (stats?.isFile() && !isTooOpen && stats.size === bytes.length && readFileSync(name).equals(bytes)) return;
   if (stats?.isDirectory()) rmSync(name, { recursive: true });
-  writeAtomic(name, bytes);
+  writeAtomic(name, bytes, { mode });
 }
 
-/** Makes `.lh-state/` in `dir` hold these files, whatever was done to it. */
+/** Makes `.lh-state/` in `dir` hold these files, for their owner alone, whatever was done to it. */
 export function writeStateFiles(dir: string, files: Record<string, string | Buffer>): void {
   const folder = join(dir, LAYOUT.state);
   if (!isFolder(folder)) {
@@ -43,7 +44,8 @@ export function writeStateFiles(dir: string, files: Record<string, string | Buff
     });
   }
   insideFolder(folder, () => {
-    for (const [name, text] of Object.entries({ '.gitignore': '*\n', ...files })) put(name, Buffer.from(text));
+    put('.gitignore', Buffer.from('*\n'));
+    for (const [name, text] of Object.entries(files)) put(name, Buffer.from(text), 0o600);
   });
 }
 

@@ -89,7 +89,11 @@ export function renameOver(from: fs.PathLike, to: fs.PathLike, platform = proces
 }
 
 /** Replaces the directory entry in one step. A link at `path` is replaced, never followed. */
-export function writeAtomic(path: string, data: string | Uint8Array, options: { flush?: boolean } = {}): void {
+export function writeAtomic(
+  path: string,
+  data: string | Uint8Array,
+  options: { flush?: boolean; mode?: number } = {},
+): void {
   const temporary = temporaryName(path);
   try {
     fs.writeFileSync(temporary, data, { flag: 'wx', ...options });

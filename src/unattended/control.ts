@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { clearLeftovers } from '../hosts/agents/leftovers.ts';
 import { EXEC_GRACE_MS, idFileIn } from '../hosts/codex/exec.ts';
 import { hooksEnd, runnerFolder } from '../loop/session/runner-mode.ts';
+import { prepareForSecrets } from '../run/dotenv.ts';
 import type { Project } from '../run/project.ts';
 import { awake } from '../system/clock.ts';
 import { attempt, InputError } from '../system/errors.ts';
@@ -110,6 +111,7 @@ export async function takeLease(project: Project): Promise<Lease> {
   const file = leaseFile(project);
   const self = { ...identify(process.pid), startedAt: new Date().toISOString(), token: randomBytes(6).toString('hex') };
   const write = (codex?: ProcessId) => writeAtomic(file, JSON.stringify({ ...self, codex }), { flush: true });
+  await prepareForSecrets(project.repo);
   mkdirSync(runnerFolder(project), { recursive: true });
   await withLock(file, async () => {
     const other = liveHolder(project);

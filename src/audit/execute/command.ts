@@ -1,19 +1,21 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { securePrivateFolder } from '../../run/private-folder.ts';
+import { prepareForSecrets } from '../../run/dotenv.ts';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { whileMarked } from '../../run/running-command.ts';
 import { awake } from '../../system/clock.ts';
 import { commandEnv, commandExports } from '../../system/environment.ts';
+import { maskFields, secretMask } from '../../system/secrets.ts';
 import { type ShellScript, shellArgv } from '../../system/shell.ts';
 import { supervise } from '../../system/supervised.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import { installProbes, probeEnv, reportingEnv } from '../../toolchains/probes/install.ts';
+import { reportingPath } from '../../toolchains/probes/reporting-path.ts';
 import { joined } from '../../toolchains/probes/variables.ts';
 import type { Auditor } from '../auditor.ts';
 import { outputEvidence, testEvidence } from '../judge/evidence.ts';
-import { isFailing, saveTests, tally } from '../test-list.ts';
+import { isFailing, saveTests, TEST_TEXT, tally } from '../test-list.ts';
 import { keepArtifacts, offerArtifacts } from './artifacts.ts';
 import { withCache } from './cache.ts';
 import { type Collected, collect, OWN_REPORT, WRITABLE } from './collect.ts';
@@ -44,7 +46,7 @@ export interface Elsewhere {
  * fail, it is run again without them.
  */
 export async function runCommand(auditor: Auditor, command: Command, elsewhere?: Elsewhere): Promise<CommandResult> {
-  securePrivateFolder(auditor.project.repo);
+  await prepareForSecrets(auditor.project.repo);
   await takeLoginShell(auditor);
   const probes = probeEnv(auditor.project.repo.privateDir, { ...commandEnv(), ...elsewhere?.env });
   const { result, fault } = await runAwake(auditor, command, elsewhere, probes);
@@ -85,22 +87,28 @@ async function runOnce(
     const offered = offerArtifacts(reports);
     const { output, stderr, ...ending } = await withCache(repo.privateDir, 'cache', (cache) => {
       const preludes = TOOLCHAINS.map(({ name, prelude }) => prelude?.(join(installed, name), cache, place));
+      const env = {
+        ...ENV,
+        ...commandExports(),
+        ...Object.assign({}, ...TOOLCHAINS.map(({ env }) => env?.(cache, place))),
+        ...elsewhere?.env,
+        ...probes,
+        LH_PROBE_CACHE: cache,
+        LH_PROBE_FOLDER: '',
+        LH_ARTIFACTS: offered,
+        LH_REPORT: join(reports, OWN_REPORT),
+      };
       return execute(auditor, command.timeout, log, {
         command: command.run,
         prelude: joined('; ', addedPackages(repo.privateDir), ...preludes),
         cwd: place.dir,
-        env: {
-          ...ENV,
-          ...commandExports(),
-          ...Object.assign({}, ...TOOLCHAINS.map(({ env }) => env?.(cache, place))),
-          ...elsewhere?.env,
-          ...probes,
-          LH_PROBE_CACHE: cache,
-          LH_PROBE_FOLDER: '',
-          LH_ARTIFACTS: offered,
-          LH_REPORT: join(reports, OWN_REPORT),
-        },
-        ifWritable: probed ? { file: join(reports, WRITABLE), env: reportingEnv(reports) } : undefined,
+        env,
+        ifWritable: probed
+          ? {
+              file: join(reports, WRITABLE),
+              env: { ...reportingEnv(reports), ...reportingPath(repo.privateDir, reports, env) },
+            }
+          : undefined,
         greeting,
       });
     });
@@ -108,17 +116,21 @@ async function runOnce(
     const began = stderr.includes(greeting);
     const left = { folder: reports, inTree: inTree(), output, failed: ending.exitCode !== 0 };
     const collected: Collected = began ? await collect(left, command, root) : {};
-    const { tests, gap } = collected;
+    // Only what has been parsed is masked, so that no value can hide a result.
+    const mask = secretMask();
+    const { tests, gap } = maskFields(collected, TEST_TEXT, mask);
     if (tests) saveTests(auditor.logs, log, tests);
     const failing = tests?.filter(isFailing) ?? [];
     const passed = ending.exitCode === 0 && !gap && failing.length === 0;
     const outcome = ending.exitCode === null ? 'timeout' : !began ? 'unconfined' : passed ? 'pass' : 'fail';
     const told = began ? output : (stderr.split('\nStack backtrace')[0] as string);
-    const excerpt = passed ? '' : (outcome === 'fail' && testEvidence(failing)) || outputEvidence(told, root);
+    const excerpt = passed
+      ? ''
+      : (outcome === 'fail' && testEvidence(failing)) || mask(outputEvidence(mask(told), root));
     const fault = outcome === 'fail' ? probeFault(collected, ending.exitCode as number, output) : undefined;
     const result: CommandResult = { ...command, outcome, ...ending, log, excerpt, tests: tests && tally(tests), gap };
     const artifacts = auditor.keepsArtifacts && !elsewhere ? keepArtifacts(offered, auditor.logs, log) : undefined;
-    return { result: withErrors(auditor.logs, { ...result, artifacts }, output, root), fault };
+    return { result: withErrors(auditor.logs, { ...result, artifacts }, output, root), fault: fault && mask(fault) };
   } finally {
     removeTemporary(repo.privateDir, reports);
   }

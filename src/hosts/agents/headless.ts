@@ -7,6 +7,7 @@ import { InputError } from '../../system/errors.ts';
 import { readRange } from '../../system/files.ts';
 import { tailLines } from '../../system/line-tail.ts';
 import { identify, type ProcessId } from '../../system/liveness.ts';
+import { openMasked } from '../../system/masked-output.ts';
 import { hasPosixShell } from '../../system/platform.ts';
 import { supervise } from '../../system/supervised.ts';
 import { EXEC_GRACE_MS, idFileIn } from '../codex/exec.ts';
@@ -113,13 +114,13 @@ export class Headless {
     const [inputFile, output, log] = [file('prompt'), file('out'), file('log')];
     writeFileSync(inputFile, input);
     const { argv, env } = this.confined(command);
-    const [stdout, stderr] = [openSync(output, 'w'), openSync(log, 'w')];
-    const files = { inputFile, idFile: idFileIn(folder), stdout: stdout as 1, stderr: stderr as 2 };
+    const [stdout, stderr] = [openMasked(output), openMasked(log)];
+    const files = { inputFile, idFile: idFileIn(folder), stdout: stdout.fd as 1, stderr: stderr.fd as 2 };
     const child = supervise(argv, { cwd, env, ...files, windsDown: this.agent.confinesItself }, EXEC_GRACE_MS);
-    for (const fd of [stdout, stderr]) closeSync(fd);
-    const ended = child.process.then(
-      ({ exitCode = 1 }): Said => ({ exitCode, stdout: tailOf(output), stderr: tailOf(log) }),
-    );
+    const ended = child.process.then(({ exitCode = 1 }): Said => {
+      for (const stream of [stdout, stderr]) stream.close();
+      return { exitCode, stdout: tailOf(output), stderr: tailOf(log) };
+    });
     return { child, ended, output };
   }
 }

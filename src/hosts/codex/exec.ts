@@ -1,8 +1,9 @@
-import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { tailLines } from '../../system/line-tail.ts';
 import { identify, type ProcessId } from '../../system/liveness.ts';
+import { openMasked } from '../../system/masked-output.ts';
 import { supervise } from '../../system/supervised.ts';
 import { clipStart, oneLine } from '../../system/text.ts';
 import { codexProgram } from './binary.ts';
@@ -61,18 +62,17 @@ export function startExec(request: ExecRequest): Exec {
   const [events, log] = [join(folder, 'codex.jsonl'), join(folder, 'codex.log')];
   writeFileSync(inputFile, prompt);
   const absent = MOUNT_POINTS.map((name) => join(cwd, name)).filter((path) => !existsSync(path));
-  const [stdout, stderr] = [openSync(events, 'w'), openSync(log, 'w')];
+  const [stdout, stderr] = [openMasked(events), openMasked(log)];
   const options = {
     cwd,
     env,
     inputFile,
     idFile: idFileIn(folder),
     windsDown: true,
-    stdout: stdout as 1,
-    stderr: stderr as 2,
+    stdout: stdout.fd as 1,
+    stderr: stderr.fd as 2,
   };
   const child = supervise([codexProgram(), ...execArguments(request)], options, EXEC_GRACE_MS);
-  for (const fd of [stdout, stderr]) closeSync(fd);
 
   const newLines = tailLines(events);
   let output = NO_OUTPUT;
@@ -86,6 +86,7 @@ export function startExec(request: ExecRequest): Exec {
   }
 
   const ended = child.process.then(async ({ exitCode }) => {
+    for (const stream of [stdout, stderr]) stream.close();
     // Only an empty folder can be removed this way.
     await Promise.allSettled(absent.map((path) => rmdir(path)));
     const last = progress();

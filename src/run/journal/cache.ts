@@ -1,6 +1,7 @@
 import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent, stampOf, writeAtomic } from '../../system/files.ts';
+import { secretMask } from '../../system/secrets.ts';
 import { renderEntry } from '../render/verified.ts';
 import type { Run } from '../state.ts';
 import type { Entry } from './events.ts';
@@ -51,12 +52,12 @@ export function loadFolded(journal: string): Folded {
 }
 
 function render(journal: string, stamp: string, earlier: string, from?: Folded): Folded {
-  let memory = earlier;
+  let added = '';
   const visit: Visit = (...visited) => {
-    memory += renderEntry(...visited);
+    added += renderEntry(...visited);
   };
   const { position, run } = replay(journal, visit, from);
-  return { stamp, position, run, memory };
+  return { stamp, position, run, memory: earlier + secretMask()(added) };
 }
 
 /**

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLock } from '../../system/lock.ts';
+import { maskFields, secretMask } from '../../system/secrets.ts';
 import { renderEntry } from '../render/verified.ts';
 import { afterRollback, isUnfinished, type Round, type Run } from '../state.ts';
 import { type Folded, isCurrent, loadFolded, memoryOf, replay, saveFolded, type Visit, versionOf } from './cache.ts';
@@ -15,6 +16,12 @@ export function storesOfAllWorktrees(commonDir: string): RunStore[] {
   const gitDirs = [commonDir, ...(existsSync(linked) ? readdirSync(linked) : []).map((name) => join(linked, name))];
   return gitDirs.map((dir) => new RunStore(join(dir, 'lh')));
 }
+
+/** The fields that hold agents' words or quote files. Commands, paths and the user's words must stay as they are. */
+const PROSE = [
+  ...['claim', 'lessons', 'findings', 'step', 'context', 'remember', 'why', 'reason'],
+  ...['reasons', 'failures', 'flag', 'flags', 'facts'],
+];
 
 export interface History {
   run: Run;
@@ -131,8 +138,10 @@ export class RunStore {
       const decision = decide(folded.run);
       if (decision.events.length === 0) return { ...decision, run: folded.run };
       const at = new Date().toISOString();
+      const mask = secretMask();
+      const events = maskFields(decision.events, PROSE, mask);
       // Through JSON first, so that the state is the same now as when it is read back.
-      const entries: Entry[] = JSON.parse(JSON.stringify(decision.events.map((event) => ({ ...event, at }))));
+      const entries: Entry[] = JSON.parse(JSON.stringify(events.map((event) => ({ ...event, at }))));
       let { run } = folded;
       let added = '';
       for (const entry of entries) {
@@ -141,7 +150,7 @@ export class RunStore {
         run = next;
       }
       const position = appendJournal(this.journal(id), folded.position, entries);
-      this.save({ ...folded, stamp: versionOf(this.journal(id)), position, run }, added);
+      this.save({ ...folded, stamp: versionOf(this.journal(id)), position, run }, mask(added));
       return { ...decision, run };
     });
   }
