@@ -6,16 +6,20 @@ import { build } from 'esbuild';
 
 const ROOT = fileURLToPath(new URL('../src/toolchains', import.meta.url));
 
-/** Not minified, since a user may meet it in a stack trace. A project's own Node may be older than the kit's. */
+/** Not minified, since a user may meet it in a stack trace. */
 async function bundle(path, more) {
   const options = { bundle: true, write: false, platform: 'node', format: 'cjs', target: 'node16', logLevel: 'error' };
   const { outputFiles } = await build({ ...options, ...more, absWorkingDir: ROOT, entryPoints: [path] });
   return outputFiles[0].text;
 }
 
+/** These load in a project's own Node, which may be far older than the kit's. */
+const IN_ANY_NODE = { target: 'node10', supported: { 'dynamic-import': true } };
+
 async function installed(path) {
   const name = path.replace('/probe/', '/');
-  if (path.endsWith('.main.ts')) return [[name.replace(/\.main\.ts$/, '.cjs'), await bundle(path)]];
+  const options = path.startsWith('node/') ? IN_ANY_NODE : {};
+  if (path.endsWith('.main.ts')) return [[name.replace(/\.main\.ts$/, '.cjs'), await bundle(path, options)]];
   const isShipped = path.includes('/probe/') && !/\.(ts|pyc)$/.test(path) && statSync(join(ROOT, path)).isFile();
   return isShipped ? [[name, readFileSync(join(ROOT, path), 'utf8')]] : [];
 }

@@ -97,7 +97,7 @@ test("the first release's entries stay until the user trusts new ones; they work
 test("`run`, `verify` and `doctor` keep the user's permission profile and variables", async () => {
   const project = new Fixture({ 'secret.txt': 'hunter2\n', '.mcp.json': '{}\n' });
   const listen = `node -e "require('net').createServer().listen(0,'127.0.0.1').unref()"`;
-  const check = `! cat secret.txt && ${listen} && test "$MINE" = yes && case $PYTHONPATH in /theirs:?*) ;; *) false; esac`;
+  const check = `! cat secret.txt && ${listen} && test "$MINE" = yes && case $PYTHONPATH in ?*:/theirs) ;; *) false; esac`;
   await project.init({ review: 'never', checks: [`true; ${check}`] });
   const config = {
     default_permissions: 'mine',

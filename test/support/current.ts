@@ -1,10 +1,10 @@
 // The current LTS line of Node and the current major versions of the Node tools, which `.ci/run` installs.
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { type Fixture, PACKAGE_ROOT } from './fixture.ts';
 import { scratch } from './scratch.ts';
 
-/** Holds the packages of `.ci/current/package.json`. A project that needs no install of its own can link to it. */
+/** Holds the packages of `.ci/current/package.json`. */
 export const CURRENT_MODULES = join(PACKAGE_ROOT, '.ci/current/node_modules');
 
 export const LTS_NODE = join(PACKAGE_ROOT, '.ci/tools/node-26/bin/node');
@@ -22,6 +22,13 @@ function programsOf(node: string, packages: string[]): string {
       symlinkSync(join(home, path), join(folder, program));
   }
   return folder;
+}
+
+/** Gives the project those packages, in a `node_modules` in which tools can write their caches. */
+export function linkCurrent(fixture: Fixture): void {
+  mkdirSync(fixture.path('node_modules'));
+  for (const name of readdirSync(CURRENT_MODULES).filter((name) => name === '.bin' || !name.startsWith('.')))
+    symlinkSync(join(CURRENT_MODULES, name), fixture.path(`node_modules/${name}`));
 }
 
 /** Puts the LTS Node, or `node`, and the programs of these packages first on the fixture's PATH. */

@@ -1,39 +1,24 @@
 // A fault of the kit's own probes, in the real runners.
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Bench, has } from '../support/bench.ts';
 import { open } from '../support/rounds/projects.ts';
 
 const FILE = 'test/cart.test.js';
-// Otherwise Vite writes in node_modules, which here is a link out of the sandbox.
-const VITEST = 'vitest run --globals --configLoader native';
-const passing = { [FILE]: "it('adds', () => {});\n" };
 
-/** A vitest config with one Vite plugin. */
-const withPlugin = (hooks: string) => ({
-  'vitest.config.mjs': `export default { plugins: [{ name: 'strict', enforce: 'pre', ${hooks} }] };\n`,
-});
-
-test('a Vite that refuses every file under .git still loads the reporter', async () => {
-  const refuses = withPlugin("load(id) { if (id.includes('/.git/')) throw new Error('denied'); }");
-  const result = await (await open('vitest', { ...passing, ...refuses })).run(VITEST);
-  expect(result).toMatchObject({ outcome: 'pass', list: [`passed ${FILE} > adds`] });
-  expect(result.unprobed).toBeUndefined();
-});
-
-describe('a runner that cannot load the reporter runs again without it', () => {
-  // As a runner that no longer takes a reporter in this form would.
-  const broken = withPlugin(
-    "configureVitest({ vitest }) { for (const entry of vitest.config.reporters) if (/^data:/.test(entry[0])) entry[0] = entry[0].replace('data:', './') }",
-  );
-  test.each([
-    ['pass', passing],
-    ['fail', { [FILE]: "it('adds', () => { throw new Error('got 495'); });\n" }],
-  ])('and its own result stands: %s', async (outcome, files) => {
-    const result = await (await open('vitest', { ...files, ...broken })).run(VITEST);
-    expect(result).toMatchObject({ outcome, gap: undefined, tests: undefined });
-    expect(result.unprobed).toContain('Failed to load custom Reporter');
-    expect(result.excerpt).toEqual(outcome === 'fail' ? expect.stringContaining('got 495') : '');
-  });
+test.each([
+  ['shows no sign of itself', { 'vitest/vitest.mjs': '' }, 'this version of Vitest is not known'],
+  [
+    'keeps its class elsewhere',
+    {
+      'vitest/vitest.mjs': "import './dist/logger.js';\n",
+      'vitest/dist/logger.js':
+        "(function registerUnhandledRejection() { process.on('unhandledRejection', () => {}); })();\n",
+    },
+    'no class Vitest',
+  ],
+])('a later Vitest that %s runs again without the probe', async (_, files, fault) => {
+  const result = await (await Bench.of(files)).run('node vitest/vitest.mjs');
+  expect(result).toMatchObject({ outcome: 'pass', tests: undefined, unprobed: expect.stringContaining(fault) });
 });
 
 test('a Node that may not read the preload runs again without it', async () => {

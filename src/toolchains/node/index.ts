@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Toolchain } from '../toolchain.ts';
 import { copy } from './copy.ts';
 import { detect } from './detect.ts';
@@ -18,12 +19,16 @@ export const node: Toolchain = {
     setUp: /(^|\/)(package|[tj]sconfig[^/]*)\.json$/,
   },
   checkers,
-  env: () => ({
+  env: (cache) => ({
     // Otherwise `npx` of a missing package hangs.
     npm_config_offline: 'true',
-    // A task runner's cache would answer without running a test.
+    // A task runner's cache must neither answer for a test, nor keep for the user's shell what the sandbox gave.
     TURBO_FORCE: 'true',
+    TURBO_CACHE_DIR: join(cache, 'turbo'),
     NX_SKIP_NX_CACHE: 'true',
+    // Nx talks to its daemon and its plugins over Unix sockets, which the sandbox forbids.
+    NX_DAEMON: 'false',
+    NX_ISOLATE_PLUGINS: 'false',
   }),
   probe,
   settings,

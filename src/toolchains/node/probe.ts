@@ -1,16 +1,33 @@
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
+import { commandEnv } from '../../system/environment.ts';
+import { programIn } from '../../system/search-path.ts';
 import { quote } from '../../system/shell.ts';
 import { joined } from '../probes/variables.ts';
 import type { Probe } from '../toolchain.ts';
 
 const preloadOption = (folder: string): string => `--require ${JSON.stringify(join(folder, 'preload.cjs'))}`;
 
+/**
+ * Starts the next `node` on the PATH with the preload. That may be a version manager's shim, which looks on the PATH again
+ * and comes back here. So LH_PROBE_TRIED lists the folders that were tried, until the preload removes it.
+ */
+const standIn = (preload: string, entry: string): string => `
+case "$NODE_OPTIONS" in *${preload}*) ;; *) export NODE_OPTIONS=${preload}"\${NODE_OPTIONS:+ $NODE_OPTIONS}" ;; esac
+set -f; IFS=:
+for lh_folder in \${PATH#*${entry}:}; do
+  case :${entry}:$LH_PROBE_TRIED: in *:"\${lh_folder:=.}":*) continue ;; esac
+  [ -f "$lh_folder/node" ] && [ -x "$lh_folder/node" ] || continue
+  export LH_PROBE_TRIED="$LH_PROBE_TRIED:$lh_folder"
+  exec "$lh_folder/node" "$@"
+done
+echo 'node: command not found' >&2
+exit 127`;
+
 export const probe: Probe = {
-  // For a script that sets NODE_OPTIONS itself, as jest with ES modules must.
-  standIns(folder) {
-    const preload = quote(preloadOption(folder));
-    const restore = `case "$NODE_OPTIONS" in *${preload}*) ;; *) export NODE_OPTIONS=${preload}" $NODE_OPTIONS" ;; esac`;
-    return { node: `${restore}\nexec ${quote(process.execPath)} "$@"` };
+  // For a script that clears the environment, or sets NODE_OPTIONS itself, as Jest with ES modules must.
+  runnerStandIns(folder, entry): Record<string, string> {
+    const isThere = programIn((commandEnv().PATH ?? '').split(delimiter), 'node');
+    return isThere ? { node: standIn(quote(preloadOption(folder)), quote(entry)) } : {};
   },
   env: (folder, { NODE_OPTIONS }) => ({ NODE_OPTIONS: joined(' ', preloadOption(folder), NODE_OPTIONS) }),
 };

@@ -1,14 +1,15 @@
 // Runs in the sandbox, beside a test runner. Each run of a runner writes a file of its own: `{"started":true}` first,
 // then a line of JSON a test, and `{"end":true}` last.
 import { appendFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import type { TestCase } from '../formats/report.ts';
+import { entryFor, restoreVariables } from './path-entry.ts';
 
 /** Deno obeys NODE_OPTIONS too, and ends a program that reads a variable without leave. */
-export const IN_DENO = 'Deno' in globalThis;
+export const IN_DENO = 'Deno' in global;
 
 /** Where the command's results go. Empty if none are wanted. */
-export const REPORTS = IN_DENO ? '' : (process.env.LH_PROBE_FOLDER ?? '');
+export const REPORTS = IN_DENO ? '' : (process.env.LH_PROBE_FOLDER ?? restoreVariables());
 
 export interface Results {
   /** `file` is absolute, or else the name of a package or a target. */
@@ -19,18 +20,31 @@ export interface Results {
 
 export interface OpenReport extends Results {
   start(): void;
-  /** Records a fault of the probe. Only for one that shares no globals with the tests, which could make it throw. */
+  /** Records a fault of the probe. */
+  crash(error: unknown): void;
+  /** The same for what `work` throws. Only for one that shares no globals with the tests, which could make it throw. */
   guard(work: () => void): void;
 }
 
+/** What `python/probe.ts` adds to the variable. */
+const PYTEST_OPTIONS = / ?--continue-on-collection-errors -o cache_dir=.*pytest\.xml"/;
+
+let hidden = false;
+
+export const areHidden = (): boolean => hidden;
+
 /** A runner that a test starts is that test's business, so the folder is hidden from every process below this one. */
 export function hideReports(): void {
-  delete process.env.LH_PROBE_FOLDER;
-  process.env.PYTEST_ADDOPTS = (process.env.PYTEST_ADDOPTS ?? '').replace(/ --junitxml="[^"]*"$/, '');
+  const { env } = process;
+  hidden = true;
+  delete env.LH_PROBE_FOLDER;
+  env.PATH &&= env.PATH.replace(entryFor(REPORTS) + delimiter, '');
+  env.PYTEST_ADDOPTS &&= env.PYTEST_ADDOPTS.replace(PYTEST_OPTIONS, '');
+  if (!env.PYTEST_ADDOPTS) delete env.PYTEST_ADDOPTS;
 }
 
 /** A reporter that the runner has yet to load is `waiting`, and calls `start` itself. */
-export function openReport({ waiting = false } = {}): OpenReport {
+export function openReport({ waiting = false, hides = true } = {}): OpenReport {
   // Bound now, since a test may replace them.
   const [append, stringify] = [appendFileSync, JSON.stringify];
   const path = join(REPORTS, `${String(process.hrtime.bigint()).padStart(24, '0')}-${process.pid}.jsonl`);
@@ -44,14 +58,16 @@ export function openReport({ waiting = false } = {}): OpenReport {
   const start = () => write('{"started":true}\n');
   if (waiting) write('');
   else start();
-  hideReports();
+  if (hides) hideReports();
+  const crash = (error: unknown) => write(`${stringify({ crashed: String(error) })}\n`);
   return {
     start,
+    crash,
     guard(work) {
       try {
         work();
       } catch (error) {
-        write(`${stringify({ crashed: String(error) })}\n`);
+        crash(error);
       }
     },
     add: (file, name, status, message) =>

@@ -9,7 +9,8 @@ const PLAIN_PYTEST =
 const PLAIN_UNITTEST = /^(\S*\/)?python[\d.]* (-m unittest|manage\.py test)( |$)(?!(.* )?(-h|--help|--version)\b)/;
 
 export const probe: Probe = {
-  env: (folder, { PYTHONPATH }) => ({ PYTHONPATH: joined(delimiter, PYTHONPATH, folder) }),
+  // First, or a `sitecustomize` of the project's would hide ours. Ours loads that one.
+  env: (folder, { PYTHONPATH }) => ({ PYTHONPATH: joined(delimiter, folder, PYTHONPATH) }),
   reportingEnv(reports) {
     // pytest splits these as a POSIX shell would, on every system.
     const path = (name: string) => JSON.stringify(join(reports, name));

@@ -1,12 +1,9 @@
 // A runner loads its reporter by itself, after the preload has opened the report. This is where the two meet.
 
-const globals = globalThis as Record<symbol, unknown>;
-
-/** A runner's complaint that holds this name is known to be about the probe. */
-export const HANDOVER = 'lh.report';
+const KEY = Symbol.for('lh.report');
 
 export function handOver(value: unknown): void {
-  globals[Symbol.for(HANDOVER)] = value;
+  Object.defineProperty(global, KEY, { value, configurable: true });
 }
 
-export const handedOver = <Value>(): Value => globals[Symbol.for(HANDOVER)] as Value;
+export const handedOver = <Value>(): Value => Reflect.get(global, KEY);

@@ -1,5 +1,6 @@
+import { readdirSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { openReport, type Results } from '../../probes/report.ts';
+import { hideReports, openReport, REPORTS } from '../../probes/report.ts';
 import { isGiven } from './arguments.ts';
 import { explain } from './explain.ts';
 
@@ -24,27 +25,26 @@ const STATUSES = new Map<unknown, 'passed' | 'failed' | 'skipped'>([
 /** `home` is the folder of the project's own mocha. */
 export function attachToMocha(home: string): void {
   if (isGiven(/^(-V|init|--list-\w+)$/)) return;
-  const mocha: Mocha = require(home);
+  const loaded = require(home);
+  const mocha: Mocha = loaded.default ?? loaded;
 
-  // The launcher may hand over to a second process, so the report opens only where the tests are loaded.
-  let results: Results | undefined;
+  // The launcher may hand over to a second process, whose report then takes the place of the launcher's.
+  for (const name of readdirSync(REPORTS)) if (name.endsWith(`-${process.ppid}.jsonl`)) unlinkSync(join(REPORTS, name));
+  const results = openReport({ hides: false });
   const { reporter } = mocha.prototype;
   mocha.prototype.reporter = function (...args) {
-    results ??= openReport();
+    hideReports();
     return reporter.apply(this, args);
   };
-  process.on('exit', () => {
-    if (require.cache[join(home, 'lib/cli/run.js')]) results ??= openReport();
-  });
 
   const { emit } = mocha.Runner.prototype;
   mocha.Runner.prototype.emit = function (event, ...args) {
     const status = STATUSES.get(event);
-    if (event === 'end') results?.end();
+    if (event === 'end') results.end();
     if (status) {
       const [test, error] = args as [Runnable, unknown];
       const name = test.titlePath?.().join(' > ') ?? test.fullTitle();
-      results?.add(test.file ?? '', name, test.type === 'hook' ? 'broken' : status, error ? explain(error) : undefined);
+      results.add(test.file ?? '', name, test.type === 'hook' ? 'broken' : status, error ? explain(error) : undefined);
     }
     return emit.call(this, event, ...args);
   };

@@ -1,5 +1,6 @@
-import { openReport, REPORTS } from '../../probes/report.ts';
+import { areHidden, openReport, type Results } from '../../probes/report.ts';
 import { explain } from './explain.ts';
+import { onProcess } from './process-events.ts';
 
 interface TestEvent {
   name: string;
@@ -17,36 +18,47 @@ export const startsTestFiles = (): boolean =>
   !/isolation[= ]none/.test(process.execArgv.join(' '));
 
 /** Each file reports from its own process. This shows that the runner ran, should there be no file. */
-export function noteRun(): void {
-  openReport().end();
-  process.env.LH_PROBE_FOLDER = REPORTS;
-}
+export const noteRun = (): void => openReport({ hides: false }).end();
+
+let results: Results | undefined;
+
+/** If so, a runner that is started in this process is a test's business. */
+export const runsNodeTests = (): boolean => results !== undefined;
 
 const isLoaded = (name: string): boolean =>
   (process as { moduleLoadList?: string[] }).moduleLoadList?.includes(`NativeModule ${name}`) ?? false;
 
-/** Reporter flags clash with a script's own, so this listens to the stream that every reporter reads. */
+const usesRunner = (): boolean => isLoaded('internal/test_runner/harness');
+
+/**
+ * Reporter flags clash with a script's own, so this listens to the stream that every reporter reads. Node does not export
+ * its class. That shows itself with its first event, before any test runs, and other streams are then left alone.
+ */
 function listen(hear: (event: string, data: TestEvent) => void): void {
-  const {
-    Readable,
-    Stream,
-  }: Record<'Readable' | 'Stream', { prototype: NodeJS.EventEmitter }> = require('node:stream');
-  Readable.prototype.emit = function (event, ...args) {
-    const isOfTests = typeof event === 'string' && event.startsWith('test:') && this.constructor.name === 'TestsStream';
-    if (isOfTests) hear(event, args[0] ?? {});
-    return Stream.prototype.emit.call(this, event, ...args);
+  const readable: NodeJS.EventEmitter = require('node:stream').Readable.prototype;
+  const before = Object.getOwnPropertyDescriptor(readable, 'emit');
+  readable.emit = function (...args) {
+    if (this.constructor.name !== 'TestsStream')
+      return (before?.value ?? Object.getPrototypeOf(readable).emit).apply(this, args);
+    if (before) Object.defineProperty(readable, 'emit', before);
+    else Reflect.deleteProperty(readable, 'emit');
+    Object.getPrototypeOf(this).emit = function (event: string, ...rest: TestEvent[]) {
+      if (String(event).startsWith('test:')) hear(event, rest[0] ?? ({} as TestEvent));
+      return readable.emit.call(this, event, ...rest);
+    };
+    return this.emit(...args);
   };
 }
 
 /** Any script may turn out to use `node:test`, so the report opens at the first sign of that. */
 export function attachToNodeTest(script: string): void {
   const isChild = Boolean(process.env.NODE_TEST_CONTEXT);
-  let results = isChild ? openReport() : undefined;
-  const seen = { plan: false, test: false, failure: false, idleLoop: false };
+  if (isChild) results = openReport();
+  const seen = { runner: false, plan: false, test: false, failure: false, idleLoop: false };
   const titles: string[] = [];
   let crash: unknown;
 
-  listen((event, { name, nesting, file, skip, todo, details: { error, type } = {} }) => {
+  function hear(event: string, { name, nesting, file, skip, todo, details: { error, type } = {} }: TestEvent): void {
     results ??= openReport();
     if (event === 'test:plan' && nesting === 0) seen.plan = true;
     if (event === 'test:start') titles.splice(nesting, Infinity, name);
@@ -59,20 +71,27 @@ export function attachToNodeTest(script: string): void {
     seen.failure ||= status === failure;
     const title = [...titles.slice(0, nesting), name].join(' > ');
     results.add(isChild ? script : (file ?? script), title, status, ownError && explain(ownError.cause ?? ownError));
-  });
-  process.on('uncaughtExceptionMonitor', (error) => {
+  }
+  function lookForRunner(): void {
+    if (seen.runner || !usesRunner() || (!results && areHidden())) return;
+    seen.runner = true;
+    listen(hear);
+  }
+  // The runner listens for errors as it sets itself up. With `--test-isolation=none`, it has done so by now.
+  onProcess('newListener', (event) => event === 'uncaughtException' && lookForRunner());
+  lookForRunner();
+  onProcess('uncaughtExceptionMonitor', (error) => {
     crash ??= error;
   });
-  process.on('beforeExit', () => {
+  onProcess('beforeExit', () => {
     seen.idleLoop = true;
   });
-  process.on('exit', (code) => {
-    const usesRunner = isLoaded('internal/test_runner/harness');
-    if (!results && (!usesRunner || seen.idleLoop)) return;
+  onProcess('exit', (code) => {
+    if (!results && (!usesRunner() || seen.idleLoop || areHidden())) return;
     results ??= openReport();
     if (code !== 0 && !seen.failure) results.add(script, '', 'broken', crash ? explain(crash) : `exit code ${code}`);
     // To `node --test`, a script of plain assertions is one test.
-    else if (!seen.test && !usesRunner && isLoaded('assert')) results.add(script, '', 'passed');
-    if (seen.plan || code !== 0 || !usesRunner || (seen.idleLoop && !seen.test)) results.end();
+    else if (!seen.test && !usesRunner() && isLoaded('assert')) results.add(script, '', 'passed');
+    if (seen.plan || code !== 0 || !usesRunner() || (seen.idleLoop && !seen.test)) results.end();
   });
 }

@@ -1,36 +1,51 @@
 // Loaded into every Node process through NODE_OPTIONS, so it finds the runner behind any script, package manager or
-// make target. For the same reason it has to stay small: a module of Node's that only one runner needs is loaded late.
+// make target. For the same reason it has to stay small, and out of sight of the program.
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, sep } from 'node:path';
-import { isMainThread } from 'node:worker_threads';
-import { IN_DENO, REPORTS } from '../../probes/report.ts';
+import { sep } from 'node:path';
+import { IN_DENO, openReport, REPORTS } from '../../probes/report.ts';
 import { isGiven } from './arguments.ts';
-import { attachToJest } from './jest.ts';
+import { awaitJest } from './jest.ts';
 import { attachToMocha } from './mocha.ts';
 import { attachToNodeTest, noteRun, startsTestFiles } from './node-test.ts';
 import { attachToPlaywright } from './playwright.ts';
-import { mendOutput, mendTsx } from './sandbox.ts';
-import { attachToVitest } from './vitest.ts';
+import { fixOutput, fixTsx } from './sandbox.ts';
+import { awaitVitest } from './vitest.ts';
+
+function attachToVitest(): void {
+  if (/^(list|bench|init|complete|doctor)$/.test(process.argv[2] ?? '')) return;
+  if (!isGiven(/^(-v|--(clear-?cache|list-?tags|merge-?reports)\b.*)$/i)) awaitVitest(openReport({ waiting: true }));
+}
+
+/** Any program may call a runner, as react-scripts, Nx and Angular do. */
+function attachToAny(script: string): void {
+  attachToNodeTest(script);
+  if (process.env.NODE_TEST_CONTEXT) return;
+  awaitJest();
+  awaitVitest();
+}
 
 function attach(): void {
-  mendOutput('stdout', 1);
-  mendOutput('stderr', 2);
+  fixOutput('stdout', 1);
+  fixOutput('stderr', 2);
   const typed = process.argv[1] ?? '';
   const script = existsSync(typed) ? realpathSync(typed) : typed;
-  const slashed = script.replaceAll(sep, '/');
+  const slashed = script.split(sep).join('/');
   const mocha = /^(.*\/mocha)\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.exec(slashed)?.[1];
-  if (/\/tsx\/dist\/cli\.[cm]?js$/.test(slashed)) mendTsx();
+  if (/\/tsx\/dist\/cli\.[cm]?js$/.test(slashed)) fixTsx();
   else if (!REPORTS || isGiven(/^(-h|--help|--version)$/)) return;
   else if (startsTestFiles()) noteRun();
-  else if (slashed.endsWith('/vitest/vitest.mjs')) attachToVitest(dirname(script));
-  else if (/\/jest(-cli)?\/bin\/jest(\.js)?$/.test(slashed)) attachToJest();
+  else if (slashed.endsWith('/vitest/vitest.mjs')) attachToVitest();
   else if (/\/(playwright|@playwright\/test)\/cli\.js$/.test(slashed)) attachToPlaywright();
   else if (mocha) attachToMocha(mocha);
-  else attachToNodeTest(script);
+  else attachToAny(script);
 }
 
 try {
-  if (isMainThread && !IN_DENO) attach();
+  if (!IN_DENO) {
+    delete process.env.LH_PROBE_TRIED;
+    delete require.cache[__filename];
+    if (require('node:worker_threads').isMainThread) attach();
+  }
 } catch {
   // A fault here must cost the per-test results, never the user's command.
 }

@@ -1,6 +1,5 @@
 import type { OpenReport, Results } from '../../probes/report.ts';
 import { explain } from './explain.ts';
-import type { Vitest } from './vitest-config.ts';
 
 interface TestError {
   message?: string;
@@ -42,29 +41,18 @@ function addAll(results: Results, files: FileTask[], strayErrors: TestError[]): 
   if (whole) results.end();
 }
 
-export function reporterFor(report: OpenReport, onInit: (vitest: Vitest) => unknown): new () => object {
+export function reporterFor(report: OpenReport): object {
   let done = false;
   // Vitest 3 calls both of the methods.
-  const finish = (files: FileTask[], errors: TestError[]) => {
-    if (done) return;
+  const finish = (files: () => FileTask[], errors: TestError[]) => {
+    if (!done) report.guard(() => addAll(report, files(), errors));
     done = true;
-    addAll(report, files, errors);
   };
-  return class {
-    onInit = onInit;
-
-    constructor() {
-      report.start();
-    }
-
-    onTestRunEnd(modules: { task: FileTask }[], errors: TestError[]): void {
-      const files = () => modules.map(({ task }) => task);
-      report.guard(() => finish(files(), errors));
-    }
-
+  report.start();
+  return {
+    onTestRunEnd: (modules: { task: FileTask }[], errors: TestError[]) =>
+      finish(() => modules.map(({ task }) => task), errors),
     /** Vitest 2 and earlier. */
-    onFinished(files: FileTask[] = [], errors: TestError[] = []): void {
-      report.guard(() => finish(files, errors));
-    }
+    onFinished: (files: FileTask[] = [], errors: TestError[] = []) => finish(() => files, errors),
   };
 }

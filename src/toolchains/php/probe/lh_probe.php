@@ -14,7 +14,19 @@
     $_SERVER['argc'] = $GLOBALS['argc'] = count($words);
 
     // A runner that a test starts is that test's business.
-    putenv('LH_PROBE_FOLDER');
-    putenv('PYTEST_ADDOPTS=' . preg_replace('/ --junitxml="[^"]*"$/', '', (string) getenv('PYTEST_ADDOPTS')));
-    unset($_SERVER['LH_PROBE_FOLDER'], $_ENV['LH_PROBE_FOLDER']);
+    $ours = [
+        'LH_PROBE_FOLDER' => '/.*/',
+        'PYTEST_ADDOPTS' => '/ ?--continue-on-collection-errors -o cache_dir=.*pytest\.xml"/',
+        'PATH' => '/' . preg_quote($folder . DIRECTORY_SEPARATOR . 'lh-probe' . PATH_SEPARATOR, '/') . '/',
+    ];
+    foreach ($ours as $name => $pattern) {
+        $rest = preg_replace($pattern, '', (string) getenv($name));
+        putenv($rest === '' ? $name : "$name=$rest");
+        if ($rest === '') {
+            unset($_SERVER[$name], $_ENV[$name]);
+        } else {
+            $_SERVER[$name] = $rest;
+            $_ENV = array_replace($_ENV, array_intersect_key([$name => $rest], $_ENV));
+        }
+    }
 })();

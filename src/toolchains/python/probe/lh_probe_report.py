@@ -1,6 +1,8 @@
 """Writes the kind of report that probes/report.ts describes."""
 
 import os
+import re
+import sys
 import time
 
 # Bound now, since a test may replace them.
@@ -11,11 +13,27 @@ from json import dumps
 MAX_SUBTESTS = 500
 
 
+# What python/probe.ts adds to the variable.
+PYTEST_OPTIONS = r' ?--continue-on-collection-errors -o cache_dir=.*pytest\.xml"'
+HERE = os.path.dirname(__file__)
+HIDDEN = ("LH_PROBE_FOLDER", "PYTEST_ADDOPTS", "PATH", "PYTHONPATH")
+
+
+def remove(name, pattern):
+    rest = re.sub(pattern, "", os.environ.pop(name, ""))
+    if rest:
+        os.environ[name] = rest
+
+
 def take_folder():
     """A runner that a test starts is that test's business, so the folder is hidden from all that follows."""
     folder = os.environ.pop("LH_PROBE_FOLDER", None)
     if folder:
-        os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").partition(' --junitxml="' + folder)[0]
+        remove("PYTEST_ADDOPTS", PYTEST_OPTIONS)
+        remove("PATH", re.escape(os.path.join(folder, "lh-probe") + os.pathsep))
+        remove("PYTHONPATH", "{0}{1}|{1}?{0}$".format(re.escape(HERE), os.pathsep))
+        sys.path[:] = [entry for entry in sys.path if entry != HERE]
+        sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__name__ != "LhProbeFinder"]
     return folder
 
 

@@ -4,7 +4,7 @@ import os
 import sys
 import traceback
 
-from lh_probe_report import Report, take_folder
+from lh_probe_report import HIDDEN, Report, take_folder
 
 
 def explain(error):
@@ -98,6 +98,7 @@ def attach(unittest):
     call = unittest.BaseTestSuite.__call__
 
     def reported(suite, result, *args, **keywords):
+        variables = {name: os.environ[name] for name in HIDDEN if name in os.environ}
         folder = take_folder()
         if not folder:
             return call(suite, result, *args, **keywords)
@@ -112,7 +113,7 @@ def attach(unittest):
         # A test can stop the run in good order, with tests left over.
         if not (result.shouldStop and result.wasSuccessful()):
             report.end()
-        os.environ["LH_PROBE_FOLDER"] = folder
+        os.environ.update(variables)
         return returned
 
     unittest.BaseTestSuite.__call__ = reported

@@ -6,8 +6,14 @@ module LhProbe
     def self.open
       folder = ENV.delete("LH_PROBE_FOLDER").to_s
       return if folder.empty?
-      ENV["PYTEST_ADDOPTS"] &&= ENV["PYTEST_ADDOPTS"].sub(/ --junitxml="[^"]*"\z/, "")
-      ENV["RUBYOPT"] &&= ENV["RUBYOPT"].sub(/-r\S*lh_probe\b/, "")
+      {
+        "PYTEST_ADDOPTS" => / ?--continue-on-collection-errors -o cache_dir=.*pytest\.xml"/,
+        "PATH" => File.join(folder, "lh-probe") + File::PATH_SEPARATOR,
+        "RUBYOPT" => / ?-r\S*lh_probe\b/
+      }.each do |name, ours|
+        rest = ENV[name].to_s.sub(ours, "")
+        ENV[name] = rest.empty? ? nil : rest
+      end
       new(folder)
     end
 
