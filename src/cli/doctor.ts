@@ -21,6 +21,7 @@ export function addDoctor(program: Command): void {
     .description('find out whether the loop would run here, and try the checks in the sandbox')
     .addOption(hostOption('examine this host alone'))
     .option('--no-checks', "do not run the policy's checks")
+    .option('--unconfined', 'run a failing check outside the sandbox too, unless an agent has worked here')
     .option('--json', 'print the findings as JSON')
     .action(async ({ json, ...wishes }: Wishes & { json?: boolean }) => {
       const findings: Finding[] = [];

@@ -56,6 +56,9 @@ async function tryOnce(project: Project, { asks, chosen, starting, show }: Trial
   };
   const options: TrialOptions = {
     deadline: asks ? undefined : awake.now() + UNASKED_MS,
+    mayLeaveSandbox: (tried) =>
+      asks &&
+      agrees(`${shortCommand(tried)} fails. Run it outside the sandbox, as your shell would, to see why?`, true),
     async improve(own, again) {
       const best = chosen.includes(own.result.run) ? await bestSpelling(own, project.root, again) : own;
       if (best !== own) found(await respell(project, own, best));

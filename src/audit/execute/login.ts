@@ -7,6 +7,7 @@ import { attempt } from '../../system/errors.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { loginArgv, loginVariables } from '../../system/login-shell.ts';
 import { hasPosixShell } from '../../system/platform.ts';
+import { isSecretName, secretsIn } from '../../system/secret-values.ts';
 import { supervise } from '../../system/supervised.ts';
 import type { Auditor } from '../auditor.ts';
 import { readRecord } from './records.ts';
@@ -16,7 +17,7 @@ type Variables = Record<string, string>;
 const PATIENCE_MS = 10_000;
 
 /** What is taken stands in a command line and in a file. */
-const SECRET = /KEY|SECRET|TOKEN|PASS|CREDENTIAL/i;
+const isPublic = ([name, value]: [string, string]) => !isSecretName(name) && secretsIn(name, value, false).length === 0;
 
 /** The profile runs confined, since a version manager in it reads files of the project. */
 async function ask(sandbox: Sandbox, cwd: string): Promise<Variables> {
@@ -27,7 +28,7 @@ async function ask(sandbox: Sandbox, cwd: string): Promise<Variables> {
   const { stdout = '', exitCode } = await child.process;
   limit.onabort = null;
   if (exitCode !== 0 && !limit.aborted && sandbox.fallback) return ask(sandbox.fallback, cwd);
-  return Object.fromEntries(Object.entries(loginVariables(String(stdout))).filter(([name]) => !SECRET.test(name)));
+  return Object.fromEntries(Object.entries(loginVariables(String(stdout))).filter(isPublic));
 }
 
 const asked = new WeakMap<Sandbox, Promise<Variables>>();

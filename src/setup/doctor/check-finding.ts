@@ -1,13 +1,14 @@
 // What one trial of a check means for a run.
 
 import { sandboxDenial } from '../../audit/judge/denied.ts';
-import { missingProgram } from '../../audit/judge/evidence.ts';
-import { hasRun, type TestCase } from '../../audit/test-list.ts';
-import { LAYOUT } from '../../hosts/layout.ts';
+import { missingProgram, testEvidence } from '../../audit/judge/evidence.ts';
+import { hasRun, type TestCase, titlesOf } from '../../audit/test-list.ts';
+import { CLAUDE_LAYOUT, LAYOUT } from '../../hosts/layout.ts';
 import { describeResult } from '../../run/render/describe.ts';
 import { type CommandResult, isBlind } from '../../run/results.ts';
 import { advice } from '../../system/self.ts';
-import { clip, count, listSome, oneLine } from '../../system/text.ts';
+import { clip, count, indent, lines, listSome, oneLine } from '../../system/text.ts';
+import type { Cause } from './cause.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 
 export const NETWORK_FINDING = 'network';
@@ -39,7 +40,52 @@ export function unloadedText(tried: Tried): string {
   return `${count(broken.length, 'error')} outside any test, in ${files}${cause}`;
 }
 
-export function checkFinding(tried: Tried, network: boolean): Finding {
+/** What `init` writes, and a formatter or a linter may come upon. */
+const KITS_FILES = [
+  ...Object.values(LAYOUT),
+  ...Object.values(CLAUDE_LAYOUT).filter((name) => name !== CLAUDE_LAYOUT.folder),
+];
+
+const ONLY = {
+  kit: {
+    where: "under the kit's test reporter",
+    mend: `That is a fault of the kit's. Until it is fixed, have the check write a report of its own, with \`report:\` in ${LAYOUT.instructions}.`,
+  },
+  sandbox: {
+    where: 'in the sandbox',
+    mend: `There a check writes only in the project and the temporary folder, and reaches no other host or running server. Change the check, or allow the network with \`network = true\` in ${LAYOUT.settings}.`,
+  },
+};
+
+function onlyHere({ result, log }: Tried, text: string, { by, tests }: Extract<Cause, { tests: unknown }>): Finding {
+  const what = tests.length > 0 ? `${count(tests.length, 'test')} (${titlesOf(tests)})` : 'it';
+  const evidence = testEvidence(tests) || result.excerpt;
+  return fail(
+    'check',
+    `${text}. Only ${ONLY[by].where} ${tests.length > 1 ? 'do' : 'does'} ${what} fail.`,
+    lines(evidence && indent(evidence, '| '), `${ONLY[by].mend} Its output is in ${log}.`),
+  );
+}
+
+/** What is known of a failure that is not only the kit's or the sandbox's. */
+function elsewhere(tried: Tried, cause?: Cause): { told: string; next: string } {
+  if (cause?.by === 'project') return { told: ' With CI=1 it fails in your own shell too.', next: '' };
+  if (cause?.by === 'chance')
+    return { told: ' A second try went better, so it is flaky or needs an earlier run.', next: '' };
+  if (cause?.by !== 'sandbox-or-project') return { told: '', next: '' };
+  const how = cause.touched
+    ? `Agents have worked here, so the kit runs nothing outside it: try ${shortCommand(tried)} yourself`
+    : `${advice('doctor --unconfined')} tries it outside`;
+  return { told: '', next: ` The sandbox may be the cause. ${how}.` };
+}
+
+/** Whether a failure is worth running the check again for, as the first run does not show its cause. */
+export function isUnexplained({ result, output, tests, cutShort }: Tried, network: boolean): boolean {
+  const isPlain = [0, 126, 127].includes(result.exitCode ?? -1) || result.outcome === 'unconfined' || cutShort;
+  return !isPlain && !(tests.length === 0 && missingProgram(output)) && (network || !sandboxDenial(output));
+}
+
+export function checkFinding(tried: Tried, network: boolean, cause?: Cause): Finding {
   const { result, output, tests, log } = tried;
   const { outcome, exitCode, ms } = result;
   if (tried.cutShort) {
@@ -47,7 +93,6 @@ export function checkFinding(tried: Tried, network: boolean): Finding {
     return warn('check', text, `${advice('doctor')} waits for it. If it never ends, ${ANOTHER}.`);
   }
   const text = `${shortCommand(tried)} ${describeResult(result)} in ${(ms / 1000).toFixed(1)} s`;
-  const see = `Its output is in ${log}.`;
   if (outcome === 'pass' && result.unprobed) {
     return warn(
       'check',
@@ -63,22 +108,24 @@ export function checkFinding(tried: Tried, network: boolean): Finding {
     const said = clip(oneLine(missing ?? result.excerpt), 300);
     return fail('check', `${text}: ${said}`, `Install what it needs, or ${ANOTHER}.`);
   }
-  if (outcome === 'timeout') {
-    return warn('check', `${text}.`, `Raise its \`timeout\` in ${LAYOUT.instructions}, or ${ANOTHER}. ${see}`);
+  if (cause?.by === 'kit' || cause?.by === 'sandbox') return onlyHere(tried, text, cause);
+  const ours = tests.length === 0 ? KITS_FILES.filter((name) => output.includes(name)) : [];
+  if (ours.length > 0) {
+    const named = `${text}. It names files that \`init\` wrote or added to: ${listSome(ours)}.`;
+    return warn('check', named, `Add those to the files that the tool ignores. Its output is in ${log}.`);
   }
-  if (unloaded(tried).length > 0) {
-    return warn('check', `${text}. It has ${unloadedText(tried)}.`, `Mend that, or ${ANOTHER}. ${see}`);
-  }
-  if (result.gap === 'no-tests' && !tests.some(hasRun)) {
-    return warn('check', `${text}.`, `If the project has tests, ${ANOTHER}. ${see}`);
-  }
-  if (isBlind(result)) {
-    return warn(
-      'check',
-      `${text}, and names no test or error, so a run would pause on it.`,
-      `Mend it, or ${ANOTHER}. ${see}`,
-    );
-  }
+  const [flaw, mend] = flawOf(tried);
+  const { told, next } = elsewhere(tried, cause);
+  return warn('check', `${text}${flaw}${told}`, `${mend} ${ANOTHER}.${next} Its output is in ${log}.`);
+}
+
+/** The rest of the sentence about a check that fails, and the start of the one that says what to do. */
+function flawOf(tried: Tried): [string, string] {
+  const { result, tests } = tried;
+  if (result.outcome === 'timeout') return ['.', `Raise its \`timeout\` in ${LAYOUT.instructions}, or`];
+  if (unloaded(tried).length > 0) return [`. It has ${unloadedText(tried)}.`, 'Mend that, or'];
+  if (result.gap === 'no-tests' && !tests.some(hasRun)) return ['.', 'If the project has tests,'];
+  if (isBlind(result)) return [', and names no test or error, so a run would pause on it.', 'Mend it, or'];
   const failing = result.tests?.failing.length ? ` Failing: ${listSome(result.tests.failing, 3)}.` : '';
-  return warn('check', `${text}.${failing}`, `Rounds will fail only for new failures. Mend it, or ${ANOTHER}. ${see}`);
+  return [`.${failing}`, 'Rounds will fail only for new failures. Mend it, or'];
 }

@@ -15,6 +15,8 @@ import { trial, type Watcher } from './trial.ts';
 
 export interface Wishes {
   checks: boolean;
+  /** A check that fails may be run outside the sandbox too. */
+  unconfined?: boolean;
   host?: HostName;
 }
 
@@ -27,7 +29,12 @@ async function programsFor(project: Project | undefined, host: HostName | undefi
 }
 
 /** Examines everything that the loop needs in `cwd`, and tells `watcher` each finding as it is made. */
-export async function examine(cwd: string, dist: string, { checks, host }: Wishes, watcher: Watcher): Promise<void> {
+export async function examine(
+  cwd: string,
+  dist: string,
+  { checks, unconfined = false, host }: Wishes,
+  watcher: Watcher,
+): Promise<void> {
   const sound = async (id: string, look: () => Finding | Finding[] | Promise<Finding | Finding[]>) => {
     const findings = await attempt(id, async () => [await look()].flat());
     for (const finding of findings) watcher.found(finding);
@@ -69,5 +76,6 @@ export async function examine(cwd: string, dist: string, { checks, host }: Wishe
   }
   await sound('pulse', () => [pulseFinding(project, hosts), faultsFinding(project)]);
   await sound('journal', () => journalFindings(project));
-  if (works && hasPolicy) await sound('sandbox', () => trial(project, checks, watcher).then(() => []));
+  const options = { mayLeaveSandbox: () => unconfined };
+  if (works && hasPolicy) await sound('sandbox', () => trial(project, checks, watcher, options).then(() => []));
 }

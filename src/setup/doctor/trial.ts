@@ -3,18 +3,20 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Auditor } from '../../audit/auditor.ts';
-import { runCommand } from '../../audit/execute/command.ts';
+import { runCommand, runUnprobed } from '../../audit/execute/command.ts';
 import { checkCommands } from '../../audit/execute/commands.ts';
+import { runUnconfined } from '../../audit/execute/unconfined.ts';
 import { loadTests } from '../../audit/test-list.ts';
 import { type Host, type HostName, usableHost } from '../../hosts/hosts.ts';
 import { readPolicy } from '../../run/input/policy.ts';
 import { networkAllowed, type Project } from '../../run/project.ts';
-import type { Command } from '../../run/results.ts';
+import { type Command, commandOf } from '../../run/results.ts';
 import { awake } from '../../system/clock.ts';
 import { confiner } from '../../system/confine.ts';
 import { ifPresent } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
-import { checkFinding, type Tried } from './check-finding.ts';
+import { type Cause, causeOf, isTouched } from './cause.ts';
+import { checkFinding, isUnexplained, shortCommand, type Tried } from './check-finding.ts';
 import { type Finding, fail, ok } from './finding.ts';
 
 export interface Watcher {
@@ -26,6 +28,8 @@ export interface Watcher {
 export interface TrialOptions {
   /** When the trial has to be over, as `awake.now()` gives it. */
   deadline?: number;
+  /** Whether the user lets this failing check run outside the sandbox, to compare. */
+  mayLeaveSandbox?(tried: Tried): boolean | Promise<boolean>;
   /** May put another trial in the place of a check's own. `again` tries a command in the same way. */
   improve?(tried: Tried, again: (run: string) => Promise<Tried>): Promise<Tried>;
 }
@@ -35,20 +39,25 @@ export function trialSite(project: Project, host: Host): Auditor {
   return { project, sandbox, logs: join(project.repo.privateDir, 'doctor'), turn: null };
 }
 
+const endingBy = (command: Command, deadline = Number.POSITIVE_INFINITY): Command => ({
+  ...command,
+  timeout: Math.min(command.timeout, Math.max(1, Math.ceil((deadline - awake.now()) / 1000))),
+});
+
 export async function tryCommand(
   auditor: Auditor,
   command: Command,
-  deadline = Number.POSITIVE_INFINITY,
+  deadline?: number,
+  run = runCommand,
 ): Promise<Tried> {
-  const timeout = Math.min(command.timeout, Math.max(1, Math.ceil((deadline - awake.now()) / 1000)));
-  const result = await runCommand(auditor, { ...command, timeout });
+  const result = await run(auditor, endingBy(command, deadline));
   const log = join(auditor.logs, result.log);
   return {
     result,
     tests: loadTests(auditor.logs, result),
     output: ifPresent(() => readFileSync(log, 'utf8')) ?? '',
     log,
-    cutShort: result.outcome === 'timeout' && timeout < command.timeout,
+    cutShort: result.outcome === 'timeout' && result.timeout < command.timeout,
   };
 }
 
@@ -65,13 +74,33 @@ async function sandboxFinding(auditor: Auditor, host: HostName): Promise<Finding
   return fail('sandbox', `${name} does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`, mend);
 }
 
+function findCause(auditor: Auditor, tried: Tried, watcher: Watcher, options: TrialOptions): Promise<Cause> {
+  const command = commandOf(tried.result);
+  const starting = (how: string) => watcher.starting(`Running ${shortCommand(tried)} ${how}`);
+  const again = async (how: string, run: typeof runCommand) => {
+    starting(how);
+    const { result, output } = await tryCommand(auditor, command, options.deadline, run);
+    return { exitCode: result.exitCode, output };
+  };
+  return causeOf(tried, isTouched(auditor.project), {
+    same: () => again('once more', runCommand),
+    unprobed: () => again("without the kit's test reporter", runUnprobed),
+    async unconfined() {
+      if (!(await options.mayLeaveSandbox?.(tried))) return undefined;
+      starting('outside the sandbox');
+      return runUnconfined(auditor, endingBy(command, options.deadline));
+    },
+  });
+}
+
 /** Tries the sandbox and, with `checks`, each check in it. */
 export async function trial(
   project: Project,
   checks: boolean,
   watcher: Watcher,
-  { deadline, improve }: TrialOptions = {},
+  options: TrialOptions = {},
 ): Promise<Tried[]> {
+  const { deadline, improve } = options;
   const host = await usableHost(project.root);
   const auditor = trialSite(project, host);
   rmSync(auditor.logs, { recursive: true, force: true });
@@ -85,9 +114,13 @@ export async function trial(
       return tryCommand(auditor, { ...command, run }, deadline);
     };
     const first = await attempt(command.run);
-    const tried = (await improve?.(first, attempt)) ?? first;
-    watcher.found(checkFinding(tried, networkAllowed(project)));
-    all.push(tried);
+    all.push((await improve?.(first, attempt)) ?? first);
+  }
+  // Only now, so that looking for one check's cause takes no time from the next.
+  const network = networkAllowed(project);
+  for (const tried of all) {
+    const cause = isUnexplained(tried, network) ? await findCause(auditor, tried, watcher, options) : undefined;
+    watcher.found(checkFinding(tried, network, cause));
   }
   return all;
 }

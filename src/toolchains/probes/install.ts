@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { temporaryName } from '../../system/files.ts';
 import { hasPosixShell } from '../../system/platform.ts';
 import { TOOLCHAINS } from '../list.ts';
 import type { Env } from '../toolchain.ts';
@@ -24,8 +25,7 @@ export function installProbes(privateDir: string): string {
     .digest('hex');
   const folder = join(privateDir, `probes-${version.slice(0, 12)}`);
   if (existsSync(folder)) return folder;
-  mkdirSync(privateDir, { recursive: true });
-  const draft = mkdtempSync(`${folder}.`);
+  const draft = temporaryName(folder);
   try {
     for (const [name, text] of Object.entries(filesOf(folder))) {
       mkdirSync(dirname(join(draft, name)), { recursive: true });

@@ -1,0 +1,74 @@
+// Whose fault it is that a check fails: the kit's, the sandbox's or the project's. It is run again with less around it.
+import { existsSync } from 'node:fs';
+import type { Ending } from '../../audit/execute/unconfined.ts';
+import { isFailing, type TestCase } from '../../audit/test-list.ts';
+import { lastHookFile } from '../../run/hook-log.ts';
+import { storesOfAllWorktrees } from '../../run/journal/store.ts';
+import type { Project } from '../../run/project.ts';
+import { plain } from '../../system/text.ts';
+import type { Tried } from './check-finding.ts';
+
+const MAX_COMPARED = 200;
+
+export type Cause =
+  /** `tests` fail only under the kit or in the sandbox. If there are none, the command as a whole does. */
+  | { by: 'kit' | 'sandbox'; tests: TestCase[] }
+  | { by: 'project' }
+  /** It went better the second time, under the same conditions. */
+  | { by: 'chance' }
+  /** It was not tried outside the sandbox. `touched`: nor may it be. */
+  | { by: 'sandbox-or-project'; touched: boolean };
+
+/** The ways to run the check again. */
+export interface Reruns {
+  same(): Promise<Ending>;
+  unprobed(): Promise<Ending>;
+  /** Undefined if the user does not allow it. */
+  unconfined(): Promise<Ending | undefined>;
+}
+
+/**
+ * Whether an agent has been at work here since the kit was installed. It can have changed any file that a check runs,
+ * also one that git ignores.
+ */
+export const isTouched = ({ repo }: Project): boolean =>
+  existsSync(lastHookFile(repo.privateDir)) ||
+  storesOfAllWorktrees(repo.commonDir).some((store) => store.folders().length > 0);
+
+/** The lines that name a test, less the numbers and times that differ from run to run. */
+function linesAbout({ file, name }: TestCase, output: string): string[] {
+  const title = name.split(' > ').at(-1) || file;
+  const naming = plain(output)
+    .split('\n')
+    .filter((line) => line.includes(title));
+  return naming.map((line) => line.replace(/[([]?\d[\d.]*( ?m?s\b)?[)\]]?|\s/g, ''));
+}
+
+/**
+ * The tests that failed in `tried` and not in `other`, or undefined if that run went no better. With no probes it has no
+ * list of tests, but a runner says the same of a test that fails again.
+ */
+function spared({ result, tests, output }: Tried, other: Ending): TestCase[] | undefined {
+  const failing = tests.filter(isFailing);
+  if (other.exitCode === null) return undefined;
+  if (other.exitCode === 0 || result.exitCode === null) return failing;
+  const named = failing.slice(0, MAX_COMPARED).filter((test) => linesAbout(test, output).length > 0);
+  const gone = named.filter((test) => {
+    const said = new Set(linesAbout(test, other.output));
+    return !linesAbout(test, output).every((line) => said.has(line));
+  });
+  // A run that fails none of them again may have stopped before the first.
+  return gone.length > 0 && gone.length < named.length ? gone : undefined;
+}
+
+export async function causeOf(tried: Tried, touched: boolean, reruns: Reruns): Promise<Cause> {
+  const ifSteady = async (cause: Cause): Promise<Cause> =>
+    spared(tried, await reruns.same()) ? { by: 'chance' } : cause;
+  const byKit = spared(tried, await reruns.unprobed());
+  if (byKit) return ifSteady({ by: 'kit', tests: byKit });
+  const outside = touched ? undefined : await reruns.unconfined();
+  const isCutShort = outside?.exitCode === null && tried.result.exitCode !== null;
+  if (!outside || isCutShort) return { by: 'sandbox-or-project', touched };
+  const bySandbox = spared(tried, outside);
+  return bySandbox ? ifSteady({ by: 'sandbox', tests: bySandbox }) : { by: 'project' };
+}
