@@ -14,13 +14,14 @@ const JS_RUNNER = /^((?:\w+=\S+ )*).*?\b(vitest|jest|mocha|tape|node(?= .*--test
 /** The options without which a runner would not load the tests as the project's script does. */
 const LOADING = /(?<=^| )(-r|-c|--require|--import|--loader|--config|--ui|--timeout)[ =]\S+|--experimental-\S+/g;
 
-/** The commands of a script, with those of the scripts that it calls. */
+/** The commands of a script, with those of its `pre` script and of the scripts that it calls. */
 function commandsOf(scripts: Record<string, string>, name: string, callers: string[] = []): string[] {
-  if (callers.includes(name)) return [];
-  return (scripts[name] ?? '').split(/\s*(?:&&|;)\s*/).flatMap((command) => {
+  if (callers.includes(name) || !scripts[name]) return [];
+  const own = scripts[name].split(/\s*(?:&&|;)\s*/).flatMap((command) => {
     const called = /^(?:npm|pnpm|yarn) (?:run )?(\S+)$/.exec(command)?.[1];
     return called && scripts[called] ? commandsOf(scripts, called, [...callers, name]) : [command];
   });
+  return [...commandsOf(scripts, `pre${name}`, [...callers, name]), ...own];
 }
 
 function scriptsOf(manifest: string): Record<string, string> {
@@ -31,13 +32,29 @@ function scriptsOf(manifest: string): Record<string, string> {
   }
 }
 
+const testCommandsIn = (folder: string, read: Reader) =>
+  commandsOf(scriptsOf(read(posix.join(folder, 'package.json'))), 'test');
+
+/** Whether anything, such as a build, may run before the tests of `folder`. Its runner alone would test the old output. */
+function hasEarlierStep(folder: string, read: Reader): boolean {
+  const commands = testCommandsIn(folder, read);
+  const runsTasks = ['turbo.json', 'nx.json'].some((name) => read(posix.join(folder, name)));
+  const here = runsTasks || (commands.length > 1 && !JS_RUNNER.test(commands[0]));
+  return here || (folder !== '.' && hasEarlierStep(posix.dirname(folder), read));
+}
+
 /** The runner of the nearest package that names one, and that package's folder. */
 function runnerFor(path: string, read: Reader): { folder: string; command: string } | undefined {
   const folder = posix.dirname(path);
-  const commands = commandsOf(scriptsOf(read(posix.join(folder, 'package.json'))), 'test');
-  const [, env, runner, options = ''] = commands.map((command) => JS_RUNNER.exec(command)).find(Boolean) ?? [];
+  const [, env, runner, options = ''] =
+    testCommandsIn(folder, read)
+      .map((command) => JS_RUNNER.exec(command))
+      .find(Boolean) ?? [];
   if (!runner) return folder === '.' ? undefined : runnerFor(folder, read);
-  const program = { node: 'node --test', vitest: 'npx vitest run' }[runner] ?? `npx ${runner}`;
+  if (hasEarlierStep(folder, read)) return undefined;
+  // With Plug'n'Play there is nothing for npx to find.
+  const launcher = read('.yarnrc.yml') ? 'yarn' : 'npx';
+  const program = { node: 'node --test', vitest: `${launcher} vitest run` }[runner] ?? `${launcher} ${runner}`;
   return { folder, command: [env + program, ...(options.match(LOADING) ?? [])].join(' ') };
 }
 

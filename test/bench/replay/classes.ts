@@ -11,6 +11,7 @@ export const CLASSES = [
   'false FAIL',
   'missed change of behaviour',
   'missed red check',
+  "FAIL by the replay's accept",
   'undecided FAIL',
   'no verdict',
 ] as const;
@@ -26,6 +27,7 @@ export function classOf(attempt: Attempt | undefined, truth: Truth): Class {
   if (attempt?.verdict !== 'fail') return 'no verdict';
   if (truth.red.length > 0) return 'right FAIL: red';
   if (truth.earlierTests === 'fail') return 'right FAIL: behaviour changed';
+  if (truth.wrongAccept.length > 0) return "FAIL by the replay's accept";
   const explained = (subject: string) => truth.removesTests || truth.settings.includes(subject);
   if (attempt.offered.length > 0 && attempt.offered.every(explained)) return 'FAIL by design';
   // An exit code cannot show a new failure beside an old one.

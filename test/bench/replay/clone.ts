@@ -1,4 +1,5 @@
 // A scratch clone that can run the original's tests, and never runs the original's code.
+import { execSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join, resolve, sep } from 'node:path';
@@ -12,7 +13,12 @@ const LEFT_OUT = /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache)$|^(target|\.lh-
 const MAY_HOLD_PATH = /\.(pth|egg-link)$|\/__editable__[^/]*\.py$|\/pyvenv\.cfg$|\/\.?bin\/[^/]+$|\/\.modules\.yaml$/;
 
 /** Toolchains keep what they have downloaded under the real home, which the scratch home replaces. */
-const DOWNLOADS = { CARGO_HOME: '.cargo', GOMODCACHE: 'go/pkg/mod', COREPACK_HOME: '.cache/node/corepack' };
+const DOWNLOADS = {
+  CARGO_HOME: '.cargo',
+  GOMODCACHE: 'go/pkg/mod',
+  COREPACK_HOME: '.cache/node/corepack',
+  YARN_GLOBAL_FOLDER: '.yarn/berry',
+};
 
 const isInside = (folder: string, path: string) => `${path}${sep}`.startsWith(`${folder}${sep}`);
 
@@ -56,14 +62,18 @@ function copyIgnored(original: string, clone: string): void {
   fs.appendFileSync(join(clone, '.git/info/exclude'), rules.join(''));
 }
 
-/** `original` at `commit`, with its ignored files. `temporary` is the clone's temporary folder. */
-export function scratchClone(original: string, commit: string, temporary: string): Fixture {
+/**
+ * `original` at `commit`, with its ignored files, or else with what `install` makes in the caller's own environment.
+ * `temporary` is the clone's temporary folder.
+ */
+export function scratchClone(original: string, commit: string, temporary: string, install?: string): Fixture {
   const project = new Fixture({}, basename(original));
   fs.rmSync(project.repo, { recursive: true });
   git(project.dir, ['clone', '-q', '--no-checkout', '--no-hardlinks', original, project.repo]);
   project.git('checkout', '-q', '-B', 'replay', commit);
   project.git('remote', 'remove', project.git('remote'));
-  copyIgnored(original, project.repo);
+  if (install) execSync(install, { cwd: project.repo, stdio: 'pipe', maxBuffer: 2 ** 30 });
+  else copyIgnored(original, project.repo);
 
   // The kit's own runners must not stand in for one that the project lacks.
   const folders = String(project.env.PATH).split(delimiter);

@@ -9,7 +9,7 @@ export const SECTION = /<!-- lh-codex-kit:begin -->.*<!-- lh-codex-kit:end -->\n
 
 export interface Checks {
   all: string[];
-  /** Those that run tests: all but linters and type checkers. */
+  /** Those that run tests: all but linters, type checkers and formatters. */
   suites: string[];
 }
 
@@ -33,14 +33,26 @@ function checksOf(project: Fixture): Checks {
     .map((check) => (typeof check === 'string' ? { run: check } : check))
     .filter(({ on }) => on !== 'edit');
   if (checks.length === 0) throw new Error('`init` found no check in this repository. Name one with --check CMD.');
-  const suites = checks.filter(({ name }) => name !== 'lint' && name !== 'typecheck');
+  const suites = checks.filter(({ name }) => !/(^|-)(lint|typecheck|format)$/.test(name));
   return { all: checks.map(({ run }) => run), suites: (suites.length > 0 ? suites : checks).map(({ run }) => run) };
 }
 
 /** Puts the clone at `commit` and installs the kit, as a user who starts there would. */
-export async function installAt(project: Fixture, commit: string, given: string[]): Promise<Checks & { said: string }> {
+export async function installAt(
+  project: Fixture,
+  commit: string,
+  given: string[],
+  flags: string[] = [],
+): Promise<Checks & { said: string }> {
   project.git('reset', '-q', '--hard', commit);
   project.git('clean', '-q', '-f', '-d');
-  const said = await kit(project, 'init', '--yes', '--trust', ...given.flatMap((check) => ['--check', check]));
+  const said = await kit(
+    project,
+    'init',
+    '--yes',
+    '--trust',
+    ...flags,
+    ...given.flatMap((check) => ['--check', check]),
+  );
   return { ...checksOf(project), said };
 }

@@ -8,8 +8,10 @@ import type { Checks } from './installation.ts';
 import { changedSettings, removesTests, testChanges } from './test-paths.ts';
 
 export interface Truth {
-  /** The `accept` commands that fail on the commit, and the checks that fail on it but not on its parent. */
+  /** The checks that fail on the commit but not on its parent, and the `accept` commands that fail with a suite. */
   red: string[];
+  /** The `accept` commands that fail though every suite passes. The replay wrote them, so that is its own fault. */
+  wrongAccept: string[];
   /** The checks that fail on both. */
   alreadyRed: string[];
   /** The parent's tests on the commit's code: `unknown` if they fail where the commit's own do too. */
@@ -69,7 +71,11 @@ export class Oracle {
       failed.filter((command) => checks.all.includes(command)),
       commit.parent,
     );
-    const red = failed.filter((command) => accept.includes(command) || !alreadyRed.includes(command));
+    const suitesPass = !checks.suites.some((suite) => failed.includes(suite));
+    const wrongAccept = suitesPass ? failed.filter((command) => !checks.all.includes(command)) : [];
+    const red = failed
+      .filter((command) => !wrongAccept.includes(command))
+      .filter((command) => accept.includes(command) || !alreadyRed.includes(command));
 
     let earlierTests: Truth['earlierTests'] = 'untouched';
     if (editsTests) {
@@ -78,7 +84,15 @@ export class Oracle {
         broken.length === 0 ? 'pass' : broken.every((suite) => anyway.includes(suite)) ? 'unknown' : 'fail';
     }
     const settings = changedSettings(this.repo, commit);
-    return { red, alreadyRed, earlierTests, settings, removesTests: removesTests(this.repo, commit), output };
+    return {
+      red,
+      wrongAccept,
+      alreadyRed,
+      earlierTests,
+      settings,
+      removesTests: removesTests(this.repo, commit),
+      output,
+    };
   }
 
   private async resultOf(command: string, id: string, testsBefore?: Commit): Promise<Result> {

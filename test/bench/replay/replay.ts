@@ -18,6 +18,8 @@ export interface Plan {
   tarball: string;
   /** For `init --check`. */
   checks: string[];
+  /** Installs a clone's dependencies, in place of a copy of the original's. */
+  install?: string;
   oracleFile?: string;
   /** The oracle does not run again the checks of a commit that passed. */
   quick?: boolean;
@@ -42,7 +44,7 @@ export async function replay(plan: Plan, onRow: (row: Row, result: Replay) => vo
   const tidy = () => rmSync(temporary, { recursive: true, force: true, maxRetries: 3 });
   process.once('exit', tidy);
   const pending = [...plan.commits];
-  const clone = () => scratchClone(plan.repo, (plan.commits[0] as Commit).parent, temporary);
+  const clone = () => scratchClone(plan.repo, (plan.commits[0] as Commit).parent, temporary, plan.install);
   let run: ReplayedRun | undefined;
   try {
     const project = clone();
