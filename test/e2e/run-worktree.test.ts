@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { has } from '../support/bench.ts';
 import { finish, round, say, shell } from '../support/replies.ts';
 import { manages, run, startRun } from '../support/runner.ts';
 import { contents } from '../support/setup.ts';
@@ -79,4 +80,19 @@ test('a `setup` that fails keeps the task, runs again once mended, and never aft
     expect(await repo.kit(args)).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(mend) });
   }
   expect(repo.git('branch', '--format=%(refname:short)')).toBe('a\nmain');
+});
+
+test.skipIf(!has('git-lfs'))('git-lfs: a file that a round rewrites in a worktree is committed whole', async () => {
+  const repo = await tiny();
+  repo.git('lfs', 'install');
+  repo.write({ '.gitattributes': '*.bin filter=lfs -text\n', 'a.bin': 'old' });
+  repo.commit();
+  const { exitCode, json } = await run(repo, ['--json', '--worktree', 'w', '--task', 'Make b'], {
+    root: [round(opening('b')), ...finish()],
+    children: [[shell('touch b; head -c 300000 /dev/zero > a.bin'), say('Done.')]],
+  });
+  expect(exitCode).toBe(0);
+  expect(json.at(-1).branch.leftOut).toEqual([]);
+  expect(repo.git('cat-file', '--filters', 'w:a.bin')).toHaveLength(300_000);
+  expect(repo.git('-C', json.at(-1).folder, 'status', '--porcelain')).toBe('');
 });
