@@ -9,7 +9,7 @@ import { asAdded, type Entries, entriesIn } from '../git/staging.ts';
 import { amend, type RawChange, rawChanges } from '../git/trees.ts';
 import type { Excuse } from '../run/input/contract.ts';
 import { repoPath } from '../run/project.ts';
-import { uncommitted, unseenIn } from './differences.ts';
+import { isAmong, uncommitted, unseenIn } from './differences.ts';
 import { type Sources, withoutLocalLines } from './hidden.ts';
 import type { Made } from './made.ts';
 import { messageFor } from './message.ts';
@@ -20,10 +20,10 @@ import type { Work } from './work.ts';
 /** The agents' changes among `all` that `git add -A` would take. */
 async function addable(origin: Origin, work: Work, all: RawChange[], committed: Entries): Promise<RawChange[]> {
   const { tree } = work.audit;
-  // A file that has outgrown the snapshots looks deleted in them.
+  // A file that the snapshots can no longer hold looks deleted in them.
   const unseen = unseenIn(work.audit);
   const changes = (await agentsChanges(origin, work, tree, all, new Set(work.byproducts))).filter(
-    ({ path }) => submoduleOf(origin, path) === undefined && !unseen.has(path),
+    ({ path }) => submoduleOf(origin, path) === undefined && !isAmong(unseen, path),
   );
   // Snapshots keep a file that has come to be ignored.
   const untracked = changes.flatMap(({ raw, status }) =>

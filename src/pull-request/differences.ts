@@ -8,13 +8,14 @@ import type { Repository } from '../git/repository.ts';
 import { shadow } from '../git/shadow.ts';
 import { asAdded, type Entries, entriesIn, entriesOf, filtersOf } from '../git/staging.ts';
 import type { Change } from '../git/trees.ts';
+import { foldersAbove } from '../git/worktree.ts';
 import type { Audit } from '../run/results.ts';
 import { type Origin, submoduleOf } from './origin.ts';
 
 /** A change that leads from the branch to the audited files. */
 export interface Difference extends Change {
   /** `hidden`: git is told to pass over the file. `refused`: and a round's change to it is not on the branch. */
-  why?: 'hidden' | 'refused' | 'oversized' | 'ignored' | 'submodule';
+  why?: 'hidden' | 'refused' | 'oversized' | 'ignored' | 'unreadable' | 'submodule';
 }
 
 /** The raw paths, among these of a snapshot, that `git status` would show as changed or new if `onto` were HEAD. */
@@ -73,7 +74,7 @@ export async function differencesFrom(origin: Origin, audit: Audit, tip: string)
   const committed = await withSubmodules(repo, await entriesIn(repo, tip), audit.tree);
   const same = new Set(await sameOversized(origin, audit, tip));
   const unseen = unseenIn(audit);
-  const isThere = (raw: string) => files.has(raw) || unseen.has(fromRaw(raw));
+  const isThere = (raw: string) => files.has(raw) || isAmong(unseen, fromRaw(raw));
   const sparse = await git(['config', '--type=bool', 'core.sparseCheckout'], { cwd: repo.root, allow: [1] });
   const differing = [
     ...(await uncommitted(origin, tip, audit.tree, [committed, files])),
@@ -90,10 +91,15 @@ export async function differencesFrom(origin: Origin, audit: Audit, tip: string)
   return [...new Map(found.map((each) => [each.path, each])).values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** The files that the checks ran with and that no snapshot holds, each with the reason. */
-export function unseenIn({ oversized = {}, withheld = [] }: Audit): Map<string, Difference['why']> {
+/** The files that the checks ran with and that no snapshot holds, each with the reason. A folder ends in `/`. */
+export function unseenIn({ oversized = {}, withheld = [], unreadable = [] }: Audit): Map<string, Difference['why']> {
+  const all = (paths: string[], why: Difference['why']) => paths.map((path) => [path, why] as const);
   return new Map([
-    ...Object.keys(oversized).map((path) => [path, 'oversized'] as const),
-    ...withheld.map((path) => [path, 'ignored'] as const),
+    ...all(Object.keys(oversized), 'oversized'),
+    ...all(withheld, 'ignored'),
+    ...all(unreadable, 'unreadable'),
   ]);
 }
+
+export const isAmong = (unseen: Map<string, unknown>, path: string): boolean =>
+  unseen.has(path) || foldersAbove(path).some((folder) => unseen.has(`${folder}/`));

@@ -8,7 +8,7 @@ import type { Audit } from '../run/results.ts';
 import { attempt, messageOf } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
 import { count, listSome, oneLine } from '../system/text.ts';
-import { type Difference, differencesFrom } from './differences.ts';
+import { type Difference, differencesFrom, unseenIn } from './differences.ts';
 import { madeFor } from './made.ts';
 import { type Origin, originOf } from './origin.ts';
 import { type VerifiedWork, verifiedWork } from './work.ts';
@@ -26,7 +26,7 @@ export interface LeftOut {
 /** The latest comparison. It can read every file, so it is kept while the branch and the audited files stay the same. */
 const keptIn = ({ store }: Project, id: string) => join(store.folder(id), 'left-out.json');
 const keyOf = (name: string, audit: Audit | undefined, tip: string) =>
-  JSON.stringify([name, tip, audit?.tree, audit?.oversized, audit?.withheld]);
+  JSON.stringify([name, tip, audit?.tree, audit && [...unseenIn(audit)]]);
 
 export async function leftOutOf(
   origin: Origin,
@@ -72,6 +72,7 @@ const WORDS = {
   hidden: 'your local version',
   oversized: 'over 50 MB',
   ignored: 'ignored earlier in the run',
+  unreadable: 'unreadable',
   submodule: 'a submodule',
 };
 

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { has } from '../support/bench.ts';
@@ -20,6 +20,7 @@ test("a run in a worktree has its own dependencies, is steered from the user's c
     'README.md': 'Half an edit',
   });
   symlinkSync(repo.path('packages/own'), repo.path('node_modules/own'));
+  mkdirSync(repo.path('.git/lh/temporary'), { recursive: true, mode: 0o700 });
   const state = () => [contents(repo.repo), repo.git('status', '--porcelain'), repo.git('rev-parse', 'HEAD')];
   const before = state();
   const name = ['--worktree', 'night/one'];
@@ -88,7 +89,7 @@ test.skipIf(!has('git-lfs'))('git-lfs: a file that a round rewrites in a worktre
   repo.write({ '.gitattributes': '*.bin filter=lfs -text\n', 'a.bin': 'old' });
   repo.commit();
   const { exitCode, json } = await run(repo, ['--json', '--worktree', 'w', '--task', 'Make b'], {
-    root: [round(opening('b')), ...finish()],
+    root: [...round(opening('b')), ...finish()],
     children: [[shell('touch b; head -c 300000 /dev/zero > a.bin'), say('Done.')]],
   });
   expect(exitCode).toBe(0);

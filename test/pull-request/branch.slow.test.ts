@@ -232,19 +232,19 @@ describe('a commit holds what `git add` would make of the files', () => {
   });
 });
 
-test('a submodule stays a submodule, and a file that outgrew the snapshots is not deleted', async () => {
-  const fixture = new Fixture({ big: 'small' });
+test('a submodule stays a submodule, and a file that the snapshots cannot hold is not deleted', async () => {
+  const fixture = new Fixture({ big: 'small', 'closed/file': 'f' });
   fixture.git('-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', new Fixture({ lib: '1' }).repo, 'sub');
   fixture.commit();
   const run = await RecordedRun.open(fixture);
   await run.start();
-  fixture.write({ 'sub/lib': '2', a: 'a' });
+  fixture.write({ 'sub/lib': '2', a: 'a', closed: null });
   truncateSync(fixture.path('big'), MAX_FILE_BYTES + 1);
   const saved = await run.save('round-1');
   const nothing = { changes: [], results: [], flags: [], failures: [], byproducts: [] };
-  const audit = { ...nothing, tree: saved.tree, changed: 3, oversized: { big: 'signature' } };
+  const audit = { ...nothing, tree: saved.tree, changed: 3, oversized: { big: 'signature' }, unreadable: ['closed/'] };
   await run.record({ type: 'ended', n: 1, verdict: 'pass', reasons: [], audit, saved, strike: false });
-  expect(await branch(run)).toMatchObject({ leftOut: ['big', 'sub'] });
+  expect(await branch(run)).toMatchObject({ leftOut: ['big', 'closed/', 'sub'] });
   expect(fixture.git('diff', '--name-status', 'main', 'work')).toBe('A\ta');
 });
 
@@ -301,6 +301,18 @@ test('`branch`, `status` and `report` name each difference, as the branch and th
   expect(JSON.parse(await said('status', '--json')).branch).toEqual({ name: 'work', leftOut: ['late'], differences });
   fixture.git('branch', '-D', 'work');
   expect(await said('status')).not.toContain('Not on the branch');
+});
+
+test('a file that a round stops ignoring is named and stays out, and so does one that it starts to ignore', async () => {
+  const fixture = new Fixture({ '.gitignore': '.env\n', '.env': 'A=1\n' });
+  fixture.write({ keys: 'mine\n' });
+  const run = await RecordedRun.open(fixture);
+  await run.round('pass', { '.gitignore': 'keys\n', keys: 'mine\nmore\n' });
+  expect((await branch(run)).differences).toEqual([
+    { path: '.env', status: 'added', why: 'ignored' },
+    { path: 'keys', status: 'added' },
+  ]);
+  expect(filesOfTree(fixture, 'work')).toEqual({ '.gitignore': 'keys\n' });
 });
 
 describe('a file that the user hides from git', () => {
