@@ -56,12 +56,17 @@ interface Filter {
   commands: [string, string][];
 }
 
-/** The filter of each raw path, where it has one that could load code from the working tree. Git LFS loads none. */
-export async function filtersOf(options: GitOptions, paths: string[]): Promise<Map<string, Filter>> {
+/** The settings of the filters that could load code from the working tree. Git LFS loads none. */
+async function filterCommands(options: GitOptions): Promise<Filter['commands']> {
   const query = ['config', '-z', '--get-regexp', '^filter\\..*\\.(clean|process)$'];
   const rows = (await git(query, { ...options, allow: [1] })).matchAll(/([^\0\n]+)\n([^\0]*)\0/g);
-  const settings = [...new Map([...rows].map(([, key = '', command = '']) => [key, command]))];
-  const foreign = settings.filter(([, command]) => command !== '' && !/^git[- ]lfs /.test(command));
+  const settings = new Map([...rows].map(([, key = '', command = '']) => [key, command]));
+  return [...settings].filter(([, command]) => command !== '' && !/^(\/\S*\/)?git[- ]lfs /.test(command));
+}
+
+/** The raw paths that have such a filter, each with it. */
+export async function filtersOf(options: GitOptions, paths: string[]): Promise<Map<string, Filter>> {
+  const foreign = await filterCommands(options);
   if (foreign.length === 0) return new Map();
   const fields = await gitRawList(['check-attr', '-z', '--stdin', 'filter'], { ...options, input: rawInput(paths) });
   return new Map(
@@ -127,12 +132,14 @@ export async function asAdded(repo: Repository, adding: Adding, files: File[]): 
     const update = [...WHOLE_INDEX, 'update-index', '-z'];
     if (gone.length > 0) await git([...update, '--force-remove', '--stdin'], { ...options, input: rawInput(gone) });
 
+    // Attributes can change as the index does, so a filter that was not foreseen must not start here.
+    const off = (await filterCommands(options)).flatMap(([key]) => ['-c', `${key}=exit 1`]);
     const added = new Set<string>();
     const add: Add = async (some, settings = [], env = {}) => {
       const paths = some.map(({ raw }) => raw);
       let said = '';
       const warned = (text: string) => (said = text);
-      const args = [...settings, ...update, '--add', '--replace', ...(dry ? ['--info-only'] : []), '--stdin'];
+      const args = [...off, ...settings, ...update, '--add', '--replace', ...(dry ? ['--info-only'] : []), '--stdin'];
       await git(args, { cwd: options.cwd, env: { ...options.env, ...env }, input: rawInput(paths), warned });
       // Git goes on with the bytes as they are if a filter fails, and the filter may be there to keep secrets out.
       if (!dry && /^error: /m.test(said)) throw new GitError(said);

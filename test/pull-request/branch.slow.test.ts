@@ -188,6 +188,20 @@ describe('a commit holds what `git add` would make of the files', () => {
     expect(await branch(run, 'other')).toMatch(/^2 .*clean filter for a.up failed/);
   });
 
+  test('attributes that git reads only from the index start no filter among the audited files', async () => {
+    const fixture = new Fixture({ 'clean.sh': 'cat\n' });
+    fixture.git('config', 'filter.own.clean', 'sh clean.sh');
+    const run = await RecordedRun.open(fixture);
+    const mark = join(fixture.dir, 'ran');
+    await run.round('pass', () => {
+      fixture.write({ 'clean.sh': `touch ${mark}\n`, 'a/file': '1', 'b/file': '1' });
+      // Git follows no such link, but reads its target as attributes once it is added.
+      symlinkSync('* filter=own', fixture.path('b/.gitattributes'));
+    });
+    expect(await branch(run)).toMatch(/^2 .*Git cannot add the files/);
+    expect(existsSync(mark)).toBe(false);
+  });
+
   test('a filter that opens the file finds the audited one, and no script that an agent gave it', async () => {
     const fixture = new Fixture({ 'dump.sh': 'wc -c < "$1"\n', '.gitattributes': '*.db filter=dump\n', 'a.db': '1' });
     fixture.git('config', 'filter.dump.clean', 'sh "$(git rev-parse --show-toplevel)/dump.sh" %f');
