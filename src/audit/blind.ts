@@ -1,4 +1,4 @@
-// Checks that verify nothing: red from the start, with no test or error named, so that no new fault would show.
+// Checks that verify nothing: red from the start, with no test run or error named, so that no new fault would show.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathsIn } from '../git/contents.ts';
@@ -6,8 +6,10 @@ import { LAYOUT } from '../hosts/layout.ts';
 import { describeResult } from '../run/render/describe.ts';
 import { type Command, type CommandResult, identityOf, isBlind } from '../run/results.ts';
 import { ifPresent } from '../system/files.ts';
-import { clip, count, oneLine } from '../system/text.ts';
+import { anyOf, clip, count, oneLine, plain } from '../system/text.ts';
+import { TOOLCHAINS } from '../toolchains/list.ts';
 import type { Auditor } from './auditor.ts';
+import { commandsIn, runsNoTests } from './earlier/choice.ts';
 import { sandboxDenial } from './judge/denied.ts';
 import { missingProgram } from './judge/evidence.ts';
 import { nameOf } from './judge/findings.ts';
@@ -20,7 +22,16 @@ export interface BlindCheck {
   text: string;
 }
 
-const TESTING = /\b(npm|pnpm|yarn|bun|make|just)( run)? test\b/;
+const TESTING = anyOf(
+  /\b(bun|just)( run)? test\b/,
+  ...TOOLCHAINS.flatMap(({ settings }) => settings?.testCommand ?? []),
+);
+
+/** No probe sees a runner that is never reached. The command tells of it, or a script that was echoed. */
+function meantToTest(run: string, output: string): boolean {
+  const echoed = output.match(/(?<=^[>$] ).*/gm) ?? [];
+  return [run, ...echoed].flatMap(commandsIn).some((command) => TESTING.test(command) && !runsNoTests(command));
+}
 
 interface Cause {
   cause: string;
@@ -37,14 +48,14 @@ function causeOf({ logs }: Auditor, check: CommandResult): Cause | undefined {
       mend: `Raise its \`timeout\` in ${LAYOUT.instructions}; with \`on: final\` a slow check runs only at the end.`,
     };
   }
-  if (check.outcome === 'pass' || check.tests?.passed) return undefined;
-  if (check.errors) {
+  if (check.outcome === 'pass' || (check.tests?.passed && !isBlind(check))) return undefined;
+  const output = ifPresent(() => readFileSync(join(logs, check.log), 'utf8')) ?? '';
+  if (check.errors && !check.tests) {
     const cause = `It stops at ${count(check.errors, 'error')}, before any test runs.`;
-    return TESTING.test(check.run)
-      ? { cause, mend: 'Mend them, or make the tests a check of their own.', inTree: true }
+    return isBlind(check) || meantToTest(check.run, plain(output))
+      ? { cause, mend: 'Fix them, or make the tests a check of their own.', inTree: true }
       : undefined;
   }
-  const output = ifPresent(() => readFileSync(join(logs, check.log), 'utf8')) ?? '';
   const denial = sandboxDenial(output);
   if (denial || !isBlind(check)) return denial;
   const missing = check.tests ? undefined : missingProgram(output);
@@ -87,7 +98,9 @@ export async function blindChecks(
     // A new project has a runner before it has a test.
     const lacksTests = check.gap === 'no-tests' || check.errors !== undefined;
     if (lacksTests && !(await pathsIn(auditor.project.repo, tree)).some(isTestFile)) continue;
-    blind.push({ id: identityOf(check), text: `${nameOf(check)} verifies nothing. ${found.cause} ${found.mend}` });
+    const extent = check.tests?.passed && check.gap === 'no-start' ? ' in a part of the project' : '';
+    const text = `${nameOf(check)} verifies nothing${extent}. ${found.cause} ${found.mend}`;
+    blind.push({ id: identityOf(check), text });
   }
   return blind;
 }

@@ -79,11 +79,18 @@ export interface CommandResult extends Command {
   reused?: true;
 }
 
-/** Whether a result is red and names no test or error of its own, so that a new fault would not show in it. */
-export function isBlind({ outcome, tests, errors }: CommandResult): boolean {
+/**
+ * Whether a result is red in a way that a new fault would not show in: it names no test or error of its own, or a test
+ * runner in it ran nothing. What such a runner says of its config may read like a linter's error.
+ */
+export function isBlind({ outcome, tests, errors, gap }: CommandResult): boolean {
   if (outcome !== 'fail') return outcome !== 'pass';
-  return !errors && (!tests || tests.passed + tests.failed === (tests.broken ?? 0));
+  if (gap === 'no-start') return true;
+  return tests ? tests.passed + tests.failed === (tests.broken ?? 0) : !errors || gap !== undefined;
 }
+
+/** Whether some of the tests that a command was to run may be missing from its list. */
+export const stoppedShort = ({ gap }: CommandResult): boolean => gap === 'cut-off' || gap === 'no-start';
 
 export interface Failure {
   /** One line that names what is wrong. */

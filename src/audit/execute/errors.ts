@@ -2,6 +2,7 @@
 import { join, posix } from 'node:path';
 import type { CommandResult } from '../../run/results.ts';
 import { writeAtomic } from '../../system/files.ts';
+import { maskFields } from '../../system/secrets.ts';
 import { type Diagnostics, readDiagnostics } from '../../toolchains/diagnostics/read.ts';
 import { readRecord } from './records.ts';
 
@@ -14,12 +15,14 @@ export function withErrors(logs: string, result: CommandResult, output: string, 
   const part = /^cd +(?:'([^']+)'|([\w.][\w./+-]*)) *&&(?!.*\bcd )/s.exec(result.run);
   const errors = readDiagnostics(output, root, posix.join(result.dir, part?.[1] ?? part?.[2] ?? ''));
   if (!errors) return result;
-  writeAtomic(listPath(logs, result.log), JSON.stringify(errors));
+  // A test runner names the place of a fault in its config just as an unknown linter would.
+  if (result.gap === 'no-start' && errors.found.every(({ tool }) => tool === 'other')) return result;
+  writeAtomic(listPath(logs, result.log), JSON.stringify(maskFields(errors, ['message'])));
   return { ...result, errors: errors.found.length + errors.unlisted };
 }
 
 export function loadErrors(logs: string, { log, errors }: CommandResult): Diagnostics | undefined {
-  return errors ? readRecord(listPath(logs, log)) : undefined;
+  return errors ? maskFields(readRecord<Diagnostics>(listPath(logs, log)), ['message']) : undefined;
 }
 
 /** A red result, less the errors that a later and complete listing no longer has. */

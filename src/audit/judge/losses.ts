@@ -1,4 +1,4 @@
-import type { CommandResult } from '../../run/results.ts';
+import { type CommandResult, stoppedShort } from '../../run/results.ts';
 import type { ChangedFile } from '../test-files.ts';
 import { type TestCase, titleOf, titlesOf } from '../test-list.ts';
 import { lossesBetween } from './comparison.ts';
@@ -34,7 +34,7 @@ export function judgeLosses(pairs: Pair[], guarded: Observed[], facts: LossFacts
   // A run that stopped short, as it did at the checkpoint, may stop at another test each time. One whose
   // reporter failed has a flag that says so.
   const checks = pairs.filter(
-    ({ now }) => now.kind === 'check' && now.gap !== 'cut-off' && now.outcome !== 'timeout' && !now.unprobed,
+    ({ now }) => now.kind === 'check' && !stoppedShort(now) && now.outcome !== 'timeout' && !now.unprobed,
   );
   const uncounted = checks.filter(
     ({ before }) => before?.tests?.passed && !before.list.some(({ status }) => status === 'passed'),

@@ -31,7 +31,8 @@ export const testFilesOf = (results: Observed[]): Set<string> =>
 function hasWorsened(before: Observed, now: Observed): boolean {
   if (now.outcome !== 'fail') return now.outcome !== before.outcome;
   if (before.exitCode === 0 && now.exitCode !== 0 && !now.tests?.failed) return true;
-  if (before.errors && isBlind(now)) return true;
+  if (before.errors && !now.errors && isBlind(now)) return true;
+  if (now.gap === 'no-start' && !now.tests?.failed && !isBlind(before)) return true;
   if (before.gap === 'no-tests') return now.gap !== 'no-tests';
   const toldAll = ({ list, gap }: Observed) => !gap && list.some(hasRun);
   return toldAll(before) && !toldAll(now);

@@ -30,7 +30,7 @@ export function describeResult(result: CommandResult): string {
   const detail = notes.length > 0 ? ` (${notes.join('; ')})` : '';
   if (outcome === 'pass') return `passed${detail}`;
   if (exitCode !== 0)
-    return `failed with exit code ${exitCode}${gap === 'no-tests' ? ` and ${GAPS[gap]}` : ''}${detail}`;
+    return `failed with exit code ${exitCode}${gap === 'no-tests' || gap === 'no-start' ? ` and ${GAPS[gap]}` : ''}${detail}`;
   return `exited with 0 but ${gap ? GAPS[gap] : 'has failing tests'}${detail}`;
 }
 
