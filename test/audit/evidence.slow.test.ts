@@ -55,8 +55,8 @@ test('a new test that fails on the old source is evidence, and only its file is 
   );
   expect(unshown.flags).toEqual([expect.stringContaining('nothing shows the change')]);
 
-  const needsGit = { 'test/c.test.js': testFile({ c: "fs.statSync('.git');" }) };
-  const { facts } = await bench.round({ ...rates({ a: 1, b: 2, c: 3 }), ...needsGit });
+  const onlyAtHome = { 'test/c.test.js': testFile({ c: "fs.statSync('.git/lh');" }) };
+  const { facts } = await bench.round({ ...rates({ a: 1, b: 2, c: 3 }), ...onlyAtHome });
   expect(facts).toEqual([expect.stringContaining('could not be tried without the change')]);
 
   const refactored = await bench.round(rates({ b: 2, a: 1 }), { passedBefore: true });

@@ -11,6 +11,8 @@ export interface Variant {
   writes: Record<string, string>;
   /** Ignored folders are left out, since they may hold what was built from the audited tree. */
   unbuilt?: boolean;
+  /** Ignored files that are left out, since they were built from another version of a file. */
+  stale?: string[];
 }
 
 export const AS_IT_IS: Variant = { replacements: [], writes: {} };

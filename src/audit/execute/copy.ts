@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
-import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { fromRaw } from '../../git/git.ts';
 import { shadow } from '../../git/shadow.ts';
 import { stageVariant } from '../../git/versions.ts';
 import type { Command, CommandResult } from '../../run/results.ts';
+import { temporaryName } from '../../system/files.ts';
 import { supervise } from '../../system/supervised.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import type { Furnishing } from '../../toolchains/probes/furnish.main.ts';
@@ -20,15 +22,23 @@ async function furnish(
   auditor: Auditor,
   copy: string,
   tree: string,
-  { replacements, writes, unbuilt }: Variant,
+  { replacements, writes, unbuilt, stale = [] }: Variant,
 ): Promise<boolean> {
   const { repo, cwd } = auditor.project;
-  const folder = mkdtempSync(join(repo.privateDir, 'copy-'));
+  const folder = temporaryName(join(repo.privateDir, 'copy'));
+  mkdirSync(folder, 0o700);
   try {
     const [index, plan] = [join(folder, 'index'), join(folder, 'plan.json')];
-    const sharing = planSharing(repo.root, copy, await stageVariant(repo, index, tree, replacements));
-    if (unbuilt) sharing.copies = sharing.copies.filter(([from]) => !statSync(from).isDirectory());
-    const furnishing: Furnishing = { copy, git: shadow(repo, { GIT_INDEX_FILE: index }), writes, ...sharing };
+    const sharing = planSharing(repo.root, copy, await stageVariant(repo, index, tree, replacements), unbuilt);
+    for (const { raw } of replacements) delete sharing.writes[join(copy, fromRaw(raw))];
+    for (const [path, text] of Object.entries(writes)) sharing.writes[join(copy, path)] = text;
+    const furnishing: Furnishing = {
+      root: repo.root,
+      copy,
+      git: shadow(repo, { GIT_INDEX_FILE: index }),
+      stale: stale.map((path) => join(repo.root, path)),
+      ...sharing,
+    };
     writeFileSync(plan, JSON.stringify(furnishing));
     const argv = auditor.sandbox([process.execPath, join(installProbes(repo.privateDir), 'probes/furnish.cjs'), plan]);
     return (await supervise(argv, { cwd, stdout: 'ignore', stderr: 'ignore' }).process).exitCode === 0;

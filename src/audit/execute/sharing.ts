@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { resolvesWithin } from '../../system/paths.ts';
+import { isWithin, resolvesWithin } from '../../system/paths.ts';
+import { anyOf } from '../../system/text.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import type { Shared } from '../../toolchains/toolchain.ts';
 
@@ -8,12 +9,17 @@ import type { Shared } from '../../toolchains/toolchain.ts';
 export interface Sharing {
   links: [string, string][];
   copies: [string, string][];
+  /** Texts by destination. */
+  writes: Record<string, string>;
 }
 
 const DEPENDENCIES = /^(vendor|deps|Pods)$/;
 const DISPOSABLE = /^(\.lh-state|\.git|coverage|\.cache|\.tmp)$/;
 const OUTPUT = /^(dist|build|out|obj|bin|\.next)$/;
+/** Under the other names a folder may be anything, but a build may well write there. */
+const BUILT = anyOf(OUTPUT, /^(lib|es|esm|cjs|\.output)$/);
 export const ROOM = { entries: 5000, bytes: 200 * 1024 * 1024 };
+const ROOM_FOR_BUILT = { entries: 50_000, bytes: 500 * 1024 * 1024 };
 
 /** What the copy gets of dependencies and caches. Undefined for anything else. */
 function sharedOf(path: string): Shared | undefined {
@@ -43,14 +49,20 @@ export function takeRoom(path: string, room: typeof ROOM): boolean {
   return fits(path, left) && Boolean(Object.assign(room, left));
 }
 
+/** The files that have to change for the ignored `path` to work in a copy of `root`, with their texts by destination. */
+export function relocated(path: string, root: string, copy: string, linked: boolean): Record<string, string> {
+  const placeOf = (other: string) => (isWithin(root, other) ? join(copy, relative(root, other)) : other);
+  return Object.assign({}, ...TOOLCHAINS.map((toolchain) => toolchain.copy?.relocated?.(path, placeOf, linked)));
+}
+
 /**
  * Dependencies are linked. Whatever a test run may write, such as compiled output, is copied, since through a link
- * the earlier tests would end up in the user's own build.
+ * the earlier tests would end up in the user's own build. `unbuilt`: the folders that would be copied are left out.
  */
-export function planSharing(root: string, copy: string, ignored: string[]): Sharing {
-  const sharing: Sharing = { links: [], copies: [] };
+export function planSharing(root: string, copy: string, ignored: string[], unbuilt = false): Sharing {
+  const sharing: Sharing = { links: [], copies: [], writes: {} };
   const inCopy = (path: string) => join(copy, relative(root, path));
-  const room = { ...ROOM };
+  const [room, roomForBuilt] = [{ ...ROOM }, { ...ROOM_FOR_BUILT }];
 
   // A workspace's link to one of its own packages must lead to the copy's.
   const link = (path: string) => {
@@ -60,17 +72,21 @@ export function planSharing(root: string, copy: string, ignored: string[]): Shar
   };
   const share = (path: string) => {
     const shared = sharedOf(path);
+    const isBuilt = BUILT.test(basename(path));
     if (shared) {
+      Object.assign(sharing.writes, relocated(path, root, copy, true));
       shared.linked?.forEach(link);
       for (const part of shared.copied ?? []) sharing.copies.push([part, inCopy(part)]);
-    } else if (takeRoom(path, room)) sharing.copies.push([path, inCopy(path)]);
-    else if (!OUTPUT.test(basename(path))) link(path);
+    } else if (unbuilt && lstatSync(path).isDirectory()) {
+      if (!isBuilt && !takeRoom(path, room)) link(path);
+    } else if (takeRoom(path, isBuilt ? roomForBuilt : room)) sharing.copies.push([path, inCopy(path)]);
+    else if (!isBuilt) link(path);
   };
   for (const path of ignored) {
     try {
       share(join(root, path));
     } catch {
-      // Such as a database's folder that only its owner can read. Tests that need it make the replay inconclusive.
+      // Such as a database's folder that only its owner can read. Tests that need it cannot run in the copy.
     }
   }
   return sharing;
