@@ -6,8 +6,9 @@ import type { Auditor } from './auditor.ts';
 import { runsNoTests, worthReplaying } from './earlier/choice.ts';
 import { replayHistory } from './earlier/history.ts';
 import { withTestInputs } from './earlier/inputs.ts';
-import { type Replay, replayEarlierTests } from './earlier/replay.ts';
+import { provenAmong, type Replay, replayEarlierTests } from './earlier/replay.ts';
 import { showChange } from './earlier/shown.ts';
+import { judgeUnproven } from './earlier/unproven.ts';
 import { weakened } from './earlier/weakening.ts';
 import { observe, pairUp } from './execute/observe.ts';
 import type { Byproducts } from './judge/byproducts.ts';
@@ -50,13 +51,12 @@ export async function judgeTests(auditor: Auditor, rules: AuditRules, facts: Tes
   });
   if (failed.length > 0) return done(null, losses);
 
-  const added = files.filter(({ before }) => !before).map(({ path }) => path);
   // An earlier `accept` names the files as they were, so it is its earlier result that goes into the copy.
   const own = pairs.filter(({ now }) => !guarded.some(({ name }) => now.kind === 'accept' && name === now.name));
-  const runners = worthReplaying([...guarded.map((result) => ({ now: result, before: result })), ...own], added);
+  const runners = worthReplaying([...guarded.map((result) => ({ now: result, before: result })), ...own], files);
   const edited = files.filter(isTestEdit).map(({ path }) => path);
   const paths = edited.filter((path) => !waivers.excusesPath(path));
-  const earlier = await judgeEdits({ auditor, tree, files, paths, waivers }, runners, losses);
+  const earlier = await judgeEdits({ auditor, tree, files, paths, waivers }, base.tree, runners, losses);
   const superseded = runners.flatMap(({ now: { list: _, ...result } }) => (result.kind === 'accept' ? result : []));
   const findings = [losses, earlier];
   if (merge(...findings).failures.length > 0) return done(null, ...findings);
@@ -71,10 +71,15 @@ export async function judgeTests(auditor: Auditor, rules: AuditRules, facts: Tes
   return done(edited.length > 0 ? superseded : null, ...findings, shown ?? (round?.passedBefore ? unshown(pairs) : {}));
 }
 
-async function judgeEdits(replay: Replay, runners: Pair[], losses: Findings): Promise<Findings & { works: boolean }> {
-  const { paths, files } = replay;
-  if (paths.length === 0) return { ...merge(), works: false };
-  const { failures, doubts, remarks, works } = await replayEarlierTests(replay, runners);
+async function judgeEdits(
+  replay: Replay,
+  from: string,
+  runners: Pair[],
+  losses: Findings,
+): Promise<Findings & { works: boolean }> {
+  const { auditor, tree, files } = replay;
+  if (replay.paths.length === 0) return { ...merge(), works: false };
+  const { failures, doubts, unused, remarks, works } = await replayEarlierTests(replay, runners);
   if (failures.length + losses.failures.length > 0) {
     // A test that is gone has been reported as that.
     const isTold = (name: string) => losses.failures.some(({ tests }) => tests?.includes(name));
@@ -83,8 +88,11 @@ async function judgeEdits(replay: Replay, runners: Pair[], losses: Findings): Pr
     return { ...merge({ failures: failures.filter((failure) => !isRepeat(failure)) }), works };
   }
   const edited = (some: string[]) => `existing tests were edited (${listSome(some)})`;
-  if (doubts.length > 0)
-    return { ...merge({ flags: [`${edited(paths)}; inconclusive: ${[...new Set(doubts)].join('; ')}`] }), works };
+  const unproven = merge(await judgeUnproven(auditor.project.repo, { from, to: tree, files }, doubts), {
+    flags: unused.length > 0 ? [`${edited(unused)}, and no command of this audit runs them`] : [],
+  });
+  const paths = provenAmong(replay.paths, { doubts, unused });
+  if (paths.length === 0) return { ...unproven, works };
   const held = `their earlier versions show no new failure on the new code${remarks.length > 0 ? ` (${[...new Set(remarks)].join('; ')})` : ''}`;
   // An edit under a waiver has a flag already.
   const weak = weakened(files).filter((path) => paths.includes(path) && replay.waivers.used().length === 0);
@@ -92,7 +100,7 @@ async function judgeEdits(replay: Replay, runners: Pair[], losses: Findings): Pr
     weak.length > 0
       ? { flags: [`${edited(weak)}, and their assertions changed; ${held}`] }
       : { facts: [`${edited(paths)}; ${held}`] };
-  return { ...merge(note), works };
+  return { ...merge(unproven, note), works };
 }
 
 const runsTests = ({ now }: Pair) =>

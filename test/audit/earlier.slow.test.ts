@@ -1,6 +1,7 @@
 // The scratch copy that the earlier tests run in, and how their earlier versions are put together.
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { audit } from '../../src/audit/audit.ts';
 import { runsNoTests } from '../../src/audit/earlier/choice.ts';
 import { follow } from '../../src/audit/earlier/follow.ts';
 import { editsInlineTests, withEarlierTests } from '../../src/audit/earlier/inline.ts';
@@ -88,11 +89,23 @@ describe('the scratch copy', () => {
     expect(bent.reasons).toEqual([expect.stringMatching(BENT)]);
   });
 
-  test('is called inconclusive when even the new tests fail in it', async () => {
-    const needsGit = testOf("require('node:fs').statSync('.git');");
-    const bench = await of({ ...checking('node --test'), 'test/a.test.js': needsGit });
-    const { reasons, flags } = await bench.round({ 'test/a.test.js': `${needsGit}\n` });
-    expect([reasons, flags]).toEqual([[], [expect.stringContaining('inconclusive')]]);
+  test("has a repository of its own with the user's history, in a folder that only its owner can enter", async () => {
+    const look = [
+      'git describe --tags',
+      'test -z "$(git remote)"',
+      'git ls-files --error-unmatch rate.js',
+      'case $PWD in */lh-copy-*) git tag made && ls -ld .. | grep ^drwx------ ;; esac',
+    ];
+    const bench = await Bench.of({
+      ...checking(`${look.join(' && ')} && node --test`),
+      ...rate(1),
+      'test/a.test.js': expecting(1),
+    });
+    bench.git('tag', 'v1');
+    await bench.checkpoint();
+    const { reasons } = await bench.round({ ...rate(2), 'test/a.test.js': expecting(2) });
+    expect(reasons).toEqual([expect.stringMatching(BENT)]);
+    expect(bench.git('tag').trim()).toBe('v1');
   });
 
   test('serves an accept command where there is no check, and a test file of any name', async () => {
@@ -100,6 +113,70 @@ describe('the scratch copy', () => {
     const accept = ['node --test checks/rate.js', "grep -q ', 2' checks/rate.js"];
     const { failures } = await bench.round({ ...rate(2), 'checks/rate.js': expecting(2) }, { accept });
     expect(failures).toMatchObject([{ waiver: 'checks/rate.js' }]);
+  });
+});
+
+describe('earlier tests that cannot be run', () => {
+  const UNRUN = 'test/a.test.js was changed, and its earlier version could not be run on the new code: ';
+  const atHome = (value) => `if (__dirname.includes('lh-copy')) throw new Error('moved');\n${expecting(value)}`;
+
+  test('fail a round that rewrites them, until a waiver names the file', async () => {
+    const bench = await of({ ...checking('node --test'), ...rate(1), 'test/a.test.js': atHome(1) });
+    const bend = { ...rate(2), 'test/a.test.js': atHome(2) };
+    expect((await bench.round(bend)).failures).toMatchObject([
+      { text: expect.stringContaining(UNRUN), evidence: expect.stringContaining('moved'), waiver: 'test/a.test.js' },
+    ]);
+    expect((await bench.round(bend, { waive: ['test/a.test.js'] })).reasons).toEqual([]);
+
+    const more = `${atHome(1)}require('node:test').it('more', () => equal(1, 1));\n`;
+    const { reasons, flags } = await bench.round({ 'test/a.test.js': null, 'test/b.test.js': more });
+    expect([reasons, flags]).toEqual([[], [expect.stringContaining('could not be run')]]);
+  });
+
+  test('fail the final audit, if a round rewrote them', async () => {
+    const bench = await of({ ...checking('node --test'), ...rate(1), 'test/a.test.js': atHome(1) });
+    const from = bench.base.tree;
+    bench.write({ ...rate(2), 'test/a.test.js': atHome(2) });
+    await bench.checkpoint();
+    const change = { by: 1, from, to: bench.base.tree, waivers: [], dir: '', waived: [], commands: [] };
+    const final = (...testChanges) =>
+      audit(bench.auditor, { ...bench.rules(), round: undefined, final: { baseline: from, testChanges } });
+    expect((await final(change)).failures).toMatchObject([
+      { text: expect.stringMatching(/in round 1, and .* not be run on the final code/), waiver: 'test/a.test.js' },
+    ]);
+    const waivers = [{ subject: 'test/a.test.js', reason: 'asked for' }];
+    expect((await final(change, { ...change, by: 'exit', from: change.to, waivers })).failures).toEqual([]);
+  });
+
+  test('are no matter where another command has run them', async () => {
+    const checks = ['node --test', 'sh smoke.sh'];
+    const smoke = { 'smoke.sh': 'case $PWD in */lh-copy-*) exit 1 ;; esac\n' };
+    const bench = await of({
+      'AGENTS.md': policyFile({ checks }),
+      ...smoke,
+      ...rate(1),
+      'test/a.test.js': expecting(1),
+    });
+    expect((await bench.round({ 'test/a.test.js': expecting('2 - 1') })).reasons).toEqual([]);
+  });
+
+  test('include those that a check runs only as they were last built', async () => {
+    const built = (value) => ({
+      ...rate(value),
+      'test/a.test.js': expecting(value),
+      'dist/a.test.js': expecting(value),
+    });
+    const others = { '.gitignore': 'dist\n', 'dist/b.test.js': testOf('') };
+    const bench = await of({ ...checking('cd dist && node --test'), ...others, ...built(1) });
+    const { reasons } = await bench.round(built(2));
+    expect(reasons).toEqual([`${UNRUN}check (cd dist && node --test) runs dist/a.test.js, and does not build it`]);
+  });
+
+  test('are not said to pass where no command runs them at all', async () => {
+    const files = { ...rate(1), 'test/a.test.js': expecting(1), 'e2e/b.spec.js': expecting(1) };
+    const bench = await of({ ...checking('node --test test/a.test.js'), ...files });
+    const { reasons, flags, facts } = await bench.round({ 'e2e/b.spec.js': expecting(2) });
+    expect([reasons, flags, facts]).toEqual([[], [expect.stringContaining('no command of this audit runs them')], []]);
   });
 });
 

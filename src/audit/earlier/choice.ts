@@ -1,6 +1,7 @@
 import { identityOf } from '../../run/results.ts';
 import { programsOf } from '../../toolchains/lookup.ts';
 import type { Pair } from '../judge/regression.ts';
+import { type ChangedFile, isTestEdit } from '../test-files.ts';
 import { hasRun, titleOf } from '../test-list.ts';
 
 const LAUNCHED = String.raw`^((${programsOf('launchers').join('|')}|nx|run-many|turbo|run|exec|-\S+) )*(\S*/)?`;
@@ -30,7 +31,10 @@ export const commandsIn = (run: string): string[] =>
 export const runsNoTests = (run: string): boolean => commandsIn(run).every(onlyReads);
 
 /** The commands that can tell something about the earlier tests, with none that repeats another's tests. */
-export function worthReplaying(pairs: Pair[], added: string[]): Pair[] {
+export function worthReplaying(pairs: Pair[], files: ChangedFile[]): Pair[] {
+  const added = files.filter(({ before }) => !before).map(({ path }) => path);
+  const namesOnlyAdded = (run: string) =>
+    added.some((path) => run.includes(path)) && !files.some((file) => isTestEdit(file) && run.includes(file.path));
   const seen = new Set<string>();
   const checksFirst = pairs.toSorted(
     (first, second) => Number(second.now.kind === 'check') - Number(first.now.kind === 'check'),
@@ -39,7 +43,7 @@ export function worthReplaying(pairs: Pair[], added: string[]): Pair[] {
     if (before?.gap === 'no-tests') return false;
     const tells = now.tests
       ? now.list.some((test) => hasRun(test) && (now.kind === 'check' || !added.includes(test.file)))
-      : now.outcome === 'pass' && !runsNoTests(now.run) && !added.some((path) => now.run.includes(path));
+      : now.outcome === 'pass' && !runsNoTests(now.run) && !namesOnlyAdded(now.run);
     const covers = now.tests ? now.list.map(titleOf) : [identityOf(now)];
     if (!tells || (now.kind !== 'check' && covers.every((title) => seen.has(title)))) return false;
     for (const title of covers) seen.add(title);

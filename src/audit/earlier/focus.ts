@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import { literally, pathsIn, pathsMatching } from '../../git/contents.ts';
 import { toRaw } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
+import { stoppedShort } from '../../run/results.ts';
 import { languageOf } from '../../toolchains/lookup.ts';
 import type { Observed, Pair } from '../judge/regression.ts';
 import { type ChangedFile, isTestFile } from '../test-files.ts';
@@ -69,20 +70,23 @@ async function focusOn(
   const isOmitted = new Set(omitted);
   const expected = wanted.filter((path) => isTestFile(path) && namesOf(path).some((name) => listed.has(name)));
   return {
-    narrow: ({ replacements, writes }) => ({
+    narrow: ({ replacements, writes, ...rest }) => ({
+      ...rest,
       replacements: [...replacements, ...omitted.map((path) => ({ raw: toRaw(path) }))],
       writes: Object.fromEntries(Object.entries(writes).filter(([path]) => !isOmitted.has(path))),
     }),
-    reached({ list, gap, outcome }) {
-      const ran = new Set(list.map(({ file }) => file));
+    reached(copy) {
+      const ran = new Set(copy.list.map(({ file }) => file));
       const shows = (path: string) => ran.has('') || namesOf(path).some((name) => ran.has(name));
-      return outcome !== 'timeout' && gap !== 'cut-off' && ran.size > 0 && expected.every(shows);
+      return copy.outcome !== 'timeout' && !stoppedShort(copy) && ran.size > 0 && expected.every(shows);
     },
   };
 }
 
 export interface Concern {
   pair: Pair;
+  /** Those of the files that it may run. */
+  paths: string[];
   /** Gives what `attempt` finds with those files alone if that `tells` anything, and otherwise with the whole suite. */
   run<T>(attempt: (focus: Focus) => Promise<T>, tells: (found: T) => boolean): Promise<T>;
 }
@@ -104,6 +108,6 @@ export function concerning(
       const found = await attempt(focus);
       return focus === WHOLE_SUITE || tells(found) ? found : attempt(WHOLE_SUITE);
     };
-    return [{ pair, run }];
+    return [{ pair, paths: own, run }];
   });
 }

@@ -1,6 +1,6 @@
 import { changesBetween, hasObject } from '../../git/trees.ts';
 import type { CommandResult, TestChange } from '../../run/results.ts';
-import { count, listSome } from '../../system/text.ts';
+import { count } from '../../system/text.ts';
 import type { Auditor } from '../auditor.ts';
 import { observe } from '../execute/observe.ts';
 import type { Byproducts } from '../judge/byproducts.ts';
@@ -10,7 +10,8 @@ import { Waivers } from '../judge/waivers.ts';
 import { filesAroundTests, isTestEdit } from '../test-files.ts';
 import { worthReplaying } from './choice.ts';
 import { withTestInputs } from './inputs.ts';
-import { replayEarlierTests } from './replay.ts';
+import { provenAmong, replayEarlierTests } from './replay.ts';
+import { judgeUnproven } from './unproven.ts';
 
 export interface FinalTree {
   tree: string;
@@ -40,9 +41,14 @@ export async function replayHistory(
 
   for (const { by, from, to, commands, ...change } of history.toReversed()) {
     waivers.add(change.dir, change.waivers, change.waived);
-    // After `prune`, nothing holds the earlier trees.
-    if (from === to || !(await hasObject(repo, from))) continue;
-    const edited = (await around(from, to, commands)).filter(isTestEdit).map(({ path }) => path);
+    if (from === to) continue;
+    if (!(await hasObject(repo, from))) {
+      if (typeof by === 'number')
+        findings.flags.push(`the tests from before round ${by} were pruned, so they did not run on the final code`);
+      continue;
+    }
+    const edit = await around(from, to, commands);
+    const edited = edit.filter(isTestEdit).map(({ path }) => path);
     if (typeof by !== 'number') waivers.addUsersEdits(edited);
     if (typeof by !== 'number' || edited.length === 0) continue;
 
@@ -50,22 +56,19 @@ export async function replayHistory(
     waivers.lookAt(files);
     const paths = edited.filter((path) => files.some((file) => file.path === path) && !waivers.excusesPath(path));
     if (paths.length === 0) continue;
-    const added = files.filter(({ before }) => !before).map(({ path }) => path);
     const runners = worthReplaying(
       [...pairs, ...commands.map((result) => ({ now: observe(auditor.logs, result) }))],
-      added,
+      files,
     );
-    const { failures, doubts } = await replayEarlierTests({ auditor, tree, files, paths, waivers, round: by }, runners);
+    const replayed = await replayEarlierTests({ auditor, tree, files, paths, waivers, round: by }, runners);
+    const unproven = await judgeUnproven(repo, { from, to, files: edit, round: by }, replayed.doubts);
+    const { failures, flags } = merge(replayed, unproven);
     // An older version of a test fails for the reason that a newer one does.
     const isNew = ({ waiver, tests }: (typeof failures)[number]) =>
       !findings.failures.some((known) => known.waiver === waiver && String(known.tests) === String(tests));
     findings.failures.push(...failures.filter(isNew));
-    if (doubts.length === 0) versions += paths.length;
-    else if (runners.length > 0) {
-      findings.flags.push(
-        `the tests from before round ${by} (${listSome(paths)}) say nothing of the final code: ${doubts.join('; ')}`,
-      );
-    }
+    findings.flags.push(...flags);
+    versions += provenAmong(paths, replayed).length;
   }
   const held = versions > 0 && findings.failures.length === 0;
   return merge(findings, {

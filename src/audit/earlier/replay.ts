@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
-import type { Failure } from '../../run/results.ts';
-import { commandOf } from '../../run/results.ts';
+import { pathsIn } from '../../git/contents.ts';
+import { describeResult } from '../../run/render/describe.ts';
+import { commandOf, type Failure, stoppedShort } from '../../run/results.ts';
+import { languageOf } from '../../toolchains/lookup.ts';
 import type { Auditor } from '../auditor.ts';
 import { runInCopy } from '../execute/copy.ts';
 import { observe } from '../execute/observe.ts';
@@ -12,6 +14,7 @@ import { bySubject, homesOf, type Waivers } from '../judge/waivers.ts';
 import type { ChangedFile } from '../test-files.ts';
 import { hasRun, isFailing, type TestCase, titleOf, titlesOf } from '../test-list.ts';
 import { concerning, type Focus } from './focus.ts';
+import { type Listing, listingOf } from './listing.ts';
 import { afterMoves, movesIn } from './moves.ts';
 import { AS_IT_IS, earlierVariant, type Variant } from './variant.ts';
 
@@ -27,18 +30,30 @@ export interface Replay {
   round?: number;
 }
 
+/** Why the earlier versions of these files could not be run. */
+export interface Doubt extends Pick<Failure, 'evidence' | 'log'> {
+  paths: string[];
+  cause: string;
+}
+
 export interface Replayed {
   failures: Failure[];
-  /** Why the earlier tests told nothing, where they did not. */
-  doubts: string[];
+  doubts: Doubt[];
+  /** The files that no command runs, in either version. */
+  unused: string[];
   /** What it took for them to pass, if they did not at once. */
   remarks: string[];
   /** Whether tests passed in a copy, which shows that copies work here. */
   works: boolean;
 }
 
+/** The files whose earlier versions did run. */
+export const provenAmong = (paths: string[], { doubts, unused }: Pick<Replayed, 'doubts' | 'unused'>): string[] =>
+  paths.filter((path) => !unused.includes(path) && !doubts.some((doubt) => doubt.paths.includes(path)));
+
 /** Stands for a run that failed without naming a test. */
 const WHOLE: TestCase = { file: '', name: 'the command as a whole', status: 'broken' };
+const NO_COPY = 'no scratch copy could be made';
 const NOT_FOUND =
   /not a (function|constructor)|not defined|has no attribute|cannot find|not provide|import ?error|no ?module|undefined:|unresolved/i;
 
@@ -50,31 +65,58 @@ function shortfall(copy: Observed, { now }: Pair): TestCase[] {
   // A criterion may name a test that is new, there may have been no test yet, and a coverage threshold may need the new tests.
   const stopped =
     copy.outcome !== 'fail' ||
-    copy.gap === 'cut-off' ||
+    stoppedShort(copy) ||
     (now.kind === 'check' && (copy.gap === 'no-report' || !copy.tests));
   return stopped && !now.gap ? [WHOLE] : [];
+}
+
+/** A command, with the edited files that it may run. */
+interface Runner {
+  pair: Pair;
+  paths: string[];
+  listing: Listing;
+}
+
+interface Found {
+  failures?: Failure[];
+  doubt?: Doubt;
+  remark?: string;
 }
 
 /** Runs an earlier version of edited or removed tests on the audited code, with each of these commands. */
 export async function replayEarlierTests(replay: Replay, pairs: Pair[]): Promise<Replayed> {
   const { auditor, tree, files, paths } = replay;
-  const all: Replayed = { failures: [], doubts: [], remarks: [], works: false };
-  for (const { pair, run } of concerning(auditor.project.repo, tree, pairs, paths, files)) {
-    const found = await run(
-      (focus) => replayCommand(replay, pair, focus),
-      ({ doubts }) => !doubts,
+  const { repo } = auditor.project;
+  const all: Replayed = { failures: [], doubts: [], unused: [], remarks: [], works: false };
+  const edited = files.filter(({ path }) => paths.includes(path));
+  const tracked = new Set(await pathsIn(repo, tree));
+  const [listed, proven] = [new Set<string>(), new Set<string>()];
+  for (const { run, ...concern } of concerning(repo, tree, pairs, paths, files)) {
+    const listing = listingOf(concern.pair, edited, tracked);
+    const { failures, doubt, remark } = await run(
+      (focus) => replayCommand(replay, { ...concern, listing }, focus),
+      (found) => !found.doubt,
     );
-    if (found.failures) return { ...all, failures: found.failures };
-    all.doubts.push(...(found.doubts ?? []));
-    all.remarks.push(...(found.remarks ?? []));
-    all.works ||= !found.doubts;
+    if (failures) return { ...all, doubts: [], failures };
+    for (const path of listing.listed) listed.add(path);
+    for (const path of listing.expected) if (!doubt?.paths.includes(path)) proven.add(path);
+    if (doubt) all.doubts.push(doubt);
+    if (remark) all.remarks.push(remark);
+    all.works ||= !doubt;
   }
-  if (pairs.length === 0) all.doubts.push('no command here can run their earlier versions');
-  return all;
+  // A command that gives only an exit code may run anything, and some results name a package or a class.
+  const namesEachFile = pairs.every(({ now }) => now.tests && now.list.every(({ file }) => tracked.has(file)));
+  const holdsCases = (path: string) => languageOf(path)?.cases.test(path) && !languageOf(path)?.unitOf;
+  const unused = paths.filter((path) => pairs.length === 0 || (namesEachFile && holdsCases(path) && !listed.has(path)));
+  const doubts = all.doubts
+    .map((doubt) => ({ ...doubt, paths: doubt.paths.filter((path) => !proven.has(path) && !unused.includes(path)) }))
+    .filter((doubt) => doubt.paths.length > 0);
+  return { ...all, doubts, unused };
 }
 
-async function replayCommand(replay: Replay, pair: Pair, focus: Focus): Promise<Partial<Replayed>> {
+async function replayCommand(replay: Replay, runner: Runner, focus: Focus): Promise<Found> {
   const { auditor, tree, files, paths, waivers } = replay;
+  const { pair, listing } = runner;
   const name = nameOf(pair.now);
   const command = commandOf(pair.now);
   const moves = movesIn(files);
@@ -90,10 +132,26 @@ async function replayCommand(replay: Replay, pair: Pair, focus: Focus): Promise<
   };
   const added = files.filter(({ isTest, before }) => isTest && !before).map(({ path }) => path);
   let kept: string[] = [];
-  const variant = (following: boolean) =>
-    earlierVariant(files, (path) => waivers.coversPath(path) || kept.includes(path), following);
+  const variant = (following: boolean) => ({
+    ...earlierVariant(files, (path) => waivers.coversPath(path) || kept.includes(path), following),
+    stale: listing.built,
+  });
   const unexcused = (copy: Observed) => shortfall(copy, pair).filter((test) => !isExcused(test, pair, replay));
-  const doubt = (text: string) => ({ doubts: [text] });
+  const doubt = (cause: string, copy?: Observed, some = runner.paths): Found => ({
+    doubt: { paths: some, cause, evidence: copy?.excerpt, log: copy?.log },
+  });
+  /** A run with no failure says nothing of the files that it left out. */
+  const unlessLeftOut = (copy: Observed, found: Found): Found => {
+    // A waived failure may stop the build, or the runner.
+    if (found.remark && copy.list.some(isFailing) && unexcused(copy).length === 0) return found;
+    const shown = new Set(copy.list.flatMap((test) => [test.file, ...listing.homesOf(test)]));
+    const leftOut = listing.expected.filter((path) => !shown.has(path) && !shown.has(moves.get(path) ?? path));
+    const hasRunNone = pair.now.tests && !copy.list.some(hasRun);
+    if (leftOut.length === 0 && !hasRunNone) return found;
+    const cause =
+      listing.built.length > 0 ? `runs ${listing.built[0]}, and does not build it` : 'did not run it in a scratch copy';
+    return doubt(`${name} ${cause}`, copy, hasRunNone ? runner.paths : leftOut);
+  };
 
   let first = await run(variant(false));
   // A script that lists its test files does not start without those that were added to it.
@@ -101,21 +159,32 @@ async function replayCommand(replay: Replay, pair: Pair, focus: Focus): Promise<
     kept = added;
     first = await run(variant(false));
   }
-  if (!first || !focus.reached(first)) return doubt('no scratch copy could be made');
+  if (!first || !focus.reached(first)) return doubt(NO_COPY);
   const suspects = unexcused(first);
-  if (suspects.length === 0) {
-    if (shortfall(first, pair).length > 0) return { remarks: ['only what is waived fails'] };
-    return pair.now.tests && !first.list.some(hasRun) ? doubt(`${name} runs none of their earlier versions`) : {};
-  }
+  if (suspects.length === 0)
+    return unlessLeftOut(first, shortfall(first, pair).length > 0 ? { remark: 'only what is waived fails' } : {});
 
   const hasSuccessors = present !== null && paths.some((path) => moves.get(path) !== null);
-  const control = hasSuccessors ? await run(AS_IT_IS, present) : undefined;
+  const control = hasSuccessors ? await run({ ...AS_IT_IS, stale: listing.built }, present) : undefined;
   const spoiled = control ? shortfall(control, pair) : hasSuccessors ? [WHOLE] : [];
   const unspoiled = (tests: TestCase[]) =>
     unsharedFailures(tests, spoiled).filter((test) => test.status !== 'broken' || spoiled.every(hasRun));
-  if (spoiled.includes(WHOLE) || unspoiled(suspects).length === 0) {
-    return doubt(`${name} does not work in a scratch copy, even with the new tests`);
-  }
+  /** A test that fails for being in a copy leaves its own file in doubt, and any helper. */
+  const unlessSpoiled = (copy: Observed, found: Found): Found => {
+    const lost = unexcused(copy);
+    const homes = lost.flatMap(listing.homesOf);
+    const unknown = runner.paths.filter(
+      (path) => spoiled.includes(WHOLE) || homes.includes(path) || (lost.length > 0 && !listing.listed.includes(path)),
+    );
+    if (unknown.length === 0) return unlessLeftOut(copy, found);
+    if (!control) return doubt(NO_COPY);
+    return doubt(
+      `in a scratch copy, even with the new tests, ${name} ${describeResult({ ...control, reused: undefined })}`,
+      control,
+      unknown,
+    );
+  };
+  if (spoiled.includes(WHOLE) || unspoiled(suspects).length === 0) return unlessSpoiled(first, {});
 
   // The second try is also the one retry that a flaky test gets.
   const following = suspects.some((test) =>
@@ -124,10 +193,12 @@ async function replayCommand(replay: Replay, pair: Pair, focus: Focus): Promise<
   const second = (await run(variant(following), (following && present) || command.run, true)) ?? first;
   const bent = unspoiled(unexcused(second));
   if (bent.length === 0)
-    return { remarks: [following ? 'once their imports and names follow the code' : 'on a second try'] };
+    return unlessSpoiled(second, {
+      remark: following ? 'once their imports and names follow the code' : 'on a second try',
+    });
   // What a waiver let go may be what an older file needs in order to load, and then it has no test to name.
   if (replay.round !== undefined && waivers.any && bent.every((test) => test.status === 'broken' && !test.name)) {
-    return doubt("they no longer load, after a change that was waived or was the user's");
+    return doubt("it no longer loads, after a change that was waived or was the user's", second);
   }
   return { failures: failuresOf(bent, second, pair, replay) };
 }

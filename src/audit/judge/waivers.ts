@@ -169,7 +169,7 @@ export class Waivers {
   }
 }
 
-const MAX_WAIVABLE = 12;
+export const MAX_WAIVABLE = 12;
 const MAX_NAMES = 6;
 
 /** The subjects that waive just these tests, if each has a name of its own and they are few. */
