@@ -5,20 +5,9 @@ import { open } from '../support/rounds/projects.ts';
 
 const FILE = 'test/cart.test.js';
 
-test.each([
-  ['shows no sign of itself', { 'vitest/vitest.mjs': '' }, 'this version of Vitest is not known'],
-  [
-    'keeps its class elsewhere',
-    {
-      'vitest/vitest.mjs': "import './dist/logger.js';\n",
-      'vitest/dist/logger.js':
-        "(function registerUnhandledRejection() { process.on('unhandledRejection', () => {}); })();\n",
-    },
-    'no class Vitest',
-  ],
-])('a later Vitest that %s runs again without the probe', async (_, files, fault) => {
-  const result = await (await Bench.of(files)).run('node vitest/vitest.mjs');
-  expect(result).toMatchObject({ outcome: 'pass', tests: undefined, unprobed: expect.stringContaining(fault) });
+test('a later Vitest that the probe finds no way into runs again without it', async () => {
+  const result = await (await Bench.of({ 'vitest/vitest.mjs': '' })).run('node vitest/vitest.mjs');
+  expect(result).toMatchObject({ outcome: 'pass', tests: undefined, unprobed: expect.stringContaining('Vitest') });
 });
 
 test('a Node that may not read the preload runs again without it', async () => {

@@ -25,7 +25,10 @@ export const node: Toolchain = {
     // A task runner's cache must neither answer for a test, nor keep for the user's shell what the sandbox gave.
     TURBO_FORCE: 'true',
     TURBO_CACHE_DIR: join(cache, 'turbo'),
+    // Its successor, TURBO_CACHE, gives way to TURBO_FORCE, and is not known before 2.3.
+    TURBO_REMOTE_CACHE_READ_ONLY: 'true',
     NX_SKIP_NX_CACHE: 'true',
+    NX_NO_CLOUD: 'true',
     // Nx talks to its daemon and its plugins over Unix sockets, which the sandbox forbids.
     NX_DAEMON: 'false',
     NX_ISOLATE_PLUGINS: 'false',
