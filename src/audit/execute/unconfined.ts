@@ -18,7 +18,7 @@ export async function runUnconfined(auditor: Auditor, { run, dir, timeout }: Com
   const script = {
     command: run,
     cwd: join(auditor.project.repo.root, dir),
-    env: { CI: '1', NO_COLOR: '1', ...commandExports() },
+    env: { CI: '1', ...commandExports() },
     greeting,
   };
   const unconfined: Auditor = { ...auditor, sandbox: (argv) => [...argv] };
