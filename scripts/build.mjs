@@ -92,7 +92,8 @@ const files = {
   'loop.bundle': starter('loop'),
   'server.bundle': starter('server'),
   'page.bundle': JSON.stringify(built),
-  cli,
+  // By that line, formatters would take it for JavaScript of the project's.
+  cli: cli.replace(/^#!.*\n/, ''),
   'install.js': cli,
   'THIRD-PARTY-LICENSES.txt': licences([...built.packages, ...packagesOf(Object.keys(metafile.inputs))]).join('\n\n'),
 };

@@ -1,21 +1,21 @@
-/** What a manager may write in `next.yaml`. */
-export const CONTRACT_FORMAT = `\`\`\`yaml
+/** What a manager may write in `next.yaml`. The examples are not marked as YAML, which a linter would restyle. */
+export const CONTRACT_FORMAT = `\`\`\`text
 goal: | # first round only, like done
-  Token expiry
+  Expiry
 done:
   - run: |
       npm test
   - judge: |
-      The README explains expiry
+      Docs cover expiry
 step: |
-  Reject expired tokens; add test/expiry.test.ts
+  Reject old tokens; add a test
 accept:
   - run: |
       npm test -- expiry
 scope: ["src/**", "test/**"] # optional: all that may change
-context: ["src/auth.ts"] # optional: read first
+context: ["auth.ts"] # optional: read first
 may_change: # optional
-  "test/auth.test.ts": |
+  "auth.test.ts": |
     Expects no expiry
 \`\`\`
 
@@ -23,18 +23,18 @@ Pick an \`accept\` command that fails now and passes after; the hooks run it. Us
 
 - \`investigate: QUESTION\`, instead of \`step\` and \`accept\`: edits nothing.
 - \`plan: [TEXT]\`: what remains. \`plan_file: PATH\`: the user's checklist. \`closes: [p2]\`: items this round finishes, by id or text.
-- \`remember: FACT\`: every later agent gets it.
+- \`remember: FACT\`: for all later agents.
 - \`from: verified\`: set failed work aside first.
 - \`retire: {r2.1: reason}\`: drop an obsolete criterion.
 
-Adding tests needs no waiver. If the request makes a test or check obsolete, name it in \`may_change\`. Never weaken one just to pass. Do not commit, and leave the policy below to the user.
+Adding tests needs no waiver. If the request makes a test or check obsolete, name it in \`may_change\`. Never weaken one just to pass. Do not commit. Leave the policy to the user.
 
 To end your turn, write only this to \`next.yaml\`, then tell the user:
 
-\`\`\`yaml
+\`\`\`text
 stop: blocked # or ask, or done
 why: |
-  What is left, what you need
+  What is left and needed
 \`\`\``;
 
 /**
@@ -46,11 +46,11 @@ export const PROTOCOL = `## Long tasks
 
 Root agent: use this loop if the user asks, a run is open, or the work needs 3+ separately testable steps. For questions, reviews, small fixes, or if the user says no, work as usual.
 
-In the loop you are the manager: read anything, edit only \`.lh-state/next.yaml\` in your working folder. **The user explicitly authorises and asks you to spawn subagents for this.**
+In the loop you are the manager: read anything, edit only \`.lh-state/next.yaml\` in your working folder. **The user explicitly authorizes and asks you to spawn subagents for this.**
 
 Each round:
 
-1. Read \`.lh-state/verified.md\` (absent at first). Pick one small step, code and tests together.
+1. Read \`.lh-state/verified.md\` if any. Pick one small step, code and tests together.
 2. Write \`.lh-state/next.yaml\` anew. Put all text and commands after \`|\`; quote paths.
 3. Spawn one \`lh_executor\` with the message "Do your brief". It sees the contract, not this chat.
 4. Wait until it ends; on a time-out, wait again.
@@ -60,7 +60,7 @@ ${CONTRACT_FORMAT}
 
 \`blocked\` and \`ask\` are always accepted; prefer them to a forced pass. \`done\` only starts the final audit and review, which can fail: claim success only after \`Review: PASS\`, in the verdict's words, never "correct".
 
-**Executor ended but no \`[lh]\` verdict?** Look for this round in \`verified.md\`. If it has none, the hooks are off or untrusted and nothing was checked: do not spawn again or write one yourself. End your turn, tell the user the work is unverified and to run \`node .codex/lh/cli doctor\`. Do the same if you cannot spawn.`;
+**Executor ended but no \`[lh]\` verdict?** If \`verified.md\` has none for this round, the hooks are off or untrusted and nothing was checked: do not spawn again or write one yourself. End your turn, tell the user the work is unverified and to run \`node .codex/lh/cli doctor\`. Likewise if you cannot spawn.`;
 
 /** Comes before the protocol when a hook has to give it. */
 export const FALLBACK_LEAD =

@@ -1,7 +1,7 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { CONTRACT_FILE, LAYOUT } from '../hosts/layout.ts';
-import { InputError } from '../system/errors.ts';
+import { attempt, InputError } from '../system/errors.ts';
 import { ifPresent, insideFolder, readText, writeAtomic } from '../system/files.ts';
 import type { Project } from './project.ts';
 
@@ -11,19 +11,42 @@ export const MAX_CONTRACT_BYTES = 64 * 1024;
 
 const isFolder = (path: string): boolean => ifPresent(() => lstatSync(path))?.isDirectory() ?? false;
 
+const NEXT = basename(CONTRACT_FILE);
+/** The contract's name while a check runs. No linter knows this ending. */
+const HELD = 'next.held';
+
 export function readNext(dir: string): string | undefined {
-  const path = join(dir, CONTRACT_FILE);
-  const stats = ifPresent(() => lstatSync(path));
-  if (!stats) return undefined;
-  if (stats.isSymbolicLink() || !isFolder(join(dir, LAYOUT.state))) {
-    throw new InputError(`${CONTRACT_FILE} is behind a link. Remove the link and write a plain file.`);
+  for (const name of [NEXT, HELD]) {
+    const path = join(dir, LAYOUT.state, name);
+    const stats = ifPresent(() => lstatSync(path));
+    if (!stats) continue;
+    if (stats.isSymbolicLink() || !isFolder(join(dir, LAYOUT.state))) {
+      throw new InputError(`${CONTRACT_FILE} is behind a link. Remove the link and write a plain file.`);
+    }
+    return readText(path, MAX_CONTRACT_BYTES, CONTRACT_FILE)?.trimEnd() || undefined;
   }
-  return readText(path, MAX_CONTRACT_BYTES, CONTRACT_FILE)?.trimEnd() || undefined;
+  return undefined;
+}
+
+function inStateFolder(dir: string, work: () => void): void {
+  const folder = join(dir, LAYOUT.state);
+  if (isFolder(folder)) insideFolder(folder, work);
 }
 
 export function removeNext(dir: string): void {
-  const folder = join(dir, LAYOUT.state);
-  if (isFolder(folder)) insideFolder(folder, () => rmSync('next.yaml', { force: true, recursive: true }));
+  inStateFolder(dir, () => {
+    for (const name of [NEXT, HELD]) rmSync(name, { force: true, recursive: true });
+  });
+}
+
+/** Hides the contract while `work` runs a check, which would otherwise judge how the manager has laid it out. */
+export async function withNextHidden<T>(dir: string, work: () => Promise<T>): Promise<T> {
+  attempt(() => inStateFolder(dir, () => renameSync(NEXT, HELD)));
+  try {
+    return await work();
+  } finally {
+    attempt(() => inStateFolder(dir, () => (existsSync(NEXT) ? rmSync(HELD) : renameSync(HELD, NEXT))));
+  }
 }
 
 function put(name: string, bytes: Buffer, mode = 0o666): void {
@@ -33,6 +56,12 @@ function put(name: string, bytes: Buffer, mode = 0o666): void {
   if (stats?.isDirectory()) rmSync(name, { recursive: true });
   writeAtomic(name, bytes, { mode });
 }
+
+/** Prettier reads no `.gitignore` but the outermost. With this setting it passes over the folder's files. */
+const IGNORES = { '.gitignore': '*\n', '.prettierrc': '{ "requirePragma": true }\n' };
+
+/** All that the kit may leave in the folder. The one by which a folder is found is last. */
+export const STATE_FILES = [NEXT, HELD, ...Object.keys(IGNORES), 'verified.md'];
 
 /** Makes `.lh-state/` in `dir` hold these files, for their owner alone, whatever was done to it. */
 export function writeStateFiles(dir: string, files: Record<string, string | Buffer>): void {
@@ -44,7 +73,7 @@ export function writeStateFiles(dir: string, files: Record<string, string | Buff
     });
   }
   insideFolder(folder, () => {
-    put('.gitignore', Buffer.from('*\n'));
+    for (const [name, text] of Object.entries(IGNORES)) put(name, Buffer.from(text));
     for (const [name, text] of Object.entries(files)) put(name, Buffer.from(text), 0o600);
   });
 }

@@ -10,10 +10,21 @@ import { canonical, isTable, parseToml, pathOf, type Statement, statementsOf, ty
 
 const FILE = LAYOUT.config;
 const MARKER = /^#\s*lh-codex-kit:(begin|end)\b/;
-const BLOCK = `# lh-codex-kit:begin (\`init\` rewrites this block; put top-level keys above it)
-${stringify(CONFIG_ENTRIES).trim()}
+
+/** As the formatters and linters of TOML want it: a blank line before each table, and an array's items on their own lines. */
+function blockWith(indent: string): string {
+  const listed = (line: string, key: string) => {
+    const items = (parseToml(line, FILE)[key] as string[]).map((item) => `${indent}${JSON.stringify(item)},\n`);
+    return `${key} = [\n${items.join('')}]`;
+  };
+  const entries = stringify(CONFIG_ENTRIES)
+    .replace(/\]\]\n\[/g, ']]\n\n[')
+    .replace(/^(\w+) = \[.*/gm, listed);
+  return `# lh-codex-kit:begin (\`init\` rewrites this block; put top-level keys above it)
+${entries.trim()}
 # lh-codex-kit:end
 `;
+}
 
 export const parseConfig = (text: string | undefined): Table => parseToml(text ?? '', FILE);
 
@@ -122,8 +133,9 @@ export function withoutEntries(text: string): string | undefined {
   );
 }
 
-export function withEntries(text: string | undefined): string {
-  if (text === undefined) return BLOCK;
+export function withEntries(text: string | undefined, indent = '  '): string {
+  const block = blockWith(indent);
+  if (text === undefined) return block;
   const config = parseConfig(text);
   if (Array.isArray(config.hooks)) {
     throw new InputError(
@@ -134,8 +146,8 @@ export function withEntries(text: string | undefined): string {
   if (hasCurrentEntries(config)) return text;
   // In the old block's place where that works, so that the hooks after it keep their places, and with them their trust.
   const [only, ...more] = ourSpans(text, config);
-  const inPlace = only && more.length === 0 ? [replaceSpan(text, only, BLOCK)] : [];
-  const edits = [...inPlace, appendBlock(withoutEntries(text), BLOCK)];
+  const inPlace = only && more.length === 0 ? [replaceSpan(text, only, block)] : [];
+  const edits = [...inPlace, appendBlock(withoutEntries(text), block)];
   const edited = edits.find((edit) => isSound(edit, config, hasCurrentEntries));
   if (edited) return edited;
   throw new InputError(

@@ -20,6 +20,7 @@ import { readReceipt, receiptChange } from './receipt.ts';
 import type { RoleName, RoleSettings } from './role-file.ts';
 import { roleChanges, roleFiles } from './roles.ts';
 import { installedScripts, installedVersion, sameText, scriptFiles } from './scripts.ts';
+import { projectStyle } from './style.ts';
 
 export interface Choices extends SectionChoices {
   hosts: HostName[];
@@ -52,10 +53,11 @@ function scriptChanges(project: Project, dist: string): Change[] {
   });
 }
 
-function configText({ root }: Project, text: string | undefined, { loopback, keepsEntries }: Choices): string {
-  const hooked = text && keepsEntries && hasWorkingEntries(parseConfig(text)) ? text : withEntries(text);
+function configText(project: Project, text: string | undefined, { loopback, keepsEntries }: Choices): string {
+  const stays = text && keepsEntries && hasWorkingEntries(parseConfig(text));
+  const hooked = stays ? text : withEntries(text, projectStyle(project).indent);
   if (!loopback) return loopback === false ? withoutLoopback(hooked) : hooked;
-  const obstacle = loopbackObstacle(root);
+  const obstacle = loopbackObstacle(project.root);
   if (!obstacle) return withLoopback(hooked);
   throw new InputError(`--loopback is refused: ${obstacle}. Run \`init\` without it. Nothing was changed.`);
 }

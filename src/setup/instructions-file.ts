@@ -3,10 +3,11 @@ import { Document, isMap, parseDocument } from 'yaml';
 import { POLICY_HINTS, PROTOCOL } from '../../templates/protocol.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { findPolicyBlock, policyOf } from '../run/input/policy.ts';
-import { findSection, MARKERS, type Section } from '../run/input/section.ts';
+import { findSection, MARKERS, type Section, type Span } from '../run/input/section.ts';
 import { InputError } from '../system/errors.ts';
 import { appendBlock, replaceSpan } from './splice.ts';
 import { stampOf } from './stamp.ts';
+import { UNCHECKED } from './style.ts';
 
 export interface NewCheck {
   name?: string;
@@ -19,16 +20,25 @@ const checksYaml = (checks: NewCheck[]): string =>
   new Document({ checks: checks.map(({ name, run }) => ({ name, run })) }).toString(STYLE);
 
 const policyBlock = (checks: NewCheck[]): string =>
-  `<!-- prettier-ignore -->\n\`\`\`yaml lh-policy\n${checksYaml(checks)}${POLICY_HINTS}\n\`\`\`\n\n`;
+  `${UNCHECKED.codeBlock}\n\`\`\`yaml lh-policy\n${checksYaml(checks)}${POLICY_HINTS}\n\`\`\`\n\n`;
 
-/** A project's Prettier may be set to wrap or quote in any way, so no one layout would pass its check. */
-const CURRENT = `<!-- prettier-ignore-start -->\n${PROTOCOL}\n\n<!-- prettier-ignore-end -->`;
+/** What this opens is closed after the policy. */
+const CURRENT = `${UNCHECKED.start}\n${PROTOCOL}`;
 
-const stamped = (protocol: string): string => `\n${protocol}\n\n<!-- lh-protocol ${stampOf(protocol)} -->\n`;
+const stamped = (protocol: string): string => `${protocol}\n\n<!-- lh-protocol ${stampOf(protocol)} -->\n`;
 
 /** With no `checks`, it has no policy: the user has one elsewhere in the file. */
 export function newSection(checks: NewCheck[] | undefined, protocol = CURRENT): string {
-  return `${MARKERS.begin}\n${stamped(protocol)}\n${checks ? policyBlock(checks) : ''}${MARKERS.end}\n`;
+  return `${MARKERS.begin}\n${stamped(protocol)}${checks ? policyBlock(checks) : ''}${UNCHECKED.end}${MARKERS.end}\n`;
+}
+
+/** The directives before the end marker; an empty span if there are none. */
+function closingOf(markdown: string, { start, end }: Section): Span {
+  const marker = markdown.lastIndexOf('\n', end - 2) + 1;
+  const closing = /<!-- prettier-ignore-end -->\s*<!-- markdownlint-restore -->\s*$/.exec(
+    markdown.slice(start, marker),
+  );
+  return { start: closing ? start + closing.index : marker, end: marker };
 }
 
 /** `outdated`: the kit's own text of another version. `edited-old`: the user's edit of such a text. */
@@ -43,7 +53,7 @@ export function protocolState(markdown: string, { protocol, stamp }: Section) {
 function withChecks(markdown: string, section: Section, checks: NewCheck[]): string {
   const block = findPolicyBlock(markdown);
   if (!block) {
-    const at = markdown.lastIndexOf('\n', section.end - 2) + 1;
+    const at = closingOf(markdown, section).start;
     return replaceSpan(markdown, { start: at, end: at }, policyBlock(checks));
   }
   const rows = markdown.split('\n');
@@ -89,7 +99,8 @@ function withProtocol(file: string | undefined, { checks, detect, resetProtocol 
   const state = protocolState(markdown, section);
   if (state === 'current' || (state !== 'outdated' && !resetProtocol)) return markdown;
   const span = { start: section.protocol.start, end: (section.stamp ?? section.protocol).end };
-  return replaceSpan(markdown, span, stamped(CURRENT));
+  const renewed = replaceSpan(markdown, span, stamped(CURRENT));
+  return replaceSpan(renewed, closingOf(renewed, findSection(renewed) as Section), UNCHECKED.end);
 }
 
 /** AGENTS.md with an up-to-date section. It throws unless the policy in it can be read. */

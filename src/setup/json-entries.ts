@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import { InputError, messageOf } from '../system/errors.ts';
 import { clip, oneLine } from '../system/text.ts';
-import { appendAt, keysAt, type Path, removeAt, replaceAt, styleOf, textAt } from './json-text.ts';
+import { appendAt, keysAt, type Path, removeAt, replaceAt, type Style, styleOf, textAt } from './json-text.ts';
 import { canonical, isTable, type Table } from './toml.ts';
 
 const Entry = z.object({
@@ -153,9 +153,10 @@ export function withJsonEntries(
   file: JsonFile,
   text: string | undefined,
   noted?: Note,
+  usual?: Style,
 ): { text: string | undefined; note: Note | undefined } {
   if (isCurrent(file, parseJson(text, file.name))) return { text, note: noted };
-  const style = styleOf(text ?? '');
+  const style = styleOf(text ?? '', usual);
   const clean = withoutJsonEntries(file, text, noted);
   let edited = clean === undefined || isBlank(clean) ? `${clean ?? ''}{}${style.newline}` : clean;
   const noting = (entry: Entry): Entry => {

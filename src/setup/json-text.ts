@@ -9,11 +9,17 @@ export type Path = (string | number)[];
 export interface Style {
   indent: string;
   newline: string;
+  /** The columns that a line may take. */
+  width: number;
 }
 
-export const styleOf = (text: string): Style => ({
-  indent: /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ',
-  newline: text.includes('\r\n') ? '\r\n' : '\n',
+export const indentOf = (text: string): string | undefined => /^[ \t]+(?=")/m.exec(text)?.[0];
+
+/** `usual` stands in for what the text does not show. */
+export const styleOf = (text: string, usual: Style = { indent: '  ', newline: '\n', width: 80 }): Style => ({
+  ...usual,
+  indent: indentOf(text) ?? usual.indent,
+  newline: text.includes('\r\n') ? '\r\n' : text.includes('\n') ? '\n' : usual.newline,
 });
 
 interface Member extends Span {
@@ -48,14 +54,12 @@ const splice = (text: string, { start, end }: Span, put: string): string =>
 
 export const replaceAt = (text: string, path: Path, json: string): string => splice(text, nodeAt(text, path), json);
 
-const WIDTH = 80;
-
 /** As Prettier would print it after `lead`, since a project's own checks may read this file. */
 function printed(lead: string, value: unknown, margin: string, style: Style): string {
   if (!Array.isArray(value) && !isTable(value)) return lead + JSON.stringify(value);
   if (Array.isArray(value) && value.every((item) => typeof item === 'string')) {
     const line = `${lead}[${value.map((item) => JSON.stringify(item)).join(', ')}]`;
-    if (margin.length + line.length < WIDTH) return line;
+    if (margin.length + line.length < style.width) return line;
   }
   const [open, close] = Array.isArray(value) ? '[]' : '{}';
   const inner = margin + style.indent;

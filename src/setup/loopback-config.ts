@@ -5,7 +5,7 @@ import { LAYOUT } from '../hosts/layout.ts';
 import type { Span } from '../run/input/section.ts';
 import { InputError } from '../system/errors.ts';
 import { parseConfig } from './config-file.ts';
-import { appendBlock, cutBlock } from './splice.ts';
+import { appendBlock, cutBlock, replaceSpan } from './splice.ts';
 import { canonical, isTable, pathOf, statementsOf, type Table, withKey } from './toml.ts';
 
 const KEY = 'default_permissions';
@@ -38,10 +38,21 @@ function checked(before: Table, edit: () => string | undefined, done: (after: Ta
   }
 }
 
+const hasTopKeys = (text: string): boolean =>
+  statementsOf(text).find(({ kind }) => kind === 'pair' || kind === 'header')?.kind === 'pair';
+
+/** A key that becomes the file's only one goes first, and linters want a blank line between it and a table. */
+function withGap(text: string): string {
+  const start = statementsOf(text)[0]?.start ?? 0;
+  return hasTopKeys(text) ? text : replaceSpan(text, { start, end: start }, '\n');
+}
+
+const withoutGap = (text: string): string => (hasTopKeys(text) ? text : text.replace(/^(\ufeff?)\r?\n/, '$1'));
+
 export function withLoopback(text: string): string {
   const config = parseConfig(text);
   if (selectsLoopback(config)) return text;
-  const edit = () => appendBlock(withKey(text, KEY, LOOPBACK_PROFILE), BLOCK);
+  const edit = () => appendBlock(withKey(withGap(text), KEY, LOOPBACK_PROFILE), BLOCK);
   const edited = checked(config, edit, (after) => selectsLoopback(after) && hasOurProxy(after))?.text;
   if (edited) return edited;
   throw new InputError(
@@ -74,7 +85,7 @@ export function withoutLoopback(text: string): string {
   if (!selectsLoopback(config)) return text;
   const edit = () => {
     const cut = ourSpans(text, config).reduceRight((rest, span) => cutBlock(rest, span) ?? '', text);
-    return withKey(cut, KEY, undefined);
+    return withoutGap(withKey(cut, KEY, undefined));
   };
   const isGone = ({ permissions }: Table) => !(isTable(permissions) && LOOPBACK_PROFILE in permissions);
   const edited = checked(config, edit, isGone)?.text;

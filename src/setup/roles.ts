@@ -6,6 +6,7 @@ import * as claude from './claude/role-file.ts';
 import * as codex from './role-file.ts';
 import { DEFAULT, ROLE_NAMES, type RoleName, type RoleSettings } from './role-file.ts';
 import { stampOf } from './stamp.ts';
+import { withFrontMatterStyle } from './style.ts';
 
 export const ROLE_FORMATS = { codex, claude };
 
@@ -16,7 +17,8 @@ export function roleChanges(project: Project, host: HostName, roles: Record<Role
   const { executor, reviewer, retry } = roles;
   const change = (role: RoleName, settings: RoleSettings): Change => {
     const found = look(project, roleFile(role));
-    return { ...found, next: withRole(role, found.text, settings) };
+    const next = withRole(role, found.text, settings);
+    return { ...found, next: found.text === undefined ? withFrontMatterStyle(project, next) : next };
   };
   const first = change('executor', executor);
   const found = look(project, roleFile('retry'));

@@ -140,8 +140,8 @@ describe('a role', () => {
 
   test("gets this version's words, and keeps the user's keys and line endings", () => {
     const upgraded = withRole('executor', older('Work.'), {});
-    expect(upgraded.replaceAll('\r\n', '\n')).toContain(`---\n\n${CLAUDE_ROLE_TEXT.executor.instructions}\n`);
-    expect(upgraded).toMatch(/^\ufeff---\r\n.*color: red # mine\r\ndisallowedTools: Agent, .*model: haiku\r\n/s);
+    expect(upgraded.replaceAll('\r\n', '\n')).toContain(`-->\n\n${CLAUDE_ROLE_TEXT.executor.instructions}\n`);
+    expect(upgraded).toMatch(/^\ufeff---\r\n.*color: red # mine\r\ndisallowedTools: Agent,.*model: haiku\r\n/s);
     expect(upgraded).not.toMatch(/[^\r]\n|Old\./);
     expect(withRole('executor', upgraded, {})).toBe(upgraded);
   });

@@ -8,6 +8,7 @@ import { newSection, protocolState, withSection } from '../../src/setup/instruct
 import { withRole } from '../../src/setup/role-file.ts';
 import { cutBlock } from '../../src/setup/splice.ts';
 import { stampOf } from '../../src/setup/stamp.ts';
+import { UNCHECKED } from '../../src/setup/style.ts';
 import { PROTOCOL } from '../../templates/protocol.ts';
 import { ROLE_TEXT } from '../../templates/roles.ts';
 
@@ -69,6 +70,10 @@ describe('an upgrade', () => {
     expect(install(edited)).toBe(edited);
     expect(protocolState(edited, findSection(edited))).toBe('edited-old');
     expect(install(edited, { resetProtocol: true })).toBe(install(old));
+  });
+
+  test("closes the directives that it opens, so that the user's own text is still checked", () => {
+    expect(install(old.replace(UNCHECKED.end, ''))).toBe(install(old));
   });
 
   test('puts back a policy that was deleted', () => {

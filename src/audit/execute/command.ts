@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { prepareForSecrets } from '../../run/dotenv.ts';
 import type { Command, CommandResult } from '../../run/results.ts';
 import { whileMarked } from '../../run/running-command.ts';
+import { withNextHidden } from '../../run/state-folder.ts';
 import { awake } from '../../system/clock.ts';
 import { commandEnv, commandExports } from '../../system/environment.ts';
 import { maskFields, secretMask } from '../../system/secrets.ts';
@@ -62,7 +63,7 @@ export const runUnprobed = async (auditor: Auditor, command: Command): Promise<C
 async function runAwake(...what: Parameters<typeof runOnce>): ReturnType<typeof runOnce> {
   for (let tries = 1; ; tries++) {
     const began = awake.now();
-    const ran = await runOnce(...what);
+    const ran = await withNextHidden(what[0].project.cwd, () => runOnce(...what));
     if (ran.result.outcome !== 'fail' || !awake.sleptSince(began) || tries === MAX_TRIES) return ran;
   }
 }

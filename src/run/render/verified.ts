@@ -131,6 +131,7 @@ function opening(run: Run): string {
   const paragraphs = [
     `# Verified state: ${inline(clip(run.goal, 200))}`,
     `Run ${run.id}. The lh-codex-kit hooks write this file from commands that they ran, and undo any other edit.`,
+    '<!-- markdownlint-disable-file --><!-- cspell:disable -->',
     '## Request',
     fenced(run.request),
     ...(run.earlier.length > 0 ? ['Earlier in the session the user said:', ...run.earlier.map(fenced)] : []),

@@ -14,6 +14,7 @@ import { listAt } from '../handlers.ts';
 import { entriesOf, type JsonFile, Note, valueAt, withJsonEntries, withoutJsonEntries } from '../json-entries.ts';
 import type { Path } from '../json-text.ts';
 import { appendBlock, cutBlock } from '../splice.ts';
+import { projectStyle } from '../style.ts';
 import { isTable, type Table } from '../toml.ts';
 
 function isOurs(handler: unknown): boolean {
@@ -69,7 +70,7 @@ function noteOn(project: Project, name: string) {
 /** The note is written before the file and removed after it, so that a kill loses nothing. */
 function adding(project: Project, file: JsonFile): Change[] {
   const [found, { kept, note: earlier }] = [look(project, file.name), noteOn(project, file.name)];
-  const { text, note } = withJsonEntries(file, found.text, earlier);
+  const { text, note } = withJsonEntries(file, found.text, earlier, projectStyle(project));
   if (text === found.text) return [];
   return [
     { ...kept, next: JSON.stringify(note) },

@@ -7,11 +7,12 @@ import { clip, oneLine } from '../../system/text.ts';
 import { DEFAULT, header, type RoleName, type RoleSettings } from '../role-file.ts';
 import { replaceSpan } from '../splice.ts';
 import { stampOf } from '../stamp.ts';
+import { UNCHECKED } from '../style.ts';
 
 export { EFFORTS } from '../../hosts/claude/settings.ts';
 
-/** Each starts another agent, now or later, or moves the work to another tree. */
-const DISALLOWED = 'Agent, Workflow, SendMessage, CronCreate, EnterWorktree, ExitWorktree';
+/** Each starts another agent, now or later, or moves the work to another tree. With no spaces, no formatter wraps it. */
+const DISALLOWED = 'Agent,Workflow,SendMessage,CronCreate,EnterWorktree,ExitWorktree';
 
 export const roleFile = (role: RoleName): string => roleFileOf('claude', role);
 
@@ -51,13 +52,14 @@ export function settingsOf(role: RoleName, text: string | undefined): RoleSettin
 
 /** The role's file with these settings, and with this version's words unless the user has changed them. */
 export function withRole(role: RoleName, file: string | undefined, { model, effort }: RoleSettings): string {
-  let text = file ?? `---\n${header(stampOf(''))}\nname: ${ROLE[role]}\n---\n`;
+  let text = file ?? `---\nname: ${ROLE[role]}\n\n${header(stampOf(''))}\n\n---\n`;
   const { keys, bodyAt } = partsOf(role, text);
-  const { description, instructions } = CLAUDE_ROLE_TEXT[role];
+  const { description } = CLAUDE_ROLE_TEXT[role];
+  const instructions = `${UNCHECKED.start}\n${CLAUDE_ROLE_TEXT[role].instructions}\n\n${UNCHECKED.end}`;
   const [written, stamp] = [HEADER.exec(text)?.[1], stampOf(description + DISALLOWED + instructions)];
   const words = [keys.description, keys.disallowedTools, text.slice(bodyAt)].join('');
   if (written !== stamp && written === stampOf(words)) {
-    text = replaceSpan(text, { start: bodyAt, end: text.length }, `\n${instructions}\n`).replace(HEADER, header(stamp));
+    text = replaceSpan(text, { start: bodyAt, end: text.length }, `\n${instructions}`).replace(HEADER, header(stamp));
     text = withKey(role, withKey(role, text, 'description', description), 'disallowedTools', DISALLOWED);
   }
   for (const [key, value] of Object.entries({ model, effort })) {
