@@ -54,6 +54,12 @@ test('no file holds a secret while the command runs, which is all that a kill wo
   await running;
 });
 
+test('a command may use colours, as in the shell, and they hide no secret', async () => {
+  const bench = await shop();
+  const { log } = await bench.run(`printf '%s\\033[31m%s:%s' ${TOKEN.slice(0, 9)} ${TOKEN.slice(9)} "$NO_COLOR"`);
+  expect(readFileSync(join(bench.auditor.logs, log), 'utf8')).toBe('[secret:SHOP_TOKEN]:');
+});
+
 test('a value that an agent makes a secret hides no failure', async () => {
   const bench = await shop();
   bench.write({ '.env': 'A_TOKEN="not ok 2"' });

@@ -31,7 +31,6 @@ import { removeTemporary, temporaryFolder } from './temporary.ts';
 const ENV = {
   // Otherwise some runners write missing snapshots and pass.
   CI: '1',
-  NO_COLOR: '1',
 };
 
 const MAX_TRIES = 3;

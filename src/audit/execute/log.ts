@@ -1,4 +1,5 @@
 import { fstatSync, ftruncateSync, writeFileSync } from 'node:fs';
+import { stripVTControlCharacters as uncoloured } from 'node:util';
 import { attempt } from '../../system/errors.ts';
 import { readRange } from '../../system/files.ts';
 import { openUnnamed } from '../../system/masked-output.ts';
@@ -14,7 +15,7 @@ const SHOWN = { bytes: 16 * 1024, everyMs: 500 };
 export interface Log {
   /** For the command's standard output. */
   fd: number;
-  /** Stores the output's start and its end, masked. Returns them as they were printed, for the parsers. */
+  /** Stores the output's start and its end, masked. Returns them unmasked, for the parsers. Both lose their colours. */
   close(): string;
 }
 
@@ -51,7 +52,7 @@ export function openLog(path: string): Log {
     if (size === shown) return;
     shown = size;
     const from = Math.max(0, size - SHOWN.bytes);
-    const text = readRange(fd, from, size - from).toString();
+    const text = uncoloured(readRange(fd, from, size - from).toString());
     store((from > 0 || head ? '…' : '') + text.slice(0, Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1));
   };
   const timers = [
@@ -65,7 +66,7 @@ export function openLog(path: string): Log {
       const { size } = fstatSync(fd);
       const whole = !head && size <= HEAD_BYTES + TAIL_BYTES;
       if (!whole) drain();
-      const text = whole ? readRange(fd, 0, size).toString() : `${head}…\n[… output cut here …]\n…${tail}`;
+      const text = uncoloured(whole ? `${readRange(fd, 0, size)}` : `${head}…\n[… output cut here …]\n…${tail}`);
       raw.close();
       store(text);
       return text;
