@@ -57,11 +57,6 @@ export class RunStore {
     return join(this.root, id, 'logs');
   }
 
-  /** Copies of the `.gitignore` files that no snapshot holds. */
-  selfIgnoring(id: string): string {
-    return join(this.root, id, 'self-ignoring');
-  }
-
   /** The file that says that the run's refs and logs have been removed. */
   prunedMark(id: string): string {
     return join(this.root, id, 'pruned');
