@@ -3,7 +3,7 @@
 import * as fs from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { kindOfIgnored, ROOM, takeRoom } from '../../audit/execute/sharing.ts';
+import { kindOfIgnored, ROOM, relocated, takeRoom } from '../../audit/execute/sharing.ts';
 import { fromRaw, gitRawList } from '../../git/git.ts';
 import { withoutMereHolders } from '../../git/listing.ts';
 import { attempt, codeOf, messageOf } from '../../system/errors.ts';
@@ -66,6 +66,9 @@ async function copyInto(path: string, source: string, root: string, stopped: Abo
   fs.mkdirSync(dirname(copy), { recursive: true });
   await copyTree(path, source, root, stopped);
   for (const file of TOOLCHAINS.flatMap((toolchain) => toolchain.copy?.bound?.(copy) ?? [])) rebind(file, source, root);
+  for (const [file, text] of Object.entries(relocated(path, source, root, false))) {
+    if (fs.lstatSync(file, { throwIfNoEntry: false })?.isFile()) fs.writeFileSync(file, text);
+  }
 }
 
 /** Gives what was left out and may be missed, each with the reason. */

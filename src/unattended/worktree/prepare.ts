@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join, posix } from 'node:path';
 import { isKitFile } from '../../audit/protection/kit.ts';
 import { git } from '../../git/git.ts';
@@ -11,6 +11,7 @@ import { type Project, repoPath } from '../../run/project.ts';
 import { readSettings } from '../../run/settings.ts';
 import { type WorktreeMark, writeMark } from '../../run/worktrees.ts';
 import { InputError } from '../../system/errors.ts';
+import { openMasked } from '../../system/masked-output.ts';
 import { usersFolders } from '../../system/search-path.ts';
 import { shellArgv } from '../../system/shell.ts';
 import { supervise } from '../../system/supervised.ts';
@@ -23,14 +24,14 @@ const SETUP = `\`setup\` in ${LAYOUT.settings}`;
 /** The user's own command, outside the sandbox. No agent has been in the worktree yet. */
 async function runSetup(project: Project, command: string, source: string, stopped: AbortSignal): Promise<void> {
   const log = join(runnerFolder(project), 'setup.log');
-  const fd = openSync(log, 'w');
   const greeting = `$ ${oneLine(command)}`;
   const argv = shellArgv({ command, cwd: project.root, env: { LH_CHECKOUT: source }, greeting });
   const env = { PATH: usersFolders().join(delimiter) };
+  const { fd, close } = openMasked(log);
   const child = supervise(argv, { cwd: project.root, env, stdout: fd as 1, stderr: fd as 2 });
-  closeSync(fd);
   stopped.addEventListener('abort', child.stop);
   const { exitCode } = await child.process;
+  close();
   stopped.throwIfAborted();
   if (exitCode === 0) return;
   const said = clipStart(oneLine(readFileSync(log, 'utf8')), 600);
