@@ -114,7 +114,9 @@ export function underOtherRules(repo: Repository, then: (scope: string) => strin
 
 /** The raw paths that a rule in the working tree takes in by their very name, as `!.env.example` does. */
 export async function includedByName(repo: Repository, paths: string[]): Promise<string[]> {
-  const fields = paths.length > 0 ? await checkIgnore(shadow(repo), paths, '--verbose') : [];
+  // Git refuses a path behind a link, which a staged file's can be.
+  const present = paths.filter(lookWithin(repo.root));
+  const fields = present.length > 0 ? await checkIgnore(shadow(repo), present, '--verbose') : [];
   return fields.flatMap((rule, at) =>
     at % 4 === 2 && /^![^*?[]+$/.test(rule) ? (fields[at + 1] as string).slice(2) : [],
   );

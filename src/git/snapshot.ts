@@ -8,6 +8,7 @@ import type { Repository } from './repository.ts';
 import { resetShadow, shadow, shadowFolder } from './shadow.ts';
 import { type Intake, takeIn } from './shadow-index.ts';
 import { hasObject } from './trees.ts';
+import { lookWithin } from './worktree.ts';
 
 export { MAX_FILE_BYTES } from './shadow-index.ts';
 
@@ -86,7 +87,7 @@ async function capture(repo: Repository, base: string | null, memo?: Memo): Prom
     tree,
     oversized: intake.oversized.map(fromRaw),
     unreadable: [...closed, ...intake.unreadable.map(fromRaw)],
-    withheld: withheldIn(listing).map(fromRaw),
+    withheld: withheldIn(listing).filter(lookWithin(repo.root)).map(fromRaw),
   };
 }
 

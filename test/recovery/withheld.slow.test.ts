@@ -1,6 +1,6 @@
 // What git ignored stays out of git's objects, through real rounds with no host and no sandbox.
 import { execFileSync } from 'node:child_process';
-import { renameSync } from 'node:fs';
+import { renameSync, symlinkSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { audit, open, seal, start } from '../../src/loop/round.ts';
@@ -103,6 +103,17 @@ test('a file that a round stages stays out until it is committed', async () => {
   run.fixture.git('commit', '-qm', 'Mine');
   await run.round();
   expect(run.checkpoint()).toContain('.env');
+});
+
+test('a staged file whose folder has become a link is gone, and stops no snapshot', async () => {
+  const run = await story(ENV);
+  const { withheld } = await run.round(() => {
+    run.fixture.write({ '.gitignore': '', '.env': null, 'a/.env': '' });
+    run.fixture.git('add', 'a');
+    run.fixture.write({ a: null });
+    symlinkSync('.', run.fixture.path('a'));
+  });
+  expect([withheld, run.checkpoint().includes('a')]).toEqual([undefined, true]);
 });
 
 test('a new run takes in nothing that the last one withheld, and all that it let in', async () => {
