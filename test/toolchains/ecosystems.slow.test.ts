@@ -148,7 +148,8 @@ class Cart(TestCase):
       'manage.py': `from django.conf import settings
 from django.core.management import execute_from_command_line
 settings.configure(DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3"}})
-execute_from_command_line()
+if __name__ == "__main__":
+    execute_from_command_line()
 `,
       'shop/__init__.py': '',
       'shop/tests.py': `${cases('django.test').replace('(0, 495)', '(0,)')}class More(TestCase):\n    def test_more(self): pass\n`,

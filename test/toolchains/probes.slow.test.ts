@@ -5,9 +5,12 @@ import { open } from '../support/rounds/projects.ts';
 
 const FILE = 'test/cart.test.js';
 
-test('a later Vitest that the probe finds no way into runs again without it', async () => {
-  const result = await (await Bench.of({ 'vitest/vitest.mjs': '' })).run('node vitest/vitest.mjs');
-  expect(result).toMatchObject({ outcome: 'pass', tests: undefined, unprobed: expect.stringContaining('Vitest') });
+test('a later Vitest that cannot load the reporter runs again without it', async () => {
+  const refuses = "if (process.argv.length > 2) throw new Error('Failed to load ' + process.argv.at(-1));\n";
+  const result = await (await Bench.of({ 'node_modules/vitest/vitest.mjs': refuses })).run(
+    'node node_modules/vitest/vitest.mjs',
+  );
+  expect(result).toMatchObject({ outcome: 'pass', tests: undefined, unprobed: expect.stringContaining('Failed to') });
 });
 
 test('a Node that may not read the preload runs again without it', async () => {

@@ -84,6 +84,34 @@ for folder in $PATH; do case $folder in */shims) ;; *) [ -x "$folder/node" ] && 
   });
 });
 
+test('Next.js gets the NODE_OPTIONS of the script and no more', async () => {
+  const says = "require('node:fs').writeFileSync('seen.json', JSON.stringify(process.env.NODE_OPTIONS));\n";
+  const bench = await Bench.of({ 'next/dist/bin/next': says, 'theirs.js': '' });
+  const { seen } = await compare(bench, "NODE_OPTIONS='--require ./theirs.js' node next/dist/bin/next");
+  expect(seen).toBe('--require ./theirs.js');
+});
+
+test('a child keeps its output in the sandbox that has no network at all', async () => {
+  const bench = await Bench.of({
+    'parent.js': `require('node:child_process').exec('node -p 495', (_, said) => require('node:fs').writeFileSync('seen.json', said));\n`,
+  });
+  bench.auditor.sandbox = bench.auditor.sandbox.fallback ?? bench.auditor.sandbox;
+  expect((await compare(bench, 'node parent.js')).seen).toBe(495);
+});
+
+test('a program and its worker find the loopback interface', async () => {
+  const bench = await Bench.of({
+    'asks.mjs': `import { writeFileSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
+import { isMainThread, Worker } from 'node:worker_threads';
+const { lo } = networkInterfaces();
+if (isMainThread) new Worker(new URL(import.meta.url));
+else writeFileSync('seen.json', JSON.stringify(lo[0]));
+`,
+  });
+  expect((await compare(bench, 'node asks.mjs')).seen.address).toBe('127.0.0.1');
+});
+
 describe.skipIf(!has('pytest'))('Python', () => {
   const LOOKS = `import json, os, sys, unittest
 
@@ -91,9 +119,10 @@ class Looks(unittest.TestCase):
     def test_looks(self):
         seen = {
             "path": sys.path,
-            "finders": len(sys.meta_path),
             "argv": sys.argv[1:],
-            "variables": [os.environ.get(name) for name in ("PYTEST_ADDOPTS", "PYTHONPATH")],
+            "options": os.environ.get("PYTEST_ADDOPTS"),
+            # From then on, the probe stays so that processes can start.
+            "probe": sys.version_info >= (3, 14) or [len(sys.meta_path), os.environ.get("PYTHONPATH")],
             "customized": getattr(sys.modules.get("sitecustomize"), "__file__", None),
         }
         with open("seen.json", "w") as file:
@@ -108,6 +137,20 @@ class Looks(unittest.TestCase):
     for (const variables of [bench.env, process.env]) Object.assign(variables, env);
     const { result } = await compare(bench, run);
     expect(result.list).toEqual(['passed test_looks.py > Looks::test_looks']);
+  });
+
+  test.skipIf(!has('tox'))('tox gives each test, with its environment as strict, and processes can start', async () => {
+    const bench = await Bench.of({
+      'tox.ini': '[testenv]\nskip_install = true\ncommands = python -m unittest\n',
+      'test_looks.py': `${LOOKS}
+    def test_pool(self):
+        with __import__("multiprocessing").Pool(1) as pool:
+            self.assertEqual(pool.map(abs, [-495]), [495])
+`,
+    });
+    for (const variables of [bench.env, process.env]) variables.PYTEST_ADDOPTS = '-q';
+    const { seen, result } = await compare(bench, 'tox');
+    expect([seen.options, result.outcome, result.tests?.passed]).toEqual([null, 'pass', 2]);
   });
 
   test("settings that pytest cannot parse show beside another runner's results", async () => {

@@ -11,4 +11,5 @@ export const wording: Wording = {
   refusedUnixSocket: [/\b(listen|connect) EPERM:? (operation not permitted )?(?!operation )[^\s:]+(?=\s|$)/],
   refusedHost: [/\bconnect ENETUNREACH\b/],
   refusedSocket: [/\b(listen|connect|bind|socket|spawnSync \S+) EPERM\b/],
+  probe: [/\blh\.report\b/],
 };

@@ -1,20 +1,15 @@
 // Loaded into every Node process through NODE_OPTIONS, so it finds the runner behind any script, package manager or
 // make target. For the same reason it has to stay small, and out of sight of the program.
 import { existsSync, realpathSync } from 'node:fs';
-import { sep } from 'node:path';
-import { IN_DENO, openReport, REPORTS } from '../../probes/report.ts';
+import { dirname, sep } from 'node:path';
+import { IN_DENO, REPORTS } from '../../probes/report.ts';
 import { isGiven } from './arguments.ts';
 import { awaitJest } from './jest.ts';
 import { attachToMocha } from './mocha.ts';
 import { attachToNodeTest, noteRun, startsTestFiles } from './node-test.ts';
 import { attachToPlaywright } from './playwright.ts';
-import { fixOutput, fixTsx } from './sandbox.ts';
-import { awaitVitest } from './vitest.ts';
-
-function attachToVitest(): void {
-  if (/^(list|bench|init|complete|doctor)$/.test(process.argv[2] ?? '')) return;
-  if (!isGiven(/^(-v|--(clear-?cache|list-?tags|merge-?reports)\b.*)$/i)) awaitVitest(openReport({ waiting: true }));
-}
+import { fixInterfaces, fixOutput, fixTsx } from './sandbox.ts';
+import { attachToVitest, awaitVitest } from './vitest.ts';
 
 /** Any program may call a runner, as react-scripts, Nx and Angular do. */
 function attachToAny(script: string): void {
@@ -22,6 +17,11 @@ function attachToAny(script: string): void {
   if (process.env.NODE_TEST_CONTEXT) return;
   awaitJest();
   awaitVitest();
+}
+
+/** Next.js 15 rewrites NODE_OPTIONS for its workers, and makes one path of two `--require`s. */
+function leaveOptions(): void {
+  process.env.NODE_OPTIONS = process.env.NODE_OPTIONS?.replace(/--require "[^"]*probes-[^"]*preload\.cjs" ?/, '') ?? '';
 }
 
 function attach(): void {
@@ -32,9 +32,10 @@ function attach(): void {
   const slashed = script.split(sep).join('/');
   const mocha = /^(.*\/mocha)\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.exec(slashed)?.[1];
   if (/\/tsx\/dist\/cli\.[cm]?js$/.test(slashed)) fixTsx();
+  else if (slashed.endsWith('/next/dist/bin/next')) leaveOptions();
   else if (!REPORTS || isGiven(/^(-h|--help|--version)$/)) return;
   else if (startsTestFiles()) noteRun();
-  else if (slashed.endsWith('/vitest/vitest.mjs')) attachToVitest();
+  else if (slashed.endsWith('/vitest.mjs') && slashed.includes('/node_modules/')) attachToVitest(dirname(script));
   else if (/\/(playwright|@playwright\/test)\/cli\.js$/.test(slashed)) attachToPlaywright();
   else if (mocha) attachToMocha(mocha);
   else attachToAny(script);
@@ -44,6 +45,7 @@ try {
   if (!IN_DENO) {
     delete process.env.LH_PROBE_TRIED;
     delete require.cache[__filename];
+    fixInterfaces();
     if (require('node:worker_threads').isMainThread) attach();
   }
 } catch {

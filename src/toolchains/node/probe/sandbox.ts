@@ -1,5 +1,6 @@
 // Fixes what breaks in Node's own workings when the sandbox restricts the network.
 import { fstatSync } from 'node:fs';
+import { attempt } from '../../../system/errors.ts';
 import { printTo } from '../../probes/print.ts';
 
 /**
@@ -23,6 +24,21 @@ export function fixOutput(name: 'stdout' | 'stderr', fd: number): void {
     return stream;
   }
   if (lazy.get) Object.defineProperty(process, name, { ...lazy, get });
+}
+
+const LOOPBACK = {
+  address: '127.0.0.1',
+  netmask: '255.0.0.0',
+  family: 'IPv4',
+  mac: '00:00:00:00:00:00',
+  internal: true,
+};
+
+/** The sandbox refuses the socket that lists the interfaces. Its network has only this one. */
+export function fixInterfaces(): void {
+  const os = require('node:os');
+  if (attempt(os.networkInterfaces)) return;
+  os.networkInterfaces = () => ({ lo: [{ ...LOOPBACK, cidr: '127.0.0.1/8' }] });
 }
 
 /** tsx's launcher listens on a Unix socket, which the sandbox forbids. Only its watch mode needs an answer there. */

@@ -1,72 +1,51 @@
-// A `--reporter` would take the place of those in the config, and a program that calls Vitest takes no arguments. So
-// the reporter joins the others when a run starts.
-import { readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+// A `--reporter` takes the place of those in the config, and a program that calls Vitest takes no arguments. So the
+// reporter joins the others from inside, wherever the way there is known.
+import { join } from 'node:path';
+import { attempt } from '../../../system/errors.ts';
 import { type OpenReport, openReport } from '../../probes/report.ts';
+import { isGiven } from './arguments.ts';
+import { HANDOVER, handOver } from './handover.ts';
 import { runsNodeTests } from './node-test.ts';
 import { onProcess } from './process-events.ts';
+import { onStart, type Vitest, type WayIn, wayInto, wayIntoCaller } from './vitest-inside.ts';
 import { reporterFor } from './vitest-reporter.ts';
 
-interface Vitest {
-  reporters: object[];
-}
+const joined = new Set<Vitest>();
 
-interface Class {
-  name?: string;
-  prototype?: Record<string, ((...args: unknown[]) => unknown) | undefined>;
-}
-
-/** Vitest's logger listens for rejections before any config is read, and its frame shows which copy of Vitest runs. */
-const LOGGER = /registerUnhandledRejection \((.*\.js):\d+:\d+\)/;
-
-const exportsOf = async (path: string): Promise<(Class | undefined)[]> =>
-  Object.values(await import(pathToFileURL(path).href));
-
-function before({ prototype = {} }: Class = {}, method: string, act: (self: unknown, first: unknown) => void): void {
-  const theirs = prototype[method];
-  if (!theirs) return;
-  prototype[method] = function (...args) {
-    act(this, args[0]);
-    return theirs.apply(this, args);
-  };
-}
-
-/** Has `started` called for each run. False for Vitest 2 and earlier, where that takes one of its own reporters. */
-async function onStart(logger: string, started: (vitest: unknown) => void): Promise<boolean> {
-  // The package exports the class as a type only.
-  const chunks = readdirSync(dirname(logger)).filter((name) => /^cli-api\..*js$/.test(name));
-  const exported = await Promise.all(chunks.map((name) => exportsOf(join(dirname(logger), name))));
-  const Vitest = exported.flat().find((value) => value?.name === 'Vitest');
-  if (Vitest) before(Vitest, 'start', started);
-  else for (const Reporter of await exportsOf(logger)) before(Reporter, 'onInit', (_, vitest) => started(vitest));
-  return Vitest !== undefined;
-}
-
-/** Vitest's own program is sure to run tests, so its report is `due` from the start. */
-export function awaitVitest(due?: OpenReport): void {
-  const joined = new WeakSet<Vitest>();
-  const seen = { logger: false, sure: false };
-
+/** Vitest listens for rejections as it begins. `due` is the report of a run that is sure to come. */
+export function awaitVitest(find: () => WayIn | undefined = wayIntoCaller, due?: OpenReport): void {
+  let way: WayIn | undefined;
   function started(vitest: Vitest): void {
-    seen.sure = true;
     if (joined.has(vitest) || runsNodeTests()) return;
     joined.add(vitest);
     vitest.reporters.push(reporterFor(due ?? openReport({ waiting: true })));
   }
+  onProcess('newListener', (event) => {
+    if (way || event !== 'unhandledRejection') return;
+    way = attempt(find);
+    if (way) onStart(way, started).catch((error) => due?.crash(error));
+  });
+}
 
-  onProcess('newListener', async (event) => {
-    const logger = !seen.logger && event === 'unhandledRejection' && LOGGER.exec(String(new Error().stack))?.[1];
-    if (!logger) return;
-    seen.logger = true;
-    try {
-      if (await onStart(logger.startsWith('file:') ? fileURLToPath(logger) : logger, (one) => started(one as Vitest)))
-        seen.sure = true;
-    } catch (error) {
-      due?.crash(error);
-    }
+function addReporterArgument(report: OpenReport): void {
+  handOver(function Reporter() {
+    return reporterFor(report);
   });
-  onProcess('exit', (code) => {
-    if (!seen.sure && code === 0) due?.crash('it found no way into this version of Vitest');
-  });
+  // Vite refuses to read a file under .git, and leaves a data URL to Node.
+  const ours = `--reporter=data:text/javascript,export default globalThis[Symbol.for('${HANDOVER}')]`;
+  const added = isGiven(/^--reporter/) ? [ours] : ['--reporter=default', ours];
+  const dashes = process.argv.indexOf('--');
+  process.argv.splice(dashes < 0 ? process.argv.length : dashes, 0, ...added);
+}
+
+/** For Vitest's own program. `home` is the folder of its package. */
+export function attachToVitest(home: string): void {
+  if (/^(list|bench|init|complete|doctor)$/.test(process.argv[2] ?? '')) return;
+  if (isGiven(/^(-v|--(clear-?cache|list-?tags|merge-?reports)\b.*)$/i)) return;
+  const way = wayInto(join(home, 'dist'));
+  const report = openReport({ waiting: true });
+  if (way) awaitVitest(() => way, report);
+  else addReporterArgument(report);
+  if (way?.through === 'reporters')
+    onProcess('exit', (code) => code === 0 && joined.size === 0 && report.crash('Vitest has no built-in reporter on'));
 }

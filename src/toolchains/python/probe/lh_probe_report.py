@@ -7,7 +7,7 @@ import time
 
 # Bound now, since a test may replace them.
 from io import open
-from json import dumps
+from json import dumps, load
 
 # A loop over generated inputs could otherwise outgrow the limit on a report's size.
 MAX_SUBTESTS = 500
@@ -31,10 +31,19 @@ def take_folder():
     if folder:
         remove("PYTEST_ADDOPTS", PYTEST_OPTIONS)
         remove("PATH", re.escape(os.path.join(folder, "lh-probe") + os.pathsep))
-        remove("PYTHONPATH", "{0}{1}|{1}?{0}$".format(re.escape(HERE), os.pathsep))
         sys.path[:] = [entry for entry in sys.path if entry != HERE]
-        sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__name__ != "LhProbeFinder"]
+        ours = [finder for finder in sys.meta_path if type(finder).__name__ == "LhProbeFinder"]
+        sys.meta_path[:] = [finder for finder in sys.meta_path if finder not in ours or finder.stays]
+        if not any(finder.stays for finder in ours):
+            remove("PYTHONPATH", "{0}{1}|{1}?{0}$".format(re.escape(HERE), os.pathsep))
     return folder
+
+
+def restored(env, folder):
+    """A cleared environment with the kit's own variables, from where probes/path-entry.ts keeps them."""
+    with open(os.path.join(folder, "lh-probe", "variables.json"), encoding="utf-8") as file:
+        ours = load(file)
+    return {**ours, **env, "PYTHONPATH": os.pathsep.join(filter(None, [HERE, env.get("PYTHONPATH")]))}
 
 
 class Report:

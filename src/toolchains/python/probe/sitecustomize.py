@@ -1,4 +1,4 @@
-"""Python loads this at its start, from PYTHONPATH. It attaches the probes to unittest and pytest, if they are imported."""
+"""Python loads this at its start, from PYTHONPATH. It attaches the probes to the tools that are imported."""
 
 import os
 import sys
@@ -37,14 +37,49 @@ def attach_to_pytest(findpaths):
     findpaths.determine_setup = reported
 
 
-class LhProbeFinder:
-    """Waits for one module. `take_folder` removes it."""
+def attach_to_tox(request):
+    """tox clears the environment of its commands. They get the probes' variables back, and no other."""
+    init = request.ExecuteRequest.__init__
 
-    def __init__(self, name, attach):
-        self.name, self.attach = name, attach
+    def probed(self, *args, **keywords):
+        init(self, *args, **keywords)
+        folder = os.environ.get("LH_PROBE_FOLDER")
+        if folder and self.run_id.startswith("commands"):
+            self.env = __import__("lh_probe_report").restored(self.env, folder)
+
+    request.ExecuteRequest.__init__ = probed
+
+
+def fix_start_method(context):
+    """From Python 3.14, processes start through a server on a Unix socket, which the sandbox forbids."""
+    import socket
+
+    default = context._default_context
+    if default._default_context.get_start_method() != "forkserver":
+        return
+    try:
+        with socket.socket(socket.AF_UNIX) as server:
+            server.bind("")
+            server.listen()
+    except OSError:
+        default._default_context = context._concrete_contexts["spawn"]
+
+
+PROBES = {
+    "unittest": attach_to_unittest,
+    "_pytest.config.findpaths": attach_to_pytest,
+    "tox.execute.request": attach_to_tox,
+}
+
+
+class LhProbeFinder:
+    """Calls a function when its module is loaded. `take_folder` removes the finder, unless tests need it too."""
+
+    def __init__(self, awaited, stays=False):
+        self.awaited, self.stays = awaited, stays
 
     def find_spec(self, name, path=None, target=None):
-        spec = PathFinder.find_spec(name, path) if name == self.name else None
+        spec = PathFinder.find_spec(name, path) if name in self.awaited else None
         # A zip file's loader is shared by all its modules.
         if spec and isinstance(spec.loader, SourceFileLoader):
             execute = spec.loader.exec_module
@@ -53,8 +88,8 @@ class LhProbeFinder:
                 del spec.loader.exec_module
                 execute(module)
                 # A program may have taken this folder off sys.path.
-                if PathFinder.find_spec("lh_probe_report"):
-                    self.attach(module)
+                if self.stays or PathFinder.find_spec("lh_probe_report"):
+                    self.awaited[name](module)
 
             spec.loader.exec_module = execute_and_attach
         return spec
@@ -64,8 +99,7 @@ if sys.version_info >= (3, 7):
     from importlib.machinery import PathFinder, SourceFileLoader
 
     if os.environ.get("LH_PROBE_FOLDER"):
-        sys.meta_path[:0] = [
-            LhProbeFinder("unittest", attach_to_unittest),
-            LhProbeFinder("_pytest.config.findpaths", attach_to_pytest),
-        ]
+        sys.meta_path.insert(0, LhProbeFinder(PROBES))
+    if sys.version_info >= (3, 14) and sys.platform == "linux":
+        sys.meta_path.insert(0, LhProbeFinder({"multiprocessing.context": fix_start_method}, stays=True))
     load_the_real_one()
