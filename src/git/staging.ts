@@ -2,7 +2,7 @@
 // the user's settings for line ends, modes and filters.
 import { lutimesSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../system/errors.ts';
+import { InputError } from '../system/errors.ts';
 import { temporaryName } from '../system/files.ts';
 import { fromRaw, GitError, type GitOptions, git, gitRawList, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -147,7 +147,8 @@ export async function asAdded(repo: Repository, adding: Adding, files: File[]): 
     };
     const refuse = (what: string) => (error: unknown) => {
       if (!(error instanceof GitError || error instanceof InputError)) throw error;
-      if (!dry) throw error instanceof InputError ? error : new InputError(`${what}. ${messageOf(error)}`);
+      if (!dry)
+        throw error instanceof InputError ? error : new InputError(`${what}. ${error.message.replace('git -c: ', '')}`);
     };
     const regular = files.flatMap(({ raw, entry }) => (entry.startsWith('100') ? raw : []));
     const filters = await filtersOf(options, regular);
