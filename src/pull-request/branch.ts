@@ -15,7 +15,7 @@ import { withLock } from '../system/lock.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { commitWork } from './commit.ts';
 import { footingOn } from './footing.ts';
-import { followCopies } from './hidden.ts';
+import { copiesIn } from './hidden.ts';
 import { type LeftOut, leftOutOf } from './left-out.ts';
 import { madeFor, noteMade } from './made.ts';
 import { originOf } from './origin.ts';
@@ -62,12 +62,13 @@ async function update(project: Project, id: string, name: string, own: boolean):
   if (checkout)
     throw new InputError(`${name} is checked out in ${checkout}, so it stays where it is. Give another name.`);
 
-  const hidden = new Map([...origin.hidden].map((path) => [path, path]));
-  for (const each of due.length > 0 ? work : []) {
-    await followCopies(origin, each, hidden);
-    if (!due.includes(each)) continue;
+  const copied = made.flatMap(({ commit, copies }) => (commits.includes(commit) ? copies : []));
+  const hidden = new Map([...origin.hidden, ...copied].map((path) => [path, path]));
+  for (const each of due) {
+    const copies = await copiesIn(origin, each, hidden);
+    for (const [copy, source] of copies) hidden.set(copy, source);
     const { commit, refused } = await commitWork(origin, each, parent, hidden);
-    noteMade(project, id, { name, key: each.key, commit, refused });
+    noteMade(project, id, { name, key: each.key, commit, refused, copies: [...copies.keys()] });
     commits.push(commit);
     parent = commit;
   }

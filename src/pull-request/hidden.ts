@@ -12,21 +12,21 @@ import type { Work } from './work.ts';
 /** By raw path: a hidden file stands for itself, and a copy that a round made of one for the file that it came from. */
 export type Sources = Map<string, string>;
 
-/** Adds the copies that `work` made to `sources`. A round that moves or copies a file takes its local lines along. */
-export async function followCopies(
+/** The copies that `work` made of hidden files. A round that moves or copies a file takes its local lines along. */
+export async function copiesIn(
   { project: { repo }, start }: Origin,
   { base, audit }: Work,
   sources: Sources,
-): Promise<void> {
+): Promise<Sources> {
   const edited = sources.size > 0 ? await rawChanges(repo, start, base.tree) : [];
   const originals = edited.filter(({ raw, status }) => status !== 'deleted' && sources.has(raw));
-  if (originals.length === 0) return;
+  if (originals.length === 0) return new Map();
   const fresh = (await rawChanges(repo, base.tree, audit.tree)).filter(({ status }) => status === 'added');
   const empty = await emptyTree(repo);
   const trees = [await amend(repo, empty, originals), await amend(repo, empty, fresh)];
   const args = ['diff-tree', '-r', '-z', '-C', '--name-status', '--diff-filter=RC', ...trees];
   const fields = await gitRawList(args, shadow(repo));
-  for (let at = 0; at < fields.length; at += 3) sources.set(fields[at + 2] as string, fields[at + 1] as string);
+  return new Map(fields.flatMap((copy, at) => (at % 3 === 2 ? [[copy, fields[at - 1] as string]] : [])));
 }
 
 /**

@@ -12,6 +12,8 @@ export interface Made {
   commit: string;
   /** Hidden files whose change it lacks. */
   refused: string[];
+  /** The raw paths that its round moved or copied hidden files to. The index does not hide those. */
+  copies: string[];
 }
 
 const recordOf = ({ store }: Project, id: string) => join(store.folder(id), 'branches.log');
@@ -21,10 +23,10 @@ export function madeFor(project: Project, id: string): Made[] {
   const rows = (ifPresent(() => readFileSync(recordOf(project, id), 'utf8')) ?? '').split('\n').filter(Boolean);
   return rows.map((row) => {
     const [name = '', key = '', commit = '', ...rest] = row.split(' ');
-    return { name, key, commit, refused: attempt(() => JSON.parse(rest.join(' '))) ?? [] };
+    return { name, key, commit, refused: [], copies: [], ...attempt(() => JSON.parse(rest.join(' '))) };
   });
 }
 
-export function noteMade(project: Project, id: string, { name, key, commit, refused }: Made): void {
-  appendFileSync(recordOf(project, id), `\n${name} ${key} ${commit} ${JSON.stringify(refused)}`);
+export function noteMade(project: Project, id: string, { name, key, commit, ...files }: Made): void {
+  appendFileSync(recordOf(project, id), `\n${name} ${key} ${commit} ${JSON.stringify(files)}`);
 }

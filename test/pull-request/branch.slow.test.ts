@@ -350,6 +350,8 @@ describe('a file that the user hides from git', () => {
     expect(filesOfTree(run.fixture, 'work')).toMatchObject({ config: `${SHARED}port = 1\n`, plain: 'b\n' });
     await run.round('pass', { config: null, moved: `${LOCAL}port = 1\n` });
     await branch(run);
+    // As in the kit's own worktree, where the index follows the branch.
+    run.fixture.git('update-index', '--force-remove', 'config');
     await run.round('pass', { moved: `${LOCAL}port = 2\n`, copy: `${LOCAL}port = 1\n` });
     await branch(run);
     const files = { moved: `${SHARED}port = 2\n`, copy: `${SHARED}port = 1\n`, plain: 'b\n', unwanted: 'u\n' };
