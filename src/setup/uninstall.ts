@@ -17,6 +17,7 @@ import { storesOfAllWorktrees } from '../run/journal/store.ts';
 import { lessonsFile } from '../run/lessons/file.ts';
 import { saveLessons } from '../run/lessons/store.ts';
 import { type Project, repoPath } from '../run/project.ts';
+import { STATE_FILES } from '../run/state-folder.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { detectChecks } from '../toolchains/detect.ts';
@@ -69,9 +70,6 @@ function isAsWritten({ root, repo }: Project, section: string): boolean {
     return false;
   }
 }
-
-/** The one by which a folder is found goes last. */
-const STATE_FILES = ['next.yaml', '.gitignore', 'verified.md'];
 
 /** From the project's folder. A run leaves one wherever a session was started. */
 async function findStateFolders({ repo, root }: Project, everywhere: boolean): Promise<string[]> {
