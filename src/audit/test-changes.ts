@@ -89,7 +89,7 @@ async function judgeEdits(
   }
   const edited = (some: string[]) => `existing tests were edited (${listSome(some)})`;
   const unproven = merge(await judgeUnproven(auditor.project.repo, { from, to: tree, files }, doubts), {
-    flags: unused.length > 0 ? [`${edited(unused)}, and no command of this audit runs them`] : [],
+    flags: unused.length > 0 ? [`${edited(unused)}, and no command of this audit reports a test in them`] : [],
   });
   const paths = provenAmong(replay.paths, { doubts, unused });
   if (paths.length === 0) return { ...unproven, works };

@@ -148,6 +148,17 @@ describe('earlier tests that cannot be run', () => {
     expect((await final(change, { ...change, by: 'exit', from: change.to, waivers })).failures).toEqual([]);
   });
 
+  test.skipIf(!has('pytest'))('include those that a waived failure keeps the runner from', async () => {
+    const both = (value) => ({
+      'rate.py': `RATE = ${value}\n`,
+      'test_a.py': `import rate\ndef test_a(): assert rate.RATE == ${value}\n`,
+      'test_b.py': `import rate\ndef test_b(): assert rate.RATE * 2 == ${value * 2}\n`,
+    });
+    const bench = await of({ ...checking('pytest -x'), '.gitignore': '__pycache__\n', ...both(1) });
+    const { failures } = await bench.round(both(20), { waive: ['test_a.py::test_a'] });
+    expect(failures).toMatchObject([{ text: expect.stringContaining('did not run it'), waiver: 'test_b.py' }]);
+  });
+
   test('are no matter where another command has run them', async () => {
     const checks = ['node --test', 'sh smoke.sh'];
     const smoke = { 'smoke.sh': 'case $PWD in */lh-copy-*) exit 1 ;; esac\n' };
@@ -176,7 +187,7 @@ describe('earlier tests that cannot be run', () => {
     const files = { ...rate(1), 'test/a.test.js': expecting(1), 'e2e/b.spec.js': expecting(1) };
     const bench = await of({ ...checking('node --test test/a.test.js'), ...files });
     const { reasons, flags, facts } = await bench.round({ 'e2e/b.spec.js': expecting(2) });
-    expect([reasons, flags, facts]).toEqual([[], [expect.stringContaining('no command of this audit runs them')], []]);
+    expect([reasons, flags, facts]).toEqual([[], [expect.stringContaining('no command of this audit reports')], []]);
   });
 });
 

@@ -36,7 +36,7 @@ export function listingOf({ before, now }: Pair, edited: ChangedFile[], tracked:
   const named = new Set(all.map(({ file }) => file));
   const sources = new Map<string, string>();
   for (const file of new Set(now.list.map((test) => test.file))) {
-    if (tracked.has(file) || !languageOf(file)) continue;
+    if (tracked.has(file) || !languageOf(file) || !edited.some(({ path }) => likeness(file, path) > 0)) continue;
     const kin = [...tracked].filter(
       (path) => !named.has(path) && likeness(file, path) > 0 && languageOf(path) === languageOf(file),
     );
@@ -46,11 +46,9 @@ export function listingOf({ before, now }: Pair, edited: ChangedFile[], tracked:
   }
   const homes = (test: TestCase) => {
     const source = sources.get(test.file);
-    return source
-      ? [source]
-      : tracked.has(test.file) && !edited.some(({ path }) => path === test.file)
-        ? []
-        : homesOf(test, edited);
+    if (source) return [source];
+    const isElsewhere = tracked.has(test.file) && !edited.some(({ path }) => path === test.file);
+    return isElsewhere ? [] : homesOf(test, edited);
   };
   const filesOf = (tests: TestCase[]) => [...new Set(tests.flatMap(homes))];
   return { homesOf: homes, built: [...sources.keys()], listed: filesOf(all), expected: filesOf((before ?? now).list) };

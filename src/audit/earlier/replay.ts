@@ -39,7 +39,7 @@ export interface Doubt extends Pick<Failure, 'evidence' | 'log'> {
 export interface Replayed {
   failures: Failure[];
   doubts: Doubt[];
-  /** The files that no command runs, in either version. */
+  /** The files in which no command reports a test, in either version. */
   unused: string[];
   /** What it took for them to pass, if they did not at once. */
   remarks: string[];
@@ -53,7 +53,7 @@ export const provenAmong = (paths: string[], { doubts, unused }: Pick<Replayed, 
 
 /** Stands for a run that failed without naming a test. */
 const WHOLE: TestCase = { file: '', name: 'the command as a whole', status: 'broken' };
-const NO_COPY = 'no scratch copy could be made';
+const NO_COPY = 'no scratch copy could be made in the temporary folder';
 const NOT_FOUND =
   /not a (function|constructor)|not defined|has no attribute|cannot find|not provide|import ?error|no ?module|undefined:|unresolved/i;
 
@@ -109,7 +109,7 @@ export async function replayEarlierTests(replay: Replay, pairs: Pair[]): Promise
   const holdsCases = (path: string) => languageOf(path)?.cases.test(path) && !languageOf(path)?.unitOf;
   const unused = paths.filter((path) => pairs.length === 0 || (namesEachFile && holdsCases(path) && !listed.has(path)));
   const doubts = all.doubts
-    .map((doubt) => ({ ...doubt, paths: doubt.paths.filter((path) => !proven.has(path) && !unused.includes(path)) }))
+    .map((doubt) => ({ ...doubt, paths: doubt.paths.filter((path) => !proven.has(path)) }))
     .filter((doubt) => doubt.paths.length > 0);
   return { ...all, doubts, unused };
 }
@@ -142,8 +142,8 @@ async function replayCommand(replay: Replay, runner: Runner, focus: Focus): Prom
   });
   /** A run with no failure says nothing of the files that it left out. */
   const unlessLeftOut = (copy: Observed, found: Found): Found => {
-    // A waived failure may stop the build, or the runner.
-    if (found.remark && copy.list.some(isFailing) && unexcused(copy).length === 0) return found;
+    // What is waived may stop the build.
+    if (shortfall(copy, pair).some(({ status }) => status === 'broken') && unexcused(copy).length === 0) return found;
     const shown = new Set(copy.list.flatMap((test) => [test.file, ...listing.homesOf(test)]));
     const leftOut = listing.expected.filter((path) => !shown.has(path) && !shown.has(moves.get(path) ?? path));
     const hasRunNone = pair.now.tests && !copy.list.some(hasRun);

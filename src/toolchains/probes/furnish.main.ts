@@ -43,7 +43,7 @@ for (const args of [
   ['--git-dir', own, 'config', 'core.bare', 'false'],
   ['--git-dir', own, 'read-tree', 'HEAD'],
 ]) {
-  spawnSync('git', args, { stdio: 'inherit' });
+  spawnSync('git', args, { stdio: 'inherit', env: { ...process.env, GIT_INDEX_FILE: join(own, 'index') } });
 }
 
 const filter = (path: string) => !stale.includes(path);
