@@ -1,8 +1,13 @@
-// Scratch copies under the real package managers and task runners. Nothing is fetched.
+// Scratch copies and worktrees under the real package managers and task runners. Nothing is fetched.
 import { execFileSync } from 'node:child_process';
-import { lstatSync, readdirSync, symlinkSync } from 'node:fs';
+import { lstatSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { runCommand } from '../../src/audit/execute/command.ts';
+import { workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
+import { findProject } from '../../src/run/project.ts';
+import { commandOf } from '../../src/run/results.ts';
+import { copyDependencies } from '../../src/unattended/worktree/dependencies.ts';
 import { Bench, policyFile } from '../support/bench.ts';
 import { CURRENT_MODULES, hasCurrent, useCurrent } from '../support/current.ts';
 
@@ -66,7 +71,18 @@ async function expectBendCaught(bench: Bench): Promise<void> {
   ]);
 }
 
-describe.skipIf(!hasCurrent)('a bent test is caught, and the installed packages are left alone, under', () => {
+/** The check passes on the changed files only if it finds the worktree's own packages. */
+async function expectWorktreeWorks(bench: Bench): Promise<void> {
+  const root = join(bench.dir, 'worktrees/one');
+  bench.git('worktree', 'add', '-q', root);
+  await copyDependencies(bench.repo, root, new AbortController().signal);
+  for (const [path, text] of Object.entries(BEND)) writeFileSync(join(root, path), text);
+  const auditor = { ...bench.auditor, project: await findProject(root), sandbox: workspaceSandbox(root, false) };
+  const { excerpt, tests } = await runCommand(auditor, commandOf(bench.base.checks[0]));
+  expect([excerpt, tests?.passed]).toEqual(['', 1]);
+}
+
+describe.skipIf(!hasCurrent)('a copy and a worktree work, and leave the installed packages alone, under', () => {
   const pnpm = { ...workspace('pnpm -r test', 'workspace:*'), 'pnpm-workspace.yaml': 'packages: [packages/*]\n' };
   const yarn = (settings: string, more = {}) => ({
     ...workspace('yarn workspace shop test', 'workspace:*'),
@@ -92,11 +108,12 @@ describe.skipIf(!hasCurrent)('a bent test is caught, and the installed packages 
     const bench = await installed(files, [tool], install);
     const before = stampsOf(bench);
     await expectBendCaught(bench);
+    await expectWorktreeWorks(bench);
     expect(stampsOf(bench)).toEqual(before);
   });
 });
 
-describe.skipIf(!hasCurrent)('a bent test is caught under', () => {
+describe.skipIf(!hasCurrent)('a copy and a worktree work under', () => {
   test.each([
     ['turbo', 'run test', { 'turbo.json': json({ tasks: { test: {} } }) }],
     ['nx', 'run-many -t test', { 'nx.json': json({ targetDefaults: { test: { cache: true } } }) }],
@@ -106,5 +123,6 @@ describe.skipIf(!hasCurrent)('a bent test is caught under', () => {
     const bench = await installed(files, [tool], 'npm install --offline');
     symlinkSync(join(CURRENT_MODULES, tool), bench.path(`node_modules/${tool}`));
     await expectBendCaught(bench);
+    await expectWorktreeWorks(bench);
   });
 });
