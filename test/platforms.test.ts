@@ -104,6 +104,6 @@ test('a log is emptied while a command appends to it, and keeps its start and it
   const log = openLog(path);
   writeSync(log.fd, `start${'x'.repeat(9_000_000)}`);
   await expect.poll(() => fstatSync(log.fd).size, { timeout: 60_000 }).toBe(0);
-  writeSync(log.fd, 'end');
+  writeSync(log.fd, '\x1b]8;;file:///my repo/a\x1b\\end\x1b]8;;\x1b\\');
   expect(log.close().replace(/x+/g, 'x')).toBe('startx…\n[… output cut here …]\n…xend');
 });

@@ -1,5 +1,5 @@
 import { fstatSync, ftruncateSync, writeFileSync } from 'node:fs';
-import { stripVTControlCharacters as uncoloured } from 'node:util';
+import { stripVTControlCharacters } from 'node:util';
 import { attempt } from '../../system/errors.ts';
 import { readRange } from '../../system/files.ts';
 import { openUnnamed } from '../../system/masked-output.ts';
@@ -11,6 +11,11 @@ const LIVE_LIMIT = 8 * 1024 * 1024;
 const POLL_MS = 20;
 const CATCH_UPS = 8;
 const SHOWN = { bytes: 16 * 1024, everyMs: 500 };
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: Node's own pattern garbles a link to a path with a space.
+const LINK = /\x1b\]8;[^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
+
+const uncoloured = (text: string): string => stripVTControlCharacters(text.replace(LINK, ''));
 
 export interface Log {
   /** For the command's standard output. */
