@@ -88,6 +88,8 @@ export interface Wording {
   refusedUnixSocket?: RegExp[];
   refusedHost?: RegExp[];
   refusedSocket?: RegExp[];
+  /** A runner lost a file's tests to an exit, and left that out of its report. */
+  earlyExit?: RegExp[];
   /** What only the toolchain's probe brings into it, besides the path of its folder. */
   probe?: RegExp[];
 }

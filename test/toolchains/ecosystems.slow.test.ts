@@ -193,7 +193,7 @@ test.skipIf(!has('deno'))('Deno reports through a task, and an exit is no pass',
   const at = 'src/cart_test.ts';
   expect(await baseline(bench)).toEqual([`failed ${at} > ships`, `passed ${at} > adds`, `skipped ${at} > taxes`]);
   expect((await bench.run('deno test --no-check --filter adds')).outcome).toBe('pass');
-  expect(await bench.run('deno test --no-check leave.ts')).toMatchObject(CUT_OFF);
+  expect(await bench.run('deno test --no-check --filter adds src leave.ts')).toMatchObject(CUT_OFF);
 });
 
 test.skipIf(!has('bun'))('bun reports through a script in a sub-folder, and an exit is no pass', async () => {

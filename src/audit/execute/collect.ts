@@ -3,6 +3,7 @@ import type { Command, CommandResult } from '../../run/results.ts';
 import { clip, oneLine, plain } from '../../system/text.ts';
 import type { Report } from '../../toolchains/formats/report.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
+import { wordingOf } from '../../toolchains/lookup.ts';
 import { messageLines } from '../judge/evidence.ts';
 import { hasRun, isFailing, type TestCase } from '../test-list.ts';
 import { type Files, readFolder } from './report-files.ts';
@@ -135,7 +136,8 @@ export async function collect(left: Left, command: Command, root: string): Promi
     probes.push({ state: 'done' });
   const stoppedEarly = reports.some((report) => !report.whole && report.tests.length === 0);
   if (left.failed && stoppedEarly) return { tests, probes, gap: 'no-start' };
-  if (!reports.every(({ whole }) => whole) || probes.some(({ state }) => state === 'crashed')) {
+  const exited = wordingOf('earlyExit').some((sign) => sign.test(plain(left.output)));
+  if (exited || !reports.every(({ whole }) => whole) || probes.some(({ state }) => state === 'crashed')) {
     return { tests, probes, gap: 'cut-off' };
   }
   return { tests, probes, gap: tests.some((test) => hasRun(test) || isFailing(test)) ? undefined : 'no-tests' };

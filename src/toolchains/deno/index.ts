@@ -10,5 +10,6 @@ export const deno: Toolchain = {
   env: () => ({ DENO_NO_UPDATE_CHECK: '1' }),
   probe: { standIns: standInsFor('deno') },
   settings,
+  wording: { earlyExit: [/^note .* called `Deno\.exit\(\d+\)` from outside any test/m] },
   programs: { launchers: ['deno', 'task'] },
 };

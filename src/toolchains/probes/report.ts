@@ -11,6 +11,8 @@ export const IN_DENO = 'Deno' in global;
 /** Where the command's results go. Empty if none are wanted. */
 export const REPORTS = IN_DENO ? '' : (process.env.LH_PROBE_FOLDER ?? restoreVariables());
 
+export const STARTED = '{"started":true}\n';
+
 export interface Results {
   /** `file` is absolute, or else the name of a package or a target. */
   add(file: string, name: string, status: TestCase['status'], message?: string): void;
@@ -55,7 +57,7 @@ export function openReport({ waiting = false, hides = true } = {}): OpenReport {
       // The report then counts as cut off.
     }
   };
-  const start = () => write('{"started":true}\n');
+  const start = () => write(STARTED);
   if (waiting) write('');
   else start();
   if (hides) hideReports();

@@ -1,6 +1,6 @@
-import { readdirSync, unlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { hideReports, openReport, REPORTS } from '../../probes/report.ts';
+import { hideReports, openReport, REPORTS, STARTED } from '../../probes/report.ts';
 import { isGiven } from './arguments.ts';
 import { explain } from './explain.ts';
 
@@ -29,7 +29,9 @@ export function attachToMocha(home: string): void {
   const mocha: Mocha = loaded.default ?? loaded;
 
   // The launcher may hand over to a second process, whose report then takes the place of the launcher's.
-  for (const name of readdirSync(REPORTS)) if (name.endsWith(`-${process.ppid}.jsonl`)) unlinkSync(join(REPORTS, name));
+  const parents = readdirSync(REPORTS).filter((name) => name.endsWith(`-${process.ppid}.jsonl`));
+  for (const path of parents.map((name) => join(REPORTS, name)))
+    if (readFileSync(path, 'utf8') === STARTED) unlinkSync(path);
   const results = openReport({ hides: false });
   const { reporter } = mocha.prototype;
   mocha.prototype.reporter = function (...args) {
