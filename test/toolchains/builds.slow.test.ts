@@ -1,5 +1,6 @@
 // Maven, Gradle and .NET for real, in the real sandbox. Each takes a minute or more, and runs only where it is set up.
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename } from 'node:path';
 import { expect, test } from 'vitest';
 import { has } from '../support/bench.ts';
 import { baseline, detectedBench } from '../support/toolchain.ts';
@@ -37,7 +38,13 @@ test.skipIf(!hasJars('junit/junit', ...plugins) || !has('mvn'))(
   async () => {
     const pom = (name: string, more: string) =>
       `<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>${name}</artifactId><version>1</version>${more}</project>`;
-    const module = `<properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
+    // A Maven other than Debian's would ask for other versions.
+    const pinned = plugins.map((path) => {
+      const version = readdirSync(`${JARS}/${path}`).find((name) => /^[\d.]+$/.test(name));
+      return `<plugin><artifactId>${basename(path)}</artifactId><version>${version}</version></plugin>`;
+    });
+    const module = `<build><plugins>${pinned.join('')}</plugins></build>
+      <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
       <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>`;
     const bench = await detectedBench({
       ...JAVA,
@@ -55,7 +62,7 @@ test.skipIf(!hasJars('junit/junit', ...plugins) || !has('mvn'))(
     bench.write(BROKEN);
     expect((await bench.run('mvn -fae test')).list).toContain('broken price');
     bench.write(LEAVES);
-    expect(await bench.run('mvn -fae test')).toMatchObject({ outcome: 'fail', gap: 'cut-off' });
+    expect(await bench.run('mvn -fae test')).toMatchObject({ outcome: 'fail', gap: 'no-start' });
   },
   SLOW,
 );
@@ -131,7 +138,7 @@ test.skipIf(!has('dotnet'))(
     bench.write({ 'Price/Cases.cs': cases('Costs() => Gone;') });
     expect((await bench.run('dotnet test')).list).toContain('broken Price.TestAdapter.csproj');
     bench.write({ 'Price/Cases.cs': cases('Costs() { Environment.Exit(0); return "Passed"; }') });
-    expect(await bench.run('dotnet test Price')).toMatchObject({ outcome: 'fail', gap: 'cut-off' });
+    expect(await bench.run('dotnet test Price')).toMatchObject({ outcome: 'fail', gap: 'no-start' });
   },
   SLOW,
 );
