@@ -7,7 +7,7 @@ import { temporaryName } from '../system/files.ts';
 import { fromRaw, GitError, type GitOptions, git, gitRawList, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
 import { shadow } from './shadow.ts';
-import { checkOut, type RawChange, rawChanges } from './trees.ts';
+import { amend, checkOut, type RawChange, rawChanges } from './trees.ts';
 import { diskPath } from './worktree.ts';
 
 const ATTRIBUTES = /(^|\/)\.gitattributes$/;
@@ -51,13 +51,10 @@ export async function entriesIn(repo: Repository, tree: string): Promise<Entries
 }
 
 /** A clean filter of the user's: its settings `clean` and `process`, as pairs of key and command. */
-interface Filter {
-  name: string;
-  commands: [string, string][];
-}
+type Filter = [string, string][];
 
 /** The settings of the filters that could load code from the working tree. Git LFS loads none. */
-async function filterCommands(options: GitOptions): Promise<Filter['commands']> {
+async function filterCommands(options: GitOptions): Promise<Filter> {
   const query = ['config', '-z', '--get-regexp', '^filter\\..*\\.(clean|process)$'];
   const rows = (await git(query, { ...options, allow: [1] })).matchAll(/([^\0\n]+)\n([^\0]*)\0/g);
   const settings = new Map([...rows].map(([, key = '', command = '']) => [key, command]));
@@ -73,7 +70,7 @@ export async function filtersOf(options: GitOptions, paths: string[]): Promise<M
     paths.flatMap((path, at) => {
       const name = fromRaw(fields[3 * at + 2] as string);
       const commands = foreign.filter(([key]) => key.replace(/^filter\.|\.\w+$/g, '') === name);
-      return commands.length > 0 ? [[path, { name, commands }]] : [];
+      return commands.length > 0 ? [[path, commands]] : [];
     }),
   );
 }
@@ -83,23 +80,22 @@ type Add = (files: File[], settings?: string[], env?: Record<string, string>) =>
 
 /**
  * A filter runs unconfined, and may load code from the folder that it starts in, as `python -m` does. So it starts
- * among the files of `trusted`. One that is told the file's name may open it, and finds that one file as it is added,
- * unless an agent could have chosen it for the filter.
+ * among the files of `trusted`, and reads the file from a pipe. One that is told the file's name finds nothing there:
+ * it could run the agent's version, and would take the size or the content of the old one.
  */
-async function addFiltered({ repo, options }: Stage, file: File, { name, commands }: Filter, add: Add): Promise<void> {
+async function addFiltered(
+  { repo, options }: Stage,
+  trusted: string,
+  file: File,
+  commands: Filter,
+  add: Add,
+): Promise<void> {
   const { GIT_WORK_TREE, GIT_INDEX_FILE } = options.env;
-  const unconverted = shadow(repo, { GIT_WORK_TREE, GIT_INDEX_FILE });
+  const isNamed = commands.some(([key, command]) => key.endsWith('.process') || command.includes('%f'));
+  const tree = isNamed ? await amend(repo, trusted, [{ entry: file.entry.replace(/^\d+/, '0') }]) : trusted;
+  await git(['read-tree', '--reset', '-u', tree], shadow(repo, { GIT_WORK_TREE, GIT_INDEX_FILE }));
   const start = 'cd "$LH_TRUSTED" || exit; GIT_WORK_TREE=$LH_TRUSTED';
   const settings = commands.flatMap(([key, command]) => ['-c', `${key}=${start}; ${command}`]);
-  if (commands.some(([key, command]) => key.endsWith('.process') || command.includes('%f'))) {
-    if ((await filtersOf(options, [file.raw])).get(file.raw)?.name !== name) {
-      throw new InputError(
-        `${fromRaw(file.raw)} has the filter "${name}" only by attributes that were not committed when the run began, and that filter could run it. If it is right, give the file that filter in .git/info/attributes too.`,
-      );
-    }
-    await git(['update-index', '--replace', '-z', '--index-info'], { ...unconverted, input: rawInput([file.entry]) });
-    await git(['checkout-index', '--force', '-z', '--stdin'], { ...unconverted, input: rawInput([file.raw]) });
-  }
   await add([file], settings, { LH_TRUSTED: GIT_WORK_TREE });
 }
 
@@ -146,20 +142,17 @@ export async function asAdded(repo: Repository, adding: Adding, files: File[]): 
       for (const path of paths) added.add(path);
     };
     const refuse = (what: string) => (error: unknown) => {
-      if (!(error instanceof GitError || error instanceof InputError)) throw error;
-      if (!dry)
-        throw error instanceof InputError ? error : new InputError(`${what}. ${error.message.replace('git -c: ', '')}`);
+      if (!(error instanceof GitError)) throw error;
+      if (!dry) throw new InputError(`${what}. ${error.message.replace('git -c: ', '')}`);
     };
     const regular = files.flatMap(({ raw, entry }) => (entry.startsWith('100') ? raw : []));
     const filters = await filtersOf(options, regular);
     await add(files.filter(({ raw }) => !filters.has(raw))).catch(refuse('Git cannot add the files'));
     if (filters.size > 0) {
       await onStage(repo, trusted, async (stage) => {
-        const { GIT_WORK_TREE, GIT_INDEX_FILE } = stage.options.env;
         for (const file of files.filter(({ raw }) => filters.has(raw))) {
-          await git(['read-tree', '--reset', '-u', trusted], shadow(repo, { GIT_WORK_TREE, GIT_INDEX_FILE }));
           const failure = refuse(`The clean filter for ${fromRaw(file.raw)} failed`);
-          await addFiltered(stage, file, filters.get(file.raw) as Filter, add).catch(failure);
+          await addFiltered(stage, trusted, file, filters.get(file.raw) as Filter, add).catch(failure);
         }
       });
     }

@@ -92,7 +92,7 @@ async function withIndex<T>(
 }
 
 /** `tree` with these changes made to it. */
-export function amend(repo: Repository, tree: string, changes: RawChange[]): Promise<string> {
+export function amend(repo: Repository, tree: string, changes: Pick<RawChange, 'entry'>[]): Promise<string> {
   const entries = changes.map(({ entry }) => entry);
   return withIndex(repo, tree, entries, (env) => git(['write-tree'], shadow(repo, env)));
 }

@@ -202,20 +202,20 @@ describe('a commit holds what `git add` would make of the files', () => {
     expect(existsSync(mark)).toBe(false);
   });
 
-  test('a filter that opens the file finds the audited one, and no script that an agent gave it', async () => {
-    const fixture = new Fixture({ 'dump.sh': 'wc -c < "$1"\n', '.gitattributes': '*.db filter=dump\n', 'a.db': '1' });
-    fixture.git('config', 'filter.dump.clean', 'sh "$(git rev-parse --show-toplevel)/dump.sh" %f');
+  test("a filter that is told the file's name runs no agent's version of it, and never commits the old one", async () => {
+    const fixture = new Fixture({ 'config.sh': '', 'a.db': '1' });
+    fixture.write({ '.gitattributes': '*.sh filter=format\n*.db filter=dump\n' });
+    fixture.commit();
+    fixture.git('config', 'filter.format.clean', 'sh config.sh </dev/null 2>&-; echo %f; cat');
+    fixture.git('config', 'filter.dump.clean', 'wc -c < %f');
     const run = await RecordedRun.open(fixture);
     const mark = join(fixture.dir, 'ran');
-    await run.round('pass', { 'a.db': '123', 'new/b.db': '12', 'dump.sh': `touch ${mark}\n` });
-    expect(await branch(run)).toMatchObject({ leftOut: [] });
-    expect(filesOfTree(fixture, 'work')).toMatchObject({ 'a.db': '3\n', 'new/b.db': '2\n' });
-    await run.round('pass', {
-      '.gitattributes': '* filter=dump\n.gitattributes -filter\n',
-      'dump.sh': `touch ${mark}`,
-    });
-    expect(await branch(run)).toMatch(/^2 .*dump.sh has the filter "dump" only by attributes that were not committed/);
+    await run.round('pass', { 'config.sh': `touch ${mark}\n` });
+    await branch(run);
+    expect(filesOfTree(fixture, 'work')['config.sh']).toBe(`config.sh\ntouch ${mark}\n`);
     expect(existsSync(mark)).toBe(false);
+    await run.round('pass', { 'a.db': '123' });
+    expect(await branch(run)).toMatch(/^2 .*The clean filter for a\.db failed/);
   });
 
   test.skipIf(!has('git-lfs'))("git-lfs: a rewritten file is whole, and the user's edit is named", async () => {

@@ -107,10 +107,10 @@ async function tell({ autocrlf, fileMode, rules, committed, staged, rounds }): P
   fs.appendFileSync(
     fixture.path('.git/config'),
     `[user]\nname = Test\nemail = test@example.invalid\n[core]\nautocrlf = ${autocrlf}\nfileMode = ${fileMode}
-[filter "up"]\nclean = tr a-z A-Z\nsmudge = tr A-Z a-z\n[filter "disk"]\nclean = "cksum < %f"
+[filter "up"]\nclean = tr a-z A-Z\nsmudge = tr A-Z a-z\n[filter "named"]\nclean = "echo %f; cksum"
 ${has('git-lfs') ? '[filter "lfs"]\nprocess = git-lfs filter-process\nrequired = true' : ''}\n`,
   );
-  fixture.write({ '.git/info/attributes': '*.db filter=disk\n', '.gitattributes': rules.attributes });
+  fixture.write({ '.git/info/attributes': '*.db filter=named\n', '.gitattributes': rules.attributes });
   const git = oracle(fixture);
   const onceIgnored = new Set<string>();
   const make = (changes) => {
