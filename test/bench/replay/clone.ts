@@ -1,8 +1,8 @@
 // A scratch clone that can run the original's tests, and never runs the original's code.
-import { execSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join, resolve, sep } from 'node:path';
+import { execaSync } from 'execa';
 import { Fixture, NPM_BIN } from '../../support/fixture.ts';
 import { git } from './history.ts';
 
@@ -72,7 +72,7 @@ export function scratchClone(original: string, commit: string, temporary: string
   git(project.dir, ['clone', '-q', '--no-checkout', '--no-hardlinks', original, project.repo]);
   project.git('checkout', '-q', '-B', 'replay', commit);
   project.git('remote', 'remove', project.git('remote'));
-  if (install) execSync(install, { cwd: project.repo, stdio: 'pipe', maxBuffer: 2 ** 30 });
+  if (install) execaSync(install, { cwd: project.repo, shell: true });
   else copyIgnored(original, project.repo);
 
   // The kit's own runners must not stand in for one that the project lacks.
