@@ -1,14 +1,17 @@
 // Between snapshots and commits. A snapshot holds files byte for byte; a commit holds what `git add` makes of them, by
 // the user's settings for line ends, modes and filters.
-import { lutimesSync, mkdirSync, rmSync } from 'node:fs';
+import { lutimesSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../system/errors.ts';
 import { temporaryName } from '../system/files.ts';
+import { child } from '../system/folders.ts';
+import { readPlainFile } from '../system/plain-file.ts';
 import { fromRaw, GitError, type GitOptions, git, gitRawList, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
 import { shadow } from './shadow.ts';
+import { MAX_FILE_BYTES } from './shadow-index.ts';
 import { amend, checkOut, type RawChange, rawChanges } from './trees.ts';
-import { diskPath } from './worktree.ts';
+import { diskPath, foldersAbove, lookWithin } from './worktree.ts';
 
 const ATTRIBUTES = /(^|\/)\.gitattributes$/;
 const WHOLE_INDEX = ['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false'];
@@ -99,6 +102,21 @@ async function addFiltered(
   await add([file], settings, { LH_TRUSTED: GIT_WORK_TREE });
 }
 
+/** Git obeys a `.gitattributes` that it ignores, which no snapshot holds. Its filter may be there to keep secrets out. */
+async function copyIgnoredAttributes(repo: Repository, files: File[], stage: string): Promise<void> {
+  const folders = new Set(['', ...files.flatMap(({ raw }) => foldersAbove(raw))]);
+  const look = lookWithin(repo.root);
+  const local = [...folders]
+    .map((folder) => child(folder, '.gitattributes'))
+    .filter((raw) => typeof look(raw) === 'object' && !lookWithin(stage)(raw));
+  if (local.length === 0) return;
+  const options = { cwd: repo.root, input: rawInput(local), allow: [1] };
+  for (const raw of await gitRawList(['check-ignore', '-z', '--stdin'], options)) {
+    const content = readPlainFile(join(repo.root, fromRaw(raw)), MAX_FILE_BYTES);
+    if (typeof content !== 'string') writeFileSync(diskPath(stage, raw), content);
+  }
+}
+
 export interface Adding {
   /** What the index holds: a commit or its tree. */
   onto: string;
@@ -123,6 +141,7 @@ export async function asAdded(repo: Repository, adding: Adding, files: File[]): 
       present.map(({ entry }) => entry),
       options.cwd,
     );
+    await copyIgnoredAttributes(repo, files, options.cwd);
     // Git would convert a file as new as the index again whenever it writes the index.
     for (const { raw } of files) lutimesSync(diskPath(options.cwd, raw), 1, 1);
     const update = [...WHOLE_INDEX, 'update-index', '-z'];

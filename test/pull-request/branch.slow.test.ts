@@ -218,6 +218,15 @@ describe('a commit holds what `git add` would make of the files', () => {
     expect(await branch(run)).toMatch(/^2 .*The clean filter for a\.db failed/);
   });
 
+  test('a filter applies also if git ignores the .gitattributes that names it', async () => {
+    const fixture = new Fixture({ '.gitignore': '.gitattributes\n', 'app/.gitattributes': '*.ini filter=strip\n' });
+    fixture.git('config', 'filter.strip.clean', 'grep -v password');
+    const run = await RecordedRun.open(fixture);
+    await run.round('pass', { 'app/db/main.ini': 'port=1\npassword=local\n' });
+    expect(await branch(run)).toMatchObject({ leftOut: [] });
+    expect(filesOfTree(fixture, 'work')['app/db/main.ini']).toBe('port=1\n');
+  });
+
   test.skipIf(!has('git-lfs'))("git-lfs: a rewritten file is whole, and the user's edit is named", async () => {
     const fixture = new Fixture();
     fixture.git('lfs', 'install');

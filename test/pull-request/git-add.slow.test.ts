@@ -115,7 +115,7 @@ ${has('git-lfs') ? '[filter "lfs"]\nprocess = git-lfs filter-process\nrequired =
   const onceIgnored = new Set<string>();
   const make = (changes) => {
     for (const change of changes) apply(fixture, change);
-    // The manual's limit: git obeys an ignored `.gitattributes`, and no snapshot holds one.
+    // No snapshot holds an ignored `.gitattributes`, so it counts as it is in the end, and not as in each round.
     for (const path of git.ignored()) if (path.endsWith('.gitattributes')) fs.rmSync(fixture.path(path));
   };
   make(committed);
