@@ -47,6 +47,11 @@ test.each([
     'broken a.ts',
   ],
   [
+    "bun's nested blocks",
+    '<testsuite name="Cart"><testsuite name="empty"><testcase name="a" classname="empty &gt; Cart" file="a.ts"/></testsuite></testsuite>',
+    'passed a.ts > Cart > empty > a',
+  ],
+  [
     'a skipped subtest beside a failed one',
     '<testcase name="a" classname="A"><skipped/><failure/></testcase>',
     'failed A > a',

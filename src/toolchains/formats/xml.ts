@@ -21,5 +21,5 @@ export function parseXmlReport(text: string): Report {
     return { tests: [], whole: false };
   }
   const root: Element = parser.parse(text);
-  return root.TestRun?.[0] ? trxReport(root.TestRun[0]) : { tests: junitCases(root, ''), whole: true };
+  return root.TestRun?.[0] ? trxReport(root.TestRun[0]) : { tests: junitCases(root), whole: true };
 }
