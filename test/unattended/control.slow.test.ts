@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { findRepository } from '../../src/git/repository.ts';
 import { activeRunner, requestStop, stopRunner, takeLease } from '../../src/unattended/control.ts';
-import { PACKAGE_ROOT } from '../support/fixture.ts';
-import { scratch } from '../support/scratch.ts';
+import { Fixture, PACKAGE_ROOT } from '../support/fixture.ts';
 
-const emptyProject = () => ({ repo: { privateDir: scratch() } });
+const emptyProject = async () => ({ repo: await findRepository(new Fixture().repo) });
 
 test('of runners that start together only one gets the worktree, and a stop reaches it with no signal', async () => {
-  const project = emptyProject();
+  const project = await emptyProject();
   expect(requestStop(project)).toBeUndefined();
   const tries = await Promise.allSettled([takeLease(project), takeLease(project), takeLease(project)]);
   const leases = tries.flatMap(({ value }) => value ?? []);
@@ -24,7 +24,7 @@ test('of runners that start together only one gets the worktree, and a stop reac
 });
 
 test('a runner that ignores `stop` is ended by force, and holds the worktree no longer', async () => {
-  const project = emptyProject();
+  const project = await emptyProject();
   const control = pathToFileURL(join(PACKAGE_ROOT, 'src/unattended/control.ts'));
   const deaf = `import('${control}').then(({ takeLease }) => takeLease(${JSON.stringify(project)})).then(() => console.log('held'))`;
   const runner = execa(process.execPath, ['--import', 'tsx', '-e', deaf], { cwd: PACKAGE_ROOT, reject: false });

@@ -55,9 +55,11 @@ function spared({ result, tests, output }: Tried, other: Ending): TestCase[] | u
   const named = failing.slice(0, MAX_COMPARED).filter((test) => linesAbout(test, output).length > 0);
   const gone = named.filter((test) => {
     const said = new Set(linesAbout(test, other.output));
-    return !linesAbout(test, output).every((line) => said.has(line));
+    // The probes make a runner go on after a failure. Without them it may never have come to this test.
+    const hasRun = said.size > 0 || (test.file.includes('.') && other.output.includes(test.file));
+    return hasRun && !linesAbout(test, output).every((line) => said.has(line));
   });
-  // A run that fails none of them again may have stopped before the first.
+  // If it fails none of them again, it fails for a reason of its own.
   return gone.length > 0 && gone.length < named.length ? gone : undefined;
 }
 
