@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
 import type { Toolchain } from '../toolchain.ts';
 import { copy } from './copy.ts';
@@ -32,6 +33,8 @@ export const node: Toolchain = {
     // Nx talks to its daemon and its plugins over Unix sockets, which the sandbox forbids.
     NX_DAEMON: 'false',
     NX_ISOLATE_PLUGINS: 'false',
+    // Nx 23 notes its tasks under its process id, which is the same in each sandbox, and takes a killed run's for a loop.
+    NX_INVOCATION_ROOT_PID: String(randomInt(2 ** 23, 2 ** 31)),
   }),
   probe,
   settings,

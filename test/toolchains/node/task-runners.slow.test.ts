@@ -1,5 +1,6 @@
 // Runners behind a task runner, or behind anything else that clears the environment.
 import { describe, expect, test } from 'vitest';
+import { node } from '../../../src/toolchains/node/index.ts';
 import { Bench, policyFile } from '../../support/bench.ts';
 import { hasCurrent, linkCurrent, useCurrent } from '../../support/current.ts';
 import type { Files } from '../../support/fixture.ts';
@@ -53,6 +54,11 @@ describe.skipIf(!hasCurrent)('a task runner', () => {
     bench.write({ [CART]: 'process.exit(0);\n' });
     expect(await bench.run('nx affected -t test --base HEAD')).toMatchObject({ exitCode: 0, gap: 'cut-off' });
   });
+});
+
+test("Nx is told no root process twice, so that a killed check's tasks are not taken for the next one's", () => {
+  const roots = [1, 2].map(() => node.env('cache', { dir: '', top: '' }).NX_INVOCATION_ROOT_PID);
+  expect(new Set(roots).size).toBe(2);
 });
 
 test('a runner behind env -i reports, and one that a test starts in that way does not', async () => {
