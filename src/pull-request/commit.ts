@@ -4,12 +4,13 @@ import { pathMatcher } from '../audit/judge/paths.ts';
 import { commitAsUser } from '../git/commits.ts';
 import { fromRaw } from '../git/git.ts';
 import { ignoredByTree } from '../git/ignore-rules.ts';
+import { among } from '../git/ignored-record.ts';
 import type { Repository } from '../git/repository.ts';
 import { asAdded, type Entries, entriesIn } from '../git/staging.ts';
 import { amend, type RawChange, rawChanges } from '../git/trees.ts';
 import type { Excuse } from '../run/input/contract.ts';
 import { repoPath } from '../run/project.ts';
-import { isAmong, uncommitted, unseenIn } from './differences.ts';
+import { uncommitted, unseenIn } from './differences.ts';
 import { type Sources, withoutLocalLines } from './hidden.ts';
 import type { Made } from './made.ts';
 import { messageFor } from './message.ts';
@@ -21,9 +22,9 @@ import type { Work } from './work.ts';
 async function addable(origin: Origin, work: Work, all: RawChange[], committed: Entries): Promise<RawChange[]> {
   const { tree } = work.audit;
   // A file that the snapshots can no longer hold looks deleted in them.
-  const unseen = unseenIn(work.audit);
+  const isUnseen = among([...unseenIn(work.audit).keys()]);
   const changes = (await agentsChanges(origin, work, tree, all, new Set(work.byproducts))).filter(
-    ({ path }) => submoduleOf(origin, path) === undefined && !isAmong(unseen, path),
+    ({ path }) => submoduleOf(origin, path) === undefined && !isUnseen(path),
   );
   // Snapshots keep a file that has come to be ignored.
   const untracked = changes.flatMap(({ raw, status }) =>

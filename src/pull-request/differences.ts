@@ -3,12 +3,12 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fromRaw, git, gitRawList, toRaw } from '../git/git.ts';
 import { ignoredByTree } from '../git/ignore-rules.ts';
+import { among } from '../git/ignored-record.ts';
 import { signaturesOf } from '../git/oversized.ts';
 import type { Repository } from '../git/repository.ts';
 import { shadow } from '../git/shadow.ts';
 import { asAdded, type Entries, entriesIn, entriesOf, filtersOf } from '../git/staging.ts';
 import type { Change } from '../git/trees.ts';
-import { foldersAbove } from '../git/worktree.ts';
 import type { Audit } from '../run/results.ts';
 import { type Origin, submoduleOf } from './origin.ts';
 
@@ -74,7 +74,8 @@ export async function differencesFrom(origin: Origin, audit: Audit, tip: string)
   const committed = await withSubmodules(repo, await entriesIn(repo, tip), audit.tree);
   const same = new Set(await sameOversized(origin, audit, tip));
   const unseen = unseenIn(audit);
-  const isThere = (raw: string) => files.has(raw) || isAmong(unseen, fromRaw(raw));
+  const isUnseen = among([...unseen.keys()]);
+  const isThere = (raw: string) => files.has(raw) || isUnseen(fromRaw(raw));
   const sparse = await git(['config', '--type=bool', 'core.sparseCheckout'], { cwd: repo.root, allow: [1] });
   const differing = [
     ...(await uncommitted(origin, tip, audit.tree, [committed, files])),
@@ -100,6 +101,3 @@ export function unseenIn({ oversized = {}, withheld = [], unreadable = [] }: Aud
     ...all(unreadable, 'unreadable'),
   ]);
 }
-
-export const isAmong = (unseen: Map<string, unknown>, path: string): boolean =>
-  unseen.has(path) || foldersAbove(path).some((folder) => unseen.has(`${folder}/`));

@@ -35,13 +35,14 @@ export const isTouched = ({ repo }: Project): boolean =>
   existsSync(lastHookFile(repo.privateDir)) ||
   storesOfAllWorktrees(repo.commonDir).some((store) => store.folders().length > 0);
 
-/** The lines that name a test, less the numbers and times that differ from run to run. */
-function linesAbout({ file, name }: TestCase, output: string): string[] {
-  const title = name.split(' > ').at(-1) || file;
-  const naming = plain(output)
-    .split('\n')
-    .filter((line) => line.includes(title));
-  return naming.map((line) => line.replace(/[([]?\d[\d.]*( ?m?s\b)?[)\]]?|\s/g, ''));
+/** Gives the lines of `output` that name a test, less the numbers and times that differ from run to run. */
+function linesIn(output: string): (test: TestCase) => string[] {
+  const all = plain(output).split('\n');
+  return ({ file, name }) => {
+    const title = name.split(' > ').at(-1) || file;
+    const naming = all.filter((line) => line.includes(title));
+    return naming.map((line) => line.replace(/[([]?\d[\d.]*( ?m?s\b)?[)\]]?|\s/g, ''));
+  };
 }
 
 /**
@@ -52,12 +53,13 @@ function spared({ result, tests, output }: Tried, other: Ending): TestCase[] | u
   const failing = tests.filter(isFailing);
   if (other.exitCode === null) return undefined;
   if (other.exitCode === 0 || result.exitCode === null) return failing;
-  const named = failing.slice(0, MAX_COMPARED).filter((test) => linesAbout(test, output).length > 0);
+  const [here, there] = [linesIn(output), linesIn(other.output)];
+  const named = failing.slice(0, MAX_COMPARED).filter((test) => here(test).length > 0);
   const gone = named.filter((test) => {
-    const said = new Set(linesAbout(test, other.output));
+    const said = new Set(there(test));
     // The probes make a runner go on after a failure. Without them it may never have come to this test.
     const hasRun = said.size > 0 || (test.file.includes('.') && other.output.includes(test.file));
-    return hasRun && !linesAbout(test, output).every((line) => said.has(line));
+    return hasRun && !here(test).every((line) => said.has(line));
   });
   // If it fails none of them again, it fails for a reason of its own.
   return gone.length > 0 && gone.length < named.length ? gone : undefined;
