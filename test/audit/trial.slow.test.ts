@@ -68,6 +68,16 @@ test('no check leaves the sandbox unasked, or once an agent has been at work', a
   expect(existsSync(join(bench.home, 'settings'))).toBe(false);
 });
 
+test('nor if an agent begins while the user is being asked', async () => {
+  const bench = await benchWith(['node --test'], suite({ 'saves settings': WRITES_HOME }));
+  const mayLeaveSandbox = () => {
+    recordHook(bench.auditor.project.repo.privateDir, 'SessionStart');
+    return true;
+  };
+  expect(await findingsOf(bench, { mayLeaveSandbox })).toEqual([expect.stringContaining('Agents have worked here')]);
+  expect(existsSync(join(bench.home, 'settings'))).toBe(false);
+});
+
 test("a linter that objects to the kit's own files is told which to ignore", async () => {
   const bench = await benchWith(['! grep -rl hooks .codex'], { '.codex/config.toml': '[hooks]\n' });
   expect(await findingsOf(bench, {})).toEqual([

@@ -23,8 +23,9 @@ export type Cause =
 export interface Reruns {
   same(): Promise<Ending>;
   unprobed(): Promise<Ending>;
-  /** Undefined if the user does not allow it. */
-  unconfined(): Promise<Ending | undefined>;
+  /** Asks the user. */
+  mayLeaveSandbox(): Promise<boolean>;
+  unconfined(): Promise<Ending>;
 }
 
 /**
@@ -65,14 +66,15 @@ function spared({ result, tests, output }: Tried, other: Ending): TestCase[] | u
   return gone.length > 0 && gone.length < named.length ? gone : undefined;
 }
 
-export async function causeOf(tried: Tried, touched: boolean, reruns: Reruns): Promise<Cause> {
+export async function causeOf(tried: Tried, touched: () => boolean, reruns: Reruns): Promise<Cause> {
   const ifSteady = async (cause: Cause): Promise<Cause> =>
     spared(tried, await reruns.same()) ? { by: 'chance' } : cause;
   const byKit = spared(tried, await reruns.unprobed());
   if (byKit) return ifSteady({ by: 'kit', tests: byKit });
-  const outside = touched ? undefined : await reruns.unconfined();
+  // An agent may begin while the user is being asked.
+  const outside = !touched() && (await reruns.mayLeaveSandbox()) && !touched() ? await reruns.unconfined() : undefined;
   const isCutShort = outside?.exitCode === null && tried.result.exitCode !== null;
-  if (!outside || isCutShort) return { by: 'sandbox-or-project', touched };
+  if (!outside || isCutShort) return { by: 'sandbox-or-project', touched: touched() };
   const bySandbox = spared(tried, outside);
   return bySandbox ? ifSteady({ by: 'sandbox', tests: bySandbox }) : { by: 'project' };
 }

@@ -82,11 +82,11 @@ function findCause(auditor: Auditor, tried: Tried, watcher: Watcher, options: Tr
     const { result, output } = await tryCommand(auditor, command, options.deadline, run);
     return { exitCode: result.exitCode, output };
   };
-  return causeOf(tried, isTouched(auditor.project), {
+  return causeOf(tried, () => isTouched(auditor.project), {
     same: () => again('once more', runCommand),
     unprobed: () => again("without the kit's test reporter", runUnprobed),
-    async unconfined() {
-      if (!(await options.mayLeaveSandbox?.(tried))) return undefined;
+    mayLeaveSandbox: async () => (await options.mayLeaveSandbox?.(tried)) ?? false,
+    unconfined() {
       starting('outside the sandbox');
       return runUnconfined(auditor, endingBy(command, options.deadline));
     },
