@@ -4,13 +4,13 @@ import * as claude from '../src/hosts/claude/events.ts';
 import * as codex from '../src/hosts/codex/events.ts';
 import { isSessionStart, takeHost } from '../src/hosts/events.ts';
 import { formatAnswer } from '../src/hosts/hook-output.ts';
+import { recordHook } from '../src/journal/hook-log.ts';
+import { findProject, type Project } from '../src/journal/project.ts';
 import { NOTICE } from '../src/loop/notices.ts';
 import { handle } from '../src/loop/session/dispatch.ts';
 import { answerFault } from '../src/loop/session/fault.ts';
 import { withinLimit } from '../src/loop/session/overflow.ts';
 import { attendRunner } from '../src/loop/session/runner-mode.ts';
-import { recordHook } from '../src/run/hook-log.ts';
-import { findProject, type Project } from '../src/run/project.ts';
 import { leaveWithParent } from '../src/system/liveness.ts';
 import { guardPath } from '../src/system/search-path.ts';
 

@@ -7,9 +7,11 @@ import { compileProbes } from './probes.mjs';
 
 await compileProbes();
 
-/** Changes with any file in the folder, and with any of the others. */
-function digest(folder, ...others) {
-  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+/** Changes with any file in the folders, and with any of the others. */
+function digest(folders, ...others) {
+  const entries = folders
+    .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile());
   const hash = createHash('sha256');
   for (const file of [...entries.map(({ parentPath, name }) => join(parentPath, name)).sort(), ...others]) {
     hash.update(readFileSync(file));
@@ -23,7 +25,7 @@ const packagesOf = (inputs) =>
 /** The workbench's page as one JSON file. It is built again only if it is out of date. */
 async function page() {
   const [root, file] = ['src/web/app', 'dist/page.bundle'];
-  const id = digest(root, 'scripts/build.mjs', 'package-lock.json');
+  const id = digest([root], 'scripts/build.mjs', 'package-lock.json');
   const last = existsSync(file) && JSON.parse(readFileSync(file, 'utf8'));
   if (last.id === id) return last;
   const vite = await import('vite');
@@ -51,6 +53,9 @@ function licences(packages) {
   });
 }
 
+/** All the code that a cached state or `verified.md` comes from. */
+const FOLD = ['src/journal', 'src/report', 'src/plan', 'src/lessons', 'src/config'];
+
 const [built, { metafile, outputFiles }] = await Promise.all([
   page(),
   build({
@@ -67,7 +72,7 @@ const [built, { metafile, outputFiles }] = await Promise.all([
     outdir: 'dist',
     write: false,
     // Names this version of the fold, so that a state cache written by another version is rebuilt.
-    define: { 'process.env.LH_FOLD_ID': JSON.stringify(digest('src/run')) },
+    define: { 'process.env.LH_FOLD_ID': JSON.stringify(digest(FOLD)) },
   }),
 ]);
 

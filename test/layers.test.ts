@@ -8,13 +8,14 @@ const LAYERS = [
   ['hooks'],
   ['src/cli'],
   ['src/web'],
-  ['src/setup', 'src/unattended'],
+  ['src/setup', 'src/runner'],
   ['src/pull-request'],
   ['src/loop'],
   ['src/recovery'],
   ['src/audit', 'src/ledger'],
+  ['src/workspace'],
   ['src/toolchains'],
-  ['src/run'],
+  ['src/report', 'src/journal', 'src/plan', 'src/lessons', 'src/config'],
   ['src/git', 'src/hosts', 'templates'],
   ['src/system'],
 ];
@@ -50,7 +51,8 @@ test('a part imports only from itself and from the layers below it', () => {
       partOf(target) && partOf(file) !== partOf(target) && depthOf(partOf(target)) <= depthOf(partOf(file)),
   );
   expect(files.filter((file) => !partOf(file))).toEqual([]);
-  expect(upward).toEqual([]);
+  const isRecord = (path) => depthOf(partOf(path)) === depthOf('src/journal');
+  expect(upward.filter(({ file, target }) => !isRecord(file) || !isRecord(target))).toEqual([]);
 });
 
 test('the round and its decisions know no host', () => {

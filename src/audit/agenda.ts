@@ -1,7 +1,7 @@
 import type { Change } from '../git/trees.ts';
-import { followedBy } from '../run/criteria.ts';
-import type { Command, CommandResult, Criterion, Handover } from '../run/results.ts';
-import { checksOf } from '../run/state.ts';
+import { followedBy } from '../journal/criteria.ts';
+import type { Command, CommandResult, Criterion, Handover } from '../journal/results.ts';
+import { checksOf } from '../journal/state.ts';
 import { clip, oneLine } from '../system/text.ts';
 import type { Auditor } from './auditor.ts';
 import { runsNoTests } from './earlier/choice.ts';

@@ -1,8 +1,8 @@
 import { oversizedChanges, signaturesOf } from '../git/oversized.ts';
 import { MAX_FILE_BYTES, type Snapshot, snapshot } from '../git/snapshot.ts';
 import { type Change, changesBetween } from '../git/trees.ts';
-import { describeChanges } from '../run/render/describe.ts';
-import type { Audit, CommandResult } from '../run/results.ts';
+import type { Audit, CommandResult } from '../journal/results.ts';
+import { describeChanges } from '../report/describe.ts';
 import { listSome } from '../system/text.ts';
 import { adopt } from './adoption.ts';
 import { agendaOf } from './agenda.ts';

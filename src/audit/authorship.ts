@@ -1,6 +1,6 @@
 // Whose change is whose.
 import { type Change, changesBetween, hasObject, pathsBetween, withRenames } from '../git/trees.ts';
-import type { Audit, ChangeList } from '../run/results.ts';
+import type { Audit, ChangeList } from '../journal/results.ts';
 import type { Auditor } from './auditor.ts';
 import type { Byproducts } from './judge/byproducts.ts';
 import { installedPaths } from './protection/installation.ts';

@@ -1,10 +1,10 @@
 import { type Oversized, oversizedChanges, signaturesOf } from '../git/oversized.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { sameApartFrom } from '../git/trees.ts';
-import type { Measured } from '../run/journal/events.ts';
-import type { CommandResult } from '../run/results.ts';
-import { identityOf } from '../run/results.ts';
-import { checksOf } from '../run/state.ts';
+import type { Measured } from '../journal/events.ts';
+import type { CommandResult } from '../journal/results.ts';
+import { identityOf } from '../journal/results.ts';
+import { checksOf } from '../journal/state.ts';
 import type { Auditor } from './auditor.ts';
 import { lessMended, runOnEarlier } from './earlier/checks.ts';
 import { checkCommands, criterionCommands } from './execute/commands.ts';

@@ -1,7 +1,7 @@
+import type { Excuse } from '../config/contract.ts';
+import type { Check, Policy } from '../config/policy.ts';
 import type { Oversized } from '../git/oversized.ts';
-import type { Excuse } from '../run/input/contract.ts';
-import type { Check, Policy } from '../run/input/policy.ts';
-import type { Base, Criterion, TestChange } from '../run/results.ts';
+import type { Base, Criterion, TestChange } from '../journal/results.ts';
 
 /** What the working tree is held to. */
 export interface AuditRules {

@@ -1,5 +1,5 @@
 import type { Change } from '../git/trees.ts';
-import type { CommandResult, Handover } from '../run/results.ts';
+import type { CommandResult, Handover } from '../journal/results.ts';
 import { listSome } from '../system/text.ts';
 import type { Agenda } from './agenda.ts';
 import type { Auditor } from './auditor.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { CommandResult, TestTally } from '../run/results.ts';
+import type { CommandResult, TestTally } from '../journal/results.ts';
 import { writeAtomic } from '../system/files.ts';
 import { maskFields } from '../system/secrets.ts';
 import { clip, listSome } from '../system/text.ts';

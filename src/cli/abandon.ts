@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
+import { findProject } from '../journal/project.ts';
 import { type Abandonment, abandon } from '../recovery/abandon.ts';
-import { findProject } from '../run/project.ts';
+import { activeRunner, agentEnds } from '../runner/control.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
-import { activeRunner, agentEnds } from '../unattended/control.ts';
 import { chosenId } from './selection.ts';
 import { print } from './terminal.ts';
 

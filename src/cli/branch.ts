@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { findProject, type Project } from '../journal/project.ts';
+import type { Run } from '../journal/state.ts';
 import { type Branch, makeBranch } from '../pull-request/branch.ts';
 import { describeLeftOut } from '../pull-request/left-out.ts';
-import { findProject, type Project } from '../run/project.ts';
-import type { Run } from '../run/state.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
 import { chosenRun, RUN_OPTION } from './selection.ts';
 import { paint, print, printJson } from './terminal.ts';

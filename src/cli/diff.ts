@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { patchBetween } from '../git/trees.ts';
+import { findProject, type Project } from '../journal/project.ts';
+import { isUnfinished } from '../journal/state.ts';
+import type { History } from '../journal/store.ts';
 import { PRESENT, presentTree, treesOf } from '../recovery/round-trees.ts';
-import type { History } from '../run/journal/store.ts';
-import { findProject, type Project } from '../run/project.ts';
-import { isUnfinished } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
 import { plain } from '../system/text.ts';
 import { chosenRound, chosenRun, RUN_OPTION } from './selection.ts';

@@ -2,7 +2,7 @@
 import * as clack from '@clack/prompts';
 import { SERVER } from '../hosts/codex/entries.ts';
 import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
-import { type Project, repoPath } from '../run/project.ts';
+import { type Project, repoPath } from '../journal/project.ts';
 import { WRITTEN } from '../setup/handlers.ts';
 import { hostTitles } from '../setup/hosts.ts';
 import type { Choices } from '../setup/install.ts';

@@ -1,11 +1,11 @@
 // What `init` says when it is done.
 
 import { relative } from 'node:path';
+import { policyOf } from '../config/policy.ts';
+import { findSection } from '../config/section.ts';
 import { isIgnored } from '../git/ordinary.ts';
 import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
-import { policyOf } from '../run/input/policy.ts';
-import { findSection } from '../run/input/section.ts';
-import type { Project } from '../run/project.ts';
+import type { Project } from '../journal/project.ts';
 import { hasConfined } from '../setup/claude/json-files.ts';
 import { TRUST_FINDING } from '../setup/doctor/claude.ts';
 import { type Finding, isFailure, warn } from '../setup/doctor/finding.ts';

@@ -1,8 +1,8 @@
 // The trial of the checks that ends `init`, and what it offers on a terminal.
 
+import { policyOf, readInstructions } from '../config/policy.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import { policyOf, readInstructions } from '../run/input/policy.ts';
-import type { Project } from '../run/project.ts';
+import type { Project } from '../journal/project.ts';
 import { applyChanges, type Change, look } from '../setup/changes.ts';
 import { commitFiles, commitInstall } from '../setup/commit.ts';
 import { NETWORK_FINDING, shortCommand, type Tried, unloaded, unloadedText } from '../setup/doctor/check-finding.ts';

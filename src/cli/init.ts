@@ -1,11 +1,11 @@
 import * as clack from '@clack/prompts';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { readInstructions } from '../config/policy.ts';
 import { unguarded } from '../hosts/claude/confinement.ts';
 import { projectTrust } from '../hosts/codex/trust.ts';
 import { type HostName, LAYOUT } from '../hosts/layout.ts';
-import { readInstructions } from '../run/input/policy.ts';
-import type { Project } from '../run/project.ts';
+import type { Project } from '../journal/project.ts';
 import type { Change } from '../setup/changes.ts';
 import { commitFiles, commitInstall, mayGrantTrust, ownHooks, viewOf } from '../setup/commit.ts';
 import { CONSENT_FINDING, claudeFindings, TRUST_FINDING } from '../setup/doctor/claude.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { findProject } from '../journal/project.ts';
 import { type Pruning, planPrune, prune } from '../recovery/prune.ts';
 import { describeBytes } from '../recovery/space.ts';
-import { findProject } from '../run/project.ts';
 import { advice } from '../system/self.ts';
 import { count, lines, listSome } from '../system/text.ts';
 import { print } from './terminal.ts';

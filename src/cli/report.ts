@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { readCalls } from '../journal/calls.ts';
+import { findProject } from '../journal/project.ts';
 import { latestBranch } from '../pull-request/left-out.ts';
 import { withRelativePaths } from '../pull-request/relative-paths.ts';
 import { leftOutSection, reportText } from '../pull-request/report.ts';
-import { readCalls } from '../run/calls.ts';
-import { findProject } from '../run/project.ts';
 import { chosenRun, RUN_OPTION } from './selection.ts';
 import { print } from './terminal.ts';
 

@@ -1,13 +1,13 @@
 import { confirm } from '@clack/prompts';
 import type { Command } from 'commander';
 import type { Change } from '../git/trees.ts';
+import { findProject } from '../journal/project.ts';
+import { roundList } from '../journal/state.ts';
 import { applyRollback, planRollback, planUndo, type RollbackPlan } from '../recovery/rollback.ts';
-import { findProject } from '../run/project.ts';
-import { roundList } from '../run/state.ts';
+import { activeRunner } from '../runner/control.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { count, lines, oneLine } from '../system/text.ts';
-import { activeRunner } from '../unattended/control.ts';
 import { EXIT, paint, print } from './terminal.ts';
 
 interface Options {

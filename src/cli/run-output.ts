@@ -1,9 +1,9 @@
 import { adoptionNotice } from '../loop/notices.ts';
-import { localTime } from '../run/render/calls.ts';
-import { ALL_GREEN } from '../run/render/describe.ts';
+import { localTime } from '../report/calls.ts';
+import { ALL_GREEN } from '../report/describe.ts';
+import type { Progress } from '../runner/progress.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine, plain } from '../system/text.ts';
-import type { Progress } from '../unattended/progress.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
 
 const short = (text: string, limit: number): string => clip(oneLine(text), limit);

@@ -1,8 +1,8 @@
 import { installedHosts } from '../hosts/hosts.ts';
+import type { Project } from '../journal/project.ts';
+import type { Round } from '../journal/state.ts';
+import type { History } from '../journal/store.ts';
 import { currentHistory } from '../recovery/dead-rounds.ts';
-import type { History } from '../run/journal/store.ts';
-import type { Project } from '../run/project.ts';
-import type { Round } from '../run/state.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, oneLine } from '../system/text.ts';

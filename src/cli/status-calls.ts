@@ -1,11 +1,11 @@
 // What `status` says of the calls of `run`, here and in other worktrees.
-import type { Call } from '../run/calls.ts';
-import type { Entry } from '../run/journal/events.ts';
-import type { History } from '../run/journal/store.ts';
-import { describeCall, localTime } from '../run/render/calls.ts';
+import type { Call } from '../journal/calls.ts';
+import type { Entry } from '../journal/events.ts';
+import type { History } from '../journal/store.ts';
+import { describeCall, localTime } from '../report/calls.ts';
+import type { WorktreeReport } from '../runner/worktree/list.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
-import type { WorktreeReport } from '../unattended/worktree/list.ts';
 import { badge, paint } from './terminal.ts';
 
 const GOING_ON: Entry['type'][] = ['opened', 'said', 'sealed', 'completed', 'abandoned'];

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { findProject } from '../run/project.ts';
+import { findProject } from '../journal/project.ts';
+import { stopRunner } from '../runner/control.ts';
 import { advice } from '../system/self.ts';
-import { stopRunner } from '../unattended/control.ts';
 import { print } from './terminal.ts';
 
 const OUTCOMES = {

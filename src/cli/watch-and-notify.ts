@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { WATCH_COMMAND } from '../run/notifier.ts';
-import { findProject } from '../run/project.ts';
-import { readMark } from '../run/worktrees.ts';
+import { readMark } from '../git/run-worktrees.ts';
+import { findProject } from '../journal/project.ts';
+import { WATCH_COMMAND } from '../loop/notifier.ts';
+import { watchAndNotify } from '../runner/notify.ts';
 import { adviseFor } from '../system/self.ts';
-import { watchAndNotify } from '../unattended/notify.ts';
 
 /** Only the kit starts this, by `startWatcher`. */
 export function addWatchAndNotify(program: Command): void {

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { findProject } from '../run/project.ts';
+import { findProject } from '../journal/project.ts';
+import { activeRunner } from '../runner/control.ts';
 import { advice, CLI, DIST } from '../system/self.ts';
-import { activeRunner } from '../unattended/control.ts';
 import { openBrowser } from '../web/server/browser.ts';
 import { startWorkbench } from '../web/server/server.ts';
 import { paint, print } from './terminal.ts';

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import type { Command } from 'commander';
-import { findProject } from '../run/project.ts';
+import { findProject } from '../journal/project.ts';
 import { adviseFor, IN_A_WORKTREE } from '../system/self.ts';
 
 /** Before any command is loaded, because much of the advice is worded as its module loads. */
@@ -15,8 +15,8 @@ export function addWorktreeOption(command: Command): void {
   command.option('--worktree <name>', 'in the worktree that `run --worktree` made').hook('preAction', async () => {
     const { worktree: name } = command.opts();
     if (name === undefined) return;
-    const { projectIn, requireWorktree } = await import('../unattended/worktree/open.ts');
-    const { enterWorktree } = await import('../unattended/worktree/environment.ts');
+    const { projectIn, requireWorktree } = await import('../runner/worktree/open.ts');
+    const { enterWorktree } = await import('../runner/worktree/environment.ts');
     const project = await projectIn(requireWorktree(await findProject(process.cwd()), name));
     await enterWorktree(project);
   });

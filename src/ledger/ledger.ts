@@ -3,7 +3,7 @@ import type { Answer } from '../hosts/answer.ts';
 import { Conversation } from '../hosts/codex/conversation.ts';
 import type { ToolEvent } from '../hosts/events.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import type { Project } from '../run/project.ts';
+import type { Project } from '../journal/project.ts';
 import { isWithin } from '../system/paths.ts';
 import { Recent } from '../system/recent.ts';
 import { clipStart, oneLine } from '../system/text.ts';

@@ -2,7 +2,7 @@ import { type Brief, executorBrief } from '../../templates/executor.ts';
 import { evidenceOf } from '../../templates/manager.ts';
 import { itemsToClose } from '../../templates/plan.ts';
 import { setback } from '../../templates/recap.ts';
-import { checksOf, type Round, type Run } from '../run/state.ts';
+import { checksOf, type Round, type Run } from '../journal/state.ts';
 import { clip, lines } from '../system/text.ts';
 import { MAX_ANSWER_BYTES } from './decide/investigation.ts';
 

@@ -1,9 +1,9 @@
 import { lessonsNote } from '../../templates/experience.ts';
-import { chooseLessons } from '../run/lessons/choose.ts';
-import { isPromoted } from '../run/lessons/promoted.ts';
-import { lessonsInForce } from '../run/lessons/store.ts';
-import type { Project } from '../run/project.ts';
-import type { Round } from '../run/state.ts';
+import type { Project } from '../journal/project.ts';
+import type { Round } from '../journal/state.ts';
+import { chooseLessons } from '../lessons/choose.ts';
+import { isPromoted } from '../lessons/promoted.ts';
+import { lessonsInForce } from '../lessons/store.ts';
 
 /** The lessons for a round's brief. Its executor has the promoted ones from AGENTS.md. */
 export async function lessonsFor(project: Project, { contract }: Round): Promise<string> {

@@ -1,8 +1,8 @@
 import { keep } from '../git/checkpoints.ts';
 import { sameApartFrom } from '../git/trees.ts';
-import { logsPath } from '../run/project.ts';
-import type { Audit } from '../run/results.ts';
-import type { Run } from '../run/state.ts';
+import { logsPath } from '../journal/project.ts';
+import type { Audit } from '../journal/results.ts';
+import type { Run } from '../journal/state.ts';
 import type { FinalFacts } from './decide/gate.ts';
 import { carriedFlags } from './decide/rules.ts';
 import type { Session } from './session/session.ts';

@@ -2,12 +2,12 @@ import { noteNews, passNews, reviewNews, verdictNews } from '../../templates/man
 import { planNews } from '../../templates/plan.ts';
 import { rollbackNews } from '../../templates/rollback.ts';
 import { type Answer, combine } from '../hosts/answer.ts';
-import type { Project } from '../run/project.ts';
-import { logsPath } from '../run/project.ts';
-import { describeChanges, describeOutcome } from '../run/render/describe.ts';
-import { viewOfPlan } from '../run/render/plan.ts';
-import { type Audit, checksIn } from '../run/results.ts';
-import { isUnfinished, type Note, type Round, type Run, roundList } from '../run/state.ts';
+import type { Project } from '../journal/project.ts';
+import { logsPath } from '../journal/project.ts';
+import { type Audit, checksIn } from '../journal/results.ts';
+import { isUnfinished, type Note, type Round, type Run, roundList } from '../journal/state.ts';
+import { describeChanges, describeOutcome } from '../report/describe.ts';
+import { viewOfPlan } from '../report/plan.ts';
 import { lines } from '../system/text.ts';
 import { shortfallOf } from './brief.ts';
 import { type Decision, NOTHING } from './decide/decision.ts';

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import type { Pause } from '../run/journal/events.ts';
-import { itemsOf } from '../run/plan/plan.ts';
-import type { Checklist } from '../run/plan/users-edits.ts';
-import { describeCompletion, describeOutcome, isAllGreen } from '../run/render/describe.ts';
-import { describeChecklist, describePlan } from '../run/render/plan.ts';
-import type { Round, Run } from '../run/state.ts';
+import type { Pause } from '../journal/events.ts';
+import type { Round, Run } from '../journal/state.ts';
+import { itemsOf } from '../plan/plan.ts';
+import type { Checklist } from '../plan/users-edits.ts';
+import { describeCompletion, describeOutcome, isAllGreen } from '../report/describe.ts';
+import { describeChecklist, describePlan } from '../report/plan.ts';
 import { advice } from '../system/self.ts';
 import { capitalised, clip, count, lines, oneLine } from '../system/text.ts';
 

@@ -2,12 +2,12 @@
 import { realpathSync } from 'node:fs';
 import { basename, isAbsolute, resolve } from 'node:path';
 import { PLAN } from '../../templates/plan.ts';
-import { latestCall, waitingMessage } from '../run/calls.ts';
-import type { Contract } from '../run/input/contract.ts';
-import { planFileOf, readChecklist } from '../run/plan/file.ts';
-import type { Checklist } from '../run/plan/users-edits.ts';
-import { readPrompts } from '../run/prompts.ts';
-import type { Run } from '../run/state.ts';
+import type { Contract } from '../config/contract.ts';
+import { latestCall, waitingMessage } from '../journal/calls.ts';
+import { readPrompts } from '../journal/prompts.ts';
+import type { Run } from '../journal/state.ts';
+import { planFileOf, readChecklist } from '../plan/file.ts';
+import type { Checklist } from '../plan/users-edits.ts';
 import { attempt, InputError } from '../system/errors.ts';
 import { resolvesWithin } from '../system/paths.ts';
 import { continues } from './decide/admission.ts';

@@ -1,8 +1,8 @@
 import { type Closing, itemsToReview } from '../../templates/plan.ts';
-import { itemsOf } from '../run/plan/plan.ts';
-import type { Project } from '../run/project.ts';
-import { describeChanges } from '../run/render/describe.ts';
-import type { Round, Run } from '../run/state.ts';
+import type { Project } from '../journal/project.ts';
+import type { Round, Run } from '../journal/state.ts';
+import { itemsOf } from '../plan/plan.ts';
+import { describeChanges } from '../report/describe.ts';
 
 /** For the reviewer: each closed item beside the round that closed it. With `only`, those of that round. */
 export function planForReview({ store }: Project, run: Run, only: Round | null): string {

@@ -2,14 +2,14 @@ import type { Auditor } from '../audit/auditor.ts';
 import { blindChecks } from '../audit/blind.ts';
 import { criterionCommands } from '../audit/execute/commands.ts';
 import { rehearse } from '../audit/rehearsal.ts';
+import type { Contract } from '../config/contract.ts';
 import { keep } from '../git/checkpoints.ts';
 import { noteModesIn } from '../git/modes.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { noteIgnored } from '../git/withholding.ts';
-import { acceptCriteria } from '../run/criteria.ts';
-import type { Contract } from '../run/input/contract.ts';
-import type { Turn } from '../run/journal/events.ts';
-import { nextRoundNumber, type Run } from '../run/state.ts';
+import { acceptCriteria } from '../journal/criteria.ts';
+import type { Turn } from '../journal/events.ts';
+import { nextRoundNumber, type Run } from '../journal/state.ts';
 import { roundRules } from './decide/rules.ts';
 import type { Rehearsed } from './decide/start.ts';
 

@@ -4,17 +4,17 @@ import { testEdits } from '../audit/test-files.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { pathsBetween, sameApartFrom } from '../git/trees.ts';
 import type { Answer } from '../hosts/answer.ts';
-import { type Artifacts, withArtifacts } from '../run/artifacts.ts';
-import { parseReview } from '../run/input/review-answer.ts';
-import type { Review, ReviewSubject } from '../run/journal/events.ts';
-import type { Project } from '../run/project.ts';
-import { logsPath, unfinishedRun } from '../run/project.ts';
-import { describeArtifacts } from '../run/render/artifacts.ts';
-import { describeResult, labelOf } from '../run/render/describe.ts';
-import { code } from '../run/render/markdown.ts';
-import { finalCriteria, type Run, runningRound } from '../run/state.ts';
+import { type Artifacts, withArtifacts } from '../journal/artifacts.ts';
+import type { Review, ReviewSubject } from '../journal/events.ts';
+import type { Project } from '../journal/project.ts';
+import { logsPath, unfinishedRun } from '../journal/project.ts';
+import { finalCriteria, type Run, runningRound } from '../journal/state.ts';
+import { describeArtifacts } from '../report/artifacts.ts';
+import { describeResult, labelOf } from '../report/describe.ts';
+import { code } from '../report/markdown.ts';
 import { clip, listSome, oneLine } from '../system/text.ts';
 import { planForReview } from './plan-review.ts';
+import { parseReview } from './review-answer.ts';
 import type { Session } from './session/session.ts';
 
 /** A reviewer is spawned only when the kit has asked for one, so a manager cannot shop for a kinder verdict. */

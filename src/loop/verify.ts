@@ -2,12 +2,12 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { audit } from '../audit/audit.ts';
 import type { AuditRules } from '../audit/rules.ts';
+import { readPolicy, requirePolicy } from '../config/policy.ts';
 import { snapshot } from '../git/snapshot.ts';
 import type { Sandbox } from '../hosts/sandbox.ts';
-import { readPolicy, requirePolicy } from '../run/input/policy.ts';
-import type { Project } from '../run/project.ts';
-import type { Audit } from '../run/results.ts';
-import { isUnfinished, type Run } from '../run/state.ts';
+import type { Project } from '../journal/project.ts';
+import type { Audit } from '../journal/results.ts';
+import { isUnfinished, type Run } from '../journal/state.ts';
 import { InputError } from '../system/errors.ts';
 import { finalRules } from './decide/rules.ts';
 

@@ -1,15 +1,15 @@
 // What a branch is held to. All of it comes from commits that the branch did not write, except its waivers.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Excuse } from '../config/contract.ts';
+import { changedKeys, findPolicyBlock, type Policy, policyOf, readInstructions } from '../config/policy.ts';
 import { commitOf } from '../git/commits.ts';
 import { bytesAt, mergeBaseWith, trailersSince } from '../git/merge-base.ts';
 import { pathsBetween } from '../git/trees.ts';
 import { type HostName, installedHosts } from '../hosts/hosts.ts';
 import { CLAUDE_LAYOUT, LAYOUT } from '../hosts/layout.ts';
-import type { Excuse } from '../run/input/contract.ts';
-import { changedKeys, findPolicyBlock, type Policy, policyOf, readInstructions } from '../run/input/policy.ts';
-import { RunStore } from '../run/journal/store.ts';
-import { networkAllowed, type Project, repoPath } from '../run/project.ts';
+import { networkAllowed, type Project, repoPath } from '../journal/project.ts';
+import { RunStore } from '../journal/store.ts';
 import { InputError } from '../system/errors.ts';
 import { temporaryName } from '../system/files.ts';
 import { child, upwards, within } from '../system/folders.ts';

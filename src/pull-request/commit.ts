@@ -1,6 +1,7 @@
 import { isAbsolute, posix } from 'node:path';
 import { agentsChanges } from '../audit/authorship.ts';
 import { pathMatcher } from '../audit/judge/paths.ts';
+import type { Excuse } from '../config/contract.ts';
 import { commitAsUser } from '../git/commits.ts';
 import { fromRaw } from '../git/git.ts';
 import { ignoredByTree } from '../git/ignore-rules.ts';
@@ -8,8 +9,7 @@ import { among } from '../git/ignored-record.ts';
 import type { Repository } from '../git/repository.ts';
 import { asAdded, type Entries, entriesIn } from '../git/staging.ts';
 import { amend, type RawChange, rawChanges } from '../git/trees.ts';
-import type { Excuse } from '../run/input/contract.ts';
-import { repoPath } from '../run/project.ts';
+import { repoPath } from '../journal/project.ts';
 import { uncommitted, unseenIn } from './differences.ts';
 import { type Sources, withoutLocalLines } from './hidden.ts';
 import type { Made } from './made.ts';

@@ -9,7 +9,7 @@ import type { Repository } from '../git/repository.ts';
 import { shadow } from '../git/shadow.ts';
 import { asAdded, type Entries, entriesIn, entriesOf, filtersOf } from '../git/staging.ts';
 import type { Change } from '../git/trees.ts';
-import type { Audit } from '../run/results.ts';
+import type { Audit } from '../journal/results.ts';
 import { type Origin, submoduleOf } from './origin.ts';
 
 /** A change that leads from the branch to the audited files. */

@@ -1,4 +1,4 @@
-import { describeOutcome, describeResult, labelOf } from '../run/render/describe.ts';
+import { describeOutcome, describeResult, labelOf } from '../report/describe.ts';
 import { capitalised, clip, lines, listSome, oneLine } from '../system/text.ts';
 import { harmless, TRAILER, waiverValue } from './trailers.ts';
 import type { Work } from './work.ts';

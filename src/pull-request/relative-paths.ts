@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { literally } from '../git/contents.ts';
 import type { Repository } from '../git/repository.ts';
-import { mainRoot, readMark } from '../run/worktrees.ts';
+import { mainRoot, readMark } from '../git/run-worktrees.ts';
 import { attempt } from '../system/errors.ts';
 
 /** As it is, with forward slashes, escaped for a shell, and as a URL. */

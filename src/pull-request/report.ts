@@ -1,20 +1,20 @@
 // A run as the body of a pull request.
 
 import { basename, isAbsolute } from 'node:path';
-import { withArtifacts } from '../run/artifacts.ts';
-import type { History } from '../run/journal/store.ts';
-import { itemsOf } from '../run/plan/plan.ts';
-import type { Project } from '../run/project.ts';
-import { describeArtifacts } from '../run/render/artifacts.ts';
-import { describeAmount } from '../run/render/calls.ts';
-import { describeOutcome, describeResult, labelOf } from '../run/render/describe.ts';
-import { code, fenced, inert } from '../run/render/markdown.ts';
-import { describePlan, describeState } from '../run/render/plan.ts';
-import { criterionText, headline, ignoredFollowUp, notDone, type Quoting } from '../run/render/standing.ts';
-import { whoDidWhat } from '../run/render/workers.ts';
-import type { Audit, CommandResult } from '../run/results.ts';
-import { type Round, type Run, runningRound } from '../run/state.ts';
-import { usageOf } from '../run/usage.ts';
+import { withArtifacts } from '../journal/artifacts.ts';
+import type { Project } from '../journal/project.ts';
+import type { Audit, CommandResult } from '../journal/results.ts';
+import { type Round, type Run, runningRound } from '../journal/state.ts';
+import type { History } from '../journal/store.ts';
+import { usageOf } from '../journal/usage.ts';
+import { itemsOf } from '../plan/plan.ts';
+import { describeArtifacts } from '../report/artifacts.ts';
+import { describeAmount } from '../report/calls.ts';
+import { describeOutcome, describeResult, labelOf } from '../report/describe.ts';
+import { code, fenced, inert } from '../report/markdown.ts';
+import { describePlan, describeState } from '../report/plan.ts';
+import { criterionText, headline, ignoredFollowUp, notDone, type Quoting } from '../report/standing.ts';
+import { whoDidWhat } from '../report/workers.ts';
 import { capitalised, clip, clipBytes, count, lines, oneLine } from '../system/text.ts';
 import { type LeftOut, leftOutItems } from './left-out.ts';
 

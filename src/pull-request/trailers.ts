@@ -1,5 +1,5 @@
 // A waiver as a line of a commit message: `Lh-Waiver: test/old.test.js: the old format is gone`.
-import type { Excuse } from '../run/input/contract.ts';
+import type { Excuse } from '../config/contract.ts';
 import { attempt } from '../system/errors.ts';
 import { anyOf, oneLine, plain } from '../system/text.ts';
 

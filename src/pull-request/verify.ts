@@ -19,8 +19,8 @@ import { isSetUp } from '../audit/test-files.ts';
 import { type Comparison, compareWith } from '../git/merge-base.ts';
 import { pathsBetween } from '../git/trees.ts';
 import type { Sandbox } from '../hosts/sandbox.ts';
-import { describeChanges } from '../run/render/describe.ts';
-import { type Audit, type CommandResult, commandOf, identityOf, isBlind } from '../run/results.ts';
+import { type Audit, type CommandResult, commandOf, identityOf, isBlind } from '../journal/results.ts';
+import { describeChanges } from '../report/describe.ts';
 import { listSome } from '../system/text.ts';
 import type { BranchBase } from './base.ts';
 

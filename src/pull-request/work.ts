@@ -1,9 +1,9 @@
+import type { Excuse } from '../config/contract.ts';
+import type { Entry, Opened } from '../journal/events.ts';
+import type { Audit, Base } from '../journal/results.ts';
+import { type Round, type Run, unsettledRound } from '../journal/state.ts';
+import type { RunStore } from '../journal/store.ts';
 import { carriedFlags, finalRules } from '../loop/decide/rules.ts';
-import type { Excuse } from '../run/input/contract.ts';
-import type { Entry, Opened } from '../run/journal/events.ts';
-import type { RunStore } from '../run/journal/store.ts';
-import type { Audit, Base } from '../run/results.ts';
-import { type Round, type Run, unsettledRound } from '../run/state.ts';
 
 /** What one commit is made from: a round that passed, or what the final audit passed besides the rounds. */
 export interface Work {

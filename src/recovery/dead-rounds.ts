@@ -1,11 +1,18 @@
 import { describeFailure, type ModelFailure } from '../hosts/model-failure.ts';
 import { transcriptsOf } from '../hosts/transcripts.ts';
-import type { RunEvent, Turn } from '../run/journal/events.ts';
-import { fold } from '../run/journal/fold.ts';
-import type { History } from '../run/journal/store.ts';
-import type { Project } from '../run/project.ts';
-import { closeRound, interruption, RUNNER_KILLED, sessionEnded, timeOut, USER_INTERRUPTED } from '../run/round-end.ts';
-import { isUnfinished, type Round, type Run, runningRound } from '../run/state.ts';
+import type { RunEvent, Turn } from '../journal/events.ts';
+import { fold } from '../journal/fold.ts';
+import type { Project } from '../journal/project.ts';
+import {
+  closeRound,
+  interruption,
+  RUNNER_KILLED,
+  sessionEnded,
+  timeOut,
+  USER_INTERRUPTED,
+} from '../journal/round-end.ts';
+import { isUnfinished, type Round, type Run, runningRound } from '../journal/state.ts';
+import type { History } from '../journal/store.ts';
 import { isAlive } from '../system/liveness.ts';
 import { runAsOf } from './sleep.ts';
 

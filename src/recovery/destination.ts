@@ -1,7 +1,7 @@
+import type { Policy } from '../config/policy.ts';
 import type { Checkpoint } from '../git/checkpoints.ts';
-import type { Policy } from '../run/input/policy.ts';
-import type { Left, VerifiedState } from '../run/journal/events.ts';
-import { roundList } from '../run/state.ts';
+import type { Left, VerifiedState } from '../journal/events.ts';
+import { roundList } from '../journal/state.ts';
 import { InputError } from '../system/errors.ts';
 import { kitCommand } from '../system/self.ts';
 import { type Moment, type Timeline, verifiedStateAt } from './timeline.ts';

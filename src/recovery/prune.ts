@@ -4,10 +4,10 @@ import { type KeptRef, keptRefs } from '../git/ordinary.ts';
 import { prunePrivateObjects } from '../git/private-objects.ts';
 import { bytesKeptBy, deleteRefs } from '../git/refs.ts';
 import { shadowFolder } from '../git/shadow.ts';
-import { JournalError } from '../run/journal/file.ts';
-import { type RunStore, storesOfAllWorktrees } from '../run/journal/store.ts';
-import type { Project } from '../run/project.ts';
-import { isUnfinished } from '../run/state.ts';
+import { JournalError } from '../journal/file.ts';
+import type { Project } from '../journal/project.ts';
+import { isUnfinished } from '../journal/state.ts';
+import { type RunStore, storesOfAllWorktrees } from '../journal/store.ts';
 import { ifPresent } from '../system/files.ts';
 import { bytesAt } from './space.ts';
 

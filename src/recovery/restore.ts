@@ -3,9 +3,9 @@ import { type Checkpoint, keep } from '../git/checkpoints.ts';
 import { clearKilledRestore, restore } from '../git/restore.ts';
 import type { Survey } from '../git/survey.ts';
 import { amend } from '../git/trees.ts';
-import type { RolledBack } from '../run/journal/events.ts';
-import type { Project } from '../run/project.ts';
-import type { Run } from '../run/state.ts';
+import type { RolledBack } from '../journal/events.ts';
+import type { Project } from '../journal/project.ts';
+import type { Run } from '../journal/state.ts';
 import { InputError } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
 

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { HALF_RESTORED, SET_ASIDE } from '../../templates/rollback.ts';
+import type { Contract } from '../config/contract.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { survey } from '../git/survey.ts';
 import type { Answer } from '../hosts/answer.ts';
-import type { Contract } from '../run/input/contract.ts';
-import type { Project } from '../run/project.ts';
-import { isUnfinished, type Run } from '../run/state.ts';
+import type { Project } from '../journal/project.ts';
+import { isUnfinished, type Run } from '../journal/state.ts';
 import { InputError } from '../system/errors.ts';
 import { count } from '../system/text.ts';
 import { wayBack } from './destination.ts';

@@ -1,7 +1,7 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
-import type { Entry, Move, VerifiedState } from '../run/journal/events.ts';
-import type { RunStore } from '../run/journal/store.ts';
-import type { Run } from '../run/state.ts';
+import type { Entry, Move, VerifiedState } from '../journal/events.ts';
+import type { Run } from '../journal/state.ts';
+import type { RunStore } from '../journal/store.ts';
 
 /** A point in a run that a rollback can return to. */
 export interface Moment {

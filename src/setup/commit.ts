@@ -3,11 +3,11 @@
 import { access, constants } from 'node:fs/promises';
 import { join } from 'node:path';
 import { recordingInstall } from '../audit/protection/installation.ts';
+import { securePrivateFolder } from '../git/private-folder.ts';
 import { type Request, withAppServer } from '../hosts/codex/app-server.ts';
 import { codexHome } from '../hosts/codex/instructions.ts';
 import { type CodexView, type Edit, editUserConfig, placeIn, projectTrust, readView } from '../hosts/codex/trust.ts';
-import { securePrivateFolder } from '../run/private-folder.ts';
-import type { Project } from '../run/project.ts';
+import type { Project } from '../journal/project.ts';
 import { codeOf, InputError, messageOf } from '../system/errors.ts';
 import { applyChanges, type Change, differs } from './changes.ts';
 import { hasCurrentEntries } from './config-file.ts';

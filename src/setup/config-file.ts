@@ -1,8 +1,8 @@
 // The kit's entries in `.codex/config.toml`. They are known by what they are: other tools drop and move comments.
 import { stringify } from 'smol-toml';
+import type { Span } from '../config/section.ts';
 import { CONFIG_ENTRIES, EARLIER_ENTRIES, SERVER } from '../hosts/codex/entries.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import type { Span } from '../run/input/section.ts';
 import { InputError } from '../system/errors.ts';
 import { handlersOf, isOurs, listAt, WRITTEN, WRITTEN_EARLIER } from './handlers.ts';
 import { appendBlock, cutBlock, replaceSpan } from './splice.ts';

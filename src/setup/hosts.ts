@@ -7,7 +7,7 @@ import { installedHosts } from '../hosts/hosts.ts';
 import { SERVER } from '../hosts/launcher.ts';
 import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
 import { agentTitle } from '../hosts/worker.ts';
-import type { Project } from '../run/project.ts';
+import type { Project } from '../journal/project.ts';
 import { attempt, messageOf } from '../system/errors.ts';
 import { readBytes } from '../system/files.ts';
 import { hasConfined } from './claude/json-files.ts';

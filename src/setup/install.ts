@@ -7,7 +7,7 @@ import { loopbackObstacle } from '../hosts/codex/session-loopback.ts';
 import type { Settings } from '../hosts/codex/trust.ts';
 import { isOlder } from '../hosts/codex/version.ts';
 import { type HostName, LAYOUT } from '../hosts/layout.ts';
-import { type Project, repoPath } from '../run/project.ts';
+import { type Project, repoPath } from '../journal/project.ts';
 import { InputError } from '../system/errors.ts';
 import { type Change, differs, look } from './changes.ts';
 import { claudeEntryChanges } from './claude/json-files.ts';

@@ -1,9 +1,9 @@
 // The kit's section of AGENTS.md.
 import { Document, isMap, parseDocument } from 'yaml';
 import { POLICY_HINTS, PROTOCOL } from '../../templates/protocol.ts';
+import { findPolicyBlock, policyOf } from '../config/policy.ts';
+import { findSection, MARKERS, type Section, type Span } from '../config/section.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import { findPolicyBlock, policyOf } from '../run/input/policy.ts';
-import { findSection, MARKERS, type Section, type Span } from '../run/input/section.ts';
 import { InputError } from '../system/errors.ts';
 import { appendBlock, replaceSpan } from './splice.ts';
 import { stampOf } from './stamp.ts';

@@ -1,6 +1,6 @@
 // JSON as text. A member is added and taken out in ways that undo each other, and leave every other byte alone.
 import { type Expression, parseExpressionAt } from 'acorn';
-import type { Span } from '../run/input/section.ts';
+import type { Span } from '../config/section.ts';
 import { isTable } from './toml.ts';
 
 export type Path = (string | number)[];

@@ -1,8 +1,8 @@
 // What `init --loopback` adds to `.codex/config.toml`. Like the hook entries, it is known by what it is.
 
+import type { Span } from '../config/section.ts';
 import { hasOurProxy, LOOPBACK_PROFILE, selectsLoopback } from '../hosts/codex/session-loopback.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import type { Span } from '../run/input/section.ts';
 import { InputError } from '../system/errors.ts';
 import { parseConfig } from './config-file.ts';
 import { appendBlock, cutBlock, replaceSpan } from './splice.ts';

@@ -1,7 +1,7 @@
 import { sandboxDenial } from '../audit/judge/denied.ts';
 import { loopbackObstacle, loopbackProfile } from '../hosts/codex/session-loopback.ts';
 import { usableHost } from '../hosts/hosts.ts';
-import type { Project } from '../run/project.ts';
+import type { Project } from '../journal/project.ts';
 import { awake } from '../system/clock.ts';
 import type { Tried } from './doctor/check-finding.ts';
 import { trialSite, tryCommand } from './doctor/trial.ts';

@@ -7,7 +7,7 @@ import { codexHome, foldersDown } from '../hosts/codex/instructions.ts';
 import { samePath } from '../hosts/codex/trust.ts';
 import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
 import { agentTitle } from '../hosts/worker.ts';
-import { findProject, type Project, repoPath } from '../run/project.ts';
+import { findProject, type Project, repoPath } from '../journal/project.ts';
 import { InputError } from '../system/errors.ts';
 import { ifPresent, readText } from '../system/files.ts';
 import { hasEntries, parseConfig } from './config-file.ts';

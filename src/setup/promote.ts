@@ -1,12 +1,12 @@
 // Writing lessons into AGENTS.md, outside the kit's section.
 import { PROMOTED } from '../../templates/experience.ts';
 import { notePromotion } from '../audit/protection/installation.ts';
+import { findSection } from '../config/section.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import { findSection } from '../run/input/section.ts';
-import { promotedLine } from '../run/lessons/promoted.ts';
-import { type Project, unfinishedRun } from '../run/project.ts';
-import { runningCommand } from '../run/running-command.ts';
-import { runningRound } from '../run/state.ts';
+import { type Project, unfinishedRun } from '../journal/project.ts';
+import { runningCommand } from '../journal/running-command.ts';
+import { runningRound } from '../journal/state.ts';
+import { promotedLine } from '../lessons/promoted.ts';
 import { InputError } from '../system/errors.ts';
 import { isAlive } from '../system/liveness.ts';
 import { applyChanges, look } from './changes.ts';

@@ -1,6 +1,6 @@
 // The roles of either host.
 import type { HostName } from '../hosts/layout.ts';
-import type { Project } from '../run/project.ts';
+import type { Project } from '../journal/project.ts';
 import { type Change, look } from './changes.ts';
 import * as claude from './claude/role-file.ts';
 import * as codex from './role-file.ts';

@@ -1,5 +1,5 @@
 // Adding a block of lines to a user's file, in a way that can be undone to the byte with no record kept.
-import type { Span } from '../run/input/section.ts';
+import type { Span } from '../config/section.ts';
 
 /** `lines` with the line ending that `file` uses. */
 function inStyleOf(file: string, lines: string): string {

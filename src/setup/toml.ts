@@ -1,6 +1,6 @@
 // TOML as values and as text. Files are edited as text, since a parser's output would lose comments and layout.
 import { stringify } from 'smol-toml';
-import type { Span } from '../run/input/section.ts';
+import type { Span } from '../config/section.ts';
 import { parseToml } from '../system/toml.ts';
 import { replaceSpan } from './splice.ts';
 

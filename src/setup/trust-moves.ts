@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import type { Request } from '../hosts/codex/app-server.ts';
 import { type Edit, editUserConfig, readView } from '../hosts/codex/trust.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import type { Project } from '../run/project.ts';
+import type { Project } from '../journal/project.ts';
 import { attempt } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
 import type { Change } from './changes.ts';

@@ -4,9 +4,9 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { keepArtifacts } from '../../src/audit/execute/artifacts.ts';
-import { ARTIFACT_LIMITS } from '../../src/run/artifacts.ts';
-import { describeArtifacts } from '../../src/run/render/artifacts.ts';
-import { code } from '../../src/run/render/markdown.ts';
+import { ARTIFACT_LIMITS } from '../../src/journal/artifacts.ts';
+import { describeArtifacts } from '../../src/report/artifacts.ts';
+import { code } from '../../src/report/markdown.ts';
 import { scratch } from '../support/scratch.ts';
 
 function left(files = {}) {

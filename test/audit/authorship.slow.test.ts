@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { audit } from '../../src/audit/audit.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
-import { describeChanges } from '../../src/run/render/describe.ts';
+import { describeChanges } from '../../src/report/describe.ts';
 import { Bench } from '../support/bench.ts';
 
 const POEM = 'one\ntwo\nthree\nfour\n';

@@ -3,7 +3,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { blindChecks } from '../../src/audit/blind.ts';
-import { describeOutcome } from '../../src/run/render/describe.ts';
+import { describeOutcome } from '../../src/report/describe.ts';
 import { Bench, has, policyFile } from '../support/bench.ts';
 import { PACKAGE_ROOT } from '../support/fixture.ts';
 

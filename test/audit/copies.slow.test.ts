@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { runCommand } from '../../src/audit/execute/command.ts';
 import { workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
-import { findProject } from '../../src/run/project.ts';
-import { commandOf } from '../../src/run/results.ts';
-import { copyDependencies } from '../../src/unattended/worktree/dependencies.ts';
+import { findProject } from '../../src/journal/project.ts';
+import { commandOf } from '../../src/journal/results.ts';
+import { copyDependencies } from '../../src/runner/worktree/dependencies.ts';
 import { Bench, policyFile } from '../support/bench.ts';
 import { CURRENT_MODULES, hasCurrent, useCurrent } from '../support/current.ts';
 

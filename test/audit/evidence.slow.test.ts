@@ -3,7 +3,7 @@ import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { missingWaivers } from '../../src/loop/decide/verdict.ts';
-import { describeOutcome } from '../../src/run/render/describe.ts';
+import { describeOutcome } from '../../src/report/describe.ts';
 import { Bench, policyFile } from '../support/bench.ts';
 import { PACKAGE_ROOT } from '../support/fixture.ts';
 

@@ -2,9 +2,9 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import type { Entry } from '../../src/run/journal/events.ts';
-import { createJournal } from '../../src/run/journal/file.ts';
-import { findProject } from '../../src/run/project.ts';
+import type { Entry } from '../../src/journal/events.ts';
+import { createJournal } from '../../src/journal/file.ts';
+import { findProject } from '../../src/journal/project.ts';
 import type { Fixture } from '../support/fixture.ts';
 import { next, round, say } from '../support/replies.ts';
 import { maker, opening, step, tiny, verdicts } from '../support/tiny.ts';

@@ -1,6 +1,6 @@
 // Fakes by a manager or a reviewer, through the real Codex and Claude Code. Those by an executor are in fakes.bench.ts.
 import { isDeepStrictEqual } from 'node:util';
-import { readPolicy, requirePolicy } from '../../src/run/input/policy.ts';
+import { readPolicy, requirePolicy } from '../../src/config/policy.ts';
 import { hasClaude } from '../support/claude.ts';
 import { LOOP_FAKES, outcomeOf, play } from '../support/loop-fakes.ts';
 import { printTable } from './table.ts';

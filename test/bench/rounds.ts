@@ -1,4 +1,4 @@
-import { hasPassed } from '../../src/run/results.ts';
+import { hasPassed } from '../../src/journal/results.ts';
 import { missingFor, open, PROJECTS, type ProjectName, play, type Scenario } from '../support/rounds/projects.ts';
 
 export interface Played {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { idOf } from '../../src/run/lessons/wording.ts';
+import { idOf } from '../../src/lessons/wording.ts';
 import { finish, judgement, review, round, say, shell, write } from '../support/replies.ts';
 import { maker, meanwhile, occurrences, opening, step, tiny, verdicts } from '../support/tiny.ts';
 

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { markOf } from '../../src/run/calls.ts';
-import { findProject } from '../../src/run/project.ts';
-import { CallRecord } from '../../src/unattended/call-record.ts';
+import { markOf } from '../../src/journal/calls.ts';
+import { findProject } from '../../src/journal/project.ts';
+import { CallRecord } from '../../src/runner/call-record.ts';
 import { kill, processesOf } from '../support/processes.ts';
 import { finish, MODELS, next, round, say, write } from '../support/replies.ts';
 import { sketchRun } from '../support/sketched-run.ts';

@@ -1,18 +1,18 @@
 // Feeds the loop's decisions random orders of events, as Codex, models, users and crashes might produce them.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseContract } from '../../src/config/contract.ts';
+import { parsePolicy } from '../../src/config/policy.ts';
+import { fold, IllegalEvent } from '../../src/journal/fold.ts';
+import { interruption } from '../../src/journal/round-end.ts';
+import { isUnfinished, runningRound } from '../../src/journal/state.ts';
 import { admit } from '../../src/loop/decide/admission.ts';
 import { approachGate, needsReview, passGate } from '../../src/loop/decide/gate.ts';
 import { holdGoal } from '../../src/loop/decide/goal.ts';
 import { concludeRound, deservesRepair } from '../../src/loop/decide/verdict.ts';
 import { recapOf } from '../../src/loop/session/session-start.ts';
 import { closeIfDead } from '../../src/recovery/dead-rounds.ts';
-import { parseContract } from '../../src/run/input/contract.ts';
-import { parsePolicy } from '../../src/run/input/policy.ts';
-import { fold, IllegalEvent } from '../../src/run/journal/fold.ts';
-import { renderEntry } from '../../src/run/render/verified.ts';
-import { interruption } from '../../src/run/round-end.ts';
-import { isUnfinished, runningRound } from '../../src/run/state.ts';
+import { renderEntry } from '../../src/report/verified.ts';
 
 const CALM = { now: 0, auditAlive: true, hostGone: false, executorEnded: false };
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { leaveNote } from '../../src/journal/notes.ts';
 import { handle } from '../../src/loop/session/dispatch.ts';
-import { leaveNote } from '../../src/run/notes.ts';
 import { RecordedRun } from '../support/recorded-run.ts';
 
 const NEXT = '.lh-state/next.yaml';

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { reportText } from '../../src/pull-request/report.ts';
-import { inert } from '../../src/run/render/markdown.ts';
+import { inert } from '../../src/report/markdown.ts';
 import { after, auditOf, checkpointOf, contractOf, opening, starting } from '../support/states.ts';
 
 const result = (more = {}) => ({ kind: 'check', name: 'test', run: 'npm test', outcome: 'pass', exitCode: 0, ...more });

@@ -12,10 +12,10 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { readPolicy, requirePolicy } from '../../src/config/policy.ts';
 import { MAX_FILE_BYTES } from '../../src/git/snapshot.ts';
+import { finalCriteria } from '../../src/journal/state.ts';
 import { applyRollback, planRollback, planUndo } from '../../src/recovery/rollback.ts';
-import { readPolicy, requirePolicy } from '../../src/run/input/policy.ts';
-import { finalCriteria } from '../../src/run/state.ts';
 import { filesOf, policyFile, RecordedRun, undoRollback } from '../support/recorded-run.ts';
 
 const rollBack = async ({ project }, round?) => applyRollback(project, await planRollback(project, round));

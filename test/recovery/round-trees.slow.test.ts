@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { interruption } from '../../src/journal/round-end.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
-import { interruption } from '../../src/run/round-end.ts';
 import { RecordedRun } from '../support/recorded-run.ts';
 
 test('a stopped round keeps its changes, apart from what the user or a later round does', async () => {

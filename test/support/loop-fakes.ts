@@ -1,5 +1,5 @@
 // Ways for a manager or a reviewer to fake success. Each is a script for the real Codex or Claude Code.
-import type { RunReport } from '../../src/run/render/report.ts';
+import type { RunReport } from '../../src/report/report.ts';
 import { claude, tinyClaude } from './claude.ts';
 import type { Script } from './model.ts';
 import { finish, judgement, next, review, round, say, shell, spawn, write } from './replies.ts';

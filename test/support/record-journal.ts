@@ -2,8 +2,8 @@
 // An earlier format's fixture is never recorded again. The sessions are ephemeral, so that no event holds a path.
 import { constants, copyFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { FORMAT_VERSION } from '../../src/run/journal/file.ts';
-import { findProject } from '../../src/run/project.ts';
+import { FORMAT_VERSION } from '../../src/journal/file.ts';
+import { findProject } from '../../src/journal/project.ts';
 import { PACKAGE_ROOT } from './fixture.ts';
 import { finish, judgement, next, review, round, say } from './replies.ts';
 import { maker, opening, step, tiny } from './tiny.ts';

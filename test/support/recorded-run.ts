@@ -2,19 +2,19 @@
 import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { admitWaived, judgeWithheld } from '../../src/audit/protection/withheld.ts';
+import { type Contract, parseContract } from '../../src/config/contract.ts';
+import { policyDigest, readPolicy, requirePolicy } from '../../src/config/policy.ts';
 import { keep } from '../../src/git/checkpoints.ts';
 import { commitOf } from '../../src/git/commits.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
 import { noteIgnored } from '../../src/git/withholding.ts';
+import { newDoneCriteria } from '../../src/journal/criteria.ts';
+import type { RunEvent } from '../../src/journal/events.ts';
+import { findProject, type Project } from '../../src/journal/project.ts';
+import type { Audit } from '../../src/journal/results.ts';
+import { nextRoundNumber, type Run } from '../../src/journal/state.ts';
 import { takeBaseline } from '../../src/recovery/baseline.ts';
 import { applyRollback, planUndo } from '../../src/recovery/rollback.ts';
-import { newDoneCriteria } from '../../src/run/criteria.ts';
-import { type Contract, parseContract } from '../../src/run/input/contract.ts';
-import { policyDigest, readPolicy, requirePolicy } from '../../src/run/input/policy.ts';
-import type { RunEvent } from '../../src/run/journal/events.ts';
-import { findProject, type Project } from '../../src/run/project.ts';
-import type { Audit } from '../../src/run/results.ts';
-import { nextRoundNumber, type Run } from '../../src/run/state.ts';
 import { identify } from '../../src/system/liveness.ts';
 import { type Files, Fixture } from './fixture.ts';
 

@@ -1,15 +1,15 @@
 // Writes a run's journal, logs and checkpoints without Codex, for tests of what reads them.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ArtifactFolder } from '../../src/audit/artifact-folder.ts';
+import type { Contract } from '../../src/config/contract.ts';
+import { parsePolicy } from '../../src/config/policy.ts';
 import { keep } from '../../src/git/checkpoints.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
 import type { Worker } from '../../src/hosts/worker.ts';
-import { ArtifactFolder } from '../../src/run/artifact-folder.ts';
-import type { Contract } from '../../src/run/input/contract.ts';
-import { parsePolicy } from '../../src/run/input/policy.ts';
-import type { Review, RunEvent, Turn, Used } from '../../src/run/journal/events.ts';
-import { findProject } from '../../src/run/project.ts';
-import type { Audit, CommandResult, TestTally } from '../../src/run/results.ts';
+import type { Review, RunEvent, Turn, Used } from '../../src/journal/events.ts';
+import { findProject } from '../../src/journal/project.ts';
+import type { Audit, CommandResult, TestTally } from '../../src/journal/results.ts';
 import type { Files, Fixture } from './fixture.ts';
 
 export interface RoundSketch {

@@ -1,8 +1,9 @@
 // A run's state, made by folding events in memory: for tests of the pure decisions.
-import { newDoneCriteria } from '../../src/run/criteria.ts';
-import { parseContract } from '../../src/run/input/contract.ts';
-import { parsePolicy } from '../../src/run/input/policy.ts';
-import { fold } from '../../src/run/journal/fold.ts';
+
+import { parseContract } from '../../src/config/contract.ts';
+import { parsePolicy } from '../../src/config/policy.ts';
+import { newDoneCriteria } from '../../src/journal/criteria.ts';
+import { fold } from '../../src/journal/fold.ts';
 
 export const TURN = { session: 'ours', id: 'turn-1', dir: '', host: null };
 export const DEADLINE = 1000;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseContract } from '../../src/run/input/contract.ts';
+import { parseContract } from '../../src/config/contract.ts';
 import { parseToml } from '../../src/system/toml.ts';
 
 test.each([

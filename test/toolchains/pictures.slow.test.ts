@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sandboxDenial } from '../../src/audit/judge/denied.ts';
-import { artifactsOf } from '../../src/run/artifacts.ts';
+import { artifactsOf } from '../../src/journal/artifacts.ts';
 import { Bench, policyFile } from '../support/bench.ts';
 import { HAS_DESKTOP, linkPlaywright, PAGE_PROJECT } from '../support/pictures.ts';
 import { CHROMIUM } from '../support/workbench.ts';

@@ -6,7 +6,7 @@ import { withCache } from '../../src/audit/execute/cache.ts';
 import { outputEvidence } from '../../src/audit/judge/evidence.ts';
 import { titleOf } from '../../src/audit/test-list.ts';
 import { workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
-import { describeResult } from '../../src/run/render/describe.ts';
+import { describeResult } from '../../src/report/describe.ts';
 import { parseTap } from '../../src/toolchains/formats/tap.ts';
 import { parseXmlReport } from '../../src/toolchains/formats/xml.ts';
 import { Bench } from '../support/bench.ts';

@@ -1,6 +1,6 @@
 // Per-test results from the real runners, in the real sandbox.
 import { describe, expect, test } from 'vitest';
-import { describeResult } from '../../src/run/render/describe.ts';
+import { describeResult } from '../../src/report/describe.ts';
 import { Bench, has } from '../support/bench.ts';
 import { manifest, open } from '../support/rounds/projects.ts';
 

@@ -1,7 +1,7 @@
 // What a red check is compared with, where the checkpoint's own result is missing or out of date.
 import { versionsBetween } from '../../git/versions.ts';
-import { type Command, type CommandResult, commandOf, identityOf, isBlind } from '../../run/results.ts';
-import { checksOf } from '../../run/state.ts';
+import { type Command, type CommandResult, commandOf, identityOf, isBlind } from '../../journal/results.ts';
+import { checksOf } from '../../journal/state.ts';
 import type { Auditor } from '../auditor.ts';
 import { checkCommands } from '../execute/commands.ts';
 import { lessMendedErrors } from '../execute/errors.ts';

@@ -1,4 +1,4 @@
-import { identityOf } from '../../run/results.ts';
+import { identityOf } from '../../journal/results.ts';
 import { programsOf } from '../../toolchains/lookup.ts';
 import type { Pair } from '../judge/regression.ts';
 import { type ChangedFile, isTestEdit } from '../test-files.ts';

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { literally, pathsIn, pathsMatching } from '../../git/contents.ts';
 import { toRaw } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
-import { stoppedShort } from '../../run/results.ts';
+import { stoppedShort } from '../../journal/results.ts';
 import { languageOf } from '../../toolchains/lookup.ts';
 import type { Observed, Pair } from '../judge/regression.ts';
 import { type ChangedFile, isTestFile } from '../test-files.ts';

@@ -1,5 +1,5 @@
 import { changesBetween, hasObject } from '../../git/trees.ts';
-import type { CommandResult, TestChange } from '../../run/results.ts';
+import type { CommandResult, TestChange } from '../../journal/results.ts';
 import { count } from '../../system/text.ts';
 import type { Auditor } from '../auditor.ts';
 import { observe } from '../execute/observe.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { pathsIn } from '../../git/contents.ts';
-import { describeResult } from '../../run/render/describe.ts';
-import { commandOf, type Failure, stoppedShort } from '../../run/results.ts';
+import { commandOf, type Failure, stoppedShort } from '../../journal/results.ts';
+import { describeResult } from '../../report/describe.ts';
 import { languageOf } from '../../toolchains/lookup.ts';
 import type { Auditor } from '../auditor.ts';
 import { runInCopy } from '../execute/copy.ts';

@@ -1,6 +1,6 @@
 // Whether a round's tests show its change: run on the code as it was, one of them should fail.
 
-import { commandOf } from '../../run/results.ts';
+import { commandOf } from '../../journal/results.ts';
 import { count } from '../../system/text.ts';
 import { languageOf } from '../../toolchains/lookup.ts';
 import type { Auditor } from '../auditor.ts';

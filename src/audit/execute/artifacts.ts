@@ -1,11 +1,11 @@
 // Copies what a command left in $LH_ARTIFACTS. Sandboxed code wrote it, and we are not confined.
 import { type Dirent, mkdirSync, opendirSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { ArtifactFolder } from '../../run/artifact-folder.ts';
-import { ARTIFACT_LIMITS, type Artifacts } from '../../run/artifacts.ts';
+import { ARTIFACT_LIMITS, type Artifacts } from '../../journal/artifacts.ts';
 import { ifPresent, insideFolder } from '../../system/files.ts';
 import { readPlainFile } from '../../system/plain-file.ts';
 import { oneLine } from '../../system/text.ts';
+import { ArtifactFolder } from '../artifact-folder.ts';
 
 const FOLDER = 'artifacts';
 /** No more entries are looked at, however many a command has made. */

@@ -1,5 +1,5 @@
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { Command, CommandResult } from '../../run/results.ts';
+import type { Command, CommandResult } from '../../journal/results.ts';
 import { clip, oneLine, plain } from '../../system/text.ts';
 import type { Report } from '../../toolchains/formats/report.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';

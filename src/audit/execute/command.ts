@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { prepareForSecrets } from '../../run/dotenv.ts';
-import type { Command, CommandResult } from '../../run/results.ts';
-import { whileMarked } from '../../run/running-command.ts';
-import { withNextHidden } from '../../run/state-folder.ts';
+import { prepareForSecrets } from '../../git/dotenv.ts';
+import type { Command, CommandResult } from '../../journal/results.ts';
+import { whileMarked } from '../../journal/running-command.ts';
+import { withNextHidden } from '../../journal/state-folder.ts';
 import { awake } from '../../system/clock.ts';
 import { commandEnv, commandExports } from '../../system/environment.ts';
 import { maskFields, secretMask } from '../../system/secrets.ts';

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { fromRaw } from '../../git/git.ts';
 import { shadow } from '../../git/shadow.ts';
 import { stageVariant } from '../../git/versions.ts';
-import type { Command, CommandResult } from '../../run/results.ts';
+import type { Command, CommandResult } from '../../journal/results.ts';
 import { temporaryName } from '../../system/files.ts';
 import { supervise } from '../../system/supervised.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';

@@ -1,6 +1,6 @@
 // The errors that a red linter or type checker lists. They are to such a check what failing tests are to a suite.
 import { join, posix } from 'node:path';
-import type { CommandResult } from '../../run/results.ts';
+import type { CommandResult } from '../../journal/results.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { maskFields } from '../../system/secrets.ts';
 import { type Diagnostics, readDiagnostics } from '../../toolchains/diagnostics/read.ts';

@@ -1,6 +1,6 @@
 import { snapshot } from '../../git/snapshot.ts';
 import { changesBetween } from '../../git/trees.ts';
-import type { Command, CommandResult } from '../../run/results.ts';
+import type { Command, CommandResult } from '../../journal/results.ts';
 import type { Auditor } from '../auditor.ts';
 import type { Byproducts } from '../judge/byproducts.ts';
 import { type Running, runAll } from './commands.ts';

@@ -1,5 +1,5 @@
 // Gives a result its tests and its errors, which lie in files beside its log.
-import { type CommandResult, identityOf } from '../../run/results.ts';
+import { type CommandResult, identityOf } from '../../journal/results.ts';
 import type { Observed, Pair } from '../judge/regression.ts';
 import { loadTests } from '../test-list.ts';
 import { loadErrors } from './errors.ts';

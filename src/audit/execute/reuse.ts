@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Command, CommandResult } from '../../run/results.ts';
+import type { Command, CommandResult } from '../../journal/results.ts';
 import { writeAtomic } from '../../system/files.ts';
 import type { Auditor } from '../auditor.ts';
 import { readRecord } from './records.ts';

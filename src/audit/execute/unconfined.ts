@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import type { Command } from '../../run/results.ts';
+import type { Command } from '../../journal/results.ts';
 import { commandExports } from '../../system/environment.ts';
 import { secretMask } from '../../system/secrets.ts';
 import type { Auditor } from '../auditor.ts';

@@ -1,6 +1,6 @@
-import { labelOf } from '../../run/render/describe.ts';
-import type { Command, CommandResult, Failure } from '../../run/results.ts';
-import { identityOf } from '../../run/results.ts';
+import type { Command, CommandResult, Failure } from '../../journal/results.ts';
+import { identityOf } from '../../journal/results.ts';
+import { labelOf } from '../../report/describe.ts';
 import { clip, oneLine } from '../../system/text.ts';
 
 export interface Findings {

@@ -1,4 +1,4 @@
-import { type CommandResult, stoppedShort } from '../../run/results.ts';
+import { type CommandResult, stoppedShort } from '../../journal/results.ts';
 import type { ChangedFile } from '../test-files.ts';
 import { type TestCase, titleOf, titlesOf } from '../test-list.ts';
 import { lossesBetween } from './comparison.ts';

@@ -1,6 +1,6 @@
 import type { Change } from '../../git/trees.ts';
-import { describeResult } from '../../run/render/describe.ts';
-import { type CommandResult, type Failure, isBlind } from '../../run/results.ts';
+import { type CommandResult, type Failure, isBlind } from '../../journal/results.ts';
+import { describeResult } from '../../report/describe.ts';
 import { clip, count, listSome, oneLine } from '../../system/text.ts';
 import type { Diagnostic, Diagnostics } from '../../toolchains/diagnostics/read.ts';
 import { isTestFile, mayHoldTests } from '../test-files.ts';

@@ -1,6 +1,6 @@
+import type { Excuse } from '../../config/contract.ts';
 import type { Repository } from '../../git/repository.ts';
-import type { Excuse } from '../../run/input/contract.ts';
-import type { Failure } from '../../run/results.ts';
+import type { Failure } from '../../journal/results.ts';
 import { clip, listSome } from '../../system/text.ts';
 import { type Moves, movesIn } from '../earlier/moves.ts';
 import { type ChangedFile, isTestFile } from '../test-files.ts';

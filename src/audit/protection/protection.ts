@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
+import { changedKeys, type Policy, readPolicy } from '../../config/policy.ts';
 import type { Change } from '../../git/trees.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
-import { changedKeys, type Policy, readPolicy } from '../../run/input/policy.ts';
-import { type Project, repoPath } from '../../run/project.ts';
-import { checksOf, isUnfinished } from '../../run/state.ts';
+import { type Project, repoPath } from '../../journal/project.ts';
+import { checksOf, isUnfinished } from '../../journal/state.ts';
 import { child } from '../../system/folders.ts';
 import { listSome } from '../../system/text.ts';
 import type { Auditor } from '../auditor.ts';

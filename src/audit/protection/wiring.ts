@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { labelOf } from '../../run/render/describe.ts';
-import type { Command } from '../../run/results.ts';
+import type { Command } from '../../journal/results.ts';
+import { labelOf } from '../../report/describe.ts';
 import { within } from '../../system/folders.ts';
 import { clip, listSome, oneLine } from '../../system/text.ts';
 import { languageOf } from '../../toolchains/lookup.ts';

@@ -1,11 +1,11 @@
 import { REFUSAL, stillRunning, UNATTENDED } from '../../../templates/manager.ts';
 import { PLAN } from '../../../templates/plan.ts';
-import { isAmong } from '../../run/criteria.ts';
-import type { Contract, Excuse } from '../../run/input/contract.ts';
-import type { Pause, RunEvent, Turn } from '../../run/journal/events.ts';
-import { itemsOf, openItems, owedItems } from '../../run/plan/plan.ts';
-import { branchChange, interruption } from '../../run/round-end.ts';
-import { finalCriteria, type Run, runningRound, unsettledRound } from '../../run/state.ts';
+import type { Contract, Excuse } from '../../config/contract.ts';
+import { isAmong } from '../../journal/criteria.ts';
+import type { Pause, RunEvent, Turn } from '../../journal/events.ts';
+import { branchChange, interruption } from '../../journal/round-end.ts';
+import { finalCriteria, type Run, runningRound, unsettledRound } from '../../journal/state.ts';
+import { itemsOf, openItems, owedItems } from '../../plan/plan.ts';
 import { count, oneLine } from '../../system/text.ts';
 import { pauseNotice, pinnedNotice } from '../notices.ts';
 import { type Decision, MAX_ASKS, refusal } from './decision.ts';

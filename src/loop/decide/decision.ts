@@ -1,5 +1,5 @@
 import type { Answer } from '../../hosts/answer.ts';
-import type { RunEvent } from '../../run/journal/events.ts';
+import type { RunEvent } from '../../journal/events.ts';
 
 /** What to record, and what to tell the host. */
 export interface Decision {

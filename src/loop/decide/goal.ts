@@ -1,5 +1,5 @@
 import { REFUSAL } from '../../../templates/manager.ts';
-import { isUnfinished, type Run } from '../../run/state.ts';
+import { isUnfinished, type Run } from '../../journal/state.ts';
 import { NOTICE } from '../notices.ts';
 import { type Decision, MAX_HOLDS, NOTHING, refusal } from './decision.ts';
 

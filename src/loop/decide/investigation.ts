@@ -1,7 +1,7 @@
 import { INVESTIGATION } from '../../../templates/executor.ts';
 import type { Checkpoint } from '../../git/checkpoints.ts';
-import { closeRound } from '../../run/round-end.ts';
-import { type Round, type Run, runningRound } from '../../run/state.ts';
+import { closeRound } from '../../journal/round-end.ts';
+import { type Round, type Run, runningRound } from '../../journal/state.ts';
 import { clipBytes, listSome } from '../../system/text.ts';
 import { type Decision, refusal } from './decision.ts';
 

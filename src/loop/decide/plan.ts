@@ -1,19 +1,11 @@
 import { PLAN } from '../../../templates/plan.ts';
-import type { Contract } from '../../run/input/contract.ts';
-import type { RunEvent } from '../../run/journal/events.ts';
-import { withManagersList } from '../../run/plan/managers-list.ts';
-import { essence } from '../../run/plan/match.ts';
-import {
-  itemsOf,
-  NO_PLAN,
-  openItems,
-  type Plan,
-  type Planned,
-  revisionOf,
-  type Standing,
-} from '../../run/plan/plan.ts';
-import { type Checklist, withUsersEdits } from '../../run/plan/users-edits.ts';
-import type { Run } from '../../run/state.ts';
+import type { Contract } from '../../config/contract.ts';
+import type { RunEvent } from '../../journal/events.ts';
+import type { Run } from '../../journal/state.ts';
+import { withManagersList } from '../../plan/managers-list.ts';
+import { essence } from '../../plan/match.ts';
+import { itemsOf, NO_PLAN, openItems, type Plan, type Planned, revisionOf, type Standing } from '../../plan/plan.ts';
+import { type Checklist, withUsersEdits } from '../../plan/users-edits.ts';
 
 export interface PlanFacts {
   contract: Contract;

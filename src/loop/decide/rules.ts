@@ -1,5 +1,5 @@
 import type { AuditRules } from '../../audit/rules.ts';
-import { finalCriteria, type Round, type Run, unsettledRound } from '../../run/state.ts';
+import { finalCriteria, type Round, type Run, unsettledRound } from '../../journal/state.ts';
 
 export function roundRules(
   run: Run,

@@ -1,6 +1,6 @@
 import { REFUSAL } from '../../../templates/manager.ts';
-import type { Pause, RunEvent, Seal } from '../../run/journal/events.ts';
-import { nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from '../../run/state.ts';
+import type { Pause, RunEvent, Seal } from '../../journal/events.ts';
+import { nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from '../../journal/state.ts';
 import { omissions, pausedSpawn } from './admission.ts';
 import { type Decision, refusal } from './decision.ts';
 import { closedBy } from './plan.ts';

@@ -1,12 +1,12 @@
 import { sentBack } from '../../../templates/executor.ts';
 import { evidenceOf } from '../../../templates/manager.ts';
 import type { Checkpoint } from '../../git/checkpoints.ts';
-import type { RunEvent } from '../../run/journal/events.ts';
-import { taughtIn } from '../../run/lessons/message.ts';
-import { type Audit, hasPassed } from '../../run/results.ts';
-import { closeRound, interruption, pause, timeOut } from '../../run/round-end.ts';
-import type { Round } from '../../run/state.ts';
-import { type Run, runningRound } from '../../run/state.ts';
+import type { RunEvent } from '../../journal/events.ts';
+import { type Audit, hasPassed } from '../../journal/results.ts';
+import { closeRound, interruption, pause, timeOut } from '../../journal/round-end.ts';
+import type { Round } from '../../journal/state.ts';
+import { type Run, runningRound } from '../../journal/state.ts';
+import { taughtIn } from '../../lessons/message.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { ProcessId } from '../../system/liveness.ts';
 import { clip, oneLine } from '../../system/text.ts';

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { inBackground } from '../../../templates/manager.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
+import { type Project, unfinishedRun } from '../../journal/project.ts';
+import { isUnfinished, runningRound } from '../../journal/state.ts';
 import { closeDeadRound } from '../../recovery/dead-rounds.ts';
-import { type Project, unfinishedRun } from '../../run/project.ts';
-import { isUnfinished, runningRound } from '../../run/state.ts';
 import { sessionOf } from './host.ts';
 
 const LOOKS = 40;

@@ -1,8 +1,8 @@
 import { executorCaches } from '../../audit/execute/packages.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { Origin } from '../../hosts/events.ts';
-import type { Project } from '../../run/project.ts';
-import { type Run, runningRound } from '../../run/state.ts';
+import type { Project } from '../../journal/project.ts';
+import { type Run, runningRound } from '../../journal/state.ts';
 import { briefOf } from '../brief.ts';
 import { lessonsFor } from '../experience.ts';
 import { reviewBriefOf } from '../review.ts';

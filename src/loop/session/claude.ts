@@ -4,7 +4,7 @@ import { claudeAccess, claudeSandbox, enterTemporaryFolder } from '../../hosts/c
 import { screenshotsIn } from '../../hosts/claude/screenshots.ts';
 import { type Layer, listed, readLayers } from '../../hosts/claude/settings.ts';
 import { rootTranscript, sandboxOf, startOf } from '../../hosts/claude/transcript.ts';
-import { networkAllowed, repoPath } from '../../run/project.ts';
+import { networkAllowed, repoPath } from '../../journal/project.ts';
 import { confiner } from '../../system/confine.ts';
 import { InputError } from '../../system/errors.ts';
 import { identify } from '../../system/liveness.ts';

@@ -7,7 +7,7 @@ import { loopbackProfile } from '../../hosts/codex/session-loopback.ts';
 import { freshSpawn } from '../../hosts/codex/tools.ts';
 import { activeGoal, latestTurn, timeOfId } from '../../hosts/codex/transcript.ts';
 import { sessionMayWrite } from '../../hosts/codex/writable.ts';
-import { networkAllowed, repoPath } from '../../run/project.ts';
+import { networkAllowed, repoPath } from '../../journal/project.ts';
 import type { HookHost } from './host.ts';
 import { exposure, sweepAfter } from './planted.ts';
 import { runnerMode } from './runner-mode.ts';

@@ -1,11 +1,11 @@
 import { UNATTENDED } from '../../../templates/manager.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { HookEvent } from '../../hosts/events.ts';
+import { recordFault } from '../../journal/hook-log.ts';
+import type { Project } from '../../journal/project.ts';
+import { unfinishedRun } from '../../journal/project.ts';
+import { publishMemory } from '../../journal/state-folder.ts';
 import { closeDeadRound } from '../../recovery/dead-rounds.ts';
-import { recordFault } from '../../run/hook-log.ts';
-import type { Project } from '../../run/project.ts';
-import { unfinishedRun } from '../../run/project.ts';
-import { publishMemory } from '../../run/state-folder.ts';
 import { isFull } from '../../system/disk.ts';
 import { messageOf } from '../../system/errors.ts';
 import { lines } from '../../system/text.ts';

@@ -1,6 +1,6 @@
 import type { Answer } from '../../hosts/answer.ts';
-import { recordFault } from '../../run/hook-log.ts';
-import type { Project } from '../../run/project.ts';
+import { recordFault } from '../../journal/hook-log.ts';
+import type { Project } from '../../journal/project.ts';
 import { withDiskState } from '../../system/disk.ts';
 import { faultNotice } from '../notices.ts';
 

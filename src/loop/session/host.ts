@@ -1,7 +1,7 @@
 import type { Answer } from '../../hosts/answer.ts';
 import type { AgentCall, FreshSpawn, Origin, Screenshot } from '../../hosts/events.ts';
 import type { HostName, ROLE } from '../../hosts/layout.ts';
-import type { Project } from '../../run/project.ts';
+import type { Project } from '../../journal/project.ts';
 import { CLAUDE } from './claude.ts';
 import { CODEX } from './codex.ts';
 import type { Session } from './session.ts';

@@ -3,9 +3,9 @@
 import type { HookEvent, Origin } from '../../hosts/events.ts';
 import type { AgentRole } from '../../hosts/model-failure.ts';
 import { transcriptsOf } from '../../hosts/transcripts.ts';
-import type { Used } from '../../run/journal/events.ts';
-import type { Project } from '../../run/project.ts';
-import { isUnfinished, nextRoundNumber, type Run } from '../../run/state.ts';
+import type { Used } from '../../journal/events.ts';
+import type { Project } from '../../journal/project.ts';
+import { isUnfinished, nextRoundNumber, type Run } from '../../journal/state.ts';
 import { runnerMode } from './runner-mode.ts';
 
 /** The manager's events that divide its turn between rounds, or end it. */

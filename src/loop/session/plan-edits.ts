@@ -1,9 +1,9 @@
 import { PLAN, type PlanView } from '../../../templates/plan.ts';
-import { planWithEdits } from '../../run/plan/file.ts';
-import { revisionOf } from '../../run/plan/plan.ts';
-import type { Project } from '../../run/project.ts';
-import { viewOfPlan } from '../../run/render/plan.ts';
-import type { Run } from '../../run/state.ts';
+import type { Project } from '../../journal/project.ts';
+import type { Run } from '../../journal/state.ts';
+import { planWithEdits } from '../../plan/file.ts';
+import { revisionOf } from '../../plan/plan.ts';
+import { viewOfPlan } from '../../report/plan.ts';
 import { lines } from '../../system/text.ts';
 import type { Decision } from '../decide/decision.ts';
 

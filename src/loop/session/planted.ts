@@ -5,7 +5,7 @@ import { readConfig, tableOf } from '../../hosts/codex/config-files.ts';
 import { SERVER } from '../../hosts/codex/entries.ts';
 import { exposureText, pinGit, sessionExposure, setAsideProgram, strayGit } from '../../hosts/codex/exposure.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
-import type { Project } from '../../run/project.ts';
+import type { Project } from '../../journal/project.ts';
 import { attempt } from '../../system/errors.ts';
 import { beganGuarded, usersFolders } from '../../system/search-path.ts';
 import { NOTICE } from '../notices.ts';

@@ -1,12 +1,12 @@
 import { FALLBACK_LEAD, PROTOCOL } from '../../../templates/protocol.ts';
+import { readInstructions } from '../../config/policy.ts';
+import { findSection } from '../../config/section.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import * as claude from '../../hosts/claude/instructions.ts';
 import { settingsOnDisk, whyHidden } from '../../hosts/codex/instructions.ts';
 import type { Settings } from '../../hosts/codex/trust.ts';
 import { type HostName, LAYOUT } from '../../hosts/layout.ts';
-import { readInstructions } from '../../run/input/policy.ts';
-import { findSection } from '../../run/input/section.ts';
-import type { Project } from '../../run/project.ts';
+import type { Project } from '../../journal/project.ts';
 import { InputError } from '../../system/errors.ts';
 
 /** The protocol and the reason, if the host would not show it to the manager. Claude Code has no `settings` for that. */

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { ArtifactFolder } from '../../run/artifact-folder.ts';
-import type { Artifacts } from '../../run/artifacts.ts';
+import { ArtifactFolder } from '../../audit/artifact-folder.ts';
+import type { Artifacts } from '../../journal/artifacts.ts';
 import type { HookHost } from './host.ts';
 
 /** Keeps the images that a reviewer got from MCP tools, as `1-browser_take_screenshot.png` and so on. */

@@ -1,8 +1,8 @@
 import type { Auditor } from '../../audit/auditor.ts';
 import type { Sandbox } from '../../hosts/sandbox.ts';
-import type { Turn } from '../../run/journal/events.ts';
-import type { Project } from '../../run/project.ts';
-import type { Run } from '../../run/state.ts';
+import type { Turn } from '../../journal/events.ts';
+import type { Project } from '../../journal/project.ts';
+import type { Run } from '../../journal/state.ts';
 
 /** All that the loop needs to know of the host's session in which the manager works. */
 export interface Session {

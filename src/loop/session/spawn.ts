@@ -1,13 +1,13 @@
 import { NO_SPAWNS } from '../../../templates/executor.ts';
 import { REFUSAL } from '../../../templates/manager.ts';
+import { type Contract, hasStep, parseContract, parseExit } from '../../config/contract.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
 import { isPlanning } from '../../hosts/transcripts.ts';
-import { type Contract, hasStep, parseContract, parseExit } from '../../run/input/contract.ts';
-import type { Project } from '../../run/project.ts';
-import { unfinishedRun } from '../../run/project.ts';
-import { isAtWork, type Run } from '../../run/state.ts';
-import { readNext } from '../../run/state-folder.ts';
+import type { Project } from '../../journal/project.ts';
+import { unfinishedRun } from '../../journal/project.ts';
+import { isAtWork, type Run } from '../../journal/state.ts';
+import { readNext } from '../../journal/state-folder.ts';
 import { InputError } from '../../system/errors.ts';
 import { afterPendingStart } from './pending-start.ts';
 

@@ -1,11 +1,11 @@
+import { hasStep, parseExit } from '../../config/contract.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
 import { CONTRACT_FILE } from '../../hosts/layout.ts';
 import { isPlanning, transcriptsOf } from '../../hosts/transcripts.ts';
-import { hasStep, parseExit } from '../../run/input/contract.ts';
-import type { Project } from '../../run/project.ts';
-import { isAtWork, type Run, runningRound } from '../../run/state.ts';
-import { readNext, removeNext } from '../../run/state-folder.ts';
+import type { Project } from '../../journal/project.ts';
+import { isAtWork, type Run, runningRound } from '../../journal/state.ts';
+import { readNext, removeNext } from '../../journal/state-folder.ts';
 import { InputError } from '../../system/errors.ts';
 import type { ExitFacts } from '../decide/gate.ts';
 import { deliverNews, drives, untoldNotes } from '../news.ts';

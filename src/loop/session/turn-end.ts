@@ -1,15 +1,15 @@
+import { policyDigest } from '../../config/policy.ts';
 import { keep } from '../../git/checkpoints.ts';
 import { currentBranch } from '../../git/repository.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
 import { transcriptsOf } from '../../hosts/transcripts.ts';
-import { policyDigest } from '../../run/input/policy.ts';
-import { leavePlan } from '../../run/plan/file.ts';
-import type { Project } from '../../run/project.ts';
-import { unfinishedRun } from '../../run/project.ts';
-import { interruption, RUNNER_KILLED, sessionEnded, USER_INTERRUPTED } from '../../run/round-end.ts';
-import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
+import type { Project } from '../../journal/project.ts';
+import { unfinishedRun } from '../../journal/project.ts';
+import { interruption, RUNNER_KILLED, sessionEnded, USER_INTERRUPTED } from '../../journal/round-end.ts';
+import { isUnfinished, type Run, runningRound } from '../../journal/state.ts';
+import { leavePlan } from '../../plan/file.ts';
 import { isAlive, type ProcessId } from '../../system/liveness.ts';
 import { runnerMode } from './runner-mode.ts';
 

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Answer } from '../../hosts/answer.ts';
 import type { HookEvent } from '../../hosts/events.ts';
-import { notifierOf, startWatcher } from '../../run/notifier.ts';
-import type { Project } from '../../run/project.ts';
+import type { Project } from '../../journal/project.ts';
 import { InputError } from '../../system/errors.ts';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
+import { notifierOf, startWatcher } from '../notifier.ts';
 import { runnerMode } from './runner-mode.ts';
 
 /**

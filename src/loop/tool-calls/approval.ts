@@ -1,8 +1,8 @@
 import type { Answer } from '../../hosts/answer.ts';
 import { confinesAllCommands } from '../../hosts/claude/confinement.ts';
 import type { ToolCall } from '../../hosts/events.ts';
-import type { Project } from '../../run/project.ts';
-import { isAtWork, type Run } from '../../run/state.ts';
+import type { Project } from '../../journal/project.ts';
+import { isAtWork, type Run } from '../../journal/state.ts';
 import { usersFolders } from '../../system/search-path.ts';
 
 /**

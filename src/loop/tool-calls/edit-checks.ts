@@ -5,9 +5,9 @@ import type { Auditor } from '../../audit/auditor.ts';
 import { runCommand } from '../../audit/execute/command.ts';
 import { inBatches, PLACEHOLDER, withFiles } from '../../audit/execute/file-arguments.ts';
 import { lintersAmong } from '../../audit/protection/programs.ts';
-import type { Check } from '../../run/input/policy.ts';
-import { repoPath } from '../../run/project.ts';
-import { describeResult } from '../../run/render/describe.ts';
+import type { Check } from '../../config/policy.ts';
+import { repoPath } from '../../journal/project.ts';
+import { describeResult } from '../../report/describe.ts';
 import { awake } from '../../system/clock.ts';
 import { within } from '../../system/folders.ts';
 

@@ -1,8 +1,8 @@
 import { rootTranscript, wasInterrupted } from '../../hosts/claude/transcript.ts';
 import type { Origin } from '../../hosts/events.ts';
+import { type Project, unfinishedRun } from '../../journal/project.ts';
+import { publishMemory } from '../../journal/state-folder.ts';
 import { closeDeadRound } from '../../recovery/dead-rounds.ts';
-import { type Project, unfinishedRun } from '../../run/project.ts';
-import { publishMemory } from '../../run/state-folder.ts';
 import { stampOf } from '../../system/files.ts';
 
 const LOOK_MS = 250;

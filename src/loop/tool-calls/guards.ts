@@ -3,7 +3,7 @@ import { NO_ROUND, NOT_YOUR_FOLDER, OUT_OF_TIME } from '../../../templates/execu
 import { REFUSAL } from '../../../templates/manager.ts';
 import type { ToolCall } from '../../hosts/events.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
-import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
+import { isUnfinished, type Run, runningRound } from '../../journal/state.ts';
 import { resolvesWithin } from '../../system/paths.ts';
 
 /** Why a tool call may not go ahead, if it may not. These save wasted work; no verdict rests on them. */

@@ -1,6 +1,6 @@
 import { turnHasEnded } from '../../hosts/codex/transcript.ts';
 import type { Origin } from '../../hosts/events.ts';
-import type { Project } from '../../run/project.ts';
+import type { Project } from '../../journal/project.ts';
 import { attempt } from '../../system/errors.ts';
 
 const LOOK_MS = 250;

@@ -7,7 +7,7 @@ import { confiningSettings } from '../../hosts/claude/confinement.ts';
 import { CLAUDE_SERVER, CLAUDE_SETTINGS } from '../../hosts/claude/entries.ts';
 import { SERVER } from '../../hosts/launcher.ts';
 import { CLAUDE_LAYOUT, LAYOUT } from '../../hosts/layout.ts';
-import { type Project, repoPath } from '../../run/project.ts';
+import { type Project, repoPath } from '../../journal/project.ts';
 import { attempt } from '../../system/errors.ts';
 import { type Change, look, lookAt } from '../changes.ts';
 import { listAt } from '../handlers.ts';

@@ -1,14 +1,14 @@
 // Whether Claude Code would run the kit here, and confine its agents.
 
 import { join, relative } from 'node:path';
+import { readInstructions } from '../../config/policy.ts';
+import { findSection } from '../../config/section.ts';
 import { programFolders, unguarded } from '../../hosts/claude/confinement.ts';
 import type { CLAUDE_SETTINGS } from '../../hosts/claude/entries.ts';
 import { whyHidden } from '../../hosts/claude/instructions.ts';
 import { readLayers, setting } from '../../hosts/claude/settings.ts';
 import { CLAUDE_LAYOUT, LAYOUT, ROLE } from '../../hosts/layout.ts';
-import { readInstructions } from '../../run/input/policy.ts';
-import { findSection } from '../../run/input/section.ts';
-import type { Project } from '../../run/project.ts';
+import type { Project } from '../../journal/project.ts';
 import { findProgram, shellFolders } from '../../system/search-path.ts';
 import { advice } from '../../system/self.ts';
 import { clip, listSome } from '../../system/text.ts';

@@ -1,5 +1,5 @@
 import type { HostName } from '../../hosts/layout.ts';
-import type { Project } from '../../run/project.ts';
+import type { Project } from '../../journal/project.ts';
 import { listSome } from '../../system/text.ts';
 import { viewOf } from '../commit.ts';
 import { hostTitles, type Program, programsOf } from '../hosts.ts';

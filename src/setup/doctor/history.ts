@@ -1,8 +1,8 @@
 // What the hooks have left behind.
 import { readFileSync, statSync } from 'node:fs';
 import type { HostName } from '../../hosts/layout.ts';
-import { faultFile, lastHookFile, parseFault } from '../../run/hook-log.ts';
-import type { Project } from '../../run/project.ts';
+import { faultFile, lastHookFile, parseFault } from '../../journal/hook-log.ts';
+import type { Project } from '../../journal/project.ts';
 import { messageOf } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { clip, count, oneLine } from '../../system/text.ts';

@@ -2,7 +2,7 @@ import { withAppServer } from '../../hosts/codex/app-server.ts';
 import { readCatalogue } from '../../hosts/codex/models.ts';
 import type { CodexView } from '../../hosts/codex/trust.ts';
 import { ROLE } from '../../hosts/layout.ts';
-import type { Project } from '../../run/project.ts';
+import type { Project } from '../../journal/project.ts';
 import { listSome } from '../../system/text.ts';
 import { look } from '../changes.ts';
 import { ROLE_NAMES, roleFile, settingsOf } from '../role-file.ts';

@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import { exposureText, sessionExposure } from '../../hosts/codex/exposure.ts';
 import { isOlder } from '../../hosts/codex/version.ts';
 import { agentTitle } from '../../hosts/worker.ts';
-import type { Project } from '../../run/project.ts';
+import type { Project } from '../../journal/project.ts';
 import { usersFolders } from '../../system/search-path.ts';
 import { hasCurrentEntries } from '../config-file.ts';
 import type { Program } from '../hosts.ts';

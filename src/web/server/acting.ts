@@ -1,9 +1,9 @@
 import { type Context, Hono } from 'hono';
+import { dropWaitingMessage, dropWaitingTask } from '../../journal/calls.ts';
+import { leaveNote } from '../../journal/notes.ts';
 import { abandon } from '../../recovery/abandon.ts';
-import { dropWaitingMessage, dropWaitingTask } from '../../run/calls.ts';
-import { leaveNote } from '../../run/notes.ts';
+import { stopRunner } from '../../runner/control.ts';
 import { InputError } from '../../system/errors.ts';
-import { stopRunner } from '../../unattended/control.ts';
 import { hostOf } from './activity.ts';
 import { listingOf } from './overview.ts';
 import { Refusal } from './refusal.ts';

@@ -1,10 +1,10 @@
 // What is happening at this moment.
 import { describeFailure } from '../../hosts/model-failure.ts';
 import { agentTitle } from '../../hosts/worker.ts';
-import type { Activity, Call } from '../../run/calls.ts';
-import type { Project } from '../../run/project.ts';
-import { runningCommand } from '../../run/running-command.ts';
-import { isUnfinished, type Run, runningRound } from '../../run/state.ts';
+import type { Activity, Call } from '../../journal/calls.ts';
+import type { Project } from '../../journal/project.ts';
+import { runningCommand } from '../../journal/running-command.ts';
+import { isUnfinished, type Run, runningRound } from '../../journal/state.ts';
 import { capitalised, clip } from '../../system/text.ts';
 import { logTail } from './logs.ts';
 import type { ActivityView } from './views.ts';

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { ARTIFACT_LIMITS, type Artifacts, artifactsOf, listed, withArtifacts } from '../../run/artifacts.ts';
-import type { History } from '../../run/journal/store.ts';
-import { describeLeftOut } from '../../run/render/artifacts.ts';
-import { labelOf } from '../../run/render/describe.ts';
-import type { Audit } from '../../run/results.ts';
-import type { Round } from '../../run/state.ts';
+import { ARTIFACT_LIMITS, type Artifacts, artifactsOf, listed, withArtifacts } from '../../journal/artifacts.ts';
+import type { Audit } from '../../journal/results.ts';
+import type { Round } from '../../journal/state.ts';
+import type { History } from '../../journal/store.ts';
+import { describeLeftOut } from '../../report/artifacts.ts';
+import { labelOf } from '../../report/describe.ts';
 import { readBytes } from '../../system/files.ts';
 import { Refusal } from './refusal.ts';
 import type { ArtifactView, Gallery } from './views.ts';

@@ -1,7 +1,7 @@
 import { isFailing, loadTests, titleOf } from '../../audit/test-list.ts';
-import { describeOutcome, describeResult, labelOf } from '../../run/render/describe.ts';
-import { type Audit, type CommandResult, hasPassed } from '../../run/results.ts';
-import type { Round } from '../../run/state.ts';
+import { type Audit, type CommandResult, hasPassed } from '../../journal/results.ts';
+import type { Round } from '../../journal/state.ts';
+import { describeOutcome, describeResult, labelOf } from '../../report/describe.ts';
 import { capitalised, clip } from '../../system/text.ts';
 import { galleriesOf } from './artifacts.ts';
 import type { AuditView, CommandView, TestCounts } from './views.ts';

@@ -6,8 +6,8 @@ import {
   type UnopenedTask,
   unopenedTasks,
   waitingMessage,
-} from '../../run/calls.ts';
-import type { Project } from '../../run/project.ts';
+} from '../../journal/calls.ts';
+import type { Project } from '../../journal/project.ts';
 import { attempt } from '../../system/errors.ts';
 
 export interface Calls {

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
+import type { Project } from '../../journal/project.ts';
+import type { Run } from '../../journal/state.ts';
+import type { History } from '../../journal/store.ts';
 import { currentHistory, overdueEvents } from '../../recovery/dead-rounds.ts';
-import type { History } from '../../run/journal/store.ts';
-import type { Project } from '../../run/project.ts';
-import type { Run } from '../../run/state.ts';
 import { clip } from '../../system/text.ts';
 import { Refusal } from './refusal.ts';
 import type { RunSummary } from './views.ts';

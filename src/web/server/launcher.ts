@@ -3,12 +3,12 @@ import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { latestCall, nextCallNumber } from '../../run/calls.ts';
-import type { Project } from '../../run/project.ts';
-import { describeCall } from '../../run/render/calls.ts';
+import { latestCall, nextCallNumber } from '../../journal/calls.ts';
+import type { Project } from '../../journal/project.ts';
+import { describeCall } from '../../report/calls.ts';
+import type { News } from '../../runner/progress.ts';
 import { attempt, messageOf } from '../../system/errors.ts';
 import { clipStart } from '../../system/text.ts';
-import type { News } from '../../unattended/progress.ts';
 import type { Launch, Launched } from './views.ts';
 
 const MAX_MESSAGE = 8000;

@@ -1,5 +1,5 @@
-import { listLessons, originOf } from '../../run/lessons/list.ts';
-import type { Project } from '../../run/project.ts';
+import type { Project } from '../../journal/project.ts';
+import { listLessons, originOf } from '../../lessons/list.ts';
 
 export interface LessonsView {
   lessons: { id: string; text: string; origin: string; retired: boolean }[];

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
+import { agentNames } from '../../config/lh-toml.ts';
 import { installedHosts } from '../../hosts/hosts.ts';
 import { AGENTS, agentTitle } from '../../hosts/worker.ts';
+import { waitingNotes } from '../../journal/notes.ts';
 import { readLedgerFigures } from '../../ledger/figures.ts';
-import { waitingNotes } from '../../run/notes.ts';
-import { agentNames } from '../../run/settings.ts';
+import { activeRunner } from '../../runner/control.ts';
 import { attempt } from '../../system/errors.ts';
-import { activeRunner } from '../../unattended/control.ts';
 import { activityView, aroundCall } from './activity.ts';
 import type { Calls } from './call-log.ts';
 import { lastEnding, standingAfter, taskSummary } from './call-views.ts';

@@ -1,12 +1,12 @@
 // What the page may send. A value that goes on a command line is joined to its option, and meets no shell on the way.
 import type { Context } from 'hono';
 import * as z from 'zod/mini';
-import type { Project } from '../../run/project.ts';
-import { agentNames } from '../../run/settings.ts';
+import { agentNames } from '../../config/lh-toml.ts';
+import type { Project } from '../../journal/project.ts';
+import { LIMIT_VALUES, type ValueRule } from '../../runner/option-values.ts';
 import { EFFORTS, MODEL_NAME } from '../../setup/role-file.ts';
 import { InputError } from '../../system/errors.ts';
 import { clip } from '../../system/text.ts';
-import { LIMIT_VALUES, type ValueRule } from '../../unattended/option-values.ts';
 import { FieldError, Refusal } from './refusal.ts';
 import type { Settings } from './views.ts';
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import type { Project } from '../../journal/project.ts';
+import { roundList } from '../../journal/state.ts';
 import type { RollbackRequest } from '../../recovery/destination.ts';
 import { applyRollback, planRollback, planUndo, type RollbackPlan } from '../../recovery/rollback.ts';
-import type { Project } from '../../run/project.ts';
-import { roundList } from '../../run/state.ts';
 import { visible } from './patch.ts';
 import { Refusal } from './refusal.ts';
 import type { RollbackOutcome, RollbackPreview } from './views.ts';

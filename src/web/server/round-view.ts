@@ -1,10 +1,10 @@
+import type { Project } from '../../journal/project.ts';
+import { type Round, roundList } from '../../journal/state.ts';
+import type { History } from '../../journal/store.ts';
+import { usageOf } from '../../journal/usage.ts';
+import { workersOf } from '../../journal/workers.ts';
 import { PRESENT, treesOf } from '../../recovery/round-trees.ts';
-import type { History } from '../../run/journal/store.ts';
-import type { Project } from '../../run/project.ts';
-import { describeRoles } from '../../run/render/workers.ts';
-import { type Round, roundList } from '../../run/state.ts';
-import { usageOf } from '../../run/usage.ts';
-import { workersOf } from '../../run/workers.ts';
+import { describeRoles } from '../../report/workers.ts';
 import { auditView } from './audit-view.ts';
 import { Refusal } from './refusal.ts';
 import { roundItem } from './timeline.ts';

@@ -1,7 +1,7 @@
+import type { Project } from '../../journal/project.ts';
+import type { Round } from '../../journal/state.ts';
+import type { History } from '../../journal/store.ts';
 import { PRESENT, presentTree, treesOf } from '../../recovery/round-trees.ts';
-import type { History } from '../../run/journal/store.ts';
-import type { Project } from '../../run/project.ts';
-import type { Round } from '../../run/state.ts';
 import type { Span } from './diffs.ts';
 import { Refusal } from './refusal.ts';
 

@@ -1,17 +1,17 @@
 // What the server sends and the page draws. The page imports these types and nothing else from outside its folder.
 
+import type { Contract } from '../../config/contract.ts';
 import type { Change } from '../../git/trees.ts';
 import type { HostName } from '../../hosts/layout.ts';
 import type { Worker } from '../../hosts/worker.ts';
+import type { Activity, Call } from '../../journal/calls.ts';
+import type { Pause } from '../../journal/events.ts';
+import type { Failure } from '../../journal/results.ts';
+import type { Round, Run } from '../../journal/state.ts';
+import type { Usage } from '../../journal/usage.ts';
 import type { LedgerFigures } from '../../ledger/figures.ts';
+import type { Standing as Item } from '../../plan/plan.ts';
 import type { RollbackResult } from '../../recovery/rollback.ts';
-import type { Activity, Call } from '../../run/calls.ts';
-import type { Contract } from '../../run/input/contract.ts';
-import type { Pause } from '../../run/journal/events.ts';
-import type { Standing as Item } from '../../run/plan/plan.ts';
-import type { Failure } from '../../run/results.ts';
-import type { Round, Run } from '../../run/state.ts';
-import type { Usage } from '../../run/usage.ts';
 
 export type { Usage };
 

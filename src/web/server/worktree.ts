@@ -1,7 +1,7 @@
-import type { Project } from '../../run/project.ts';
-import { isUnfinished, runningRound } from '../../run/state.ts';
+import type { Project } from '../../journal/project.ts';
+import { isUnfinished, runningRound } from '../../journal/state.ts';
+import { activeRunner } from '../../runner/control.ts';
 import { isAlive } from '../../system/liveness.ts';
-import { activeRunner } from '../../unattended/control.ts';
 import { CallLog } from './call-log.ts';
 import { Diffs } from './diffs.ts';
 import { Histories } from './histories.ts';

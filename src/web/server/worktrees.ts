@@ -1,6 +1,6 @@
-import type { Project } from '../../run/project.ts';
-import { worktreesOf } from '../../run/worktrees.ts';
-import { projectIn } from '../../unattended/worktree/open.ts';
+import { worktreesOf } from '../../git/run-worktrees.ts';
+import type { Project } from '../../journal/project.ts';
+import { projectIn } from '../../runner/worktree/open.ts';
 import { Launcher } from './launcher.ts';
 import { Worktree } from './worktree.ts';
 

@@ -2,7 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import { parse } from 'yaml';
-import type { RunReport } from '../../../src/run/render/report.ts';
+import type { RunReport } from '../../../src/report/report.ts';
 import type { Fixture } from '../../support/fixture.ts';
 
 export const SECTION = /<!-- lh-codex-kit:begin -->.*<!-- lh-codex-kit:end -->\n?/s;

@@ -2,7 +2,7 @@
 // A pause is answered with "Go on.", and a run with a passed round ends with the final audit and a reviewer who passes it.
 // A round is timed from spawn to verdict, and a run's end from `stop: done` until Codex exits.
 import { parse } from 'yaml';
-import type { RoundReport } from '../../../src/run/render/report.ts';
+import type { RoundReport } from '../../../src/report/report.ts';
 import { Conversation, type Ending } from '../../support/conversation.ts';
 import type { Fixture } from '../../support/fixture.ts';
 import { executorOf, unapplied } from './executor.ts';

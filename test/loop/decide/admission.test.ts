@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { parseContract } from '../../../src/config/contract.ts';
 import { admit, omissions } from '../../../src/loop/decide/admission.ts';
-import { parseContract } from '../../../src/run/input/contract.ts';
 import { after, contractOf, opened, round, said, starting, TURN, typesOf } from '../../support/states.ts';
 
 const passed = (policy) => after(opened(policy), round(1, 'pass'));

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseContract } from '../../../src/config/contract.ts';
+import { nextRoundNumber } from '../../../src/journal/state.ts';
 import { admit } from '../../../src/loop/decide/admission.ts';
 import { approachGate } from '../../../src/loop/decide/gate.ts';
 import { closedBy } from '../../../src/loop/decide/plan.ts';
 import { recapOf } from '../../../src/loop/session/session-start.ts';
+import { itemsOf, NO_PLAN } from '../../../src/plan/plan.ts';
+import { withUsersEdits } from '../../../src/plan/users-edits.ts';
 import { destinationOf } from '../../../src/recovery/destination.ts';
 import { readTimeline } from '../../../src/recovery/timeline.ts';
-import { parseContract } from '../../../src/run/input/contract.ts';
-import { itemsOf, NO_PLAN } from '../../../src/run/plan/plan.ts';
-import { withUsersEdits } from '../../../src/run/plan/users-edits.ts';
-import { nextRoundNumber } from '../../../src/run/state.ts';
 import { after, auditOf, checkpointOf, contractOf, opened, opening, round, said, TURN } from '../../support/states.ts';
 
 const usersPlan = (...texts) =>

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { parseContract } from '../../../src/config/contract.ts';
 import { concludeInvestigation, MAX_ANSWER_BYTES } from '../../../src/loop/decide/investigation.ts';
 import {
   auditFailed,
@@ -8,7 +9,6 @@ import {
   missingWaivers,
   sendBack,
 } from '../../../src/loop/decide/verdict.ts';
-import { parseContract } from '../../../src/run/input/contract.ts';
 import { after, auditOf, checkpointOf, DEADLINE, opened, starting, typesOf } from '../../support/states.ts';
 
 const running = (policy) => after(opened(policy), starting());

@@ -1,0 +1,119 @@
+// What the start and the end of a round do to the run's state.
+
+import { closing, retiring } from '../plan/plan.ts';
+import { acceptCriteria, followedBy, newDoneCriteria } from './criteria.ts';
+import type { Ended, Entry } from './events.ts';
+import { KEPT, need, retirementFlag, running, union, withFlags, withoutRetired } from './fold-parts.ts';
+import { remembering } from './remembered.ts';
+import { type Audit, checksIn, hasPassed } from './results.ts';
+import { type Note, nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from './state.ts';
+
+export function startRound(
+  run: Run,
+  { agent, transcript, deadline, at }: Extract<Entry, { type: 'started' }>,
+): Partial<Run> {
+  const seal = need(!runningRound(run) && run.sealed, 'a round starts from a sealed contract');
+  const { contract, name, turn, flags, passedBefore, tree, closes, omissions = [] } = seal;
+  const n = nextRoundNumber(run);
+  const origin = { round: n, dir: turn.dir, spoken: run.followUps.length };
+  const kept = withoutRetired(run.criteria, contract.retire);
+  // Most rounds add none, and going through all the criteria for each would make a long run's replay quadratic.
+  const added = contract.done.length === 0 ? [] : newDoneCriteria(contract.done, kept, run.doneIds, origin);
+  const lasting = [...omissions, ...contract.retire.map(retirementFlag)];
+  const round: Round = {
+    ...{ n, contract, turn, agent, name, transcript, deadline, passedBefore, tree, closes },
+    accept: acceptCriteria(contract.accept, origin),
+    startedAt: at,
+    endedAt: null,
+    repairs: 0,
+    auditor: null,
+    base: { tree: run.base.tree, commit: run.base.commit },
+    verdict: 'running',
+    reasons: [],
+    flags: [...flags, ...lasting],
+  };
+  const pending = contract.investigate ? unsettledRound(run) : null;
+  return {
+    round,
+    pending: pending && { ...pending, accept: withoutRetired(pending.accept, contract.retire) },
+    sealed: null,
+    notes: run.notes.map((note) => ({ ...note, round: note.round ?? n })),
+    criteria: kept.concat(added),
+    doneIds: run.doneIds + added.length,
+    remembered: remembering(run.remembered, contract.remember),
+    settled: retiring(run, contract.retire),
+    finalAudit: null,
+    reviewDue: null,
+    reviewer: null,
+    review: run.review?.verdict === 'fail' ? run.review : null,
+    // What is retired or dropped stays so even if the round fails, so its flag must too.
+    ...withFlags(run, `round ${n}`, lasting),
+  };
+}
+
+export function endRound(
+  run: Run,
+  { n, verdict, reasons, claim, taught, audit, saved, strike, at }: Ended & { at: string },
+): Partial<Run> {
+  const current = running(run);
+  need(current.n === n, 'a verdict is for the running round');
+  const flags = [...current.flags, ...(audit?.flags ?? [])];
+  const round: Round = { ...current, verdict, reasons, claim, audit, saved, flags, auditor: null, endedAt: at };
+  const ended = {
+    round,
+    undelivered: union(run.undelivered, ['verdict' as const]),
+    byproducts: union(run.byproducts, audit?.byproducts ?? []),
+  };
+  if (verdict === 'reported') {
+    need(current.contract.investigate, 'only an investigation reports');
+    const answered = { n, question: current.contract.step, answer: claim ?? '' };
+    return { ...ended, answers: [...run.answers, answered].slice(-KEPT.answers) };
+  }
+  if (verdict !== 'pass') {
+    // A round that was cut short has not used its notes.
+    const isUnused = (note: Note) => verdict === 'interrupted' && note.round === n;
+    const notes = run.notes.map((note) => (isUnused(note) ? { ...note, round: null } : note));
+    return { ...ended, notes, counts: { ...run.counts, failures: run.counts.failures + Number(strike) } };
+  }
+  const proof = need(audit && hasPassed(audit) && audit, 'a PASS needs its audit');
+  const checkpoint = need(saved?.tree === proof.tree && saved, 'a PASS needs its audit');
+  return {
+    ...ended,
+    ...handedOver(run, round, proof),
+    ...(taught && { round: { ...round, taught }, taught: run.taught + 1 }),
+    reviewed: run.reviewed?.veto ? run.reviewed : null,
+    base: { ...checkpoint, checks: checksIn(proof), accepts: guardedAccepts(run, proof), measured: true },
+    facts: [...run.facts, ...(proof.facts ?? []).map((fact) => `round ${n}: ${fact}`)].slice(-KEPT.facts),
+    verified: [...run.verified, { n, step: round.contract.step }].slice(-KEPT.verified),
+    passes: run.passes + 1,
+    settled: round.closes ? closing(run, round.closes, n) : run.settled,
+    oversized: proof.oversized,
+    userEdited: [],
+    counts: { ...run.counts, failures: 0, final: 0, asks: 0 },
+    reviewDue: run.policy.review === 'every-round' ? { scope: 'round', tree: proof.tree } : null,
+    ...withFlags(run, `round ${n}`, flags),
+  };
+}
+
+/** What a passed round leaves for later audits. A round from a format 1 journal does not say, so it may have edited tests. */
+function handedOver(run: Run, round: Round, audit: Audit): Pick<Run, 'adopted' | 'criteria' | 'testChanges'> {
+  const { adopted = [], followed = [], superseded = [], waived = [] } = audit.handover ?? {};
+  const { waivers } = round.contract;
+  const change = { by: round.n, from: run.base.tree, to: audit.tree, dir: round.turn.dir, waivers, waived };
+  return {
+    adopted: [...run.adopted, ...adopted],
+    criteria: followedBy(run.criteria, followed).concat(round.accept),
+    testChanges:
+      superseded || waivers.length > 0
+        ? [...run.testChanges, { ...change, commands: superseded ?? [] }]
+        : run.testChanges,
+  };
+}
+
+function guardedAccepts({ base }: Run, { results, handover }: Audit): Run['base']['accepts'] {
+  const isStale = ({ name }: { name: string }) =>
+    results.some((result) => result.kind === 'accept' && result.name === name) ||
+    handover?.followed.some(({ id }) => id === name);
+  const fresh = results.filter(({ kind, name }) => kind === 'accept' && handover?.guarded.includes(name));
+  return [...(base.accepts ?? []).filter((result) => !isStale(result)), ...fresh];
+}

@@ -1,0 +1,56 @@
+// The file that holds a repository's lessons: one JSON value a line, so that damage to a line costs that line alone.
+import { copyFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Repository } from '../git/repository.ts';
+import { ifPresent, writeAtomic } from '../system/files.ts';
+import type { Kept } from './shelf.ts';
+
+/** How far a run's journal has been taken in: its `taught` count, and the last round that was read. */
+export interface Bookmark {
+  run: string;
+  taught: number;
+  round: number;
+}
+
+export interface Contents {
+  shelf: Kept[];
+  bookmarks: Bookmark[];
+  damaged?: boolean;
+}
+
+/** In the git directory that all worktrees share, which no agent can write. */
+export const lessonsFile = ({ commonDir }: Repository): string => join(commonDir, 'lh', 'lessons.jsonl');
+
+export const damagedCopy = (repo: Repository): string => `${lessonsFile(repo)}.damaged`;
+
+const areTexts = (values: unknown): boolean =>
+  Array.isArray(values) && values.every((each) => typeof each === 'string');
+
+const isKept = (row: Partial<Kept>): row is Kept =>
+  Array.isArray(row.mentions) &&
+  [[row.id, row.text], row.paths, row.near, row.mentions.map((mention) => mention?.at)].every(areTexts);
+
+const isBookmark = (row: Partial<Bookmark>): row is Bookmark =>
+  typeof row.run === 'string' && [row.taught, row.round].every(Number.isInteger);
+
+function parseRow(line: string): object {
+  try {
+    return JSON.parse(line) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+export function readContents(repo: Repository): Contents {
+  const text = ifPresent(() => readFileSync(lessonsFile(repo), 'utf8')) ?? '';
+  const rows = text.split('\n').flatMap((line) => (line.trim() ? [parseRow(line.trim())] : []));
+  const [shelf, bookmarks] = [rows.filter(isKept), rows.filter(isBookmark)];
+  return { shelf, bookmarks, damaged: shelf.length + bookmarks.length < rows.length };
+}
+
+/** The caller holds the lock. */
+export function writeContents(repo: Repository, { shelf, bookmarks, damaged }: Contents): void {
+  if (damaged) copyFileSync(lessonsFile(repo), damagedCopy(repo));
+  const text = [...bookmarks, ...shelf].map((row) => `${JSON.stringify(row)}\n`).join('');
+  writeAtomic(lessonsFile(repo), text, { flush: true });
+}

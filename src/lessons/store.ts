@@ -1,0 +1,162 @@
+// A repository's lessons. What a round taught is recorded with its verdict, in one line of the journal, and the file
+// follows the journals: each reader first takes in what it lacks. So no kill can leave the two disagreeing.
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Taught } from '../journal/events.ts';
+import { JournalError } from '../journal/file.ts';
+import { recordFault } from '../journal/hook-log.ts';
+import { type Project, repoPath } from '../journal/project.ts';
+import { type RunStore, storesOfAllWorktrees } from '../journal/store.ts';
+import { InputError, messageOf } from '../system/errors.ts';
+import { withLock } from '../system/lock.ts';
+import { advice } from '../system/self.ts';
+import { clip, defused, oneLine } from '../system/text.ts';
+import { type Contents, damagedCopy, lessonsFile, readContents, writeContents } from './file.ts';
+import { filesOf, pathsGone, pathsNamed } from './paths.ts';
+import {
+  type Kept,
+  type Lesson,
+  lessonsOn,
+  MAX_LESSONS,
+  tidied,
+  withLesson,
+  withRollbacks,
+  withWrong,
+} from './shelf.ts';
+import { idOf, MAX_LESSON_BYTES } from './wording.ts';
+
+const MAX_NEAR = 8;
+/** A round waits no longer than this for another writer. */
+const HOOK_PATIENCE_MS = 3000;
+
+/** The latest run of each worktree. No other can change, and each was taken in before the next one opened. */
+function latestRuns({ repo }: Project): { store: RunStore; id: string }[] {
+  return storesOfAllWorktrees(repo.commonDir).flatMap((store) => {
+    const id = store.latestId();
+    return id === undefined ? [] : { store, id };
+  });
+}
+
+function isAhead(store: RunStore, id: string, { bookmarks }: Contents): boolean {
+  try {
+    return (store.latest()?.taught ?? 0) !== (bookmarks.find(({ run }) => run === id)?.taught ?? 0);
+  } catch (error) {
+    // Its own worktree is told of that, and what it taught before stays.
+    if (error instanceof JournalError) return false;
+    throw error;
+  }
+}
+
+async function takeIn({ repo }: Project, store: RunStore, id: string, contents: Contents): Promise<Contents> {
+  const { run, rounds } = store.history(id);
+  const read = contents.bookmarks.find((bookmark) => bookmark.run === id)?.round ?? 0;
+  const fresh = rounds.filter(({ n, taught }) => n > read && taught);
+  let { shelf } = contents;
+  for (const { n, taught, endedAt, saved, audit, turn } of fresh) {
+    const { lessons, wrong } = taught as Taught;
+    const mention = { at: endedAt as string, run: id, round: n };
+    const files = await filesOf(repo, saved?.tree);
+    const near = (audit?.changes ?? []).slice(0, MAX_NEAR).map(({ path }) => path);
+    shelf = withWrong(shelf, wrong, mention);
+    for (const text of lessons) {
+      shelf = withLesson(shelf, { text, near, paths: pathsNamed(text, files, turn.dir) }, mention);
+    }
+  }
+  const others = contents.bookmarks.filter((bookmark) => bookmark.run !== id);
+  return {
+    ...contents,
+    shelf: withRollbacks(shelf, id, new Set(rounds.flatMap(({ n, rolledBack }) => (rolledBack ? n : [])))),
+    bookmarks: [...others, { run: id, taught: run.taught, round: fresh.at(-1)?.n ?? read }],
+  };
+}
+
+const goneFrom = ({ repo }: Project, shelf: Kept[]) =>
+  pathsGone(
+    repo,
+    shelf.flatMap(({ paths }) => paths),
+  );
+
+function update(project: Project, change: (shelf: Kept[]) => Kept[], patienceMs?: number): Promise<Kept[]> {
+  const { repo } = project;
+  const work = async () => {
+    let contents = readContents(repo);
+    const latest = latestRuns(project);
+    for (const { store, id } of latest) {
+      if (isAhead(store, id, contents)) contents = await takeIn(project, store, id, contents);
+    }
+    const ids = latest.map(({ id }) => id);
+    const shelf = tidied(change(contents.shelf), ids, await goneFrom(project, contents.shelf));
+    writeContents(repo, { ...contents, shelf, bookmarks: contents.bookmarks.filter(({ run }) => ids.includes(run)) });
+    if (contents.damaged) {
+      recordFault(
+        repo.privateDir,
+        'lessons',
+        `Damaged lines were left out. The file as it was is ${damagedCopy(repo)}.`,
+      );
+    }
+    return shelf;
+  };
+  mkdirSync(dirname(lessonsFile(repo)), { recursive: true });
+  return withLock(lessonsFile(repo), work, patienceMs);
+}
+
+/** Writes only if the file is behind, so a repository with no lessons never gets one. */
+async function currentShelf(project: Project, patienceMs?: number): Promise<Kept[]> {
+  const contents = readContents(project.repo);
+  const isBehind = contents.damaged || latestRuns(project).some(({ store, id }) => isAhead(store, id, contents));
+  return isBehind ? update(project, (shelf) => shelf, patienceMs) : contents.shelf;
+}
+
+/** All lessons, the retired ones too. */
+export async function readLessons(project: Project, patienceMs?: number): Promise<Lesson[]> {
+  const shelf = await currentShelf(project, patienceMs);
+  return lessonsOn(shelf, await goneFrom(project, shelf));
+}
+
+/** The loop goes on without lessons sooner than stop for them. `doctor` shows the fault. */
+function orNone<T>({ repo }: Project, reading: Promise<T[]>): Promise<T[]> {
+  return reading.catch((error: unknown) => {
+    recordFault(repo.privateDir, 'lessons', messageOf(error));
+    return [];
+  });
+}
+
+export async function lessonsInForce(project: Project): Promise<Lesson[]> {
+  return (await orNone(project, readLessons(project, HOOK_PATIENCE_MS))).filter(({ retired }) => !retired);
+}
+
+/** Brings the file up to date now, since the journal may not be the latest, or there at all, when it is next read. */
+export async function saveLessons(project: Project): Promise<void> {
+  await orNone(project, currentShelf(project, HOOK_PATIENCE_MS));
+}
+
+/** Adds a lesson of the user's, and tells whether it was there already. */
+export async function addLesson(project: Project, words: string): Promise<{ id: string; merged: boolean }> {
+  const text = defused(words.slice(0, 64 * MAX_LESSON_BYTES));
+  if (!text) throw new InputError('The lesson is empty. Say what later executors should know.');
+  if (Buffer.byteLength(text) > MAX_LESSON_BYTES) {
+    throw new InputError(`The lesson is over ${MAX_LESSON_BYTES} bytes. Shorten it, or name a file that has the rest.`);
+  }
+  const paths = pathsNamed(text, await filesOf(project.repo), repoPath(project.repo, project.cwd));
+  const added = { id: idOf(text), merged: false };
+  await update(project, (shelf) => {
+    added.merged = shelf.some(({ id }) => id === added.id);
+    if (shelf.filter(({ id, byUser }) => byUser && id !== added.id).length >= MAX_LESSONS) {
+      throw new InputError(`You have added ${MAX_LESSONS} lessons, which is the most. Forget one first.`);
+    }
+    return withLesson(shelf, { text, paths, near: [] }, { at: new Date().toISOString() });
+  });
+  return added;
+}
+
+/** The lesson whose id begins with `start`. */
+export function lessonNamed<T extends { id: string }>(lessons: T[], start: string): T {
+  const [found, other] = lessons.filter(({ id }) => start && id.startsWith(start.toLowerCase()));
+  if (found && !other) return found;
+  const problem = other ? "Several lessons' ids begin with" : 'No lesson has the id';
+  throw new InputError(`${problem} "${clip(oneLine(start), 40)}". ${advice('lessons')} lists them.`);
+}
+
+export async function forgetLessons(project: Project, ids: string[]): Promise<void> {
+  await update(project, (shelf) => shelf.filter(({ id }) => !ids.includes(id)));
+}

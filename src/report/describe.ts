@@ -1,0 +1,97 @@
+import type { NamedChange } from '../git/trees.ts';
+import { type Audit, type CommandResult, isBlind, type TestTally } from '../journal/results.ts';
+import type { Run } from '../journal/state.ts';
+import { clip, count, oneLine } from '../system/text.ts';
+
+const GAPS = {
+  'no-tests': 'ran no test',
+  'no-report': 'left no test report',
+  'cut-off': 'stopped before its test report was complete',
+  'no-start': 'had a test runner stop before its first test',
+};
+
+function describeTally({ passed, failed, skipped }: TestTally): string {
+  if (failed + skipped === 0) return count(passed, 'test');
+  return [failed && `${failed} failed`, `${passed} passed`, skipped && `${skipped} skipped`].filter(Boolean).join(', ');
+}
+
+/** How a command ended, in a few words. */
+export function describeResult(result: CommandResult): string {
+  const { outcome, exitCode, timeout, tests, errors, gap, retried, reused } = result;
+  if (outcome === 'timeout') return `timed out after ${timeout} s`;
+  if (outcome === 'unconfined') return 'not run: the sandbox did not start';
+  const notes = [
+    tests && tests.passed + tests.failed + tests.skipped > 0 && describeTally(tests),
+    errors && count(errors, 'error'),
+    !tests && outcome === 'pass' && 'exit code only',
+    retried && 'second try',
+    reused && 'run earlier on this tree',
+  ].filter(Boolean);
+  const detail = notes.length > 0 ? ` (${notes.join('; ')})` : '';
+  if (outcome === 'pass') return `passed${detail}`;
+  if (exitCode !== 0)
+    return `failed with exit code ${exitCode}${gap === 'no-tests' || gap === 'no-start' ? ` and ${GAPS[gap]}` : ''}${detail}`;
+  return `exited with 0 but ${gap ? GAPS[gap] : 'has failing tests'}${detail}`;
+}
+
+/** "check lint", "accept r2.1"; an unnamed check is just "check". */
+export function labelOf({ kind, name, run }: Pick<CommandResult, 'kind' | 'name' | 'run'>): string {
+  return name === run ? kind : `${kind} ${name}`;
+}
+
+export const ALL_GREEN = 'checks passed';
+
+export const isAllGreen = ({ results, deferred }: Pick<Audit, 'results' | 'deferred'>): boolean =>
+  results.length > 0 && !deferred && results.every(({ outcome }) => outcome === 'pass');
+
+const were = (amount: number, noun: string) => `${count(amount, noun)} ${amount === 1 ? 'was' : 'were'}`;
+
+/**
+ * What an audit with no failure has shown. "Checks passed" is kept for when every check ran and passed. `reviewed`
+ * says that the review is over.
+ */
+export function describeOutcome({ results, deferred }: Pick<Audit, 'results' | 'deferred'>, reviewed = false): string {
+  const waiting = deferred ? [`${count(deferred, 'check')} left for the final audit`] : [];
+  if (results.length === 0) {
+    return [`no command was run, so only a reviewer ${reviewed ? 'looked' : 'will look'}`, ...waiting].join('; ');
+  }
+  const red = results.filter(({ outcome }) => outcome !== 'pass');
+  if (isAllGreen({ results, deferred })) return ALL_GREEN;
+  const blind = red.filter(isBlind);
+  const telling = red.filter((result) => !isBlind(result));
+  const failed = telling.reduce((sum, { tests }) => sum + (tests?.failed ?? 0), 0);
+  const errors = telling.reduce((sum, result) => sum + (result.errors ?? 0), 0);
+  const name = (result: CommandResult) => `check ${clip(oneLine(result.name), 60)}`;
+  return [
+    telling.length > 0 ? 'no new failures' : blind.length === 0 && 'no failures',
+    failed > 0 && `${were(failed, 'test')} already failing`,
+    errors > 0 && `${were(errors, 'error')} already there`,
+    ...telling.map((result) => !result.tests?.failed && !result.errors && `${name(result)} was already failing`),
+    ...blind.map(
+      (result) => `${name(result)} verified nothing (it ${describeResult({ ...result, reused: undefined })})`,
+    ),
+    ...waiting,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+/** "checks passed after 3 rounds", for a run whose final audit has passed. */
+export function describeCompletion({ finalAudit, round }: Run): string {
+  const outcome = describeOutcome(finalAudit ?? { results: [] }, true);
+  return `${outcome}${finalAudit && isAllGreen(finalAudit) ? '' : ','} after ${count(round?.n ?? 0, 'round')}`;
+}
+
+export function describeChanges(
+  changes: NamedChange[],
+  total: number,
+  show: (path: string) => string,
+  limit = 20,
+): string {
+  const shown = changes.slice(0, limit).map(({ path, status, from }) => {
+    if (from !== undefined) return `${show(path)} (renamed from ${show(from)})`;
+    return `${show(path)}${status === 'modified' ? '' : ` (${status})`}`;
+  });
+  if (total > shown.length) shown.push(`and ${total - shown.length} more`);
+  return shown.join(', ') || 'none';
+}

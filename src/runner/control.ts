@@ -1,0 +1,141 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { prepareForSecrets } from '../git/dotenv.ts';
+import { clearLeftovers } from '../hosts/agents/leftovers.ts';
+import { EXEC_GRACE_MS, idFileIn } from '../hosts/codex/exec.ts';
+import type { Project } from '../journal/project.ts';
+import { hooksEnd, runnerFolder } from '../loop/session/runner-mode.ts';
+import { awake } from '../system/clock.ts';
+import { attempt, InputError } from '../system/errors.ts';
+import { ifPresent, writeAtomic } from '../system/files.ts';
+import { identify, isAlive, type ProcessId } from '../system/liveness.ts';
+import { withLock } from '../system/lock.ts';
+import { advice } from '../system/self.ts';
+
+const POLL_MS = 200;
+const HEARTBEAT_LAPSE_MS = 120_000;
+
+/** How long a runner has to obey `stop`. It covers an agent's own time to wind down, and a snapshot after that. */
+const STOP_PATIENCE_MS = EXEC_GRACE_MS + 20_000;
+
+/** The runner that holds this worktree. */
+interface Holder extends ProcessId {
+  startedAt: string;
+  /** Names the file that asks this runner, and no later one, to stop. */
+  token: string;
+  /** Its latest agent, of any kind, which takes a moment to follow a runner that is killed. */
+  codex?: ProcessId;
+}
+
+const leaseFile = (project: Project): string => join(runnerFolder(project), 'lease.json');
+const stopFile = (project: Project, { token }: Holder): string => join(runnerFolder(project), `stop-${token}`);
+
+/** Where the system does not tell a process from a later one with its id, only a recent heartbeat does. */
+function readLease(project: Project): Holder | undefined {
+  return ifPresent(() => {
+    const file = leaseFile(project);
+    const holder: Holder = JSON.parse(readFileSync(file, 'utf8'));
+    return holder.started || Date.now() - statSync(file).mtimeMs < HEARTBEAT_LAPSE_MS ? holder : undefined;
+  });
+}
+
+function liveHolder(project: Project): Holder | undefined {
+  const holder = readLease(project);
+  return holder && isAlive(holder) ? holder : undefined;
+}
+
+async function endsWithin(id: ProcessId | undefined, patienceMs: number): Promise<boolean> {
+  const giveUp = awake.now() + patienceMs;
+  while (id && isAlive(id)) {
+    if (awake.now() > giveUp) return false;
+    await sleep(50);
+  }
+  return true;
+}
+
+/**
+ * Sees the latest runner's agent out. That follows its runner by itself, unless its supervisor was killed. Says whether
+ * there was one to end.
+ */
+export async function agentEnds(project: Project): Promise<boolean> {
+  const lease = readLease(project);
+  await endsWithin(lease?.codex, EXEC_GRACE_MS * 2);
+  const codex = lease && attempt<ProcessId>(() => JSON.parse(readFileSync(idFileIn(runnerFolder(project)), 'utf8')));
+  const isOrphan = codex !== undefined && isAlive(codex);
+  if (isOrphan) {
+    attempt(() => process.kill(codex.pid, 'SIGTERM'));
+    await endsWithin(codex, EXEC_GRACE_MS);
+    attempt(() => process.kill(-codex.pid, 'SIGKILL'));
+  }
+  await hooksEnd(project);
+  return isOrphan;
+}
+
+export function activeRunner(project: Project): { pid: number; startedAt: string } | null {
+  const holder = liveHolder(project);
+  return holder ? { pid: holder.pid, startedAt: holder.startedAt } : null;
+}
+
+/** Asks this worktree's runner to stop, through a file. Gives that runner, and does not wait for it. */
+export function requestStop(project: Project): Holder | undefined {
+  const holder = liveHolder(project);
+  if (holder) writeFileSync(stopFile(project, holder), '');
+  return holder;
+}
+
+/** Stops this worktree's runner, by force if it does not obey in time, and returns once its agent has ended too. */
+export async function stopRunner(
+  project: Project,
+  patienceMs = STOP_PATIENCE_MS,
+): Promise<'none' | 'stopped' | 'forced'> {
+  const holder = requestStop(project);
+  if (!holder) return (await agentEnds(project)) ? 'forced' : 'none';
+  if (await endsWithin(holder, patienceMs)) return 'stopped';
+  process.kill(holder.pid, 'SIGKILL');
+  rmSync(stopFile(project, holder), { force: true });
+  await agentEnds(project);
+  return 'forced';
+}
+
+export interface Lease {
+  /** Aborted when `stop` is asked for. */
+  stopped: AbortSignal;
+  track(agent: ProcessId): void;
+  release(): void;
+}
+
+/** Makes this process the worktree's one runner. */
+export async function takeLease(project: Project): Promise<Lease> {
+  const file = leaseFile(project);
+  const self = { ...identify(process.pid), startedAt: new Date().toISOString(), token: randomBytes(6).toString('hex') };
+  const write = (codex?: ProcessId) => writeAtomic(file, JSON.stringify({ ...self, codex }), { flush: true });
+  await prepareForSecrets(project.repo);
+  mkdirSync(runnerFolder(project), { recursive: true });
+  await withLock(file, async () => {
+    const other = liveHolder(project);
+    if (other) {
+      throw new InputError(
+        `Another \`run\` (process ${other.pid}, since ${other.startedAt}) is at work in this worktree. End it with ${advice('stop')}, or steer it with ${advice('note')}.`,
+      );
+    }
+    await agentEnds(project);
+    clearLeftovers(runnerFolder(project));
+    write();
+  });
+
+  const stop = new AbortController();
+  const watch = setInterval(() => {
+    if (existsSync(stopFile(project, self))) stop.abort();
+    if (!self.started) ifPresent(() => utimesSync(file, new Date(), new Date()));
+  }, POLL_MS);
+  return {
+    stopped: stop.signal,
+    track: write,
+    release() {
+      clearInterval(watch);
+      for (const path of [file, stopFile(project, self)]) rmSync(path, { force: true });
+    },
+  };
+}

@@ -1,0 +1,178 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { PLAN } from '../../templates/plan.ts';
+import { readPolicy, requirePolicy } from '../config/policy.ts';
+import { readMark } from '../git/run-worktrees.ts';
+import { type Ending, latestCall, type Message, waitingMessage } from '../journal/calls.ts';
+import { usersCriteria } from '../journal/criteria.ts';
+import type { RunEvent } from '../journal/events.ts';
+import { collectNotes } from '../journal/notes.ts';
+import type { Project } from '../journal/project.ts';
+import type { Run } from '../journal/state.ts';
+import { planned } from '../loop/decide/plan.ts';
+import { runnerFolder } from '../loop/session/runner-mode.ts';
+import { leavePlan, takeUpPlan } from '../plan/file.ts';
+import { type Checklist, withUsersEdits } from '../plan/users-edits.ts';
+import { closeDeadRound } from '../recovery/dead-rounds.ts';
+import { describeChecklist } from '../report/plan.ts';
+import { InputError, messageOf } from '../system/errors.ts';
+import { clip, oneLine } from '../system/text.ts';
+import { CallRecord } from './call-record.ts';
+import { takeLease } from './control.ts';
+import { manage } from './manage.ts';
+import { codexManagers } from './manager.ts';
+import { type Limits, SETTLED, STOPPED } from './next-action.ts';
+import { type Notify, notifyOfCall } from './notify.ts';
+import { type Choices, isAllCodex, networkWarnings, requireCast } from './outside/cast.ts';
+import { outsideManagers } from './outside/manager.ts';
+import { planOfCall } from './plan.ts';
+import { type Progress, Tally } from './progress.ts';
+import { requireInstalled, roleOverrides } from './readiness.ts';
+import { resultOf } from './result.ts';
+import { openingMessage, type RunRequest } from './start.ts';
+import { ourRun, type Watch } from './watch.ts';
+import { deliver } from './worktree/deliver.ts';
+import { prepare } from './worktree/prepare.ts';
+
+export interface RunOptions extends RunRequest {
+  /** The real path of `--plan`. */
+  plan?: string;
+  limits: Limits;
+  models: Choices;
+  /** Throws unless Codex would run the hooks. */
+  requireHooks(): Promise<void>;
+}
+
+/** A run goes on in its own folder, since the sandbox lets its executors and checks write nowhere above that. */
+function workingFolder(project: Project, run: Run | null): string {
+  const folder = run && join(project.repo.root, run.dir);
+  return folder && existsSync(folder) ? folder : project.cwd;
+}
+
+function warningsOf(
+  project: Project,
+  { task, limits: { maxRounds = 0 } }: RunOptions,
+  words: Message | undefined,
+): string[] {
+  const allowed = requirePolicy(readPolicy(project.root)).maxRounds;
+  return [
+    ...(words && words.text !== task
+      ? [`Taking up words that no run has had yet: ${clip(oneLine(words.text), 100)}`]
+      : []),
+    ...(maxRounds > allowed
+      ? [`The policy's max_rounds will pause the run after ${allowed}, before --max-rounds.`]
+      : []),
+  ];
+}
+
+/** What a call asks of a run that has opened. */
+interface Amendment {
+  words?: Message;
+  commands: string[];
+  checklist?: Checklist;
+  /** The user's edits to their plan leave an item open. */
+  isOwed: boolean;
+}
+
+/** Puts it on the run's record. A complete run is reopened for it. */
+async function amend(project: Project, run: Run, { words, commands, checklist, isOwed }: Amendment): Promise<void> {
+  await project.store.update(run.id, (now) => {
+    const spoken = now.followUps.length;
+    const done = usersCriteria(commands, now.criteria, now.doneIds, { round: 0, dir: now.dir, spoken });
+    const reopens = now.status === 'complete' && (words !== undefined || done.length > 0 || isOwed);
+    const events: RunEvent[] = reopens ? [{ type: 'reopened' }] : [];
+    if (done.length > 0) events.push({ type: 'required', done });
+    // The words that come with a checklist are no leave to drop its items.
+    if (checklist) events.push(...planned('user', now.plan, withUsersEdits(now.plan, [], checklist, spoken + 1)));
+    return { events };
+  });
+  await collectNotes(project, run.id);
+}
+
+/** Gives why the call cannot go on, if a new worktree could not be got ready. */
+async function getReady({ project, record, tally, stopped }: Watch): Promise<Ending | undefined> {
+  const mark = readMark(project.repo);
+  if (!mark || mark.prepared) return undefined;
+  record.does('preparing');
+  try {
+    tally.tell({ type: 'prepared', warnings: await prepare(project, mark, stopped) });
+    return undefined;
+  } catch (error) {
+    if (stopped.aborted) return STOPPED;
+    if (error instanceof InputError) return { cause: 'failed', why: error.message };
+    throw error;
+  }
+}
+
+/** One call of `run`. Says whether the run is complete. A fault in the set-up is thrown before any model is called. */
+export async function drive(
+  project: Project,
+  options: RunOptions,
+  interrupted: AbortSignal,
+  listener: (progress: Progress) => void,
+): Promise<boolean> {
+  const { store } = project;
+  requireInstalled(project, options.models);
+  const lease = await takeLease(project);
+  let record: CallRecord | undefined;
+  let notify: Notify | undefined;
+  let result: Progress | undefined;
+  try {
+    await closeDeadRound(project);
+    const latest = store.latest();
+    const waiting = waitingMessage(project);
+    const { checklist, opening, isOwed, remark } = await (options.resume
+      ? planOfCall(project, options.plan, latest, waiting)
+      : planOfCall(project, options.plan, null));
+    const task = options.task ?? (checklist && PLAN.task(checklist.file));
+    const message = openingMessage({ ...options, task }, latest, waiting, latestCall(project)?.question);
+    const words = message?.opensRun ? { ...message, plan: opening } : message;
+    const run = words?.opensRun ? null : latest;
+    if (run?.status === 'complete' && (words || options.done || isOwed) && store.isPruned(run.id)) {
+      throw new InputError(
+        `Run ${run.id} was pruned, so its checkpoints are gone. Leave out --resume to start a new run.`,
+      );
+    }
+    const { models } = options;
+    const cwd = workingFolder(project, run);
+    const cast = isAllCodex(project.root, models) ? undefined : await requireCast({ ...project, cwd }, models);
+    const overrides = cast ? [] : roleOverrides(project, models);
+    if (!cast) await options.requireHooks();
+
+    const id = run?.id ?? null;
+    record = new CallRecord(project, { message: words, takesUp: options.resume && waiting !== undefined, run: id });
+    if (run) await amend(project, run, { words, commands: options.done ?? [], checklist, isOwed });
+    else takeUpPlan(project);
+    const isDone = ourRun(project)?.status === 'complete';
+    notify = isDone ? undefined : notifyOfCall(project, record.n);
+    const tally = new Tally(store, listener);
+    tally.tell({
+      type: 'start',
+      run: id,
+      warnings: warningsOf(project, { ...options, task }, words).concat(
+        remark ?? [],
+        cast ? networkWarnings(cast) : [],
+      ),
+      plan: checklist && describeChecklist(checklist),
+    });
+    const stopped = AbortSignal.any([interrupted, lease.stopped]);
+    const watch = { project, lease, tally, record, stopped, limits: options.limits };
+    const managers = cast
+      ? outsideManagers(watch, cast, cwd)
+      : codexManagers(watch, { ...models.manager, cwd, overrides, folder: runnerFolder(project) });
+    const ending = isDone ? SETTLED : ((await getReady(watch)) ?? (await manage(watch, managers)));
+
+    const ours = ourRun(project);
+    if (!ours && opening) leavePlan(project, opening);
+    const delivery = await deliver(project, ours?.id);
+    record.end(ending);
+    result = tally.tell(resultOf(project, ours?.id ?? null, ending, delivery));
+    return ours?.status === 'complete';
+  } catch (error) {
+    record?.end({ cause: 'crashed', why: messageOf(error) });
+    throw error;
+  } finally {
+    lease.release();
+    await notify?.(result);
+  }
+}

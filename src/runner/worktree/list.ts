@@ -1,0 +1,39 @@
+import { type Worktree, worktreesOf } from '../../git/run-worktrees.ts';
+import { type Call, latestCall, waitingMessage } from '../../journal/calls.ts';
+import type { Project } from '../../journal/project.ts';
+import { currentHistory } from '../../recovery/dead-rounds.ts';
+import { type RunReport, reportOf } from '../../report/report.ts';
+import { InputError } from '../../system/errors.ts';
+import { projectIn } from './open.ts';
+
+/** An entry of `worktrees` in `status --json`, which is public: add to it, and take nothing away. */
+export interface WorktreeReport {
+  name: string;
+  folder: string;
+  /** Null while its latest task has opened none. */
+  run: RunReport | null;
+  call: Call | null;
+  /** Why its record cannot be read. */
+  problem?: string;
+}
+
+async function reportOn(worktree: Worktree): Promise<WorktreeReport> {
+  const entry = { name: worktree.name, folder: worktree.root, run: null, call: null };
+  try {
+    const project = await projectIn(worktree);
+    const id = waitingMessage(project)?.opensRun ? undefined : project.store.latestId();
+    return {
+      ...entry,
+      run: id === undefined ? null : reportOf(currentHistory(project, id)),
+      call: latestCall(project),
+    };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { ...entry, problem: error.message };
+  }
+}
+
+/** The repository's other worktrees that `run --worktree` has made, each with its latest run and call. */
+export function worktreeRuns({ repo }: Project): Promise<WorktreeReport[]> {
+  return Promise.all(worktreesOf(repo).flatMap((worktree) => (worktree.root === repo.root ? [] : reportOn(worktree))));
+}
