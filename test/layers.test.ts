@@ -56,7 +56,7 @@ test('a part imports only from itself and from the layers below it', () => {
 });
 
 test('the round and its decisions know no host', () => {
-  const ofHost = ({ target }) => /^src\/hosts\/\w+\/|^src\/loop\/session\/(?!session\.ts)/.test(target);
+  const ofHost = ({ target }) => /^src\/hosts\/(\w+\/|host\.ts)|^src\/loop\/session\/(?!session\.ts)/.test(target);
   expect(importsOf(/^src\/loop\/(decide\/|[^/]+$)/).filter(ofHost)).toEqual([]);
 });
 

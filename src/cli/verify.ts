@@ -49,7 +49,7 @@ async function sandboxFor(project: Project, base?: BranchBase): Promise<Sandbox>
   const host = await usableHost(project.root).catch((error) => {
     throw new InputError(`${messageOf(error)} Its sandbox confines the checks; \`--no-sandbox\` runs them without it.`);
   });
-  return host.sandbox(project.root, { network: base?.network ?? networkAllowed(project) });
+  return host.sandbox(project.root, project.root, { network: base?.network ?? networkAllowed(project) });
 }
 
 export function addVerify(program: Command): void {

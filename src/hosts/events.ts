@@ -8,7 +8,6 @@ import { agentTitle } from './worker.ts';
 export type Role = 'executor' | 'reviewer' | 'explorer' | 'other';
 
 export interface Origin {
-  host: HostName;
   /** The host's name for the event, which the answer must repeat. */
   hook: string;
   /** The root thread's id, also inside a subagent. */
@@ -38,6 +37,8 @@ export interface FreshSpawn {
 
 export type Occasion =
   | { kind: 'session-start'; compacted: boolean }
+  // A subagent's brief went with its compaction, and the answer can give it back.
+  | { kind: 'agent-compacted' }
   | { kind: 'prompt'; text: string }
   | { kind: 'spawn'; role: Role; call: AgentCall }
   | { kind: 'wait'; call: AgentCall }
@@ -81,8 +82,8 @@ interface Call {
 
 export type ToolCall = Origin & Call;
 
-/** An event that reaches the resident server. */
-export type ToolEvent = ToolCall | (Origin & { kind: 'compacted' });
+/** An event that reaches the resident server. `lostBrief`: no other event will let a subagent be briefed again. */
+export type ToolEvent = ToolCall | (Origin & { kind: 'compacted'; lostBrief?: true });
 
 /** An image that an MCP tool gave an agent. */
 export interface Screenshot {

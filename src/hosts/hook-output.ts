@@ -1,15 +1,9 @@
 import { lines, plain } from '../system/text.ts';
 import type { Answer } from './answer.ts';
-import type { HostName } from './layout.ts';
+import type { Host } from './host.ts';
 
 /** From about 10,000 bytes, a host gives the model only a part of a hook's text. */
 export const MAX_TEXT_BYTES = 9000;
-
-const LOOKALIKES: Record<string, string> = { '<': '‹', '>': '›', '&': '＆' };
-
-/** Codex puts a block's reason inside XML, so the model would be shown `&gt;`. */
-const unescapable = (host: HostName, reason: string): string =>
-  host !== 'codex' ? reason : reason.replace(/[<>&]/g, (sign) => LOOKALIKES[sign] as string);
 
 const TAKES_CONTEXT = [
   'SessionStart',
@@ -22,7 +16,7 @@ const TAKES_CONTEXT = [
 
 /** The JSON for a hook's standard output; empty when there is nothing to say. */
 export function formatAnswer(
-  host: HostName,
+  { spellReason = (reason) => reason }: Host,
   hook: string,
   { context, notice, refuse, input, approve }: Answer,
 ): string {
@@ -32,7 +26,7 @@ export function formatAnswer(
   if (refuse && hook === 'PreToolUse') {
     Object.assign(specific, { permissionDecision: 'deny', permissionDecisionReason: plain(lines(context, refuse)) });
   } else if (refuse) {
-    Object.assign(output, { decision: 'block', reason: unescapable(host, plain(lines(context, refuse))) });
+    Object.assign(output, { decision: 'block', reason: spellReason(plain(lines(context, refuse))) });
   } else {
     if (input || approve) Object.assign(specific, { permissionDecision: 'allow', updatedInput: input });
     if (context && TAKES_CONTEXT.includes(hook)) specific.additionalContext = plain(context);

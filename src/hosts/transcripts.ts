@@ -1,7 +1,6 @@
 // What no hook tells, and only a thread's transcript does.
 import * as claude from './claude/transcript.ts';
 import * as codex from './codex/transcript.ts';
-import type { Origin } from './events.ts';
 import type { ModelFailure } from './model-failure.ts';
 
 /** Each is about the last turn of the thread that has this transcript. */
@@ -15,11 +14,9 @@ export interface Transcripts {
   turnUsage(transcript: string): { turn: string; tokens: number; seconds: number; model?: string } | undefined;
   /** Whether the user stopped it, on a host that has no hook for that. */
   wasInterrupted?(transcript: string): boolean;
+  /** The root thread's transcript, given any thread's. */
+  rootTranscript?(transcript: string): string;
 }
 
 /** `agent` is a turn's or an event's host. An agent that `run` starts has no transcript on record. */
 export const transcriptsOf = (agent: string | undefined): Transcripts => (agent === 'claude' ? claude : codex);
-
-/** Only Claude Code's events tell of plan mode. */
-export const isPlanning = ({ planning, transcript }: Origin): boolean =>
-  planning ?? (transcript !== null && codex.latestTurn(transcript)?.planning === true);

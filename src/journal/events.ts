@@ -17,7 +17,7 @@ export interface Turn {
   /** The session's folder, from the repository's root. */
   dir: string;
   host: ProcessId | null;
-  /** The manager's program, unless that is Codex. */
+  /** The manager's program. Earlier releases leave Codex out. */
   agent?: string;
   /** Its manager is one of `run`'s. */
   unattended?: true;

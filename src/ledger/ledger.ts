@@ -1,7 +1,7 @@
 import { relative, sep } from 'node:path';
 import type { Answer } from '../hosts/answer.ts';
-import { Conversation } from '../hosts/codex/conversation.ts';
 import type { ToolEvent } from '../hosts/events.ts';
+import type { Host } from '../hosts/host.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../journal/project.ts';
 import { isWithin } from '../system/paths.ts';
@@ -21,14 +21,14 @@ interface Thread {
 }
 
 /** Answers each tool event for the ledger. It lives as long as the resident server. */
-export function ledgerHandler(project: Project): (event: ToolEvent) => Answer {
+export function ledgerHandler(project: Project, host: Host): (event: ToolEvent) => Answer {
   const threads = new Recent<string, Thread>(MAX_THREADS);
   const modeNow = modeReader(project);
   let mode = modeNow();
 
-  const surroundings = ({ host, transcript }: ToolEvent): Surroundings => {
-    // Only Codex's transcript proves what the model was shown, so only there is a read answered from memory.
-    const conversation = transcript === null || host !== 'codex' ? undefined : new Conversation(transcript);
+  const surroundings = ({ transcript }: ToolEvent): Surroundings => {
+    // A read is answered from memory only where the transcript proves what the model was shown.
+    const conversation = transcript === null ? undefined : host.conversation?.(transcript);
     const inRepository = (path: string) => isWithin(project.repo.root, path);
     return {
       conversation,

@@ -1,6 +1,6 @@
 // What a finished call adds to the files that a thread has seen.
 import type { Stats } from 'node:fs';
-import type { Receipt } from '../hosts/codex/conversation.ts';
+import type { Receipt } from '../hosts/host.ts';
 import { PATCHER } from './authorship.ts';
 import { placeOf, realPath, sameStamp, statOf } from './disk.ts';
 import type { SeenFiles } from './files.ts';

@@ -1,5 +1,5 @@
 import { readPointer, SEARCH_POINTER } from '../../templates/ledger.ts';
-import type { Receipt } from '../hosts/codex/conversation.ts';
+import type { Receipt } from '../hosts/host.ts';
 import { Recent } from '../system/recent.ts';
 import { quote } from '../system/shell.ts';
 import { realPath } from './disk.ts';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { failureNudge, repeatNudge, staleWarning } from '../../templates/ledger.ts';
 import type { Answer } from '../hosts/answer.ts';
-import type { Conversation, Ending } from '../hosts/codex/conversation.ts';
 import type { ToolCall } from '../hosts/events.ts';
+import type { CommandEnd, Conversation } from '../hosts/host.ts';
 import { attempt } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
 import { lines } from '../system/text.ts';
@@ -89,7 +89,7 @@ export class ThreadLedger {
 
   after(call: ToolCall, govern: boolean): Answer {
     const started = this.started.get(call.id);
-    const ending = this.around.conversation?.takeEnding(call);
+    const ending = this.around.conversation?.takeEnd(call);
     // Another hook may have rewritten the call too.
     const ran = started?.key === keyOf(call) ? started : undefined;
     const reused = started?.pointer?.command === call.command ? started.pointer : undefined;
@@ -151,7 +151,7 @@ export class ThreadLedger {
     return offer && conversation.printsOnly(call) ? this.reuse.point(offer, this.calls) : undefined;
   }
 
-  private observe(call: ToolCall, command: Command, { key, stamps, scope }: Started, ending?: Ending): void {
+  private observe(call: ToolCall, command: Command, { key, stamps, scope }: Started, ending?: CommandEnd): void {
     const { conversation } = this.around;
     const ranThrough = ending?.exitCode === 0 && command.straight && !mayWrite(command);
     const receipt = ranThrough ? () => conversation?.receiptFor(call) : undefined;
@@ -169,7 +169,7 @@ export class ThreadLedger {
     }
   }
 
-  private nudge(call: ToolCall, { kind }: Command, key: string, ending?: Ending): string | undefined {
+  private nudge(call: ToolCall, { kind }: Command, key: string, ending?: CommandEnd): string | undefined {
     if (kind !== 'test' && kind !== 'setup' && kind !== 'search') return undefined;
     if (kind === 'setup') this.writes++;
     const output = ending?.output ?? call.output;

@@ -38,8 +38,8 @@ function repositoryAround(folder: string): string | undefined {
 }
 
 /** From here on, this process and its children start no program that an agent has put on the PATH. */
-export function guardPath(): void {
-  const root = repositoryAround(realpathSync.native('.'));
+export function guardPath(cwd = '.'): void {
+  const root = repositoryAround(realpathSync.native(cwd));
   if (!root) return;
   process.env[USERS_PATH] ||= process.env.PATH;
   process.env.PATH = guarded(root, process.env.PATH ?? '');

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CODEX } from '../../src/loop/session/codex.ts';
+import { CODEX } from '../../src/hosts/codex/host.ts';
 import { keepScreenshots } from '../../src/loop/session/screenshots.ts';
 import { scratch } from '../support/scratch.ts';
 

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, chmodSync, readdirSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { CODEX } from '../../src/hosts/codex/host.ts';
 import { addLedgerFigures, readLedgerFigures } from '../../src/ledger/figures.ts';
 import { toolHooks } from '../../src/loop/tool-calls/hooks.ts';
 import { Fixture } from '../support/fixture.ts';
@@ -18,7 +19,7 @@ afterAll(shell.close);
 
 function begin(files = {}, run = shell.run) {
   const project = new Fixture({ f: source('f'), 'src/g': source('g'), ...files });
-  const thread = new SimulatedThread(toolHooks(project.repo), project.repo, project.dir, run);
+  const thread = new SimulatedThread(toolHooks(project.repo, CODEX), project.repo, project.dir, run);
   const context = async (command = 'true') => (await thread.shell(command)).context;
   const reused = async (command) => (await thread.shell(command)).reused;
   return { project, thread, context, reused };

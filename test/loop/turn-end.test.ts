@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
+import { CODEX } from '../../src/hosts/codex/host.ts';
 import { leaveNote } from '../../src/journal/notes.ts';
 import { handle } from '../../src/loop/session/dispatch.ts';
 import { RecordedRun } from '../support/recorded-run.ts';
 
 const NEXT = '.lh-state/next.yaml';
 const send = ({ project }, kind, more = {}) =>
-  handle(project, { kind, hook: kind, session: 's', turn: 't', agent: null, transcript: null, ...more });
+  handle(project, CODEX, { kind, hook: kind, session: 's', turn: 't', agent: null, transcript: null, ...more });
 
 async function passedOnce() {
   const run = await RecordedRun.open({ a: '0' });

@@ -1,9 +1,11 @@
 // What git ignored stays out of git's objects, through real rounds with no host and no sandbox.
+
 import { execFileSync } from 'node:child_process';
 import { renameSync, symlinkSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { parseContract } from '../../src/config/contract.ts';
+import { CODEX } from '../../src/hosts/codex/host.ts';
 import { findProject } from '../../src/journal/project.ts';
 import { audit, open, seal, start } from '../../src/loop/round.ts';
 import { handle } from '../../src/loop/session/dispatch.ts';
@@ -49,7 +51,7 @@ async function story(files, prepare = (_: Fixture) => {}) {
       await endTurn(project, 's');
       change(work);
       const event = { kind: 'prompt', hook: 'prompt', session: 's', agent: null, transcript: null };
-      await handle(project, { ...event, turn: `t${n}`, text: 'Go on' });
+      await handle(project, CODEX, { ...event, turn: `t${n}`, text: 'Go on' });
     },
     rollBack: async (round) => applyRollback(project, await planRollback(project, round)),
     checkpoint: () => fixture.git('ls-tree', '-r', '--name-only', state().base.tree).split('\n'),

@@ -1,7 +1,9 @@
 // Seeded interleavings of reads, searches, edits, outside writes, compactions and threads. Each thread has a plain
 // record of what its model was shown; whenever the ledger reuses, the command is run for real and compared with that.
+
 import assert from 'node:assert/strict';
 import { statSync, utimesSync } from 'node:fs';
+import { CODEX } from '../../src/hosts/codex/host.ts';
 import { toolHooks } from '../../src/loop/tool-calls/hooks.ts';
 import { Fixture } from './fixture.ts';
 import { SimulatedThread, type Way } from './simulated-thread.ts';
@@ -60,7 +62,7 @@ export async function runOracle(seed: number, steps: number) {
   const linesOf = (file: string) => content.get(file) as string[];
   const fixture = new Fixture(Object.fromEntries(FILES.map((file) => [file, linesOf(file).join('')])));
   const shell = standingShell(fixture.env);
-  const hooks = toolHooks(fixture.repo);
+  const hooks = toolHooks(fixture.repo, CODEX);
   // Reads that are not reused get their output from `content`, which each reuse checks against the real programs.
   const standIns = new Map<string, string>();
   const run = (command: string, cwd: string) =>

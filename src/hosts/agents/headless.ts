@@ -11,7 +11,7 @@ import { openMasked } from '../../system/masked-output.ts';
 import { hasPosixShell } from '../../system/platform.ts';
 import { supervise } from '../../system/supervised.ts';
 import { EXEC_GRACE_MS, idFileIn } from '../codex/exec.ts';
-import type { Host } from '../hosts.ts';
+import type { Host } from '../host.ts';
 import { agentTitle } from '../worker.ts';
 import type { Agent, Command, Job, Report, Said } from './agent.ts';
 import { lastWords, requireSuccess } from './failures.ts';
@@ -103,7 +103,7 @@ export class Headless {
   /** The agent's variables apply only inside the sandbox, since they name folders that it can write. */
   private confined(command: Command): Command {
     if (this.agent.confinesItself) return command;
-    const sandbox = this.host.sandbox(this.job.cwd, { network: true, writable: [this.job.state] });
+    const sandbox = this.host.sandbox(this.job.place.root, this.job.cwd, { network: true, writable: [this.job.state] });
     const variables = Object.entries({ ...addedVariables(), ...searchPath(), ...command.env });
     return { argv: sandbox(['/usr/bin/env', ...variables.map((pair) => pair.join('=')), ...command.argv]) };
   }

@@ -36,7 +36,8 @@ export function parseEvent(json: string): HookEvent {
   const { agent_id: agent = null, transcript_path: root = null } = payload;
   const transcript = root && agent ? agentTranscript(root, agent) : root;
   return {
-    ...{ host: 'claude', agent, transcript },
+    agent,
+    transcript,
     hook: payload.hook_event_name,
     session: payload.session_id,
     turn: payload.prompt_id ?? '',
@@ -49,6 +50,7 @@ function occasion(payload: Payload, transcript: string | null): Occasion {
   const { tool_input: input = {} } = payload;
   switch (payload.hook_event_name) {
     case 'SessionStart':
+      if (payload.agent_id) return { kind: 'agent-compacted' };
       return { kind: 'session-start', compacted: payload.source === 'compact' };
     case 'UserPromptSubmit':
       // It holds a subagent's words, which must never pass for the user's.

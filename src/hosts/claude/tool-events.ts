@@ -42,7 +42,7 @@ export function parseToolEvent(fields: Record<string, unknown>): ToolEvent {
   }
   const agent = fields.agent_id ? String(fields.agent_id) : null;
   const transcript = root ? (agent ? agentTranscript(String(root), agent) : String(root)) : null;
-  const origin: Origin = { host: 'claude', hook, session, turn: String(fields.prompt_id), agent, transcript };
+  const origin: Origin = { hook, session, turn: String(fields.prompt_id), agent, transcript };
   if (hook === 'PostCompact') return { ...origin, kind: 'compacted' };
 
   const input = parsed<Input>(fields.tool_input);

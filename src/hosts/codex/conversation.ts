@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { attempt } from '../../system/errors.ts';
 import { Recent } from '../../system/recent.ts';
 import type { ToolCall } from '../events.ts';
+import type { CommandEnd, Conversation, Receipt } from '../host.ts';
 import { type ReadAccess, readAccessOf } from './read-access.ts';
 import { type Printer, printerOfCall, printerOfScript } from './script.ts';
 import { latestTurn } from './transcript.ts';
@@ -11,17 +12,6 @@ import { GAP, type TranscriptEntry, TranscriptTail } from './transcript-tail.ts'
 const BYTES_PER_TOKEN = 4;
 const MAX_OPEN_CALLS = 64;
 const MAX_ENDINGS = 16;
-
-/** Turns true once the transcript shows that the model got a command's output whole. */
-export interface Receipt {
-  delivered: boolean;
-}
-
-export interface Ending {
-  exitCode: number;
-  /** All that the command printed. A hook may get less: a cut, or the part since the last poll. */
-  output: string;
-}
 
 /** A call of the model's that has not ended. */
 interface OpenCall {
@@ -55,16 +45,15 @@ function withinBudget(texts: string[], tokens: unknown): string[] {
 }
 
 /** What a thread's transcript says about the model's side of its tool calls. What it does not say is never assumed. */
-export class Conversation {
+export class CodexConversation implements Conversation {
   access: ReadAccess | undefined;
-  /** Goes up whenever the model gets a result. */
   request = 0;
   private cwd = '';
   private readonly tail: TranscriptTail;
   private readonly open = new Map<string, OpenCall>();
   /** The cell that each `wait` call is about. */
   private readonly waits = new Recent<string, string>(MAX_OPEN_CALLS);
-  private readonly endings = new Recent<string, Ending>(MAX_ENDINGS);
+  private readonly endings = new Recent<string, CommandEnd>(MAX_ENDINGS);
   /** Set once a script may be running that is not in `open`. */
   private overflowed = false;
 
@@ -101,7 +90,7 @@ export class Conversation {
   }
 
   /** How a command ended, which no hook is told. It can be asked for once. */
-  takeEnding({ id }: ToolCall): Ending | undefined {
+  takeEnd({ id }: ToolCall): CommandEnd | undefined {
     const ending = this.endings.get(id);
     this.endings.delete(id);
     return ending;

@@ -23,7 +23,6 @@ type Payload = z.infer<typeof Payload>;
 export function parseEvent(json: string): HookEvent {
   const payload = parsePayload('codex', Payload, json);
   return {
-    host: 'codex',
     hook: payload.hook_event_name,
     model: payload.model ?? undefined,
     session: payload.session_id,

@@ -3,10 +3,14 @@
 import { renameSync, symlinkSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { attempt } from '../../system/errors.ts';
-import { isAgents, isTemporary, programIn, realFolder, usersFolders } from '../../system/search-path.ts';
+import { beganGuarded, isAgents, isTemporary, programIn, realFolder, usersFolders } from '../../system/search-path.ts';
 import { advice } from '../../system/self.ts';
 import { clip, oneLine } from '../../system/text.ts';
+import type { Place } from '../host.ts';
+import { SERVER } from '../launcher.ts';
+import { LAYOUT } from '../layout.ts';
 import { codexProgram, isCodexLinks } from './binary.ts';
+import { readConfig, tableOf } from './config-files.ts';
 
 export type Exposure =
   /** Codex itself is in the repository, or would take its `git` from where an agent can write. */
@@ -53,11 +57,13 @@ export function strayGit(folders = usersFolders()): string | undefined {
   return theirs && ours && real(theirs) !== real(ours) ? real(theirs) : undefined;
 }
 
-/** Keeps the next Codex from finding a program, and keeps the file for the user to look at. */
-export function setAsideProgram(path: string): string {
-  const aside = `${path}.planted-${Date.now()}`;
-  renameSync(path, aside);
-  return aside;
+/** Keeps the next Codex from finding a stray `git`, and keeps the file for the user to look at. */
+export function setAsidePlanted(): { program: string; movedTo: string } | undefined {
+  const program = strayGit();
+  if (!program) return undefined;
+  const movedTo = `${program}.planted-${Date.now()}`;
+  renameSync(program, movedTo);
+  return { program, movedTo };
 }
 
 function searchedFirst(root: string, folders: string[]): string | undefined {
@@ -99,4 +105,17 @@ export function exposureText({ cause, path }: Exposure, platform = process.platf
     ],
   } satisfies Record<Exposure['cause'], [string, string]>;
   return risks[cause];
+}
+
+function serverGuards(root: string): boolean {
+  const servers = tableOf(attempt(() => readConfig(join(root, LAYOUT.config)))?.mcp_servers);
+  return tableOf(servers[SERVER.name]).command !== 'node';
+}
+
+/** From a hook: closes what can be closed, and tells what is left open. */
+export function exposure({ root, repo }: Place): string | undefined {
+  const open =
+    sessionExposure(repo.root, usersFolders(), beganGuarded() && serverGuards(root)) ??
+    pinGit(repo.root, usersFolders());
+  return open && exposureText(open).join(' ');
 }

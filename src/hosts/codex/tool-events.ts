@@ -14,14 +14,14 @@ export function parseToolEvent(input: Record<string, unknown>, thread: unknown):
     throw new Error("the hook's input is not a Codex event");
   }
   const origin: Origin = {
-    host: 'codex',
     hook,
     session,
     turn: String(turn),
     agent: thread === session ? null : thread,
     transcript: typeof transcript === 'string' ? transcript : null,
   };
-  if (hook === 'PostCompact') return { ...origin, kind: 'compacted' };
+  // Codex takes no context at this event.
+  if (hook === 'PostCompact') return { ...origin, kind: 'compacted', lostBrief: true };
   const tool = input.tool_name === 'apply_patch' ? 'patch' : 'shell';
   const command = String((input.tool_input as { command?: unknown } | undefined)?.command ?? '');
   return {

@@ -9,28 +9,34 @@ import { executorCaches } from '../../audit/execute/packages.ts';
 import type { Contract } from '../../config/contract.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import { type HostName, roleFileOf } from '../../hosts/layout.ts';
 import { type Project, unfinishedRun } from '../../journal/project.ts';
 import { isRetry, type Run, runningRound } from '../../journal/state.ts';
 import { endReview, sealReview, startReview } from '../review.ts';
 import { audit, open, seal, start } from '../round.ts';
-import { hostOf, sessionOf } from './host.ts';
+import { exposure, sweepAfter } from './planted.ts';
 import { keepScreenshots } from './screenshots.ts';
+import { sessionOf } from './session.ts';
 
-function refuseIfExposed(project: Project, event: EventOf<'spawn'>): Answer | undefined {
-  const problem = hostOf(event).exposure(project, event);
+function refuseIfExposed(project: Project, host: Host, event: EventOf<'spawn'>): Answer | undefined {
+  const problem = exposure(project, host, event);
   return problem ? { refuse: REFUSAL.badSetup(problem), notice: `[lh] No round can start. ${problem}` } : undefined;
 }
 
-export async function spawnExecutor(project: Project, event: EventOf<'spawn'>, contract: Contract): Promise<Answer> {
-  const exposed = refuseIfExposed(project, event);
+export async function spawnExecutor(
+  project: Project,
+  host: Host,
+  event: EventOf<'spawn'>,
+  contract: Contract,
+): Promise<Answer> {
+  const exposed = refuseIfExposed(project, host, event);
   if (exposed) return exposed;
-  const host = hostOf(event);
-  const session = host.session(project, event);
+  const session = sessionOf(project, host, event);
   const { run, answer } = await open(session, contract);
   if (!run || answer.refuse) return answer;
-  const { name, input } = host.freshSpawn(event.call, executorRole(project, event.host, run));
-  const sealed = await host.sweepAfter(project, seal(session, run, contract, name));
+  const { name, input } = host.freshSpawn(event.call, executorRole(project, host.name, run));
+  const sealed = await sweepAfter(project, host, seal(session, run, contract, name));
   return combine(answer, sealed.refuse ? sealed : { input });
 }
 
@@ -38,33 +44,43 @@ function executorRole(project: Project, host: HostName, run: Run): 'executor' | 
   return isRetry(run) && existsSync(join(project.root, roleFileOf(host, 'retry'))) ? 'retry' : 'executor';
 }
 
-export async function spawnReviewer(project: Project, event: EventOf<'spawn'>): Promise<Answer> {
-  const exposed = refuseIfExposed(project, event);
+export async function spawnReviewer(project: Project, host: Host, event: EventOf<'spawn'>): Promise<Answer> {
+  const exposed = refuseIfExposed(project, host, event);
   if (exposed) return exposed;
-  const { name, input } = hostOf(event).freshSpawn(event.call, 'reviewer');
-  const sealed = await sealReview(sessionOf(project, event), name);
+  const { name, input } = host.freshSpawn(event.call, 'reviewer');
+  const sealed = await sealReview(sessionOf(project, host, event), name);
   return sealed.refuse ? sealed : { input };
 }
 
-export async function onAgentStart(project: Project, event: EventOf<'agent-start'>, agent: string): Promise<Answer> {
+export async function onAgentStart(
+  project: Project,
+  host: Host,
+  event: EventOf<'agent-start'>,
+  agent: string,
+): Promise<Answer> {
   const { role, transcript } = event;
   const run = unfinishedRun(project);
   if (role === 'reviewer') return run ? startReview(project, run, agent, transcript) : { context: NO_REVIEW };
   if (!run) return { context: NO_ROUND };
-  const caches = executorCaches(project, hostOf(event).reachesOut(project, transcript));
-  return start(sessionOf(project, event), run, { agent, transcript, caches });
+  const caches = executorCaches(project, host.reachesOut(project, transcript));
+  return start(sessionOf(project, host, event), run, { agent, transcript, caches });
 }
 
-export async function onAgentStop(project: Project, event: EventOf<'agent-stop'>, run: Run): Promise<Answer> {
+export async function onAgentStop(
+  project: Project,
+  host: Host,
+  event: EventOf<'agent-stop'>,
+  run: Run,
+): Promise<Answer> {
   const { agent, message } = event;
-  const host = hostOf(event);
   if (agent === runningRound(run)?.agent) {
-    return host.sweepAfter(project, audit(sessionOf(project, event), run, agent, message));
+    return sweepAfter(project, host, audit(sessionOf(project, host, event), run, agent, message));
   }
   if (agent !== run.reviewer?.agent) return {};
   const screenshots = await keepScreenshots(host, run.reviewer.transcript, project.store.logs(run.id));
-  return host.sweepAfter(
+  return sweepAfter(
     project,
+    host,
     endReview(project, run, run.reviewer, message, screenshots).then(() => ({})),
   );
 }

@@ -1,12 +1,14 @@
 // In Claude Code a spawn waits for its agent, until the user sends that to the background.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inBackground } from '../../../templates/manager.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import { type Project, unfinishedRun } from '../../journal/project.ts';
 import { isUnfinished, runningRound } from '../../journal/state.ts';
 import { closeDeadRound } from '../../recovery/dead-rounds.ts';
-import { sessionOf } from './host.ts';
+import { sessionOf } from './session.ts';
 
 const LOOKS = 40;
 
@@ -26,10 +28,10 @@ export async function onReturned(project: Project, event: EventOf<'returned'>): 
 }
 
 /** The manager's turn goes on under a new id, and must meet the gate like the one that it continues. */
-export async function onWoken(project: Project, event: EventOf<'woken'>): Promise<Answer> {
+export async function onWoken(project: Project, host: Host, event: EventOf<'woken'>): Promise<Answer> {
   const run = unfinishedRun(project);
   if (run?.turn?.session !== event.session || run.roundTurns.includes(event.turn)) return {};
-  const { turn } = sessionOf(project, event);
+  const { turn } = sessionOf(project, host, event);
   await project.store.update(run.id, (now) => ({ events: isUnfinished(now) ? [{ type: 'joined', turn }] : [] }));
   return {};
 }

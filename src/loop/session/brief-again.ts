@@ -1,18 +1,18 @@
 import { executorCaches } from '../../audit/execute/packages.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { Origin } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import type { Project } from '../../journal/project.ts';
 import { type Run, runningRound } from '../../journal/state.ts';
 import { briefOf } from '../brief.ts';
 import { lessonsFor } from '../experience.ts';
 import { reviewBriefOf } from '../review.ts';
-import { hostOf } from './host.ts';
 
 /** For a subagent whose brief went with its compaction. */
-export async function briefAgain(project: Project, run: Run, origin: Origin): Promise<Answer> {
+export async function briefAgain(project: Project, host: Host, run: Run, origin: Origin): Promise<Answer> {
   const round = runningRound(run);
   if (round?.agent === origin.agent) {
-    const caches = executorCaches(project, hostOf(origin).reachesOut(project, round.transcript));
+    const caches = executorCaches(project, host.reachesOut(project, round.transcript));
     return { context: briefOf(run, round, { caches, lessons: await lessonsFor(project, round) }) };
   }
   if (run.reviewer?.agent !== origin.agent) return {};

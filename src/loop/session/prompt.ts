@@ -9,7 +9,7 @@ import { carryOver, changesBetween, contestedPaths } from '../../git/trees.ts';
 import { followUsersRules } from '../../git/withholding.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
-import { transcriptsOf } from '../../hosts/transcripts.ts';
+import type { Host } from '../../hosts/host.ts';
 import { waitingMessage } from '../../journal/calls.ts';
 import type { RunEvent } from '../../journal/events.ts';
 import type { Project } from '../../journal/project.ts';
@@ -32,13 +32,12 @@ function both(first: Decision, second: Decision): Decision {
 }
 
 /** The user has spoken: keeps their words, takes in what they changed since the last turn, and lifts a pause. */
-export async function onPrompt(project: Project, event: EventOf<'prompt'>): Promise<Answer> {
+export async function onPrompt(project: Project, host: Host, event: EventOf<'prompt'>): Promise<Answer> {
   const { repo, store } = project;
   const reading = readPolicy(project.root);
   const run = unfinishedRun(project);
   const steering =
-    run?.turn?.id === event.turn ||
-    (event.transcript !== null && transcriptsOf(event.host).turnIsUnderway(event.transcript));
+    run?.turn?.id === event.turn || (event.transcript !== null && host.transcripts.turnIsUnderway(event.transcript));
   const mode = runnerMode();
   const isUsers = mode === undefined || mode === 'task';
   if (isUsers) rememberPrompt(repo.privateDir, event.session, { turn: event.turn, text: event.text }, reading);

@@ -7,6 +7,7 @@ import { snapshot } from '../../git/snapshot.ts';
 import { type Change, changesBetween } from '../../git/trees.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import type { Project } from '../../journal/project.ts';
 import { logsPath, unfinishedRun } from '../../journal/project.ts';
 import { interruption, sessionEnded } from '../../journal/round-end.ts';
@@ -48,7 +49,7 @@ export function recapOf(run: Run, session: string, moved: Change[], logs: string
 }
 
 /** A new, resumed or compacted root gets the run back. */
-export async function onSessionStart(project: Project, event: EventOf<'session-start'>): Promise<Answer> {
+export async function onSessionStart(project: Project, host: Host, event: EventOf<'session-start'>): Promise<Answer> {
   const current = unfinishedRun(project);
   if (!current) {
     const { problem } = readPolicy(project.root);
@@ -58,7 +59,7 @@ export async function onSessionStart(project: Project, event: EventOf<'session-s
     // Where the host's process cannot be watched, a session that starts again is the sign that it had ended.
     const { turn, auditor } = runningRound(now) ?? {};
     const restarted = !event.compacted && turn?.session === event.session && turn.host === null && !auditor;
-    return { events: restarted ? interruption(now, sessionEnded(event.host)) : [] };
+    return { events: restarted ? interruption(now, sessionEnded(host.name)) : [] };
   });
   const { tree } = await snapshot(project.repo, run.base.tree);
   const moved = (await changesBetween(project.repo, run.base.tree, tree)).filter(

@@ -1,27 +1,42 @@
 import type { Auditor } from '../../audit/auditor.ts';
+import type { Origin } from '../../hosts/events.ts';
+import type { Host, HostSession } from '../../hosts/host.ts';
 import type { Sandbox } from '../../hosts/sandbox.ts';
 import type { Turn } from '../../journal/events.ts';
-import type { Project } from '../../journal/project.ts';
+import { networkAllowed, type Project, repoPath } from '../../journal/project.ts';
 import type { Run } from '../../journal/state.ts';
+import { runnerMode } from './runner-mode.ts';
 
 /** All that the loop needs to know of the host's session in which the manager works. */
-export interface Session {
+export interface Session extends Omit<HostSession, 'process' | 'sandbox'> {
   project: Project;
   turn: Turn;
   /** Whether this manager is one of `run`'s, which has a fresh one for each round. */
   unattended: boolean;
   /** Confines a command as the session's own are confined. */
   sandbox(): Sandbox;
-  /** Tells whether the session's agents may write a file. */
-  mayWrite(): (path: string) => boolean;
-  /** The same for reading. It takes a real path. */
-  mayRead(path: string): boolean;
-  /** When the session began, in milliseconds since the epoch. */
-  began: number;
-  /** The goal that the host pursues by itself, in turns that no message began. */
-  objective(): string | undefined;
   /** Ends its commands, where no host would kill the process that runs them. */
   halted?: AbortSignal;
+}
+
+export function sessionOf(project: Project, host: Host, origin: Origin): Session {
+  const { process, sandbox, ...session } = host.session(project, origin);
+  const unattended = runnerMode() !== undefined;
+  const dir = repoPath(project.repo, project.cwd);
+  return {
+    ...session,
+    project,
+    turn: {
+      session: origin.session,
+      id: origin.turn,
+      dir,
+      host: process,
+      agent: host.name,
+      ...(unattended && { unattended }),
+    },
+    unattended,
+    sandbox: () => sandbox(networkAllowed(project)),
+  };
 }
 
 /** `turn` is the manager's, within which an earlier result on the same tree may be used again. */

@@ -3,7 +3,7 @@ import { REFUSAL } from '../../../templates/manager.ts';
 import { type Contract, hasStep, parseContract, parseExit } from '../../config/contract.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
-import { isPlanning } from '../../hosts/transcripts.ts';
+import type { Host } from '../../hosts/host.ts';
 import type { Project } from '../../journal/project.ts';
 import { unfinishedRun } from '../../journal/project.ts';
 import { isAtWork, type Run } from '../../journal/state.ts';
@@ -24,14 +24,14 @@ export function waitingContract(project: Project): Contract | undefined {
 }
 
 /** Decides what a spawn is: an executor, a reviewer, or none of the kit's business. */
-export async function onSpawn(project: Project, event: EventOf<'spawn'>): Promise<Answer> {
+export async function onSpawn(project: Project, host: Host, event: EventOf<'spawn'>): Promise<Answer> {
   const { role, agent } = event;
   if (agent) {
     const ours = role === 'executor' || role === 'reviewer' || belongsToRun(project.store.latest(), agent);
     return ours ? { refuse: NO_SPAWNS } : {};
   }
   if (role === 'explorer') return {};
-  if (role === 'reviewer') return (await agents()).spawnReviewer(project, event);
+  if (role === 'reviewer') return (await agents()).spawnReviewer(project, host, event);
 
   // A second spawn straight after the first must not find the contract that the first is about to take.
   await afterPendingStart(project, event);
@@ -45,10 +45,12 @@ export async function onSpawn(project: Project, event: EventOf<'spawn'>): Promis
   if (!contract) {
     if (role === 'executor') return { refuse: REFUSAL.noContract };
     const run = unfinishedRun(project);
-    return run?.reviewDue && run.roundTurns.includes(event.turn) ? (await agents()).spawnReviewer(project, event) : {};
+    return run?.reviewDue && run.roundTurns.includes(event.turn)
+      ? (await agents()).spawnReviewer(project, host, event)
+      : {};
   }
-  if (isPlanning(event)) return { refuse: REFUSAL.planning };
-  return (await agents()).spawnExecutor(project, event, contract);
+  if (host.isPlanning(event)) return { refuse: REFUSAL.planning };
+  return (await agents()).spawnExecutor(project, host, event, contract);
 }
 
 /** A follow-up would give an agent more work with no contract, or put words in a reviewer's ear. */

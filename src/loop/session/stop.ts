@@ -1,8 +1,8 @@
 import { hasStep, parseExit } from '../../config/contract.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import { CONTRACT_FILE } from '../../hosts/layout.ts';
-import { isPlanning, transcriptsOf } from '../../hosts/transcripts.ts';
 import type { Project } from '../../journal/project.ts';
 import { isAtWork, type Run, runningRound } from '../../journal/state.ts';
 import { readNext, removeNext } from '../../journal/state-folder.ts';
@@ -10,10 +10,10 @@ import { InputError } from '../../system/errors.ts';
 import type { ExitFacts } from '../decide/gate.ts';
 import { deliverNews, drives, untoldNotes } from '../news.ts';
 import { NOTICE } from '../notices.ts';
-import { hostOf, sessionOf } from './host.ts';
 import { afterPendingStart } from './pending-start.ts';
+import { exposure, sweepAfter } from './planted.ts';
 import { runnerMode } from './runner-mode.ts';
-import type { Session } from './session.ts';
+import { type Session, sessionOf } from './session.ts';
 import { endTurn } from './turn-end.ts';
 
 /** Reads the manager's `stop:` and removes it, so that it speaks for this turn only. What cannot be read is never `done`. */
@@ -34,8 +34,9 @@ export function takeExit(project: Project): Pick<ExitFacts, 'exit' | 'exitProble
 
 export async function onStop(
   project: Project,
+  host: Host,
   event: EventOf<'stop'>,
-  session = sessionOf(project, event),
+  session = sessionOf(project, host, event),
 ): Promise<Answer> {
   const current = await afterPendingStart(project, event);
   // With no run to pause, the question of an unattended manager is left for `run` to put on record.
@@ -54,21 +55,26 @@ export async function onStop(
   const news = await deliverNews(project, event.session, sendsBack);
   if (sendsBack) return { notice: news.notice, refuse: news.context };
   // Under `run`, the next manager gets it.
-  const answer = isPlanning(event) || noteWaits ? {} : await gate(session, event, current, exit);
+  const answer = host.isPlanning(event) || noteWaits ? {} : await gate(session, host, event, current, exit);
   if (!answer.refuse) await endTurn(project, event.session);
   // Only the news's first line: a reason to go on says what to do next, and the rest would contradict it.
   return combine({ notice: news.notice, context: news.context?.split('\n')[0] }, answer);
 }
 
-async function gate(session: Session, event: EventOf<'stop'>, run: Run, exit: Partial<ExitFacts>): Promise<Answer> {
+async function gate(
+  session: Session,
+  host: Host,
+  event: EventOf<'stop'>,
+  run: Run,
+  exit: Partial<ExitFacts>,
+): Promise<Answer> {
   const { project } = session;
   const { finish } = await import('../round.ts');
-  const host = hostOf(event);
   // What is there before the final audit may be the user's own.
-  const isExposed = host.exposure(project, event) !== undefined;
+  const isExposed = exposure(project, host, event) !== undefined;
   const work = finish(session, run, ({ reviewer }) => ({
     ...exit,
-    reviewerAtWork: Boolean(reviewer?.transcript && !transcriptsOf(event.host).turnHasEnded(reviewer.transcript)),
+    reviewerAtWork: Boolean(reviewer?.transcript && !host.transcripts.turnHasEnded(reviewer.transcript)),
   }));
-  return isExposed ? work : host.sweepAfter(project, work);
+  return isExposed ? work : sweepAfter(project, host, work);
 }

@@ -4,6 +4,7 @@ import { currentBranch } from '../../git/repository.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import { transcriptsOf } from '../../hosts/transcripts.ts';
 import type { Project } from '../../journal/project.ts';
 import { unfinishedRun } from '../../journal/project.ts';
@@ -53,12 +54,16 @@ export async function endTurn(project: Project, session: string): Promise<void> 
 }
 
 /** Esc, or the end of the session. Codex gives these hooks three seconds, so the round is closed first. */
-export async function onInterrupt(project: Project, event: EventOf<'interrupt' | 'session-end'>): Promise<Answer> {
+export async function onInterrupt(
+  project: Project,
+  host: Host,
+  event: EventOf<'interrupt' | 'session-end'>,
+): Promise<Answer> {
   const run = unfinishedRun(project);
   if (!run) return {};
   // `run` closes its round before it stops Codex, unless it is gone.
   const interrupted = runnerMode() ? RUNNER_KILLED : USER_INTERRUPTED;
-  const reason = event.kind === 'interrupt' ? interrupted : sessionEnded(event.host);
+  const reason = event.kind === 'interrupt' ? interrupted : sessionEnded(host.name);
   await project.store.update(run.id, (now) => {
     const round = runningRound(now);
     return { events: round?.turn.session === event.session && !round.auditor ? interruption(now, reason) : [] };

@@ -1,7 +1,7 @@
 import { closeAgents, stillRunning } from '../../../templates/manager.ts';
 import type { Answer } from '../../hosts/answer.ts';
-import { waitFor } from '../../hosts/codex/tools.ts';
 import type { EventOf } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import type { Project } from '../../journal/project.ts';
 import { unfinishedRun } from '../../journal/project.ts';
 import { runningRound } from '../../journal/state.ts';
@@ -11,11 +11,11 @@ const SLACK_MS = 1000;
 const AUDIT_WAIT_MS = 600_000;
 
 /** A wait returns as soon as its agent ends, so a long one costs nothing and saves a model request every 30 s. */
-export async function onWait(project: Project, event: EventOf<'wait'>): Promise<Answer> {
+export async function onWait(project: Project, host: Host, event: EventOf<'wait'>): Promise<Answer> {
   const round = runningRound(await afterPendingStart(project, event));
   if (round?.turn.session !== event.session) return {};
   const left = round.deadline - Date.now() + SLACK_MS;
-  return { input: waitFor(event.call, round.auditor ? Math.max(left, AUDIT_WAIT_MS) : left, project.cwd) };
+  return { input: host.waitFor?.(event.call, round.auditor ? Math.max(left, AUDIT_WAIT_MS) : left, project.cwd) };
 }
 
 export function onWaited(project: Project, event: EventOf<'waited'>): Answer {

@@ -2,17 +2,19 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Answer } from '../../hosts/answer.ts';
 import type { HookEvent } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import type { Project } from '../../journal/project.ts';
 import { InputError } from '../../system/errors.ts';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
 import { notifierOf, startWatcher } from '../notifier.ts';
 import { runnerMode } from './runner-mode.ts';
+import { sessionOf } from './session.ts';
 
 /**
  * In a plain session, has each turn that drives a run or settles it watched for the sake of `notify`. The hooks could
  * not do that: none fires when a manager's request fails or the host is killed. `since` is when this hook began.
  */
-export async function watchTurn(project: Project, event: HookEvent, since: string): Promise<Answer> {
+export async function watchTurn(project: Project, host: Host, event: HookEvent, since: string): Promise<Answer> {
   const run = project.store.latest();
   if (!run || event.agent || !event.turn || runnerMode()) return {};
   const isSettledNow = run.status !== 'open' && (run.settledAt ?? '') >= since;
@@ -23,7 +25,7 @@ export async function watchTurn(project: Project, event: HookEvent, since: strin
   try {
     const notifier = notifierOf(project);
     if (!notifier) return {};
-    const { turn } = (await import('./host.ts')).sessionOf(project, event);
+    const { turn } = sessionOf(project, host, event);
     startWatcher(project, notifier, { run: run.id, turn, transcript: event.transcript, since }, 'ignore');
     writeAtomic(file, key);
     return {};

@@ -6,21 +6,21 @@ import { snapshot } from '../../git/snapshot.ts';
 import { changesBetween } from '../../git/trees.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { ToolCall } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import type { Project } from '../../journal/project.ts';
 import { logsPath } from '../../journal/project.ts';
 import type { Round, Run } from '../../journal/state.ts';
 import { ifPresent } from '../../system/files.ts';
 import { lines } from '../../system/text.ts';
 import { roundRules } from '../decide/rules.ts';
-import { sessionOf } from '../session/host.ts';
-import { auditorOf } from '../session/session.ts';
+import { auditorOf, sessionOf } from '../session/session.ts';
 import { adviceOn } from './edit-checks.ts';
 import { foreseenBreaches } from './edit-warnings.ts';
 
 export type EditWatcher = (call: ToolCall, run: Run, round: Round) => Promise<Answer>;
 
 /** Looks at the tree after each of one executor's edits, as the audit will at the end. */
-export function editWatcher(project: Project): EditWatcher {
+export function editWatcher(project: Project, host: Host): EditWatcher {
   const { repo } = project;
   const warned = new Set<string>();
   let lastTree: string | undefined;
@@ -52,7 +52,7 @@ export function editWatcher(project: Project): EditWatcher {
     const checks = run.policy.checks.filter(({ on }) => on === 'edit');
     let advice: string[] = [];
     if (checks.length > 0 && edited.length > 0) {
-      const auditor = auditorOf(sessionOf(project, call), run, round.turn);
+      const auditor = auditorOf(sessionOf(project, host, call), run, round.turn);
       advice = await adviceOn(auditor, checks, edited, logsPath(project, run), (round.deadline - Date.now()) / 1000);
       since = Date.now();
     }

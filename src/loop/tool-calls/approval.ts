@@ -1,16 +1,15 @@
 import type { Answer } from '../../hosts/answer.ts';
-import { confinesAllCommands } from '../../hosts/claude/confinement.ts';
 import type { ToolCall } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import type { Project } from '../../journal/project.ts';
 import { isAtWork, type Run } from '../../journal/state.ts';
-import { usersFolders } from '../../system/search-path.ts';
 
 /**
  * Claude Code asks about any command that it cannot analyse, such as a loop, even in its sandbox, and a run would wait
  * there for hours. A rule that allowed them all would hold outside runs too, and with the sandbox off.
  */
-export function approval({ root, repo }: Project, run: Run, { agent, turn }: ToolCall): Answer {
+export function approval(project: Project, host: Host, run: Run, { agent, turn }: ToolCall): Answer {
   // Each of these began only after the session itself was seen to have a sandbox.
   const isOurs = agent ? isAtWork(run, agent) : run.status === 'open' && run.round?.turn.id === turn;
-  return isOurs && confinesAllCommands({ root, commonDir: repo.commonDir }, usersFolders()) ? { approve: true } : {};
+  return isOurs && host.confinesAllCommands?.(project) ? { approve: true } : {};
 }

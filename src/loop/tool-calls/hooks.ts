@@ -1,9 +1,7 @@
 import { type Answer, combine } from '../../hosts/answer.ts';
-import * as claude from '../../hosts/claude/tool-events.ts';
-import * as codex from '../../hosts/codex/tool-events.ts';
 import type { ToolEvent } from '../../hosts/events.ts';
 import { formatAnswer } from '../../hosts/hook-output.ts';
-import type { HostName } from '../../hosts/layout.ts';
+import type { Host } from '../../hosts/host.ts';
 import type { HookAnswerer } from '../../hosts/resident-server.ts';
 import { findProject, type Project } from '../../journal/project.ts';
 import { ledgerHandler } from '../../ledger/ledger.ts';
@@ -22,7 +20,7 @@ type Handler = (event: ToolEvent) => Answer | Promise<Answer>;
  * The loop's guards and the ledger, side by side. A fault in one neither stops the other nor holds up the call.
  * `leave` is called when no more events can come.
  */
-export function toolHooks(cwd: string, leave = () => {}, host: HostName = 'codex'): HookAnswerer {
+export function toolHooks(cwd: string, host: Host, leave = () => {}): HookAnswerer {
   const told = new Recent<string, true>(16);
   let project: Project | undefined;
 
@@ -39,15 +37,15 @@ export function toolHooks(cwd: string, leave = () => {}, host: HostName = 'codex
 
   const open = async (): Promise<Handler> => {
     project = await findProject(cwd);
-    const [loop, ledger] = [residentHandler(project), ledgerHandler(project)];
+    const [loop, ledger] = [residentHandler(project, host), ledgerHandler(project, host)];
     // No other process of the kit's lives through a round of a plain session.
     witnessSleep(project, (error) => answerFault(project, 'wake', error));
-    const heard =
-      host === 'codex'
-        ? exitWhenIdle(project, leave)
-        : watchForEsc(project, (error) => answerFault(project, 'Esc', error));
+    const watchers = [
+      exitWhenIdle(project, host, leave),
+      watchForEsc(project, host, (error) => answerFault(project, 'Esc', error)),
+    ];
     return async (event) => {
-      heard(event);
+      for (const hear of watchers) hear(event);
       const ask = (handler: Handler) => safely(event.hook, () => handler(event));
       if (event.kind === 'before-tool') {
         const guarded = await ask(loop);
@@ -67,7 +65,7 @@ export function toolHooks(cwd: string, leave = () => {}, host: HostName = 'codex
     const answer = await safely(hook, async () => {
       const handle = (await opening) ?? (await open());
       opening = Promise.resolve(handle);
-      return withinLimit(project as Project, await handle({ codex, claude }[host].parseToolEvent(input, thread)));
+      return withinLimit(project as Project, await handle(host.parseToolEvent(input, thread)));
     });
     return formatAnswer(host, hook, answer);
   };

@@ -1,5 +1,5 @@
-import { turnHasEnded } from '../../hosts/codex/transcript.ts';
 import type { Origin } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import type { Project } from '../../journal/project.ts';
 import { attempt } from '../../system/errors.ts';
 
@@ -9,7 +9,8 @@ const LOOK_MS = 250;
  * Calls `leave` once the only thread that a server has heard from is a subagent that has ended and may take no
  * follow-up. Otherwise Codex ends that server at a later spawn, and holds the spawn up for two seconds.
  */
-export function exitWhenIdle(project: Project, leave: () => void): (event: Origin) => void {
+export function exitWhenIdle(project: Project, host: Host, leave: () => void): (event: Origin) => void {
+  if (!host.hasServerPerThread) return () => {};
   let first: Origin | undefined;
   let looking: NodeJS.Timeout | undefined;
   return (event) => {
@@ -20,7 +21,7 @@ export function exitWhenIdle(project: Project, leave: () => void): (event: Origi
     first = event;
     const { agent, transcript } = event;
     if (agent === null || transcript === null) return;
-    const isDone = () => project.store.latest()?.spent.includes(agent) && turnHasEnded(transcript);
+    const isDone = () => project.store.latest()?.spent.includes(agent) && host.transcripts.turnHasEnded(transcript);
     looking = setInterval(() => attempt(isDone) && leave(), LOOK_MS).unref();
   };
 }

@@ -1,5 +1,6 @@
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { ToolCall, ToolEvent } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import type { Project } from '../../journal/project.ts';
 import { type Run, runningRound } from '../../journal/state.ts';
 import { runAsOf } from '../../recovery/sleep.ts';
@@ -9,8 +10,8 @@ import { objectionTo } from './guards.ts';
 import { mayEdit } from './may-edit.ts';
 
 /** Answers the events that come with every tool call. It lives as long as its thread. */
-export function residentHandler(project: Project): (event: ToolEvent) => Promise<Answer> {
-  /** Subagents whose brief went with their compaction. Codex takes no context at that event, so it comes later. */
+export function residentHandler(project: Project, host: Host): (event: ToolEvent) => Promise<Answer> {
+  /** Subagents whose brief went with their compaction. It comes back with their next call. */
   const unbriefed = new Set<string>();
 
   let watching: { agent: string; watcher: Promise<EditWatcher> } | undefined;
@@ -22,7 +23,7 @@ export function residentHandler(project: Project): (event: ToolEvent) => Promise
     if (watching?.agent !== round.agent) {
       watching = {
         agent: round.agent,
-        watcher: import('./after-edit.ts').then(({ editWatcher }) => editWatcher(project)),
+        watcher: import('./after-edit.ts').then(({ editWatcher }) => editWatcher(project, host)),
       };
     }
     return (await watching.watcher)(call, run, round);
@@ -33,20 +34,20 @@ export function residentHandler(project: Project): (event: ToolEvent) => Promise
     if (call.agent) {
       const said = refuse ? { refuse } : await afterEdit(call, run);
       if (!unbriefed.delete(call.agent)) return said;
-      return combine(await (await import('../session/brief-again.ts')).briefAgain(project, run, call), said);
+      return combine(await (await import('../session/brief-again.ts')).briefAgain(project, host, run, call), said);
     }
     return combine(hasNews(run) ? await deliverNews(project, call.session) : {}, { refuse });
   };
 
   return async (event) => {
     if (event.kind === 'compacted') {
-      if (event.agent && event.host === 'codex') unbriefed.add(event.agent);
+      if (event.agent && event.lostBrief) unbriefed.add(event.agent);
       return {};
     }
     const now = Date.now();
     const run = await runAsOf(project, now);
     if (!run) return {};
     const answer = await inRun(event, run, now);
-    return event.mayAsk ? combine(answer, (await import('./approval.ts')).approval(project, run, event)) : answer;
+    return event.mayAsk ? combine(answer, (await import('./approval.ts')).approval(project, host, run, event)) : answer;
   };
 }

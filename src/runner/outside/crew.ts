@@ -5,7 +5,7 @@ import { OUTSIDE } from '../../../templates/outside.ts';
 import { removeTemporary } from '../../audit/execute/temporary.ts';
 import type { Headless, Outcome } from '../../hosts/agents/headless.ts';
 import { clearLeftovers } from '../../hosts/agents/leftovers.ts';
-import type { Host } from '../../hosts/hosts.ts';
+import type { Host } from '../../hosts/host.ts';
 import type { AgentRole } from '../../hosts/model-failure.ts';
 import type { Used } from '../../journal/events.ts';
 import { publishMemory } from '../../journal/state-folder.ts';

@@ -51,13 +51,17 @@ export class OutsideTurn {
     const { project, origin } = this;
     // Whoever left it there, it is not this manager's.
     removeNext(project.cwd);
-    const prompted = await onPrompt(project, { ...origin, kind: 'prompt', text: words });
+    const prompted = await onPrompt(project, this.cast.host, { ...origin, kind: 'prompt', text: words });
     this.run = unfinishedRun(project)?.id;
     try {
       await this.meter(this.manager, null);
       await this.reviewRound();
       if (!this.mayGoOn()) return;
-      const recap = await onSessionStart(project, { ...origin, kind: 'session-start', compacted: false });
+      const recap = await onSessionStart(project, this.cast.host, {
+        ...origin,
+        kind: 'session-start',
+        compacted: false,
+      });
       const news = await deliverNews(project, origin.session);
       await this.manage(OUTSIDE.manager(lines(recap.context, news.context, prompted.context), words));
     } finally {
@@ -82,7 +86,7 @@ export class OutsideTurn {
   }
 
   private get origin() {
-    return originOf(this.cast, this.session.turn.id);
+    return originOf(this.session.turn.id);
   }
 
   private mayGoOn(): boolean {
@@ -181,7 +185,7 @@ export class OutsideTurn {
     const { session, project, origin } = this;
     while (this.mayGoOn()) {
       const before = unfinishedRun(project);
-      const { refuse } = await onStop(project, { ...origin, kind: 'stop' }, session);
+      const { refuse } = await onStop(project, this.cast.host, { ...origin, kind: 'stop' }, session);
       const run = unfinishedRun(project);
       const isAsked =
         run?.reviewDue?.scope === 'final' &&

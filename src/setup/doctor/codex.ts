@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { withAppServer } from '../../hosts/codex/app-server.ts';
 import { tableOf } from '../../hosts/codex/config-files.ts';
 import { SERVER } from '../../hosts/codex/entries.ts';
+import { whyHidden } from '../../hosts/codex/instructions.ts';
 import { loopbackObstacle, loopbackProfile } from '../../hosts/codex/session-loopback.ts';
 import { type CodexView, projectTrust } from '../../hosts/codex/trust.ts';
 import type { Project } from '../../journal/project.ts';
@@ -73,7 +74,7 @@ function subagentsFinding(project: Project, { config: { agents, features }, orig
 }
 
 function protocolFinding(project: Project, { config }: CodexView): Finding {
-  const hidden = hiddenProtocol(project, config);
+  const hidden = hiddenProtocol(project, (bytes) => whyHidden(project.repo.root, project.root, bytes, config));
   if (!hidden) return ok('protocol', 'The model sees the protocol in AGENTS.md.');
   const mend = hidden.why.includes('no section') ? RUN_INIT : undefined;
   return warn('protocol', `${hidden.why}. A hook gives the manager the protocol at the start of each session.`, mend);

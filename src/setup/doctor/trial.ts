@@ -8,7 +8,8 @@ import { checkCommands } from '../../audit/execute/commands.ts';
 import { runUnconfined } from '../../audit/execute/unconfined.ts';
 import { loadTests } from '../../audit/test-list.ts';
 import { readPolicy } from '../../config/policy.ts';
-import { type Host, type HostName, usableHost } from '../../hosts/hosts.ts';
+import type { Host } from '../../hosts/host.ts';
+import { type HostName, usableHost } from '../../hosts/hosts.ts';
 import { networkAllowed, type Project } from '../../journal/project.ts';
 import { type Command, commandOf } from '../../journal/results.ts';
 import { awake } from '../../system/clock.ts';
@@ -35,7 +36,7 @@ export interface TrialOptions {
 }
 
 export function trialSite(project: Project, host: Host): Auditor {
-  const sandbox = host.sandbox(project.root, { network: networkAllowed(project) });
+  const sandbox = host.sandbox(project.root, project.root, { network: networkAllowed(project) });
   return { project, sandbox, logs: join(project.repo.privateDir, 'doctor'), turn: null };
 }
 
