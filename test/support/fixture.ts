@@ -10,6 +10,7 @@ import { stringify as yaml } from 'yaml';
 import { findProject } from '../../src/journal/project.ts';
 import { currentHistory } from '../../src/recovery/dead-rounds.ts';
 import { type RunReport, reportOf } from '../../src/report/report.ts';
+import type { FakeOptions, FakeSession, Transcript, TurnScript } from './fake-host/session.ts';
 import { type Model, type ModelRequest, type Script, startModel } from './model.ts';
 import { MODELS } from './replies.ts';
 import { scratch } from './scratch.ts';
@@ -55,6 +56,9 @@ function toolchainHomes(): Record<string, string> {
   return Object.fromEntries(found.filter(([, path]) => existsSync(path as string)));
 }
 
+/** Read now, since this process takes on a fixture's environment while the kit runs in it. */
+const INHERITED = { ...toolchainHomes(), PATH: [CODEX_BIN, NPM_BIN, process.env.PATH].join(delimiter) };
+
 export function sessionOf(
   result: { exitCode?: number; stdout?: unknown; stderr?: unknown },
   { requests }: Model,
@@ -84,10 +88,8 @@ export class Fixture {
   /** A git repository with these files committed. */
   constructor(files: Files = {}, name = 'repo') {
     this.repo = join(this.dir, name);
-    const PATH = [CODEX_BIN, NPM_BIN, process.env.PATH].join(delimiter);
     this.env = {
-      ...toolchainHomes(),
-      PATH,
+      ...INHERITED,
       HOME: this.home,
       CODEX_HOME: this.home,
       CLAUDE_CODE_TMPDIR: this.home,
@@ -203,6 +205,17 @@ export class Fixture {
     const model = await startModel(options);
     this.configure(model.url, options);
     return model;
+  }
+
+  /** One turn of a new session of the fake host, which then ends as `codex exec` does. */
+  async play(options: TurnScript & FakeOptions): Promise<Transcript> {
+    await using session = await this.session(options);
+    return await session.turn(options);
+  }
+
+  /** A session of the fake host that stays open, as the TUI does. Declare it with `await using`. */
+  async session(options: FakeOptions = {}): Promise<FakeSession> {
+    return new (await import('./fake-host/session.ts')).FakeSession(this, options);
   }
 
   /** One `codex exec`, with no bypass flag. */

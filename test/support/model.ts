@@ -10,7 +10,7 @@ export type Item = Record<string, unknown>;
 export interface ModelRequest {
   role: 'root' | 'child';
   /** Left out for Codex. */
-  host?: 'claude' | 'chat';
+  host?: 'claude' | 'chat' | 'fake';
   thread: string;
   /** Which root or child this is, in order of first request. */
   index: number;

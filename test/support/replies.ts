@@ -12,6 +12,9 @@ export const MODELS = { v2: 'gpt-6.2-sol', v1: 'gpt-5.5' } as const;
 
 const isV1 = (request: ModelRequest) => request.body.model === MODELS.v1;
 
+/** Whether it calls the shell and the patch tool itself, and not from a script. */
+const isDirect = (request: ModelRequest) => isV1(request) || request.host === 'fake';
+
 const isClaude = (request: ModelRequest) => request.host === 'claude';
 
 export const call = (name: string, args: object, namespace?: string): Item => ({
@@ -29,7 +32,7 @@ export const shell =
   (request) =>
     isClaude(request)
       ? use('Bash', { command: cmd })
-      : isV1(request)
+      : isDirect(request)
         ? call('exec_command', { cmd, ...options })
         : script(`const r = await tools.exec_command(${JSON.stringify({ cmd, ...options })});\ntext(r.output);`);
 
@@ -37,7 +40,7 @@ export const patch =
   (body: string): Reply =>
   (request) => {
     const input = `*** Begin Patch\n${body}\n*** End Patch`;
-    return isV1(request)
+    return isDirect(request)
       ? { type: 'custom_tool_call', name: 'apply_patch', input }
       : script(`text(await tools.apply_patch(${JSON.stringify(input)}));`);
   };
