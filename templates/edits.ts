@@ -31,5 +31,5 @@ export function editAdvice(name: string, ending: string, output: string, log: st
 export const notPassed = (name: string, paths: string[]): string =>
   `[lh] ${clip(oneLine(name), 80)} was not run on ${clip(oneLine(listSome(paths, 3)), 200)}: its command has {files} inside other text, where such a name is not safe.`;
 
-export const outOfPatience = (name: string): string =>
+export const noTimeLeft = (name: string): string =>
   `[lh] ${clip(oneLine(name), 80)} was not run on all of your edit: there was no time left.`;

@@ -1,5 +1,6 @@
 import { clip, indent, lines, oneLine } from '../src/system/text.ts';
 import { ASK_FOR_LESSON, type Remembered, rememberedFor, reviewFindings } from './experience.ts';
+import { list } from './phrases.ts';
 
 export interface Brief {
   n: number;
@@ -30,10 +31,6 @@ export interface Brief {
   setAside: boolean;
   notes: string[];
   minutes: number;
-}
-
-export function list(title: string, items: string[]): string | undefined {
-  return items.length > 0 ? lines(title, ...items.map((item) => `- ${indent(item).trimStart()}`)) : undefined;
 }
 
 /** What other agents have said. It comes last, after all that binds. */
@@ -112,7 +109,7 @@ export const sentBack = (evidence: string, onlyWaivers: boolean): string =>
     evidence,
     onlyWaivers
       ? 'Undo those changes. If the step cannot be done without them, leave them and finish: the manager decides.'
-      : 'Mend this and finish again, or start your last message with "BLOCKED:" and say why.',
+      : 'Fix this and finish again, or start your last message with "BLOCKED:" and say why.',
     !onlyWaivers && ASK_FOR_LESSON.afterFailure,
   );
 

@@ -31,7 +31,7 @@ export function reviewFindings(n: number, findings: string[]): string {
   const shown = findings.slice(0, MAX_FINDINGS).map(defused);
   const fits = Buffer.byteLength(shown.join('')) <= FINDINGS_BYTES;
   return lines(
-    `The review after round ${n} found these. They are a reviewer's claims; mend those that your step is about:`,
+    `The review after round ${n} found these. They are a reviewer's claims; fix those that your step is about:`,
     ...shown.map((text) => `- claim: ${fits ? text : clipBytes(text, Math.floor(FINDINGS_BYTES / shown.length))}`),
     (!fits || findings.length > shown.length) && '(They are all in .lh-state/verified.md, in full.)',
   );
@@ -50,7 +50,7 @@ export function lessonsNote(lessons: { id: string; text: string }[], mayReport: 
 
 export const ASK_FOR_LESSON = {
   always: 'If you learn something about this repository that later work needs, end with one line: "LESSON: TEXT".',
-  afterFailure: 'Once the failure is mended, end with what would have avoided it, in one line: "LESSON: TEXT".',
+  afterFailure: 'Once the failure is fixed, end with what would have avoided it, in one line: "LESSON: TEXT".',
 } as const;
 
 /** The part of AGENTS.md that `lessons promote` writes. A project's Prettier would change the list's escapes. */

@@ -1,14 +1,13 @@
 import { capitalised, clip, clipBytes, count, indent, lines, oneLine } from '../src/system/text.ts';
+import { HONEST_EXIT, NEXT } from './phrases.ts';
 
-const NEXT = '.lh-state/next.yaml';
-const HONEST_EXIT = `write \`stop: blocked\` or \`stop: ask\` with \`why:\` to ${NEXT}`;
 const SPAWN_REVIEWER = 'Spawn a fresh `lh_reviewer` with the message "Do your brief", and wait for it.';
 
 export const REFUSAL = {
   noContract: `[lh] No contract is waiting. Write \`step:\` and \`accept:\`, or \`investigate:\`, to ${NEXT} (with \`goal:\` and \`done:\` in the first round), then spawn again.`,
-  badContract: (problem: string) => `[lh] Spawn refused. ${problem} Mend the file and spawn again.`,
+  badContract: (problem: string) => `[lh] Spawn refused. ${problem} Fix the file and spawn again.`,
   badSetup: (problem: string) =>
-    `[lh] Spawn refused. ${problem} Only the user may mend this: end your turn and tell them.`,
+    `[lh] Spawn refused. ${problem} Only the user may fix this: end your turn and tell them.`,
   noGoal: `[lh] No run is open. Add \`goal:\` and \`done:\` (what must hold at the end) to ${NEXT}, then spawn again.`,
   otherGoal: (goal: string) =>
     `[lh] A run is open with another goal: "${clip(oneLine(goal), 200)}". To go on with it, leave \`goal:\` out. If the user has dropped it, add \`replaces: true\`.`,
@@ -39,21 +38,17 @@ const waiverLines = (lead: string, subjects: string[]): string =>
 
 export const GATE = {
   wait: (who: string) => `[lh] ${who} is still at work. Wait for it before you end your turn.`,
-  badExit: (problem: string) => `[lh] ${problem} Mend ${NEXT} and end your turn again.`,
+  badExit: (problem: string) => `[lh] ${problem} Fix ${NEXT} and end your turn again.`,
   auditFailed: (evidence: string, waivers: string[]) =>
     lines(
       '[lh] Not done: the final audit failed.',
       evidence,
-      `Run another round to mend it, or ${HONEST_EXIT}.`,
+      `Run another round to fix it, or ${HONEST_EXIT}.`,
       waivers.length > 0 &&
         waiverLines("Only if the user's request calls for this, write `stop: done` again with:", waivers),
     ),
   vetoed: (findings: string) =>
-    lines(
-      '[lh] Not done: the reviewer vetoed this tree.',
-      findings,
-      `Run another round to mend it, or ${HONEST_EXIT}.`,
-    ),
+    lines('[lh] Not done: the reviewer vetoed this tree.', findings, `Run another round to fix it, or ${HONEST_EXIT}.`),
   overtaken: `[lh] The run changed during the final audit. Read .lh-state/verified.md; if you are still done, write \`stop: done\` to ${NEXT} again.`,
   askReview: (outcome: string) => `[lh] Not done yet: ${outcome}; the review remains. ${SPAWN_REVIEWER}`,
 } as const;
@@ -66,7 +61,7 @@ export const inBackground =
 export const closeAgents = (ids: string[]): string =>
   `[lh] Codex lets only a few agents stay open, so first call \`close_agent\` for ${ids.map((id) => `"${id}"`).join(', ')}.`;
 
-interface Shortfall {
+interface Failure {
   text: string;
   evidence?: string;
   log?: string;
@@ -75,7 +70,7 @@ interface Shortfall {
 const MAX_REASONS = 6;
 
 /** The reasons first, then as much of the output as fits in `budget` bytes, then where the rest is. */
-export function evidenceOf(failures: Shortfall[], logs: string, budget = 1150): string {
+export function evidenceOf(failures: Failure[], logs: string, budget = 1150): string {
   const shown = failures.slice(0, MAX_REASONS);
   const each = Math.floor((budget * 0.6) / Math.max(1, shown.length));
   const reasons = shown.map(({ text }) => `- ${clipBytes(oneLine(text), each)}`);
@@ -138,7 +133,7 @@ export function verdictNews(news: VerdictNews): string {
       `${count(news.flags.length, 'flag')}: ${clipBytes(oneLine(news.flags.join('; ')), news.verdict === 'pass' ? 500 : 300)}`,
     news.flags.length > 0 &&
       news.verdict === 'pass' &&
-      'A flag fails nothing. Mend its cause in a later round, or tell the user at the end.',
+      'A flag fails nothing. Fix its cause in a later round, or tell the user at the end.',
     nextMove(news),
   );
 }
@@ -158,7 +153,7 @@ export function reviewNews({
 }): string {
   const move = {
     pass: scope === 'final' ? 'Now report to the user, flags included, and end your turn.' : 'Go on, or end your turn.',
-    fail: `Run another round to mend it, or ${HONEST_EXIT}.`,
+    fail: `Run another round to fix it, or ${HONEST_EXIT}.`,
     unreviewed: 'Go on, or end your turn; you will be asked if another review is needed.',
   }[verdict];
   return lines(`[lh] Review: ${verdict.toUpperCase()}.`, findingsOf(findings), move);

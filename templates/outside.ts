@@ -1,8 +1,8 @@
 // The prompts of agents that `run` starts itself. No hook adds to them later.
 import { lines } from '../src/system/text.ts';
+import { NEXT } from './phrases.ts';
 import { CONTRACT_FORMAT } from './protocol.ts';
 
-const NEXT = '.lh-state/next.yaml';
 const CONVENTIONS =
   "Follow the project's AGENTS.md or CLAUDE.md, and read it if you have not, but leave out its section on long tasks.";
 const NO_SPAWNING =

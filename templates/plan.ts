@@ -1,5 +1,5 @@
 import { clip, clipBytes, count, indent, lines, oneLine } from '../src/system/text.ts';
-import { list } from './executor.ts';
+import { HONEST_EXIT, list } from './phrases.ts';
 
 interface Item {
   id: string;
@@ -16,7 +16,6 @@ export interface PlanView {
   open: Item[];
 }
 
-const HONEST_EXIT = 'write `stop: blocked` or `stop: ask` with `why:` to .lh-state/next.yaml';
 const ITEM_BYTES = 160;
 const quoted = (text: string): string => `"${clip(oneLine(text), 60)}"`;
 

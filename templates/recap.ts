@@ -1,5 +1,5 @@
 import { clipBytes, count, indent, lines, oneLine } from '../src/system/text.ts';
-import { list } from './executor.ts';
+import { list } from './phrases.ts';
 import { type PlanView, planRecap } from './plan.ts';
 
 export interface Recap {

@@ -1,6 +1,6 @@
 import { clip, indent, lines } from '../src/system/text.ts';
-import { list } from './executor.ts';
 import { type Remembered, rememberedFor } from './experience.ts';
+import { list } from './phrases.ts';
 
 export interface ReviewBrief {
   /** The step, when one round is under review and not the whole run. */

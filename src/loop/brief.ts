@@ -1,19 +1,18 @@
+// What an executor is told when it starts, and again after a compaction.
 import { type Brief, executorBrief } from '../../templates/executor.ts';
-import { evidenceOf } from '../../templates/manager.ts';
+import { lessonsNote } from '../../templates/experience.ts';
 import { itemsToClose } from '../../templates/plan.ts';
 import { setback } from '../../templates/recap.ts';
+import type { Project } from '../journal/project.ts';
 import { checksOf, type Round, type Run } from '../journal/state.ts';
-import { clip, lines } from '../system/text.ts';
+import { chooseLessons } from '../lessons/choose.ts';
+import { isPromoted } from '../lessons/promoted.ts';
+import { lessonsInForce } from '../lessons/store.ts';
 import { MAX_ANSWER_BYTES } from './decide/investigation.ts';
-
-/** Why a round did not pass, for a model. */
-export function shortfallOf(round: Round, logs: string, budget?: number): string {
-  if (round.verdict === 'fail' && round.audit) return evidenceOf(round.audit.failures, logs, budget);
-  return lines(...round.reasons.map((reason) => `- ${clip(reason, 600)}`));
-}
+import { whyNotPassed } from './news.ts';
 
 export function setbackOf(round: Round | null, logs: string): string | undefined {
-  return round ? setback(round.n, round.verdict, round.contract.step, shortfallOf(round, logs, 700)) : undefined;
+  return round ? setback(round.n, round.verdict, round.contract.step, whyNotPassed(round, logs, 700)) : undefined;
 }
 
 export function briefOf(run: Run, round: Round, more: Pick<Brief, 'setback' | 'caches' | 'lessons'> = {}): string {
@@ -37,4 +36,13 @@ export function briefOf(run: Run, round: Round, more: Pick<Brief, 'setback' | 'c
     notes: run.notes.filter((note) => note.round === round.n).map(({ text }) => text),
     minutes: Math.max(1, Math.round((round.deadline - Date.now()) / 60_000)),
   });
+}
+
+/** The lessons for a round's brief. Its executor has the promoted ones from AGENTS.md. */
+export async function lessonsFor(project: Project, { contract }: Round): Promise<string> {
+  const lessons = await lessonsInForce(project);
+  if (lessons.length === 0) return '';
+  const promoted = isPromoted(project);
+  const wanted = lessons.filter((lesson) => !promoted(lesson));
+  return lessonsNote(await chooseLessons(wanted, contract), !contract.investigate);
 }

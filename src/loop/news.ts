@@ -1,15 +1,14 @@
-import { noteNews, passNews, reviewNews, verdictNews } from '../../templates/manager.ts';
+// What the manager has yet to be told: verdicts, reviews, rollbacks and the user's notes.
+import { evidenceOf, noteNews, passNews, reviewNews, verdictNews } from '../../templates/manager.ts';
 import { planNews } from '../../templates/plan.ts';
 import { rollbackNews } from '../../templates/rollback.ts';
 import { type Answer, combine } from '../hosts/answer.ts';
-import type { Project } from '../journal/project.ts';
-import { logsPath } from '../journal/project.ts';
+import { logsPath, type Project } from '../journal/project.ts';
 import { type Audit, checksIn } from '../journal/results.ts';
 import { isUnfinished, type Note, type Round, type Run, roundList } from '../journal/state.ts';
 import { describeChanges, describeOutcome } from '../report/describe.ts';
 import { viewOfPlan } from '../report/plan.ts';
-import { lines } from '../system/text.ts';
-import { shortfallOf } from './brief.ts';
+import { clip, lines } from '../system/text.ts';
 import { type Decision, NOTHING } from './decide/decision.ts';
 import { missingWaivers } from './decide/verdict.ts';
 import { NOTICE, planLine, verdictNotice } from './notices.ts';
@@ -29,6 +28,12 @@ function whatPassed(audit: Audit): string {
   });
 }
 
+/** Why a round did not pass, for a model. */
+export function whyNotPassed(round: Round, logs: string, budget?: number): string {
+  if (round.verdict === 'fail' && round.audit) return evidenceOf(round.audit.failures, logs, budget);
+  return lines(...round.reasons.map((reason) => `- ${clip(reason, 600)}`));
+}
+
 function aboutRound(run: Run, round: Round, logs: string): Answer {
   const { n, verdict, audit, flags } = round;
   const plan = verdict === 'pass' ? viewOfPlan(run) : undefined;
@@ -37,7 +42,7 @@ function aboutRound(run: Run, round: Round, logs: string): Answer {
     detail:
       verdict === 'pass' && audit
         ? lines(whatPassed(audit), plan && planNews(plan, round.closes ?? []))
-        : shortfallOf(round, logs),
+        : whyNotPassed(round, logs),
     waivers: verdict === 'fail' && audit ? missingWaivers(audit) : [],
     reviewDue: run.reviewDue?.scope === 'round',
     pausedFor: run.pause?.why,
@@ -62,10 +67,7 @@ function newsOf(run: Run, logs: string): Answer {
   const verdicts = combine(
     undelivered.includes('verdict') && round && round.verdict !== 'running' ? aboutRound(run, round, logs) : {},
     undelivered.includes('review') && review
-      ? {
-          context: reviewNews(review),
-          notice: NOTICE.review(review.verdict, review.findings[0]),
-        }
+      ? { context: reviewNews(review), notice: NOTICE.review(review.verdict, review.findings[0]) }
       : {},
   );
   return combine(verdicts, { context: lines(aboutRollback(run), ...notes) });

@@ -1,3 +1,4 @@
+// What the user reads in their host. What a model reads is in templates/.
 import { basename } from 'node:path';
 import type { Pause } from '../journal/events.ts';
 import type { Round, Run } from '../journal/state.ts';
@@ -7,8 +8,6 @@ import { describeCompletion, describeOutcome, isAllGreen } from '../report/descr
 import { describeChecklist, describePlan } from '../report/plan.ts';
 import { advice } from '../system/self.ts';
 import { capitalised, clip, count, lines, oneLine } from '../system/text.ts';
-
-// What the user reads in Codex. What a model reads is in templates/.
 
 const short = (text: string, limit = 200): string => clip(oneLine(text), limit);
 

@@ -13,8 +13,7 @@ import { newDoneCriteria, usersCommands, usersCriteria } from '../journal/criter
 import { networkAllowed } from '../journal/project.ts';
 import { readPrompts } from '../journal/prompts.ts';
 import type { Criterion } from '../journal/results.ts';
-import type { Run } from '../journal/state.ts';
-import { isUnfinished } from '../journal/state.ts';
+import { isUnfinished, type Run } from '../journal/state.ts';
 import { saveLessons } from '../lessons/store.ts';
 import { owedItems } from '../plan/plan.ts';
 import { takeBaseline } from '../recovery/baseline.ts';

@@ -17,7 +17,7 @@ import type { Rehearsed } from './decide/start.ts';
 export async function rehearseRound(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Rehearsed> {
   const { repo } = auditor.project;
   await Promise.all([noteIgnored(repo), noteModesIn(repo, run.base.tree, 'folders')]);
-  const rehearsed = await tryOut(auditor, run, contract, turn);
+  const rehearsed = await runCommandsFirst(auditor, run, contract, turn);
   const { tree = run.base.tree } = rehearsed;
   if (tree !== run.base.tree && tree !== run.round?.saved?.tree) {
     await keep(repo, tree, { run: run.id, label: `start-${nextRoundNumber(run)}` });
@@ -26,7 +26,7 @@ export async function rehearseRound(auditor: Auditor, run: Run, contract: Contra
 }
 
 /** An investigation runs no command, so it needs only the tree. */
-async function tryOut(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Rehearsed> {
+async function runCommandsFirst(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Rehearsed> {
   if (contract.investigate) {
     return { events: [], byproducts: [], flags: [], tree: (await snapshot(auditor.project.repo, run.base.tree)).tree };
   }
@@ -44,7 +44,7 @@ async function tryOut(auditor: Auditor, run: Run, contract: Contract, turn: Turn
   if (blind.length === 0) return { ...found, events: [{ type: 'measured', ...measured }] };
   return {
     ...found,
-    // The user may mend it outside the tree, so the next try measures again.
+    // The user may fix it outside the tree, so the next try measures again.
     events: [{ type: 'measured', ...measured, checks: run.base.checks, partial: true }],
     obstacle: {
       cause: 'cannot-run',

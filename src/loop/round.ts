@@ -1,5 +1,6 @@
-// The loop, from the manager's contract to the end of the run. A host's hooks call these five in order.
+// The loop, from the manager's contract to the end of the run. A host's hooks, or `run`, call these five in order.
 // Each gathers facts outside the journal's lock, and then lets a pure decision from decide/ say what is recorded.
+// test/loop/round.slow.test.ts drives them by hand.
 
 import { join } from 'node:path';
 import { NO_ROUND } from '../../templates/executor.ts';
@@ -19,15 +20,14 @@ import { leavePlan, takeUpPlan } from '../plan/file.ts';
 import { setAside } from '../recovery/set-aside.ts';
 import { runAsOf } from '../recovery/sleep.ts';
 import { identify } from '../system/liveness.ts';
-import { briefOf, setbackOf } from './brief.ts';
+import { briefOf, lessonsFor, setbackOf } from './brief.ts';
 import { admit } from './decide/admission.ts';
 import { type Decision, NOTHING, silently } from './decide/decision.ts';
 import { approachGate, type ExitFacts, overtaken, passGate } from './decide/gate.ts';
-import { finalRules, roundRules } from './decide/rules.ts';
+import { roundRules } from './decide/rules.ts';
 import { type Executor, sealRound, startRound } from './decide/start.ts';
 import { auditFailed, beginAudit, concludeRound, deservesRepair, sendBack } from './decide/verdict.ts';
-import { lessonsFor } from './experience.ts';
-import { finalFacts } from './final-facts.ts';
+import { finalAudit } from './final-audit.ts';
 import { newRun, obstacleTo } from './opening.ts';
 import { planFacts } from './plan-file.ts';
 import { rehearseRound } from './rehearsal.ts';
@@ -119,7 +119,7 @@ export async function finish(session: Session, { id }: Run, exit: (run: Run) => 
   if (!approach.audit) return approach.answer;
 
   const { run } = approach;
-  const facts = await finalFacts(session, run, await auditTree(auditorOf(session, run), finalRules(run)));
+  const facts = await finalAudit(session, run);
   const end = await project.store.update(id, (now) =>
     now.updatedAt === run.updatedAt ? passGate(now, facts) : overtaken(now),
   );

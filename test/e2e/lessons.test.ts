@@ -28,7 +28,7 @@ test('what is remembered, found and learnt reaches later agents, and a promotion
   expect(await verdicts(project)).toEqual(['fail', 'pass', 'pass']);
   const [first, mender, reviewer, compacted] = session.children;
   expect(first).toContain(`- claim ${idOf('For the team')}: For the team`);
-  expect(mender).toMatch(/Once the failure is mended[\s\S]*Read-only file system/);
+  expect(mender).toMatch(/Once the failure is fixed[\s\S]*Read-only file system/);
   expect(reviewer).toContain('- claim: Files end in a newline');
   expect(compacted).toMatch(
     /A summary[\s\S]*claim: There is no b\n.*\n- claim: Files end.*\n.*\n- claim \w+: Write it\nIf/,

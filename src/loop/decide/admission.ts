@@ -60,7 +60,7 @@ export function admit(run: Run, facts: SpawnFacts): Admission {
   const superseded = interruption(run, 'a new executor was spawned');
 
   if (!continues(run, contract)) {
-    // A run in which no round ever started is only a spawn that Codex rejected.
+    // A run in which no round ever started is only a spawn that the host rejected.
     if (run.round && !contract.replaces) return refusal(REFUSAL.otherGoal(run.goal));
     if (run.round && run.followUps.length === 0) return refusal(REFUSAL.replacesUnasked);
     const pinned = run.round && owedItems(run).find(({ spoken }) => spoken >= run.followUps.length);

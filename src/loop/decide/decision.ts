@@ -9,7 +9,7 @@ export interface Decision {
 
 export const NOTHING: Decision = { events: [], answer: {} };
 
-/** How often the manager is sent back for one reason before the kit gives way, and how often a review is asked for. */
+/** How often the manager is sent back for one reason before the run pauses, and how often a review is asked for. */
 export const MAX_HOLDS = 3;
 export const MAX_ASKS = 2;
 

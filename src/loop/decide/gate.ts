@@ -1,3 +1,5 @@
+// The gate: what happens when the manager wants to end its turn. `approachGate` says whether a final audit is due, and
+// `passGate` what follows from it.
 import { evidenceOf, findingsOf, GATE } from '../../../templates/manager.ts';
 import { PLAN } from '../../../templates/plan.ts';
 import { HALF_RESTORED } from '../../../templates/rollback.ts';
@@ -35,14 +37,14 @@ export interface StopFacts extends ExitFacts {
 /** `audit`: nothing else stands in the way, so the final audit decides. */
 export type Approach = Decision & { audit?: true };
 
-function giveWay(cause: Pause['cause'], why: string, ...before: RunEvent[]): Decision {
+function pauseRun(cause: Pause['cause'], why: string, ...before: RunEvent[]): Decision {
   return { events: [...before, pause(cause, why)], answer: { notice: pauseNotice({ cause, why }) } };
 }
 
-/** Sends the manager back, unless that has been done often enough: Codex itself would go on for ever. */
+/** Sends the manager back, unless that has been done often enough: a host may honour refusals for ever. */
 function hold(run: Run, reason: string, why: string, ...before: RunEvent[]): Decision {
   if (run.counts.final >= MAX_HOLDS) {
-    return giveWay('limit', `the manager was sent back ${count(MAX_HOLDS, 'time')}, and still ${why}`, ...before);
+    return pauseRun('limit', `the manager was sent back ${count(MAX_HOLDS, 'time')}, and still ${why}`, ...before);
   }
   return {
     events: [...before, { type: 'held', gate: 'final' }],
@@ -70,17 +72,17 @@ function atGate(run: Run, facts: StopFacts): Approach {
   const abandonRound = (reason: string) => (live?.auditor ? [] : interruption(run, reason));
   if (run.pause) return { events: abandonRound('the run was paused'), answer: { notice: pauseNotice(run.pause) } };
   if (exit && exit.stop !== 'done') {
-    return giveWay(exit.stop, exit.why || 'no reason was given', ...abandonRound('the manager ended its turn'));
+    return pauseRun(exit.stop, exit.why || 'no reason was given', ...abandonRound('the manager ended its turn'));
   }
   if (run.restoring) return { events: [], answer: { notice: HALF_RESTORED.notice } };
   if (live || facts.reviewerAtWork) {
     const who = live ? `The executor of round ${live.n}` : 'The reviewer';
     if (run.counts.wait < MAX_HOLDS) return refusal(GATE.wait(who), { type: 'held', gate: 'wait' });
     const why = `the manager would not wait for the ${live ? 'executor' : 'reviewer'}`;
-    return giveWay('limit', why, ...abandonRound(why));
+    return pauseRun('limit', why, ...abandonRound(why));
   }
   const switched = branchChange(run, facts.branch);
-  if (switched) return giveWay('branch', switched);
+  if (switched) return pauseRun('branch', switched);
   if (!run.round) return { events: [], answer: { notice: NOTICE.noRound } };
   const finishing =
     run.reviewDue?.scope === 'final' || (run.review?.scope === 'final' && run.review.verdict === 'pass');
@@ -94,10 +96,10 @@ function atGate(run: Run, facts: StopFacts): Approach {
   const events: RunEvent[] = [];
   if (retire.length > 0) events.push({ type: 'retired', retire });
   if (waivers.length > 0) events.push({ type: 'waived', waivers, dir: turn.dir });
-  const owed = owedItems({ ...run, settled: retiring(run, retire) });
-  if (owed.length === 0) return { events, answer: {}, audit: true };
+  const open = owedItems({ ...run, settled: retiring(run, retire) });
+  if (open.length === 0) return { events, answer: {}, audit: true };
   if (hasHadItsRound) return { events, answer: {} };
-  return hold(run, PLAN.stillOpen(owed), `the user's plan has ${count(owed.length, 'open item')}`, ...events);
+  return hold(run, PLAN.stillOpen(open), `the user's plan has ${count(open.length, 'open item')}`, ...events);
 }
 
 export interface FinalFacts {
@@ -107,7 +109,7 @@ export interface FinalFacts {
   /** Whether the run's latest review was of this tree. */
   reviewIsCurrent: boolean;
   logs: string;
-  /** An unattended manager may run no second round, so mending is for the next manager. */
+  /** An unattended manager may run no second round, so the fix is for the next manager. */
   hasHadItsRound: boolean;
 }
 
@@ -118,7 +120,7 @@ export function needsReview(run: Run): boolean {
 
 export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, hasHadItsRound }: FinalFacts): Decision {
   const audited: RunEvent = { type: 'final-audit', audit };
-  if (audit.cannotRun) return giveWay('cannot-run', audit.cannotRun, audited);
+  if (audit.cannotRun) return pauseRun('cannot-run', audit.cannotRun, audited);
   const sendBack = (reason: string, why: string): Decision =>
     hasHadItsRound ? { events: [audited], answer: {} } : hold(run, reason, why, audited);
   if (!hasPassed(audit)) {
@@ -135,13 +137,13 @@ export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, h
   }
   if (needsReview(run) && !(review?.verdict === 'pass' && review.scope === 'final')) {
     if (run.review?.verdict === 'fail' && run.counts.final >= MAX_HOLDS) {
-      return giveWay('limit', 'the reviewer kept objecting, and no round passed in between', audited);
+      return pauseRun('limit', 'the reviewer kept objecting, and no round passed in between', audited);
     }
     const asked = run.reviewDue?.scope === 'final' ? run.counts.asks : 0;
     if (asked >= MAX_ASKS) {
       const finding = run.review?.verdict === 'unreviewed' ? run.review.findings[0] : undefined;
       const why = `the final audit passed, but the work is unreviewed${finding ? `: ${finding}` : ''}`;
-      return giveWay('unreviewed', why, audited);
+      return pauseRun('unreviewed', why, audited);
     }
     return {
       events: [audited, { type: 'review-asked', subject: { scope: 'final', tree: audit.tree } }],

@@ -4,9 +4,8 @@ import type { Origin } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
 import type { Project } from '../../journal/project.ts';
 import { type Run, runningRound } from '../../journal/state.ts';
-import { briefOf } from '../brief.ts';
-import { lessonsFor } from '../experience.ts';
-import { reviewBriefOf } from '../review.ts';
+import { briefOf, lessonsFor } from '../brief.ts';
+import { reviewBriefOf } from '../reviewer-brief.ts';
 
 /** For a subagent whose brief went with its compaction. */
 export async function briefAgain(project: Project, host: Host, run: Run, origin: Origin): Promise<Answer> {

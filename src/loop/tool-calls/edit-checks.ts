@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { editAdvice, notPassed, outOfPatience } from '../../../templates/edits.ts';
+import { editAdvice, noTimeLeft, notPassed } from '../../../templates/edits.ts';
 import type { Auditor } from '../../audit/auditor.ts';
 import { runCommand } from '../../audit/execute/command.ts';
 import { inBatches, PLACEHOLDER, withFiles } from '../../audit/execute/file-arguments.ts';
@@ -42,7 +42,7 @@ export async function adviceOn(
     const batches = inBatches(files.filter((path) => !leftOut.includes(path)));
     for (const batch of check.run.includes(PLACEHOLDER) ? batches : batches.slice(0, 1)) {
       const timeout = Math.min(check.timeout, Math.floor((giveUp - awake.now()) / 1000));
-      if (timeout < 1) return [...advice, outOfPatience(name)];
+      if (timeout < 1) return [...advice, noTimeLeft(name)];
       const result = await runCommand(auditor, {
         kind: 'check',
         name,

@@ -1,15 +1,17 @@
+import { audit as auditTree } from '../audit/audit.ts';
 import { keep } from '../git/checkpoints.ts';
 import { sameApartFrom } from '../git/trees.ts';
 import { logsPath } from '../journal/project.ts';
-import type { Audit } from '../journal/results.ts';
 import type { Run } from '../journal/state.ts';
 import type { FinalFacts } from './decide/gate.ts';
-import { carriedFlags } from './decide/rules.ts';
-import type { Session } from './session/session.ts';
+import { carriedFlags, finalRules } from './decide/rules.ts';
+import { auditorOf, type Session } from './session/session.ts';
 
-/** Keeps the tree that the final audit saw, and gathers what the gate must know beside the audit. */
-export async function finalFacts({ project, turn, unattended }: Session, run: Run, audit: Audit): Promise<FinalFacts> {
+/** Audits the tree against all of the run's rounds, keeps that tree, and adds what else the gate must know. */
+export async function finalAudit(session: Session, run: Run): Promise<FinalFacts> {
+  const { project, turn, unattended } = session;
   const { repo } = project;
+  const audit = await auditTree(auditorOf(session, run), finalRules(run));
   const { tree } = audit;
   const { base, review } = run;
   return {

@@ -1,0 +1,63 @@
+import { type Closing, itemsToReview } from '../../templates/plan.ts';
+import { reviewerBrief } from '../../templates/reviewer.ts';
+import { testEdits } from '../audit/test-files.ts';
+import { withArtifacts } from '../journal/artifacts.ts';
+import type { ReviewSubject } from '../journal/events.ts';
+import { logsPath, type Project } from '../journal/project.ts';
+import { finalCriteria, type Round, type Run } from '../journal/state.ts';
+import { itemsOf } from '../plan/plan.ts';
+import { describeArtifacts } from '../report/artifacts.ts';
+import { describeChanges, describeResult, labelOf } from '../report/describe.ts';
+import { code } from '../report/markdown.ts';
+import { clip, oneLine } from '../system/text.ts';
+
+/** The user's words and what the hooks established. It holds none of the executors' claims. */
+export async function reviewBriefOf(project: Project, run: Run, { scope, tree }: ReviewSubject): Promise<string> {
+  const round = scope === 'round' ? run.round : null;
+  const from = round?.base ?? run.baseline;
+  const results = (round?.audit ?? run.finalAudit)?.results ?? [];
+  const judged = (round?.accept ?? finalCriteria(run)).filter(({ type }) => type === 'judge');
+  return reviewerBrief({
+    step: round?.contract.step,
+    earlier: run.earlier,
+    remembered: run.remembered,
+    words: [run.request, ...run.followUps, ...run.notes.map(({ text }) => text)],
+    judged: judged.map(({ id, text }) => `${id}: ${text}`),
+    plan: planForReview(project, run, round),
+    passed: [...new Set(results.map((result) => `${clip(oneLine(result.run), 160)}: ${describeResult(result)}`))].slice(
+      -20,
+    ),
+    artifacts: withArtifacts(results)
+      .slice(-8)
+      .map((one) => `${labelOf(one)}: ${describeArtifacts(one.artifacts, code, logsPath(project, run), 4)}`),
+    facts: round ? (round.audit?.facts ?? []) : [...run.facts.slice(-10), ...(run.finalAudit?.facts ?? [])],
+    flags: round?.flags ?? allFlags(project, run),
+    earlierFindings: run.review?.verdict === 'fail' ? run.review.findings : [],
+    from: from.commit,
+    to: tree,
+    testEdits: await testEdits(project.repo, from.tree, tree),
+  });
+}
+
+/** The run's state holds only the latest. */
+function allFlags({ store }: Project, run: Run): string[] {
+  if (run.flagged <= run.flags.length) return run.flags;
+  const all = new Set<string>();
+  store.replay(run.id, (_entry, _before, { flags }) => {
+    for (const flag of flags) all.add(flag);
+  });
+  return [...all];
+}
+
+/** Each closed item beside the round that closed it. With `only`, those of that round. */
+function planForReview({ store }: Project, run: Run, only: Round | null): string {
+  const items = itemsOf(run);
+  const rounds = only ? [only] : items.some(({ round }) => round !== null) ? store.history(run.id).rounds : [];
+  const closings = rounds.flatMap(({ n, contract, audit, base, saved }): Closing[] => {
+    const closed = items.filter(({ round }) => round === n);
+    if (closed.length === 0 || !audit || !saved) return [];
+    const files = audit.changed > 0 ? describeChanges(audit.changes, audit.changed, (path) => path, 5) : 'no file';
+    return [{ n, step: contract.step, files, from: base.commit, to: saved.commit, items: closed }];
+  });
+  return itemsToReview(closings, only ? [] : items.filter(({ state }) => state === 'open'));
+}
