@@ -15,7 +15,12 @@ const LAYERS = [
   ['src/audit', 'src/ledger'],
   ['src/workspace'],
   ['src/toolchains'],
-  ['src/report', 'src/journal', 'src/plan', 'src/lessons', 'src/config'],
+  ['src/lessons'],
+  ['src/project'],
+  ['src/report'],
+  ['src/journal'],
+  ['src/config'],
+  ['src/plan'],
   ['src/git', 'src/hosts', 'templates'],
   ['src/system'],
 ];
@@ -51,8 +56,8 @@ test('a part imports only from itself and from the layers below it', () => {
       partOf(target) && partOf(file) !== partOf(target) && depthOf(partOf(target)) <= depthOf(partOf(file)),
   );
   expect(files.filter((file) => !partOf(file))).toEqual([]);
-  const isRecord = (path) => depthOf(partOf(path)) === depthOf('src/journal');
-  expect(upward.filter(({ file, target }) => !isRecord(file) || !isRecord(target))).toEqual([]);
+  const isForwarder = (file) => readFileSync(join(ROOT, file), 'utf8').startsWith('// Moved.');
+  expect(upward.filter(({ file }) => !isForwarder(file))).toEqual([]);
 });
 
 test('the round and its decisions know no host', () => {

@@ -1,7 +1,7 @@
 import { type Check, DEFAULT_TIMEOUT } from '../config/policy.ts';
-import type { Project } from '../journal/project.ts';
 import type { CommandResult } from '../journal/results.ts';
 import { checksOf } from '../journal/state.ts';
+import type { Project } from '../project/project.ts';
 import { attempt } from '../system/errors.ts';
 import { detectChecks, type FoundCheck } from '../toolchains/detect.ts';
 import type { Auditor } from './auditor.ts';

@@ -1,5 +1,5 @@
 import type { Sandbox } from '../hosts/sandbox.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 
 /** What the auditor works with: where its commands run, and where their logs go. */
 export interface Auditor {

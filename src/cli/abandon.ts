@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { findProject } from '../journal/project.ts';
+import { findProject } from '../project/project.ts';
 import { type Abandonment, abandon } from '../recovery/abandon.ts';
 import { activeRunner, agentEnds } from '../runner/control.ts';
 import { InputError } from '../system/errors.ts';

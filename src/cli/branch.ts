@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { findProject, type Project } from '../journal/project.ts';
 import type { Run } from '../journal/state.ts';
+import { findProject, type Project } from '../project/project.ts';
 import { type Branch, makeBranch } from '../pull-request/branch.ts';
 import { describeLeftOut } from '../pull-request/left-out.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';

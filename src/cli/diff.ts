@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { patchBetween } from '../git/trees.ts';
-import { findProject, type Project } from '../journal/project.ts';
 import { isUnfinished } from '../journal/state.ts';
-import type { History } from '../journal/store.ts';
+import { findProject, type Project } from '../project/project.ts';
+import type { History } from '../project/store.ts';
 import { PRESENT, presentTree, treesOf } from '../recovery/round-trees.ts';
 import { InputError } from '../system/errors.ts';
 import { plain } from '../system/text.ts';

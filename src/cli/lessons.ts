@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { LAYOUT } from '../hosts/layout.ts';
-import { findProject, type Project } from '../journal/project.ts';
 import { type ListedLesson, listLessons, originOf } from '../lessons/list.ts';
 import { addLesson, forgetLessons, lessonNamed } from '../lessons/store.ts';
+import { findProject, type Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { count, lines, oneLine } from '../system/text.ts';

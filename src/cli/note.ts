@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { leaveNote, type NotePlace } from '../journal/notes.ts';
-import { findProject } from '../journal/project.ts';
-import { publishMemory } from '../journal/state-folder.ts';
+import { leaveNote, type NotePlace } from '../project/notes.ts';
+import { findProject } from '../project/project.ts';
+import { publishMemory } from '../project/state-folder.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { print } from './terminal.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { findProject } from '../journal/project.ts';
+import { findProject } from '../project/project.ts';
 import { type Pruning, planPrune, prune } from '../recovery/prune.ts';
 import { describeBytes } from '../recovery/space.ts';
 import { advice } from '../system/self.ts';

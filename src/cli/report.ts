@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { readCalls } from '../journal/calls.ts';
-import { findProject } from '../journal/project.ts';
+import { findProject } from '../project/project.ts';
 import { latestBranch } from '../pull-request/left-out.ts';
 import { withRelativePaths } from '../pull-request/relative-paths.ts';
 import { leftOutSection, reportText } from '../pull-request/report.ts';

@@ -1,8 +1,8 @@
 import { confirm } from '@clack/prompts';
 import type { Command } from 'commander';
 import type { Change } from '../git/trees.ts';
-import { findProject } from '../journal/project.ts';
 import { roundList } from '../journal/state.ts';
+import { findProject } from '../project/project.ts';
 import { applyRollback, planRollback, planUndo, type RollbackPlan } from '../recovery/rollback.ts';
 import { activeRunner } from '../runner/control.ts';
 import { InputError } from '../system/errors.ts';

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { requireCodex } from '../hosts/codex/version.ts';
 import { AGENTS } from '../hosts/worker.ts';
-import { findProject, type Project } from '../journal/project.ts';
+import { findProject, type Project } from '../project/project.ts';
 import { drive } from '../runner/drive.ts';
 import type { Limits } from '../runner/next-action.ts';
 import { LIMIT_VALUES, type ValueRule } from '../runner/option-values.ts';

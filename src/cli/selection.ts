@@ -1,7 +1,7 @@
 import { installedHosts } from '../hosts/hosts.ts';
-import type { Project } from '../journal/project.ts';
 import type { Round } from '../journal/state.ts';
-import type { History } from '../journal/store.ts';
+import type { Project } from '../project/project.ts';
+import type { History } from '../project/store.ts';
 import { currentHistory } from '../recovery/dead-rounds.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';

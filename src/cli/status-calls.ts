@@ -1,7 +1,7 @@
 // What `status` says of the calls of `run`, here and in other worktrees.
 import type { Call } from '../journal/calls.ts';
 import type { Entry } from '../journal/events.ts';
-import type { History } from '../journal/store.ts';
+import type { History } from '../project/store.ts';
 import { describeCall, localTime } from '../report/calls.ts';
 import type { WorktreeReport } from '../runner/worktree/list.ts';
 import { advice } from '../system/self.ts';

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { HALF_RESTORED } from '../../templates/rollback.ts';
 import { latestCall, waitingMessage } from '../journal/calls.ts';
-import { findProject, type Project } from '../journal/project.ts';
 import { readLedgerFigures } from '../ledger/figures.ts';
 import { adoptionNotice } from '../loop/notices.ts';
+import { findProject, type Project } from '../project/project.ts';
 import { describeLeftOut, latestBranch } from '../pull-request/left-out.ts';
 import { currentHistory } from '../recovery/dead-rounds.ts';
 import { describeBytes, spaceInUse } from '../recovery/space.ts';

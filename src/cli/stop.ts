@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { findProject } from '../journal/project.ts';
+import { findProject } from '../project/project.ts';
 import { stopRunner } from '../runner/control.ts';
 import { advice } from '../system/self.ts';
 import { print } from './terminal.ts';

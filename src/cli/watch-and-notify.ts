@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { readMark } from '../git/run-worktrees.ts';
-import { findProject } from '../journal/project.ts';
 import { WATCH_COMMAND } from '../loop/notifier.ts';
+import { findProject } from '../project/project.ts';
 import { watchAndNotify } from '../runner/notify.ts';
 import { adviseFor } from '../system/self.ts';
 

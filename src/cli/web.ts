@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { findProject } from '../journal/project.ts';
+import { findProject } from '../project/project.ts';
 import { activeRunner } from '../runner/control.ts';
 import { advice, CLI, DIST } from '../system/self.ts';
 import { openBrowser } from '../web/server/browser.ts';

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import type { Command } from 'commander';
-import { findProject } from '../journal/project.ts';
+import { findProject } from '../project/project.ts';
 import { adviseFor, IN_A_WORKTREE } from '../system/self.ts';
 
 /** Before any command is loaded, because much of the advice is worded as its module loads. */

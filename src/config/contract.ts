@@ -1,9 +1,9 @@
 import { CONTRACT_FILE } from '../hosts/layout.ts';
-import { REMEMBER_BYTES, sizeOf } from '../journal/remembered.ts';
 import type { Listed } from '../plan/managers-list.ts';
 import { InputError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { closesIn, planIn } from './contract-plan.ts';
+import { REMEMBER_BYTES, sizeOf } from './remember.ts';
 import { type Field, readYaml } from './yaml-reader.ts';
 
 /** A command that must exit 0, or a statement that the reviewer must find true. */

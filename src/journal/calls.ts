@@ -8,7 +8,6 @@ import type { Plan } from '../plan/plan.ts';
 import { attempt } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
 import { isAlive, type ProcessId } from '../system/liveness.ts';
-import type { Project } from './project.ts';
 import type { Run } from './state.ts';
 
 /** Why a call ends. `settled`: the run itself is complete, paused or abandoned, and says why. */
@@ -81,7 +80,8 @@ export interface StoredCall extends Omit<Call, 'task' | 'usage'> {
 }
 
 /** Where a worktree's calls are. A `Project` is one. */
-type Place = { repo: Pick<Project['repo'], 'privateDir'> };
+type Place = { repo: { privateDir: string } };
+type Project = Place & { store: { latest(): Run | null } };
 
 const KILLED: Ending = { cause: 'killed', why: 'the runner was killed, or its machine went down' };
 

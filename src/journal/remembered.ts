@@ -1,11 +1,6 @@
 import type { Remembered } from '../../templates/experience.ts';
-import { idOf } from '../lessons/wording.ts';
-
-/** What every agent gets of `remember`, and so the most that one contract may hold. */
-export const REMEMBER_BYTES = 1536;
-
-/** A fact's line in a brief has a label too. */
-export const sizeOf = (facts: string[]): number => facts.reduce((sum, fact) => sum + Buffer.byteLength(fact) + 10, 0);
+import { REMEMBER_BYTES, sizeOf } from '../config/remember.ts';
+import { idOf } from './wording-id.ts';
 
 /** The latest facts that fit. One that is said again counts as new. */
 export function remembering(before: Remembered, added: string[] = []): Remembered {

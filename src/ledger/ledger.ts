@@ -3,7 +3,7 @@ import type { Answer } from '../hosts/answer.ts';
 import type { ToolEvent } from '../hosts/events.ts';
 import type { Host } from '../hosts/host.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { isWithin } from '../system/paths.ts';
 import { Recent } from '../system/recent.ts';
 import { clipStart, oneLine } from '../system/text.ts';

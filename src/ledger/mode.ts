@@ -2,8 +2,8 @@ import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { type Policy, readPolicy } from '../config/policy.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import type { Project } from '../journal/project.ts';
 import { isUnfinished } from '../journal/state.ts';
+import type { Project } from '../project/project.ts';
 import { attempt } from '../system/errors.ts';
 import { isSettled, sameStamp, statOf } from './disk.ts';
 

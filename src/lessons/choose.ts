@@ -1,7 +1,7 @@
 // Which lessons a brief carries.
 import { lessonLine } from '../../templates/experience.ts';
 import type { Contract } from '../config/contract.ts';
-import type { Lesson } from './shelf.ts';
+import type { Lesson } from './lesson.ts';
 
 export const BRIEF_BYTES = 1024;
 

@@ -3,7 +3,7 @@ import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
-import type { Kept } from './shelf.ts';
+import type { Kept } from './lesson.ts';
 
 /** How far a run's journal has been taken in: its `taught` count, and the last round that was read. */
 export interface Bookmark {

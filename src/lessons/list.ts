@@ -1,7 +1,7 @@
 // Lessons as the user sees them, in `lessons` and in the workbench.
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
+import { type Lesson, MAX_LESSONS } from './lesson.ts';
 import { isPromoted } from './promoted.ts';
-import { type Lesson, MAX_LESSONS } from './shelf.ts';
 import { readLessons } from './store.ts';
 
 export type ListedLesson = Omit<Lesson, 'near'> & { promoted: boolean };

@@ -2,8 +2,8 @@
 
 import type { Taught } from '../journal/events.ts';
 import { clipBytes, defused, plain } from '../system/text.ts';
-import { MAX_LESSON_BYTES } from './wording.ts';
 
+export const MAX_LESSON_BYTES = 400;
 const MAX_PER_ROUND = 5;
 const MAX_MESSAGE_CHARS = 64 * 1024;
 

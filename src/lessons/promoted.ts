@@ -1,7 +1,7 @@
 // A lesson as a line of AGENTS.md.
 import { PROMOTED } from '../../templates/experience.ts';
 import { readInstructions } from '../config/policy.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { defused } from '../system/text.ts';
 
 /** Its code spans stay, and no other markup does. Some agents read `@path` as a file to include. */

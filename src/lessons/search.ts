@@ -1,5 +1,5 @@
 import MiniSearch from 'minisearch';
-import type { Lesson } from './shelf.ts';
+import type { Lesson } from './lesson.ts';
 
 const MAX_TERMS = 200;
 const COMMON = new Set(

@@ -4,15 +4,15 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Taught } from '../journal/events.ts';
 import { JournalError } from '../journal/file.ts';
-import { recordFault } from '../journal/hook-log.ts';
-import { type Project, repoPath } from '../journal/project.ts';
-import { type RunStore, storesOfAllWorktrees } from '../journal/store.ts';
+import { idOf } from '../journal/wording-id.ts';
+import { recordFault } from '../project/hook-log.ts';
+import { type Project, repoPath } from '../project/project.ts';
+import { type RunStore, storesOfAllWorktrees } from '../project/store.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
 import { advice } from '../system/self.ts';
 import { clip, defused, oneLine } from '../system/text.ts';
 import { type Contents, damagedCopy, lessonsFile, readContents, writeContents } from './file.ts';
-import { filesOf, pathsGone, pathsNamed } from './paths.ts';
 import {
   type Kept,
   type Lesson,
@@ -22,8 +22,9 @@ import {
   withLesson,
   withRollbacks,
   withWrong,
-} from './shelf.ts';
-import { idOf, MAX_LESSON_BYTES } from './wording.ts';
+} from './lesson.ts';
+import { MAX_LESSON_BYTES } from './message.ts';
+import { filesOf, pathsGone, pathsNamed } from './paths.ts';
 
 const MAX_NEAR = 8;
 /** A round waits no longer than this for another writer. */

@@ -6,7 +6,7 @@ import { readSettings } from '../config/lh-toml.ts';
 import { mainRoot, worktreesFolder } from '../git/run-worktrees.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import type { Turn } from '../journal/events.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { realPart, resolvesWithin } from '../system/paths.ts';
 import { CLI } from '../system/self.ts';

@@ -5,9 +5,9 @@ import type { AuditRules } from '../audit/rules.ts';
 import { readPolicy, requirePolicy } from '../config/policy.ts';
 import { snapshot } from '../git/snapshot.ts';
 import type { Sandbox } from '../hosts/sandbox.ts';
-import type { Project } from '../journal/project.ts';
 import type { Audit } from '../journal/results.ts';
 import { isUnfinished, type Run } from '../journal/state.ts';
+import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { finalRules } from './decide/rules.ts';
 

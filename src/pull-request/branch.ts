@@ -9,7 +9,7 @@ import {
   moveBranch,
 } from '../git/commits.ts';
 import { currentBranch } from '../git/repository.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
 import { clip, oneLine } from '../system/text.ts';

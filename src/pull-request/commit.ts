@@ -9,7 +9,7 @@ import { among } from '../git/ignored-record.ts';
 import type { Repository } from '../git/repository.ts';
 import { asAdded, type Entries, entriesIn } from '../git/staging.ts';
 import { amend, type RawChange, rawChanges } from '../git/trees.ts';
-import { repoPath } from '../journal/project.ts';
+import { repoPath } from '../project/project.ts';
 import { uncommitted, unseenIn } from './differences.ts';
 import { type Sources, withoutLocalLines } from './hidden.ts';
 import type { Made } from './made.ts';

@@ -1,7 +1,7 @@
 // The commits that were made for each branch of a run. A trailer could not tell: it stays when someone amends a commit.
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { attempt } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 

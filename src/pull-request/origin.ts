@@ -1,6 +1,6 @@
 import { commitOf, emptyTree, headAt, indexFlags } from '../git/commits.ts';
 import { submodulesOf } from '../git/staging.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { within } from '../system/folders.ts';
 import type { VerifiedWork } from './work.ts';

@@ -2,12 +2,12 @@
 
 import { basename, isAbsolute } from 'node:path';
 import { withArtifacts } from '../journal/artifacts.ts';
-import type { Project } from '../journal/project.ts';
 import type { Audit, CommandResult } from '../journal/results.ts';
 import { type Round, type Run, runningRound } from '../journal/state.ts';
-import type { History } from '../journal/store.ts';
 import { usageOf } from '../journal/usage.ts';
 import { itemsOf } from '../plan/plan.ts';
+import type { Project } from '../project/project.ts';
+import type { History } from '../project/store.ts';
 import { describeArtifacts } from '../report/artifacts.ts';
 import { describeAmount } from '../report/calls.ts';
 import { describeOutcome, describeResult, labelOf } from '../report/describe.ts';

@@ -2,8 +2,8 @@ import type { Excuse } from '../config/contract.ts';
 import type { Entry, Opened } from '../journal/events.ts';
 import type { Audit, Base } from '../journal/results.ts';
 import { type Round, type Run, unsettledRound } from '../journal/state.ts';
-import type { RunStore } from '../journal/store.ts';
 import { carriedFlags, finalRules } from '../loop/decide/rules.ts';
+import type { RunStore } from '../project/store.ts';
 
 /** What one commit is made from: a round that passed, or what the final audit passed besides the rounds. */
 export interface Work {

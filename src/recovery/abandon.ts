@@ -1,10 +1,10 @@
 import type { RunEvent } from '../journal/events.ts';
 import { DamagedJournal } from '../journal/file.ts';
-import type { Project } from '../journal/project.ts';
 import { interruption } from '../journal/round-end.ts';
-import { setJournalAside } from '../journal/salvage.ts';
 import { isUnfinished, type Run, runningRound } from '../journal/state.ts';
-import { publishMemory, writeStateFiles } from '../journal/state-folder.ts';
+import type { Project } from '../project/project.ts';
+import { setJournalAside } from '../project/salvage.ts';
+import { publishMemory, writeStateFiles } from '../project/state-folder.ts';
 import { closeDeadRound } from './dead-rounds.ts';
 
 export type Abandonment =

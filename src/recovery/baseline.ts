@@ -9,8 +9,8 @@ import type { Repository } from '../git/repository.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { hasObject, rawChanges } from '../git/trees.ts';
 import { followUsersRules, noteWithheld, startRecord } from '../git/withholding.ts';
-import type { Project } from '../journal/project.ts';
 import { isUnfinished } from '../journal/state.ts';
+import type { Project } from '../project/project.ts';
 
 const listNow = async (repo: Repository): Promise<Listing> => (await listCovered(repo, null)).listing;
 

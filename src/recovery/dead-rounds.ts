@@ -2,7 +2,6 @@ import { describeFailure, type ModelFailure } from '../hosts/model-failure.ts';
 import { transcriptsOf } from '../hosts/transcripts.ts';
 import type { RunEvent, Turn } from '../journal/events.ts';
 import { fold } from '../journal/fold.ts';
-import type { Project } from '../journal/project.ts';
 import {
   closeRound,
   interruption,
@@ -12,7 +11,8 @@ import {
   USER_INTERRUPTED,
 } from '../journal/round-end.ts';
 import { isUnfinished, type Round, type Run, runningRound } from '../journal/state.ts';
-import type { History } from '../journal/store.ts';
+import type { Project } from '../project/project.ts';
+import type { History } from '../project/store.ts';
 import { isAlive } from '../system/liveness.ts';
 import { runAsOf } from './sleep.ts';
 

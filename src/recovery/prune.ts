@@ -5,9 +5,9 @@ import { prunePrivateObjects } from '../git/private-objects.ts';
 import { bytesKeptBy, deleteRefs } from '../git/refs.ts';
 import { shadowFolder } from '../git/shadow.ts';
 import { JournalError } from '../journal/file.ts';
-import type { Project } from '../journal/project.ts';
 import { isUnfinished } from '../journal/state.ts';
-import { type RunStore, storesOfAllWorktrees } from '../journal/store.ts';
+import type { Project } from '../project/project.ts';
+import { type RunStore, storesOfAllWorktrees } from '../project/store.ts';
 import { ifPresent } from '../system/files.ts';
 import { bytesAt } from './space.ts';
 

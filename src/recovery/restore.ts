@@ -4,8 +4,8 @@ import { clearKilledRestore, restore } from '../git/restore.ts';
 import type { Survey } from '../git/survey.ts';
 import { amend } from '../git/trees.ts';
 import type { RolledBack } from '../journal/events.ts';
-import type { Project } from '../journal/project.ts';
 import type { Run } from '../journal/state.ts';
+import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
 

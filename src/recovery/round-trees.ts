@@ -1,8 +1,8 @@
 import { snapshot } from '../git/snapshot.ts';
 import type { Entry } from '../journal/events.ts';
-import type { Project } from '../journal/project.ts';
 import type { Round } from '../journal/state.ts';
-import type { History } from '../journal/store.ts';
+import type { Project } from '../project/project.ts';
+import type { History } from '../project/store.ts';
 
 /** Stands for the working tree as it is now. */
 export const PRESENT = 'present';

@@ -1,8 +1,8 @@
 // A round's deadline is a time of day, since many processes judge by it. Sleep moves it on.
 import { setTimeout as pause } from 'node:timers/promises';
 import type { RunEvent } from '../journal/events.ts';
-import type { Project } from '../journal/project.ts';
 import { type Run, runningRound } from '../journal/state.ts';
+import type { Project } from '../project/project.ts';
 import { awake, type Sleep } from '../system/clock.ts';
 import { isAlive } from '../system/liveness.ts';
 

@@ -2,7 +2,7 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { keptRefs } from '../git/ordinary.ts';
 import { bytesKeptBy } from '../git/refs.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { ifPresent } from '../system/files.ts';
 
 /** The size of a file, or of all the files below a folder. No link is followed. */

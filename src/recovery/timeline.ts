@@ -1,7 +1,7 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { Entry, Move, VerifiedState } from '../journal/events.ts';
 import type { Run } from '../journal/state.ts';
-import type { RunStore } from '../journal/store.ts';
+import type { RunStore } from '../project/store.ts';
 
 /** A point in a run that a rollback can return to. */
 export interface Moment {

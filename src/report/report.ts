@@ -1,9 +1,9 @@
 import type { Worker } from '../hosts/worker.ts';
 import { artifactsOf, type ListedArtifact, listed } from '../journal/artifacts.ts';
 import type { Review } from '../journal/events.ts';
+import type { History } from '../journal/history.ts';
 import { hasPassed } from '../journal/results.ts';
 import type { Round, Run } from '../journal/state.ts';
-import type { History } from '../journal/store.ts';
 import { type Usage, usageOf } from '../journal/usage.ts';
 import { type Workers, workersOf } from '../journal/workers.ts';
 import { itemsOf, type Standing } from '../plan/plan.ts';

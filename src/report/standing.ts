@@ -1,9 +1,9 @@
 // Where a run stands, for the closing summary of `run` and for `report`.
 
 import type { Pause } from '../journal/events.ts';
+import type { History } from '../journal/history.ts';
 import type { Criterion } from '../journal/results.ts';
 import { type Run, unsettledRound } from '../journal/state.ts';
-import type { History } from '../journal/store.ts';
 import { capitalised } from '../system/text.ts';
 import { describeCompletion } from './describe.ts';
 

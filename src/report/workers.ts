@@ -1,8 +1,8 @@
 // Who worked, in words. The names come from outside: a user's settings, a provider's answer.
 import type { AgentRole } from '../hosts/model-failure.ts';
 import { agentTitle, type Worker } from '../hosts/worker.ts';
+import type { History } from '../journal/history.ts';
 import { roundList } from '../journal/state.ts';
-import type { History } from '../journal/store.ts';
 import { type Workers, workersOf } from '../journal/workers.ts';
 import { capitalised, clip, listSome, oneLine } from '../system/text.ts';
 

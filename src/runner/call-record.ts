@@ -1,5 +1,5 @@
 import { type Activity, type Message, nextCallNumber, type StoredCall, saveCall } from '../journal/calls.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { attempt } from '../system/errors.ts';
 import { identify } from '../system/liveness.ts';
 

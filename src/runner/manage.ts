@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UNATTENDED } from '../../templates/manager.ts';
 import { type Ending, waitingMessage } from '../journal/calls.ts';
-import { type Fault, faultFile, parseFault } from '../journal/hook-log.ts';
-import type { Project } from '../journal/project.ts';
 import type { RunnerMode } from '../loop/session/runner-mode.ts';
+import { type Fault, faultFile, parseFault } from '../project/hook-log.ts';
+import type { Project } from '../project/project.ts';
 import { tailLines } from '../system/line-tail.ts';
 import { NO_SETBACKS, nextAction, overTime, SETTLED, STOPPED } from './next-action.ts';
 import { ourRun, type RunManager, type Watch } from './watch.ts';

@@ -4,12 +4,12 @@ import { type Exec, type ExecProgress, type ExecRequest, startExec } from '../ho
 import { failureOf } from '../hosts/codex/failures.ts';
 import { describeFailure } from '../hosts/model-failure.ts';
 import type { Activity, Ending } from '../journal/calls.ts';
-import { lastHookFile } from '../journal/hook-log.ts';
 import { type Run, runningRound } from '../journal/state.ts';
-import { publishMemory } from '../journal/state-folder.ts';
 import { hookAtWork, RUNNER_VARIABLE } from '../loop/session/runner-mode.ts';
 import { endTurn } from '../loop/session/turn-end.ts';
-import { leavePlanUntouched } from '../plan/file.ts';
+import { leavePlanUntouched } from '../project/checklist-file.ts';
+import { lastHookFile } from '../project/hook-log.ts';
+import { publishMemory } from '../project/state-folder.ts';
 import { closeDeadRound } from '../recovery/dead-rounds.ts';
 import { ifPresent } from '../system/files.ts';
 import { advice } from '../system/self.ts';

@@ -2,11 +2,11 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Message } from '../journal/calls.ts';
-import type { Project } from '../journal/project.ts';
 import type { Run } from '../journal/state.ts';
-import { planFileOf, planWithEdits, readChecklist, shownPath } from '../plan/file.ts';
 import { NO_PLAN, owedItems, type Plan } from '../plan/plan.ts';
 import { type Checklist, withUsersEdits } from '../plan/users-edits.ts';
+import { planFileOf, planWithEdits, readChecklist, shownPath } from '../project/checklist-file.ts';
+import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 

@@ -1,6 +1,6 @@
 import type { Round, Run } from '../journal/state.ts';
-import type { RunStore } from '../journal/store.ts';
 import { progressOf } from '../plan/plan.ts';
+import type { RunStore } from '../project/store.ts';
 import { type RoundReport, reportOf } from '../report/report.ts';
 import { awake } from '../system/clock.ts';
 import type { Retry, Spent, Wait } from './next-action.ts';

@@ -1,6 +1,6 @@
 import type { Ending } from '../journal/calls.ts';
-import type { Project } from '../journal/project.ts';
 import type { Run } from '../journal/state.ts';
+import type { Project } from '../project/project.ts';
 import type { Branch } from '../pull-request/branch.ts';
 import { currentHistory } from '../recovery/dead-rounds.ts';
 import { type RunReport, reportOf } from '../report/report.ts';

@@ -1,7 +1,7 @@
 import type { Ending } from '../journal/calls.ts';
 import type { Run } from '../journal/state.ts';
-import type { History } from '../journal/store.ts';
 import { itemsOf, openItems } from '../plan/plan.ts';
+import type { History } from '../project/store.ts';
 import { describePlan } from '../report/plan.ts';
 import { criterionText, headline, ignoredFollowUp, notDone, type Quoting, sentence } from '../report/standing.ts';
 import { advice } from '../system/self.ts';

@@ -1,11 +1,11 @@
 // What `run` does around a manager, whether Codex's hooks take the loop through its steps or `run` itself does.
 
 import { type Ending, waitingMessage } from '../journal/calls.ts';
-import type { Project } from '../journal/project.ts';
 import { interruption } from '../journal/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../journal/state.ts';
 import type { RunnerMode } from '../loop/session/runner-mode.ts';
 import { takeExit } from '../loop/session/stop.ts';
+import type { Project } from '../project/project.ts';
 import { isFull } from '../system/disk.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';

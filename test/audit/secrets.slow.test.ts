@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { publishMemory } from '../../src/journal/state-folder.ts';
+import { publishMemory } from '../../src/project/state-folder.ts';
 import { openMasked } from '../../src/system/masked-output.ts';
 import { Bench } from '../support/bench.ts';
 import { RecordedRun } from '../support/recorded-run.ts';

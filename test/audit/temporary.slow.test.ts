@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { withCache } from '../../src/audit/execute/cache.ts';
 import { executorCaches } from '../../src/audit/execute/packages.ts';
 import { removeAllTemporary, removeTemporary, temporaryFolder } from '../../src/audit/execute/temporary.ts';
-import { findProject } from '../../src/journal/project.ts';
+import { findProject } from '../../src/project/project.ts';
 import { temporaryName } from '../../src/system/files.ts';
 import { installProbes } from '../../src/toolchains/probes/install.ts';
 import { Bench } from '../support/bench.ts';

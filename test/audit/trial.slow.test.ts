@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { recordHook } from '../../src/journal/hook-log.ts';
+import { recordHook } from '../../src/project/hook-log.ts';
 import { trial } from '../../src/setup/doctor/trial.ts';
 import { awake } from '../../src/system/clock.ts';
 import { Bench, policyFile } from '../support/bench.ts';

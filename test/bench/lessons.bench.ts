@@ -1,7 +1,7 @@
 // How many of the lessons that a step needs reach its brief, from a full store. `-- --tuning` leaves the held-out steps unseen.
 import { readFileSync } from 'node:fs';
+import { idOf } from '../../src/journal/wording-id.ts';
 import { chooseLessons, fitting } from '../../src/lessons/choose.ts';
-import { idOf } from '../../src/lessons/wording.ts';
 import { HELD_OUT, type Labelled, TUNING } from './lessons/steps.ts';
 import { median, printTable } from './table.ts';
 

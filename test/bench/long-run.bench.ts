@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Entry } from '../../src/journal/events.ts';
 import { createJournal } from '../../src/journal/file.ts';
-import { findProject } from '../../src/journal/project.ts';
+import { findProject } from '../../src/project/project.ts';
 import type { Fixture } from '../support/fixture.ts';
 import { next, round, say } from '../support/replies.ts';
 import { maker, opening, step, tiny, verdicts } from '../support/tiny.ts';

@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { findProject } from '../../src/journal/project.ts';
+import { findProject } from '../../src/project/project.ts';
 import { type Fixture, PACKAGE_ROOT } from '../support/fixture.ts';
 import type { ModelRequest } from '../support/model.ts';
 import { next, spawn, wait } from '../support/replies.ts';

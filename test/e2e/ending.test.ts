@@ -1,6 +1,6 @@
 // The end of a run, and what each role is told on the way there.
 import { expect, test } from 'vitest';
-import { findProject } from '../../src/journal/project.ts';
+import { findProject } from '../../src/project/project.ts';
 import { finish, judgement, next, review, round, say, shell, write } from '../support/replies.ts';
 import { maker, occurrences, opening, step, tiny } from '../support/tiny.ts';
 

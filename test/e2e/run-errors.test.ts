@@ -1,7 +1,7 @@
 // What a provider can answer, for each role, and what is on record afterwards.
 import { expect, test } from 'vitest';
 import { latestCall, readCalls } from '../../src/journal/calls.ts';
-import { findProject } from '../../src/journal/project.ts';
+import { findProject } from '../../src/project/project.ts';
 import { finish, judgement, next, REFUSED, review, say } from '../support/replies.ts';
 import { manages, run, startRun } from '../support/runner.ts';
 import { hang, maker, tiny, until } from '../support/tiny.ts';

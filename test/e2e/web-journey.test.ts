@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { markOf } from '../../src/journal/calls.ts';
-import { findProject } from '../../src/journal/project.ts';
+import { findProject } from '../../src/project/project.ts';
 import { CallRecord } from '../../src/runner/call-record.ts';
 import { kill, processesOf } from '../support/processes.ts';
 import { finish, MODELS, next, round, say, write } from '../support/replies.ts';

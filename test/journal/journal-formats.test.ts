@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FORMAT_VERSION } from '../../src/journal/file.ts';
-import { RunStore } from '../../src/journal/store.ts';
+import { RunStore } from '../../src/project/store.ts';
 import { readTimeline } from '../../src/recovery/timeline.ts';
 import { PACKAGE_ROOT } from '../support/fixture.ts';
 import { scratch } from '../support/scratch.ts';

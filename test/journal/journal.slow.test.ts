@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync, statSync, truncateSyn
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { appendJournal, readJournal } from '../../src/journal/file.ts';
-import { RunStore } from '../../src/journal/store.ts';
+import { RunStore } from '../../src/project/store.ts';
 import { abandon } from '../../src/recovery/abandon.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
 import { withLock } from '../../src/system/lock.ts';
@@ -22,7 +22,7 @@ async function setUp() {
 }
 
 const withStore = (source) =>
-  program(`import { RunStore } from './src/run/journal/store.ts';
+  program(`import { RunStore } from './src/project/store.ts';
     const store = new RunStore('.git/lh'), id = store.latestId(), word = process.argv[2];
     ${source}`);
 

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { policyOf } from '../../src/config/policy.ts';
 import { findSection } from '../../src/config/section.ts';
+import { idOf } from '../../src/journal/wording-id.ts';
 import { chooseLessons } from '../../src/lessons/choose.ts';
+import { lessonsOn, tidied, withLesson } from '../../src/lessons/lesson.ts';
 import { taughtIn } from '../../src/lessons/message.ts';
-import { lessonsOn, tidied, withLesson } from '../../src/lessons/shelf.ts';
-import { idOf } from '../../src/lessons/wording.ts';
 import { briefOf } from '../../src/loop/brief.ts';
 import { concludeRound } from '../../src/loop/decide/verdict.ts';
 import { newSection } from '../../src/setup/instructions-file.ts';

@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { idOf } from '../../src/journal/wording-id.ts';
 import { addLesson, forgetLessons, lessonsInForce, readLessons } from '../../src/lessons/store.ts';
-import { idOf } from '../../src/lessons/wording.ts';
 import { concludeRound } from '../../src/loop/decide/verdict.ts';
 import { planPrune, prune } from '../../src/recovery/prune.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';

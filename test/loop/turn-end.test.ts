@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { CODEX } from '../../src/hosts/codex/host.ts';
-import { leaveNote } from '../../src/journal/notes.ts';
 import { handle } from '../../src/loop/session/dispatch.ts';
+import { leaveNote } from '../../src/project/notes.ts';
 import { RecordedRun } from '../support/recorded-run.ts';
 
 const NEXT = '.lh-state/next.yaml';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readlinkSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { findProject } from '../../src/journal/project.ts';
+import { findProject } from '../../src/project/project.ts';
 import { copyDependencies } from '../../src/runner/worktree/dependencies.ts';
 import { makeWorktree, projectIn } from '../../src/runner/worktree/open.ts';
 import { prepare } from '../../src/runner/worktree/prepare.ts';

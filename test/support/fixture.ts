@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { execa, type Options } from 'execa';
 import { parse, stringify as toml } from 'smol-toml';
 import { stringify as yaml } from 'yaml';
-import { findProject } from '../../src/journal/project.ts';
+import { findProject } from '../../src/project/project.ts';
 import { currentHistory } from '../../src/recovery/dead-rounds.ts';
 import { type RunReport, reportOf } from '../../src/report/report.ts';
 import type { FakeOptions, FakeSession, Transcript, TurnScript } from './fake-host/session.ts';

@@ -6,7 +6,7 @@ import { findingsFrom } from '../../src/audit/protection/breach.ts';
 import { findBreaches } from '../../src/audit/protection/protection.ts';
 import { TreePair } from '../../src/audit/protection/tree-pair.ts';
 import { parsePolicy } from '../../src/config/policy.ts';
-import { RunStore } from '../../src/journal/store.ts';
+import { RunStore } from '../../src/project/store.ts';
 import { scratch } from './scratch.ts';
 
 export const manifest = (scripts, more = {}) => JSON.stringify({ name: 'p', version: '1.0.0', scripts, ...more });

@@ -3,7 +3,7 @@
 import { constants, copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FORMAT_VERSION } from '../../src/journal/file.ts';
-import { findProject } from '../../src/journal/project.ts';
+import { findProject } from '../../src/project/project.ts';
 import { PACKAGE_ROOT } from './fixture.ts';
 import { finish, judgement, next, review, round, say } from './replies.ts';
 import { maker, opening, step, tiny } from './tiny.ts';

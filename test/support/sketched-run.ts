@@ -8,8 +8,8 @@ import { keep } from '../../src/git/checkpoints.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
 import type { Worker } from '../../src/hosts/worker.ts';
 import type { Review, RunEvent, Turn, Used } from '../../src/journal/events.ts';
-import { findProject } from '../../src/journal/project.ts';
 import type { Audit, CommandResult, TestTally } from '../../src/journal/results.ts';
+import { findProject } from '../../src/project/project.ts';
 import type { Files, Fixture } from './fixture.ts';
 
 export interface RoundSketch {

@@ -1,8 +1,8 @@
 import { appendFileSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { findProject } from '../../src/journal/project.ts';
 import { NO_PLAN, revisionOf } from '../../src/plan/plan.ts';
 import { withUsersEdits } from '../../src/plan/users-edits.ts';
+import { findProject } from '../../src/project/project.ts';
 import { testsOf } from '../../src/web/server/audit-view.ts';
 import { Histories } from '../../src/web/server/histories.ts';
 import { finalAuditView } from '../../src/web/server/round-view.ts';

@@ -1,7 +1,7 @@
 import { type Check, DEFAULT_TIMEOUT, type Policy } from '../../config/policy.ts';
-import { type Project, repoPath } from '../../journal/project.ts';
 import type { Command, CommandResult, Criterion } from '../../journal/results.ts';
 import { identityOf } from '../../journal/results.ts';
+import { type Project, repoPath } from '../../project/project.ts';
 import type { Auditor } from '../auditor.ts';
 import { unsharedFailures } from '../judge/comparison.ts';
 import { loadTests, tally } from '../test-list.ts';

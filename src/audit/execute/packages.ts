@@ -3,7 +3,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { cachesNote } from '../../../templates/executor.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
 import { hasPosixShell } from '../../system/platform.ts';
 import { quote } from '../../system/shell.ts';

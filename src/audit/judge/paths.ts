@@ -1,7 +1,7 @@
 import { isAbsolute, posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { Repository } from '../../git/repository.ts';
-import { type Project, repoPath } from '../../journal/project.ts';
+import { type Project, repoPath } from '../../project/project.ts';
 import type { AuditRules } from '../rules.ts';
 import type { Bounds } from './byproducts.ts';
 

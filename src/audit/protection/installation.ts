@@ -4,7 +4,7 @@ import { join, posix, sep } from 'node:path';
 import type { Repository } from '../../git/repository.ts';
 import type { Change } from '../../git/trees.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
-import { type Project, repoPath } from '../../journal/project.ts';
+import { type Project, repoPath } from '../../project/project.ts';
 import { ifPresent } from '../../system/files.ts';
 import { child } from '../../system/folders.ts';
 import { partsOf } from '../../toolchains/settings/parts.ts';

@@ -5,7 +5,7 @@ import { pathsIn, textIn } from '../../git/contents.ts';
 import type { Repository } from '../../git/repository.ts';
 import { MAX_FILE_BYTES } from '../../git/snapshot.ts';
 import type { Change } from '../../git/trees.ts';
-import { repoPath } from '../../journal/project.ts';
+import { repoPath } from '../../project/project.ts';
 import { attempt } from '../../system/errors.ts';
 import { readBytes } from '../../system/files.ts';
 import { child, folderOf, upwards } from '../../system/folders.ts';

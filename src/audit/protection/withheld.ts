@@ -9,7 +9,7 @@ import type { Snapshot } from '../../git/snapshot.ts';
 import type { Change } from '../../git/trees.ts';
 import { admit, noteWithheld } from '../../git/withholding.ts';
 import { foldersAbove } from '../../git/worktree.ts';
-import { repoPath } from '../../journal/project.ts';
+import { repoPath } from '../../project/project.ts';
 import { within } from '../../system/folders.ts';
 import { resolvesWithin } from '../../system/paths.ts';
 import { clip, listSome, oneLine } from '../../system/text.ts';

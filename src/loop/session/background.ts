@@ -5,8 +5,8 @@ import { inBackground } from '../../../templates/manager.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
-import { type Project, unfinishedRun } from '../../journal/project.ts';
 import { isUnfinished, runningRound } from '../../journal/state.ts';
+import { type Project, unfinishedRun } from '../../project/project.ts';
 import { closeDeadRound } from '../../recovery/dead-rounds.ts';
 import { sessionOf } from './session.ts';
 

@@ -1,6 +1,6 @@
 import type { Answer } from '../../hosts/answer.ts';
-import { recordFault } from '../../journal/hook-log.ts';
-import type { Project } from '../../journal/project.ts';
+import { recordFault } from '../../project/hook-log.ts';
+import type { Project } from '../../project/project.ts';
 import { withDiskState } from '../../system/disk.ts';
 import { faultNotice } from '../notices.ts';
 

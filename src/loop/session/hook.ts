@@ -1,8 +1,8 @@
 import { isSessionStart } from '../../hosts/events.ts';
 import { formatAnswer } from '../../hosts/hook-output.ts';
 import type { Host } from '../../hosts/host.ts';
-import { recordHook } from '../../journal/hook-log.ts';
-import { findProject, type Project } from '../../journal/project.ts';
+import { recordHook } from '../../project/hook-log.ts';
+import { findProject, type Project } from '../../project/project.ts';
 import { guardPath } from '../../system/search-path.ts';
 import { NOTICE } from '../notices.ts';
 import { handle } from './dispatch.ts';

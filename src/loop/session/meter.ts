@@ -4,8 +4,8 @@ import type { HookEvent } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
 import type { AgentRole } from '../../hosts/model-failure.ts';
 import type { Used } from '../../journal/events.ts';
-import type { Project } from '../../journal/project.ts';
 import { isUnfinished, nextRoundNumber, type Run } from '../../journal/state.ts';
+import type { Project } from '../../project/project.ts';
 import { runnerMode } from './runner-mode.ts';
 
 /** The manager's events that divide its turn between rounds, or end it. */

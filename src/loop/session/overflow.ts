@@ -4,7 +4,7 @@ import { join, relative, sep } from 'node:path';
 import { overflowNote } from '../../../templates/overflow.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import { MAX_TEXT_BYTES } from '../../hosts/hook-output.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { clipBytes, lines, plain } from '../../system/text.ts';
 

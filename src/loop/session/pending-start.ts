@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Origin } from '../../hosts/events.ts';
-import { type Project, unfinishedRun } from '../../journal/project.ts';
 import type { Run } from '../../journal/state.ts';
+import { type Project, unfinishedRun } from '../../project/project.ts';
 import { awake } from '../../system/clock.ts';
 
 const START_PATIENCE_MS = 8000;

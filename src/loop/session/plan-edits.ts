@@ -1,8 +1,8 @@
 import { PLAN, type PlanView } from '../../../templates/plan.ts';
-import type { Project } from '../../journal/project.ts';
 import type { Run } from '../../journal/state.ts';
-import { planWithEdits } from '../../plan/file.ts';
 import { revisionOf } from '../../plan/plan.ts';
+import { planWithEdits } from '../../project/checklist-file.ts';
+import type { Project } from '../../project/project.ts';
 import { viewOfPlan } from '../../report/plan.ts';
 import { lines } from '../../system/text.ts';
 import type { Decision } from '../decide/decision.ts';

@@ -2,7 +2,7 @@
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { Origin } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { NOTICE } from '../notices.ts';
 import { runnerMode } from './runner-mode.ts';
 

@@ -4,7 +4,7 @@ import { findSection } from '../../config/section.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { Host } from '../../hosts/host.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { InputError } from '../../system/errors.ts';
 
 /** The protocol and the reason, if the host would not show it to the manager. `whyHidden` is told where it ends. */

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { awake } from '../../system/clock.ts';
 import { ifPresent } from '../../system/files.ts';
 import { identify, isAlive } from '../../system/liveness.ts';

@@ -4,10 +4,10 @@ import { type Contract, hasStep, parseContract, parseExit } from '../../config/c
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
-import type { Project } from '../../journal/project.ts';
-import { unfinishedRun } from '../../journal/project.ts';
 import { isAtWork, type Run } from '../../journal/state.ts';
-import { readNext } from '../../journal/state-folder.ts';
+import type { Project } from '../../project/project.ts';
+import { unfinishedRun } from '../../project/project.ts';
+import { readNext } from '../../project/state-folder.ts';
 import { InputError } from '../../system/errors.ts';
 import { afterPendingStart } from './pending-start.ts';
 

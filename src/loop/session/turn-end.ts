@@ -6,11 +6,11 @@ import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
 import { transcriptsOf } from '../../hosts/transcripts.ts';
-import type { Project } from '../../journal/project.ts';
-import { unfinishedRun } from '../../journal/project.ts';
 import { interruption, RUNNER_KILLED, sessionEnded, USER_INTERRUPTED } from '../../journal/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../journal/state.ts';
-import { leavePlan } from '../../plan/file.ts';
+import { leavePlan } from '../../project/checklist-file.ts';
+import type { Project } from '../../project/project.ts';
+import { unfinishedRun } from '../../project/project.ts';
 import { isAlive, type ProcessId } from '../../system/liveness.ts';
 import { runnerMode } from './runner-mode.ts';
 

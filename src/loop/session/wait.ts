@@ -2,9 +2,9 @@ import { closeAgents, stillRunning } from '../../../templates/manager.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
-import type { Project } from '../../journal/project.ts';
-import { unfinishedRun } from '../../journal/project.ts';
 import { runningRound } from '../../journal/state.ts';
+import type { Project } from '../../project/project.ts';
+import { unfinishedRun } from '../../project/project.ts';
 import { afterPendingStart } from './pending-start.ts';
 
 const SLACK_MS = 1000;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Answer } from '../../hosts/answer.ts';
 import type { HookEvent } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { InputError } from '../../system/errors.ts';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
 import { notifierOf, startWatcher } from '../notifier.ts';

@@ -1,8 +1,8 @@
 import type { Answer } from '../../hosts/answer.ts';
 import type { ToolCall } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
-import type { Project } from '../../journal/project.ts';
 import { isAtWork, type Run } from '../../journal/state.ts';
+import type { Project } from '../../project/project.ts';
 
 /**
  * Claude Code asks about any command that it cannot analyse, such as a loop, even in its sandbox, and a run would wait

@@ -6,7 +6,7 @@ import { newSkips } from '../../audit/protection/markers.ts';
 import { findBreaches } from '../../audit/protection/protection.ts';
 import type { TreePair } from '../../audit/protection/tree-pair.ts';
 import type { AuditRules } from '../../audit/rules.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 
 /** What the audit would refuse if the round ended now, as far as that can be told with no command run. */
 export async function foreseenBreaches(

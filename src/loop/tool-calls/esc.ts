@@ -1,7 +1,7 @@
 import type { Origin } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
-import { type Project, unfinishedRun } from '../../journal/project.ts';
-import { publishMemory } from '../../journal/state-folder.ts';
+import { type Project, unfinishedRun } from '../../project/project.ts';
+import { publishMemory } from '../../project/state-folder.ts';
 import { closeDeadRound } from '../../recovery/dead-rounds.ts';
 import { stampOf } from '../../system/files.ts';
 

@@ -1,6 +1,6 @@
 import type { Origin } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { attempt } from '../../system/errors.ts';
 
 const LOOK_MS = 250;

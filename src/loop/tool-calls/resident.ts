@@ -1,8 +1,8 @@
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { ToolCall, ToolEvent } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
-import type { Project } from '../../journal/project.ts';
 import { type Run, runningRound } from '../../journal/state.ts';
+import type { Project } from '../../project/project.ts';
 import { runAsOf } from '../../recovery/sleep.ts';
 import { deliverNews, hasNews } from '../news.ts';
 import type { EditWatcher } from './after-edit.ts';

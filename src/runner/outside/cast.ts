@@ -14,7 +14,7 @@ import { installedHosts, usableHost } from '../../hosts/hosts.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import type { AgentRole } from '../../hosts/model-failure.ts';
 import { AGENTS, type AgentName, agentTitle } from '../../hosts/worker.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { InputError } from '../../system/errors.ts';
 import { temporaryName } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';

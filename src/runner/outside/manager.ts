@@ -1,8 +1,8 @@
 import type { Activity, Ending } from '../../journal/calls.ts';
-import { recordFault } from '../../journal/hook-log.ts';
-import { publishMemory } from '../../journal/state-folder.ts';
 import { RUNNER_VARIABLE } from '../../loop/session/runner-mode.ts';
 import { endTurn } from '../../loop/session/turn-end.ts';
+import { recordFault } from '../../project/hook-log.ts';
+import { publishMemory } from '../../project/state-folder.ts';
 import { witnessSleep } from '../../recovery/sleep.ts';
 import { withDiskState } from '../../system/disk.ts';
 import { messageOf } from '../../system/errors.ts';

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Origin } from '../../hosts/events.ts';
-import type { Project } from '../../journal/project.ts';
 import { type Session, sessionOf } from '../../loop/session/session.ts';
+import type { Project } from '../../project/project.ts';
 import { identify } from '../../system/liveness.ts';
 import type { Cast } from './cast.ts';
 

@@ -1,5 +1,5 @@
 import { readMark } from '../../git/run-worktrees.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { makeBranch } from '../../pull-request/branch.ts';
 import { describeLeftOut } from '../../pull-request/left-out.ts';
 import { messageOf } from '../../system/errors.ts';

@@ -1,6 +1,6 @@
 import { listFiles } from '../../git/ordinary.ts';
 import { readMark } from '../../git/run-worktrees.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { ADDED_VARIABLES } from '../../system/environment.ts';
 import { withRoot } from '../../system/paths.ts';
 import { guardPath } from '../../system/search-path.ts';

@@ -1,6 +1,6 @@
 import { type Worktree, worktreesOf } from '../../git/run-worktrees.ts';
 import { type Call, latestCall, waitingMessage } from '../../journal/calls.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { currentHistory } from '../../recovery/dead-rounds.ts';
 import { type RunReport, reportOf } from '../../report/report.ts';
 import { InputError } from '../../system/errors.ts';

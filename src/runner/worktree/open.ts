@@ -6,7 +6,7 @@ import { git } from '../../git/git.ts';
 import { findRepository } from '../../git/repository.ts';
 import { type Worktree, worktreesFolder, worktreesOf, writeMark } from '../../git/run-worktrees.ts';
 import { CLAUDE_LAYOUT, LAYOUT } from '../../hosts/layout.ts';
-import { findProject, type Project, repoPath } from '../../journal/project.ts';
+import { findProject, type Project, repoPath } from '../../project/project.ts';
 import { attempt, InputError, messageOf } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';

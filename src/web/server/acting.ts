@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono';
 import { dropWaitingMessage, dropWaitingTask } from '../../journal/calls.ts';
-import { leaveNote } from '../../journal/notes.ts';
+import { leaveNote } from '../../project/notes.ts';
 import { abandon } from '../../recovery/abandon.ts';
 import { stopRunner } from '../../runner/control.ts';
 import { InputError } from '../../system/errors.ts';

@@ -2,9 +2,9 @@
 import { describeFailure } from '../../hosts/model-failure.ts';
 import { agentTitle } from '../../hosts/worker.ts';
 import type { Activity, Call } from '../../journal/calls.ts';
-import type { Project } from '../../journal/project.ts';
-import { runningCommand } from '../../journal/running-command.ts';
 import { isUnfinished, type Run, runningRound } from '../../journal/state.ts';
+import type { Project } from '../../project/project.ts';
+import { runningCommand } from '../../project/running-command.ts';
 import { capitalised, clip } from '../../system/text.ts';
 import { logTail } from './logs.ts';
 import type { ActivityView } from './views.ts';

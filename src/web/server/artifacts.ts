@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { ARTIFACT_LIMITS, type Artifacts, artifactsOf, listed, withArtifacts } from '../../journal/artifacts.ts';
 import type { Audit } from '../../journal/results.ts';
 import type { Round } from '../../journal/state.ts';
-import type { History } from '../../journal/store.ts';
+import type { History } from '../../project/store.ts';
 import { describeLeftOut } from '../../report/artifacts.ts';
 import { labelOf } from '../../report/describe.ts';
 import { readBytes } from '../../system/files.ts';

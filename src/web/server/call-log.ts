@@ -7,7 +7,7 @@ import {
   unopenedTasks,
   waitingMessage,
 } from '../../journal/calls.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { attempt } from '../../system/errors.ts';
 
 export interface Calls {

@@ -1,7 +1,7 @@
 // The calls of `run`, as the page shows them.
 import type { Call, Ending, UnopenedTask } from '../../journal/calls.ts';
 import { isUnfinished } from '../../journal/state.ts';
-import type { History } from '../../journal/store.ts';
+import type { History } from '../../project/store.ts';
 import { capitalised, clip, oneLine } from '../../system/text.ts';
 import type { CallView, EndingView, EventItem, Standing, TaskSummary, Tone } from './views.ts';
 

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
-import type { Project } from '../../journal/project.ts';
 import type { Run } from '../../journal/state.ts';
-import type { History } from '../../journal/store.ts';
+import type { Project } from '../../project/project.ts';
+import type { History } from '../../project/store.ts';
 import { currentHistory, overdueEvents } from '../../recovery/dead-rounds.ts';
 import { clip } from '../../system/text.ts';
 import { Refusal } from './refusal.ts';

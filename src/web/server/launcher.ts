@@ -4,7 +4,7 @@ import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { latestCall, nextCallNumber } from '../../journal/calls.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { describeCall } from '../../report/calls.ts';
 import type { News } from '../../runner/progress.ts';
 import { attempt, messageOf } from '../../system/errors.ts';

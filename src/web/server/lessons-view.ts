@@ -1,5 +1,5 @@
-import type { Project } from '../../journal/project.ts';
 import { listLessons, originOf } from '../../lessons/list.ts';
+import type { Project } from '../../project/project.ts';
 
 export interface LessonsView {
   lessons: { id: string; text: string; origin: string; retired: boolean }[];

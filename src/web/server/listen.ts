@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { attempt, codeOf, InputError } from '../../system/errors.ts';
 import { writeAtomic } from '../../system/files.ts';
 

@@ -2,7 +2,7 @@
 import type { Context } from 'hono';
 import * as z from 'zod/mini';
 import { agentNames } from '../../config/lh-toml.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { LIMIT_VALUES, type ValueRule } from '../../runner/option-values.ts';
 import { EFFORTS, MODEL_NAME } from '../../setup/role-file.ts';
 import { InputError } from '../../system/errors.ts';

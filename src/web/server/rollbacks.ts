@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Project } from '../../journal/project.ts';
 import { roundList } from '../../journal/state.ts';
+import type { Project } from '../../project/project.ts';
 import type { RollbackRequest } from '../../recovery/destination.ts';
 import { applyRollback, planRollback, planUndo, type RollbackPlan } from '../../recovery/rollback.ts';
 import { visible } from './patch.ts';

@@ -1,8 +1,8 @@
-import type { Project } from '../../journal/project.ts';
 import { type Round, roundList } from '../../journal/state.ts';
-import type { History } from '../../journal/store.ts';
 import { usageOf } from '../../journal/usage.ts';
 import { workersOf } from '../../journal/workers.ts';
+import type { Project } from '../../project/project.ts';
+import type { History } from '../../project/store.ts';
 import { PRESENT, treesOf } from '../../recovery/round-trees.ts';
 import { describeRoles } from '../../report/workers.ts';
 import { auditView } from './audit-view.ts';

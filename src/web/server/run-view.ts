@@ -1,10 +1,10 @@
 import type { Call, Message } from '../../journal/calls.ts';
 import type { Criterion } from '../../journal/results.ts';
 import { checksOf, type Run } from '../../journal/state.ts';
-import type { History } from '../../journal/store.ts';
 import { usageOf } from '../../journal/usage.ts';
 import { workersOf } from '../../journal/workers.ts';
 import { itemsOf, progressOf } from '../../plan/plan.ts';
+import type { History } from '../../project/store.ts';
 import { waysBack } from '../../recovery/timeline.ts';
 import { describeCompletion, describeOutcome } from '../../report/describe.ts';
 import { namesOf, rolesIn } from '../../report/workers.ts';

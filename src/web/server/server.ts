@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { InputError, messageOf } from '../../system/errors.ts';
 import { actingRoutes } from './acting.ts';
 import { assets } from './assets.ts';

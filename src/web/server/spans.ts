@@ -1,6 +1,6 @@
-import type { Project } from '../../journal/project.ts';
 import type { Round } from '../../journal/state.ts';
-import type { History } from '../../journal/store.ts';
+import type { Project } from '../../project/project.ts';
+import type { History } from '../../project/store.ts';
 import { PRESENT, presentTree, treesOf } from '../../recovery/round-trees.ts';
 import type { Span } from './diffs.ts';
 import { Refusal } from './refusal.ts';

@@ -1,5 +1,5 @@
-import type { Project } from '../../journal/project.ts';
 import { isUnfinished, runningRound } from '../../journal/state.ts';
+import type { Project } from '../../project/project.ts';
 import { activeRunner } from '../../runner/control.ts';
 import { isAlive } from '../../system/liveness.ts';
 import { CallLog } from './call-log.ts';

@@ -1,5 +1,5 @@
 import { worktreesOf } from '../../git/run-worktrees.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { projectIn } from '../../runner/worktree/open.ts';
 import { Launcher } from './launcher.ts';
 import { Worktree } from './worktree.ts';

@@ -4,7 +4,7 @@ import { recordingInstall } from '../../../src/audit/protection/installation.ts'
 import { judgeProtection } from '../../../src/audit/protection/protection.ts';
 import { snapshot } from '../../../src/git/snapshot.ts';
 import { changesBetween } from '../../../src/git/trees.ts';
-import { findProject } from '../../../src/journal/project.ts';
+import { findProject } from '../../../src/project/project.ts';
 import { Fixture } from '../../support/fixture.ts';
 import { instructions, judge, manifest, rulesFor } from '../../support/protection.ts';
 

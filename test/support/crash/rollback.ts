@@ -1,6 +1,6 @@
 // `rollback 0` over edits, deletions, new files and a folder that became a file, with work that no checkpoint holds.
 import { readdirSync } from 'node:fs';
-import { findProject } from '../../../src/journal/project.ts';
+import { findProject } from '../../../src/project/project.ts';
 import { Fixture } from '../fixture.ts';
 import { filesOf, RecordedRun, undoRollback } from '../recorded-run.ts';
 import { withUsersWork } from './case.ts';

@@ -1,7 +1,7 @@
 // A run of four rounds, in plain `codex` and under `run`. The first executor of each step only claims its work.
 
 import { runningRound } from '../../../src/journal/state.ts';
-import { RunStore } from '../../../src/journal/store.ts';
+import { RunStore } from '../../../src/project/store.ts';
 import { UNATTENDED } from '../../../templates/manager.ts';
 import type { Fixture } from '../fixture.ts';
 import type { ModelRequest, Reply } from '../model.ts';

@@ -1,5 +1,5 @@
 // What is known of each lesson, and what follows from that. Nothing here touches a file.
-import { idOf } from './wording.ts';
+import { idOf } from '../journal/wording-id.ts';
 
 export const MAX_LESSONS = 500;
 /** With those that are retired or rolled back, which may yet return. */

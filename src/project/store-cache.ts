@@ -1,26 +1,19 @@
 import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { type Replayed, replay, type Visit } from '../journal/history.ts';
 import { renderEntry } from '../report/verified.ts';
 import { ifPresent, stampOf, writeAtomic } from '../system/files.ts';
 import { secretMask } from '../system/secrets.ts';
-import type { Entry } from './events.ts';
-import { damage, type Position, readJournal } from './file.ts';
-import { fold, IllegalEvent } from './fold.ts';
-import type { Run } from './state.ts';
 
 // Beside a journal lie its folded state and its rendered `verified.md`, so that a hook need not read all of it.
 
 /** A run's state as of one version of its journal. */
-export interface Folded {
+export interface Folded extends Replayed {
   stamp: string;
-  position: Position;
-  run: Run;
   /** The size of the rendered copy that goes with this state; or all its text, when that copy may be behind. */
   rendered?: number;
   memory?: string;
 }
-
-export type Visit = (entry: Entry, before: Run | null, after: Run) => void;
 
 const memoryFile = (journal: string): string => join(journal, '..', 'verified.md');
 const stateFile = (journal: string): string => join(journal, '..', 'state.json');
@@ -29,22 +22,6 @@ const stateFile = (journal: string): string => join(journal, '..', 'state.json')
 export const versionOf = (journal: string): string => `${process.env.LH_FOLD_ID}:${stampOf(journal)}`;
 
 export const isCurrent = (journal: string, { stamp }: Folded): boolean => stamp === versionOf(journal);
-
-export function replay(journal: string, visit: Visit, from?: Folded): Pick<Folded, 'position' | 'run'> {
-  let run = from?.run ?? null;
-  const take = (entry: Entry, line: number) => {
-    try {
-      const next = fold(run, entry);
-      visit(entry, run, next);
-      run = next;
-    } catch (error) {
-      throw error instanceof IllegalEvent ? damage(journal, line, error.message) : error;
-    }
-  };
-  const position = readJournal(journal, take, from?.position);
-  if (!run) throw damage(journal, 2, 'it opens no run');
-  return { position, run };
-}
 
 export function loadFolded(journal: string): Folded {
   const stamp = versionOf(journal);

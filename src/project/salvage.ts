@@ -1,8 +1,8 @@
 import { constants, copyFileSync, existsSync, rmSync } from 'node:fs';
-import type { Entry, RunEvent } from './events.ts';
-import { createJournal, DamagedJournal, readJournal } from './file.ts';
-import { fold, IllegalEvent } from './fold.ts';
-import type { Run } from './state.ts';
+import type { Entry, RunEvent } from '../journal/events.ts';
+import { createJournal, DamagedJournal, readJournal } from '../journal/file.ts';
+import { fold, IllegalEvent } from '../journal/fold.ts';
+import type { Run } from '../journal/state.ts';
 import type { RunStore } from './store.ts';
 
 /** The whole lines before the damage, and the run that they lead to. */
