@@ -1,6 +1,4 @@
-// The commands' ordinary git work, on the user's own repository. Snapshots stay off simple-git: it drops
-// GIT_INDEX_FILE, and would then stage into the user's index.
-import { simpleGit } from 'simple-git';
+import { git } from './git.ts';
 import type { Repository } from './repository.ts';
 
 export interface KeptRef {
@@ -14,7 +12,7 @@ export interface KeptRef {
 /** The refs of all runs, in every worktree. */
 export async function keptRefs({ root }: Repository): Promise<KeptRef[]> {
   const format = '--format=%(refname) %(objectname) %(committerdate:unix)';
-  const rows = (await simpleGit(root).raw('for-each-ref', format, 'refs/lh/')).split('\n');
+  const rows = (await git(['for-each-ref', format, 'refs/lh/'], { cwd: root })).split('\n');
   return rows.flatMap((row) => {
     const [, name, run, commit, seconds] = /^(refs\/lh\/(\d+-[0-9a-f]+)\/\S+) (\w+) (\d+)$/.exec(row) ?? [];
     return name && run && commit ? [{ name, run, commit, made: Number(seconds) * 1000 }] : [];
@@ -23,11 +21,10 @@ export async function keptRefs({ root }: Repository): Promise<KeptRef[]> {
 
 /** Paths from the repository's root. `which` holds the flags and the patterns of `git ls-files`. */
 export async function listFiles({ root }: Repository, ...which: string[]): Promise<string[]> {
-  return (await simpleGit(root).raw('ls-files', '-z', ...which)).split('\0').filter(Boolean);
+  return (await git(['ls-files', '-z', ...which], { cwd: root })).split('\0').filter(Boolean);
 }
 
 /** Git refuses to judge a path behind a link, so that one is not ignored. */
 export async function isIgnored(folder: string, name: string): Promise<boolean> {
-  const ignored = simpleGit(folder).checkIgnore(name);
-  return (await ignored.catch(() => [])).length > 0;
+  return (await git(['check-ignore', '--', name], { cwd: folder, allow: [1, 128] })) !== '';
 }
