@@ -2,6 +2,8 @@ import { fromRaw, gitBytes, gitRawList } from './git.ts';
 import { ignoredByTree } from './ignore-rules.ts';
 import type { Repository } from './repository.ts';
 import { shadow } from './shadow.ts';
+import { treeRows } from './trees.ts';
+import { pathOfRow } from './user-index.ts';
 
 /** The text of a file that `tree` holds; for a link, its target. */
 export async function textIn(repo: Repository, tree: string, path: string): Promise<string> {
@@ -9,7 +11,7 @@ export async function textIn(repo: Repository, tree: string, path: string): Prom
 }
 
 export async function pathsIn(repo: Repository, tree: string): Promise<string[]> {
-  return (await gitRawList(['ls-tree', '-r', '-z', '--full-tree', '--name-only', tree], shadow(repo))).map(fromRaw);
+  return (await treeRows(repo, tree)).map((row) => fromRaw(pathOfRow(row)));
 }
 
 /** The text files of `tree` that match one of these extended regular expressions. */

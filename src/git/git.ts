@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { spawn } from 'node:child_process';
 
 export interface GitOptions {
   cwd: string;
@@ -23,26 +23,34 @@ const REDIRECTS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NA
 
 export class GitError extends Error {}
 
-/** Through Node's own `execFile`: a snapshot is a few short git processes, and execa's streams cost more than they do. */
+function environment(more: GitOptions['env']): NodeJS.ProcessEnv {
+  const env: NodeJS.ProcessEnv = {};
+  for (const name of Object.keys(process.env)) if (!REDIRECTS.test(name)) env[name] = process.env[name];
+  return Object.assign(env, { GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' }, more);
+}
+
+/** Through Node's own `spawn`: a snapshot is a few short git processes, and execa's streams cost more than they do. */
 export function gitBytes(
   args: readonly string[],
   { cwd, env, input, allow = [], warned }: GitOptions,
 ): Promise<Buffer> {
-  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTS.test(name)));
-  const options = {
-    cwd,
-    env: { ...inherited, GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C', ...env },
-    encoding: 'buffer' as const,
-    maxBuffer: 1024 ** 3,
-    windowsHide: true,
-  };
   return new Promise((resolve, reject) => {
-    const child = execFile('git', [...OVERRIDES, ...args], options, (error, stdout, stderr) => {
-      const said = stderr.toString().trim();
-      if (error && !allow.includes(error.code as number))
-        return reject(new GitError(`git ${args[0]}: ${said || error.message}`));
+    const fail = (why: string) => reject(new GitError(`git ${args[0]}: ${why}`));
+    const child = spawn('git', [...OVERRIDES, ...args], {
+      cwd,
+      env: environment(env),
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+      windowsHide: true,
+    });
+    const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+    child.on('error', (error) => fail(error.message));
+    child.stdout?.on('data', (chunk) => stdout.push(chunk));
+    child.stderr?.on('data', (chunk) => stderr.push(chunk));
+    child.on('close', (code, signal) => {
+      const said = Buffer.concat(stderr).toString().trim();
+      if (code === null || (code !== 0 && !allow.includes(code))) return fail(said || `ended with ${signal ?? code}`);
       if (said) warned?.(said);
-      resolve(stdout);
+      resolve(Buffer.concat(stdout));
     });
     // A git that fails before it has read its input says why by its exit.
     child.stdin?.on('error', () => {}).end(input);

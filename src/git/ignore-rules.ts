@@ -5,7 +5,7 @@ import { ifPresent, readBytes, temporaryName, writeAtomic } from '../system/file
 import { fromRaw, type GitOptions, git, gitRawList, NO_FILE, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
 import { shadow, shadowFolder } from './shadow.ts';
-import { checkOut, hasObject, rawChanges } from './trees.ts';
+import { checkOut, hasObject, rawChanges, treeRows } from './trees.ts';
 import { diskPath, foldersAbove, lookWithin } from './worktree.ts';
 
 const IGNORE_FILE = /(^|[/\t])\.gitignore$/;
@@ -16,7 +16,7 @@ export type Rules = Record<string, string>;
 
 /** Makes `folder` hold the tree's `.gitignore` files and nothing else. */
 async function checkOutRules(repo: Repository, tree: string, folder: string): Promise<void> {
-  const entries = await gitRawList(['ls-tree', '-r', '-z', tree], shadow(repo));
+  const entries = await treeRows(repo, tree);
   const rules = entries.filter((entry) => entry.startsWith('100') && IGNORE_FILE.test(entry));
   rmSync(folder, { recursive: true, force: true });
   await checkOut(repo, rules, folder);

@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { stampOf } from '../system/files.ts';
 import { foldsCase } from '../system/folding.ts';
 import { commitOf, emptyTree } from './commits.ts';
-import { fromRaw, gitBytes, gitRawList, rawList } from './git.ts';
+import { fromRaw, gitRawList, rawList } from './git.ts';
 import { excludeFiles } from './ignore-rules.ts';
-import { recordStamp, withheldAmong } from './ignored-record.ts';
+import { readRecord, recordStamp, withheldAmong } from './ignored-record.ts';
 import { isPlaceholder } from './placeholders.ts';
 import type { Repository } from './repository.ts';
 import { shadow, shadowFolder } from './shadow.ts';
+import { indexRows, indexStamp, isSubmoduleRow, pathOfRow } from './user-index.ts';
 import { lookWithin, spellingWithin } from './worktree.ts';
 
 const UNTRACKED = ['ls-files', '-z', '--others', '--exclude-standard'];
@@ -45,12 +45,11 @@ export interface Coverage {
 export const withheldIn = ({ staged, barred }: Listing): string[] => [...staged, ...barred];
 
 export async function listCovered(repo: Repository, base: string | null, earlier?: Listing): Promise<Coverage> {
-  const indexFile = join(repo.privateDir, '..', 'index');
   for (let tries = 3; ; tries -= 1) {
-    const stamp = stampOf(indexFile);
+    const stamp = indexStamp(repo);
     const coverage = await listOnce(repo, base, stamp, earlier);
     // A file that the user stages between two of the questions would be in neither answer.
-    if (stampOf(indexFile) === stamp || tries === 1) return coverage;
+    if (indexStamp(repo) === stamp || tries === 1) return coverage;
   }
 }
 
@@ -100,15 +99,15 @@ async function readIndex(
   stamp: string,
   earlier?: Listing,
 ): Promise<{ index: Listing['index']; tracked?: string[] }> {
-  const output = await gitBytes(['ls-files', '-z', '--stage'], { cwd: repo.root });
+  const output = await indexRows(repo);
   const digest = createHash('sha1').update(output).digest('hex');
   // `git status` rewrites the index and changes no entry.
   if (digest === earlier?.index.digest) return { index: { ...earlier.index, stamp } };
   const submodules = new Set<string>();
   const tracked: string[] = [];
   for (const entry of rawList(output)) {
-    const path = entry.slice(entry.indexOf('\t') + 1);
-    if (entry.startsWith('160000')) submodules.add(`${path}/`);
+    const path = pathOfRow(entry);
+    if (isSubmoduleRow(entry)) submodules.add(`${path}/`);
     else if (!STATE_FOLDER.test(path)) tracked.push(path);
   }
   return { index: { stamp, digest, submodules: [...submodules] }, tracked };
@@ -117,8 +116,11 @@ async function readIndex(
 /** The paths that the index has and `tree`, or else HEAD, lacks, and the other way round. */
 async function indexAgainst(repo: Repository, tree: string | null): Promise<{ added: string[]; lacking: string[] }> {
   const flags = ['--cached', '-z', '--name-status', '--no-renames', '--diff-filter=AD'];
-  const other = tree ?? (await commitOf(repo, 'HEAD')) ?? (await emptyTree(repo));
-  const fields = await gitRawList(['diff-index', ...flags, other, '--'], { cwd: repo.root });
+  const against = (other: string) => gitRawList(['diff-index', ...flags, other, '--'], { cwd: repo.root });
+  const fields = await against(tree ?? 'HEAD').catch(async (error) => {
+    if (tree) throw error;
+    return against((await commitOf(repo, 'HEAD')) ?? (await emptyTree(repo)));
+  });
   const marked = (letter: string) => fields.filter((_, at) => at % 2 === 1 && fields[at - 1] === letter);
   return { added: marked('A'), lacking: marked('D') };
 }
@@ -126,7 +128,8 @@ async function indexAgainst(repo: Repository, tree: string | null): Promise<{ ad
 async function compareIndex(repo: Repository, base: string | null, stamp: string, earlier?: Listing) {
   const [read, { added, lacking }] = await Promise.all([
     earlier?.index.stamp === stamp ? { index: earlier.index, tracked: undefined } : readIndex(repo, stamp, earlier),
-    indexAgainst(repo, base),
+    // With neither a base nor a record, nothing is held back and nothing is kept.
+    base || readRecord(repo) ? indexAgainst(repo, base) : { added: [], lacking: [] },
   ]);
   // The base's own rules have no say here: they ignore many a file that the user tracks.
   const doubtful = await withheldAmong(repo, null, added);

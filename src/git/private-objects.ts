@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { ifPresent } from '../system/files.ts';
 import { readersOf } from '../system/modes.ts';
 import { git, gitRawList } from './git.ts';
-import type { Repository } from './repository.ts';
+import { gitDirsOf, privateDirIn, type Repository } from './repository.ts';
 import { shadow, shadowFolder } from './shadow.ts';
 import { foldersAbove, type Look } from './worktree.ts';
 
@@ -102,13 +102,8 @@ export async function prunePrivateObjects(repo: Repository, before: number): Pro
   });
   const needed = new Set(reached.split('\n'));
   // Git knows nothing of the shadow index that each worktree has.
-  const linked = join(repo.commonDir, 'worktrees');
-  const gitDirs = [
-    repo.commonDir,
-    ...(ifPresent(() => fs.readdirSync(linked)) ?? []).map((name) => join(linked, name)),
-  ];
-  for (const dir of gitDirs) {
-    const index = join(shadowFolder({ ...repo, privateDir: join(dir, 'lh') }), 'index');
+  for (const dir of gitDirsOf(repo.commonDir)) {
+    const index = join(shadowFolder({ ...repo, privateDir: privateDirIn(dir) }), 'index');
     const entries = await gitRawList(['ls-files', '-z', '--stage'], shadow(repo, { GIT_INDEX_FILE: index }));
     for (const entry of entries) needed.add(entry.split(' ')[1] as string);
   }

@@ -1,9 +1,9 @@
 // The linked worktrees that `run --worktree` has made. Each is known by a file in its private folder.
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { attempt } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
-import type { Repository } from './repository.ts';
+import { gitDirsOf, privateDirIn, type Repository } from './repository.ts';
 
 export interface WorktreeMark {
   /** Also the name of its branch. */
@@ -40,10 +40,9 @@ export function writeMark({ privateDir }: Repository, mark: WorktreeMark): void 
 
 /** By name. One whose folder is gone is left out. */
 export function worktreesOf({ commonDir }: Repository): Worktree[] {
-  const all = join(commonDir, 'worktrees');
-  const found = (ifPresent(() => readdirSync(all)) ?? []).flatMap((id) => {
-    const mark = readMark({ privateDir: join(all, id, 'lh') });
-    const link = mark && ifPresent(() => resolve(all, id, readFileSync(join(all, id, 'gitdir'), 'utf8').trimEnd()));
+  const found = gitDirsOf(commonDir).flatMap((gitDir) => {
+    const mark = readMark({ privateDir: privateDirIn(gitDir) });
+    const link = mark && ifPresent(() => resolve(gitDir, readFileSync(join(gitDir, 'gitdir'), 'utf8').trimEnd()));
     return mark && link && existsSync(link) ? [{ ...mark, root: dirname(link) }] : [];
   });
   return found.sort((first, second) => first.name.localeCompare(second.name));

@@ -6,11 +6,12 @@ import { InputError } from '../system/errors.ts';
 import { temporaryName } from '../system/files.ts';
 import { child } from '../system/folders.ts';
 import { readPlainFile } from '../system/plain-file.ts';
-import { fromRaw, GitError, type GitOptions, git, gitRawList, rawInput } from './git.ts';
+import { fromRaw, GitError, type GitOptions, git, gitRawList, rawInput, rawList } from './git.ts';
 import type { Repository } from './repository.ts';
 import { shadow } from './shadow.ts';
 import { MAX_FILE_BYTES } from './shadow-index.ts';
-import { amend, checkOut, type RawChange, rawChanges } from './trees.ts';
+import { amend, checkOut, type RawChange, rawChanges, treeRows } from './trees.ts';
+import { indexRows, isSubmoduleRow, pathOfRow } from './user-index.ts';
 import { diskPath, foldersAbove, lookWithin } from './worktree.ts';
 
 const ATTRIBUTES = /(^|\/)\.gitattributes$/;
@@ -50,7 +51,7 @@ export function entriesOf(rows: string[], prefix = ''): Entries {
 }
 
 export async function entriesIn(repo: Repository, tree: string): Promise<Entries> {
-  return entriesOf(await gitRawList(['ls-tree', '-r', '-z', tree], shadow(repo)));
+  return entriesOf(await treeRows(repo, tree));
 }
 
 /** A clean filter of the user's: its settings `clean` and `process`, as pairs of key and command. */
@@ -184,10 +185,10 @@ export async function asAdded(repo: Repository, adding: Adding, files: File[]): 
 export async function submodulesOf(repo: Repository, commit: string): Promise<string[]> {
   const lists = await Promise.all([
     gitRawList(['ls-tree', '-r', '-d', '-z', commit], shadow(repo)),
-    gitRawList(['ls-files', '-z', '--stage'], { cwd: repo.root }),
+    indexRows(repo).then(rawList),
   ]);
-  const links = lists.flat().filter((entry) => entry.startsWith('160000'));
-  return [...new Set(links.map((entry) => fromRaw(entry.slice(entry.indexOf('\t') + 1))))];
+  const links = lists.flat().filter(isSubmoduleRow);
+  return [...new Set(links.map((entry) => fromRaw(pathOfRow(entry))))];
 }
 
 /** `snapshot`, without the raw paths `gone`, and with the raw paths `restored` as a checkout of `commit` writes them. */

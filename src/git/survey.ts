@@ -1,11 +1,12 @@
 import { readdirSync, type Stats } from 'node:fs';
 import { folded, foldsCase } from '../system/folding.ts';
 import { pathsIn } from './contents.ts';
-import { fromRaw, gitRawList } from './git.ts';
+import { fromRaw, rawList } from './git.ts';
 import { ignoredByTree } from './ignore-rules.ts';
 import { onceIgnored } from './ignored-record.ts';
 import type { Repository } from './repository.ts';
 import { type Change, type RawChange, rawChanges } from './trees.ts';
+import { indexRows, isSubmoduleRow, pathOfRow } from './user-index.ts';
 import { diskPath, foldersAbove, type Look, lookWithin } from './worktree.ts';
 
 /** A change to make, with the file as it was seen: one that has changed since is in no snapshot. */
@@ -74,11 +75,10 @@ export function withoutSecondNames<T extends Change>(changes: T[], target: strin
 async function ignoredAmong(repo: Repository, route: Route, changes: RawChange[]): Promise<Set<string>> {
   const doubtful = changes.filter(({ path }) => !route.ours?.has(path));
   if (doubtful.length === 0) return new Set();
-  const entries = await gitRawList(['ls-files', '-z', '--stage'], { cwd: repo.root });
-  const pathOf = (entry: string) => entry.slice(entry.indexOf('\t') + 1);
-  const tracked = new Set(entries.map(pathOf));
+  const entries = rawList(await indexRows(repo));
+  const tracked = new Set(entries.map(pathOfRow));
   // Only those in the user's index: an agent can make a repository of any folder, and so cut off the rules above it.
-  const submodules = entries.filter((entry) => entry.startsWith('160000')).map((entry) => `${pathOf(entry)}/`);
+  const submodules = entries.filter(isSubmoduleRow).map((entry) => `${pathOfRow(entry)}/`);
   const untracked = doubtful.filter(({ raw }) => !tracked.has(raw));
   const pathsOf = (statuses: RawChange['status'][]) =>
     untracked.filter(({ status }) => statuses.includes(status)).map(({ raw }) => raw);

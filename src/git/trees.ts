@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { temporaryName } from '../system/files.ts';
-import { fromRaw, git, gitBytes, gitRawList, rawInput } from './git.ts';
+import { Recent } from '../system/recent.ts';
+import { fromRaw, git, gitBytes, rawInput, rawList } from './git.ts';
 import type { Repository } from './repository.ts';
 import { shadow } from './shadow.ts';
 
@@ -23,9 +24,27 @@ export interface RawChange extends Change {
   entry: string;
 }
 
+const OBJECT_ID = /^[0-9a-f]{40,}$/;
+const answers = new Recent<string, Buffer>(8);
+
+/** A question about objects that are named by their ids has one answer for good, so the latest answers are kept. */
+async function askAbout(repo: Repository, question: string[], objects: string[]): Promise<string[]> {
+  const key = [repo.root, ...question, ...objects].join(' ');
+  const output = answers.get(key) ?? (await gitBytes([...question, ...objects], shadow(repo)));
+  if (objects.every((name) => OBJECT_ID.test(name))) answers.set(key, output);
+  return rawList(output);
+}
+
+/** The raw rows of `ls-tree -r`: one for each file of a tree or a commit. */
+export const treeRows = (repo: Repository, tree: string): Promise<string[]> =>
+  askAbout(repo, ['ls-tree', '-r', '-z', '--full-tree'], [tree]);
+
+/** The raw output of `diff-tree`, in which each changed file has its modes and ids, and then its path. */
+export const diffFields = async (repo: Repository, from: string, to: string): Promise<string[]> =>
+  from === to ? [] : askAbout(repo, ['diff-tree', '-r', '-z', '--no-renames'], [from, to]);
+
 export async function rawChanges(repo: Repository, from: string, to: string): Promise<RawChange[]> {
-  if (from === to) return [];
-  const fields = await gitRawList(['diff-tree', '-r', '-z', '--no-renames', from, to], shadow(repo));
+  const fields = await diffFields(repo, from, to);
   const changes: RawChange[] = [];
   for (let at = 0; at < fields.length; at += 2) {
     const [, mode, , blob, letter] = (fields[at] as string).split(' ');

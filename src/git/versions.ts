@@ -1,6 +1,7 @@
 import { fromRaw, git, gitBytes, gitRawList, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
 import { shadow } from './shadow.ts';
+import { diffFields } from './trees.ts';
 
 export interface Version {
   mode: string;
@@ -24,7 +25,7 @@ export async function versionsBetween(
   to: string,
   needsText: (path: string) => boolean,
 ): Promise<Versions[]> {
-  const fields = await gitRawList(['diff-tree', '-r', '-z', '--no-renames', from, to], shadow(repo));
+  const fields = await diffFields(repo, from, to);
   const version = (mode = '', id = '') => (/^0+$/.test(mode) ? undefined : { mode, id, text: '' });
   const files: Versions[] = [];
   for (let at = 0; at < fields.length; at += 2) {
