@@ -1,6 +1,6 @@
 // A scratch repository with a scratch Codex home, and the real Codex and the built kit to run in it.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -59,6 +59,21 @@ function toolchainHomes(): Record<string, string> {
 /** Read now, since this process takes on a fixture's environment while the kit runs in it. */
 const INHERITED = { ...toolchainHomes(), PATH: [CODEX_BIN, NPM_BIN, process.env.PATH].join(delimiter) };
 
+/** Left to itself, each commit starts two more processes to look for garbage. */
+const GIT_CONFIG = '[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n';
+
+let initialised: string | undefined;
+
+/** What `git init` makes, less the sample hooks. It runs once in each worker. */
+function emptyGitDir(env: Record<string, string>): string {
+  if (initialised) return initialised;
+  const cwd = scratch();
+  execFileSync('git', ['init', '-q', '-b', 'main'], { cwd, env });
+  initialised = join(cwd, '.git');
+  for (const name of readdirSync(join(initialised, 'hooks'))) rmSync(join(initialised, 'hooks', name));
+  return initialised;
+}
+
 export function sessionOf(
   result: { exitCode?: number; stdout?: unknown; stderr?: unknown },
   { requests }: Model,
@@ -97,10 +112,10 @@ export class Fixture {
       LANG: 'C.UTF-8',
     };
     for (const folder of [this.home, this.repo]) mkdirSync(folder, { recursive: true });
-    writeFileSync(join(this.home, '.gitconfig'), '[user]\nname = Test\nemail = test@example.invalid\n');
+    writeFileSync(join(this.home, '.gitconfig'), GIT_CONFIG);
     writeFileSync(join(this.home, '.npmrc'), 'update-notifier=false\nfund=false\naudit=false\n');
     this.configure('http://127.0.0.1:9/v1');
-    this.git('init', '-q', '-b', 'main');
+    cpSync(emptyGitDir(this.env), this.path('.git'), { recursive: true });
     this.write(files);
     this.commit();
   }
