@@ -54,7 +54,7 @@ function licences(packages) {
 }
 
 /** All the code that a cached state or `verified.md` comes from. */
-const FOLD = ['src/journal', 'src/report', 'src/plan', 'src/lessons', 'src/config'];
+const FOLD = ['src/journal', 'src/report', 'src/plan', 'src/project', 'src/config'];
 
 const [built, { metafile, outputFiles }] = await Promise.all([
   page(),

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { examine, type Wishes } from '../setup/doctor/examine.ts';
-import { type Finding, isFailure } from '../setup/doctor/finding.ts';
+import { type Finding, isFailure } from '../setup/finding.ts';
 import { DIST } from '../system/self.ts';
 import { count } from '../system/text.ts';
 import { findingLines, hostOption } from './setup-output.ts';
@@ -8,7 +8,7 @@ import { EXIT, paint, print, printJson } from './terminal.ts';
 
 function conclusion(findings: Finding[]): string {
   const [problems, warnings] = [findings.filter(isFailure), findings.filter(({ status }) => status === 'warn')];
-  if (problems.length > 0) return paint('red', `The loop would NOT run: ${count(problems.length, 'problem')} to mend.`);
+  if (problems.length > 0) return paint('red', `The loop would NOT run: ${count(problems.length, 'problem')} to fix.`);
   return paint(
     'green',
     `The loop is ready${warnings.length > 0 ? `, with ${count(warnings.length, 'warning')}` : ''}.`,
@@ -33,7 +33,7 @@ export function addDoctor(program: Command): void {
         },
       });
       const ready = !findings.some(isFailure);
-      if (json) printJson({ ready, findings });
+      if (json) printJson({ ready, findings: findings.map(({ fix, ...rest }) => ({ ...rest, mend: fix })) });
       else print(`\n${conclusion(findings)}`);
       if (!ready) process.exitCode = EXIT.failed;
     });

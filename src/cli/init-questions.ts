@@ -2,13 +2,13 @@
 import * as clack from '@clack/prompts';
 import { SERVER } from '../hosts/codex/entries.ts';
 import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
-import { type Project, repoPath } from '../journal/project.ts';
-import { WRITTEN } from '../setup/handlers.ts';
+import { type Project, repoPath } from '../project/project.ts';
+import { WRITTEN } from '../setup/codex/handlers.ts';
+import { MODEL_NAME, type RoleSettings } from '../setup/codex/role-file.ts';
 import { hostTitles } from '../setup/hosts.ts';
 import type { Choices } from '../setup/install.ts';
 import type { NewCheck } from '../setup/instructions-file.ts';
 import { configIn } from '../setup/place.ts';
-import { MODEL_NAME, type RoleSettings } from '../setup/role-file.ts';
 import { ROLE_FORMATS } from '../setup/roles.ts';
 import { InputError } from '../system/errors.ts';
 import { lines, listSome, oneLine } from '../system/text.ts';

@@ -5,10 +5,10 @@ import { policyOf } from '../config/policy.ts';
 import { findSection } from '../config/section.ts';
 import { isIgnored } from '../git/ordinary.ts';
 import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
+import { TRUST_FINDING } from '../setup/claude/findings.ts';
 import { hasConfined } from '../setup/claude/json-files.ts';
-import { TRUST_FINDING } from '../setup/doctor/claude.ts';
-import { type Finding, isFailure, warn } from '../setup/doctor/finding.ts';
+import { type Finding, isFailure, warn } from '../setup/finding.ts';
 import { protocolState } from '../setup/instructions-file.ts';
 import { advice } from '../system/self.ts';
 import { clip, lines, oneLine } from '../system/text.ts';
@@ -59,9 +59,9 @@ export function nextStep({ root, cwd }: Project, hosts: HostName[], findings: Fi
   const isCodexs = ({ id }: Finding) => /^(project|hooks|subagents|models)$/.test(id);
   const ready = hosts.filter((host) => failures.every(host === 'codex' ? isClaudes : isCodexs));
   if (hosts.length === 1 && failures.some(({ id }) => id === 'project' || id === 'hooks')) {
-    return 'Nothing will run yet: Codex skips the hooks until that is mended.';
+    return 'Nothing will run yet: Codex skips the hooks until that is fixed.';
   }
-  if (ready.length === 0) return `The loop will not run until that is mended. ${advice('doctor')} looks again.`;
+  if (ready.length === 0) return `The loop will not run until that is fixed. ${advice('doctor')} looks again.`;
   // Below the project's folder Codex finds its hooks, and Claude Code does not.
   const isElsewhere = ready.includes('claude') ? cwd !== root : relative(root, cwd).startsWith('..');
   const where = isElsewhere ? ` in ${oneLine(relative(cwd, root))}` : '';

@@ -2,14 +2,14 @@
 
 import { policyOf, readInstructions } from '../config/policy.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { applyChanges, type Change, look } from '../setup/changes.ts';
-import { commitFiles, commitInstall } from '../setup/commit.ts';
+import { withLoopback } from '../setup/codex/loopback.ts';
+import { commitFiles, commitInstall } from '../setup/codex/trust.ts';
 import { NETWORK_FINDING, shortCommand, type Tried, unloaded, unloadedText } from '../setup/doctor/check-finding.ts';
-import { type Finding, ok } from '../setup/doctor/finding.ts';
 import { type TrialOptions, trial } from '../setup/doctor/trial.ts';
+import { type Finding, ok } from '../setup/finding.ts';
 import { withSection } from '../setup/instructions-file.ts';
-import { withLoopback } from '../setup/loopback-config.ts';
 import { checkThatNeedsLoopback } from '../setup/loopback-need.ts';
 import { bestSpelling } from '../setup/spellings.ts';
 import { withKey } from '../setup/toml.ts';
@@ -48,7 +48,7 @@ async function respell(project: Project, own: Tried, better: Tried): Promise<Fin
   return ok('check', `${shortCommand(own)} ${flaw}, so the check is now ${shortCommand(better)}.`);
 }
 
-async function tryOnce(project: Project, { asks, chosen, starting, show }: TrialWishes) {
+async function tryOnce(project: Project, { asks, inCodex, chosen, starting, show }: TrialWishes) {
   const findings: Finding[] = [];
   const found = (finding: Finding) => {
     findings.push(finding);
@@ -65,7 +65,7 @@ async function tryOnce(project: Project, { asks, chosen, starting, show }: Trial
       return best;
     },
   };
-  return { tried: await trial(project, true, { starting, found }, options), findings };
+  return { tried: await trial(project, inCodex ? 'codex' : 'claude', true, { starting, found }, options), findings };
 }
 
 async function offerLoopback(project: Project, tried: Tried[], { starting, show }: TrialWishes): Promise<void> {

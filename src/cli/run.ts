@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { requireCodex } from '../hosts/codex/version.ts';
 import { AGENTS } from '../hosts/worker.ts';
 import { findProject, type Project } from '../project/project.ts';
 import { drive } from '../runner/drive.ts';
@@ -11,10 +10,8 @@ import { requireInstalled } from '../runner/readiness.ts';
 import { readTask } from '../runner/task.ts';
 import { enterWorktree } from '../runner/worktree/environment.ts';
 import { makeWorktree, projectIn, requireWorktree, worktreeNamed } from '../runner/worktree/open.ts';
-import { viewOf } from '../setup/commit.ts';
-import { codexFindings } from '../setup/doctor/codex.ts';
-import { isFailure } from '../setup/doctor/finding.ts';
-import { EFFORTS, MODEL_NAME } from '../setup/role-file.ts';
+import { requireHooks } from '../setup/hosts.ts';
+import { EFFORTS, MODEL_NAME } from '../setup/roles.ts';
 import { InputError } from '../system/errors.ts';
 import { printProgress, printProgressJson } from './run-output.ts';
 import { EXIT } from './terminal.ts';
@@ -71,19 +68,12 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
-/** `codex exec` skips an untrusted hook without a word, and the work would then go unchecked. */
-async function requireHooks(project: Project): Promise<void> {
-  await requireCodex();
-  const failure = codexFindings(project, await viewOf(project)).find(isFailure);
-  if (failure) throw new InputError(`${failure.text} ${failure.mend}`);
-}
-
 /** A worktree is made only once nothing is known to stand in the run's way. */
 async function inWorktree(here: Project, name: string, resume: boolean, models: Choices): Promise<Project> {
   let worktree = resume ? requireWorktree(here, name) : worktreeNamed(here, name);
   if (!worktree) {
     requireInstalled(here, models);
-    await (isAllCodex(here.root, models) ? requireHooks(here) : requireCast(here, models));
+    await (isAllCodex(here.root, models) ? requireHooks(here, 'codex') : requireCast(here, models));
     worktree = await makeWorktree(here, name);
   }
   return projectIn(worktree);
@@ -117,7 +107,7 @@ async function run(options: RunOptions, command: Command): Promise<void> {
     done: options.done,
     models,
     limits: options,
-    requireHooks: () => requireHooks(project),
+    requireHooks: () => requireHooks(project, 'codex'),
   };
   const complete = await drive(project, order, interruption(), listener);
   process.exitCode = complete ? EXIT.ok : EXIT.failed;

@@ -3,7 +3,7 @@ import { dirname } from 'node:path/posix';
 import { Option } from 'commander';
 import { CLAUDE_LAYOUT, LAYOUT } from '../hosts/layout.ts';
 import { type Change, diffOf, verbOf } from '../setup/changes.ts';
-import type { Finding } from '../setup/doctor/finding.ts';
+import type { Finding } from '../setup/finding.ts';
 import { HOSTS } from '../setup/hosts.ts';
 import { ROLE_FORMATS } from '../setup/roles.ts';
 import { indent, lines, oneLine, plain } from '../system/text.ts';
@@ -59,8 +59,8 @@ export function changeDiff(changes: Change[]): string {
 
 const TONES = { ok: 'green', warn: 'yellow', fail: 'red' } as const;
 
-export function findingText({ text, mend }: Finding): string {
-  return lines(oneLine(text), mend && plain(mend));
+export function findingText({ text, fix }: Finding): string {
+  return lines(oneLine(text), fix && plain(fix));
 }
 
 export function findingLines(finding: Finding): string {

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { type HostName, LAYOUT } from '../hosts/layout.ts';
-import type { Project } from '../journal/project.ts';
 import { runningRound } from '../journal/state.ts';
+import type { Project } from '../project/project.ts';
 import { activeRunner } from '../runner/control.ts';
 import { hostTitles } from '../setup/hosts.ts';
 import { findRemains, otherInstallations } from '../setup/place.ts';

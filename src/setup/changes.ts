@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
 import { LAYOUT } from '../hosts/layout.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { ifPresent, renameOver, requireUtf8 } from '../system/files.ts';
 

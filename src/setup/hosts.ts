@@ -7,10 +7,13 @@ import { installedHosts } from '../hosts/hosts.ts';
 import { SERVER } from '../hosts/launcher.ts';
 import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
 import { agentTitle } from '../hosts/worker.ts';
-import type { Project } from '../journal/project.ts';
-import { attempt, messageOf } from '../system/errors.ts';
+import type { Project } from '../project/project.ts';
+import { attempt, InputError, messageOf } from '../system/errors.ts';
 import { readBytes } from '../system/files.ts';
 import { hasConfined } from './claude/json-files.ts';
+import { codexFindings } from './codex/findings.ts';
+import { viewOf } from './codex/trust.ts';
+import { isFailure } from './finding.ts';
 import { pathsBefore } from './receipt.ts';
 import { roleFiles } from './roles.ts';
 
@@ -58,3 +61,11 @@ export const programsOf = (hosts: HostName[]): Promise<Program[]> =>
       ),
     ),
   );
+
+/** A headless host skips an untrusted hook without a word, and the work would then go unchecked. */
+export async function requireHooks(project: Project, host: HostName): Promise<void> {
+  if (host !== 'codex') return;
+  await requireCodex();
+  const failure = codexFindings(project, await viewOf(project)).find(isFailure);
+  if (failure) throw new InputError(`${failure.text} ${failure.fix}`);
+}

@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { CLAUDE_LAYOUT, LAYOUT } from '../hosts/layout.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { attempt } from '../system/errors.ts';
 import { look } from './changes.ts';
 import { HOSTS } from './hosts.ts';

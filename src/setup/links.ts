@@ -2,7 +2,7 @@
 import type { Request } from '../hosts/codex/app-server.ts';
 import { latestTurn } from '../hosts/codex/transcript.ts';
 import { samePath } from '../hosts/codex/trust.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { resolvesWithin } from '../system/paths.ts';
 import { realFolder } from '../system/search-path.ts';
 

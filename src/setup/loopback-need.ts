@@ -1,7 +1,7 @@
 import { sandboxDenial } from '../audit/judge/denied.ts';
 import { loopbackObstacle, loopbackProfile } from '../hosts/codex/session-loopback.ts';
 import { usableHost } from '../hosts/hosts.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { awake } from '../system/clock.ts';
 import type { Tried } from './doctor/check-finding.ts';
 import { trialSite, tryCommand } from './doctor/trial.ts';
@@ -10,7 +10,7 @@ const PATIENCE_MS = 30_000;
 
 /**
  * The first of these checks that works with the private loopback and not in an executor's sandbox, if `init --loopback`
- * could mend that.
+ * could fix that.
  */
 export async function checkThatNeedsLoopback(project: Project, all: Tried[]): Promise<Tried | undefined> {
   const auditor = trialSite(project, await usableHost(project.root));

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Repository } from '../git/repository.ts';
-import { type Project, repoPath } from '../journal/project.ts';
+import { type Project, repoPath } from '../project/project.ts';
 import { ifPresent } from '../system/files.ts';
 import type { Change } from './changes.ts';
 

@@ -1,10 +1,10 @@
 // The roles of either host.
 import type { HostName } from '../hosts/layout.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { type Change, look } from './changes.ts';
 import * as claude from './claude/role-file.ts';
-import * as codex from './role-file.ts';
-import { DEFAULT, ROLE_NAMES, type RoleName, type RoleSettings } from './role-file.ts';
+import * as codex from './codex/role-file.ts';
+import { DEFAULT, ROLE_NAMES, type RoleName, type RoleSettings } from './codex/role-file.ts';
 import { stampOf } from './stamp.ts';
 import { withFrontMatterStyle } from './style.ts';
 
@@ -34,3 +34,5 @@ export function roleChanges(project: Project, host: HostName, roles: Record<Role
 export function isUntouched(host: HostName, role: RoleName, text: string): boolean {
   return stampOf(text) === stampOf(ROLE_FORMATS[host].withRole(role, undefined, {}));
 }
+
+export { EFFORTS, MODEL_NAME } from './codex/role-file.ts';

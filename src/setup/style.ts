@@ -1,7 +1,7 @@
 // How the kit's files pass a project's formatters and linters, which can be set to want any layout.
 import { join } from 'node:path';
 import { CLAUDE_LAYOUT } from '../hosts/layout.ts';
-import type { Project } from '../journal/project.ts';
+import type { Project } from '../project/project.ts';
 import { attempt } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
 import { indentOf, type Style, styleOf } from './json-text.ts';

@@ -3,21 +3,9 @@ import { stringify } from 'smol-toml';
 import type { Span } from '../config/section.ts';
 import { parseToml } from '../system/toml.ts';
 import { replaceSpan } from './splice.ts';
+import { canonical, isTable, type Table } from './tables.ts';
 
-export type Table = Record<string, unknown>;
-
-export const isTable = (value: unknown): value is Table =>
-  typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
-
-export { parseToml };
-
-/** The same text for equal values, whatever the order of their keys. */
-export function canonical(value: unknown): string {
-  return JSON.stringify(value, (_key, item: unknown) => {
-    if (typeof item === 'bigint') return `${item}n`;
-    return isTable(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;
-  });
-}
+export { canonical, isTable, parseToml, type Table };
 
 /** One logical line, with its line ending. */
 export interface Statement extends Span {

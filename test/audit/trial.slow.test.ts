@@ -10,8 +10,14 @@ const benchWith = (checks, files = {}) => Bench.of({ 'AGENTS.md': policyFile({ c
 
 async function findingsOf(bench, options) {
   const findings = [];
-  await trial(bench.auditor.project, true, { starting() {}, found: (finding) => findings.push(finding) }, options);
-  return findings.slice(1).map(({ status, text, mend }) => `${status}: ${text} ${mend}`);
+  await trial(
+    bench.auditor.project,
+    'codex',
+    true,
+    { starting() {}, found: (finding) => findings.push(finding) },
+    options,
+  );
+  return findings.slice(1).map(({ status, text, fix }) => `${status}: ${text} ${fix}`);
 }
 
 const ALLOWED = { mayLeaveSandbox: () => true };

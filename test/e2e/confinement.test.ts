@@ -1,9 +1,7 @@
 // What an agent can write gains nothing outside the sandbox, and what the user has denied stays denied.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { EARLIER_ENTRIES } from '../../src/hosts/codex/entries.ts';
 import { Fixture } from '../support/fixture.ts';
 import { finish, next, round, say, shell, spawn, wait } from '../support/replies.ts';
 import { manages, run } from '../support/runner.ts';
@@ -74,24 +72,6 @@ test("under `run` Codex itself finds nothing there either, while its agents' com
   });
   expect([exitCode, escaped(project), await verdicts(project)]).toEqual([0, '', ['pass', 'pass']]);
   expect(children[0].text).toMatch(/from the venv\n.*\/rg\n/);
-});
-
-test("the first release's entries stay until the user trusts new ones; they work, but not beside a .venv", async () => {
-  const project = await tiny();
-  project.write({ '.codex/config.toml': stringify(EARLIER_ENTRIES) });
-  const upgrade = await project.kit(['init', '--yes']);
-  expect(upgrade.stdout).toMatch(/keeps its earlier hook entries.*init --trust/s);
-  expect(project.read('.codex/config.toml')).toBe(stringify(EARLIER_ENTRIES));
-
-  const args = ['-s', 'workspace-write', '--dangerously-bypass-hook-trust'];
-  await project.codex({ args, root: round(opening('a', {}, 'b')), children: [maker('a')] });
-  const { manager, children } = await activate(project).codex({ args, root: [next(step('b')), spawn()] });
-  expect(manager).toMatch(/Spawn refused\. The PATH has .*\.venv\/bin.*init --trust/);
-  expect([children, await verdicts(project)]).toEqual([[], ['pass']]);
-
-  expect((await project.kit(['init', '--yes', '--trust'])).stdout).not.toContain('earlier');
-  await project.codex({ root: round(step('b')), children: [maker('b')] });
-  expect(await verdicts(project)).toEqual(['pass', 'pass']);
 });
 
 test("`run`, `verify` and `doctor` keep the user's permission profile and variables", async () => {

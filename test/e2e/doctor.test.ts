@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { recordFault } from '../../src/journal/hook-log.ts';
+import { recordFault } from '../../src/project/hook-log.ts';
 import { Fixture, NPM_BIN } from '../support/fixture.ts';
 import { say } from '../support/replies.ts';
 import { configureUser, doctor, hookStates } from '../support/setup.ts';

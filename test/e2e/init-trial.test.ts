@@ -53,7 +53,7 @@ describe.skipIf(!has('pytest'))('pytest', () => {
 
   test('no spelling that leaves working tests out is chosen', async () => {
     const { project, stdout } = await init({ ...stray, 'more/test_b.py': 'def test_it(): pass\n' });
-    expect(stdout).toMatch(/in examples\/test_old\.py \(.*No module named 'gone'\)\.\nMend that, or .*--check/);
+    expect(stdout).toMatch(/in examples\/test_old\.py \(.*No module named 'gone'\)\.\nFix that, or .*--check/);
     expect(project.read('AGENTS.md')).toContain('run: pytest\n');
   });
 

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { WRITTEN } from '../../src/setup/handlers.ts';
+import { WRITTEN } from '../../src/setup/codex/handlers.ts';
 import { Fixture } from '../support/fixture.ts';
 import {
   configureUser,

@@ -4,9 +4,15 @@ import { describe, expect, test } from 'vitest';
 import { confiningSettings } from '../../src/hosts/claude/confinement.ts';
 import { CLAUDE_SETTINGS } from '../../src/hosts/claude/entries.ts';
 import { managedFolder, ruleLayers } from '../../src/hosts/claude/settings.ts';
+import {
+  entriesOf,
+  isCurrent,
+  parseJson,
+  withJsonEntries,
+  withoutJsonEntries,
+} from '../../src/setup/claude/json-entries.ts';
 import { SERVERS, SETTINGS } from '../../src/setup/claude/json-files.ts';
 import { settingsOf, withRole } from '../../src/setup/claude/role-file.ts';
-import { entriesOf, isCurrent, parseJson, withJsonEntries, withoutJsonEntries } from '../../src/setup/json-entries.ts';
 import { stampOf } from '../../src/setup/stamp.ts';
 import { CLAUDE_ROLE_TEXT } from '../../templates/roles.ts';
 

@@ -9,8 +9,8 @@ import {
   parseConfig,
   withEntries,
   withoutEntries,
-} from '../../src/setup/config-file.ts';
-import { carryTrust, writtenPlaces } from '../../src/setup/handlers.ts';
+} from '../../src/setup/codex/config-file.ts';
+import { carryTrust, writtenPlaces } from '../../src/setup/codex/handlers.ts';
 import { theirHook } from '../support/setup.ts';
 
 const TOP = [

@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { format } from 'prettier';
 import { expect, test } from 'vitest';
-import { findProject } from '../../src/journal/project.ts';
-import { readNext, withNextHidden, writeStateFiles } from '../../src/journal/state-folder.ts';
+import { findProject } from '../../src/project/project.ts';
+import { readNext, withNextHidden, writeStateFiles } from '../../src/project/state-folder.ts';
 import { applyChanges } from '../../src/setup/changes.ts';
 import { planInstall } from '../../src/setup/install.ts';
 import { planUninstall } from '../../src/setup/uninstall.ts';

@@ -7,15 +7,15 @@ import { confiningSettings } from '../../hosts/claude/confinement.ts';
 import { CLAUDE_SERVER, CLAUDE_SETTINGS } from '../../hosts/claude/entries.ts';
 import { SERVER } from '../../hosts/launcher.ts';
 import { CLAUDE_LAYOUT, LAYOUT } from '../../hosts/layout.ts';
-import { type Project, repoPath } from '../../journal/project.ts';
+import { type Project, repoPath } from '../../project/project.ts';
 import { attempt } from '../../system/errors.ts';
 import { type Change, look, lookAt } from '../changes.ts';
-import { listAt } from '../handlers.ts';
-import { entriesOf, type JsonFile, Note, valueAt, withJsonEntries, withoutJsonEntries } from '../json-entries.ts';
+import { listAt } from '../codex/handlers.ts';
 import type { Path } from '../json-text.ts';
 import { appendBlock, cutBlock } from '../splice.ts';
 import { projectStyle } from '../style.ts';
 import { isTable, type Table } from '../toml.ts';
+import { entriesOf, type JsonFile, Note, valueAt, withJsonEntries, withoutJsonEntries } from './json-entries.ts';
 
 function isOurs(handler: unknown): boolean {
   const startsLoop = listAt(handler, 'args').some((word) => String(word).includes(`${LAYOUT.scripts}/loop.`));

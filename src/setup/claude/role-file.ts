@@ -4,7 +4,7 @@ import { CLAUDE_ROLE_TEXT } from '../../../templates/roles.ts';
 import { ROLE, roleFileOf } from '../../hosts/layout.ts';
 import { InputError } from '../../system/errors.ts';
 import { clip, oneLine } from '../../system/text.ts';
-import { DEFAULT, header, type RoleName, type RoleSettings } from '../role-file.ts';
+import { DEFAULT, header, type RoleName, type RoleSettings } from '../codex/role-file.ts';
 import { replaceSpan } from '../splice.ts';
 import { stampOf } from '../stamp.ts';
 import { UNCHECKED } from '../style.ts';
@@ -27,7 +27,7 @@ function partsOf(role: RoleName, text: string) {
     const cause = error ? ` (${clip(oneLine(error.message.split('\n')[0] ?? ''), 160)})` : '';
     throw new InputError(
       `${roleFile(role)} must start with YAML between two \`---\` lines that has \`name: ${ROLE[role]}\`${cause}. ` +
-        'Mend it, or delete the file.',
+        'Fix it, or delete the file.',
     );
   }
   const keys: Record<string, unknown> = document.toJS();

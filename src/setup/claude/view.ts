@@ -6,7 +6,7 @@ import { SERVER } from '../../hosts/launcher.ts';
 import { awake } from '../../system/clock.ts';
 import { attempt, InputError } from '../../system/errors.ts';
 import { clip, oneLine } from '../../system/text.ts';
-import { valueAt } from '../json-entries.ts';
+import { valueAt } from './json-entries.ts';
 
 const Settings = z.record(z.string(), z.unknown());
 

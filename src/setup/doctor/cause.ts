@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import type { Ending } from '../../audit/execute/unconfined.ts';
 import { isFailing, type TestCase } from '../../audit/test-list.ts';
-import { lastHookFile } from '../../journal/hook-log.ts';
-import type { Project } from '../../journal/project.ts';
-import { storesOfAllWorktrees } from '../../journal/store.ts';
+import { lastHookFile } from '../../project/hook-log.ts';
+import type { Project } from '../../project/project.ts';
+import { storesOfAllWorktrees } from '../../project/store.ts';
 import { plain } from '../../system/text.ts';
 import type { Tried } from './check-finding.ts';
 

@@ -8,8 +8,8 @@ import { type CommandResult, isBlind } from '../../journal/results.ts';
 import { describeResult } from '../../report/describe.ts';
 import { advice } from '../../system/self.ts';
 import { clip, count, indent, lines, listSome, oneLine } from '../../system/text.ts';
+import { type Finding, fail, ok, warn } from '../finding.ts';
 import type { Cause } from './cause.ts';
-import { type Finding, fail, ok, warn } from './finding.ts';
 
 export const NETWORK_FINDING = 'network';
 
@@ -49,11 +49,11 @@ const KITS_FILES = [
 const ONLY = {
   kit: {
     where: "under the kit's test reporter",
-    mend: `That is a fault of the kit's. Until it is fixed, have the check write a report of its own, with \`report:\` in ${LAYOUT.instructions}.`,
+    fix: `That is a fault of the kit's. Until it is fixed, have the check write a report of its own, with \`report:\` in ${LAYOUT.instructions}.`,
   },
   sandbox: {
     where: 'in the sandbox',
-    mend: `There a check writes only in the project and the temporary folder, and reaches no other host or running server. Change the check, or allow the network with \`network = true\` in ${LAYOUT.settings}.`,
+    fix: `There a check writes only in the project and the temporary folder, and reaches no other host or running server. Change the check, or allow the network with \`network = true\` in ${LAYOUT.settings}.`,
   },
 };
 
@@ -63,7 +63,7 @@ function onlyHere({ result, log }: Tried, text: string, { by, tests }: Extract<C
   return fail(
     'check',
     `${text}. Only ${ONLY[by].where} ${tests.length > 1 ? 'do' : 'does'} ${what} fail.`,
-    lines(evidence && indent(evidence, '| '), `${ONLY[by].mend} Its output is in ${log}.`),
+    lines(evidence && indent(evidence, '| '), `${ONLY[by].fix} Its output is in ${log}.`),
   );
 }
 
@@ -114,18 +114,18 @@ export function checkFinding(tried: Tried, network: boolean, cause?: Cause): Fin
     const named = `${text}. It names files that \`init\` wrote or added to: ${listSome(ours)}.`;
     return warn('check', named, `Add those to the files that the tool ignores. Its output is in ${log}.`);
   }
-  const [flaw, mend] = flawOf(tried);
+  const [flaw, fix] = flawOf(tried);
   const { told, next } = elsewhere(tried, cause);
-  return warn('check', `${text}${flaw}${told}`, `${mend} ${ANOTHER}.${next} Its output is in ${log}.`);
+  return warn('check', `${text}${flaw}${told}`, `${fix} ${ANOTHER}.${next} Its output is in ${log}.`);
 }
 
 /** The rest of the sentence about a check that fails, and the start of the one that says what to do. */
 function flawOf(tried: Tried): [string, string] {
   const { result, tests } = tried;
   if (result.outcome === 'timeout') return ['.', `Raise its \`timeout\` in ${LAYOUT.instructions}, or`];
-  if (unloaded(tried).length > 0) return [`. It has ${unloadedText(tried)}.`, 'Mend that, or'];
+  if (unloaded(tried).length > 0) return [`. It has ${unloadedText(tried)}.`, 'Fix that, or'];
   if (result.gap === 'no-tests' && !tests.some(hasRun)) return ['.', 'If the project has tests,'];
-  if (isBlind(result)) return [', and names no test or error, so a run would pause on it.', 'Mend it, or'];
+  if (isBlind(result)) return [', and names no test or error, so a run would pause on it.', 'Fix it, or'];
   const failing = result.tests?.failing.length ? ` Failing: ${listSome(result.tests.failing, 3)}.` : '';
-  return [`.${failing}`, 'Rounds will fail only for new failures. Mend it, or'];
+  return [`.${failing}`, 'Rounds will fail only for new failures. Fix it, or'];
 }

@@ -1,13 +1,13 @@
 import type { HostName } from '../../hosts/layout.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { listSome } from '../../system/text.ts';
-import { viewOf } from '../commit.ts';
+import { claudeFindings, folderFindings } from '../claude/findings.ts';
+import { codexFindings, linkFindings } from '../codex/findings.ts';
+import { viewOf } from '../codex/trust.ts';
+import { attempt, type Finding, fail, isFailure, runInitFor } from '../finding.ts';
 import { hostTitles, type Program, programsOf } from '../hosts.ts';
 import { findInstallation, otherInstallations, usualHosts } from '../place.ts';
-import { claudeFindings, folderFindings } from './claude.ts';
-import { codexFindings, linkFindings } from './codex.ts';
 import { configFinding, policyFinding, rolesFinding, scriptsFinding } from './files.ts';
-import { attempt, type Finding, fail, isFailure, runInitFor } from './finding.ts';
 import { faultsFinding, journalFindings, pulseFinding } from './history.ts';
 import { modelFindings } from './models.ts';
 import { gitFinding, hostFindings, nodeFinding, pathFindings } from './programs.ts';
@@ -77,5 +77,6 @@ export async function examine(
   await sound('pulse', () => [pulseFinding(project, hosts), faultsFinding(project)]);
   await sound('journal', () => journalFindings(project));
   const options = { mayLeaveSandbox: () => unconfined };
-  if (works && hasPolicy) await sound('sandbox', () => trial(project, checks, watcher, options).then(() => []));
+  if (works && hasPolicy)
+    await sound('sandbox', () => trial(project, hosts[0] ?? 'codex', checks, watcher, options).then(() => []));
 }

@@ -8,18 +8,18 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { findPolicyBlock, readInstructions, readPolicy, requirePolicy } from '../../config/policy.ts';
 import { CONFIG_ENTRIES, loopCommand, SERVER } from '../../hosts/codex/entries.ts';
 import { type HostName, LAYOUT, ROLE } from '../../hosts/layout.ts';
-import { networkAllowed, type Project } from '../../journal/project.ts';
 import { notifierOf } from '../../loop/notifier.ts';
+import { networkAllowed, type Project } from '../../project/project.ts';
 import { readText } from '../../system/files.ts';
 import { advice } from '../../system/self.ts';
 import { clipStart, count, oneLine } from '../../system/text.ts';
 import { look } from '../changes.ts';
-import { hasCurrentEntries, hasWorkingEntries } from '../config-file.ts';
+import { hasCurrentEntries, hasWorkingEntries } from '../codex/config-file.ts';
+import { ROLE_NAMES } from '../codex/role-file.ts';
+import { type Finding, fail, ok, RUN_INIT, runInitFor, warn } from '../finding.ts';
 import { configIn, hooksHome } from '../place.ts';
-import { ROLE_NAMES } from '../role-file.ts';
 import { ROLE_FORMATS } from '../roles.ts';
 import { installedVersion, isScript, sameText, scriptFiles } from '../scripts.ts';
-import { type Finding, fail, ok, RUN_INIT, runInitFor, warn } from './finding.ts';
 
 const initIn = (project: Project, dir: string): string =>
   dir === project.root ? RUN_INIT : `Run ${advice('init')} in the main checkout, ${dir}.`;

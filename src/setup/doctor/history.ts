@@ -1,13 +1,13 @@
 // What the hooks have left behind.
 import { readFileSync, statSync } from 'node:fs';
 import type { HostName } from '../../hosts/layout.ts';
-import { faultFile, lastHookFile, parseFault } from '../../journal/hook-log.ts';
-import type { Project } from '../../journal/project.ts';
+import { faultFile, lastHookFile, parseFault } from '../../project/hook-log.ts';
+import type { Project } from '../../project/project.ts';
 import { messageOf } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { clip, count, oneLine } from '../../system/text.ts';
+import { type Finding, fail, ok, warn } from '../finding.ts';
 import { hostTitles } from '../hosts.ts';
-import { type Finding, fail, ok, warn } from './finding.ts';
 
 export function pulseFinding({ repo }: Project, hosts: HostName[]): Finding {
   const file = lastHookFile(repo.privateDir);

@@ -2,11 +2,11 @@ import { withAppServer } from '../../hosts/codex/app-server.ts';
 import { readCatalogue } from '../../hosts/codex/models.ts';
 import type { CodexView } from '../../hosts/codex/trust.ts';
 import { ROLE } from '../../hosts/layout.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { listSome } from '../../system/text.ts';
 import { look } from '../changes.ts';
-import { ROLE_NAMES, roleFile, settingsOf } from '../role-file.ts';
-import { type Finding, fail, warn } from './finding.ts';
+import { ROLE_NAMES, roleFile, settingsOf } from '../codex/role-file.ts';
+import { type Finding, fail, warn } from '../finding.ts';
 
 /** Codex rejects every spawn of a role whose model lacks its effort. A model that it does not list may still exist. */
 export async function modelFindings(project: Project, { config }: CodexView): Promise<Finding[]> {

@@ -3,22 +3,22 @@ import { execa } from 'execa';
 import { exposureText, sessionExposure } from '../../hosts/codex/exposure.ts';
 import { isOlder } from '../../hosts/codex/version.ts';
 import { agentTitle } from '../../hosts/worker.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { usersFolders } from '../../system/search-path.ts';
-import { hasCurrentEntries } from '../config-file.ts';
+import { hasCurrentEntries } from '../codex/config-file.ts';
+import { type Finding, fail, ok, warn } from '../finding.ts';
 import type { Program } from '../hosts.ts';
 import { configIn } from '../place.ts';
-import { type Finding, fail, ok, warn } from './finding.ts';
 
 /** Hooks use the programs on the PATH, which need not be the ones that run this command. */
 async function programFinding(program: string, name: string, least: string): Promise<Finding> {
   const { stdout } = await execa(program, ['--version'], { reject: false, timeout: 30_000, stdin: 'ignore' });
   const version = /\d+\.\d+\.\d+/.exec(stdout ?? '')?.[0];
-  const mend = `Install ${name} ${least} or later.`;
+  const fix = `Install ${name} ${least} or later.`;
   if (!version)
-    return fail(program, `\`${program}\` is not on the PATH outside the repository, and the hooks need it.`, mend);
+    return fail(program, `\`${program}\` is not on the PATH outside the repository, and the hooks need it.`, fix);
   return isOlder(version, least)
-    ? fail(program, `${name} ${version} is too old.`, mend)
+    ? fail(program, `${name} ${version} is too old.`, fix)
     : ok(program, `${name} ${version}`);
 }
 

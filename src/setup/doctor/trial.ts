@@ -9,16 +9,17 @@ import { runUnconfined } from '../../audit/execute/unconfined.ts';
 import { loadTests } from '../../audit/test-list.ts';
 import { readPolicy } from '../../config/policy.ts';
 import type { Host } from '../../hosts/host.ts';
-import { type HostName, usableHost } from '../../hosts/hosts.ts';
-import { networkAllowed, type Project } from '../../journal/project.ts';
+import type { HostName } from '../../hosts/layout.ts';
+import { loadHost } from '../../hosts/load.ts';
 import { type Command, commandOf } from '../../journal/results.ts';
+import { networkAllowed, type Project } from '../../project/project.ts';
 import { awake } from '../../system/clock.ts';
 import { confiner } from '../../system/confine.ts';
 import { ifPresent } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
+import { type Finding, fail, ok } from '../finding.ts';
 import { type Cause, causeOf, isTouched } from './cause.ts';
 import { checkFinding, isUnexplained, shortCommand, type Tried } from './check-finding.ts';
-import { type Finding, fail, ok } from './finding.ts';
 
 export interface Watcher {
   /** A slow step begins. */
@@ -64,7 +65,7 @@ export async function tryCommand(
 
 async function sandboxFinding(auditor: Auditor, host: HostName): Promise<Finding> {
   const probe = await runCommand(auditor, { kind: 'check', name: 'sandbox', run: 'exit 0', dir: '', timeout: 60 });
-  const [name, mend] =
+  const [name, fix] =
     host === 'codex'
       ? ["Codex's sandbox", 'Try `codex sandbox -- git --version`. On Linux it needs bubblewrap and user namespaces.']
       : [
@@ -72,7 +73,7 @@ async function sandboxFinding(auditor: Auditor, host: HostName): Promise<Finding
           `It needs \`${confiner().program}\`, and on Linux user namespaces. ${confiner().install}`,
         ];
   if (probe.outcome === 'pass') return ok('sandbox', `${name} starts.`);
-  return fail('sandbox', `${name} does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`, mend);
+  return fail('sandbox', `${name} does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`, fix);
 }
 
 function findCause(auditor: Auditor, tried: Tried, watcher: Watcher, options: TrialOptions): Promise<Cause> {
@@ -97,12 +98,13 @@ function findCause(auditor: Auditor, tried: Tried, watcher: Watcher, options: Tr
 /** Tries the sandbox and, with `checks`, each check in it. */
 export async function trial(
   project: Project,
+  name: HostName,
   checks: boolean,
   watcher: Watcher,
   options: TrialOptions = {},
 ): Promise<Tried[]> {
   const { deadline, improve } = options;
-  const host = await usableHost(project.root);
+  const host = await loadHost(name);
   const auditor = trialSite(project, host);
   rmSync(auditor.logs, { recursive: true, force: true });
   const sandbox = await sandboxFinding(auditor, host.name);

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { agentNames } from '../../config/lh-toml.ts';
 import type { Project } from '../../project/project.ts';
 import { LIMIT_VALUES, type ValueRule } from '../../runner/option-values.ts';
-import { EFFORTS, MODEL_NAME } from '../../setup/role-file.ts';
+import { EFFORTS, MODEL_NAME } from '../../setup/roles.ts';
 import { InputError } from '../../system/errors.ts';
 import { clip } from '../../system/text.ts';
 import { FieldError, Refusal } from './refusal.ts';

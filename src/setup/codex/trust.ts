@@ -2,20 +2,20 @@
 
 import { access, constants } from 'node:fs/promises';
 import { join } from 'node:path';
-import { recordingInstall } from '../audit/protection/installation.ts';
-import { securePrivateFolder } from '../git/private-folder.ts';
-import { type Request, withAppServer } from '../hosts/codex/app-server.ts';
-import { codexHome } from '../hosts/codex/instructions.ts';
-import { type CodexView, type Edit, editUserConfig, placeIn, projectTrust, readView } from '../hosts/codex/trust.ts';
-import type { Project } from '../journal/project.ts';
-import { codeOf, InputError, messageOf } from '../system/errors.ts';
-import { applyChanges, type Change, differs } from './changes.ts';
+import { recordingInstall } from '../../audit/protection/installation.ts';
+import { securePrivateFolder } from '../../git/private-folder.ts';
+import { type Request, withAppServer } from '../../hosts/codex/app-server.ts';
+import { codexHome } from '../../hosts/codex/instructions.ts';
+import { type CodexView, type Edit, editUserConfig, placeIn, projectTrust, readView } from '../../hosts/codex/trust.ts';
+import type { Project } from '../../project/project.ts';
+import { codeOf, InputError, messageOf } from '../../system/errors.ts';
+import { applyChanges, type Change, differs } from '../changes.ts';
+import { installReceipts, requireNothingHidden } from '../install.ts';
+import { removeLeftovers } from '../leftovers.ts';
+import { linksTo } from '../links.ts';
+import { configIn, hooksFile, hooksHome, mainCheckout, trustFolders } from '../place.ts';
 import { hasCurrentEntries } from './config-file.ts';
 import { carryTrust, writtenPlaces } from './handlers.ts';
-import { installReceipts, requireNothingHidden } from './install.ts';
-import { removeLeftovers } from './leftovers.ts';
-import { linksTo } from './links.ts';
-import { configIn, hooksFile, hooksHome, mainCheckout, trustFolders } from './place.ts';
 import { forgetTrustMoves, noteTrustMoves } from './trust-moves.ts';
 
 export const viewOf = ({ root }: Project, dir = root): Promise<CodexView> =>

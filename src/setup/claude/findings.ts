@@ -8,18 +8,18 @@ import type { CLAUDE_SETTINGS } from '../../hosts/claude/entries.ts';
 import { whyHidden } from '../../hosts/claude/instructions.ts';
 import { readLayers, setting } from '../../hosts/claude/settings.ts';
 import { CLAUDE_LAYOUT, LAYOUT, ROLE } from '../../hosts/layout.ts';
-import type { Project } from '../../journal/project.ts';
+import type { Project } from '../../project/project.ts';
 import { findProgram, shellFolders } from '../../system/search-path.ts';
 import { advice } from '../../system/self.ts';
 import { clip, listSome } from '../../system/text.ts';
 import { look } from '../changes.ts';
-import { SERVERS, SETTINGS } from '../claude/json-files.ts';
-import { type ClaudeView, claudeView, serverStatus } from '../claude/view.ts';
-import { listAt } from '../handlers.ts';
-import { isCurrent, type JsonFile, parseJson, valueAt } from '../json-entries.ts';
+import { listAt } from '../codex/handlers.ts';
+import { rolesFinding } from '../doctor/files.ts';
+import { attempt, type Finding, fail, ok, runInitFor, warn } from '../finding.ts';
 import { mainCheckout } from '../place.ts';
-import { rolesFinding } from './files.ts';
-import { attempt, type Finding, fail, ok, runInitFor, warn } from './finding.ts';
+import { isCurrent, type JsonFile, parseJson, valueAt } from './json-entries.ts';
+import { SERVERS, SETTINGS } from './json-files.ts';
+import { type ClaudeView, claudeView, serverStatus } from './view.ts';
 
 /** The user's own sandbox settings. `run` brings its own. */
 export const CONSENT_FINDING = 'claude-sandbox';
@@ -67,7 +67,7 @@ function hooksFinding(project: Project, view: ClaudeView): Finding {
   if (!isCurrent(SETTINGS, view.sources.find(({ source }) => source === 'projectSettings')?.settings ?? {})) {
     const errors = errorsText(project, errorsIn(view, SETTINGS.name));
     const text = `Claude Code rejects ${SETTINGS.name}, and so runs none of its hooks. ${errors}`;
-    return fail(id, text.trimEnd(), 'Mend that value. `claude doctor` lists them all.');
+    return fail(id, text.trimEnd(), 'Fix that value. `claude doctor` lists them all.');
   }
   if (view.effective.disableAllHooks === true) {
     return fail(id, `Hooks are turned off in ${originOf(view, 'disableAllHooks')}.`, 'Remove `disableAllHooks`.');
@@ -139,12 +139,12 @@ function consentFinding(project: Project, view: ClaudeView): Finding {
     return fail(CONSENT_FINDING, text, 'Take it off the PATH, where `.` or an empty entry stands for it too.');
   }
   if (open) {
-    const mend = `Allow it with ${advice('init --host claude --sandbox')}, which changes your own ${CLAUDE_LAYOUT.local}.`;
-    return fail(CONSENT_FINDING, `No round will start until agents are confined. ${open}`, mend);
+    const fix = `Allow it with ${advice('init --host claude --sandbox')}, which changes your own ${CLAUDE_LAYOUT.local}.`;
+    return fail(CONSENT_FINDING, `No round will start until agents are confined. ${open}`, fix);
   }
   const errors = errorsText(project, view.errors);
   const text = `Claude Code does not load \`sandbox.${key}\` as it is set here, so agents are not confined. ${errors}`;
-  return fail(CONSENT_FINDING, text.trimEnd(), errors ? 'Mend that value.' : 'See `/sandbox` in Claude Code.');
+  return fail(CONSENT_FINDING, text.trimEnd(), errors ? 'Fix that value.' : 'See `/sandbox` in Claude Code.');
 }
 
 function programFindings(): Finding[] {

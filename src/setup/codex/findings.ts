@@ -8,14 +8,14 @@ import { SERVER } from '../../hosts/codex/entries.ts';
 import { whyHidden } from '../../hosts/codex/instructions.ts';
 import { loopbackObstacle, loopbackProfile } from '../../hosts/codex/session-loopback.ts';
 import { type CodexView, projectTrust } from '../../hosts/codex/trust.ts';
-import type { Project } from '../../journal/project.ts';
 import { hiddenProtocol } from '../../loop/session/protocol-fallback.ts';
+import type { Project } from '../../project/project.ts';
 import { advice } from '../../system/self.ts';
 import { count } from '../../system/text.ts';
-import { hooksThroughLinks, ownHooks } from '../commit.ts';
-import { handlersOf, WRITTEN, WRITTEN_EARLIER } from '../handlers.ts';
+import { type Finding, fail, ok, RUN_INIT, RUN_INIT_TRUST, warn } from '../finding.ts';
 import { configIn, hooksHome, trustFolders } from '../place.ts';
-import { type Finding, fail, ok, RUN_INIT, RUN_INIT_TRUST, warn } from './finding.ts';
+import { handlersOf, WRITTEN, WRITTEN_EARLIER } from './handlers.ts';
+import { hooksThroughLinks, ownHooks } from './trust.ts';
 
 function projectFinding(project: Project, view: CodexView): Finding {
   const decision = projectTrust(view.config, trustFolders(project));
@@ -58,7 +58,7 @@ function hooksFinding(project: Project, view: CodexView): Finding {
 }
 
 function subagentsFinding(project: Project, { config: { agents, features }, originOf }: CodexView): Finding {
-  const mend = (key: string) => `Remove \`${key}\` from ${originOf(key)}.`;
+  const fix = (key: string) => `Remove \`${key}\` from ${originOf(key)}.`;
   const namespace = tableOf(features?.multi_agent_v2).tool_namespace ?? 'collaboration';
   const hasEarlier = handlersOf(configIn(hooksHome(project))).some(
     ({ identity }) => WRITTEN_EARLIER.includes(identity) && !WRITTEN.includes(identity),
@@ -67,17 +67,17 @@ function subagentsFinding(project: Project, { config: { agents, features }, orig
     const text = `The hook entries here do not see subagent tools under the \`tool_namespace\` ${JSON.stringify(namespace)}.`;
     return fail('subagents', text, RUN_INIT_TRUST);
   }
-  if (agents?.enabled === false) return fail('subagents', 'Subagents are turned off.', mend('agents.enabled'));
+  if (agents?.enabled === false) return fail('subagents', 'Subagents are turned off.', fix('agents.enabled'));
   const key = features?.multi_agent === false ? 'features.multi_agent' : agents?.max_depth === 0 && 'agents.max_depth';
-  if (key) return warn('subagents', 'Subagents are turned off for older models, such as gpt-5.5.', mend(key));
+  if (key) return warn('subagents', 'Subagents are turned off for older models, such as gpt-5.5.', fix(key));
   return ok('subagents', 'No setting turns subagents off.');
 }
 
 function protocolFinding(project: Project, { config }: CodexView): Finding {
   const hidden = hiddenProtocol(project, (bytes) => whyHidden(project.repo.root, project.root, bytes, config));
   if (!hidden) return ok('protocol', 'The model sees the protocol in AGENTS.md.');
-  const mend = hidden.why.includes('no section') ? RUN_INIT : undefined;
-  return warn('protocol', `${hidden.why}. A hook gives the manager the protocol at the start of each session.`, mend);
+  const fix = hidden.why.includes('no section') ? RUN_INIT : undefined;
+  return warn('protocol', `${hidden.why}. A hook gives the manager the protocol at the start of each session.`, fix);
 }
 
 function settingFindings(project: Project, { config, originOf }: CodexView): Finding[] {

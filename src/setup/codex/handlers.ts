@@ -1,8 +1,8 @@
 // The hooks in a parsed config.toml: which are the kit's, and what becomes of their trust when the file changes.
-import { CONFIG_ENTRIES, EARLIER_ENTRIES, SERVER } from '../hosts/codex/entries.ts';
-import { type Edit, type HookStates, placeIn, placeOf } from '../hosts/codex/trust.ts';
-import { LAYOUT } from '../hosts/layout.ts';
-import { canonical, isTable, type Table } from './toml.ts';
+import { CONFIG_ENTRIES, EARLIER_ENTRIES, SERVER } from '../../hosts/codex/entries.ts';
+import { type Edit, type HookStates, placeIn, placeOf } from '../../hosts/codex/trust.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
+import { canonical, isTable, type Table } from '../toml.ts';
 
 export interface Handler {
   place: string;

@@ -1,12 +1,12 @@
 // The kit's entries in `.codex/config.toml`. They are known by what they are: other tools drop and move comments.
 import { stringify } from 'smol-toml';
-import type { Span } from '../config/section.ts';
-import { CONFIG_ENTRIES, EARLIER_ENTRIES, SERVER } from '../hosts/codex/entries.ts';
-import { LAYOUT } from '../hosts/layout.ts';
-import { InputError } from '../system/errors.ts';
+import type { Span } from '../../config/section.ts';
+import { CONFIG_ENTRIES, EARLIER_ENTRIES, SERVER } from '../../hosts/codex/entries.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
+import { InputError } from '../../system/errors.ts';
+import { appendBlock, cutBlock, replaceSpan } from '../splice.ts';
+import { canonical, isTable, parseToml, pathOf, type Statement, statementsOf, type Table } from '../toml.ts';
 import { handlersOf, isOurs, listAt, WRITTEN, WRITTEN_EARLIER } from './handlers.ts';
-import { appendBlock, cutBlock, replaceSpan } from './splice.ts';
-import { canonical, isTable, parseToml, pathOf, type Statement, statementsOf, type Table } from './toml.ts';
 
 const FILE = LAYOUT.config;
 const MARKER = /^#\s*lh-codex-kit:(begin|end)\b/;

@@ -1,9 +1,9 @@
 // The role files in `.codex/agents`. They are edited key by key, so that the user's own keys and comments stay.
-import { ROLE_TEXT } from '../../templates/roles.ts';
-import { ROLE, roleFileOf } from '../hosts/layout.ts';
-import { InputError } from '../system/errors.ts';
-import { stampOf } from './stamp.ts';
-import { parseToml, withKey } from './toml.ts';
+import { ROLE_TEXT } from '../../../templates/roles.ts';
+import { ROLE, roleFileOf } from '../../hosts/layout.ts';
+import { InputError } from '../../system/errors.ts';
+import { stampOf } from '../stamp.ts';
+import { parseToml, withKey } from '../toml.ts';
 
 export type RoleName = keyof typeof ROLE;
 export const ROLE_NAMES = Object.keys(ROLE) as RoleName[];
@@ -33,7 +33,7 @@ export function withRole(role: RoleName, file: string | undefined, { model, effo
   let text = file ?? `${header(stampOf(''))}\nname = "${ROLE[role]}"\ndescription = ""\ndeveloper_instructions = ""\n`;
   const now = parseToml(text, roleFile(role));
   if (now.name !== ROLE[role]) {
-    throw new InputError(`${roleFile(role)} must have \`name = "${ROLE[role]}"\`. Mend it, or delete the file.`);
+    throw new InputError(`${roleFile(role)} must have \`name = "${ROLE[role]}"\`. Fix it, or delete the file.`);
   }
   if (HEADER.exec(text)?.[2] === stampOf(`${now.description}${now.developer_instructions}`)) {
     const { description, instructions } = ROLE_TEXT[role];

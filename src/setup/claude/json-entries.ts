@@ -1,9 +1,9 @@
 // The kit's entries in a JSON file that is the user's.
 import * as z from 'zod/mini';
-import { InputError, messageOf } from '../system/errors.ts';
-import { clip, oneLine } from '../system/text.ts';
-import { appendAt, keysAt, type Path, removeAt, replaceAt, type Style, styleOf, textAt } from './json-text.ts';
-import { canonical, isTable, type Table } from './toml.ts';
+import { InputError, messageOf } from '../../system/errors.ts';
+import { clip, oneLine } from '../../system/text.ts';
+import { appendAt, keysAt, type Path, removeAt, replaceAt, type Style, styleOf, textAt } from '../json-text.ts';
+import { canonical, isTable, type Table } from '../toml.ts';
 
 const Entry = z.object({
   path: z.array(z.string()),
@@ -48,11 +48,11 @@ export function parseJson(text: string | undefined, name: string): Table {
   } catch (error) {
     throw new InputError(
       `${name} is not valid JSON, which has no comments and no comma after a last item: ` +
-        `${clip(oneLine(messageOf(error)), 200)}. Mend it, then try again.`,
+        `${clip(oneLine(messageOf(error)), 200)}. Fix it, then try again.`,
     );
   }
   if (isTable(json)) return json;
-  throw new InputError(`${name} must hold one JSON object, in braces. Mend it, then try again.`);
+  throw new InputError(`${name} must hold one JSON object, in braces. Fix it, then try again.`);
 }
 
 export const valueAt = (json: unknown, path: Path): unknown =>
@@ -141,7 +141,7 @@ function reachOf({ name }: JsonFile, text: string, json: Table, entry: Entry): s
     const [parent, path] = [entry.path.slice(0, depth), entry.path.slice(0, depth + 1)];
     const found = valueAt(json, path);
     if (found === undefined) return parent;
-    const problem = (what: string) => new InputError(`${name}: "${path.join('.')}" ${what}. Mend it, then try again.`);
+    const problem = (what: string) => new InputError(`${name}: "${path.join('.')}" ${what}. Fix it, then try again.`);
     if (keysAt(text, parent).filter((other) => other === key).length > 1) throw problem('is there twice');
     if (path.length < entry.path.length && !isTable(found)) throw problem('must be an object, in braces');
     if (path.length === entry.path.length && entry.isItem && !Array.isArray(found)) throw problem('must be a list');

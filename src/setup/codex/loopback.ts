@@ -1,12 +1,12 @@
 // What `init --loopback` adds to `.codex/config.toml`. Like the hook entries, it is known by what it is.
 
-import type { Span } from '../config/section.ts';
-import { hasOurProxy, LOOPBACK_PROFILE, selectsLoopback } from '../hosts/codex/session-loopback.ts';
-import { LAYOUT } from '../hosts/layout.ts';
-import { InputError } from '../system/errors.ts';
+import type { Span } from '../../config/section.ts';
+import { hasOurProxy, LOOPBACK_PROFILE, selectsLoopback } from '../../hosts/codex/session-loopback.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
+import { InputError } from '../../system/errors.ts';
+import { appendBlock, cutBlock, replaceSpan } from '../splice.ts';
+import { canonical, isTable, pathOf, statementsOf, type Table, withKey } from '../toml.ts';
 import { parseConfig } from './config-file.ts';
-import { appendBlock, cutBlock, replaceSpan } from './splice.ts';
-import { canonical, isTable, pathOf, statementsOf, type Table, withKey } from './toml.ts';
 
 const KEY = 'default_permissions';
 const COMMENT = '# lh-codex-kit:loopback (`init --no-loopback` removes these two tables and `default_permissions`)';

@@ -3,17 +3,17 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Request } from '../hosts/codex/app-server.ts';
-import { type Edit, editUserConfig, readView } from '../hosts/codex/trust.ts';
-import { LAYOUT } from '../hosts/layout.ts';
-import type { Project } from '../journal/project.ts';
-import { attempt } from '../system/errors.ts';
-import { writeAtomic } from '../system/files.ts';
-import type { Change } from './changes.ts';
+import type { Request } from '../../hosts/codex/app-server.ts';
+import { type Edit, editUserConfig, readView } from '../../hosts/codex/trust.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
+import type { Project } from '../../project/project.ts';
+import { attempt } from '../../system/errors.ts';
+import { writeAtomic } from '../../system/files.ts';
+import type { Change } from '../changes.ts';
+import { configIn, hooksFile, hooksHome } from '../place.ts';
+import type { Table } from '../toml.ts';
 import { parseConfig } from './config-file.ts';
 import { carryTrust, handlersOf } from './handlers.ts';
-import { configIn, hooksFile, hooksHome } from './place.ts';
-import type { Table } from './toml.ts';
 
 interface Note {
   root: string;
