@@ -4,9 +4,8 @@ import { execFileSync } from 'node:child_process';
 import { fstatSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { openLog } from '../src/audit/execute/log.ts';
 import { sandboxDenial } from '../src/audit/judge/denied.ts';
-import { invocationsIn } from '../src/audit/protection/shell.ts';
+import { invocationsIn } from '../src/audit/stages/protection/shell.ts';
 import { shadowConfig } from '../src/git/shadow.ts';
 import { systemFolder } from '../src/hosts/codex/config-files.ts';
 import { lsofShowsListener } from '../src/hosts/codex/proxy.ts';
@@ -17,6 +16,7 @@ import { hasPosixShell, hasProc, linkKind, opener, programFile, treeKiller } fro
 import { quoteOn, shellArgv, shellOn } from '../src/system/shell.ts';
 import { detectChecks } from '../src/toolchains/detect.ts';
 import { probeEnv } from '../src/toolchains/probes/install.ts';
+import { openLog } from '../src/workspace/run/log.ts';
 import { scratch } from './support/scratch.ts';
 
 function gitSetting(platform, key) {

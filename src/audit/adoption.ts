@@ -4,13 +4,13 @@ import { checksOf } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
 import { attempt } from '../system/errors.ts';
 import { detectChecks, type FoundCheck } from '../toolchains/detect.ts';
-import type { Auditor } from './auditor.ts';
-import { runsNoTests } from './earlier/choice.ts';
-import { checkCommands } from './execute/commands.ts';
-import { measure } from './execute/measure.ts';
-import { keepForReuse } from './execute/reuse.ts';
+import type { Auditor } from '../workspace/auditor.ts';
+import { keepForReuse } from '../workspace/results/reuse.ts';
+import { checkCommands } from './commands.ts';
 import type { Byproducts } from './judge/byproducts.ts';
+import { measure } from './measure.ts';
 import type { AuditRules } from './rules.ts';
+import { runsNoTests } from './test-commands.ts';
 
 /** A manifest that does not parse has no command to give. */
 function testCommandsOf({ root, repo }: Project): FoundCheck[] {

@@ -3,15 +3,17 @@ import { followedBy } from '../journal/criteria.ts';
 import type { Command, CommandResult, Criterion, Handover } from '../journal/results.ts';
 import { checksOf } from '../journal/state.ts';
 import { clip, oneLine } from '../system/text.ts';
-import type { Auditor } from './auditor.ts';
-import { runsNoTests } from './earlier/choice.ts';
-import { afterMoves, movesIn } from './earlier/moves.ts';
-import { checkCommands, criterionCommands } from './execute/commands.ts';
-import { observe } from './execute/observe.ts';
+import type { Auditor } from '../workspace/auditor.ts';
+import { observe } from '../workspace/results/lists.ts';
+import { filesAroundTests } from './changed-files.ts';
+import { checkCommands, criterionCommands } from './commands.ts';
+import { movesIn } from './judge/follow.ts';
 import { testFilesOf } from './judge/regression.ts';
+import { isTestFile, mayHoldTests } from './judge/test-files.ts';
 import { waiverForPath } from './judge/waivers.ts';
+import { afterMoves } from './moved-tests.ts';
 import type { AuditRules } from './rules.ts';
-import { filesAroundTests, isTestFile, mayHoldTests } from './test-files.ts';
+import { runsNoTests } from './test-commands.ts';
 
 /** What one audit runs. */
 export interface Agenda {

@@ -4,21 +4,20 @@ import { type Change, changesBetween } from '../git/trees.ts';
 import type { Audit, CommandResult } from '../journal/results.ts';
 import { describeChanges } from '../report/describe.ts';
 import { listSome } from '../system/text.ts';
+import type { Auditor } from '../workspace/auditor.ts';
+import { keepForReuse } from '../workspace/results/reuse.ts';
 import { adopt } from './adoption.ts';
 import { agendaOf } from './agenda.ts';
-import type { Auditor } from './auditor.ts';
 import { agentsChanges, changeLists } from './authorship.ts';
-import { earlierChecks } from './earlier/checks.ts';
-import { measure } from './execute/measure.ts';
-import { pairUp } from './execute/observe.ts';
-import { keepForReuse } from './execute/reuse.ts';
+import { earlierChecks, pairUp } from './baseline.ts';
 import { Byproducts, byproductFlags } from './judge/byproducts.ts';
 import { type Findings, inFull, merge, obstacleIn, withoutRepeats } from './judge/findings.ts';
 import { boundsOf } from './judge/paths.ts';
 import { failureOf, judgeResults } from './judge/regression.ts';
-import { judgeProtection } from './protection/protection.ts';
-import { admitWaived, judgeWithheld } from './protection/withheld.ts';
+import { measure } from './measure.ts';
 import type { AuditRules } from './rules.ts';
+import { judgeProtection } from './stages/protection/protection.ts';
+import { admitWaived, judgeWithheld } from './stages/withheld.ts';
 import { judgeTests } from './test-changes.ts';
 
 /** Snapshots the working tree, runs the commands on it, and compares it with the base. */

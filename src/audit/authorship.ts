@@ -1,9 +1,9 @@
 // Whose change is whose.
 import { type Change, changesBetween, hasObject, pathsBetween, withRenames } from '../git/trees.ts';
 import type { Audit, ChangeList } from '../journal/results.ts';
-import type { Auditor } from './auditor.ts';
+import type { Auditor } from '../workspace/auditor.ts';
+import { installedPaths } from './installation.ts';
 import type { Byproducts } from './judge/byproducts.ts';
-import { installedPaths } from './protection/installation.ts';
 import type { AuditRules } from './rules.ts';
 
 const MAX_CHANGES_KEPT = 100;

@@ -8,13 +8,14 @@ import { describeResult } from '../report/describe.ts';
 import { ifPresent } from '../system/files.ts';
 import { anyOf, clip, count, oneLine, plain } from '../system/text.ts';
 import { TOOLCHAINS } from '../toolchains/list.ts';
-import type { Auditor } from './auditor.ts';
-import { commandsIn, runsNoTests } from './earlier/choice.ts';
+import type { Auditor } from '../workspace/auditor.ts';
+import { missingProgram } from '../workspace/results/excerpts.ts';
+import { loadTests } from '../workspace/results/lists.ts';
+import { isFailing, titleOf } from '../workspace/results/tests.ts';
 import { sandboxDenial } from './judge/denied.ts';
-import { missingProgram } from './judge/evidence.ts';
 import { nameOf } from './judge/findings.ts';
-import { isTestFile } from './test-files.ts';
-import { isFailing, loadTests, titleOf } from './test-list.ts';
+import { isTestFile } from './judge/test-files.ts';
+import { commandsIn, runsNoTests } from './test-commands.ts';
 
 export interface BlindCheck {
   id: string;

@@ -5,15 +5,15 @@ import type { Measured } from '../journal/events.ts';
 import type { CommandResult } from '../journal/results.ts';
 import { identityOf } from '../journal/results.ts';
 import { checksOf } from '../journal/state.ts';
-import type { Auditor } from './auditor.ts';
-import { lessMended, runOnEarlier } from './earlier/checks.ts';
-import { checkCommands, criterionCommands } from './execute/commands.ts';
-import { measure } from './execute/measure.ts';
-import { observe } from './execute/observe.ts';
+import type { Auditor } from '../workspace/auditor.ts';
+import { observe } from '../workspace/results/lists.ts';
+import { lessMended, runOnEarlier } from './baseline.ts';
+import { checkCommands, criterionCommands } from './commands.ts';
 import { ANYWHERE, Byproducts, byproductFlags } from './judge/byproducts.ts';
 import { obstacleIn } from './judge/findings.ts';
 import { boundsOf } from './judge/paths.ts';
 import { handicapsOf } from './judge/regression.ts';
+import { measure } from './measure.ts';
 import type { AuditRules } from './rules.ts';
 
 export interface Rehearsal {

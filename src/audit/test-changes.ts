@@ -1,24 +1,25 @@
 import type { Change } from '../git/trees.ts';
 import type { CommandResult, Handover } from '../journal/results.ts';
 import { listSome } from '../system/text.ts';
+import type { Auditor } from '../workspace/auditor.ts';
+import { observe } from '../workspace/results/lists.ts';
+import { hasRun, titleOf } from '../workspace/results/tests.ts';
 import type { Agenda } from './agenda.ts';
-import type { Auditor } from './auditor.ts';
-import { runsNoTests, worthReplaying } from './earlier/choice.ts';
-import { replayHistory } from './earlier/history.ts';
-import { withTestInputs } from './earlier/inputs.ts';
-import { provenAmong, type Replay, replayEarlierTests } from './earlier/replay.ts';
-import { showChange } from './earlier/shown.ts';
-import { judgeUnproven } from './earlier/unproven.ts';
-import { weakened } from './earlier/weakening.ts';
-import { observe, pairUp } from './execute/observe.ts';
+import { pairUp } from './baseline.ts';
+import { filesAroundTests, withTestInputs } from './changed-files.ts';
 import type { Byproducts } from './judge/byproducts.ts';
 import { type Findings, merge } from './judge/findings.ts';
 import { judgeLosses } from './judge/losses.ts';
 import { type Pair, testFilesOf } from './judge/regression.ts';
+import { isTestEdit } from './judge/test-files.ts';
 import { Waivers } from './judge/waivers.ts';
+import { weakened } from './judge/weakening.ts';
 import type { AuditRules } from './rules.ts';
-import { filesAroundTests, isTestEdit } from './test-files.ts';
-import { hasRun, titleOf } from './test-list.ts';
+import { replayHistory } from './stages/earlier-tests/history.ts';
+import { provenAmong, type Replay, replayEarlierTests } from './stages/earlier-tests/replay.ts';
+import { judgeUnproven } from './stages/earlier-tests/unproven.ts';
+import { showChange } from './stages/without-the-change.ts';
+import { runsNoTests, worthReplaying } from './test-commands.ts';
 
 export interface TestFacts {
   tree: string;

@@ -1,6 +1,5 @@
-import type { Auditor } from '../audit/auditor.ts';
 import { blindChecks } from '../audit/blind.ts';
-import { criterionCommands } from '../audit/execute/commands.ts';
+import { criterionCommands } from '../audit/commands.ts';
 import { rehearse } from '../audit/rehearsal.ts';
 import type { Contract } from '../config/contract.ts';
 import { keep } from '../git/checkpoints.ts';
@@ -10,6 +9,7 @@ import { noteIgnored } from '../git/withholding.ts';
 import { acceptCriteria } from '../journal/criteria.ts';
 import type { Turn } from '../journal/events.ts';
 import { nextRoundNumber, type Run } from '../journal/state.ts';
+import type { Auditor } from '../workspace/auditor.ts';
 import { roundRules } from './decide/rules.ts';
 import type { Rehearsed } from './decide/start.ts';
 

@@ -1,6 +1,6 @@
 import { type Closing, itemsToReview } from '../../templates/plan.ts';
 import { reviewerBrief } from '../../templates/reviewer.ts';
-import { testEdits } from '../audit/test-files.ts';
+import { testEdits } from '../audit/changed-files.ts';
 import { withArtifacts } from '../journal/artifacts.ts';
 import type { ReviewSubject } from '../journal/events.ts';
 import { logsPath, type Project } from '../journal/project.ts';

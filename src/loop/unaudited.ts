@@ -1,4 +1,4 @@
-import { installedPaths } from '../audit/protection/installation.ts';
+import { installedPaths } from '../audit/installation.ts';
 import { keep } from '../git/checkpoints.ts';
 import { currentBranch } from '../git/repository.ts';
 import { snapshot } from '../git/snapshot.ts';

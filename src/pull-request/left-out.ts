@@ -1,7 +1,7 @@
 // What `branch`, `status` and `report` say of the differences between a run's branch and its audited files.
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { isKitFile } from '../audit/protection/kit.ts';
+import { isKitFile } from '../audit/kit-files.ts';
 import { commitOf } from '../git/commits.ts';
 import type { Audit } from '../journal/results.ts';
 import { type Project, repoPath } from '../project/project.ts';

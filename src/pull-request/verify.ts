@@ -3,25 +3,25 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { audit } from '../audit/audit.ts';
-import type { Auditor } from '../audit/auditor.ts';
-import { runOnEarlier } from '../audit/earlier/checks.ts';
-import { AS_IT_IS } from '../audit/earlier/variant.ts';
-import { checkCommands } from '../audit/execute/commands.ts';
+import { runOnEarlier } from '../audit/baseline.ts';
+import { checkCommands } from '../audit/commands.ts';
 import { runInCopy } from '../audit/execute/copy.ts';
-import { observe } from '../audit/execute/observe.ts';
 import { unsharedFailures } from '../audit/judge/comparison.ts';
 import { type Findings, merge, nameOf, withoutRepeats } from '../audit/judge/findings.ts';
 import { failureOf } from '../audit/judge/regression.ts';
-import { findingsFrom } from '../audit/protection/breach.ts';
-import { listedPaths } from '../audit/protection/protection.ts';
+import { isSetUp } from '../audit/judge/test-files.ts';
+import { AS_IT_IS } from '../audit/judge/variant.ts';
 import type { AuditRules } from '../audit/rules.ts';
-import { isSetUp } from '../audit/test-files.ts';
+import { findingsFrom } from '../audit/stages/protection/breach.ts';
+import { listedPaths } from '../audit/stages/protection/protection.ts';
 import { type Comparison, compareWith } from '../git/merge-base.ts';
 import { pathsBetween } from '../git/trees.ts';
 import type { Sandbox } from '../hosts/sandbox.ts';
 import { type Audit, type CommandResult, commandOf, identityOf, isBlind } from '../journal/results.ts';
 import { describeChanges } from '../report/describe.ts';
 import { listSome } from '../system/text.ts';
+import type { Auditor } from '../workspace/auditor.ts';
+import { observe } from '../workspace/results/lists.ts';
 import type { BranchBase } from './base.ts';
 
 /** Audits the working tree against the merge base. It records nothing. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { installedPaths } from '../audit/protection/installation.ts';
+import { installedPaths } from '../audit/installation.ts';
 import { currentBranch } from '../git/repository.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { type Survey, survey } from '../git/survey.ts';

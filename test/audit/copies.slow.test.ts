@@ -3,11 +3,11 @@ import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { runCommand } from '../../src/audit/execute/command.ts';
 import { workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
 import { commandOf } from '../../src/journal/results.ts';
 import { findProject } from '../../src/project/project.ts';
-import { copyDependencies } from '../../src/runner/worktree/dependencies.ts';
+import { copyDependencies } from '../../src/workspace/copy/worktree.ts';
+import { runCommand } from '../../src/workspace/run/command.ts';
 import { Bench, policyFile } from '../support/bench.ts';
 import { CURRENT_MODULES, hasCurrent, useCurrent } from '../support/current.ts';
 

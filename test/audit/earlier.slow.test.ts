@@ -2,10 +2,10 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { audit } from '../../src/audit/audit.ts';
-import { runsNoTests } from '../../src/audit/earlier/choice.ts';
-import { follow } from '../../src/audit/earlier/follow.ts';
-import { editsInlineTests, withEarlierTests } from '../../src/audit/earlier/inline.ts';
-import { isTestFile } from '../../src/audit/test-files.ts';
+import { follow } from '../../src/audit/judge/follow.ts';
+import { editsInlineTests, withEarlierTests } from '../../src/audit/judge/inline.ts';
+import { isTestFile } from '../../src/audit/judge/test-files.ts';
+import { runsNoTests } from '../../src/audit/test-commands.ts';
 import { Bench, has, policyFile } from '../support/bench.ts';
 
 const BENT = /as it was it fails on the new code/;

@@ -2,8 +2,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { executorCaches } from '../../src/audit/execute/packages.ts';
 import { CODEX } from '../../src/hosts/codex/host.ts';
+import { executorCaches } from '../../src/workspace/run/packages.ts';
 import { Bench, has } from '../support/bench.ts';
 import type { Files } from '../support/fixture.ts';
 import { type RegistryKind, startRegistry } from '../support/registries.ts';

@@ -2,12 +2,12 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { withCache } from '../../src/audit/execute/cache.ts';
-import { executorCaches } from '../../src/audit/execute/packages.ts';
-import { removeAllTemporary, removeTemporary, temporaryFolder } from '../../src/audit/execute/temporary.ts';
 import { findProject } from '../../src/project/project.ts';
 import { temporaryName } from '../../src/system/files.ts';
 import { installProbes } from '../../src/toolchains/probes/install.ts';
+import { withCache } from '../../src/workspace/cache.ts';
+import { executorCaches } from '../../src/workspace/run/packages.ts';
+import { removeAllTemporary, removeTemporary, temporaryFolder } from '../../src/workspace/temporary.ts';
 import { Bench } from '../support/bench.ts';
 import { PACKAGE_ROOT } from '../support/fixture.ts';
 
@@ -16,11 +16,11 @@ const temporary = () => readdirSync(process.env.TMPDIR as string).filter((name) 
 /** Makes one of each kind of temporary folder in a process that is then killed. */
 async function killedWhileAtWork(bench: Bench, privateDir: string): Promise<void> {
   const source = (path: string) => `require(${JSON.stringify(join(PACKAGE_ROOT, 'src', path))})`;
-  const script = `const dir = ${JSON.stringify(privateDir)}, kit = ${source('audit/execute/temporary.ts')};
+  const script = `const dir = ${JSON.stringify(privateDir)}, kit = ${source('workspace/temporary.ts')};
     kit.temporaryFolder(dir, 'reports');
     kit.recurringFolder(dir, 'copy');
     require('fs').mkdirSync(${source('system/files.ts')}.temporaryName(dir + '/stage'), { recursive: true });
-    ${source('audit/execute/cache.ts')}.withCache(dir, 'target', () => process.kill(process.pid, 'SIGKILL'));`;
+    ${source('workspace/cache.ts')}.withCache(dir, 'target', () => process.kill(process.pid, 'SIGKILL'));`;
   await bench.exec(['tsx', '-e', script], { env: { TMPDIR: process.env.TMPDIR as string } });
 }
 

@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { keepTemporary, temporaryFolder } from '../../src/audit/execute/temporary.ts';
 import { abandon } from '../../src/recovery/abandon.ts';
 import { planPrune, prune } from '../../src/recovery/prune.ts';
 import { planRollback } from '../../src/recovery/rollback.ts';
 import { spaceInUse } from '../../src/recovery/space.ts';
+import { keepTemporary, temporaryFolder } from '../../src/workspace/temporary.ts';
 import { Fixture } from '../support/fixture.ts';
 import { RecordedRun } from '../support/recorded-run.ts';
 

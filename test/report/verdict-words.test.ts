@@ -1,7 +1,7 @@
 // The pure decisions behind a verdict's wording and its flags.
 import { expect, test } from 'vitest';
-import { afterMoves } from '../../src/audit/earlier/moves.ts';
-import { weakened } from '../../src/audit/earlier/weakening.ts';
+import { weakened } from '../../src/audit/judge/weakening.ts';
+import { afterMoves } from '../../src/audit/moved-tests.ts';
 import { missingWaivers } from '../../src/loop/decide/verdict.ts';
 import { describeOutcome } from '../../src/report/describe.ts';
 

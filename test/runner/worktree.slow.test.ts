@@ -3,12 +3,12 @@ import { chmodSync, existsSync, readlinkSync, statSync, symlinkSync, writeFileSy
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { findProject } from '../../src/project/project.ts';
-import { copyDependencies } from '../../src/runner/worktree/dependencies.ts';
 import { makeWorktree, projectIn } from '../../src/runner/worktree/open.ts';
 import { prepare } from '../../src/runner/worktree/prepare.ts';
 import { withRoot } from '../../src/system/paths.ts';
 import { onPath } from '../../src/system/search-path.ts';
 import { copy as python } from '../../src/toolchains/python/copy.ts';
+import { copyDependencies } from '../../src/workspace/copy/worktree.ts';
 import { Fixture } from '../support/fixture.ts';
 import { filesOfTree, RecordedRun } from '../support/recorded-run.ts';
 

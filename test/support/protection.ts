@@ -2,9 +2,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findingsFrom } from '../../src/audit/protection/breach.ts';
-import { findBreaches } from '../../src/audit/protection/protection.ts';
-import { TreePair } from '../../src/audit/protection/tree-pair.ts';
+import { findingsFrom } from '../../src/audit/stages/protection/breach.ts';
+import { findBreaches } from '../../src/audit/stages/protection/protection.ts';
+import { TreePair } from '../../src/audit/tree-pair.ts';
 import { parsePolicy } from '../../src/config/policy.ts';
 import { RunStore } from '../../src/project/store.ts';
 import { scratch } from './scratch.ts';

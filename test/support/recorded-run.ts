@@ -1,7 +1,7 @@
 // A run in a real repository, recorded straight into the journal: for tests of what comes after the rounds.
 import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { admitWaived, judgeWithheld } from '../../src/audit/protection/withheld.ts';
+import { admitWaived, judgeWithheld } from '../../src/audit/stages/withheld.ts';
 import { type Contract, parseContract } from '../../src/config/contract.ts';
 import { policyDigest, readPolicy, requirePolicy } from '../../src/config/policy.ts';
 import { keep } from '../../src/git/checkpoints.ts';

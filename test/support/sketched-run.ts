@@ -1,7 +1,6 @@
 // Writes a run's journal, logs and checkpoints without Codex, for tests of what reads them.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ArtifactFolder } from '../../src/audit/artifact-folder.ts';
 import type { Contract } from '../../src/config/contract.ts';
 import { parsePolicy } from '../../src/config/policy.ts';
 import { keep } from '../../src/git/checkpoints.ts';
@@ -10,6 +9,7 @@ import type { Worker } from '../../src/hosts/worker.ts';
 import type { Review, RunEvent, Turn, Used } from '../../src/journal/events.ts';
 import type { Audit, CommandResult, TestTally } from '../../src/journal/results.ts';
 import { findProject } from '../../src/project/project.ts';
+import { ArtifactFolder } from '../../src/workspace/results/artifact-folder.ts';
 import type { Files, Fixture } from './fixture.ts';
 
 export interface RoundSketch {

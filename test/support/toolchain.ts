@@ -1,6 +1,8 @@
 // A project whose policy is what `init` would find in it.
-import { loadTests, titleOf } from '../../src/audit/test-list.ts';
+
 import { detectChecks } from '../../src/toolchains/detect.ts';
+import { loadTests } from '../../src/workspace/results/lists.ts';
+import { titleOf } from '../../src/workspace/results/tests.ts';
 import { Bench, policyFile } from './bench.ts';
 import type { Files } from './fixture.ts';
 

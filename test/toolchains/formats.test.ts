@@ -1,10 +1,10 @@
 // What each runner means by the report that it writes.
 import { expect, test } from 'vitest';
-import { titleOf } from '../../src/audit/test-list.ts';
 import { parseTap } from '../../src/toolchains/formats/tap.ts';
 import { parseXmlReport } from '../../src/toolchains/formats/xml.ts';
 import { probe as maven } from '../../src/toolchains/maven/probe.ts';
 import { nextestReader } from '../../src/toolchains/rust/probe/nextest.ts';
+import { titleOf } from '../../src/workspace/results/tests.ts';
 
 const listOf = ({ tests }) => tests.map((one) => `${one.status} ${titleOf(one)}`);
 

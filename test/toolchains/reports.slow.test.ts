@@ -2,13 +2,13 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { withCache } from '../../src/audit/execute/cache.ts';
-import { outputEvidence } from '../../src/audit/judge/evidence.ts';
-import { titleOf } from '../../src/audit/test-list.ts';
 import { workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
 import { describeResult } from '../../src/report/describe.ts';
 import { parseTap } from '../../src/toolchains/formats/tap.ts';
 import { parseXmlReport } from '../../src/toolchains/formats/xml.ts';
+import { withCache } from '../../src/workspace/cache.ts';
+import { outputEvidence } from '../../src/workspace/results/excerpts.ts';
+import { titleOf } from '../../src/workspace/results/tests.ts';
 import { Bench } from '../support/bench.ts';
 import { scratch } from '../support/scratch.ts';
 

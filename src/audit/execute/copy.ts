@@ -10,13 +10,13 @@ import { supervise } from '../../system/supervised.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import type { Furnishing } from '../../toolchains/probes/furnish.main.ts';
 import { installProbes } from '../../toolchains/probes/install.ts';
-import type { Auditor } from '../auditor.ts';
-import type { Variant } from '../earlier/variant.ts';
-import { withCache } from './cache.ts';
-import { runCommand } from './command.ts';
-import { keepForReuse, reusable } from './reuse.ts';
-import { planSharing } from './sharing.ts';
-import { recurringFolder, removeTemporary } from './temporary.ts';
+import type { Auditor } from '../../workspace/auditor.ts';
+import { withCache } from '../../workspace/cache.ts';
+import { planSharing } from '../../workspace/copy/overlay.ts';
+import { keepForReuse, reusable } from '../../workspace/results/reuse.ts';
+import { runCommand } from '../../workspace/run/command.ts';
+import { recurringFolder, removeTemporary } from '../../workspace/temporary.ts';
+import type { Variant } from '../judge/variant.ts';
 
 async function furnish(
   auditor: Auditor,

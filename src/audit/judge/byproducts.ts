@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Change } from '../../git/trees.ts';
 import { listSome } from '../../system/text.ts';
-import { isSource, isTestFile } from '../test-files.ts';
+import { isSource, isTestFile } from './test-files.ts';
 
 const kindOf = (path: string) => path.includes('/') && `${posix.dirname(path)}/*${posix.extname(path)}`;
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { hasRun, isFailing, type TestCase, titleOf } from '../test-list.ts';
+import { hasRun, isFailing, type TestCase, titleOf } from '../../workspace/results/tests.ts';
 
 interface Matching {
   pairs: [TestCase, TestCase][];

@@ -1,9 +1,10 @@
 import { type CommandResult, stoppedShort } from '../../journal/results.ts';
-import type { ChangedFile } from '../test-files.ts';
-import { type TestCase, titleOf, titlesOf } from '../test-list.ts';
+import type { Observed } from '../../workspace/results/lists.ts';
+import { type TestCase, titleOf, titlesOf } from '../../workspace/results/tests.ts';
 import { lossesBetween } from './comparison.ts';
 import { type Findings, merge, nameOf } from './findings.ts';
-import type { Observed, Pair } from './regression.ts';
+import type { Pair } from './regression.ts';
+import type { ChangedFile } from './test-files.ts';
 import { bySubject, homesOf, type Waivers } from './waivers.ts';
 
 export interface LossFacts {

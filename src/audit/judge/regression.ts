@@ -1,21 +1,16 @@
 import type { Change } from '../../git/trees.ts';
-import { type CommandResult, type Failure, isBlind } from '../../journal/results.ts';
+import { type Failure, isBlind } from '../../journal/results.ts';
 import { describeResult } from '../../report/describe.ts';
 import { clip, count, listSome, oneLine } from '../../system/text.ts';
-import type { Diagnostic, Diagnostics } from '../../toolchains/diagnostics/read.ts';
-import { isTestFile, mayHoldTests } from '../test-files.ts';
-import { hasRun, isFailing, type TestCase, titleOf, titlesOf } from '../test-list.ts';
+import type { Diagnostic } from '../../toolchains/diagnostics/read.ts';
+import { testEvidence } from '../../workspace/results/excerpts.ts';
+import type { Observed } from '../../workspace/results/lists.ts';
+import { hasRun, isFailing, type TestCase, titleOf, titlesOf } from '../../workspace/results/tests.ts';
 import { newFailures } from './comparison.ts';
 import { sandboxDenial } from './denied.ts';
 import { newDiagnostics } from './diagnostics.ts';
-import { testEvidence } from './evidence.ts';
 import { type Findings, inFull, merge, nameOf } from './findings.ts';
-
-/** A result with its tests. */
-export interface Observed extends CommandResult {
-  list: TestCase[];
-  diagnostics?: Diagnostics;
-}
+import { isTestFile, mayHoldTests } from './test-files.ts';
 
 /** A command's result, and for a check the checkpoint's. */
 export interface Pair {

@@ -2,11 +2,11 @@ import type { Excuse } from '../../config/contract.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Failure } from '../../journal/results.ts';
 import { clip, listSome } from '../../system/text.ts';
-import { type Moves, movesIn } from '../earlier/moves.ts';
-import { type ChangedFile, isTestFile } from '../test-files.ts';
-import { type TestCase, titleOf } from '../test-list.ts';
+import { type TestCase, titleOf } from '../../workspace/results/tests.ts';
 import { inFull } from './findings.ts';
+import { type Moves, movesIn } from './follow.ts';
 import { pathMatcher } from './paths.ts';
+import { type ChangedFile, isTestFile } from './test-files.ts';
 
 /** The waiver that covers a path, if one does. `dir` is the folder that the contract was written in. */
 export function waiverForPath(repo: Repository, dir: string, waivers: Excuse[], path: string): Excuse | undefined {

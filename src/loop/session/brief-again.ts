@@ -1,9 +1,9 @@
-import { executorCaches } from '../../audit/execute/packages.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { Origin } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
 import type { Project } from '../../journal/project.ts';
 import { type Run, runningRound } from '../../journal/state.ts';
+import { executorCaches } from '../../workspace/run/packages.ts';
 import { briefOf, lessonsFor } from '../brief.ts';
 import { reviewBriefOf } from '../reviewer-brief.ts';
 

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { ArtifactFolder } from '../../audit/artifact-folder.ts';
 import type { Host } from '../../hosts/host.ts';
 import type { Artifacts } from '../../journal/artifacts.ts';
+import { ArtifactFolder } from '../../workspace/results/artifact-folder.ts';
 
 /** Keeps the images that a reviewer got from MCP tools, as `1-browser_take_screenshot.png` and so on. */
 export async function keepScreenshots(

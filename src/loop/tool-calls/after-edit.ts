@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { earlyWarning } from '../../../templates/edits.ts';
-import { TreePair } from '../../audit/protection/tree-pair.ts';
+import { TreePair } from '../../audit/tree-pair.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { changesBetween } from '../../git/trees.ts';
 import type { Answer } from '../../hosts/answer.ts';

@@ -1,15 +1,15 @@
 import { rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { editAdvice, noTimeLeft, notPassed } from '../../../templates/edits.ts';
-import type { Auditor } from '../../audit/auditor.ts';
-import { runCommand } from '../../audit/execute/command.ts';
-import { inBatches, PLACEHOLDER, withFiles } from '../../audit/execute/file-arguments.ts';
-import { lintersAmong } from '../../audit/protection/programs.ts';
+import { lintersAmong } from '../../audit/stages/protection/programs.ts';
 import type { Check } from '../../config/policy.ts';
 import { repoPath } from '../../journal/project.ts';
 import { describeResult } from '../../report/describe.ts';
 import { awake } from '../../system/clock.ts';
 import { within } from '../../system/folders.ts';
+import type { Auditor } from '../../workspace/auditor.ts';
+import { runCommand } from '../../workspace/run/command.ts';
+import { inBatches, PLACEHOLDER, withFiles } from '../../workspace/run/file-arguments.ts';
 
 /** Codex gives up on the hook after 600 s, and the advice would be lost. */
 const MAX_SECONDS = 540;

@@ -1,11 +1,11 @@
 import { newSkip, outsideScope } from '../../../templates/edits.ts';
+import { kitChanges } from '../../audit/installation.ts';
 import { pathMatcher } from '../../audit/judge/paths.ts';
-import { applyWaivers, type Breach } from '../../audit/protection/breach.ts';
-import { kitChanges } from '../../audit/protection/installation.ts';
-import { newSkips } from '../../audit/protection/markers.ts';
-import { findBreaches } from '../../audit/protection/protection.ts';
-import type { TreePair } from '../../audit/protection/tree-pair.ts';
 import type { AuditRules } from '../../audit/rules.ts';
+import { applyWaivers, type Breach } from '../../audit/stages/protection/breach.ts';
+import { newSkips } from '../../audit/stages/protection/markers.ts';
+import { findBreaches } from '../../audit/stages/protection/protection.ts';
+import type { TreePair } from '../../audit/tree-pair.ts';
 import type { Project } from '../../project/project.ts';
 
 /** What the audit would refuse if the round ended now, as far as that can be told with no command run. */

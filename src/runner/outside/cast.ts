@@ -1,7 +1,6 @@
 // Which agent and model play each role.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeTemporary, temporaryFolder } from '../../audit/execute/temporary.ts';
 import { agentNames, readSettings } from '../../config/lh-toml.ts';
 import { securePrivateFolder } from '../../git/private-folder.ts';
 import type { Agent } from '../../hosts/agents/agent.ts';
@@ -18,6 +17,7 @@ import type { Project } from '../../project/project.ts';
 import { InputError } from '../../system/errors.ts';
 import { temporaryName } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
+import { removeTemporary, temporaryFolder } from '../../workspace/temporary.ts';
 
 const ROLES = ['manager', 'executor', 'reviewer'] as const;
 

@@ -2,7 +2,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OUTSIDE } from '../../../templates/outside.ts';
-import { removeTemporary } from '../../audit/execute/temporary.ts';
 import type { Headless, Outcome } from '../../hosts/agents/headless.ts';
 import { clearLeftovers } from '../../hosts/agents/leftovers.ts';
 import type { Host } from '../../hosts/host.ts';
@@ -12,6 +11,7 @@ import { runnerFolder } from '../../loop/session/runner-mode.ts';
 import type { Session } from '../../loop/session/session.ts';
 import { publishMemory } from '../../project/state-folder.ts';
 import { awake } from '../../system/clock.ts';
+import { removeTemporary } from '../../workspace/temporary.ts';
 import { agentEnds, type Lease } from '../control.ts';
 import { TICK_MS } from '../watch.ts';
 import { headless, type Part } from './cast.ts';

@@ -2,7 +2,6 @@
 import { randomUUID } from 'node:crypto';
 import { REFUSAL } from '../../../templates/manager.ts';
 import { OUTSIDE } from '../../../templates/outside.ts';
-import { executorCaches } from '../../audit/execute/packages.ts';
 import type { Contract } from '../../config/contract.ts';
 import type { Outcome } from '../../hosts/agents/headless.ts';
 import type { ModelFailure } from '../../hosts/model-failure.ts';
@@ -22,6 +21,7 @@ import { closeDeadRound, executorFailed, reviewFailed } from '../../recovery/dea
 import { awake } from '../../system/clock.ts';
 import { InputError } from '../../system/errors.ts';
 import { lines } from '../../system/text.ts';
+import { executorCaches } from '../../workspace/run/packages.ts';
 import type { ManagerEnd } from '../next-action.ts';
 import type { Cast } from './cast.ts';
 import type { Crew, Member } from './crew.ts';

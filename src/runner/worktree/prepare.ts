@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join, posix } from 'node:path';
-import { isKitFile } from '../../audit/protection/kit.ts';
+import { isKitFile } from '../../audit/kit-files.ts';
 import { readSettings } from '../../config/lh-toml.ts';
 import { git } from '../../git/git.ts';
 import { listIgnored } from '../../git/listing.ts';
@@ -16,7 +16,7 @@ import { usersFolders } from '../../system/search-path.ts';
 import { shellArgv } from '../../system/shell.ts';
 import { supervise } from '../../system/supervised.ts';
 import { clipStart, listSome, oneLine } from '../../system/text.ts';
-import { copyDependencies } from './dependencies.ts';
+import { copyDependencies } from '../../workspace/copy/worktree.ts';
 import { matchPermissions } from './permissions.ts';
 
 const SETUP = `\`setup\` in ${LAYOUT.settings}`;

@@ -1,8 +1,9 @@
-import { isFailing, loadTests, titleOf } from '../../audit/test-list.ts';
 import { type Audit, type CommandResult, hasPassed } from '../../journal/results.ts';
 import type { Round } from '../../journal/state.ts';
 import { describeOutcome, describeResult, labelOf } from '../../report/describe.ts';
 import { capitalised, clip } from '../../system/text.ts';
+import { loadTests } from '../../workspace/results/lists.ts';
+import { isFailing, titleOf } from '../../workspace/results/tests.ts';
 import { galleriesOf } from './artifacts.ts';
 import type { AuditView, CommandView, TestCounts } from './views.ts';
 

@@ -4,7 +4,7 @@ import { lossesBetween, newFailures } from '../../../src/audit/judge/comparison.
 import { judgeLosses } from '../../../src/audit/judge/losses.ts';
 import { failureOf, judgeResults } from '../../../src/audit/judge/regression.ts';
 import { Waivers } from '../../../src/audit/judge/waivers.ts';
-import { tally, titleOf } from '../../../src/audit/test-list.ts';
+import { tally, titleOf } from '../../../src/workspace/results/tests.ts';
 
 const STATUS = { '+': 'passed', '-': 'failed', '~': 'skipped', '!': 'broken' };
 /** `+a:x` is the passing test x of test/a. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { newSkips } from '../../../src/audit/protection/markers.ts';
+import { newSkips } from '../../../src/audit/stages/protection/markers.ts';
 import { judge } from '../../support/protection.ts';
 
 const added = async (text, path = 'a.test.tsx') => (await judge({}, { [path]: text })).failures;

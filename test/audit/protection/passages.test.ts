@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { passageParts } from '../../../src/audit/protection/passages.ts';
+import { passageParts } from '../../../src/audit/stages/protection/passages.ts';
 import { differingParts } from '../../../src/toolchains/settings/parts.ts';
 
 function changesTo(path, rules, before) {

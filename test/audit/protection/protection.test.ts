@@ -1,7 +1,7 @@
 import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { recordingInstall } from '../../../src/audit/protection/installation.ts';
-import { judgeProtection } from '../../../src/audit/protection/protection.ts';
+import { recordingInstall } from '../../../src/audit/installation.ts';
+import { judgeProtection } from '../../../src/audit/stages/protection/protection.ts';
 import { snapshot } from '../../../src/git/snapshot.ts';
 import { changesBetween } from '../../../src/git/trees.ts';
 import { findProject } from '../../../src/project/project.ts';

@@ -1,0 +1,39 @@
+import { languageOf } from '../../toolchains/lookup.ts';
+import { follow, namesIn, successorOf } from './follow.ts';
+import { inlineTests } from './inline.ts';
+import { type ChangedFile, isTestEdit } from './test-files.ts';
+
+const ASSERTION = /\bassert|\bexpect\w*[(.]|\.should\b/;
+const NOT_CODE = /^\s*(\/\/|#|\*|\/\*|import\b|from\b|use\b)|= require\(/;
+/** Ways for a test to end, or to fail unheard, before its assertions count. */
+const ESCAPE = /^\s*return\s*(;|$)|catch\s*(\(\w*\))?\s*\{\s*\}|except\b[^:\n]*:\s*pass\b/gm;
+
+/** What is left of code when its layout is taken away. */
+const essence = (code: string) => code.replace(/[\s'"`;,()]+/g, '');
+
+const testsOf = ({ path, isTest }: ChangedFile, text = '') => (isTest ? text : inlineTests(path, text));
+
+/**
+ * The edited test files that a person should look at: an assertion was rewritten or taken out, or the tests gained a
+ * way round theirs. A file that only gained tests, or was moved, reformatted or brought in line with a rename, is not.
+ */
+export function weakened(files: ChangedFile[]): string[] {
+  const names = namesIn(files.filter(({ isTest }) => !isTest));
+  const now = essence(
+    files
+      .flatMap((file) => testsOf(file, file.after?.text).split('\n'))
+      .filter((line) => !NOT_CODE.test(line))
+      .join(''),
+  );
+  const escapes = (text: string) => text.match(ESCAPE)?.length ?? 0;
+  return files.filter(isTestEdit).flatMap((file) => {
+    const earlier = testsOf(file, file.before?.text);
+    const later = testsOf(file, (file.after ? file : successorOf(file, files))?.after?.text);
+    const asserts = (line: string) => ASSERTION.test(line) || languageOf(file.path)?.assertion?.test(line);
+    const assertions = follow(file.path, earlier, later, names)
+      .split('\n')
+      .filter((line) => asserts(line) && !NOT_CODE.test(line));
+    const isKept = (line: string) => now.includes(essence(line.replace(/\s(\/\/|#) .*/, '')));
+    return assertions.every(isKept) && escapes(later) <= escapes(earlier) ? [] : [file.path];
+  });
+}
