@@ -1,9 +1,9 @@
 // Whether a change is text that the model typed. Comparing the result with the command's own text covers a heredoc,
 // `printf`, a patch in the shell and a small program alike, and leaves out whatever a formatter made of them.
 import { basename } from 'node:path';
+import { pathIn, pipelinesIn } from '../system/shell-text/pipelines.ts';
 import { placeOf } from './disk.ts';
 import type { Hunk } from './drift.ts';
-import { flatten, pathIn } from './shell.ts';
 import type { TextFile } from './text-file.ts';
 
 /** A line that occurs more often than this inside other text is given up on, which bounds the search. */
@@ -44,7 +44,7 @@ export function commandAuthor(command: string, cwd: string, path: string): Autho
   if (!command.includes(basename(path))) return undefined;
   const unescaped = command.replaceAll("'\\''", "'").replace(/\\([nt"'`$\\])/g, (_, sign) => UNESCAPED[sign] ?? sign);
   const typed = (text: string) => [command, unescaped].some((source) => standsIn(source, text.replace(/\n$/, '')));
-  const stages = (flatten(command, cwd)?.pipelines ?? []).flatMap((pipeline) =>
+  const stages = (pipelinesIn(command, cwd)?.pipelines ?? []).flatMap((pipeline) =>
     pipeline.stages.map(({ argv }) => ({ argv: argv.slice(argv[0] === 'git' ? 1 : 0), cwd: pipeline.cwd })),
   );
   const names = (from: string | undefined, word: string) => placeOf(pathIn(from, word) ?? '/') === path;

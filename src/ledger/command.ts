@@ -1,7 +1,7 @@
+import { type Pipeline, pathIn, pipelinesIn } from '../system/shell-text/pipelines.ts';
 import { type Kind, kindOf } from './programs.ts';
 import { type Read, readsOf } from './reads.ts';
 import { type Root, rootsOf } from './searches.ts';
-import { flatten, type Pipeline, pathIn } from './shell.ts';
 
 const MAX_READS = 32;
 const MAX_TARGETS = 16;
@@ -36,7 +36,7 @@ function targetsOf({ cwd, stages }: Pipeline): string[] {
 }
 
 export function classify(text: string, cwd: string): Command {
-  const line = flatten(text, cwd);
+  const line = pipelinesIn(text, cwd);
   if (!line || line.pipelines.length === 0) return UNKNOWN;
   const { pipelines, straight, bare, folders } = line;
   const reads = pipelines.map(readsOf);

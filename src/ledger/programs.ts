@@ -1,4 +1,5 @@
-import { DYNAMIC, type Invocation } from './shell.ts';
+import type { Stage } from '../system/shell-text/pipelines.ts';
+import { UNKNOWN } from '../system/shell-text/words.ts';
 
 /** `query` is any other command that is known to change nothing, such as `git status`. */
 export type Kind = 'inspection' | 'search' | 'query' | 'test' | 'modification' | 'setup' | 'unknown';
@@ -24,10 +25,10 @@ const KINDS: [Kind, RegExp][] = [
   ['query', /^(cat|head|tail|nl|sed -n|wc|sort|uniq|cut|tr|jq|echo|printf|pwd|true|test|\[|which|stat|file|diff) /],
 ];
 
-export function kindOf({ argv, outputs }: Invocation): Kind {
+export function kindOf({ argv, outputs }: Stage): Kind {
   const words = `${argv.slice(0, 64).join(' ').slice(0, 1024)} `.replace(LAUNCHER, '').replace(/^git -C \S+/, 'git');
   const kind = KINDS.find(([, pattern]) => pattern.test(words))?.[0] ?? 'unknown';
   const writes = outputs.some((target) => target !== '/dev/null' && !/^\d$/.test(target));
   if (writes) return kind === 'test' || kind === 'setup' ? kind : 'modification';
-  return kind === 'query' && argv.includes(DYNAMIC) ? 'unknown' : kind;
+  return kind === 'query' && argv.includes(UNKNOWN) ? 'unknown' : kind;
 }

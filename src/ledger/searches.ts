@@ -1,6 +1,8 @@
 // Works out all that a search's output depends on. A flag that is not listed here might add to that.
+
+import { type Pipeline, pathIn, type Stage } from '../system/shell-text/pipelines.ts';
+import { UNKNOWN } from '../system/shell-text/words.ts';
 import { lineFilter } from './reads.ts';
-import { DYNAMIC, type Invocation, type Pipeline, pathIn } from './shell.ts';
 
 /** A file, or a folder with all that is in it. */
 export interface Root {
@@ -30,7 +32,7 @@ const FLAGS = {
 
 /** The files and folders that a search names; none if it reads its input or the current folder. */
 function operandsOf([name, ...args]: string[]): string[] | undefined {
-  if ((name !== 'rg' && name !== 'grep') || args.includes(DYNAMIC)) return undefined;
+  if ((name !== 'rg' && name !== 'grep') || args.includes(UNKNOWN)) return undefined;
   const { switches, options } = FLAGS[name];
   const words: string[] = [];
   let hasPattern = args.includes('--files');
@@ -48,7 +50,7 @@ function operandsOf([name, ...args]: string[]): string[] | undefined {
 }
 
 /** Whether a later stage of a pipeline depends on nothing but its input. */
-function isPassive(stage: Invocation): boolean {
+function isPassive(stage: Stage): boolean {
   const [name = '', ...args] = stage.argv;
   if (stage.input !== undefined) return false;
   if (['sort', 'uniq', 'wc'].includes(name)) return args.every((word) => /^-[unrcl]+$/.test(word));

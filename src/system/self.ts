@@ -1,6 +1,6 @@
 // Where this program lies, and how a user starts it.
 import { basename, join, relative, sep } from 'node:path';
-import { quote } from './shell.ts';
+import { quote } from './shell-text/quote.ts';
 
 /** The folder of the running bundle: the package's `dist`, or the copy of it that `init` puts in a project. */
 export const DIST = import.meta.dirname;

@@ -3,13 +3,9 @@ import { LAUNCHER } from './compiled.js';
 import type { Platform } from './platform.ts';
 import { powerShellScript } from './powershell.ts';
 import { onPath } from './search-path.ts';
+import { quoteOn } from './shell-text/quote.ts';
 
-/** One word for the platform's shell, whatever the text holds. PowerShell takes curly quotes for straight ones. */
-export function quoteOn(platform: Platform, text: string): string {
-  return `'${platform === 'win32' ? text.replace(/['\u2018-\u201b]/g, '$&$&') : text.replaceAll("'", "'\\''")}'`;
-}
-
-export const quote = (text: string): string => quoteOn(process.platform, text);
+export { quote, quoteOn } from './shell-text/quote.ts';
 
 export interface ShellScript {
   command: string;
@@ -23,7 +19,7 @@ export interface ShellScript {
   greeting: string;
 }
 
-/** The shell that Codex gives a model to try its commands in, or `sh` where that one does not speak POSIX. */
+/** The shell that a host gives a model to try its commands in, or `sh` where that one does not speak POSIX. */
 export function shellOn(platform: Platform, { SHELL = '' }: NodeJS.ProcessEnv, has: (file: string) => boolean): string {
   if (platform === 'win32') return has('pwsh.exe') ? 'pwsh' : 'powershell';
   return ['bash', 'zsh'].includes(basename(SHELL)) ? SHELL : 'sh';

@@ -57,6 +57,9 @@ describe('a shell command', () => {
     'cargo fmt',
     "python3 - <<'E'\nx\nE",
     'node -e "x"',
+    "bash -lc 'echo x > a'",
+    'find . -name x -exec rm {} +',
+    "python3 <<'E'\nx\nE",
   ])('may edit: %s', (command) => expect(mayEdit({ tool: 'shell', command })).toBe(true));
   test.each([
     'npm test 2>&1 | tail',
@@ -68,5 +71,7 @@ describe('a shell command', () => {
     'git diff',
     'python -m pytest -q',
     'cat format.js',
+    "rg '>>>>>>> rm ' src",
+    'git log --format="%an <%ae>"',
   ])('costs no snapshot: %s', (command) => expect(mayEdit({ tool: 'shell', command })).toBe(false));
 });

@@ -1,27 +1,27 @@
-// Turns a command line into a flat list of pipelines. Nothing is expanded or run.
+// What a command line is sure to run, as a flat list of pipelines. Nothing is expanded or guessed: whatever only a
+// running shell could tell is unknown. For all that it may run, see invocations.ts.
 import { homedir } from 'node:os';
 import { basename, isAbsolute, resolve } from 'node:path';
-import { type CommandArgument, type CommandNode, parse, type Statement, type WordPart } from 'unbash';
+import { type CommandArgument, type CommandNode, parse, type Statement } from 'unbash';
+import { isLiteral, UNKNOWN } from './words.ts';
 
 const MAX_COMMAND_LENGTH = 32 * 1024;
 const MAX_PIPELINES = 64;
 const SHELLS = ['sh', 'bash', 'zsh', 'dash'];
-/** Stands for a word that only the shell can work out. No real argument holds this character. */
-export const DYNAMIC = '\0';
 
-export interface Invocation {
+export interface Stage {
   /** The program's name and its arguments, without wrappers. */
   argv: string[];
   /** The file on its standard input. */
   input?: string;
-  /** The files that its output goes to instead of the model. */
+  /** The files that its output goes to instead of standard output. */
   outputs: string[];
 }
 
 export interface Pipeline {
   /** Undefined after a `cd` that cannot be followed. */
   cwd: string | undefined;
-  stages: Invocation[];
+  stages: Stage[];
 }
 
 export interface CommandLine {
@@ -34,18 +34,13 @@ export interface CommandLine {
   folders: string[];
 }
 
-function isFixed(part: WordPart): boolean {
-  if (part.type === 'DoubleQuoted') return part.parts.every(isFixed);
-  return part.type === 'Literal' || part.type === 'SingleQuoted';
-}
-
 function wordOf(word: CommandArgument | undefined): string {
-  if (word?.type !== 'Word' || (word.parts && !word.parts.every(isFixed))) return DYNAMIC;
+  if (word?.type !== 'Word' || !isLiteral(word) || word.value.includes(UNKNOWN)) return UNKNOWN;
   if (!word.text.startsWith('~')) return word.value;
-  return word.text.startsWith('~/') ? homedir() + word.value.slice(1) : DYNAMIC;
+  return word.text.startsWith('~/') ? homedir() + word.value.slice(1) : UNKNOWN;
 }
 
-/** How many words at the start only set the stage for the program that follows them. */
+/** How many words at the start only prepare for the program that follows them. */
 function wrapperLength([name = '', first = '', ...rest]: string[]): number {
   if (/^\w+=/.test(name)) return 1;
   if (['env', 'command', 'nice', 'time', 'nohup'].includes(name)) return first.startsWith('-') ? 0 : 1;
@@ -88,11 +83,11 @@ class Flattener {
       if (only.type === 'Subshell') this.cwd = cwd;
       return;
     }
-    const stages = nodes.map((node) => this.invocation(node));
+    const stages = nodes.map((node) => this.stage(node));
     const simple = only && stages[0]?.outputs.length === 0 ? stages[0].argv : [];
-    const [name = '', first = DYNAMIC, script = DYNAMIC] = simple;
-    if (name === 'cd') this.changeTo(simple.length === 2 ? first : DYNAMIC);
-    else if (SHELLS.includes(name) && /^-l?c$/.test(first) && simple.length === 3 && script !== DYNAMIC) {
+    const [name = '', first = UNKNOWN, script = UNKNOWN] = simple;
+    if (name === 'cd') this.changeTo(simple.length === 2 ? first : UNKNOWN);
+    else if (SHELLS.includes(name) && /^-l?c$/.test(first) && simple.length === 3 && script !== UNKNOWN) {
       this.script(script);
       this.cwd = cwd;
     } else line.pipelines.push({ cwd, stages });
@@ -100,14 +95,14 @@ class Flattener {
 
   private changeTo(folder: string): void {
     // Shells disagree on a `..` that follows a link or a folder that is not there.
-    const unclear = folder === DYNAMIC || folder.startsWith('-') || /[^./]\/+\.\.(\/|$)/.test(folder);
+    const unclear = folder === UNKNOWN || folder.startsWith('-') || /[^./]\/+\.\.(\/|$)/.test(folder);
     this.cwd = unclear || !(this.cwd || isAbsolute(folder)) ? undefined : resolve(this.cwd ?? '', folder);
     if (this.cwd) this.line.folders.push(this.cwd);
     else this.line.bare = false;
   }
 
-  private invocation(node: CommandNode): Invocation {
-    if (node.type !== 'Command' || !node.name) return { argv: [DYNAMIC], outputs: [] };
+  private stage(node: CommandNode): Stage {
+    if (node.type !== 'Command' || !node.name) return { argv: [UNKNOWN], outputs: [] };
     let argv = [node.name, ...node.args].map(wordOf);
     if (node.prefix.length > 0) this.line.bare = false;
     for (let skip = wrapperLength(argv); skip > 0; skip = wrapperLength(argv)) {
@@ -116,20 +111,20 @@ class Flattener {
     }
     // A program that is named by its path is the usual one only in the system's own folders.
     if (/^(\/usr)?\/bin\/[^/]+$/.test(argv[0] ?? '')) argv[0] = basename(argv[0] as string);
-    const invocation: Invocation = { argv, outputs: [] };
+    const stage: Stage = { argv, outputs: [] };
     for (const redirect of node.redirects) {
-      const target = redirect.type === 'Redirect' ? wordOf(redirect.target) : DYNAMIC;
+      const target = redirect.type === 'Redirect' ? wordOf(redirect.target) : UNKNOWN;
       const errors = redirect.descriptor?.type === 'FileDescriptor' && redirect.descriptor.value === 2;
       if (errors && (target === '/dev/null' || (redirect.operator === '>&' && target === '1'))) continue;
-      if (redirect.operator.startsWith('<')) invocation.input = redirect.descriptor ? DYNAMIC : target;
-      else invocation.outputs.push(target);
+      if (redirect.operator.startsWith('<')) stage.input = redirect.descriptor ? UNKNOWN : target;
+      else stage.outputs.push(target);
     }
-    return invocation;
+    return stage;
   }
 }
 
 /** Undefined for a command that is malformed or very long. */
-export function flatten(command: string, cwd: string): CommandLine | undefined {
+export function pipelinesIn(command: string, cwd: string): CommandLine | undefined {
   if (command.length > MAX_COMMAND_LENGTH) return undefined;
   const flattener = new Flattener(cwd);
   try {
@@ -142,6 +137,6 @@ export function flatten(command: string, cwd: string): CommandLine | undefined {
 
 /** Left unnormalised, since only the file system knows where `link/..` is. */
 export function pathIn(cwd: string | undefined, word: string): string | undefined {
-  if (word === DYNAMIC || word === '-' || word === '') return undefined;
+  if (word === UNKNOWN || word === '-' || word === '') return undefined;
   return isAbsolute(word) ? word : cwd && `${cwd}/${word}`;
 }
