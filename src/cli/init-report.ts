@@ -3,7 +3,7 @@
 import { relative } from 'node:path';
 import { policyOf } from '../config/policy.ts';
 import { findSection } from '../config/section.ts';
-import { isIgnored } from '../git/ordinary.ts';
+import { isIgnored } from '../git/ignore-rules.ts';
 import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../project/project.ts';
 import { TRUST_FINDING } from '../setup/claude/findings.ts';

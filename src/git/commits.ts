@@ -1,8 +1,7 @@
 // The user's own commits and branches, as against the kit's checkpoints.
 import { InputError, messageOf } from '../system/errors.ts';
-import { git, gitRawList, rawInput } from './git.ts';
+import { git } from './git.ts';
 import type { Repository } from './repository.ts';
-import { rawChanges } from './trees.ts';
 
 /** The commit that a name leads to, or null. */
 export async function commitOf({ root }: Repository, name: string): Promise<string | null> {
@@ -77,33 +76,4 @@ export async function moveBranch({ root }: Repository, name: string, from: strin
   await git([...args, to, from ?? ''], { cwd: root }).catch((error) => {
     throw new InputError(`The branch ${name} could not be written: ${messageOf(error).replace(/^.*fatal: /s, '')}`);
   });
-}
-
-const HIDING = { '--skip-worktree': /^s/i, '--assume-unchanged': /^[a-z]/ };
-
-/** The raw paths of the index, each with the flags of `update-index` by which git passes over its file. */
-export async function indexFlags({ root }: Repository): Promise<Map<string, string[]>> {
-  // In a sparse checkout git would drop the flag of each file that is there.
-  const rows = await gitRawList(['-c', 'sparse.expectFilesOutsideOfPatterns=true', 'ls-files', '-z', '-v'], {
-    cwd: root,
-  });
-  const flagsOf = (row: string) => Object.entries(HIDING).flatMap(([flag, tag]) => (tag.test(row) ? flag : []));
-  return new Map(rows.map((row) => [row.slice(2), flagsOf(row)]));
-}
-
-/** Gives this worktree's index what changed between two commits. Flags, other entries and the files stay as they are. */
-export async function advanceIndex(repo: Repository, from: string, to: string): Promise<void> {
-  const [changes, flags] = await Promise.all([rawChanges(repo, from, to), indexFlags(repo)]);
-  const update = (args: string[], items: string[]) =>
-    items.length > 0 && git(['update-index', '-z', ...args], { cwd: repo.root, input: rawInput(items) });
-  await update(
-    ['--add', '--replace', '--index-info'],
-    changes.map(({ entry }) => entry),
-  );
-  for (const flag of Object.keys(HIDING)) {
-    const paths = changes.flatMap(({ raw, status }) =>
-      status !== 'deleted' && flags.get(raw)?.includes(flag) ? raw : [],
-    );
-    await update([flag, '--stdin'], paths);
-  }
 }

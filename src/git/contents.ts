@@ -1,13 +1,12 @@
 import { fromRaw, gitBytes, gitRawList } from './git.ts';
 import { ignoredByTree } from './ignore-rules.ts';
 import type { Repository } from './repository.ts';
-import { shadow } from './shadow.ts';
-import { treeRows } from './trees.ts';
-import { pathOfRow } from './user-index.ts';
+import { inSnapshotRepo } from './snapshot-repo.ts';
+import { pathOfRow, treeRows } from './trees.ts';
 
 /** The text of a file that `tree` holds; for a link, its target. */
 export async function textIn(repo: Repository, tree: string, path: string): Promise<string> {
-  return new TextDecoder().decode(await gitBytes(['cat-file', 'blob', `${tree}:${path}`], shadow(repo)));
+  return new TextDecoder().decode(await gitBytes(['cat-file', 'blob', `${tree}:${path}`], inSnapshotRepo(repo)));
 }
 
 export async function pathsIn(repo: Repository, tree: string): Promise<string[]> {
@@ -16,7 +15,7 @@ export async function pathsIn(repo: Repository, tree: string): Promise<string[]>
 
 /** The text files of `tree` that match one of these extended regular expressions. */
 export async function pathsMatching(repo: Repository, tree: string, patterns: string[]): Promise<string[]> {
-  const options = { ...shadow(repo), input: `${patterns.join('\n')}\n`, allow: [1] };
+  const options = { ...inSnapshotRepo(repo), input: `${patterns.join('\n')}\n`, allow: [1] };
   const found = await gitRawList(['grep', '-l', '-z', '-I', '-E', '-f', '-', tree], options);
   return found.map((name) => fromRaw(name.slice(tree.length + 1)));
 }

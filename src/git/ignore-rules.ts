@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { attempt } from '../system/errors.ts';
-import { ifPresent, readBytes, temporaryName, writeAtomic } from '../system/files.ts';
+import { ifPresent, readBytes, writeAtomic } from '../system/files.ts';
 import { fromRaw, type GitOptions, git, gitRawList, NO_FILE, rawInput } from './git.ts';
+import { withTemporaryPath } from './private-folder.ts';
+import { diskPath, foldersAbove, lstatWithin } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
-import { shadow, shadowFolder } from './shadow.ts';
+import { inSnapshotRepo, snapshotGitDir } from './snapshot-repo.ts';
 import { checkOut, hasObject, rawChanges, treeRows } from './trees.ts';
-import { diskPath, foldersAbove, lookWithin } from './worktree.ts';
 
 const IGNORE_FILE = /(^|[/\t])\.gitignore$/;
 const MAX_RULES_BYTES = 1024 * 1024;
@@ -31,7 +32,7 @@ function checkIgnore(options: GitOptions, paths: string[], ...flags: string[]): 
 /** The raw paths that the rules in `folder` ignore, and no others. */
 async function ignoredByRules(repo: Repository, folder: string, paths: string[]): Promise<Set<string>> {
   const alone = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.excludesFile', GIT_CONFIG_VALUE_0: NO_FILE };
-  const matches = await checkIgnore(shadow(repo, { GIT_WORK_TREE: folder, ...alone }), paths);
+  const matches = await checkIgnore(inSnapshotRepo(repo, { GIT_WORK_TREE: folder, ...alone }), paths);
   return new Set(matches.map((path) => path.slice(2)));
 }
 
@@ -44,8 +45,7 @@ export async function ignoredByTree(
 ): Promise<Set<string>> {
   const topOf = (path: string) => submodules.find((top) => path.startsWith(top)) ?? '';
   if (paths.length === 0) return new Set();
-  const folder = temporaryName(join(repo.privateDir, 'rules'));
-  try {
+  return withTemporaryPath(repo, 'rules', async (folder) => {
     await checkOutRules(repo, tree, folder);
     const ignored = new Set<string>();
     for (const top of new Set(paths.map(topOf))) {
@@ -54,9 +54,7 @@ export async function ignoredByTree(
       for (const path of existsSync(rules) ? await ignoredByRules(repo, rules, below) : []) ignored.add(top + path);
     }
     return ignored;
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /**
@@ -65,7 +63,7 @@ export async function ignoredByTree(
  */
 export async function ignoredByBase(repo: Repository, base: string, paths: string[]): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
-  const [folder, label] = [join(shadowFolder(repo), 'rules'), join(shadowFolder(repo), 'rules-of')];
+  const [folder, label] = [join(snapshotGitDir(repo), 'rules'), join(snapshotGitDir(repo), 'rules-of')];
   const held = ifPresent(() => readFileSync(label, 'utf8'));
   if (held !== base) {
     const changes = held && (await hasObject(repo, held)) ? await rawChanges(repo, held, base) : undefined;
@@ -87,17 +85,14 @@ export async function ignoredByCopies(
   folders: string[] = [],
 ): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
-  const cwd = temporaryName(join(repo.privateDir, 'rules'));
-  try {
+  return withTemporaryPath(repo, 'rules', async (cwd) => {
     // Git looks on disk to tell whether a path is a folder.
     for (const folder of ['', ...folders, ...Object.keys(rules)]) mkdirSync(diskPath(cwd, folder), { recursive: true });
     for (const [scope, text] of Object.entries(rules))
       writeFileSync(diskPath(cwd, `${scope}.gitignore`), text, 'latin1');
     const env = { GIT_DIR: join(repo.privateDir, '..'), GIT_WORK_TREE: cwd };
     return new Set((await checkIgnore({ cwd, env }, paths)).map((path) => path.slice(2)));
-  } finally {
-    rmSync(cwd, { recursive: true, force: true });
-  }
+  });
 }
 
 /** The raw paths above which the working tree has other rules than `then`. */
@@ -115,8 +110,8 @@ export function underOtherRules(repo: Repository, then: (scope: string) => strin
 /** The raw paths that a rule in the working tree takes in by their very name, as `!.env.example` does. */
 export async function includedByName(repo: Repository, paths: string[]): Promise<string[]> {
   // Git refuses a path behind a link, which a staged file's can be.
-  const present = paths.filter(lookWithin(repo.root));
-  const fields = present.length > 0 ? await checkIgnore(shadow(repo), present, '--verbose') : [];
+  const present = paths.filter(lstatWithin(repo.root));
+  const fields = present.length > 0 ? await checkIgnore(inSnapshotRepo(repo), present, '--verbose') : [];
   return fields.flatMap((rule, at) =>
     at % 4 === 2 && /^![^*?[]+$/.test(rule) ? (fields[at + 1] as string).slice(2) : [],
   );
@@ -124,9 +119,9 @@ export async function includedByName(repo: Repository, paths: string[]): Promise
 
 /** Reads a folder's `.gitignore`. It gives null for one that is no plain file, is too large, or may not be read. */
 export function rulesIn(root: string): (scope: string) => string | null {
-  const look = lookWithin(root);
+  const lstat = lstatWithin(root);
   return (scope) => {
-    const stats = look(`${scope}.gitignore`);
+    const stats = lstat(`${scope}.gitignore`);
     if (stats === undefined) return '';
     if (stats === 'denied' || !stats.isFile()) return null;
     const bytes = attempt(() => readBytes(join(root, fromRaw(scope), '.gitignore'), MAX_RULES_BYTES));
@@ -154,4 +149,9 @@ export async function excludeFiles(cwd: string): Promise<string[]> {
     ask('rev-parse', '--git-path', 'info/exclude'),
   ]);
   return names.map((name) => resolve(cwd, name)).filter((path) => attempt(() => statSync(path))?.isFile());
+}
+
+/** Git refuses to judge a path behind a link, so that one is not ignored. */
+export async function isIgnored(folder: string, name: string): Promise<boolean> {
+  return (await git(['check-ignore', '--', name], { cwd: folder, allow: [1, 128] })) !== '';
 }

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { attempt, InputError } from '../system/errors.ts';
 import { ifPresent, stampOf, writeAtomic } from '../system/files.ts';
 import { ignoredByBase, ignoredByCopies, includedByName, type Rules, underOtherRules } from './ignore-rules.ts';
+import { foldersAbove, type Lstat, lstatWithin } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
-import { foldersAbove, type Look, lookWithin } from './worktree.ts';
 
 /** All paths are raw, and a folder's ends in `/`. */
 export interface IgnoredRecord {
@@ -35,8 +35,8 @@ export function writeRecord(repo: Repository, record: IgnoredRecord): void {
 }
 
 /** It stays the same when the file or folder is moved. The time tells it from a later one with the same inode. */
-export function identityOn(look: Look, path: string): string | null {
-  const stats = look(path.replace(/\/$/, ''));
+export function identityOn(lstat: Lstat, path: string): string | null {
+  const stats = lstat(path.replace(/\/$/, ''));
   return typeof stats === 'object' ? `${stats.ino}:${stats.birthtimeMs || stats.mtimeMs}` : null;
 }
 
@@ -52,8 +52,8 @@ export function among(paths: string[]): (path: string) => boolean {
 export function onRecord(repo: Repository, { paths }: IgnoredRecord): (path: string) => boolean {
   const isNamed = among(paths.map(([path]) => path));
   const identities = new Set(paths.flatMap(([, identity]) => identity ?? []));
-  const look = lookWithin(repo.root);
-  const isMoved = (path: string) => identities.has(identityOn(look, path) ?? '');
+  const lstat = lstatWithin(repo.root);
+  const isMoved = (path: string) => identities.has(identityOn(lstat, path) ?? '');
   return (path) => isNamed(path) || (identities.size > 0 && withFolders(path).some(isMoved));
 }
 

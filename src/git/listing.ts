@@ -5,11 +5,11 @@ import { commitOf, emptyTree } from './commits.ts';
 import { fromRaw, gitRawList, rawList } from './git.ts';
 import { excludeFiles } from './ignore-rules.ts';
 import { readRecord, recordStamp, withheldAmong } from './ignored-record.ts';
-import { isPlaceholder } from './placeholders.ts';
+import { type Lstat, lstatWithin, spellingWithin } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
-import { shadow, shadowFolder } from './shadow.ts';
-import { indexRows, indexStamp, isSubmoduleRow, pathOfRow } from './user-index.ts';
-import { lookWithin, spellingWithin } from './worktree.ts';
+import { inSnapshotRepo, snapshotGitDir } from './snapshot-repo.ts';
+import { isSubmoduleRow, pathOfRow } from './trees.ts';
+import { indexRows, indexStamp } from './user-index.ts';
 
 const UNTRACKED = ['ls-files', '-z', '--others', '--exclude-standard'];
 const IGNORED = [...UNTRACKED, '--ignored', '--directory'];
@@ -34,7 +34,7 @@ export interface Listing {
   extras: string[];
 }
 
-export interface Coverage {
+export interface Listed {
   listing: Listing;
   /** Given only if they may differ from those of the earlier listing. */
   tracked?: string[];
@@ -44,16 +44,16 @@ export interface Coverage {
 
 export const withheldIn = ({ staged, barred }: Listing): string[] => [...staged, ...barred];
 
-export async function listCovered(repo: Repository, base: string | null, earlier?: Listing): Promise<Coverage> {
+export async function listCovered(repo: Repository, base: string | null, earlier?: Listing): Promise<Listed> {
   for (let tries = 3; ; tries -= 1) {
     const stamp = indexStamp(repo);
-    const coverage = await listOnce(repo, base, stamp, earlier);
+    const listed = await listOnce(repo, base, stamp, earlier);
     // A file that the user stages between two of the questions would be in neither answer.
-    if (indexStamp(repo) === stamp || tries === 1) return coverage;
+    if (indexStamp(repo) === stamp || tries === 1) return listed;
   }
 }
 
-async function listOnce(repo: Repository, base: string | null, stamp: string, earlier?: Listing): Promise<Coverage> {
+async function listOnce(repo: Repository, base: string | null, stamp: string, earlier?: Listing): Promise<Listed> {
   const closed: string[] = [];
   const record = recordStamp(repo);
   const known = earlier?.base === base && earlier.record === record ? earlier : undefined;
@@ -63,8 +63,8 @@ async function listOnce(repo: Repository, base: string | null, stamp: string, ea
   ]);
   const held = new Set(foldsCase(repo.root) ? baseOnly.filter(spellingWithin(repo.root)) : baseOnly);
   const found = await withNestedFiles(repo, [...untracked, ...index.submodules], closed);
-  const look = lookWithin(repo.root);
-  const fresh = found.filter((path) => !held.has(path) && !STATE_FOLDER.test(path) && !isPlaceholder(look, path));
+  const lstat = lstatWithin(repo.root);
+  const fresh = found.filter((path) => !held.has(path) && !STATE_FOLDER.test(path) && !isPlaceholder(lstat, path));
 
   const seen = new Set(known && [...known.admitted, ...known.barred]);
   const unseen = fresh.filter((path) => !seen.has(path));
@@ -141,8 +141,8 @@ async function compareIndex(repo: Repository, base: string | null, stamp: string
 }
 
 /**
- * Git lists a nested repository as `folder/`. Its files are listed by the shadow, so no program that its config names
- * is run. `ignored` gains a list for each of what it ignores.
+ * Git lists a nested repository as `folder/`. The snapshot repository lists its files, so no program that its
+ * config names is run. `ignored` gains a list for each of what it ignores.
  */
 async function withNestedFiles(
   repo: Repository,
@@ -150,19 +150,21 @@ async function withNestedFiles(
   closed: string[],
   ignored?: string[][],
 ): Promise<string[]> {
-  const look = lookWithin(repo.root);
+  const lstat = lstatWithin(repo.root);
   const lists = [paths.filter((path) => !path.endsWith('/'))];
   for (const folder of paths.filter((path) => path.endsWith('/'))) {
-    const stats = look(folder.slice(0, -1));
+    const stats = lstat(folder.slice(0, -1));
     const name = fromRaw(folder);
     // A process cannot be started in a folder whose name is not UTF-8.
     if (stats === 'denied' || name.includes('\ufffd')) closed.push(name);
     else if (stats?.isDirectory()) {
-      const env = { GIT_WORK_TREE: join(repo.root, name), GIT_INDEX_FILE: join(shadowFolder(repo), 'no-index') };
+      const env = { GIT_WORK_TREE: join(repo.root, name), GIT_INDEX_FILE: join(snapshotGitDir(repo), 'no-index') };
       const warned = (text: string) => closed.push(...closedFolders(text, name));
       const excludes = (await excludeFiles(env.GIT_WORK_TREE)).map((file) => `--exclude-from=${file}`);
       const list = async (args: string[]) =>
-        (await gitRawList([...args, ...excludes], { ...shadow(repo, env), warned })).map((path) => folder + path);
+        (await gitRawList([...args, ...excludes], { ...inSnapshotRepo(repo, env), warned })).map(
+          (path) => folder + path,
+        );
       ignored?.push(await list(IGNORED));
       lists.push(await withNestedFiles(repo, await list(UNTRACKED), closed, ignored));
     } else if (stats) {
@@ -171,4 +173,19 @@ async function withNestedFiles(
     }
   }
   return lists.flat();
+}
+
+const START_UP_FILES =
+  /(^|\/)\.(bashrc|bash_profile|profile|zshrc|zprofile|gitconfig|gitmodules|ripgreprc|idea|vscode|mcp\.json)$/;
+
+/**
+ * While a command runs, Claude Code's sandbox puts an empty, read-only file in the place of each start-up file that the
+ * project lacks, and a kill leaves them there. One that is gone by now was listed a moment ago.
+ */
+function isPlaceholder(lstat: Lstat, path: string): boolean {
+  if (!START_UP_FILES.test(path)) return false;
+  const stats = lstat(path);
+  return (
+    stats === undefined || (stats !== 'denied' && stats.isFile() && stats.size === 0 && (stats.mode & 0o222) === 0)
+  );
 }

@@ -20,8 +20,12 @@ export async function mergeBaseWith(repo: Repository, ref: string): Promise<{ ti
   const tip = await commitOf(repo, ref);
   if (!tip) {
     const remote = await commitOf(repo, `refs/remotes/origin/${ref}`);
-    const mend = remote ? `Did you mean origin/${name}?` : isShallow ? `This clone is shallow. ${DEEPEN}` : 'Fetch it.';
-    throw new InputError(`There is no commit "${name}" here. ${mend}`);
+    const advice = remote
+      ? `Did you mean origin/${name}?`
+      : isShallow
+        ? `This clone is shallow. ${DEEPEN}`
+        : 'Fetch it.';
+    throw new InputError(`There is no commit "${name}" here. ${advice}`);
   }
   if (!(await commitOf(repo, 'HEAD'))) throw new InputError(`HEAD has no commit yet to compare with ${name}.`);
   const commit = await ask('merge-base', tip, 'HEAD');

@@ -5,18 +5,18 @@ import { attempt } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { limitOf, readersOf } from '../system/modes.ts';
 import { gitRawList } from './git.ts';
+import { foldersAbove, lstatWithin } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
-import { shadow } from './shadow.ts';
-import { foldersAbove, lookWithin } from './worktree.ts';
+import { inSnapshotRepo } from './snapshot-repo.ts';
 
 const fileOf = (repo: Repository): string => join(repo.privateDir, 'modes.jsonl');
 
 export const forgetModes = (repo: Repository): void => rmSync(fileOf(repo), { force: true });
 
 /** Notes those of these raw paths, and of the folders above them, that not everyone may read. */
-export function noteModes(repo: Repository, paths: string[], look = lookWithin(repo.root)): void {
+export function noteModes(repo: Repository, paths: string[], lstat = lstatWithin(repo.root)): void {
   const limits = [...new Set(paths.flatMap((path) => [path, ...foldersAbove(path)]))].flatMap((path) => {
-    const stats = look(path);
+    const stats = lstat(path);
     if (typeof stats !== 'object' || readersOf(stats) === 0o044) return [];
     return [[stats.isDirectory() ? `${path}/` : path, limitOf(stats)]];
   });
@@ -26,7 +26,7 @@ export function noteModes(repo: Repository, paths: string[], look = lookWithin(r
 /** The same for a whole tree, or for its folders. A snapshot looks only at files that have changed. */
 export async function noteModesIn(repo: Repository, tree: string, what: 'all' | 'folders'): Promise<void> {
   const args = ['ls-tree', '-r', '-z', '--name-only', ...(what === 'folders' ? ['-d'] : []), tree];
-  noteModes(repo, await gitRawList(args, shadow(repo)));
+  noteModes(repo, await gitRawList(args, inSnapshotRepo(repo)));
 }
 
 /** Gives the most that a raw path may allow: the least that it has been seen to. A folder's path ends in `/`. */

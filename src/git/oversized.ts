@@ -1,16 +1,15 @@
 // Files that are too large for a snapshot are followed by their size, time and inode.
 import { toRaw } from './git.ts';
+import { lstatWithin, signature } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
-import { signature } from './survey.ts';
 import type { Change } from './trees.ts';
-import { lookWithin } from './worktree.ts';
 
 /** Each file's signature, by its path. */
 export type Oversized = Record<string, string>;
 
 export function signaturesOf({ root }: Repository, paths: string[]): Oversized {
-  const look = lookWithin(root);
-  return Object.fromEntries(paths.map((path) => [path, signature(look(toRaw(path)))]).filter(([, seen]) => seen));
+  const lstat = lstatWithin(root);
+  return Object.fromEntries(paths.map((path) => [path, signature(lstat(toRaw(path)))]).filter(([, seen]) => seen));
 }
 
 /** What has become of the files `before`, and which of those that are too large `now` are new. */

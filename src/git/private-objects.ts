@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { ifPresent } from '../system/files.ts';
 import { readersOf } from '../system/modes.ts';
 import { git, gitRawList } from './git.ts';
+import { foldersAbove, type Lstat } from './raw-paths.ts';
 import { gitDirsOf, privateDirIn, type Repository } from './repository.ts';
-import { shadow, shadowFolder } from './shadow.ts';
-import { foldersAbove, type Look } from './worktree.ts';
+import { inSnapshotRepo, snapshotGitDir } from './snapshot-repo.ts';
 
 /** Git looks through every pack for an object, so more than these are merged. */
 const MAX_PACKS = 20;
@@ -24,10 +24,10 @@ function privatePacks(repo: Repository): string[] {
 }
 
 /** Tells whether someone who can read git's objects cannot read the file at a raw path. */
-export function privacyWithin(repo: Repository, look: Look): (path: string) => boolean {
+export function privacyWithin(repo: Repository, lstat: Lstat): (path: string) => boolean {
   const readers = readersOf(fs.statSync(objectsOf(repo)));
   const isClosed = (path: string) => {
-    const stats = look(path);
+    const stats = lstat(path);
     return typeof stats === 'object' && (readers & ~readersOf(stats)) !== 0;
   };
   return (path) => [path, ...foldersAbove(path)].some(isClosed);
@@ -50,7 +50,7 @@ async function inQuarantine(repo: Repository, work: (folder: string, env: Env) =
 async function pack(repo: Repository, folder: string, env: Env, ids: string[]): Promise<string | undefined> {
   if (ids.length === 0) return undefined;
   const input = `${ids.join('\n')}\n`;
-  const name = `lh-${await git(['pack-objects', '-q', '--window=0', join(folder, 'lh')], { ...shadow(repo, env), input })}`;
+  const name = `lh-${await git(['pack-objects', '-q', '--window=0', join(folder, 'lh')], { ...inSnapshotRepo(repo, env), input })}`;
   const path = join(packFolder(repo), name);
   fs.mkdirSync(packFolder(repo), { recursive: true });
   fs.writeFileSync(`${path}.keep`, 'lh-codex-kit: checkpoints of files that only their owner may read\n');
@@ -78,7 +78,7 @@ async function repack(repo: Repository, packs: string[], isWanted: (id: string) 
   for (const path of packs) {
     // Another worktree may be merging them too.
     const input = ifPresent(() => fs.readFileSync(`${path}.idx`));
-    const listing = input ? await git(['show-index'], { ...shadow(repo), input }) : '';
+    const listing = input ? await git(['show-index'], { ...inSnapshotRepo(repo), input }) : '';
     for (const [id] of listing.matchAll(/\w{40,}/g)) if (isWanted(id)) ids.add(id);
   }
   await inQuarantine(repo, async (folder, env) => {
@@ -101,10 +101,10 @@ export async function prunePrivateObjects(repo: Repository, before: number): Pro
     cwd: repo.root,
   });
   const needed = new Set(reached.split('\n'));
-  // Git knows nothing of the shadow index that each worktree has.
+  // Git knows nothing of the snapshot index that each worktree has.
   for (const dir of gitDirsOf(repo.commonDir)) {
-    const index = join(shadowFolder({ ...repo, privateDir: privateDirIn(dir) }), 'index');
-    const entries = await gitRawList(['ls-files', '-z', '--stage'], shadow(repo, { GIT_INDEX_FILE: index }));
+    const index = join(snapshotGitDir({ ...repo, privateDir: privateDirIn(dir) }), 'index');
+    const entries = await gitRawList(['ls-files', '-z', '--stage'], inSnapshotRepo(repo, { GIT_INDEX_FILE: index }));
     for (const entry of entries) needed.add(entry.split(' ')[1] as string);
   }
   await repack(repo, packs, (id) => needed.has(id));

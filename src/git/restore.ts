@@ -2,14 +2,15 @@ import * as fs from 'node:fs';
 import { join, sep } from 'node:path';
 import { codeOf, InputError, messageOf } from '../system/errors.ts';
 import { ifPresent, insideFolder, renameOver } from '../system/files.ts';
+import { folderOf } from '../system/folders.ts';
 import { foldsCase } from '../system/folding.ts';
 import { restrict } from '../system/modes.ts';
 import { fromRaw } from './git.ts';
 import { noteModes, readLimits } from './modes.ts';
+import { diskPath, foldersAbove, lstatWithin, signature } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
-import { type FileEdit, signature } from './survey.ts';
+import type { FileEdit } from './restore-plan.ts';
 import { checkOut } from './trees.ts';
-import { diskPath, foldersAbove, lookWithin, parentOf } from './worktree.ts';
 
 /** The name under which a file is written before it takes its place. */
 const PARTIAL = '.lh-restoring';
@@ -17,7 +18,7 @@ const PARTIAL = '.lh-restoring';
 const stagingOf = (repo: Repository): string => join(repo.privateDir, 'restore.tmp');
 
 /**
- * Makes the surveyed changes. `read-tree -u` would write over ignored files and leave half a file if it were killed.
+ * Makes the planned changes. `read-tree -u` would write over ignored files and leave half a file if it were killed.
  * Here all the bytes are fetched first, `begin` is called, and then each file is replaced in one step.
  */
 export async function restore(repo: Repository, edits: FileEdit[], begin: () => Promise<unknown>): Promise<void> {
@@ -33,10 +34,10 @@ export async function restore(repo: Repository, edits: FileEdit[], begin: () => 
     );
     const limitFor = readLimits(repo);
     await begin();
-    for (const edit of removals) attempt(edit, () => remove(repo.root, edit));
+    for (const edit of removals) restoring(edit, () => remove(repo.root, edit));
     // Where case is folded, a folder has to go before it can come back in its earlier spelling.
     if (foldsCase(repo.root)) removeEmptied(repo.root, removals);
-    for (const edit of writes) attempt(edit, () => write(repo.root, staging, edit, limitFor));
+    for (const edit of writes) restoring(edit, () => write(repo.root, staging, edit, limitFor));
     removeEmptied(repo.root, removals);
   } finally {
     fs.rmSync(staging, { recursive: true, force: true });
@@ -45,12 +46,12 @@ export async function restore(repo: Repository, edits: FileEdit[], begin: () => 
 
 /** Removes what a killed restore left: its staging folder, and a half-written file in one of the folders that it has. */
 export function clearKilledRestore(repo: Repository): void {
-  const [staging, inTree] = [stagingOf(repo), lookWithin(repo.root)];
+  const [staging, inTree] = [stagingOf(repo), lstatWithin(repo.root)];
   const clear = (prefix: string): void => {
     if (typeof inTree(prefix + PARTIAL) === 'object')
       beside(repo.root, prefix + PARTIAL, (name) => fs.unlinkSync(name));
     for (const name of fs.readdirSync(diskPath(staging, prefix), 'latin1')) {
-      if (look(diskPath(staging, prefix + name))?.isDirectory()) clear(`${prefix}${name}/`);
+      if (lstat(diskPath(staging, prefix + name))?.isDirectory()) clear(`${prefix}${name}/`);
     }
   };
   if (!fs.existsSync(staging)) return;
@@ -58,7 +59,7 @@ export function clearKilledRestore(repo: Repository): void {
   fs.rmSync(staging, { recursive: true });
 }
 
-function attempt({ path }: FileEdit, work: () => void): void {
+function restoring({ path }: FileEdit, work: () => void): void {
   try {
     work();
   } catch (error) {
@@ -71,7 +72,7 @@ function attempt({ path }: FileEdit, work: () => void): void {
  * a folder whose name is UTF-8; any other is reached by its path.
  */
 function beside<T>(root: string, raw: string, work: (name: Buffer, partial: Buffer) => T): T {
-  const parent = parentOf(raw);
+  const parent = folderOf(raw);
   const name = raw.slice(raw.lastIndexOf('/') + 1);
   if (fromRaw(parent).includes('\ufffd')) return work(diskPath(root, raw), diskPath(root, `${parent}/${PARTIAL}`));
   return insideFolder(join(root, fromRaw(parent)), () => work(diskPath('.', name), diskPath('.', PARTIAL)));
@@ -83,7 +84,7 @@ function within(root: string, folder: string, work: (path: fs.PathLike) => void)
   else insideFolder(join(root, fromRaw(folder)), () => work('.'));
 }
 
-const look = (path: Buffer): fs.Stats | undefined => ifPresent(() => fs.lstatSync(path));
+const lstat = (path: Buffer): fs.Stats | undefined => ifPresent(() => fs.lstatSync(path));
 
 function requireUnchanged(stats: fs.Stats | undefined, expected: string | undefined): void {
   if (signature(stats) !== expected) throw new Error('something wrote to it after the tree was saved');
@@ -91,7 +92,7 @@ function requireUnchanged(stats: fs.Stats | undefined, expected: string | undefi
 
 function remove(root: string, { raw, seen }: FileEdit): void {
   beside(root, raw, (name) => {
-    const stats = look(name);
+    const stats = lstat(name);
     if (!stats) return;
     requireUnchanged(stats, seen);
     fs.unlinkSync(name);
@@ -106,14 +107,14 @@ function write(
 ): void {
   for (const folder of foldersAbove(raw).reverse()) {
     const limit = limitFor(`${folder}/`);
-    if (!look(diskPath(root, folder))) beside(root, folder, (name) => fs.mkdirSync(name, limit));
+    if (!lstat(diskPath(root, folder))) beside(root, folder, (name) => fs.mkdirSync(name, limit));
     else if (limit !== 0o777) within(root, folder, (path) => restrict(path, limit));
   }
-  if (look(diskPath(root, raw))?.isDirectory()) removeHollow(root, raw);
+  if (lstat(diskPath(root, raw))?.isDirectory()) removeEmptyTree(root, raw);
   const source = diskPath(staging, raw);
   const wanted = fs.lstatSync(source);
   beside(root, raw, (name, partial) => {
-    const present = look(name);
+    const present = lstat(name);
     requireUnchanged(present, status === 'added' ? undefined : seen);
     const mode = (present?.isFile() ? keptMode(present.mode, wanted.mode) : wanted.mode) & limitFor(raw);
     ifPresent(() => fs.unlinkSync(partial));
@@ -144,9 +145,9 @@ function keptMode(present: number, wanted: number): number {
 }
 
 /** Removes a folder that holds only folders. */
-function removeHollow(root: string, raw: string): void {
+function removeEmptyTree(root: string, raw: string): void {
   for (const name of fs.readdirSync(diskPath(root, raw), 'latin1')) {
-    if (look(diskPath(root, `${raw}/${name}`))?.isDirectory()) removeHollow(root, `${raw}/${name}`);
+    if (lstat(diskPath(root, `${raw}/${name}`))?.isDirectory()) removeEmptyTree(root, `${raw}/${name}`);
   }
   beside(root, raw, (name) => fs.rmdirSync(name));
 }

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { stampOf, writeAtomic } from '../system/files.ts';
 import { withLock } from '../system/lock.ts';
 import { fromRaw, GitError, git, gitRawList } from './git.ts';
-import { type Coverage, type Listing, listCovered, withheldIn } from './listing.ts';
+import { type Listed, type Listing, listCovered, withheldIn } from './listing.ts';
+import { lstatWithin } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
-import { resetShadow, shadow, shadowFolder } from './shadow.ts';
-import { type Intake, takeIn } from './shadow-index.ts';
+import { type IndexGaps, updateIndex } from './snapshot-index.ts';
+import { inSnapshotRepo, resetSnapshotRepo, snapshotGitDir } from './snapshot-repo.ts';
 import { hasObject } from './trees.ts';
-import { lookWithin } from './worktree.ts';
 
-export { MAX_FILE_BYTES } from './shadow-index.ts';
+export { MAX_FILE_BYTES } from './snapshot-index.ts';
 
 export interface Snapshot {
   tree: string;
@@ -22,15 +22,15 @@ export interface Snapshot {
   withheld: string[];
 }
 
-/** What the shadow index holds, as of one version of it: the covered paths, less those that are `absent`. */
-interface Memo extends Pick<Intake, 'absent' | 'backdated'> {
+/** What the snapshot index holds, as of one version of it: the covered paths, less those that are `absent`. */
+interface Memo extends Pick<IndexGaps, 'absent' | 'backdated'> {
   stamp: string;
   tree: string;
   listing: Listing;
 }
 
-const memoFile = (repo: Repository): string => join(shadowFolder(repo), 'memo.json');
-const indexStamp = (repo: Repository): string => `2:${stampOf(join(shadowFolder(repo), 'index'))}`;
+const memoFile = (repo: Repository): string => join(snapshotGitDir(repo), 'memo.json');
+const indexStamp = (repo: Repository): string => `2:${stampOf(join(snapshotGitDir(repo), 'index'))}`;
 
 /** Saves the working tree as a git tree. HEAD, the index and the stash are neither read for content nor changed. */
 export function snapshot(repo: Repository, base?: string): Promise<Snapshot> {
@@ -39,7 +39,7 @@ export function snapshot(repo: Repository, base?: string): Promise<Snapshot> {
     try {
       return await capture(repo, base ?? null, memo);
     } catch (error) {
-      // All that the shadow holds can be made again, so one more try from nothing fixes any damage to it.
+      // All that the snapshot repository holds can be made again, so one more try from nothing fixes any damage to it.
       if (!memo || !(error instanceof GitError)) throw error;
       return capture(repo, base ?? null);
     }
@@ -59,8 +59,8 @@ async function trustedMemo(repo: Repository): Promise<Memo | undefined> {
 
 async function capture(repo: Repository, base: string | null, memo?: Memo): Promise<Snapshot> {
   // We hold the lock, so git's own lock can only be left over from a git that was killed.
-  if (memo) rmSync(join(shadowFolder(repo), 'index.lock'), { force: true });
-  else resetShadow(repo);
+  if (memo) rmSync(join(snapshotGitDir(repo), 'index.lock'), { force: true });
+  else resetSnapshotRepo(repo);
   const [listed, compared] = await Promise.allSettled([
     listCovered(repo, base, memo?.listing),
     memo ? touchedFiles(repo) : [],
@@ -69,25 +69,25 @@ async function capture(repo: Repository, base: string | null, memo?: Memo): Prom
   if (compared.status === 'rejected') throw compared.reason;
   const { listing, closed } = listed.value;
 
-  const { came, gone } = await changeInCoverage(repo, listed.value, memo);
+  const { came, gone } = await changeInPaths(repo, listed.value, memo);
   const isCovered = (path: string) => !gone.has(path);
   const backdated = memo?.backdated ?? [];
-  const intake = await takeIn(repo, {
+  const gaps = await updateIndex(repo, {
     drop: [...gone, ...backdated],
     held: compared.value.filter(isCovered),
     others: [...came, ...backdated.filter(isCovered)],
   });
   const stamp = indexStamp(repo);
-  const tree = stamp === memo?.stamp ? memo.tree : await git(['write-tree'], shadow(repo));
+  const tree = stamp === memo?.stamp ? memo.tree : await git(['write-tree'], inSnapshotRepo(repo));
 
-  const next: Memo = { stamp: indexStamp(repo), tree, listing, absent: intake.absent, backdated: intake.backdated };
+  const next: Memo = { stamp: indexStamp(repo), tree, listing, absent: gaps.absent, backdated: gaps.backdated };
   const text = JSON.stringify(next);
   if (text !== JSON.stringify(memo)) writeAtomic(memoFile(repo), text);
   return {
     tree,
-    oversized: intake.oversized.map(fromRaw),
-    unreadable: [...closed, ...intake.unreadable.map(fromRaw)],
-    withheld: withheldIn(listing).filter(lookWithin(repo.root)).map(fromRaw),
+    oversized: gaps.oversized.map(fromRaw),
+    unreadable: [...closed, ...gaps.unreadable.map(fromRaw)],
+    withheld: withheldIn(listing).filter(lstatWithin(repo.root)).map(fromRaw),
   };
 }
 
@@ -95,22 +95,22 @@ async function capture(repo: Repository, base: string | null, memo?: Memo): Prom
 async function touchedFiles(repo: Repository): Promise<string[]> {
   let warning = '';
   const paths = await gitRawList(['diff-files', '-z', '--name-only'], {
-    ...shadow(repo),
+    ...inSnapshotRepo(repo),
     warned: (text) => (warning = text),
   });
   if (warning.includes('Permission denied')) throw new GitError(warning);
   return paths;
 }
 
-/** The covered paths that the shadow index lacks, and the paths that are covered no longer. */
-async function changeInCoverage(
+/** The covered paths that the snapshot index lacks, and the paths that are covered no longer. */
+async function changeInPaths(
   repo: Repository,
-  { listing, tracked }: Coverage,
+  { listing, tracked }: Listed,
   memo?: Memo,
 ): Promise<{ came: string[]; gone: Set<string> }> {
   const now = new Set([...(tracked ?? []), ...listing.extras]);
   let then = new Set(memo?.listing.extras);
-  if (memo && tracked) then = new Set(await gitRawList(['ls-files', '-z'], shadow(repo)));
+  if (memo && tracked) then = new Set(await gitRawList(['ls-files', '-z'], inSnapshotRepo(repo)));
   const gone = new Set([...then].filter((path) => !now.has(path)));
   const stillAbsent = tracked ? [] : (memo?.absent ?? []).filter((path) => !gone.has(path));
   return { came: [...[...now].filter((path) => !then.has(path)), ...stillAbsent], gone };

@@ -1,18 +1,18 @@
 // Between snapshots and commits. A snapshot holds files byte for byte; a commit holds what `git add` makes of them, by
 // the user's settings for line ends, modes and filters.
-import { lutimesSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { lutimesSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../system/errors.ts';
-import { temporaryName } from '../system/files.ts';
 import { child } from '../system/folders.ts';
 import { readPlainFile } from '../system/plain-file.ts';
 import { fromRaw, GitError, type GitOptions, git, gitRawList, rawInput, rawList } from './git.ts';
+import { withTemporaryPath } from './private-folder.ts';
+import { diskPath, foldersAbove, lstatWithin } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
-import { shadow } from './shadow.ts';
-import { MAX_FILE_BYTES } from './shadow-index.ts';
-import { amend, checkOut, type RawChange, rawChanges, treeRows } from './trees.ts';
-import { indexRows, isSubmoduleRow, pathOfRow } from './user-index.ts';
-import { diskPath, foldersAbove, lookWithin } from './worktree.ts';
+import { MAX_FILE_BYTES } from './snapshot-index.ts';
+import { inSnapshotRepo } from './snapshot-repo.ts';
+import { amend, checkOut, isSubmoduleRow, pathOfRow, type RawChange, rawChanges, treeRows } from './trees.ts';
+import { indexRows } from './user-index.ts';
 
 const ATTRIBUTES = /(^|\/)\.gitattributes$/;
 const WHOLE_INDEX = ['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false'];
@@ -24,17 +24,14 @@ interface Stage {
   options: GitOptions & { env: Record<'GIT_DIR' | 'GIT_WORK_TREE' | 'GIT_INDEX_FILE', string> };
 }
 
-async function onStage<T>(repo: Repository, tree: string, work: (stage: Stage) => Promise<T>): Promise<T> {
-  const scratch = temporaryName(join(repo.privateDir, 'stage'));
-  const cwd = join(scratch, 'files');
-  const env = { GIT_DIR: join(repo.privateDir, '..'), GIT_WORK_TREE: cwd, GIT_INDEX_FILE: join(scratch, 'index') };
-  try {
+function onStage<T>(repo: Repository, tree: string, work: (stage: Stage) => Promise<T>): Promise<T> {
+  return withTemporaryPath(repo, 'stage', async (scratch) => {
+    const cwd = join(scratch, 'files');
+    const env = { GIT_DIR: join(repo.privateDir, '..'), GIT_WORK_TREE: cwd, GIT_INDEX_FILE: join(scratch, 'index') };
     mkdirSync(cwd, { recursive: true });
     await git([...WHOLE_INDEX, 'read-tree', tree], { cwd, env });
     return await work({ repo, scratch, options: { cwd, env } });
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 /** By raw path, each as a line for `update-index --index-info`. */
@@ -97,7 +94,7 @@ async function addFiltered(
   const { GIT_WORK_TREE, GIT_INDEX_FILE } = options.env;
   const isNamed = commands.some(([key, command]) => key.endsWith('.process') || command.includes('%f'));
   const tree = isNamed ? await amend(repo, trusted, [{ entry: file.entry.replace(/^\d+/, '0') }]) : trusted;
-  await git(['read-tree', '--reset', '-u', tree], shadow(repo, { GIT_WORK_TREE, GIT_INDEX_FILE }));
+  await git(['read-tree', '--reset', '-u', tree], inSnapshotRepo(repo, { GIT_WORK_TREE, GIT_INDEX_FILE }));
   const start = 'cd "$LH_TRUSTED" || exit; GIT_WORK_TREE=$LH_TRUSTED';
   const settings = commands.flatMap(([key, command]) => ['-c', `${key}=${start}; ${command}`]);
   await add([file], settings, { LH_TRUSTED: GIT_WORK_TREE });
@@ -106,10 +103,10 @@ async function addFiltered(
 /** Git obeys a `.gitattributes` that it ignores, which no snapshot holds. Its filter may be there to keep secrets out. */
 async function copyIgnoredAttributes(repo: Repository, files: File[], stage: string): Promise<void> {
   const folders = new Set(['', ...files.flatMap(({ raw }) => foldersAbove(raw))]);
-  const look = lookWithin(repo.root);
+  const lstat = lstatWithin(repo.root);
   const local = [...folders]
     .map((folder) => child(folder, '.gitattributes'))
-    .filter((raw) => typeof look(raw) === 'object' && !lookWithin(stage)(raw));
+    .filter((raw) => typeof lstat(raw) === 'object' && !lstatWithin(stage)(raw));
   if (local.length === 0) return;
   const options = { cwd: repo.root, input: rawInput(local), allow: [1] };
   for (const raw of await gitRawList(['check-ignore', '-z', '--stdin'], options)) {
@@ -184,7 +181,7 @@ export async function asAdded(repo: Repository, adding: Adding, files: File[]): 
 /** The submodules of a commit, and of the index. A snapshot holds their files as if they were the project's. */
 export async function submodulesOf(repo: Repository, commit: string): Promise<string[]> {
   const lists = await Promise.all([
-    gitRawList(['ls-tree', '-r', '-d', '-z', commit], shadow(repo)),
+    gitRawList(['ls-tree', '-r', '-d', '-z', commit], inSnapshotRepo(repo)),
     indexRows(repo).then(rawList),
   ]);
   const links = lists.flat().filter(isSubmoduleRow);
@@ -200,7 +197,7 @@ export function withCommitted(
 ): Promise<string> {
   return onStage(repo, commit, async ({ scratch, options }) => {
     await git([...WHOLE_INDEX, 'checkout-index', '-z', '--stdin'], { ...options, input: rawInput(restored) });
-    const raw = shadow(repo, { GIT_WORK_TREE: options.cwd, GIT_INDEX_FILE: join(scratch, 'raw') });
+    const raw = inSnapshotRepo(repo, { GIT_WORK_TREE: options.cwd, GIT_INDEX_FILE: join(scratch, 'raw') });
     await git(['read-tree', snapshot], raw);
     await git(['update-index', '--force-remove', '-z', '--stdin'], { ...raw, input: rawInput(gone) });
     await git(['update-index', '--add', '--replace', '-z', '--stdin'], { ...raw, input: rawInput(restored) });

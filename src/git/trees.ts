@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { temporaryName } from '../system/files.ts';
 import { Recent } from '../system/recent.ts';
 import { fromRaw, git, gitBytes, rawInput, rawList } from './git.ts';
+import { withTemporaryPath } from './private-folder.ts';
 import type { Repository } from './repository.ts';
-import { shadow } from './shadow.ts';
+import { inSnapshotRepo } from './snapshot-repo.ts';
 
 export interface Change {
   /** From the repository's root, with forward slashes. */
@@ -30,7 +30,7 @@ const answers = new Recent<string, Buffer>(8);
 /** A question about objects that are named by their ids has one answer for good, so the latest answers are kept. */
 async function askAbout(repo: Repository, question: string[], objects: string[]): Promise<string[]> {
   const key = [repo.root, ...question, ...objects].join(' ');
-  const output = answers.get(key) ?? (await gitBytes([...question, ...objects], shadow(repo)));
+  const output = answers.get(key) ?? (await gitBytes([...question, ...objects], inSnapshotRepo(repo)));
   if (objects.every((name) => OBJECT_ID.test(name))) answers.set(key, output);
   return rawList(output);
 }
@@ -38,6 +38,11 @@ async function askAbout(repo: Repository, question: string[], objects: string[])
 /** The raw rows of `ls-tree -r`: one for each file of a tree or a commit. */
 export const treeRows = (repo: Repository, tree: string): Promise<string[]> =>
   askAbout(repo, ['ls-tree', '-r', '-z', '--full-tree'], [tree]);
+
+/** The raw path of a row of the index or of a tree. */
+export const pathOfRow = (row: string): string => row.slice(row.indexOf('\t') + 1);
+
+export const isSubmoduleRow = (row: string): boolean => row.startsWith('160000');
 
 /** The raw output of `diff-tree`, in which each changed file has its modes and ids, and then its path. */
 export const diffFields = async (repo: Repository, from: string, to: string): Promise<string[]> =>
@@ -90,30 +95,31 @@ export async function patchBetween(
   paths: string[] = [],
 ): Promise<string> {
   const args = ['diff-tree', '-r', '-M', '--no-ext-diff', '--no-textconv', ...flags, from, to, '--', ...paths];
-  return (await gitBytes(args, shadow(repo, { GIT_LITERAL_PATHSPECS: '1' }))).toString();
+  return (await gitBytes(args, inSnapshotRepo(repo, { GIT_LITERAL_PATHSPECS: '1' }))).toString();
 }
 
 /** Runs `work` on an index of its own, which holds `tree` with these `update-index --index-info` lines applied. */
-async function withIndex<T>(
+function withIndex<T>(
   repo: Repository,
   tree: string | null,
   entries: string[],
   work: (env: Record<string, string>) => Promise<T>,
 ): Promise<T> {
-  const env = { GIT_INDEX_FILE: temporaryName(join(repo.privateDir, 'index')) };
-  try {
-    if (tree) await git(['read-tree', tree], shadow(repo, env));
-    await git(['update-index', '--replace', '-z', '--index-info'], { ...shadow(repo, env), input: rawInput(entries) });
-    return await work(env);
-  } finally {
-    rmSync(env.GIT_INDEX_FILE, { force: true });
-  }
+  return withTemporaryPath(repo, 'index', async (index) => {
+    const env = { GIT_INDEX_FILE: index };
+    if (tree) await git(['read-tree', tree], inSnapshotRepo(repo, env));
+    await git(['update-index', '--replace', '-z', '--index-info'], {
+      ...inSnapshotRepo(repo, env),
+      input: rawInput(entries),
+    });
+    return work(env);
+  });
 }
 
 /** `tree` with these changes made to it. */
 export function amend(repo: Repository, tree: string, changes: Pick<RawChange, 'entry'>[]): Promise<string> {
   const entries = changes.map(({ entry }) => entry);
-  return withIndex(repo, tree, entries, (env) => git(['write-tree'], shadow(repo, env)));
+  return withIndex(repo, tree, entries, (env) => git(['write-tree'], inSnapshotRepo(repo, env)));
 }
 
 /** Makes a new folder that holds these index entries as files, byte for byte. */
@@ -121,7 +127,7 @@ export async function checkOut(repo: Repository, entries: string[], folder: stri
   mkdirSync(folder, { recursive: true });
   if (entries.length === 0) return;
   await withIndex(repo, null, entries, (env) =>
-    git(['checkout-index', '--all'], shadow(repo, { ...env, GIT_WORK_TREE: folder })),
+    git(['checkout-index', '--all'], inSnapshotRepo(repo, { ...env, GIT_WORK_TREE: folder })),
   );
 }
 
@@ -148,7 +154,7 @@ export async function contestedPaths(repo: Repository, from: string, to: string,
 /** Whether git still has the object. What no ref leads to is gone after `git gc`. */
 export async function hasObject(repo: Repository, id: string): Promise<boolean> {
   if (existsSync(join(repo.commonDir, 'objects', id.slice(0, 2), id.slice(2)))) return true;
-  return !(await git(['cat-file', '--batch-check'], { ...shadow(repo), input: `${id}\n` })).endsWith('missing');
+  return !(await git(['cat-file', '--batch-check'], { ...inSnapshotRepo(repo), input: `${id}\n` })).endsWith('missing');
 }
 
 /** Whether two trees are the same, leaving these paths aside. */

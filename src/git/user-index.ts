@@ -1,8 +1,9 @@
 // The user's own index.
 import { join } from 'node:path';
 import { stampOf } from '../system/files.ts';
-import { gitBytes } from './git.ts';
+import { git, gitBytes, gitRawList, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
+import { rawChanges } from './trees.ts';
 
 export const indexStamp = (repo: Repository): string => stampOf(join(repo.privateDir, '..', 'index'));
 
@@ -17,7 +18,36 @@ export async function indexRows(repo: Repository): Promise<Buffer> {
   return rows;
 }
 
-/** The raw path of a row of the index or of a tree. */
-export const pathOfRow = (row: string): string => row.slice(row.indexOf('\t') + 1);
+/** Paths from the repository's root. `which` holds the flags and the patterns of `git ls-files`. */
+export async function listFiles({ root }: Repository, ...which: string[]): Promise<string[]> {
+  return (await git(['ls-files', '-z', ...which], { cwd: root })).split('\0').filter(Boolean);
+}
 
-export const isSubmoduleRow = (row: string): boolean => row.startsWith('160000');
+const HIDING = { '--skip-worktree': /^s/i, '--assume-unchanged': /^[a-z]/ };
+
+/** The raw paths of the index, each with the flags of `update-index` by which git passes over its file. */
+export async function indexFlags({ root }: Repository): Promise<Map<string, string[]>> {
+  // In a sparse checkout git would drop the flag of each file that is there.
+  const rows = await gitRawList(['-c', 'sparse.expectFilesOutsideOfPatterns=true', 'ls-files', '-z', '-v'], {
+    cwd: root,
+  });
+  const flagsOf = (row: string) => Object.entries(HIDING).flatMap(([flag, tag]) => (tag.test(row) ? flag : []));
+  return new Map(rows.map((row) => [row.slice(2), flagsOf(row)]));
+}
+
+/** Gives this worktree's index what changed between two commits. Flags, other entries and the files stay as they are. */
+export async function advanceIndex(repo: Repository, from: string, to: string): Promise<void> {
+  const [changes, flags] = await Promise.all([rawChanges(repo, from, to), indexFlags(repo)]);
+  const update = (args: string[], items: string[]) =>
+    items.length > 0 && git(['update-index', '-z', ...args], { cwd: repo.root, input: rawInput(items) });
+  await update(
+    ['--add', '--replace', '--index-info'],
+    changes.map(({ entry }) => entry),
+  );
+  for (const flag of Object.keys(HIDING)) {
+    const paths = changes.flatMap(({ raw, status }) =>
+      status !== 'deleted' && flags.get(raw)?.includes(flag) ? raw : [],
+    );
+    await update([flag, '--stdin'], paths);
+  }
+}

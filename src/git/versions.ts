@@ -1,6 +1,6 @@
 import { fromRaw, git, gitBytes, gitRawList, rawInput } from './git.ts';
 import type { Repository } from './repository.ts';
-import { shadow } from './shadow.ts';
+import { inSnapshotRepo } from './snapshot-repo.ts';
 import { diffFields } from './trees.ts';
 
 export interface Version {
@@ -39,7 +39,7 @@ export async function versionsBetween(
     .filter(({ mode }) => mode.startsWith('100'));
   if (wanted.length === 0) return files;
   const input = wanted.map(({ id }) => `${id}\n`).join('');
-  const bytes = await gitBytes(['cat-file', '--batch=%(objectsize)'], { ...shadow(repo), input });
+  const bytes = await gitBytes(['cat-file', '--batch=%(objectsize)'], { ...inSnapshotRepo(repo), input });
   let at = 0;
   for (const blob of wanted) {
     const start = bytes.indexOf('\n', at) + 1;
@@ -66,7 +66,7 @@ export async function stageVariant(
   tree: string,
   replacements: Replacement[],
 ): Promise<string[]> {
-  const options = shadow(repo, { GIT_INDEX_FILE: index });
+  const options = inSnapshotRepo(repo, { GIT_INDEX_FILE: index });
   await git(['read-tree', tree], options);
   const besides = await gitRawList(['ls-files', '-z', '--others', '--directory'], options);
   const none = { mode: '0', id: '0'.repeat(tree.length) };

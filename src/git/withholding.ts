@@ -4,13 +4,13 @@ import { toRaw } from './git.ts';
 import { ignoredByCopies, ignoredByTree, presentRules, rulesIn, scopesAmong } from './ignore-rules.ts';
 import { type IgnoredRecord, identityOn, onRecord, readRecord, writeRecord } from './ignored-record.ts';
 import { listIgnored } from './listing.ts';
+import { lstatWithin } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
 import { rawChanges } from './trees.ts';
-import { lookWithin } from './worktree.ts';
 
 function withPaths(repo: Repository, record: IgnoredRecord, paths: string[]): IgnoredRecord {
-  const look = lookWithin(repo.root);
-  const identified = paths.map((path) => [path, identityOn(look, path)] as const);
+  const lstat = lstatWithin(repo.root);
+  const identified = paths.map((path) => [path, identityOn(lstat, path)] as const);
   return { ...record, paths: [...new Map([...record.paths, ...identified])] };
 }
 
@@ -41,10 +41,10 @@ export function noteWithheld(repo: Repository, paths: string[]): void {
 export async function admit(repo: Repository, names: string[]): Promise<void> {
   const record = readRecord(repo);
   if (!record) return;
-  const look = lookWithin(repo.root);
+  const lstat = lstatWithin(repo.root);
   const paths = names.map(toRaw);
   const folders = paths.filter((path) => {
-    const stats = look(path);
+    const stats = lstat(path);
     return typeof stats === 'object' && stats.isDirectory();
   });
   const isKnown = onRecord(repo, record);

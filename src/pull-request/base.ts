@@ -1,23 +1,23 @@
 // What a branch is held to. All of it comes from commits that the branch did not write, except its waivers.
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Excuse } from '../config/contract.ts';
 import { changedKeys, findPolicyBlock, type Policy, policyOf, readInstructions } from '../config/policy.ts';
 import { commitOf } from '../git/commits.ts';
 import { bytesAt, mergeBaseWith, trailersSince } from '../git/merge-base.ts';
+import { withTemporaryPath } from '../git/private-folder.ts';
 import { pathsBetween } from '../git/trees.ts';
-import { type HostName, installedHosts } from '../hosts/hosts.ts';
-import { CLAUDE_LAYOUT, LAYOUT } from '../hosts/layout.ts';
+import { HOOK_FILES, type HostName, installedHosts, sandboxFiles } from '../hosts/hosts.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { networkAllowed, type Project, repoPath } from '../project/project.ts';
 import { RunStore } from '../project/store.ts';
 import { InputError } from '../system/errors.ts';
-import { temporaryName } from '../system/files.ts';
 import { child, upwards, within } from '../system/folders.ts';
 import { folded } from '../system/folding.ts';
 import { clip, listSome, oneLine } from '../system/text.ts';
 import { parseWaiver, TRAILER } from './trailers.ts';
 
-interface Settings {
+interface CommittedPolicy {
   /** The folder that holds the policy, from the repository's root. */
   dir: string;
   policy: Policy;
@@ -25,7 +25,7 @@ interface Settings {
   hosts: HostName[];
 }
 
-export interface BranchBase extends Settings {
+export interface BranchBase extends CommittedPolicy {
   /** As the base has it, and with no run. */
   project: Project;
   /** The merge base. */
@@ -34,29 +34,26 @@ export interface BranchBase extends Settings {
   flags: string[];
 }
 
-/** As with the hooks, the outermost policy counts. The files are read from a copy, by the same code as ever. */
-async function settingsAt(project: Project, commit: string): Promise<Settings | undefined> {
-  const { repo } = project;
-  for (const dir of upwards(repoPath(repo, project.cwd)).reverse()) {
-    const root = temporaryName(join(repo.privateDir, 'base'));
-    try {
-      for (const name of [LAYOUT.instructions, LAYOUT.settings, LAYOUT.config, CLAUDE_LAYOUT.settings]) {
-        mkdirSync(dirname(join(root, name)), { recursive: true });
-        writeFileSync(join(root, name), (await bytesAt(repo, commit, child(dir, name))) ?? '');
-      }
-      const text = readInstructions(root);
-      if (!findPolicyBlock(text)) continue;
-      return {
-        dir,
-        policy: policyOf(text),
-        network: networkAllowed({ ...project, root }),
-        hosts: installedHosts(root),
-      };
-    } catch (error) {
-      throw error instanceof InputError ? new InputError(`In commit ${commit.slice(0, 8)}: ${error.message}`) : error;
-    } finally {
-      rmSync(root, { recursive: true, force: true });
+/** The files are read from a copy, by the same code as a working tree's. */
+function policyIn(project: Project, commit: string, dir: string): Promise<CommittedPolicy | undefined> {
+  return withTemporaryPath(project.repo, 'base', async (root) => {
+    for (const name of [LAYOUT.instructions, LAYOUT.settings, ...Object.values(HOOK_FILES)]) {
+      mkdirSync(dirname(join(root, name)), { recursive: true });
+      writeFileSync(join(root, name), (await bytesAt(project.repo, commit, child(dir, name))) ?? '');
     }
+    const text = readInstructions(root);
+    if (!findPolicyBlock(text)) return undefined;
+    return { dir, policy: policyOf(text), network: networkAllowed({ ...project, root }), hosts: installedHosts(root) };
+  });
+}
+
+/** As with the hooks, the outermost policy counts. */
+async function policyAt(project: Project, commit: string): Promise<CommittedPolicy | undefined> {
+  for (const dir of upwards(repoPath(project.repo, project.cwd)).reverse()) {
+    const found = await policyIn(project, commit, dir).catch((error) => {
+      throw error instanceof InputError ? new InputError(`In commit ${commit.slice(0, 8)}: ${error.message}`) : error;
+    });
+    if (found) return found;
   }
   return undefined;
 }
@@ -65,19 +62,19 @@ export async function baseOf(project: Project, ref: string): Promise<BranchBase>
   const { repo } = project;
   const { tip, commit } = await mergeBaseWith(repo, ref);
   const name = clip(oneLine(ref), 80);
-  const settings = await settingsAt(project, commit);
-  const latest = tip === commit ? settings : await settingsAt(project, tip).catch(() => undefined);
-  if (!settings?.policy.checks.some(({ on }) => on !== 'edit')) {
-    const lack = `${settings ? 'no check in its policy' : `no policy in ${LAYOUT.instructions}`}`;
-    const mend = latest && !settings ? `Merge ${name} into this branch` : `Commit one to ${name}`;
-    throw new InputError(`The merge base with ${name}, ${commit.slice(0, 8)}, has ${lack}. ${mend} first.`);
+  const committed = await policyAt(project, commit);
+  const latest = tip === commit ? committed : await policyAt(project, tip).catch(() => undefined);
+  if (!committed?.policy.checks.some(({ on }) => on !== 'edit')) {
+    const lack = committed ? 'no check in its policy' : `no policy in ${LAYOUT.instructions}`;
+    const advice = latest && !committed ? `Merge ${name} into this branch` : `Commit one to ${name}`;
+    throw new InputError(`The merge base with ${name}, ${commit.slice(0, 8)}, has ${lack}. ${advice} first.`);
   }
-  const outdated = latest ? changedKeys(settings.policy, latest.policy) : [];
+  const outdated = latest ? changedKeys(committed.policy, latest.policy) : [];
   const { waivers, flags } = readWaivers(await trailersSince(repo, tip, TRAILER.waiver));
   const store = new RunStore(join(repo.privateDir, 'verify'));
   return {
-    ...{ ...settings, commit, waivers },
-    project: { ...project, root: join(repo.root, settings.dir), store },
+    ...{ ...committed, commit, waivers },
+    project: { ...project, root: join(repo.root, committed.dir), store },
     flags: [
       ...(outdated.length > 0 ? [`${name} has a newer policy than the merge base (${outdated.join(', ')})`] : []),
       ...flags,
@@ -85,23 +82,16 @@ export async function baseOf(project: Project, ref: string): Promise<BranchBase>
   };
 }
 
-/** Claude Code's count only where it is a host. A branch that adds or removes that host would choose the sandbox. */
-function sandboxFiles({ project, dir, hosts }: BranchBase): string[] {
-  const hasClaude = [...hosts, ...installedHosts(project.root)].includes('claude');
-  return [
-    ...upwards(dir).map((folder) => child(folder, LAYOUT.config)),
-    ...(hasClaude ? [CLAUDE_LAYOUT.settings, CLAUDE_LAYOUT.local] : []).map((name) => child(dir, name)),
-  ];
-}
-
 /** The sandbox takes its permissions from the config files on disk, so a branch that brings its own could open it. */
 export async function requireBasesSandbox(base: BranchBase): Promise<void> {
-  const { commit } = base;
-  const { repo } = base.project;
+  const { commit, dir, project } = base;
+  const { repo } = project;
+  // A branch that adds or removes a host would choose the sandbox.
+  const hosts = [...base.hosts, ...installedHosts(project.root)];
   const head = (await commitOf(repo, 'HEAD')) as string;
   // The folder may be a link, and a disk may fold case.
   const changed = (await pathsBetween(repo, commit, head)).map(folded);
-  for (const path of sandboxFiles(base)) {
+  for (const path of sandboxFiles(dir, hosts)) {
     const [before, after] = await Promise.all([commit, head].map((each) => bytesAt(repo, each, path)));
     if (String(before) === String(after) && !changed.some((name) => within(name, folded(path)))) continue;
     throw new InputError(

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import {
-  advanceIndex,
+  type Commit,
   checkoutOf,
   commitOf,
   commitsSince,
@@ -9,17 +9,17 @@ import {
   moveBranch,
 } from '../git/commits.ts';
 import { currentBranch } from '../git/repository.ts';
+import { advanceIndex } from '../git/user-index.ts';
 import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
 import { clip, oneLine } from '../system/text.ts';
+import { type LoggedCommit, logCommit, loggedCommits } from './branch-log.ts';
 import { commitWork } from './commit.ts';
-import { footingOn } from './footing.ts';
-import { copiesIn } from './hidden.ts';
+import { contextOf } from './context.ts';
+import { copiesIn } from './hidden-files.ts';
 import { type LeftOut, leftOutOf } from './left-out.ts';
-import { madeFor, noteMade } from './made.ts';
-import { originOf } from './origin.ts';
-import { verifiedWork } from './work.ts';
+import { verifiedWork, type Work } from './work.ts';
 
 export interface Branch extends LeftOut {
   /** Oldest first. `round` is null for what the final audit passed besides the rounds. */
@@ -48,39 +48,89 @@ async function update(project: Project, id: string, name: string, own: boolean):
   const { repo, store } = project;
   const verified = verifiedWork(store, id);
   const { work } = verified;
-  const [origin, tip] = [await originOf(project, verified), await commitOf(repo, `refs/heads/${name}`)];
-  const start = origin.head;
-  const made = madeFor(project, id).filter((each) => each.name === name);
+  const [context, tip] = [await contextOf(project, verified), await commitOf(repo, `refs/heads/${name}`)];
+  const start = context.head;
+  const logged = loggedCommits(project, id).filter((each) => each.name === name);
   if (work.length === 0 && !own) throw new InputError(`Run ${id} has no passed round, so there is nothing to commit.`);
 
   const held = tip ? await commitsSince(repo, start, tip) : [];
-  const footing = footingOn({ name, run: id, own, start, tip, held, made, work });
-  const commits = [...footing.commits];
+  const resumed = resumePoint({ name, run: id, own, start, tip, held, logged, work });
+  const commits = [...resumed.commits];
   const due = work.slice(commits.length);
-  let { parent } = footing;
+  let { parent } = resumed;
   const checkout = own || (due.length === 0 && parent === tip) ? undefined : await checkoutOf(repo, name);
   if (checkout)
     throw new InputError(`${name} is checked out in ${checkout}, so it stays where it is. Give another name.`);
 
-  const copied = made.flatMap(({ commit, copies }) => (commits.includes(commit) ? copies : []));
-  const hidden = new Map([...origin.hidden, ...copied].map((path) => [path, path]));
+  const copied = logged.flatMap(({ commit, copies }) => (commits.includes(commit) ? copies : []));
+  const hidden = new Map([...context.hidden, ...copied].map((path) => [path, path]));
   for (const each of due) {
-    const copies = await copiesIn(origin, each, hidden);
+    const copies = await copiesIn(context, each, hidden);
     for (const [copy, source] of copies) hidden.set(copy, source);
-    const { commit, refused } = await commitWork(origin, each, parent, hidden);
-    noteMade(project, id, { name, key: each.key, commit, refused, copies: [...copies.keys()] });
+    const { commit, refused } = await commitWork(context, each, parent, hidden);
+    logCommit(project, id, { name, key: each.key, commit, refused, copies: [...copies.keys()] });
     commits.push(commit);
     parent = commit;
   }
   if (parent !== null && parent !== tip) {
     // The index first: if the process is killed in between, the next call does both again.
-    if (own) await advanceIndex(repo, tip ?? origin.start, parent);
+    if (own) await advanceIndex(repo, tip ?? context.start, parent);
     await moveBranch(repo, name, tip, parent);
   }
   return {
-    ...(await leftOutOf(origin, verified, name, parent)),
+    ...(await leftOutOf(context, verified, name, parent)),
     commits: work.map(({ round, step }, at) => ({ id: commits[at] as string, round, step })),
     moved: parent !== tip,
     replaced: tip && parent && !(await isAncestor(repo, tip, parent)) ? tip : null,
   };
+}
+
+interface BranchFacts {
+  name: string;
+  run: string;
+  /** It is the branch of a worktree that the kit made, so its files are the run's. */
+  own: boolean;
+  /** The commit where the run began, and the branch's; null where there is none. */
+  start: string | null;
+  tip: string | null;
+  /** The branch's commits since `start`, newest first. */
+  held: Commit[];
+  logged: LoggedCommit[];
+  work: Pick<Work, 'key' | 'startedAt'>[];
+}
+
+/** Where writing a branch goes on from. */
+interface ResumePoint {
+  /** The commits that the branch has for the first of the work. They stay, so that a pushed branch only grows. */
+  commits: string[];
+  /** What the next one goes on. */
+  parent: string | null;
+}
+
+/** Throws if the branch is not the kit's to write. */
+function resumePoint({ name, run, own, start, tip, held, logged, work }: BranchFacts): ResumePoint {
+  if (tip === null || (own && tip === start)) return { commits: [], parent: start };
+  const ids = new Set(held.map(({ id }) => id));
+  const ours = logged.filter(({ commit }) => ids.has(commit));
+  if (ours.length === 0 && !own) {
+    throw new InputError(
+      `There is a branch ${name} already, which \`branch\` did not make for run ${run}. Give another name.`,
+    );
+  }
+  const found = work.map(({ key }) => ours.find((each) => each.key === key)?.commit);
+  const commits = (found.includes(undefined) ? found.slice(0, found.indexOf(undefined)) : found) as string[];
+  const parent = commits.at(-1) ?? start;
+  const above = held.slice(0, commits.length > 0 ? held.findIndex(({ id }) => id === parent) : undefined);
+  const added = above.filter(({ id }) => !ours.some(({ commit }) => commit === id));
+  // The kit's own commits above those that stay were rolled back.
+  if (held.length > 0 && added.length === 0) return { commits, parent };
+
+  // What was committed in the run's own worktree before a round began is in the files that this round left.
+  const began = Date.parse(work[commits.length]?.startedAt ?? '');
+  if (own && held.length > 0 && added.length === above.length && !added.some(({ at }) => at > began)) {
+    return { commits, parent: tip };
+  }
+  throw new InputError(
+    `Someone has changed the branch ${name}, so it stays as it is. \`branch\` with another name puts the rounds beside it.`,
+  );
 }

@@ -6,11 +6,11 @@ import { ignoredByTree } from '../git/ignore-rules.ts';
 import { among } from '../git/ignored-record.ts';
 import { signaturesOf } from '../git/oversized.ts';
 import type { Repository } from '../git/repository.ts';
-import { shadow } from '../git/shadow.ts';
+import { inSnapshotRepo } from '../git/snapshot-repo.ts';
 import { asAdded, type Entries, entriesIn, entriesOf, filtersOf } from '../git/staging.ts';
 import type { Change } from '../git/trees.ts';
 import type { Audit } from '../journal/results.ts';
-import { type Origin, submoduleOf } from './origin.ts';
+import { type BranchContext, submoduleOf } from './context.ts';
 
 /** A change that leads from the branch to the audited files. */
 export interface Difference extends Change {
@@ -20,7 +20,7 @@ export interface Difference extends Change {
 
 /** The raw paths, among these of a snapshot, that `git status` would show as changed or new if `onto` were HEAD. */
 export async function uncommitted(
-  { project: { repo }, start }: Origin,
+  { project: { repo }, start }: BranchContext,
   onto: string,
   snapshot: string,
   [committed, files]: [Entries, Entries],
@@ -31,12 +31,12 @@ export async function uncommitted(
   return unlike.flatMap(({ raw }) => (committed.has(raw) && added.get(raw) === committed.get(raw) ? [] : raw));
 }
 
-/** The files of a submodule's commit, if its repository has it. Only the shadow reads it, so its config runs nothing. */
+/** The files of a submodule's commit, if it has that. They are read without its config, which could run a program. */
 async function submoduleFiles(repo: Repository, raw: string, entry: string): Promise<Entries | undefined> {
   const cwd = join(repo.root, fromRaw(raw));
   if (!existsSync(join(cwd, '.git'))) return undefined;
   const objects = await git(['rev-parse', '--git-path', 'objects'], { cwd, allow: [128] });
-  const options = { ...shadow(repo, { GIT_OBJECT_DIRECTORY: resolve(cwd, objects) }), allow: [128] };
+  const options = { ...inSnapshotRepo(repo, { GIT_OBJECT_DIRECTORY: resolve(cwd, objects) }), allow: [128] };
   return entriesOf(await gitRawList(['ls-tree', '-r', '-z', entry.split(/[ \t]/)[1] as string], options), `${raw}/`);
 }
 
@@ -54,7 +54,11 @@ async function withSubmodules(repo: Repository, entries: Entries, tree: string):
 }
 
 /** The files too large for a snapshot that are as the audit saw them, and that by the user's index are as in `tip`. */
-async function sameOversized({ project: { repo }, hidden }: Origin, audit: Audit, tip: string): Promise<string[]> {
+async function sameOversized(
+  { project: { repo }, hidden }: BranchContext,
+  audit: Audit,
+  tip: string,
+): Promise<string[]> {
   const now = Object.entries(signaturesOf(repo, Object.keys(audit.oversized ?? {})));
   const untouched = now.flatMap(([path, seen]) => (seen === audit.oversized?.[path] ? toRaw(path) : []));
   if (untouched.length === 0) return [];
@@ -68,26 +72,26 @@ async function sameOversized({ project: { repo }, hidden }: Origin, audit: Audit
 }
 
 /** What `git status` would show if `tip` were HEAD and the audited files the working tree. A submodule is one change. */
-export async function differencesFrom(origin: Origin, audit: Audit, tip: string): Promise<Difference[]> {
-  const { repo } = origin.project;
+export async function differencesFrom(context: BranchContext, audit: Audit, tip: string): Promise<Difference[]> {
+  const { repo } = context.project;
   const files = await entriesIn(repo, audit.tree);
   const committed = await withSubmodules(repo, await entriesIn(repo, tip), audit.tree);
-  const same = new Set(await sameOversized(origin, audit, tip));
+  const same = new Set(await sameOversized(context, audit, tip));
   const unseen = unseenIn(audit);
   const isUnseen = among([...unseen.keys()]);
   const isThere = (raw: string) => files.has(raw) || isUnseen(fromRaw(raw));
   const sparse = await git(['config', '--type=bool', 'core.sparseCheckout'], { cwd: repo.root, allow: [1] });
   const differing = [
-    ...(await uncommitted(origin, tip, audit.tree, [committed, files])),
+    ...(await uncommitted(context, tip, audit.tree, [committed, files])),
     ...[...unseen.keys()].map(toRaw).filter((raw) => !committed.has(raw) || !same.has(raw)),
-    ...[...committed.keys()].filter((raw) => !isThere(raw) && !(sparse === 'true' && origin.hidden.has(raw))),
+    ...[...committed.keys()].filter((raw) => !isThere(raw) && !(sparse === 'true' && context.hidden.has(raw))),
   ];
   const found = differing.map((raw): Difference => {
     const path = fromRaw(raw);
-    const folder = submoduleOf(origin, path);
+    const folder = submoduleOf(context, path);
     if (folder !== undefined && folder !== path) return { path: folder, status: 'modified', why: 'submodule' };
     const status = !committed.has(raw) ? 'added' : isThere(raw) ? 'modified' : 'deleted';
-    return { path, status, why: unseen.get(path) ?? (origin.hidden.has(raw) ? 'hidden' : undefined) };
+    return { path, status, why: unseen.get(path) ?? (context.hidden.has(raw) ? 'hidden' : undefined) };
   });
   return [...new Map(found.map((each) => [each.path, each])).values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -8,9 +8,9 @@ import { type Project, repoPath } from '../project/project.ts';
 import { attempt, messageOf } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
 import { count, listSome, oneLine } from '../system/text.ts';
+import { loggedCommits } from './branch-log.ts';
+import { type BranchContext, contextOf } from './context.ts';
 import { type Difference, differencesFrom, unseenIn } from './differences.ts';
-import { madeFor } from './made.ts';
-import { type Origin, originOf } from './origin.ts';
 import { type VerifiedWork, verifiedWork } from './work.ts';
 
 /** Public in the JSON of `branch`, `status` and `run`: add to it, and take nothing away. */
@@ -29,16 +29,16 @@ const keyOf = (name: string, audit: Audit | undefined, tip: string) =>
   JSON.stringify([name, tip, audit?.tree, audit && [...unseenIn(audit)]]);
 
 export async function leftOutOf(
-  origin: Origin,
+  context: BranchContext,
   { work, audit }: VerifiedWork,
   name: string,
   tip: string | null,
 ): Promise<LeftOut> {
-  const { project, run } = origin;
+  const { project, run } = context;
   if (!audit || !tip) return { name, leftOut: [], differences: [] };
-  const made = madeFor(project, run).filter((each) => each.name === name);
-  const refused = work.flatMap(({ key }) => made.findLast((each) => each.key === key)?.refused ?? []);
-  const differences = (await differencesFrom(origin, audit, tip)).map(
+  const logged = loggedCommits(project, run).filter((each) => each.name === name);
+  const refused = work.flatMap(({ key }) => logged.findLast((each) => each.key === key)?.refused ?? []);
+  const differences = (await differencesFrom(context, audit, tip)).map(
     (each): Difference => (refused.includes(each.path) ? { ...each, why: 'refused' } : each),
   );
   const found = { name, leftOut: differences.map(({ path }) => path), differences };
@@ -49,15 +49,15 @@ export async function leftOutOf(
 /** The same for the run's branch that was written last and still exists, as it is now. */
 export async function latestBranch(project: Project, id: string): Promise<LeftOut | undefined> {
   const { repo, store } = project;
-  const made = store.isPruned(id) ? [] : madeFor(project, id).reverse();
-  for (const name of new Set(made.map((each) => each.name))) {
+  const logged = store.isPruned(id) ? [] : loggedCommits(project, id).reverse();
+  for (const name of new Set(logged.map((each) => each.name))) {
     const tip = await commitOf(repo, `refs/heads/${name}`);
     if (!tip) continue;
     const verified = verifiedWork(store, id);
     const kept = attempt(() => JSON.parse(readFileSync(keptIn(project, id), 'utf8')));
     if (kept?.key === keyOf(name, verified.audit, tip)) return kept.found;
     try {
-      return await leftOutOf(await originOf(project, verified), verified, name, tip);
+      return await leftOutOf(await contextOf(project, verified), verified, name, tip);
     } catch (error) {
       return { name, leftOut: [], differences: [], problem: messageOf(error) };
     }

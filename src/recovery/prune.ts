@@ -1,9 +1,8 @@
 import { existsSync, lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type KeptRef, keptRefs } from '../git/ordinary.ts';
+import { bytesKeptBy, deleteRefs, type KeptRef, keptRefs } from '../git/checkpoints.ts';
 import { prunePrivateObjects } from '../git/private-objects.ts';
-import { bytesKeptBy, deleteRefs } from '../git/refs.ts';
-import { shadowFolder } from '../git/shadow.ts';
+import { snapshotGitDir } from '../git/snapshot-repo.ts';
 import { JournalError } from '../journal/file.ts';
 import { isUnfinished } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
@@ -39,7 +38,7 @@ export async function planPrune(project: Project, all: boolean): Promise<Pruning
   const newest = all ? undefined : folders.findLast(recorded);
   const ids = folders.filter((id) => recorded(id) && id !== kept?.id && id !== newest);
   const isOrphan = orphansIn(project);
-  const goes = (ref: KeptRef) => ids.includes(ref.run) || (isOrphan(ref) && Date.now() - ref.made > DAY_MS);
+  const goes = (ref: KeptRef) => ids.includes(ref.run) || (isOrphan(ref) && Date.now() - ref.createdAt > DAY_MS);
   const refs = every.filter(goes);
   const paths = [...ids.map((id) => store.logs(id)), ...leftovers(project)].filter(existsSync);
   return {
@@ -81,7 +80,7 @@ function leftovers({ repo, store }: Project): string[] {
   const olderThan = (days: number) => (path: string) =>
     Date.now() - (ifPresent(() => lstatSync(path).mtimeMs) ?? Date.now()) > days * DAY_MS;
   const prompts = join(repo.privateDir, 'prompts');
-  const folders = [repo.privateDir, shadowFolder(repo), prompts, ...store.folders().map((id) => store.folder(id))];
+  const folders = [repo.privateDir, snapshotGitDir(repo), prompts, ...store.folders().map((id) => store.folder(id))];
   const temporary = folders.flatMap(entriesOf).filter((path) => path.endsWith('.tmp'));
   return [...new Set([...temporary.filter(olderThan(1)), ...entriesOf(prompts).filter(olderThan(PROMPT_DAYS))])];
 }

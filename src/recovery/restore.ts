@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type Checkpoint, keep } from '../git/checkpoints.ts';
 import { clearKilledRestore, restore } from '../git/restore.ts';
-import type { Survey } from '../git/survey.ts';
+import type { RestorePlan } from '../git/restore-plan.ts';
 import { amend } from '../git/trees.ts';
 import type { RolledBack } from '../journal/events.ts';
 import type { Run } from '../journal/state.ts';
@@ -12,15 +12,15 @@ import { withLock } from '../system/lock.ts';
 const CHANGES_KEPT = 20;
 
 export type Restoration = Pick<RolledBack, 'move' | 'to' | 'target' | 'dropped' | 'regained' | 'standing'> & {
-  /** The working tree that was surveyed. */
+  /** The working tree that `files` was planned for. */
   tree: string;
-  survey: Survey;
+  files: RestorePlan;
   /** It finishes one that the journal already holds. */
   finishes: boolean;
 };
 
-/** One restore at a time, from its survey to its last file. */
-export function whileRestoring<T>({ repo }: Project, work: () => Promise<T>): Promise<T> {
+/** One restore at a time, from its plan to its last file. */
+export function withRestoreLock<T>({ repo }: Project, work: () => Promise<T>): Promise<T> {
   return withLock(join(repo.privateDir, 'rollback'), () => {
     clearKilledRestore(repo);
     return work();
@@ -28,10 +28,10 @@ export function whileRestoring<T>({ repo }: Project, work: () => Promise<T>): Pr
 }
 
 /** Saves the tree, records the move, and only then changes files. The caller records that it has finished. */
-export async function carryOut(project: Project, run: Run, restoration: Restoration): Promise<Checkpoint> {
+export async function saveAndRestore(project: Project, run: Run, restoration: Restoration): Promise<Checkpoint> {
   const { repo, store } = project;
-  const { tree, survey, finishes, ...move } = restoration;
-  const { edits, ignored, obstructed, outside } = survey;
+  const { tree, files, finishes, ...move } = restoration;
+  const { edits, ignored, obstructed, outside } = files;
   const save = (label: string, what: string) => keep(repo, what, { run: run.id, label, parent: run.base.commit });
   const saved = await save('saved', tree);
   // The record holds the tree that this really leads to, so that finishing or undoing it touches the same files.

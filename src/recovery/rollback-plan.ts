@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { installedPaths } from '../audit/installation.ts';
 import { currentBranch } from '../git/repository.ts';
+import { planRestore, type RestorePlan } from '../git/restore-plan.ts';
 import { snapshot } from '../git/snapshot.ts';
-import { type Survey, survey } from '../git/survey.ts';
 import { amend, type Change, carryOver, hasObject, pathsBetween, rawChanges } from '../git/trees.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { branchChange } from '../journal/round-end.ts';
@@ -37,13 +37,13 @@ export interface RollbackPlan extends RollbackRequest {
   empty: boolean;
 }
 
-export interface Prepared {
+export interface PreparedRollback {
   plan: RollbackPlan;
   run: Run;
   destination: Destination;
   /** The tree to restore: the destination's, with the user's changes if they go along. */
   to: string;
-  survey: Survey;
+  files: RestorePlan;
   /** The user's edits that it leaves in place. */
   kept: string[];
 }
@@ -56,7 +56,7 @@ function requireNoLiveRound(run: Run): void {
   );
 }
 
-export async function prepare(project: Project, request: RollbackRequest): Promise<Prepared> {
+export async function prepareRollback(project: Project, request: RollbackRequest): Promise<PreparedRollback> {
   const { repo, store } = project;
   const id = store.latestId();
   if (id === undefined) throw new InputError('There is no run here, so there is nothing to roll back.');
@@ -78,7 +78,7 @@ export async function prepare(project: Project, request: RollbackRequest): Promi
   let to = target.tree;
   if (request.keepMine && !retraces) for (const span of spans) to = await carryOver(repo, span.from, span.to, to);
   to = await withUpgrade(project, to, tree, users);
-  const found = await survey(repo, {
+  const found = await planRestore(repo, {
     ...{ from: tree, to, base: run.base.tree, baseline: run.baseline.tree, ours },
     within: (path) => !retraces?.only || ours.has(path),
   });
@@ -105,7 +105,7 @@ export async function prepare(project: Project, request: RollbackRequest): Promi
     run,
     destination,
     to,
-    survey: found,
+    files: found,
     kept: [...carried, ...found.outside.filter((path) => users.has(path))],
   };
 }
@@ -147,7 +147,7 @@ async function usersSpans(
   return left && (await hasObject(repo, left)) ? [...adopted, { from: left, to: tree }] : adopted;
 }
 
-function warningsOf(run: Run, to: Destination, found: Survey, yours: string[], branch: string | null): string[] {
+function warningsOf(run: Run, to: Destination, found: RestorePlan, yours: string[], branch: string | null): string[] {
   const about = (paths: string[], text: string) => paths.length > 0 && `${text}: ${listSome(paths.map(oneLine), 10)}`;
   const switched = branchChange(run, branch);
   const cannotTell = run.left === null && run.status !== 'complete' && !run.restoring && found.edits.length > 0;

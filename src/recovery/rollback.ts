@@ -14,8 +14,8 @@ import { isAlive } from '../system/liveness.ts';
 import { advice } from '../system/self.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { type RollbackRequest, wayBack } from './destination.ts';
-import { carryOut, whileRestoring } from './restore.ts';
-import { type Prepared, prepare, type RollbackPlan } from './rollback-plan.ts';
+import { saveAndRestore, withRestoreLock } from './restore.ts';
+import { type PreparedRollback, prepareRollback, type RollbackPlan } from './rollback-plan.ts';
 
 export type { RollbackPlan };
 
@@ -30,7 +30,7 @@ export interface RollbackResult {
 }
 
 async function preview(project: Project, request: RollbackRequest): Promise<RollbackPlan> {
-  return (await whileRestoring(project, () => prepare(project, request))).plan;
+  return (await withRestoreLock(project, () => prepareRollback(project, request))).plan;
 }
 
 /** Previews a rollback to a round's checkpoint: 0 is the baseline, and the default is the last checkpoint. */
@@ -44,8 +44,8 @@ export function planUndo(project: Project, move: 'undo' | 'redo' = 'undo'): Prom
 
 /** Does what the plan showed, or nothing. The plan is made again, so none of it is taken on trust. */
 export function applyRollback(project: Project, shown: RollbackPlan): Promise<RollbackResult> {
-  return whileRestoring(project, async () => {
-    const prepared = await prepare(project, shown);
+  return withRestoreLock(project, async () => {
+    const prepared = await prepareRollback(project, shown);
     const { plan } = prepared;
     const essence = ({ run, tree, commit, dropped }: RollbackPlan) => JSON.stringify([run, tree, commit, dropped]);
     if (essence(plan) !== essence(shown)) {
@@ -67,9 +67,9 @@ export function applyRollback(project: Project, shown: RollbackPlan): Promise<Ro
   });
 }
 
-async function perform(project: Project, prepared: Prepared): Promise<RollbackResult> {
+async function perform(project: Project, prepared: PreparedRollback): Promise<RollbackResult> {
   const { repo, store } = project;
-  const { plan, run, destination, survey, kept } = prepared;
+  const { plan, run, destination, files, kept } = prepared;
   const { words: to, dropped, regained, left } = destination;
   const carries = prepared.to !== destination.target.tree;
   const target = carries ? await keep(repo, prepared.to, { run: run.id, label: 'restored' }) : destination.target;
@@ -81,7 +81,7 @@ async function perform(project: Project, prepared: Prepared): Promise<RollbackRe
     userEdited: [...new Set([...destination.verified.userEdited, ...untold])],
   };
   const { move, tree, finishes, changes } = plan;
-  const saved = await carryOut(project, run, {
+  const saved = await saveAndRestore(project, run, {
     move,
     to,
     target,
@@ -89,7 +89,7 @@ async function perform(project: Project, prepared: Prepared): Promise<RollbackRe
     regained,
     standing: verified,
     tree,
-    survey,
+    files,
     finishes,
   });
 
@@ -107,7 +107,7 @@ async function perform(project: Project, prepared: Prepared): Promise<RollbackRe
     events: now.restoring ? [{ ...restored, complete: restored.complete && now.updatedAt === begun.updatedAt }] : [],
   }));
 
-  const expected = new Set([...survey.ignored, ...survey.obstructed, ...survey.outside]);
+  const expected = new Set([...files.ignored, ...files.obstructed, ...files.outside]);
   const strays = (await pathsBetween(repo, target.tree, after)).filter((path) => !expected.has(path));
   const stray = `Ignored until now or written meanwhile, so left as they are: ${listSome(strays.map(oneLine), 10)}`;
   return {
@@ -126,7 +126,7 @@ function agentMayBeEditing(run: Run): boolean {
 /** The restored tree without the changes that went along, so that they are still the user's. */
 async function leftNow(
   project: Project,
-  { run, to, destination }: Prepared,
+  { run, to, destination }: PreparedRollback,
   after: string,
   rewrote: boolean,
 ): Promise<Left> {
@@ -138,7 +138,7 @@ async function leftNow(
 }
 
 /** The pinned policy follows AGENTS.md back only to one that the run has pinned before: never to an agent's edit. */
-function policyThen(project: Project, { run, destination }: Prepared): Restored['policy'] {
+function policyThen(project: Project, { run, destination }: PreparedRollback): Restored['policy'] {
   const { policy } = readPolicy(project.root);
   const isThatOne = policy && changedKeys(destination.policy, policy).length === 0;
   return isThatOne && changedKeys(run.policy, policy).length > 0 ? destination.policy : undefined;

@@ -1,15 +1,15 @@
 import { join } from 'node:path';
 import { HALF_RESTORED, SET_ASIDE } from '../../templates/rollback.ts';
 import type { Contract } from '../config/contract.ts';
+import { planRestore } from '../git/restore-plan.ts';
 import { snapshot } from '../git/snapshot.ts';
-import { survey } from '../git/survey.ts';
 import type { Answer } from '../hosts/answer.ts';
 import { isUnfinished, type Run } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { count } from '../system/text.ts';
 import { wayBack } from './destination.ts';
-import { carryOut, whileRestoring } from './restore.ts';
+import { saveAndRestore, withRestoreLock } from './restore.ts';
 import { changedMidRestore } from './rollback-plan.ts';
 
 /** A contract may finish what a contract began. The user's own rollback is theirs to finish or to undo. */
@@ -27,10 +27,10 @@ export function setAside(
   mayWrite: (path: string) => boolean,
 ): Promise<{ run: Run; answer: Answer }> {
   const { repo, store } = project;
-  return whileRestoring(project, async () => {
+  return withRestoreLock(project, async () => {
     const { tree } = await snapshot(repo, run.base.tree);
     const target = { tree: run.base.tree, commit: run.base.commit };
-    const found = await survey(repo, {
+    const found = await planRestore(repo, {
       ...{ from: tree, to: target.tree, base: target.tree, baseline: run.baseline.tree },
       // A restore cannot hold a folder whose name is not UTF-8 against a link that is swapped in.
       within: (path) => !path.includes('\ufffd') && mayWrite(join(repo.root, path)),
@@ -47,7 +47,7 @@ export function setAside(
 
     const move = { move: 'contract' as const, to: 'the last checkpoint', target, dropped: [], regained: [] };
     try {
-      await carryOut(project, run, { ...move, tree, survey: found, finishes: run.restoring });
+      await saveAndRestore(project, run, { ...move, tree, files: found, finishes: run.restoring });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       return { run, answer: { refuse: SET_ASIDE.failed(error.message) } };

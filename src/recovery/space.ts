@@ -1,7 +1,6 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { keptRefs } from '../git/ordinary.ts';
-import { bytesKeptBy } from '../git/refs.ts';
+import { bytesKeptBy, keptRefs } from '../git/checkpoints.ts';
 import type { Project } from '../project/project.ts';
 import { ifPresent } from '../system/files.ts';
 

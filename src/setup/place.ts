@@ -1,7 +1,7 @@
 // Where in a repository the kit goes.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { listFiles } from '../git/ordinary.ts';
+import { listFiles } from '../git/user-index.ts';
 import { claudeHome } from '../hosts/claude/settings.ts';
 import { codexHome, foldersDown } from '../hosts/codex/instructions.ts';
 import { samePath } from '../hosts/codex/trust.ts';

@@ -5,10 +5,10 @@ import { basename, dirname, extname, join, relative, sep } from 'node:path';
 import { removeAllTemporary } from '../audit/execute/temporary.ts';
 import { recordingInstall } from '../audit/protection/installation.ts';
 import { findSection } from '../config/section.ts';
-import { type KeptRef, keptRefs, listFiles } from '../git/ordinary.ts';
+import { deleteRefs, type KeptRef, keptRefs } from '../git/checkpoints.ts';
 import { prunePrivateObjects } from '../git/private-objects.ts';
-import { deleteRefs } from '../git/refs.ts';
-import { resetShadow } from '../git/shadow.ts';
+import { resetSnapshotRepo } from '../git/snapshot-repo.ts';
+import { listFiles } from '../git/user-index.ts';
 import { type Request, withAppServer } from '../hosts/codex/app-server.ts';
 import { editUserConfig, readView } from '../hosts/codex/trust.ts';
 import { type HostName, LAYOUT } from '../hosts/layout.ts';
@@ -189,7 +189,7 @@ async function checkpointsToPurge(project: Project): Promise<KeptRef[]> {
 async function purgeObjects(project: Project): Promise<void> {
   const { repo } = project;
   await deleteRefs(repo, await checkpointsToPurge(project));
-  resetShadow(repo);
+  resetSnapshotRepo(repo);
   await prunePrivateObjects(repo, Number.POSITIVE_INFINITY);
 }
 

@@ -71,7 +71,7 @@ test('clearing a temporary folder follows no link out of it', async () => {
   expect([existsSync(folder), bench.exists('mine')]).toEqual([false, true]);
 });
 
-test("`node --test` finds nothing of the kit's in .git, nor what an earlier release left", async () => {
+test("`node --test` finds nothing of the kit's in .git", async () => {
   const bench = await Bench.of({ 'a.test.js': "require('node:test')('passes', () => {});" });
   const { project } = bench.auditor;
   installProbes(project.repo.privateDir);
@@ -80,9 +80,6 @@ test("`node --test` finds nothing of the kit's in .git, nor what an earlier rele
   const names = 'test/a.js test.js b.test.cjs c_test.mjs test-d.js';
   const { artifacts } = await bench.run(`cd "$LH_ARTIFACTS"; mkdir test; echo 'throw 1' | tee ${names} latest.js`);
   expect(artifacts?.files.filter(({ name }) => !name.endsWith('.txt'))).toMatchObject([{ name: 'latest.js' }]);
-  mkdirSync(bench.path('.git/lh/packages/cargo'));
-  symlinkSync(bench.path('gone'), bench.path('.git/lh/packages/cargo/registry'));
-  await findProject(bench.repo);
   const { exitCode, stdout } = await bench.exec([process.execPath, '--test']);
   expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/tests 1\n/)]);
 });

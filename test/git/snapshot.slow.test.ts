@@ -13,10 +13,10 @@ import {
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { keep } from '../../src/git/checkpoints.ts';
+import { diskPath } from '../../src/git/raw-paths.ts';
 import { findRepository } from '../../src/git/repository.ts';
 import { MAX_FILE_BYTES, snapshot } from '../../src/git/snapshot.ts';
 import { changesBetween, contestedPaths } from '../../src/git/trees.ts';
-import { diskPath } from '../../src/git/worktree.ts';
 import { program, subjectToPermissions } from '../support/child.ts';
 import { type Files, Fixture } from '../support/fixture.ts';
 import { filesOf, filesOfTree } from '../support/recorded-run.ts';

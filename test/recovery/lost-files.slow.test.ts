@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { withoutSecondNames } from '../../src/git/survey.ts';
+import { withoutSecondNames } from '../../src/git/restore-plan.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
 import { insideFolder } from '../../src/system/files.ts';
 import { foldsCase } from '../../src/system/folding.ts';

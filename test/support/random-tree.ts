@@ -2,7 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import fc from 'fast-check';
-import { diskPath, foldersAbove, lookWithin, parentOf } from '../../src/git/worktree.ts';
+import { diskPath, foldersAbove, lstatWithin } from '../../src/git/raw-paths.ts';
+import { folderOf } from '../../src/system/folders.ts';
 import type { Fixture } from './fixture.ts';
 import { filesOf } from './recorded-run.ts';
 
@@ -45,10 +46,10 @@ export function applyEdit(fixture: Fixture, { kind, path, bytes, rules, pick }):
     return;
   }
   if (kind === 'rename' && (!picked || overlaps(picked, path))) return;
-  makeFolder(root, parentOf(path));
-  if (kind === 'rules') fs.writeFileSync(diskPath(root, `${parentOf(path)}/.gitignore`), rules);
+  makeFolder(root, folderOf(path));
+  if (kind === 'rules') fs.writeFileSync(diskPath(root, `${folderOf(path)}/.gitignore`), rules);
   else if (kind === 'repository') {
-    const folder = parentOf(path) || 'a';
+    const folder = folderOf(path) || 'a';
     if (!isUtf8(folder)) return;
     makeFolder(root, folder);
     const git = (...args: string[]) => fixture.git('-C', fixture.path(folder), ...args);
@@ -74,11 +75,11 @@ export const overlaps = (one: string, other: string): boolean =>
 /** The files that git does not ignore, and the nested repositories that are no submodules. Each is asked for its own. */
 export function unignored({ repo, env }: Fixture): { seen: Set<string>; nested: string[] } {
   const nested: string[] = [];
-  const look = lookWithin(repo);
-  const isFolder = (raw: string) => (look(raw) as fs.Stats | undefined)?.isDirectory();
+  const lstat = lstatWithin(repo);
+  const isFolder = (raw: string) => (lstat(raw) as fs.Stats | undefined)?.isDirectory();
   const list = (prefix: string): string[] => {
     // A submodule that has lost its `.git` is still listed as one.
-    const args = ['--git-dir', look(`${prefix}.git`) ? '.git' : `${repo}/.git`, '--work-tree=.', 'ls-files', '-z'];
+    const args = ['--git-dir', lstat(`${prefix}.git`) ? '.git' : `${repo}/.git`, '--work-tree=.', 'ls-files', '-z'];
     const index = prefix ? { GIT_INDEX_FILE: `${repo}/.git/none` } : {};
     const options = { cwd: `${repo}/${prefix}`, env: { ...env, ...index }, encoding: 'latin1', stdio: 'pipe' } as const;
     const names = (...flags: string[]) =>

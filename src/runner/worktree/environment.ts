@@ -1,5 +1,5 @@
-import { listFiles } from '../../git/ordinary.ts';
 import { readMark } from '../../git/run-worktrees.ts';
+import { listFiles } from '../../git/user-index.ts';
 import type { Project } from '../../project/project.ts';
 import { ADDED_VARIABLES } from '../../system/environment.ts';
 import { withRoot } from '../../system/paths.ts';

@@ -1,5 +1,5 @@
 import { chmodSync, lstatSync, readdirSync, statSync } from 'node:fs';
-import { diskPath } from '../../git/worktree.ts';
+import { diskPath } from '../../git/raw-paths.ts';
 import { attempt } from '../../system/errors.ts';
 import { limitOf, readersOf, restrict } from '../../system/modes.ts';
 

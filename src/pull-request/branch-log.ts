@@ -5,7 +5,7 @@ import type { Project } from '../project/project.ts';
 import { attempt } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 
-export interface Made {
+export interface LoggedCommit {
   name: string;
   /** That of the work that it holds. */
   key: string;
@@ -19,7 +19,7 @@ export interface Made {
 const recordOf = ({ store }: Project, id: string) => join(store.folder(id), 'branches.log');
 
 /** Oldest first. */
-export function madeFor(project: Project, id: string): Made[] {
+export function loggedCommits(project: Project, id: string): LoggedCommit[] {
   const rows = (ifPresent(() => readFileSync(recordOf(project, id), 'utf8')) ?? '').split('\n').filter(Boolean);
   return rows.map((row) => {
     const [name = '', key = '', commit = '', ...rest] = row.split(' ');
@@ -27,6 +27,6 @@ export function madeFor(project: Project, id: string): Made[] {
   });
 }
 
-export function noteMade(project: Project, id: string, { name, key, commit, ...files }: Made): void {
+export function logCommit(project: Project, id: string, { name, key, commit, ...files }: LoggedCommit): void {
   appendFileSync(recordOf(project, id), `\n${name} ${key} ${commit} ${JSON.stringify(files)}`);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { transplant } from '../../src/pull-request/transplant.ts';
+import { applyToCommitted } from '../../src/pull-request/hidden-files.ts';
 
 const text = (words) => words?.replaceAll(' ', '\n');
 
@@ -13,5 +13,5 @@ test.each([
   ['that repeats a local line', 'pw a ', 'secret a ', 'secret a #secret ', undefined],
   ['to a binary file', '\0 pw ', '\0 secret ', '\0 secret b ', undefined],
 ])('a change %s', (_name, committed, local, changed, expected) => {
-  expect(transplant(text(committed), text(local), text(changed))).toBe(text(expected));
+  expect(applyToCommitted(text(committed), text(local), text(changed))).toBe(text(expected));
 });

@@ -1,20 +1,20 @@
-import { readdirSync, type Stats } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { folded, foldsCase } from '../system/folding.ts';
 import { pathsIn } from './contents.ts';
 import { fromRaw, rawList } from './git.ts';
 import { ignoredByTree } from './ignore-rules.ts';
 import { onceIgnored } from './ignored-record.ts';
+import { diskPath, foldersAbove, type Lstat, lstatWithin, signature } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
-import { type Change, type RawChange, rawChanges } from './trees.ts';
-import { indexRows, isSubmoduleRow, pathOfRow } from './user-index.ts';
-import { diskPath, foldersAbove, type Look, lookWithin } from './worktree.ts';
+import { type Change, isSubmoduleRow, pathOfRow, type RawChange, rawChanges } from './trees.ts';
+import { indexRows } from './user-index.ts';
 
 /** A change to make, with the file as it was seen: one that has changed since is in no snapshot. */
 export interface FileEdit extends RawChange {
   seen: string | undefined;
 }
 
-export interface Survey {
+export interface RestorePlan {
   edits: FileEdit[];
   /** Paths that differ from the target and stay as they are: git ignores them, or what no snapshot holds is there. */
   ignored: string[];
@@ -23,7 +23,7 @@ export interface Survey {
   outside: string[];
 }
 
-export interface Route {
+export interface RestoreRequest {
   /** A snapshot of the working tree as it is now. */
   from: string;
   to: string;
@@ -35,25 +35,21 @@ export interface Route {
   within?: (path: string) => boolean;
 }
 
-export function signature(stats: Stats | 'denied' | undefined): string | undefined {
-  return typeof stats === 'object' ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.mode}` : stats;
-}
-
 /** Works out how to take the working tree to another tree without touching anything that no snapshot holds. */
-export async function survey(repo: Repository, route: Route): Promise<Survey> {
-  const { within = () => true } = route;
-  const look = lookWithin(repo.root);
+export async function planRestore(repo: Repository, request: RestoreRequest): Promise<RestorePlan> {
+  const { within = () => true } = request;
+  const lstat = lstatWithin(repo.root);
   const folds = foldsCase(repo.root);
   const nameOf = (raw: string) => (folds ? folded(fromRaw(raw)) : raw);
-  const changes = await rawChanges(repo, route.from, route.to);
-  const all = folds ? withoutSecondNames(changes, await pathsIn(repo, route.to)) : changes;
-  const wanted = all.filter(({ path }) => within(path)).map((edit) => ({ ...edit, seen: signature(look(edit.raw)) }));
-  const ignored = await ignoredAmong(repo, route, wanted);
+  const changes = await rawChanges(repo, request.from, request.to);
+  const all = folds ? withoutSecondNames(changes, await pathsIn(repo, request.to)) : changes;
+  const wanted = all.filter(({ path }) => within(path)).map((edit) => ({ ...edit, seen: signature(lstat(edit.raw)) }));
+  const ignored = await ignoredAmong(repo, request, wanted);
   const allowed = wanted.filter(({ raw }) => !ignored.has(raw));
   const going = new Set(allowed.filter(({ status }) => status === 'deleted').map(({ raw }) => nameOf(raw)));
   const goes = (raw: string) => going.has(nameOf(raw));
   const obstructed = new Set(
-    allowed.filter(({ status, raw }) => status === 'added' && !isClear(repo.root, look, goes, raw)),
+    allowed.filter(({ status, raw }) => status === 'added' && !isClear(repo.root, lstat, goes, raw)),
   );
   const paths = (changes: RawChange[]) => changes.map(({ path }) => path);
   return {
@@ -72,8 +68,8 @@ export function withoutSecondNames<T extends Change>(changes: T[], target: strin
 }
 
 /** A snapshot can hold an ignored file, if the rules changed during the run. A tracked file is never ignored. */
-async function ignoredAmong(repo: Repository, route: Route, changes: RawChange[]): Promise<Set<string>> {
-  const doubtful = changes.filter(({ path }) => !route.ours?.has(path));
+async function ignoredAmong(repo: Repository, request: RestoreRequest, changes: RawChange[]): Promise<Set<string>> {
+  const doubtful = changes.filter(({ path }) => !request.ours?.has(path));
   if (doubtful.length === 0) return new Set();
   const entries = rawList(await indexRows(repo));
   const tracked = new Set(entries.map(pathOfRow));
@@ -85,21 +81,21 @@ async function ignoredAmong(repo: Repository, route: Route, changes: RawChange[]
   const ignoredBy = (tree: string, statuses: RawChange['status'][]) =>
     ignoredByTree(repo, tree, pathsOf(statuses), submodules);
   const sets = await Promise.all([
-    ignoredBy(route.to, ['added', 'modified', 'deleted']),
-    ignoredBy(route.base, route.base === route.to ? [] : ['modified', 'deleted']),
-    ignoredBy(route.baseline, route.baseline === route.to ? [] : ['deleted']),
+    ignoredBy(request.to, ['added', 'modified', 'deleted']),
+    ignoredBy(request.base, request.base === request.to ? [] : ['modified', 'deleted']),
+    ignoredBy(request.baseline, request.baseline === request.to ? [] : ['deleted']),
     onceIgnored(repo, pathsOf(['deleted']), submodules),
   ]);
   return new Set(sets.flatMap((set) => [...set]));
 }
 
 /** Whether a new file can go to `raw` once the removals are made. */
-function isClear(root: string, look: Look, goes: (raw: string) => boolean, raw: string): boolean {
-  const isFolder = (stats: ReturnType<Look>) => typeof stats === 'object' && stats.isDirectory();
+function isClear(root: string, lstat: Lstat, goes: (raw: string) => boolean, raw: string): boolean {
+  const isFolder = (stats: ReturnType<Lstat>) => typeof stats === 'object' && stats.isDirectory();
   const empties = (path: string): boolean => {
-    const stats = look(path);
+    const stats = lstat(path);
     if (!isFolder(stats)) return stats === undefined || goes(path);
     return readdirSync(diskPath(root, path), 'latin1').every((name) => empties(`${path}/${name}`));
   };
-  return foldersAbove(raw).every((folder) => isFolder(look(folder)) || empties(folder)) && empties(raw);
+  return foldersAbove(raw).every((folder) => isFolder(lstat(folder)) || empties(folder)) && empties(raw);
 }

@@ -1,12 +1,13 @@
-import { commitOf, emptyTree, headAt, indexFlags } from '../git/commits.ts';
+import { commitOf, emptyTree, headAt } from '../git/commits.ts';
 import { submodulesOf } from '../git/staging.ts';
+import { indexFlags } from '../git/user-index.ts';
 import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { within } from '../system/folders.ts';
 import type { VerifiedWork } from './work.ts';
 
 /** What all the commits of one run have in common. */
-export interface Origin {
+export interface BranchContext {
   project: Project;
   run: string;
   /** The commit where the run began, if there was one. */
@@ -26,7 +27,7 @@ async function headOf({ repo }: Project, { opened: { id, head }, run }: Verified
   throw new InputError(`Run ${id} began on commit ${head}, which git no longer has.`);
 }
 
-export async function originOf(project: Project, verified: VerifiedWork): Promise<Origin> {
+export async function contextOf(project: Project, verified: VerifiedWork): Promise<BranchContext> {
   const head = await headOf(project, verified);
   const start = head ?? (await emptyTree(project.repo));
   const [submodules, flags] = await Promise.all([submodulesOf(project.repo, start), indexFlags(project.repo)]);
@@ -34,5 +35,5 @@ export async function originOf(project: Project, verified: VerifiedWork): Promis
   return { project, run: verified.run.id, head, start, submodules, tracked: new Set(flags.keys()), hidden };
 }
 
-export const submoduleOf = ({ submodules }: Origin, path: string): string | undefined =>
+export const submoduleOf = ({ submodules }: BranchContext, path: string): string | undefined =>
   submodules.find((folder) => within(folder, path));
