@@ -16,29 +16,17 @@ jobs:
   linux:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
+    # No test may be skipped here. They need Debian's packages, user namespaces for the sandboxes, and leave to mount a disk.
+    container:
+      image: rust:1-bookworm
+      options: --privileged --init
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 26
-      - name: Keep the current LTS for the tests that need it
-        run: |
-          mkdir -p .ci/tools
-          ln -s "$(dirname "$(dirname "$(command -v node)")")" .ci/tools/node-26
-      - uses: actions/setup-node@v4
-        with:
           node-version: 20
           cache: npm
-      # Codex's sandbox needs user namespaces, which Ubuntu's AppArmor rules keep from ordinary users.
-      - name: Let the sandbox start
-        run: |
-          sudo apt-get update -qq
-          sudo apt-get install -y -qq bubblewrap
-          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Install actionlint
-        run: |
-          go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
-          echo "$(go env GOPATH)/bin" >> "$GITHUB_PATH"
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   # Most of the slow tests look into /proc, or need Debian's test runners.
@@ -59,6 +47,9 @@ jobs:
       - run: npm run test:quick
       - name: Run checks in the system's own shells
         run: npx vitest run test/system/shell.slow.test.ts
+      - name: Roll back on a disk that folds case
+        if: runner.os == 'macOS'
+        run: npx vitest run test/recovery/lost-files.slow.test.ts -t 'folds case'
       - name: Install the kit, and run the loop in the sandbox
         if: runner.os == 'macOS'
         run: npx vitest run test/e2e/story.test.ts

@@ -1,8 +1,17 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { TestProject } from 'vitest/node';
 import { compileProbes } from '../../scripts/probes.mjs';
 import { scratchRoot } from './scratch.ts';
+import { refuseSkipsInCi } from './skips.ts';
 
-export default async function setup(): Promise<void> {
+/** Where `.ci/install` leaves the programs that the tests need. */
+const INSTALLED = ['tools/bin', 'agents/node_modules/.bin'].map((path) => join(import.meta.dirname, '../../.ci', path));
+
+export default async function setup({ vitest }: TestProject): Promise<() => void> {
+  process.env.PATH = [...INSTALLED.filter(existsSync), process.env.PATH].join(delimiter);
   // Made here so that the workers share one scratch root, which goes when the whole run ends.
   scratchRoot();
   await compileProbes();
+  return () => refuseSkipsInCi(vitest);
 }
