@@ -19,7 +19,7 @@ export interface WayIn {
   through: 'class' | 'reporters';
 }
 
-/** Vitest's logger calls this before any config is read. */
+/** Vitest's logger calls this before any config is read. Up to version 2, only the reporters for a terminal do. */
 const SIGN = 'registerUnhandledRejection';
 
 /** Nothing, if this version is not built as the known ones are. `dist` is its folder of that name. */
@@ -53,4 +53,26 @@ export async function onStart({ file, through }: WayIn, started: (vitest: Vitest
       return theirs.apply(this, args);
     };
   }
+}
+
+/**
+ * For version 2 and earlier, where a run that has none of the terminal's reporters gives no sign. It may have another
+ * built-in one, and else its sequencer leads to it. Vitest sets its variable once it is loaded, before any config is read.
+ */
+export function onQuietStart(way: WayIn, started: (vitest: Vitest) => void): void {
+  async function enter(): Promise<void> {
+    await onStart(way, started);
+    const { BaseSequencer } = await import(pathToFileURL(join(way.file, '../../node.js')).href);
+    const { sort } = BaseSequencer.prototype;
+    BaseSequencer.prototype.sort = function (...args: unknown[]) {
+      started(this.ctx);
+      return sort.apply(this, args);
+    };
+  }
+  const waiting = setInterval(() => {
+    if (!process.env.VITEST) return;
+    clearInterval(waiting);
+    // The report then stays empty, which is no pass.
+    enter().catch(() => {});
+  }, 1).unref();
 }

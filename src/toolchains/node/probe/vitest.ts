@@ -7,23 +7,25 @@ import { isGiven } from './arguments.ts';
 import { HANDOVER, handOver } from './handover.ts';
 import { runsNodeTests } from './node-test.ts';
 import { onProcess } from './process-events.ts';
-import { onStart, type Vitest, type WayIn, wayInto, wayIntoCaller } from './vitest-inside.ts';
+import { onQuietStart, onStart, type Vitest, type WayIn, wayInto, wayIntoCaller } from './vitest-inside.ts';
 import { reporterFor } from './vitest-reporter.ts';
 
 const joined = new Set<Vitest>();
 
-/** Vitest listens for rejections as it begins. `due` is the report of a run that is sure to come. */
+/** `due` is the report of a run that is sure to come. */
+function addReporter(vitest: Vitest, due?: OpenReport): void {
+  if (joined.has(vitest) || runsNodeTests()) return;
+  joined.add(vitest);
+  vitest.reporters.push(reporterFor(due ?? openReport({ waiting: true })));
+}
+
+/** Vitest listens for rejections as it begins. */
 export function awaitVitest(find: () => WayIn | undefined = wayIntoCaller, due?: OpenReport): void {
   let way: WayIn | undefined;
-  function started(vitest: Vitest): void {
-    if (joined.has(vitest) || runsNodeTests()) return;
-    joined.add(vitest);
-    vitest.reporters.push(reporterFor(due ?? openReport({ waiting: true })));
-  }
   onProcess('newListener', (event) => {
     if (way || event !== 'unhandledRejection') return;
     way = attempt(find);
-    if (way) onStart(way, started).catch((error) => due?.crash(error));
+    if (way) onStart(way, (vitest) => addReporter(vitest, due)).catch((error) => due?.crash(error));
   });
 }
 
@@ -46,6 +48,5 @@ export function attachToVitest(home: string): void {
   const report = openReport({ waiting: true });
   if (way) awaitVitest(() => way, report);
   else addReporterArgument(report);
-  if (way?.through === 'reporters')
-    onProcess('exit', (code) => code === 0 && joined.size === 0 && report.crash('Vitest has no built-in reporter on'));
+  if (way?.through === 'reporters') onQuietStart(way, (vitest) => addReporter(vitest, report));
 }
