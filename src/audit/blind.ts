@@ -15,7 +15,7 @@ import { isFailing, titleOf } from '../workspace/results/tests.ts';
 import { sandboxDenial } from './judge/denied.ts';
 import { nameOf } from './judge/findings.ts';
 import { isTestFile } from './judge/test-files.ts';
-import { commandsIn, runsNoTests } from './test-commands.ts';
+import { commandsThatMayTest } from './test-commands.ts';
 
 export interface BlindCheck {
   id: string;
@@ -31,7 +31,7 @@ const TESTING = anyOf(
 /** No probe sees a runner that is never reached. The command tells of it, or a script that was echoed. */
 function meantToTest(run: string, output: string): boolean {
   const echoed = output.match(/(?<=^[>$] ).*/gm) ?? [];
-  return [run, ...echoed].flatMap(commandsIn).some((command) => TESTING.test(command) && !runsNoTests(command));
+  return [run, ...echoed].flatMap(commandsThatMayTest).some((command) => TESTING.test(command));
 }
 
 interface Cause {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { quote } from '../system/shell.ts';
+import { quote } from '../system/shell-text/quote.ts';
 import type { Moves } from './judge/follow.ts';
 import { isTestFile } from './judge/test-files.ts';
 

@@ -1,11 +1,13 @@
 import { identityOf } from '../journal/results.ts';
+import { invocationsIn, isAssignment } from '../system/shell-text/invocations.ts';
+import { lineOf } from '../system/shell-text/words.ts';
 import { programsOf } from '../toolchains/lookup.ts';
 import { hasRun, titleOf } from '../workspace/results/tests.ts';
 import type { Pair } from './judge/regression.ts';
 import { type ChangedFile, isTestEdit } from './judge/test-files.ts';
 
 const LAUNCHED = String.raw`^((${programsOf('launchers').join('|')}|nx|run-many|turbo|run|exec|-\S+) )*(\S*/)?`;
-const READER = /^(test|\[+|grep|rg|diff|cmp|cat|ls|wc|head|tail|echo|true|cd|git|jq|sed|awk|find(?!.* -exec))( |$)/;
+const READER = /^(test|\[|grep|rg|diff|cmp|cat|ls|wc|head|tail|echo|true|git|jq|sed|awk|find(?!.* -exec))( |$)/;
 const LINTER = new RegExp(`${LAUNCHED}(${programsOf('linters').join('|')}|[a-z]+-?lint(-cli2?)?)( |$)`);
 /** A script or a target that is called after a linter's job, which a file such as `format_money.py` is not. */
 const TASK = new RegExp(
@@ -19,16 +21,15 @@ const onlyReads = (command: string) =>
   (LINTER.test(command) && !TESTS.test(LINTER.exec(command)?.[0] ?? '')) ||
   (TASK.test(command) && !TESTS.test(command.split(' -- ')[0] as string));
 
-/** The simple commands in a shell line, those that it substitutes included. */
-export const commandsIn = (run: string): string[] =>
-  run
-    .replace(/"[^"]*"|'[^']*'|\d>&\d/g, (text) => (/^".*(\$\(|`)/s.test(text) ? text : '_'))
-    .split(/[;&|\n`]+|[$<]\(/)
-    .map((command) => command.replace(/^[\s!("]+/, '').trim())
-    .filter(Boolean);
+/** The commands in shell text that are not known to only read or lint, each on one line. */
+export const commandsThatMayTest = (run: string): string[] =>
+  invocationsIn(run)
+    .filter((invocation) => !isAssignment(invocation))
+    .map(({ words }) => lineOf(words))
+    .filter((command) => !onlyReads(command));
 
 /** Linters and the like judge how the earlier tests were written, which says nothing of the new code's behaviour. */
-export const runsNoTests = (run: string): boolean => commandsIn(run).every(onlyReads);
+export const runsNoTests = (run: string): boolean => commandsThatMayTest(run).length === 0;
 
 /** The commands that can tell something about the earlier tests, with none that repeats another's tests. */
 export function worthReplaying(pairs: Pair[], files: ChangedFile[]): Pair[] {

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { attempt, InputError, messageOf } from '../system/errors.ts';
 import { readBytes } from '../system/files.ts';
 import type { Platform } from '../system/platform.ts';
-import { quote } from '../system/shell.ts';
+import { quote } from '../system/shell-text/quote.ts';
 import { oneLine } from '../system/text.ts';
 
 export interface FoundCheck {

@@ -3,20 +3,23 @@ import { join, posix } from 'node:path';
 import { editAdvice, noTimeLeft, notPassed } from '../../../templates/edits.ts';
 import { lintersAmong } from '../../audit/stages/protection/programs.ts';
 import type { Check } from '../../config/policy.ts';
-import { repoPath } from '../../journal/project.ts';
+import { RESIDENT_CHECKS } from '../../hosts/launcher.ts';
+import { repoPath } from '../../project/project.ts';
 import { describeResult } from '../../report/describe.ts';
 import { awake } from '../../system/clock.ts';
 import { within } from '../../system/folders.ts';
+import { invocationsIn } from '../../system/shell-text/invocations.ts';
 import type { Auditor } from '../../workspace/auditor.ts';
 import { runCommand } from '../../workspace/run/command.ts';
 import { inBatches, PLACEHOLDER, withFiles } from '../../workspace/run/file-arguments.ts';
 
-/** Codex gives up on the hook after 600 s, and the advice would be lost. */
-const MAX_SECONDS = 540;
+/** The advice would be lost if the host gave up on the hook. */
+const MAX_SECONDS = RESIDENT_CHECKS - 60;
 
 /** A known linter is not handed a README, which it would only complain of. */
 function filesFor({ run }: Check, paths: string[]): string[] {
-  const words = run.split(/[\s/"']+/);
+  // A linter may be named by its path, or inside the text of `sh -c`.
+  const words = invocationsIn(run).flatMap(({ words }) => words.join(' ').split(/[\s/"']+/));
   const known = lintersAmong(words);
   const isAlone = known.length === 1 && run.split(PLACEHOLDER).length <= 2;
   return isAlone ? paths.filter((path) => known[0]?.examines?.test(path)) : paths;

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { commandEnv } from '../../system/environment.ts';
-import { quote } from '../../system/shell.ts';
+import { quote } from '../../system/shell-text/quote.ts';
 import { brokenBy } from '../formats/report.ts';
 import { firstIn, foldersIn, type Place, upwards } from '../place.ts';
 import type { Toolchain } from '../toolchain.ts';

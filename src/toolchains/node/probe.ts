@@ -1,7 +1,7 @@
 import { delimiter, join } from 'node:path';
 import { commandEnv } from '../../system/environment.ts';
 import { programIn } from '../../system/search-path.ts';
-import { quote } from '../../system/shell.ts';
+import { quote } from '../../system/shell-text/quote.ts';
 import { joined } from '../probes/variables.ts';
 import type { Probe } from '../toolchain.ts';
 

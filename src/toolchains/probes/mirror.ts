@@ -3,7 +3,7 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { attempt } from '../../system/errors.ts';
-import { quote } from '../../system/shell.ts';
+import { quote } from '../../system/shell-text/quote.ts';
 
 type Share = (from: string, to: string) => void;
 

@@ -1,7 +1,7 @@
 import { delimiter, join } from 'node:path';
 import { commandEnv } from '../../system/environment.ts';
 import { programIn } from '../../system/search-path.ts';
-import { quote } from '../../system/shell.ts';
+import { quote } from '../../system/shell-text/quote.ts';
 
 /**
  * Has the toolchain's `probe/stand-in.main.ts` run in place of these programs. Only one that is really there gets a

@@ -1,4 +1,4 @@
-import { quote } from '../../system/shell.ts';
+import { quote } from '../../system/shell-text/quote.ts';
 
 /** A variable's value from those of its parts that are there. */
 export const joined = (separator: string, ...parts: (string | undefined)[]): string =>

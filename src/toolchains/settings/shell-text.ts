@@ -1,15 +1,9 @@
-import { type Command, forEachChild, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import { type Command, forEachChild, parse, type SyntaxNode, type Word } from 'unbash';
+import { isLiteral } from '../../system/shell-text/words.ts';
 import type { Parts } from './parts.ts';
 
 /** A file of test cases. Edits to these are judged by running their earlier version. */
 export const TEST_CASES = /[._-](test|spec)\.(?!(ba|z)?sh$)\w+$|(^|\/)test_[^/]*\.py$/;
-
-/** Whether the shell takes a word as it stands, with nothing to expand. */
-export function isLiteral(word: Word): boolean {
-  const fixed = (part: WordPart): boolean =>
-    part.type === 'DoubleQuoted' ? part.parts.every(fixed) : /^(Literal|SingleQuoted|AnsiCQuoted)$/.test(part.type);
-  return word.parts?.every(fixed) ?? true;
-}
 
 const MEANINGFUL = ['operator', 'operators', 'background', 'kind', 'terminator', 'append', 'quoted', 'shebang'];
 const leavesOut = ({ args }: Command) => args.some(({ text }) => /^-.*(ignore|exclude|deselect|skip)/i.test(text));

@@ -1,10 +1,11 @@
 // A result's tests and errors, which lie in files beside its log. The errors that a red linter or type checker lists are
 // to such a check what failing tests are to a suite.
 
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import type { CommandResult } from '../../journal/results.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { maskFields } from '../../system/secrets.ts';
+import { invocationsIn } from '../../system/shell-text/invocations.ts';
 import { type Diagnostics, readDiagnostics } from '../../toolchains/diagnostics/read.ts';
 import type { TestCase } from '../../toolchains/formats/report.ts';
 import { readRecord } from '../records.ts';
@@ -36,8 +37,8 @@ export function saveErrors(logs: string, log: string, errors: Diagnostics): void
 export function withErrors(logs: string, result: CommandResult, output: string, root: string): CommandResult {
   if (result.outcome !== 'fail' || result.exitCode === 0 || result.tests?.failed) return result;
   // A check has no folder of its own, so one for a part of the repository starts with `cd`.
-  const part = /^cd +(?:'([^']+)'|([\w.][\w./+-]*)) *&&(?!.*\bcd )/s.exec(result.run);
-  const errors = readDiagnostics(output, root, posix.join(result.dir, part?.[1] ?? part?.[2] ?? ''));
+  const [only, another] = new Set(invocationsIn(result.run, { dir: result.dir }).map(({ dir }) => dir));
+  const errors = readDiagnostics(output, root, only !== undefined && another === undefined ? only : result.dir);
   if (!errors) return result;
   // A test runner names the place of a fault in its config just as an unknown linter would.
   if (result.gap === 'no-start' && errors.found.every(({ tool }) => tool === 'other')) return result;

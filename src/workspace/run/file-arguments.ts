@@ -1,12 +1,11 @@
 import { forEachChild, parse, type SyntaxNode, type Word } from 'unbash';
-import { quote } from '../../system/shell.ts';
-import { isLiteral } from '../../toolchains/settings/shell-text.ts';
+import { quote } from '../../system/shell-text/quote.ts';
+import { isInlineScript, isLiteral } from '../../system/shell-text/words.ts';
 
 export const PLACEHOLDER = '{files}';
 
 /** A name that means itself to any shell, however often it is read. */
 const INERT = /^[\p{L}\p{N}_./][\p{L}\p{N}_./+-]*$/u;
-const SHELL = /(^|\/)(ba|da|z|k)?sh$/;
 
 /** A program would take `-rf` for an option, and `@list` or `+1` for something else again. */
 const asOperand = (path: string): string => (/^[\p{L}\p{N}_.]/u.test(path) ? path : `./${path}`);
@@ -32,11 +31,10 @@ export function withFiles(command: string, paths: string[]): { run: string; left
       if (node.type === 'Script' && node.source !== undefined) return;
       const words = node.type === 'For' ? (node.wordlist ?? []) : node.type === 'Command' ? node.args : [];
       const program = node.type === 'Command' ? (node.name?.value ?? '') : '';
+      const spelt = [program, ...words.map(({ text }) => text)];
       words.forEach((word, at) => {
         if (word.type !== 'Word' || !word.value.includes(PLACEHOLDER) || !isLiteral(word) || program === 'eval') return;
-        const earlier = [program, ...words.slice(0, at).map(({ text }) => text)];
-        const isScript = /^-[a-z]*c$/.test(earlier.at(-1) ?? '') && earlier.some((text) => SHELL.test(text));
-        if (isScript) edits.push({ word, text: quote(fill(word.value)) });
+        if (isInlineScript(spelt, at + 1)) edits.push({ word, text: quote(fill(word.value)) });
         else if (/^(-[\w-]+=)?\{files\}$/.test(word.value)) {
           edits.push({ word, text: names.map((name) => quote(word.value.replace(PLACEHOLDER, () => name))).join(' ') });
         }

@@ -6,7 +6,7 @@ import { cachesNote } from '../../../templates/executor.ts';
 import type { Project } from '../../project/project.ts';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
 import { hasPosixShell } from '../../system/platform.ts';
-import { quote } from '../../system/shell.ts';
+import { quote } from '../../system/shell-text/quote.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import { installProbes } from '../../toolchains/probes/install.ts';
 import type { Caches, Downloads } from '../../toolchains/toolchain.ts';

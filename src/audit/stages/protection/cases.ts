@@ -1,4 +1,4 @@
-import { parse } from 'unbash';
+import { isWellFormed } from '../../../system/shell-text/invocations.ts';
 
 const ASSERTS = /\b(assert|expect|test|check)|\b(diff|cmp|grep|throw|raise)\b|^\s*(if )?(! )?\[/im;
 const STRINGS = /(["'`])(?:\\.|(?!\1)[^\\\n])*\1/g;
@@ -31,7 +31,7 @@ function standsAlone(rows: string[], before: string, isShell: boolean): boolean 
   const text = rows.join('\n');
   const code = text.replace(/"""|'''/g, '/*').replace(STRINGS, '');
   const closed = isShell
-    ? !parse(text).errors?.length && !code.includes('<<')
+    ? isWellFormed(text) && !code.includes('<<')
     : code.split(/[([{]/).length === code.split(/[)\]}]/).length;
   const redefines = [...code.matchAll(DEFINITION)].some(([, first, name = first]) =>
     new RegExp(`\\b${name}\\b`).test(before),

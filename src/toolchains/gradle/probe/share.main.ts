@@ -2,7 +2,7 @@
 // holds, and prints the `export` lines that put it to use.
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { quote } from '../../../system/shell.ts';
+import { quote } from '../../../system/shell-text/quote.ts';
 
 const [theirs = '', ours = ''] = process.argv.slice(2);
 

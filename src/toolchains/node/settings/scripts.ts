@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import { attempt } from '../../../system/errors.ts';
 import { child, upwards } from '../../../system/folders.ts';
-import { quote } from '../../../system/shell.ts';
+import { quote } from '../../../system/shell-text/quote.ts';
 import { afterOptions, operands, optionValues } from '../../settings/arguments.ts';
 import type { Program, SettingsFile } from '../../settings/declarations.ts';
 import { selectedParts, settingsOf, stringsOf } from '../../settings/formats.ts';
