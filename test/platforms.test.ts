@@ -5,15 +5,16 @@ import { fstatSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { sandboxDenial } from '../src/audit/judge/denied.ts';
-import { invocationsIn } from '../src/audit/stages/protection/shell.ts';
 import { shadowConfig } from '../src/git/shadow.ts';
+import { ruleGlobs } from '../src/hosts/codex/access.ts';
 import { systemFolder } from '../src/hosts/codex/config-files.ts';
 import { lsofShowsListener } from '../src/hosts/codex/proxy.ts';
-import { ruleGlobs } from '../src/hosts/codex/read-access.ts';
 import { samePath } from '../src/hosts/codex/trust.ts';
 import { renameOver } from '../src/system/files.ts';
 import { hasPosixShell, hasProc, linkKind, opener, programFile, treeKiller } from '../src/system/platform.ts';
-import { quoteOn, shellArgv, shellOn } from '../src/system/shell.ts';
+import { shellArgv, shellOn } from '../src/system/shell.ts';
+import { invocationsIn } from '../src/system/shell-text/invocations.ts';
+import { quoteOn } from '../src/system/shell-text/quote.ts';
 import { detectChecks } from '../src/toolchains/detect.ts';
 import { probeEnv } from '../src/toolchains/probes/install.ts';
 import { openLog } from '../src/workspace/run/log.ts';
@@ -37,8 +38,7 @@ function renameOfBusyFile(platform) {
   }
 }
 
-const wordsOf = (command, platform) =>
-  invocationsIn({}, command, '', undefined, platform).map(({ words }) => words.join(' '));
+const wordsOf = (command, platform) => invocationsIn(command, { platform }).map(({ words }) => words.join(' '));
 
 const ENV = { SHELL: '/bin/zsh', SystemRoot: 'D:\\Win', ProgramData: 'D:\\Data' };
 
@@ -87,7 +87,7 @@ test.each(['linux', 'darwin', 'win32'])("the protection finds ctest in CMake's c
   const top = scratch();
   writeFileSync(join(top, 'CMakeLists.txt'), 'project(a)\nenable_testing()\n');
   const [{ run }] = detectChecks(top, top, platform);
-  const found = invocationsIn({ locate: () => undefined }, run, '', undefined, platform);
+  const found = invocationsIn(run, { platform });
   expect(found.at(-1).words[0]).toBe('ctest');
 });
 

@@ -3,12 +3,13 @@ import { appendFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import type { Change } from '../git/trees.ts';
+import { ROLE_FOLDERS } from '../hosts/files.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { type Project, repoPath } from '../project/project.ts';
 import { ifPresent } from '../system/files.ts';
 import { child } from '../system/folders.ts';
 import { partsOf } from '../toolchains/settings/parts.ts';
-import { isKitFile, KIT_FILES, kitParts, ROLE_FOLDERS } from './kit-files.ts';
+import { isKitFile, KIT_FILES, kitParts } from './kit-files.ts';
 import { TreePair } from './tree-pair.ts';
 
 // `init` and `lessons promote` may run in the middle of a turn. They note each step that they take a file through, where

@@ -15,7 +15,7 @@ const FATES: Record<NotePlace, string> = {
 export function addNote(program: Command): void {
   program
     .command('note')
-    .description('leave a note for the next round, in `run` or in plain `codex`')
+    .description('leave a note for the next round, in `run` or in plain `codex` or `claude`')
     .argument('<text...>', 'what the next round should know')
     // A note may well begin with a dash, or name a flag.
     .allowUnknownOption()

@@ -78,6 +78,8 @@ interface Call {
   added: string[];
   /** What it printed, perhaps cut short; empty before it runs. */
   output: string;
+  /** The two ends of `output`, if the host has cut out its middle. */
+  cutOutput?: [head: string, tail: string];
 }
 
 export type ToolCall = Origin & Call;

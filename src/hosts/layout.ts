@@ -1,5 +1,8 @@
 export type HostName = 'codex' | 'claude';
 
+/** Its hook entries name no host, nor do the journals of its earliest runs. */
+export const DEFAULT_HOST: HostName = 'codex';
+
 /** Where the kit lives in a project, from the project's folder. */
 export const LAYOUT = {
   instructions: 'AGENTS.md',
@@ -27,6 +30,6 @@ export const CLAUDE_LAYOUT = {
 export const ROLE = { executor: 'lh_executor', retry: 'lh_executor_retry', reviewer: 'lh_reviewer' } as const;
 
 export const roleFileOf = (host: HostName, role: keyof typeof ROLE): string =>
-  host === 'codex' ? `${LAYOUT.roles}/${ROLE[role]}.toml` : `${CLAUDE_LAYOUT.roles}/${ROLE[role]}.md`;
+  ({ codex: `${LAYOUT.roles}/${ROLE[role]}.toml`, claude: `${CLAUDE_LAYOUT.roles}/${ROLE[role]}.md` })[host];
 
 export const CONTRACT_FILE = `${LAYOUT.state}/next.yaml`;

@@ -2,13 +2,13 @@ export type AgentRole = 'manager' | 'executor' | 'reviewer';
 
 /** A model request that the provider turned down. */
 export interface ModelFailure {
-  /** `limit`: a usage limit, which ends by itself. `lasting`: only the user can mend it. `passing`: worth another try. */
+  /** `limit`: a usage limit, which ends by itself. `lasting`: only the user can fix it. `passing`: worth another try. */
   kind: 'limit' | 'lasting' | 'passing';
   /** The provider's words. */
   message: string;
   /** When a limit ends, if the provider says so. In ISO form. */
   resetsAt?: string;
-  /** What the user can do, if the provider's words leave that out. */
+  /** What the user can do, if the provider's words leave that out. Stored records spell it so. */
   mend?: string;
 }
 

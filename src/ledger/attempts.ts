@@ -4,7 +4,7 @@ import type { Kind } from './programs.ts';
 /** One run of a command, and what came of it. */
 export interface Attempt {
   outcome: string;
-  /** Unknown if Codex had not yet written the exit code to its transcript, as happens on a busy machine. */
+  /** Unknown if the host had not yet written the exit code to its transcript, as happens on a busy machine. */
   failed: boolean | undefined;
   /** How many changes the thread had made or noticed by its end. */
   revision: number;

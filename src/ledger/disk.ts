@@ -23,7 +23,7 @@ export function isSettled({ ctimeMs }: Stats, now: number): boolean {
 }
 
 /** Reads a regular file at a real path. A FIFO, a device, a link or a file above `limit` bytes is left unread. */
-export function readPlainFile(path: string, limit: number): { bytes: Buffer; stats: Stats } | undefined {
+export function readSmallFile(path: string, limit: number): { bytes: Buffer; stats: Stats } | undefined {
   // Even opening a FIFO would wake its writer.
   if (!statOf(path)?.isFile()) return undefined;
   return attempt(() => {

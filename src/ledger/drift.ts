@@ -12,7 +12,7 @@ interface Kept {
   shift: number;
 }
 
-/** Lines that gave way to others. On a side that has none, the range ends just before it starts. */
+/** Lines that others have replaced. On a side that has none, the range ends just before it starts. */
 export interface Hunk {
   before: Range;
   after: Range;

@@ -9,14 +9,14 @@ import { Recent } from '../system/recent.ts';
 import { clipStart, oneLine } from '../system/text.ts';
 import { addLedgerFigures } from './figures.ts';
 import { modeReader } from './mode.ts';
-import { type Surroundings, ThreadLedger } from './thread.ts';
+import { type ThreadContext, ThreadLedger } from './thread.ts';
 
-/** Codex starts a server for each thread. Claude Code has one for all, of which few are at work at once. */
+/** Where one server has all of a host's threads, few of them are at work at once. */
 const MAX_THREADS = 4;
 const STATE_FOLDER = `${sep}${LAYOUT.state}${sep}`;
 
 interface Thread {
-  around: Surroundings;
+  context: ThreadContext;
   ledger?: ThreadLedger;
 }
 
@@ -26,7 +26,7 @@ export function ledgerHandler(project: Project, host: Host): (event: ToolEvent) 
   const modeNow = modeReader(project);
   let mode = modeNow();
 
-  const surroundings = ({ transcript }: ToolEvent): Surroundings => {
+  const contextOf = ({ transcript }: ToolEvent): ThreadContext => {
     // A read is answered from memory only where the transcript proves what the model was shown.
     const conversation = transcript === null ? undefined : host.conversation?.(transcript);
     const inRepository = (path: string) => isWithin(project.repo.root, path);
@@ -45,16 +45,16 @@ export function ledgerHandler(project: Project, host: Host): (event: ToolEvent) 
 
   return (event) => {
     const id = `${event.agent ?? event.session} ${event.transcript}`;
-    const thread = threads.get(id) ?? { around: surroundings(event) };
+    const thread = threads.get(id) ?? { context: contextOf(event) };
     threads.set(id, thread);
     // Taken out while it works, so that records which a fault has left half made are dropped.
     const kept = thread.ledger;
     thread.ledger = undefined;
     if (event.kind === 'before-tool') mode = modeNow();
     if (mode === 'off') return {};
-    const intact = thread.around.conversation?.catchUp() ?? true;
+    const intact = thread.context.conversation?.catchUp() ?? true;
     if (event.kind === 'compacted') return {};
-    const ledger = (intact && kept) || new ThreadLedger(thread.around);
+    const ledger = (intact && kept) || new ThreadLedger(thread.context);
     const answer = ledger[event.kind === 'before-tool' ? 'before' : 'after'](event, mode === 'full');
     thread.ledger = ledger;
     return answer;

@@ -1,12 +1,13 @@
 // What a finished call adds to the files that a thread has seen.
 import type { Stats } from 'node:fs';
+import type { ToolCall } from '../hosts/events.ts';
 import type { Receipt } from '../hosts/host.ts';
 import { PATCHER } from './authorship.ts';
 import { placeOf, realPath, sameStamp, statOf } from './disk.ts';
 import type { SeenFiles } from './files.ts';
 import { afterRead, afterRewrite } from './knowledge.ts';
+import { findPrintouts, Printout } from './printout.ts';
 import type { Read } from './reads.ts';
-import { Printout, sightings } from './sighting.ts';
 
 /** Paths as a call names them, with their stamps from before it ran. */
 export type Stamps = Map<string, Stats | undefined>;
@@ -15,7 +16,7 @@ export const stampsOf = (paths: string[]): Stamps => new Map(paths.map((path) =>
 
 export interface Reading {
   reads: Read[];
-  output: string;
+  call: Pick<ToolCall, 'output' | 'cutOutput'>;
   before: Stamps;
   /** The output is taken for the files' text only if it holds nothing else. */
   strict: boolean;
@@ -23,7 +24,7 @@ export interface Reading {
   receipt?: () => Receipt | undefined;
 }
 
-export function observeReads(files: SeenFiles, { reads, output, before, strict, receipt }: Reading): void {
+export function observeReads(files: SeenFiles, { reads, call, before, strict, receipt }: Reading): void {
   const found = reads.flatMap((read) => {
     const path = realPath(read.path);
     const known = path && files.reload(path);
@@ -32,12 +33,12 @@ export function observeReads(files: SeenFiles, { reads, output, before, strict, 
     return [{ path, known, printout: new Printout(read, known.file) }];
   });
   const printouts = found.map(({ printout }) => printout);
-  const { whole, exact } = sightings(printouts, output);
+  const { whole, exact } = findPrintouts(printouts, call.output);
   const complete = found.length === reads.length;
   if (strict && !(exact && complete)) return;
   const proof = complete && whole.every(Boolean) ? receipt?.() : undefined;
   for (const [at, { path, known, printout }] of found.entries()) {
-    const ranges = whole[at] ? printout.ranges : printout.leftIn(output);
+    const ranges = whole[at] ? printout.ranges : printout.leftIn(call.cutOutput);
     const copy = proof && { ranges, numbered: printout.read.numbered, receipt: proof };
     if (ranges.length > 0) files.keep(path, afterRead(files.known.get(path) ?? known, ranges, copy));
   }

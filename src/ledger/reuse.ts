@@ -1,7 +1,7 @@
 import { readPointer, SEARCH_POINTER } from '../../templates/ledger.ts';
 import type { Receipt } from '../hosts/host.ts';
 import { Recent } from '../system/recent.ts';
-import { quote } from '../system/shell.ts';
+import { quote } from '../system/shell-text/quote.ts';
 import { realPath } from './disk.ts';
 import type { SeenFiles } from './files.ts';
 import type { Namer } from './inform.ts';
@@ -11,7 +11,7 @@ import type { Read } from './reads.ts';
 
 /** A pointer must be this many times shorter than the text. */
 const MIN_GAIN = 4;
-/** Codex would have cut a longer output, so no more than this counts as saved. */
+/** A host would have cut a longer output, so no more than this counts as saved. */
 const MAX_SAVING = 40_000;
 /** For this many calls after a pointer, asking again gets the real text. */
 const SECOND_ASK = 20;

@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { attempt } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
-import { readPlainFile, realPath, sameStamp, statOf } from './disk.ts';
+import { readSmallFile, realPath, sameStamp, statOf } from './disk.ts';
 import type { Root } from './searches.ts';
 
 const MAX_ENTRIES = 150;
@@ -13,7 +13,7 @@ const MAX_BYTES = 1024 * 1024;
 const IGNORE_FILES = ['.gitignore', '.ignore', '.rgignore', '.git/info/exclude', '.git/HEAD'];
 
 /** Folders that have been given up on. They are not walked again, since few shrink. */
-const hopeless = new Recent<string, true>(100);
+const unwalkable = new Recent<string, true>(100);
 
 export interface Scope {
   digest: string;
@@ -26,7 +26,7 @@ function ignoreRules(folder: string, commonDir: string): string[] {
   const configs = [join(homedir(), '.gitconfig'), join(settings, 'git/config')];
   const rules = [...configs, join(settings, 'git/ignore'), join(commonDir, 'info/exclude')];
   for (const config of configs) {
-    const text = readPlainFile(realPath(config) ?? config, MAX_BYTES)?.bytes.toString() ?? '';
+    const text = readSmallFile(realPath(config) ?? config, MAX_BYTES)?.bytes.toString() ?? '';
     const named = /^\s*excludesfile\s*=\s*"?([^"\n]*[^"\s])/im.exec(text)?.[1];
     if (named) rules.push(named.replace(/^~/, homedir));
   }
@@ -65,7 +65,7 @@ export function scopeOf(roots: Root[], commonDir: string, mayRead: (path: string
     if (!statOf(real)?.isDirectory()) continue;
     const folder = `${hidden} ${real}`;
     const inside = new Set<string>();
-    if (hopeless.has(folder) || !attempt(() => walk(real, hidden, inside))) return void hopeless.set(folder, true);
+    if (unwalkable.has(folder) || !attempt(() => walk(real, hidden, inside))) return void unwalkable.set(folder, true);
     for (const entry of inside) found.add(entry);
     if (found.size > MAX_ENTRIES) return undefined;
     if (ignores) for (const rule of ignoreRules(real, commonDir)) rules.add(rule);
@@ -75,7 +75,7 @@ export function scopeOf(roots: Root[], commonDir: string, mayRead: (path: string
   for (const [path, stats] of stamps) {
     if (!stats) continue;
     const real = found.has(path) ? path : (realPath(path) ?? path);
-    const content = stats.isDirectory() ? Buffer.alloc(0) : readPlainFile(real, MAX_BYTES)?.bytes;
+    const content = stats.isDirectory() ? Buffer.alloc(0) : readSmallFile(real, MAX_BYTES)?.bytes;
     if (!content || !mayRead(real)) return undefined;
     hash.update(`${path}\0${stats.mode}\0${content.length}\0`).update(content);
   }

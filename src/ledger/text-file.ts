@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Stats } from 'node:fs';
-import { isSettled, readPlainFile, realPath, sameStamp, statOf } from './disk.ts';
+import { isSettled, readSmallFile, realPath, sameStamp, statOf } from './disk.ts';
 import type { Ranges } from './ranges.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -23,7 +23,7 @@ export class TextFile {
   /** Undefined for anything but a small UTF-8 file whose real path this is. */
   static load(path: string, earlier?: TextFile): TextFile | undefined {
     const now = Date.now();
-    const { bytes, stats } = readPlainFile(path, MAX_FILE_BYTES) ?? {};
+    const { bytes, stats } = readSmallFile(path, MAX_FILE_BYTES) ?? {};
     if (!bytes || !stats || realPath(path) !== path) return undefined;
     if (earlier?.bytes.equals(bytes)) return new TextFile(earlier.bytes, earlier.starts, stats, now);
     if (bytes.includes(0) || !isUtf8(bytes)) return undefined;

@@ -21,7 +21,7 @@ import { isUntouched, type Scope, scopeOf } from './scope.ts';
 /** The whole view comes at most once in this many calls. */
 const VIEW_EVERY = 40;
 
-export interface Surroundings {
+export interface ThreadContext {
   /** Undefined in a session that keeps no transcript. */
   conversation: Conversation | undefined;
   mayRead(path: string): boolean;
@@ -47,7 +47,7 @@ interface Started {
 const keyOf = ({ cwd, command }: ToolCall): string =>
   createHash('sha256').update(`${cwd}\0${command}`).digest('base64');
 
-/** One thread's ledger, from its start or its last compaction. `govern` is off in the `inform` mode. */
+/** One thread's ledger, from its start or its last compaction. `isFull` is false in the `inform` mode, which only warns. */
 export class ThreadLedger {
   private readonly files: SeenFiles;
   private readonly reuse: Reuse;
@@ -58,14 +58,14 @@ export class ThreadLedger {
   private writes = 0;
   private lastView = { call: 0, revision: 0 };
 
-  constructor(private readonly around: Surroundings) {
-    this.files = new SeenFiles(around.mayRead, (path) => this.authorOf(path));
-    this.reuse = new Reuse(this.files, around.nameOf);
+  constructor(private readonly context: ThreadContext) {
+    this.files = new SeenFiles(context.mayRead, (path) => this.authorOf(path));
+    this.reuse = new Reuse(this.files, context.nameOf);
   }
 
-  before(call: ToolCall, govern: boolean): Answer {
+  before(call: ToolCall, isFull: boolean): Answer {
     this.calls++;
-    const started: Started = { key: keyOf(call), call, request: this.around.conversation?.request, stamps: new Map() };
+    const started: Started = { key: keyOf(call), call, request: this.context.conversation?.request, stamps: new Map() };
     if (call.tool === 'patch') {
       // What has changed by now is not this patch's doing. If that makes it fail, there is no later hook to say so.
       const paths = call.paths.map(placeOf);
@@ -78,22 +78,22 @@ export class ThreadLedger {
     const command = classify(call.command, call.cwd);
     started.command = command;
     started.stamps = stampsOf([...command.reads.map(({ path }) => path), ...command.targets]);
-    if (govern) started.pointer = this.pointerFor(call, command, started);
+    if (isFull) started.pointer = this.pointerFor(call, command, started);
     this.started.set(call.id, started);
     if (!mayWrite(command)) this.sweepMeanwhile(started);
     // The script will be asked about when the command ends, and is best parsed while that runs.
     if (command.reads.length > 0 || started.scope)
-      setImmediate(() => attempt(() => this.around.conversation?.printsOnly(call)));
+      setImmediate(() => attempt(() => this.context.conversation?.printsOnly(call)));
     return started.pointer ? { input: { command: started.pointer.command } } : {};
   }
 
-  after(call: ToolCall, govern: boolean): Answer {
+  after(call: ToolCall, isFull: boolean): Answer {
     const started = this.started.get(call.id);
-    const ending = this.around.conversation?.takeEnd(call);
+    const ending = this.context.conversation?.takeEnd(call);
     // Another hook may have rewritten the call too.
     const ran = started?.key === keyOf(call) ? started : undefined;
     const reused = started?.pointer?.command === call.command ? started.pointer : undefined;
-    if (reused) this.around.count({ reuses: 1, bytesSaved: reused.saved, bytesAdded: reused.added });
+    if (reused) this.context.count({ reuses: 1, bytesSaved: reused.saved, bytesAdded: reused.added });
     else if (ran?.command) this.observe(call, ran.command, ran, ending);
     else {
       this.writes++;
@@ -102,13 +102,13 @@ export class ThreadLedger {
     clearImmediate(started?.sweep);
     if (!started?.swept || !(ran || reused)) this.files.sweep(this.beingPatched(call.id));
     this.started.delete(call.id);
-    const nudge = govern && ran?.command ? this.nudge(call, ran.command, ran.key, ending) : undefined;
+    const nudge = isFull && ran?.command ? this.nudge(call, ran.command, ran.key, ending) : undefined;
     return this.say(this.warning(), nudge, this.view());
   }
 
   /** The files of patches that were sent along with this call. Each is taken in when its own patch ends. */
   private beingPatched(ended?: string): string[] {
-    const request = this.around.conversation?.request;
+    const request = this.context.conversation?.request;
     // A patch that fails has no second hook, so only the next request shows that it is over.
     if (request === undefined) return [];
     return [...this.started.values()]
@@ -134,7 +134,7 @@ export class ThreadLedger {
   }
 
   private pointerFor(call: ToolCall, command: Command, started: Started): Pointer | undefined {
-    const { conversation, commonDir, mayRead } = this.around;
+    const { conversation, commonDir, mayRead } = this.context;
     const isNew = ({ path }: Read) => !this.files.known.has(realPath(path) ?? '');
     if (!command.roots || (command.onlyReads && command.reads.some(isNew))) return undefined;
     if (!conversation) return undefined;
@@ -152,12 +152,12 @@ export class ThreadLedger {
   }
 
   private observe(call: ToolCall, command: Command, { key, stamps, scope }: Started, ending?: CommandEnd): void {
-    const { conversation } = this.around;
+    const { conversation } = this.context;
     const ranThrough = ending?.exitCode === 0 && command.straight && !mayWrite(command);
     const receipt = ranThrough ? () => conversation?.receiptFor(call) : undefined;
     const strict = !conversation?.access;
     if (command.onlyReads || !strict) {
-      observeReads(this.files, { reads: command.reads, output: call.output, before: stamps, strict, receipt });
+      observeReads(this.files, { reads: command.reads, call, before: stamps, strict, receipt });
     }
     observeTargets(this.files, command.targets, stamps);
     if (command.kind === 'modification' || command.kind === 'unknown') this.writes++;
@@ -186,14 +186,14 @@ export class ThreadLedger {
     });
     this.attempts.set(key, latest);
     if (!nudge || this.reuse.wasPointed(key, this.calls)) return undefined;
-    this.around.count({ nudges: 1 });
+    this.context.count({ nudges: 1 });
     return nudge.kind === 'repeat' ? repeatNudge(call.command) : failureNudge(call.command, nudge.times, nudge.changed);
   }
 
   private warning(): string | undefined {
-    const changes = takeNews(this.files, this.around.nameOf);
+    const changes = takeNews(this.files, this.context.nameOf);
     if (changes.length === 0) return undefined;
-    this.around.count({ staleWarnings: changes.length });
+    this.context.count({ staleWarnings: changes.length });
     return staleWarning(changes);
   }
 
@@ -201,12 +201,12 @@ export class ThreadLedger {
     const { revision } = this.files;
     if (this.calls - this.lastView.call < VIEW_EVERY || revision === this.lastView.revision) return undefined;
     this.lastView = { call: this.calls, revision };
-    return viewOf(this.files, this.around.nameOf);
+    return viewOf(this.files, this.context.nameOf);
   }
 
   private say(...parts: (string | undefined)[]): Answer {
     const context = lines(...parts);
-    if (context) this.around.count({ bytesAdded: Buffer.byteLength(context) });
+    if (context) this.context.count({ bytesAdded: Buffer.byteLength(context) });
     return context ? { context } : {};
   }
 }

@@ -7,7 +7,8 @@ import { commitOf } from '../git/commits.ts';
 import { bytesAt, mergeBaseWith, trailersSince } from '../git/merge-base.ts';
 import { withTemporaryPath } from '../git/private-folder.ts';
 import { pathsBetween } from '../git/trees.ts';
-import { HOOK_FILES, type HostName, installedHosts, sandboxFiles } from '../hosts/hosts.ts';
+import { HOOK_FILES, sandboxSettingsOf } from '../hosts/files.ts';
+import { type HostName, installedHosts } from '../hosts/hosts.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { networkAllowed, type Project, repoPath } from '../project/project.ts';
 import { RunStore } from '../project/store.ts';
@@ -37,7 +38,7 @@ export interface BranchBase extends CommittedPolicy {
 /** The files are read from a copy, by the same code as a working tree's. */
 function policyIn(project: Project, commit: string, dir: string): Promise<CommittedPolicy | undefined> {
   return withTemporaryPath(project.repo, 'base', async (root) => {
-    for (const name of [LAYOUT.instructions, LAYOUT.settings, ...Object.values(HOOK_FILES)]) {
+    for (const name of [LAYOUT.instructions, LAYOUT.settings, ...HOOK_FILES]) {
       mkdirSync(dirname(join(root, name)), { recursive: true });
       writeFileSync(join(root, name), (await bytesAt(project.repo, commit, child(dir, name))) ?? '');
     }
@@ -91,7 +92,7 @@ export async function requireBasesSandbox(base: BranchBase): Promise<void> {
   const head = (await commitOf(repo, 'HEAD')) as string;
   // The folder may be a link, and a disk may fold case.
   const changed = (await pathsBetween(repo, commit, head)).map(folded);
-  for (const path of sandboxFiles(dir, hosts)) {
+  for (const path of sandboxSettingsOf(hosts, dir)) {
     const [before, after] = await Promise.all([commit, head].map((each) => bytesAt(repo, each, path)));
     if (String(before) === String(after) && !changed.some((name) => within(name, folded(path)))) continue;
     throw new InputError(

@@ -1,4 +1,4 @@
-/** A problem that the user or the model can mend. Its message names the cause and the mend, and needs no stack. */
+/** A problem that the user or the model can fix. Its message names the cause and the fix, and needs no stack. */
 export class InputError extends Error {}
 
 export function messageOf(error: unknown): string {

@@ -8,6 +8,9 @@ export const hasPosixShell = (platform: Platform): boolean => platform !== 'win3
 /** Whether /proc tells of processes and their sockets. */
 export const hasProc = (platform: Platform): boolean => platform === 'linux';
 
+/** Elsewhere a sandbox has no network namespace to give, and the only loopback is the machine's. */
+export const hasPrivateLoopback = (platform: Platform): boolean => platform === 'linux';
+
 /** The name on disk of a program that needs no shell to start. */
 export const programFile = (platform: Platform, name: string): string => (platform === 'win32' ? `${name}.exe` : name);
 

@@ -95,12 +95,21 @@ function dotenvVariables(): [string, string | undefined][] {
   return paths.flatMap((path) => Object.entries(attempt(() => read(path)) ?? {}));
 }
 
-/** For the secrets that the commands' environment and the dotenv files hold now. */
+let latest: { source: string; mask: Mask } | undefined;
+
+/**
+ * For the secrets that the commands' environment and the dotenv files hold now. Those are read at each call, since a
+ * stale mask would let a new secret through; the search for secrets in them is repeated only when they have changed.
+ */
 export function secretMask(): Mask {
+  const [environment, dotenv] = [[process.env, commandEnv()].flatMap(Object.entries), dotenvVariables()];
+  const source = JSON.stringify([environment, dotenv]);
   const among = (variables: [string, string | undefined][], isLocal: boolean) =>
     variables.flatMap(([name, value = '']) => secretsIn(name, value, isLocal).map((one) => [one, name] as const));
-  const environment = [process.env, commandEnv()].flatMap(Object.entries);
-  return maskOf(new Map([...among(environment, false), ...among(dotenvVariables(), true)]));
+  if (latest?.source !== source) {
+    latest = { source, mask: maskOf(new Map([...among(environment, false), ...among(dotenv, true)])) };
+  }
+  return latest.mask;
 }
 
 /** A copy of JSON data, masked in all that lies under one of these keys. */

@@ -1,9 +1,9 @@
 import { execa, type Options, type ResultPromise } from 'execa';
 import { SUPERVISOR } from './compiled.js';
-import type { Settings } from './supervisor.main.ts';
+import type { Supervision } from './supervisor.main.ts';
 
 export type SupervisedOptions = Pick<Options, 'cwd' | 'env' | 'stdout' | 'stderr' | 'buffer' | 'maxBuffer'> &
-  Omit<Settings, 'graceMs'>;
+  Omit<Supervision, 'graceMs'>;
 
 export interface Supervised {
   process: ResultPromise;
@@ -14,7 +14,7 @@ export interface Supervised {
 /** Starts a program whose process group cannot outlive this process. It never rejects: read `exitCode`. */
 export function supervise(argv: readonly string[], options: SupervisedOptions, graceMs = 2000): Supervised {
   const { inputFile, windsDown, idFile, ...rest } = options;
-  const settings = JSON.stringify({ graceMs, inputFile, windsDown, idFile } satisfies Settings);
+  const settings = JSON.stringify({ graceMs, inputFile, windsDown, idFile } satisfies Supervision);
   const child: ResultPromise = execa(process.execPath, ['-e', SUPERVISOR, '--', settings, ...argv], {
     ...rest,
     stdin: 'pipe',

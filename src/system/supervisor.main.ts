@@ -7,7 +7,7 @@ import { attempt } from './errors.ts';
 import { identify } from './liveness.ts';
 import { hasProc, treeKiller } from './platform.ts';
 
-export interface Settings {
+export interface Supervision {
   graceMs: number;
   /** A file to be the program's standard input. */
   inputFile?: string;
@@ -18,7 +18,7 @@ export interface Settings {
 }
 
 const [settings = '', file = '', ...args] = process.argv.slice(1);
-const { graceMs, inputFile, windsDown, idFile }: Settings = JSON.parse(settings);
+const { graceMs, inputFile, windsDown, idFile }: Supervision = JSON.parse(settings);
 const killer = treeKiller(process.platform, process.env);
 const input = inputFile ? openSync(inputFile, 'r') : 'ignore';
 const child = spawn(file, args, { detached: !killer, stdio: [input, 'inherit', 'inherit'], windowsHide: true });

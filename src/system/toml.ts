@@ -9,6 +9,6 @@ export function parseToml(text: string, file: string): Record<string, unknown> {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = pasteFault(toml, error.line) ?? error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
-    throw new InputError(`${file}, line ${error.line}: not valid TOML (${cause}). Mend it, then try again.`);
+    throw new InputError(`${file}, line ${error.line}: not valid TOML (${cause}). Fix it, then try again.`);
   }
 }

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { sessionMayWrite } from '../../src/hosts/codex/writable.ts';
+import { sessionMayWrite } from '../../src/hosts/codex/access.ts';
 import { scratch } from '../support/scratch.ts';
 
 const PATHS = ['app/a', 'app/ro/a', 'app/rope', 'app/x/.env', 'app/x/.Codex/config.toml', 'app-other/a', 'a'];

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { printerOfScript } from '../../src/hosts/codex/script.ts';
 import { classify } from '../../src/ledger/command.ts';
-import { Printout, sightings } from '../../src/ledger/sighting.ts';
+import { findPrintouts, Printout } from '../../src/ledger/printout.ts';
 import { TextFile } from '../../src/ledger/text-file.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -34,8 +34,8 @@ describe.runIf(process.platform === 'linux')("a read is understood as GNU's prog
     const printouts = reads.map((read) => new Printout(read, TextFile.load(read.path) as TextFile));
     const output = execFileSync('bash', ['-c', text], { cwd: folder, encoding: 'utf8' });
     expect(kind).toBe('inspection');
-    expect(sightings(printouts, output).exact).toBe(true);
-    expect(sightings(printouts, output.replace('rów', 'row')).exact).toBe(false);
+    expect(findPrintouts(printouts, output).exact).toBe(true);
+    expect(findPrintouts(printouts, output.replace('rów', 'row')).exact).toBe(false);
   });
 });
 

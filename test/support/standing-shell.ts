@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { quote } from '../../src/system/shell.ts';
+import { quote } from '../../src/system/shell-text/quote.ts';
 import type { Runner } from './simulated-thread.ts';
 
 /** Runs commands for real, one at a time, in one shell that stays open: starting one for each would take far longer. */

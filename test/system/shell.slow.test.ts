@@ -3,7 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { quoteOn, shellArgv } from '../../src/system/shell.ts';
+import { shellArgv } from '../../src/system/shell.ts';
+import { quoteOn } from '../../src/system/shell-text/quote.ts';
 import { scratch } from '../support/scratch.ts';
 
 const ODD = `it's "é" ‘$x’ \`y\` && (z) #;`;

@@ -1,11 +1,11 @@
 // Tells from a command's output that the sandbox refused it something.
 
-import { hasPrivateLoopback } from '../../hosts/codex/loopback.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
+import { hasPrivateLoopback } from '../../system/platform.ts';
 import { anyOf, clip, oneLine } from '../../system/text.ts';
 import { wordingOf } from '../../toolchains/lookup.ts';
 
-// The words of the system, of curl and of Codex's proxy. A refused connection is not among them: a test whose own
+// The words of the system, of curl and of a sandbox's proxy. A refused connection is not among them: a test whose own
 // server is down says the same.
 const UNIX_SOCKET = anyOf(...wordingOf('refusedUnixSocket'));
 
@@ -48,7 +48,7 @@ const REFUSALS = [
   },
   {
     sign: SOCKET,
-    rule: "refused a socket. It forbids Unix sockets, and all others too where Codex's settings rule out a private loopback",
+    rule: "refused a socket. It forbids Unix sockets, and all others too where your agent's proxy settings rule out a private loopback",
     mend: `Only the user can ${OPEN}.`,
     needsLoopback: true,
   },

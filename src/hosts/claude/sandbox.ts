@@ -7,7 +7,7 @@ import { type Confinement, confined } from '../../system/confine.ts';
 import { attempt, InputError } from '../../system/errors.ts';
 import { isWithin } from '../../system/paths.ts';
 import { usersFolders } from '../../system/search-path.ts';
-import { tableOf } from '../codex/config-files.ts';
+import { tableOf } from '../../system/table.ts';
 import type { Reach, Sandbox } from '../sandbox.ts';
 import { guardedNames, programFolders } from './confinement.ts';
 import { claudeHome, deniedPaths, type Layer, listed, readLayers, sandboxPaths, setting } from './settings.ts';

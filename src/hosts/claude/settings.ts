@@ -5,7 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { InputError, messageOf } from '../../system/errors.ts';
 import { ifPresent, readText } from '../../system/files.ts';
 import type { Platform } from '../../system/platform.ts';
-import { type Table, tableOf } from '../codex/config-files.ts';
+import { type Table, tableOf } from '../../system/table.ts';
 import { CLAUDE_LAYOUT } from '../layout.ts';
 
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -30,7 +30,7 @@ function layer(file: string, base: string): Layer {
   try {
     return { file, base, settings: text?.trim() ? tableOf(JSON.parse(text)) : {} };
   } catch (error) {
-    throw new InputError(`${file} is not valid JSON: ${messageOf(error)}. Mend it, then try again.`);
+    throw new InputError(`${file} is not valid JSON: ${messageOf(error)}. Fix it, then try again.`);
   }
 }
 

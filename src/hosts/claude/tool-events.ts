@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { attempt } from '../../system/errors.ts';
 import { realPart } from '../../system/paths.ts';
-import { quote } from '../../system/shell.ts';
+import { quote } from '../../system/shell-text/quote.ts';
 import type { Origin, ToolEvent } from '../events.ts';
 import { agentTranscript } from './transcript.ts';
 

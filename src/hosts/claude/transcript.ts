@@ -5,7 +5,7 @@ import { linesBackwards } from '../../system/lines-backwards.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import type { ModelFailure } from '../model-failure.ts';
 
-interface Entry {
+interface ClaudeEntry {
   type?: string;
   subtype?: string;
   timestamp?: string;
@@ -20,15 +20,15 @@ interface Entry {
 }
 
 /** The entries that have `hint` in their line, from the last to the first. */
-function* entries(transcript: string, hint: RegExp): Generator<Entry> {
+function* entries(transcript: string, hint: RegExp): Generator<ClaudeEntry> {
   for (const line of linesBackwards(transcript)) {
     // Claude Code may still be writing the last one.
-    const entry = hint.test(line) && attempt<Entry>(() => JSON.parse(line));
+    const entry = hint.test(line) && attempt<ClaudeEntry>(() => JSON.parse(line));
     if (entry) yield entry;
   }
 }
 
-function* conversation(transcript: string): Generator<Entry> {
+function* conversation(transcript: string): Generator<ClaudeEntry> {
   for (const entry of entries(transcript, /"type":"(user|assistant)"|"turn_duration"/)) {
     if (entry.type === 'user' || entry.type === 'assistant' || entry.subtype === 'turn_duration') yield entry;
   }
@@ -39,7 +39,7 @@ function first<T>(items: Iterable<T>, fits: (item: T) => unknown = () => true): 
   return undefined;
 }
 
-const textOf = (entry?: Entry): string => {
+const textOf = (entry?: ClaudeEntry): string => {
   const content = entry?.message?.content;
   return Array.isArray(content) ? (content[0]?.text ?? '') : '';
 };
@@ -54,7 +54,7 @@ export const rootTranscript = (own: string): string =>
 /** When the session began. Its transcript is made at the first prompt. */
 export const startOf = (transcript: string): number | undefined => attempt(() => statSync(transcript).birthtimeMs);
 
-const isInterruption = (entry?: Entry): boolean =>
+const isInterruption = (entry?: ClaudeEntry): boolean =>
   entry?.type === 'user' && textOf(entry).startsWith('[Request interrupted by user');
 
 /** Esc fires no hook. */
@@ -99,9 +99,9 @@ export const turnIsUnderway = (transcript: string): boolean =>
   !turnHasEnded(transcript) && !hasStopped(transcript) && first(conversation(transcript)) !== undefined;
 
 /** The last turn's entries, the latest first. A subagent has one turn, which goes by its id. */
-function lastTurn(transcript: string): { turn?: string; seen: Entry[] } {
-  const idOf = ({ agentId, promptId }: Entry) => agentId ?? promptId;
-  const seen: Entry[] = [];
+function lastTurn(transcript: string): { turn?: string; seen: ClaudeEntry[] } {
+  const idOf = ({ agentId, promptId }: ClaudeEntry) => agentId ?? promptId;
+  const seen: ClaudeEntry[] = [];
   let turn: string | undefined;
   for (const entry of conversation(transcript)) {
     turn ??= idOf(entry);
@@ -126,7 +126,7 @@ export function turnUsage(transcript: string) {
   // Each block of a reply is an entry, with the usage so far.
   const usages = new Map(replies.toReversed().map(({ message }) => [message?.id, message?.usage]));
   const tokens = [...usages.values()].reduce((sum, usage) => sum + tokensOf(usage), 0);
-  const timeOf = (entry?: Entry) => Date.parse(entry?.timestamp ?? '');
+  const timeOf = (entry?: ClaudeEntry) => Date.parse(entry?.timestamp ?? '');
   const ms = (turnHasEnded(transcript) ? timeOf(seen[0]) : Date.now()) - timeOf(seen.at(-1));
   return { turn, tokens, seconds: Math.round(ms / 1000) || 0, model: replies[0]?.message?.model };
 }

@@ -1,12 +1,16 @@
 // Codex's config files, read from disk: a hook cannot wait to ask Codex, and a flag cannot take back all that they say.
 
 import { readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join, win32 } from 'node:path';
+import { attempt } from '../../system/errors.ts';
 import { ifPresent, readText } from '../../system/files.ts';
 import type { Platform } from '../../system/platform.ts';
+import { type Table, tableOf } from '../../system/table.ts';
 import { parseToml } from '../../system/toml.ts';
 import { LAYOUT } from '../layout.ts';
-import { codexHome } from './instructions.ts';
+
+export const codexHome = (): string => process.env.CODEX_HOME || join(homedir(), '.codex');
 
 /** Where an administrator keeps Codex's settings. */
 export const systemFolder = (platform: Platform, { ProgramData = 'C:\\ProgramData' }: NodeJS.ProcessEnv): string =>
@@ -15,12 +19,14 @@ export const systemFolder = (platform: Platform, { ProgramData = 'C:\\ProgramDat
 const SYSTEM_FOLDER = systemFolder(process.platform, process.env);
 const MAX_CONFIG_BYTES = 4 * 1024 * 1024;
 
-export type Table = Record<string, unknown>;
-
-export const tableOf = (value: unknown): Table => (typeof value === 'object' && value !== null ? (value as Table) : {});
+export type { Table };
+export { tableOf };
 
 /** Empty for a file that is not there. It throws for one that cannot be read. */
 export const readConfig = (file: string): Table => parseToml(readText(file, MAX_CONFIG_BYTES) ?? '', file);
+
+/** The same, and empty too for one that cannot be read: Codex names such a file itself, if it loads it at all. */
+export const configIn = (file: string): Table => attempt(() => readConfig(file)) ?? {};
 
 const inBothHomes = (name: string): string[] => [SYSTEM_FOLDER, codexHome()].map((dir) => join(dir, name));
 

@@ -4,7 +4,7 @@ import { attempt } from '../../system/errors.ts';
 import { Recent } from '../../system/recent.ts';
 import type { ToolCall } from '../events.ts';
 import type { CommandEnd, Conversation, Receipt } from '../host.ts';
-import { type ReadAccess, readAccessOf } from './read-access.ts';
+import { type ReadAccess, readAccessOf } from './access.ts';
 import { type Printer, printerOfCall, printerOfScript } from './script.ts';
 import { latestTurn } from './transcript.ts';
 import { GAP, type TranscriptEntry, TranscriptTail } from './transcript-tail.ts';

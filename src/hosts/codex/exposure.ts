@@ -86,7 +86,7 @@ export function sessionExposure(root: string, folders: string[], entriesGuard: b
   return folder === undefined ? codexExposure(root) : { cause: 'entries', path: folder || '.' };
 }
 
-/** The risk, and its mend. */
+/** The risk, and its fix. */
 export function exposureText({ cause, path }: Exposure, platform = process.platform): [string, string] {
   const [where, without] = [clip(oneLine(path), 400), `without that folder on the PATH, or use ${advice('run')}`];
   const risks = {

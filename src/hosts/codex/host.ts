@@ -1,18 +1,17 @@
 import type { Host } from '../host.ts';
+import { sessionMayRead, sessionMayWrite } from './access.ts';
 import { hostProcess } from './binary.ts';
 import { tableOf } from './config-files.ts';
 import { CodexConversation } from './conversation.ts';
 import { parseEvent } from './events.ts';
 import { exposure, setAsidePlanted } from './exposure.ts';
 import { settingsOnDisk, whyHidden } from './instructions.ts';
-import { sessionMayRead } from './read-access.ts';
 import { sessionSandbox, workspaceSandbox } from './sandbox.ts';
 import { screenshotsIn } from './screenshots.ts';
 import { loopbackProfile } from './session-loopback.ts';
 import { parseToolEvent } from './tool-events.ts';
 import { freshSpawn, waitFor } from './tools.ts';
 import * as transcripts from './transcript.ts';
-import { sessionMayWrite } from './writable.ts';
 
 const LOOKALIKES: Record<string, string> = { '<': '‹', '>': '›', '&': '＆' };
 

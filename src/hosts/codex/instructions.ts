@@ -1,18 +1,15 @@
 // Which of a project's instructions Codex shows to the model.
 import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, relative, sep } from 'node:path';
-import { parse } from 'smol-toml';
-import { ifPresent, readText } from '../../system/files.ts';
+import { ifPresent } from '../../system/files.ts';
 import { LAYOUT } from '../layout.ts';
+import { codexHome, configIn } from './config-files.ts';
 import type { Settings } from './trust.ts';
 
 const OVERRIDE = 'AGENTS.override.md';
 const DEFAULT_LIMIT = 32 * 1024;
 
-export function codexHome(): string {
-  return process.env.CODEX_HOME || join(homedir(), '.codex');
-}
+export { codexHome };
 
 /** Every folder from `top` down to `dir`. */
 export function foldersDown(top: string, dir: string): string[] {
@@ -23,15 +20,7 @@ export function foldersDown(top: string, dir: string): string[] {
 /** The top-level keys of the user's and the project's config files, for a hook, which cannot wait to ask Codex. */
 export function settingsOnDisk(top: string, cwd: string): Settings {
   const files = [join(codexHome(), 'config.toml'), ...foldersDown(top, cwd).map((dir) => join(dir, LAYOUT.config))];
-  const read = (file: string) => {
-    try {
-      return parse(readText(file, 4 * 1024 * 1024) ?? '', { integersAsBigInt: 'asNeeded' });
-    } catch {
-      // The session has started, so Codex has not loaded this file.
-      return {};
-    }
-  };
-  return Object.assign({}, ...files.map(read));
+  return Object.assign({}, ...files.map(configIn));
 }
 
 /** The one file that Codex reads in a folder. An override wins even when it is empty. */

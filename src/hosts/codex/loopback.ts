@@ -1,5 +1,6 @@
 // A private loopback: on Linux a command under Codex's proxy has a network namespace of its own. With a proxy that lets
 // nothing through, its servers and their clients find each other, and nothing else.
+import { hasPrivateLoopback } from '../../system/platform.ts';
 import {
   managedConfigs,
   projectConfigs,
@@ -10,8 +11,6 @@ import {
   userConfigs,
 } from './config-files.ts';
 
-/** Elsewhere Codex has no namespace to give, and the only loopback is the host's. */
-export const hasPrivateLoopback = (platform: NodeJS.Platform): boolean => platform === 'linux';
 export const HAS_PRIVATE_LOOPBACK = hasPrivateLoopback(process.platform);
 
 /** Every switch of the proxy that could open something, in its closed position. */

@@ -1,10 +1,10 @@
 // The private loopback for a whole session, and so for its executors: a permission profile in the project's config.
 import { isDeepStrictEqual } from 'node:util';
 import {
+  configIn,
   managedConfigs,
   namedConfigs,
   projectConfigs,
-  readConfig,
   type Table,
   tableOf,
   userConfigs,
@@ -19,19 +19,10 @@ export const selectsLoopback = (config: Table): boolean => config.default_permis
 export const hasOurProxy = (config: Table): boolean =>
   isDeepStrictEqual({ ...tableOf(tableOf(config.features).network_proxy) }, { enabled: true });
 
-function readable(file: string): Table {
-  try {
-    return readConfig(file);
-  } catch {
-    // Codex names such a file itself, if it loads it at all.
-    return {};
-  }
-}
-
 /** The profile that `init --loopback` wrote, if it is what a project's config selects in `cwd`. */
 export function loopbackProfile(cwd: string): Table | undefined {
   const config = projectConfigs(cwd)
-    .map(readable)
+    .map(configIn)
     .find(({ default_permissions }) => default_permissions !== undefined);
   return config && selectsLoopback(config) ? tableOf(tableOf(config.permissions)[LOOPBACK_PROFILE]) : undefined;
 }
@@ -53,7 +44,7 @@ function rivalIn(config: Table): string | undefined {
 export function loopbackObstacle(cwd: string): string | undefined {
   if (!HAS_PRIVATE_LOOPBACK) return "only on Linux can Codex's sandbox keep a loopback apart from the host's";
   for (const file of [...projectConfigs(cwd), ...userConfigs(), ...namedConfigs(), ...managedConfigs()]) {
-    const key = rivalIn(readable(file));
+    const key = rivalIn(configIn(file));
     if (key) return `${file} sets \`${key}\`, which the loopback's profile overrides`;
   }
   return undefined;

@@ -1,7 +1,6 @@
-import { attempt } from '../../system/errors.ts';
 import { type AgentCall, type FreshSpawn, newTaskName } from '../events.ts';
 import { ROLE } from '../layout.ts';
-import { managedConfigs, namedConfigs, projectConfigs, readConfig, tableOf, userConfigs } from './config-files.ts';
+import { configIn, managedConfigs, namedConfigs, projectConfigs, tableOf, userConfigs } from './config-files.ts';
 
 /** The user can rename the namespace that comes first. An MCP server's tool of the same name is none of Codex's. */
 const subagentTool = (names: string): RegExp => new RegExp(`^(?!mcp__).*(${names})$`);
@@ -32,17 +31,11 @@ export function freshSpawn({ protocol, input }: AgentCall, role: keyof typeof RO
 export function waitFor({ input }: AgentCall, ms: number, cwd: string): Record<string, unknown> {
   // Which of these files are in force is not known here, and a wait that suits them all suits those.
   const files = [...userConfigs(), ...namedConfigs(), ...managedConfigs(), ...projectConfigs(cwd)];
-  const tables = files.map((file) => tableOf(tableOf(attempt(() => readConfig(file))?.features).multi_agent_v2));
+  const tables = files.map((file) => tableOf(tableOf(configIn(file).features).multi_agent_v2));
   const limits = (key: string) => tables.flatMap((table) => (table[key] === undefined ? [] : Number(table[key])));
   const least = Math.max(10_000, ...limits('min_wait_timeout_ms'));
   return {
     ...input,
     timeout_ms: Math.min(3_600_000, ...limits('max_wait_timeout_ms'), Math.max(least, Math.ceil(ms))),
   };
-}
-
-/** The files that an `apply_patch` call names, as written. */
-export function patchedPaths(patch: string): string[] {
-  const headers = patch.matchAll(/^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm);
-  return [...headers].map(([, path = '']) => path.trim());
 }

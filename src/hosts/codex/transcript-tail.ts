@@ -9,6 +9,7 @@ const WANTED =
   /"type":"(turn_context|compacted|thread_rolled_back|CommandExecution|(function|custom_tool)_call(_output)?)"/;
 
 export interface TranscriptEntry {
+  timestamp?: string;
   type?: string;
   payload?: Record<string, unknown>;
   metadata?: Record<string, unknown>;

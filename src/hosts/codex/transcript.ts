@@ -2,20 +2,19 @@ import { linesBackwards } from '../../system/lines-backwards.ts';
 import type { ModelFailure } from '../model-failure.ts';
 import { tokensOf, type Usage } from './exec-events.ts';
 import { failureOf, type RateLimits, type TurnError } from './failures.ts';
+import type { TranscriptEntry } from './transcript-tail.ts';
 
 const TURN_END = 'task_complete|turn_aborted';
 
-interface Entry {
-  timestamp?: string;
-  type?: string;
-  payload?: Record<string, unknown>;
-}
-
-function lastEntry(path: string, hint: RegExp, matches: (entry: Entry) => boolean): Entry | undefined {
+function lastEntry(
+  path: string,
+  hint: RegExp,
+  matches: (entry: TranscriptEntry) => boolean,
+): TranscriptEntry | undefined {
   for (const line of linesBackwards(path)) {
     if (!hint.test(line.slice(0, 200))) continue;
     try {
-      const entry = JSON.parse(line) as Entry;
+      const entry = JSON.parse(line) as TranscriptEntry;
       if (matches(entry)) return entry;
     } catch {
       // Codex is still writing this line.
@@ -41,7 +40,7 @@ export function latestTurn(transcript: string): TurnSettings | undefined {
 }
 
 /** The last entry of one of these types, unless a turn has started since. */
-function inLastTurn(transcript: string, types: string): Entry | undefined {
+function inLastTurn(transcript: string, types: string): TranscriptEntry | undefined {
   const marker = new RegExp(`"(task_started|${types})"`);
   const last = lastEntry(transcript, marker, ({ type, payload }) => marker.test(`"${payload?.type ?? type}"`));
   return last?.payload?.type === 'task_started' ? undefined : last;

@@ -50,7 +50,7 @@ export async function readView(request: Request, cwd: string): Promise<CodexView
   type Listing = { hooks: ListedHook[]; warnings: string[]; errors: { message: string }[] };
   const [listing] = (await request<{ data: Listing[] }>('hooks/list', { cwds: [cwd] })).data;
   const error = listing?.errors[0];
-  if (error) throw new InputError(`Codex cannot load its config: ${oneLine(error.message)}. Mend that first.`);
+  if (error) throw new InputError(`Codex cannot load its config: ${oneLine(error.message)}. Fix that first.`);
   const { config, origins, layers } = await request<{
     config: Settings;
     origins: Record<string, { name: LayerName }>;

@@ -1,9 +1,13 @@
+// What is decided before a tool call.
 import { relative, sep } from 'node:path';
 import { NO_ROUND, NOT_YOUR_FOLDER, OUT_OF_TIME } from '../../../templates/executor.ts';
 import { REFUSAL } from '../../../templates/manager.ts';
+import type { Answer } from '../../hosts/answer.ts';
 import type { ToolCall } from '../../hosts/events.ts';
+import type { Host } from '../../hosts/host.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
-import { isUnfinished, type Run, runningRound } from '../../journal/state.ts';
+import { isAtWork, isUnfinished, type Run, runningRound } from '../../journal/state.ts';
+import type { Project } from '../../project/project.ts';
 import { resolvesWithin } from '../../system/paths.ts';
 
 /** Why a tool call may not go ahead, if it may not. These save wasted work; no verdict rests on them. */
@@ -20,4 +24,14 @@ export function objectionTo(call: ToolCall, run: Run, repoRoot: string, now: num
   if (round?.agent !== call.agent) return undefined;
   if (now > round.deadline) return OUT_OF_TIME;
   return paths.some(inState) ? NOT_YOUR_FOLDER : undefined;
+}
+
+/**
+ * Claude Code asks about any command that it cannot analyse, such as a loop, even in its sandbox, and a run would wait
+ * there for hours. A rule that allowed them all would hold outside runs too, and with the sandbox off.
+ */
+export function approval(project: Project, host: Host, run: Run, { agent, turn }: ToolCall): Answer {
+  // Each of these began only after the session itself was seen to have a sandbox.
+  const isOurs = agent ? isAtWork(run, agent) : run.status === 'open' && run.round?.turn.id === turn;
+  return isOurs && host.confinesAllCommands?.(project) ? { approve: true } : {};
 }

@@ -6,7 +6,7 @@ import type { Project } from '../../project/project.ts';
 import { runAsOf } from '../../recovery/sleep.ts';
 import { deliverNews, hasNews } from '../news.ts';
 import type { EditWatcher } from './after-edit.ts';
-import { objectionTo } from './guards.ts';
+import { approval, objectionTo } from './guards.ts';
 import { mayEdit } from './may-edit.ts';
 
 /** Answers the events that come with every tool call. It lives as long as its thread. */
@@ -48,6 +48,6 @@ export function residentHandler(project: Project, host: Host): (event: ToolEvent
     const run = await runAsOf(project, now);
     if (!run) return {};
     const answer = await inRun(event, run, now);
-    return event.mayAsk ? combine(answer, (await import('./approval.ts')).approval(project, host, run, event)) : answer;
+    return event.mayAsk ? combine(answer, approval(project, host, run, event)) : answer;
   };
 }

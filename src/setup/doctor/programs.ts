@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { execa } from 'execa';
 import { exposureText, sessionExposure } from '../../hosts/codex/exposure.ts';
-import { isOlder } from '../../hosts/codex/version.ts';
+import { isOlder } from '../../hosts/version.ts';
 import { agentTitle } from '../../hosts/worker.ts';
 import type { Project } from '../../project/project.ts';
 import { usersFolders } from '../../system/search-path.ts';

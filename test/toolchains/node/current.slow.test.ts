@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { quote } from '../../../src/system/shell.ts';
+import { quote } from '../../../src/system/shell-text/quote.ts';
 import { Bench } from '../../support/bench.ts';
 import { hasCurrent, LTS_NODE, linkCurrent, useCurrent } from '../../support/current.ts';
 import { type Files, PACKAGE_ROOT } from '../../support/fixture.ts';

@@ -1,3 +1,5 @@
+// What a session's permission profile lets its agents read and write.
+import { relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { isWithin, realPart } from '../../system/paths.ts';
 import { slashed } from '../../system/platform.ts';
@@ -51,4 +53,33 @@ export function readAccessOf(permissions: unknown, real: (path: string) => strin
 /** Takes a real path. A session that keeps no transcript does not show its permissions, so it has the usual ones. */
 export function sessionMayRead(transcript: string | null, path: string): boolean {
   return transcript === null || (readAccessOf(latestTurn(transcript)?.permissions, realPart)?.allows(path) ?? false);
+}
+
+/** Codex keeps an agent out of these, since what they hold decides what runs outside the sandbox. */
+const GUARDED = /^\.(git|codex|agents|aws)$/i;
+
+/**
+ * Tells, for an absolute path, whether the session's agent could write it. It errs toward no: nothing above `cwd`
+ * counts, whatever the session's permissions, and a guarded folder does not at any depth.
+ */
+export function sessionMayWrite(transcript: string | null, cwd: string): (path: string) => boolean {
+  const isPlain = (path: string) =>
+    isWithin(cwd, path) &&
+    !relative(cwd, path)
+      .split(sep)
+      .some((name) => GUARDED.test(name));
+  if (transcript === null) return isPlain;
+  const permissions = latestTurn(transcript)?.permissions;
+  if (!permissions) return () => false;
+  const rules = (permissions as Profile).file_system?.entries;
+  if (!rules) return isPlain;
+
+  const barred = ruleGlobs(
+    rules.flatMap(({ path, access }) => (path?.pattern && access !== 'write' ? path.pattern : [])),
+  );
+  const nearestFirst = rules
+    .flatMap(({ path, access }) => (path?.path ? [{ folder: path.path, access }] : []))
+    .sort((first, second) => second.folder.length - first.folder.length);
+  return (path) =>
+    isPlain(path) && !barred(path) && nearestFirst.find(({ folder }) => isWithin(folder, path))?.access === 'write';
 }

@@ -1,5 +1,4 @@
 // A read counts only when the command's output is the file's text. That also proves that the command could read it.
-import { endsOfCutOutput } from '../hosts/codex/tool-events.ts';
 import { type Ranges, rangesOf } from './ranges.ts';
 import type { Read } from './reads.ts';
 import type { TextFile } from './text-file.ts';
@@ -29,9 +28,8 @@ export class Printout {
     return inOnePiece ? this.file.text(first, last) : this.lines.map((line) => this.row(line)).join('');
   }
 
-  /** The lines that are left at the two ends of an output that Codex has cut. */
-  leftIn(output: string): Ranges {
-    let [head, tail] = endsOfCutOutput(output) ?? ['', ''];
+  /** The lines that are left at the two ends of an output that the host has cut. */
+  leftIn([head, tail]: [string, string] = ['', '']): Ranges {
     const left: number[] = [];
     for (const line of this.lines) {
       const row = this.row(line);
@@ -51,7 +49,7 @@ export class Printout {
 }
 
 /** Finds each printout in the output, in order. `exact` says that the output holds nothing else. */
-export function sightings(printouts: Printout[], output: string): { whole: boolean[]; exact: boolean } {
+export function findPrintouts(printouts: Printout[], output: string): { whole: boolean[]; exact: boolean } {
   let at = 0;
   let exact = true;
   const whole = printouts.map((printout) => {
