@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import type { Run } from '../journal/state.ts';
 import { findProject, type Project } from '../project/project.ts';
 import { type Branch, makeBranch } from '../pull-request/branch.ts';
 import { describeLeftOut } from '../pull-request/left-out.ts';
+import type { RunReport } from '../report/run.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
 import { chosenRun, RUN_OPTION } from './selection.ts';
 import { paint, print, printJson } from './terminal.ts';
 
-function describe(project: Project, branch: Branch, { id, status }: Run): string {
+function describe(project: Project, branch: Branch, { id, status }: RunReport): string {
   const { name, commits, moved, replaced } = branch;
   const leftOut = describeLeftOut(project, branch);
   const warning = (text: string) => paint('yellow', oneLine(text));
@@ -28,7 +28,7 @@ export function addBranch(program: Command): void {
     .option('--json', 'print the commits as JSON')
     .action(async (name: string, options: { run?: string; json?: boolean }) => {
       const project = await findProject(process.cwd());
-      const { run } = chosenRun(project, options.run);
+      const run = chosenRun(project, options.run);
       const branch = await makeBranch(project, run.id, name);
       if (options.json) printJson(branch);
       else print(describe(project, branch, run));

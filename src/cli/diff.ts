@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { snapshot } from '../git/snapshot.ts';
 import { patchBetween } from '../git/trees.ts';
-import { isUnfinished } from '../journal/state.ts';
 import { findProject, type Project } from '../project/project.ts';
-import type { History } from '../project/store.ts';
-import { PRESENT, presentTree, treesOf } from '../recovery/round-trees.ts';
+import { PRESENT } from '../report/round.ts';
+import type { RunReport } from '../report/run.ts';
 import { InputError } from '../system/errors.ts';
 import { plain } from '../system/text.ts';
 import { chosenRound, chosenRun, RUN_OPTION } from './selection.ts';
@@ -18,27 +18,25 @@ interface Options {
 
 async function ends(
   project: Project,
-  history: History,
+  run: RunReport,
   round: string | undefined,
   options: Options,
 ): Promise<[string, string]> {
-  const { run } = history;
-  const present = () => presentTree(project, history);
+  const { baseline, checkpoint, status } = run;
+  const present = async () => (await snapshot(project.repo, checkpoint.tree)).tree;
   if (round === undefined) {
     if (options.own) throw new InputError('--own is about one round. Give its number.');
-    if (options.unverified) return [run.base.tree, await present()];
-    return [run.baseline.tree, isUnfinished(run) ? await present() : run.base.tree];
+    if (options.unverified) return [checkpoint.tree, await present()];
+    return [baseline.tree, status === 'open' || status === 'paused' ? await present() : checkpoint.tree];
   }
-  const chosen = chosenRound(history, round);
-  const { n, verdict, audit } = chosen;
-  const { base, start, end } = treesOf(project, history, chosen);
-  if (end === null) {
+  const { n, verdict, audit, trees } = chosenRound(run, round);
+  if (trees.end === null) {
     throw new InputError(
       `Round ${n} was ${verdict} before its tree was saved. Its changes are part of the next round's diff.`,
     );
   }
   if (audit?.own && !options.own) console.error(`Round ${n} began on unverified work, which --own leaves out.`);
-  return [options.own ? start : base, end === PRESENT ? await present() : end];
+  return [options.own ? trees.start : trees.base, trees.end === PRESENT ? await present() : trees.end];
 }
 
 function colour(line: string): string {
@@ -58,11 +56,11 @@ export function addDiff(program: Command): void {
     .option(...RUN_OPTION)
     .action(async (round: string | undefined, options: Options) => {
       const project = await findProject(process.cwd());
-      const history = chosenRun(project, options.run);
-      const { id } = history.run;
+      const run = chosenRun(project, options.run);
+      const { id } = run;
       if (project.store.isPruned(id))
         throw new InputError(`Run ${id} was pruned, so its checkpoints are gone. \`log\` still has its record.`);
-      const [from, to] = await ends(project, history, round, options);
+      const [from, to] = await ends(project, run, round, options);
       const patch = await patchBetween(project.repo, from, to, [options.stat ? '--stat' : '-p']);
       // Line by line, because a carriage return inside one must not start a line of its own.
       const rows = patch.replace(/\n$/, '').split('\n');

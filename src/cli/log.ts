@@ -1,26 +1,28 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { type Call, readCalls } from '../journal/calls.ts';
+import type { Call } from '../journal/calls.ts';
 import { JournalError } from '../journal/file.ts';
-import type { Round } from '../journal/state.ts';
-import { type Usage, usageOf } from '../journal/usage.ts';
-import { workersOf } from '../journal/workers.ts';
 import { findProject, type Project } from '../project/project.ts';
-import type { History } from '../project/store.ts';
-import { currentHistory } from '../recovery/dead-rounds.ts';
+import { currentReport } from '../recovery/current-report.ts';
+import { type Calls, readCallLog } from '../report/call-log.ts';
 import { describeAmount, describeCall, localTime } from '../report/calls.ts';
 import { describeResult, labelOf } from '../report/describe.ts';
+import type { RoundReport } from '../report/round.ts';
+import type { RunReport } from '../report/run.ts';
+import type { Usage } from '../report/usage.ts';
+import { verifiedText } from '../report/verified.ts';
 import { describeRoles, whoDidWhat } from '../report/workers.ts';
 import { ifPresent } from '../system/files.ts';
+import { secretMask } from '../system/secrets.ts';
 import { clip, count, indent, lines, oneLine, plain } from '../system/text.ts';
-import { chosenRound, chosenRun, RUN_OPTION } from './selection.ts';
+import { chosenId, chosenRound, RUN_OPTION } from './selection.ts';
 import { badge, paint, print } from './terminal.ts';
 
-function runLine(project: Project, id: string): string {
+function runLine(project: Project, id: string, calls: Calls): string {
   try {
-    const { run, rounds } = currentHistory(project, id);
-    const size = count(rounds.length, 'round').padEnd(10);
+    const run = currentReport(project, id, calls);
+    const size = count(run.rounds.length, 'round').padEnd(10);
     return `${id.padEnd(10)}  ${run.openedAt.slice(0, 10)}  ${badge(run.status, 9)}  ${size}  ${clip(oneLine(run.goal), 80)}`;
   } catch (error) {
     if (!(error instanceof JournalError)) throw error;
@@ -46,26 +48,35 @@ function callLines(title: string, calls: Call[]): string | undefined {
   return calls.length > 0 ? lines(paint('bold', `## ${title}`), ...described) : undefined;
 }
 
-function usageLines({ rounds, entries }: History): string | undefined {
-  const usage = usageOf(entries);
+function usageLines({ rounds, usage }: RunReport): string | undefined {
   const line = (name: string, { roles, ...all }: Usage) => {
     const used = Object.entries(roles).filter(([, { tokens }]) => tokens > 0);
     const parts = used.map(([role, amount]) => `${role} ${describeAmount(amount)}`);
     return all.tokens > 0 && `- ${name}: ${describeAmount(all)} (${parts.join('; ')})`;
   };
-  const each = rounds.map(({ n }) => line(`Round ${n}`, usage.round(n)));
-  return usage.run.tokens > 0 ? lines(paint('bold', '## Usage'), ...each, line('In all', usage.run)) : undefined;
+  const each = rounds.map((round) => line(`Round ${round.n}`, round.usage));
+  return usage.tokens > 0 ? lines(paint('bold', '## Usage'), ...each, line('In all', usage)) : undefined;
 }
 
-function workerLines(history: History): string | undefined {
-  const each = whoDidWhat(history).map((line) => `- ${line}`);
+function workerLines(run: RunReport): string | undefined {
+  const each = whoDidWhat(run).map((line) => `- ${line}`);
   return each.length > 0 ? lines(paint('bold', '## Who worked'), ...each) : undefined;
 }
 
 const paragraphs = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n\n');
 
-function roundOutput(logs: string, history: History, round: Round): string {
-  const { n, verdict, contract, audit, reasons, claim, rolledBack } = round;
+function unopenedLines(calls: Call[]): string | undefined {
+  const unopened = calls.filter(({ run }) => !run);
+  return callLines('Calls of `run` that opened no run', unopened);
+}
+
+export function logText(run: RunReport): string {
+  const record = styledRecord(secretMask()(verifiedText(run)));
+  return paragraphs(record, workerLines(run), usageLines(run), callLines('Calls of `run`', run.calls));
+}
+
+function roundOutput(logs: string, round: RoundReport): string {
+  const { n, verdict, step, audit, reasons, claim, countsAs, agents } = round;
   const results = audit?.results ?? [];
   const sections = results.map((result, index) => {
     const repeated = results.findIndex(({ log }) => log === result.log) < index;
@@ -76,8 +87,8 @@ function roundOutput(logs: string, history: History, round: Round): string {
     return `\n${heading}\n${indent(plain(text).trim() || '(no output)')}`;
   });
   return lines(
-    `Round ${n} ${badge(verdict)}${rolledBack ? ', rolled back' : ''}  ${oneLine(contract.step)}`,
-    paint('dim', describeRoles(workersOf(history).round(n))),
+    `Round ${n} ${badge(verdict)}${countsAs === 'rolled-back' ? ', rolled back' : ''}  ${oneLine(step)}`,
+    paint('dim', describeRoles(agents)),
     ...reasons.map((reason) => `  ${oneLine(reason)}`),
     ...sections,
     verdict === 'reported' && `The executor's claim (not evidence):\n${indent(plain(claim ?? ''))}`,
@@ -95,29 +106,14 @@ export function addLog(program: Command): void {
     .action(async (round: string | undefined, options: { run?: string; all?: boolean }) => {
       const project = await findProject(process.cwd());
       const ids = project.store.ids();
-      const calls = readCalls(project);
-      const unopened = (among: Call[]) =>
-        callLines(
-          'Calls of `run` that opened no run',
-          among.filter(({ run }) => !run),
-        );
+      const calls = readCallLog(project);
       if (ids.length === 0 && round === undefined && options.run === undefined)
-        return print(unopened(calls) ?? 'No run yet.');
-      if (options.all) return print(paragraphs(lines(...ids.map((id) => runLine(project, id))), unopened(calls)));
-      const history = chosenRun(project, options.run);
-      const { id, openedAt } = history.run;
-      if (round !== undefined) return print(roundOutput(project.store.logs(id), history, chosenRound(history, round)));
-      print(
-        paragraphs(
-          styledRecord(project.store.memory(id)),
-          workerLines(history),
-          usageLines(history),
-          callLines(
-            'Calls of `run`',
-            calls.filter(({ run }) => run === id),
-          ),
-          unopened(options.run === undefined ? calls.filter(({ startedAt }) => startedAt > openedAt) : []),
-        ),
-      );
+        return print(unopenedLines(calls.all) ?? 'No run yet.');
+      if (options.all)
+        return print(paragraphs(lines(...ids.map((id) => runLine(project, id, calls))), unopenedLines(calls.all)));
+      const run = currentReport(project, chosenId(project, options.run), calls);
+      if (round !== undefined) return print(roundOutput(project.store.logs(run.id), chosenRound(run, round)));
+      const since = options.run === undefined ? calls.all.filter(({ startedAt }) => startedAt > run.openedAt) : [];
+      print(paragraphs(logText(run), unopenedLines(since)));
     });
 }

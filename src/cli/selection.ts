@@ -1,8 +1,8 @@
 import { installedHosts } from '../hosts/hosts.ts';
-import type { Round } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
-import type { History } from '../project/store.ts';
-import { currentHistory } from '../recovery/dead-rounds.ts';
+import { currentReport } from '../recovery/current-report.ts';
+import type { RoundReport } from '../report/round.ts';
+import type { RunReport } from '../report/run.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, oneLine } from '../system/text.ts';
@@ -13,8 +13,8 @@ export const howToStart = ({ root }: Project): string =>
   `Start \`${installedHosts(root).join('` or `') || 'codex'}\` and give it a task of several steps.`;
 
 /** The latest run, or the one with this id or serial number. */
-export const chosenRun = (project: Project, wanted?: string): History =>
-  currentHistory(project, chosenId(project, wanted));
+export const chosenRun = (project: Project, wanted?: string): RunReport =>
+  currentReport(project, chosenId(project, wanted));
 
 export function chosenId(project: Project, wanted?: string): string {
   const ids = project.store.ids();
@@ -25,7 +25,7 @@ export function chosenId(project: Project, wanted?: string): string {
   throw new InputError(`There is no run "${clip(oneLine(wanted), 40)}". ${advice('log --all')} lists them.`);
 }
 
-export function chosenRound({ rounds }: History, wanted: string): Round {
+export function chosenRound({ rounds }: RunReport, wanted: string): RoundReport {
   const round = /^\d+$/.test(wanted) ? rounds[Number(wanted) - 1] : undefined;
   if (round) return round;
   throw new InputError(

@@ -1,14 +1,11 @@
 // What `status` says of the calls of `run`, here and in other worktrees.
 import type { Call } from '../journal/calls.ts';
-import type { Entry } from '../journal/events.ts';
-import type { History } from '../project/store.ts';
 import { describeCall, localTime } from '../report/calls.ts';
+import { describePasses } from '../report/outcome.ts';
 import type { WorktreeReport } from '../runner/worktree/list.ts';
 import { advice } from '../system/self.ts';
-import { clip, count, lines, oneLine } from '../system/text.ts';
+import { clip, lines, oneLine } from '../system/text.ts';
 import { badge, paint } from './terminal.ts';
-
-const GOING_ON: Entry['type'][] = ['opened', 'said', 'sealed', 'completed', 'abandoned'];
 
 /** A task that has opened no run yet. It goes above the latest run, which is about something else. */
 export function waitingTaskLines(call: Call): string {
@@ -25,18 +22,12 @@ export function callLine(call: Call): string {
   return call.endedAt ? `\`run\` ended at ${localTime(call.endedAt)}: ${what}` : `\`run\` is at work: ${what}`;
 }
 
-/** A call is no news if the run's own status ended it, or once the run has gone on without it. */
-export function isNews({ ending, endedAt }: Call, { entries }: History): boolean {
-  const isLater = ({ type, at }: Entry) => GOING_ON.includes(type) && at > (endedAt ?? at);
-  return ending?.cause !== 'settled' && !entries.some(isLater);
-}
-
 function worktreeLines({ name, run, call, problem }: WorktreeReport): string {
   const status = run?.status ?? (call && !call.ending ? 'starting' : 'not started');
-  const passed = run?.rounds.filter(({ checkpoint, rolledBack }) => checkpoint && !rolledBack).length;
-  const rounds = run ? paint('dim', ` (${passed} of ${count(run.rounds.length, 'round')} passed)`) : '';
+  const rounds = run ? paint('dim', ` (${describePasses(run)})`) : '';
   const isOver = run?.status === 'complete' || run?.status === 'abandoned';
-  const detail = problem ?? (call?.doing ? describeCall(call) : !isOver && (run?.pause?.why ?? call?.ending?.why));
+  const stall = !isOver && (run?.pause?.why ?? (run ? run.currentCall : call)?.ending?.why);
+  const detail = problem ?? (call?.doing ? describeCall(call) : stall);
   return lines(
     `  ${badge(problem ? 'unreadable' : status, 11)}  ${paint('bold', oneLine(name))}: ${clip(oneLine(run?.goal ?? call?.task ?? ''), 80)}${rounds}`,
     detail && `${' '.repeat(15)}${clip(oneLine(detail), 200)}`,

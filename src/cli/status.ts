@@ -1,65 +1,68 @@
 import type { Command } from 'commander';
 import { HALF_RESTORED } from '../../templates/rollback.ts';
-import { latestCall, waitingMessage } from '../journal/calls.ts';
 import { readLedgerFigures } from '../ledger/figures.ts';
 import { adoptionNotice } from '../loop/notices.ts';
 import { findProject, type Project } from '../project/project.ts';
 import { describeLeftOut, latestBranch } from '../pull-request/left-out.ts';
-import { currentHistory } from '../recovery/dead-rounds.ts';
+import { currentReport } from '../recovery/current-report.ts';
 import { describeBytes, spaceInUse } from '../recovery/space.ts';
+import { type AuditReport, verdictWord } from '../report/audit.ts';
+import { readCallLog } from '../report/call-log.ts';
 import { describeAmount } from '../report/calls.ts';
-import { ALL_GREEN } from '../report/describe.ts';
-import { describePlan } from '../report/plan.ts';
-import { type RoundReport, type RunReport, reportOf } from '../report/report.ts';
+import { runJson } from '../report/json.ts';
+import { describePasses } from '../report/outcome.ts';
+import type { PlanReport } from '../report/plan.ts';
+import type { RoundReport } from '../report/round.ts';
+import type { RunReport } from '../report/run.ts';
 import { describeRoles, describeWorkers } from '../report/workers.ts';
 import { worktreeRuns } from '../runner/worktree/list.ts';
 import { advice } from '../system/self.ts';
 import { clip, count, lines, oneLine } from '../system/text.ts';
 import { howToStart } from './selection.ts';
-import { callLine, describeWorktrees, isNews, waitingTaskLines } from './status-calls.ts';
+import { callLine, describeWorktrees, waitingTaskLines } from './status-calls.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
 
 const ROUNDS_SHOWN = 10;
 const ITEMS_SHOWN = 5;
 
 function roundLines(round: RoundReport, executorsDiffer: boolean): string {
-  const { n, verdict, step, reasons, flags, outcome, adopted, rolledBack, agents } = round;
+  const { n, verdict, step, reasons, flags, outcome, audit, adopted, countsAs, agents } = round;
   const detail = (text: string) => `${' '.repeat(19)}${clip(oneLine(text), 200)}`;
   return lines(
-    `${String(n).padStart(4)}  ${badge(rolledBack ? 'rolled back' : verdict, 11)}  ${clip(oneLine(step), 100)}`,
+    `${String(n).padStart(4)}  ${badge(countsAs === 'rolled-back' ? 'rolled back' : verdict, 11)}  ${clip(oneLine(step), 100)}`,
     executorsDiffer && agents.executor.length > 0 && paint('dim', detail(`by ${describeWorkers(agents.executor)}`)),
     ...reasons.slice(0, 3).map(detail),
-    outcome !== null && outcome !== ALL_GREEN && detail(outcome),
+    outcome !== null && !audit?.allGreen && detail(outcome),
     ...adopted.map((command) => detail(adoptionNotice(command))),
     ...flags.slice(0, 3).map((flag) => paint('yellow', detail(`flag: ${flag}`))),
   );
 }
 
-function finalAuditLines({ passed, outcome, reasons }: NonNullable<RunReport['finalAudit']>): string {
+function finalAuditLines(audit: AuditReport): string {
+  const { outcome, reasons } = audit;
   return lines(
-    `Final audit ${badge(passed ? 'pass' : 'fail')}${outcome ? `: ${oneLine(outcome)}` : ''}`,
+    `Final audit ${badge(verdictWord(audit).toLowerCase())}${outcome ? `: ${oneLine(outcome)}` : ''}`,
     ...reasons.slice(0, 5).map((reason) => `  ${clip(oneLine(reason), 300)}`),
   );
 }
 
-function planLines(plan: RunReport['plan']): string {
-  const open = plan.filter(({ state }) => state === 'open');
+function planLines(plan: PlanReport): string {
+  const open = plan.items.filter(({ state }) => state === 'open');
   return lines(
-    describePlan(plan),
+    plan.words,
     ...open.slice(0, ITEMS_SHOWN).map(({ id, text }) => `${id.padStart(6)}  ${clip(oneLine(text), 100)}`),
     open.length > ITEMS_SHOWN && paint('dim', `        and ${open.length - ITEMS_SHOWN} more open`),
   );
 }
 
-function describe(run: RunReport): string {
+export function statusText(run: RunReport): string {
   const roles = describeRoles(run.agents);
   const hidden = run.rounds.length - ROUNDS_SHOWN;
-  const passed = run.rounds.filter(({ checkpoint, rolledBack }) => checkpoint && !rolledBack).length;
   return lines(
     `${badge(run.status)}  ${paint('bold', clip(oneLine(run.goal), 200))}`,
     paint(
       'dim',
-      `Run ${run.id}: ${passed} of ${count(run.rounds.length, 'round')} passed${run.usage.tokens > 0 ? `; ${describeAmount(run.usage)}` : ''}`,
+      `Run ${run.id}: ${describePasses(run)}${run.usage.tokens > 0 ? `; ${describeAmount(run.usage)}` : ''}`,
     ),
     hidden > 0 && paint('dim', `      ${count(hidden, 'earlier round')}: see ${advice('log')}`),
     ...run.rounds.slice(-ROUNDS_SHOWN).map((round) => roundLines(round, run.agents.executor.length > 1)),
@@ -97,9 +100,9 @@ export function addStatus(program: Command): void {
     .action(async (options: { json?: boolean; worktree?: string }) => {
       const project = await findProject(process.cwd());
       const id = project.store.latestId();
-      const history = id === undefined ? null : currentHistory(project, id);
-      const run = history && reportOf(history);
-      const call = latestCall(project);
+      const calls = readCallLog(project);
+      const run = id === undefined ? null : currentReport(project, id, calls);
+      const call = calls.latest;
       const worktrees = options.worktree === undefined ? await worktreeRuns(project) : [];
       const ledger = readLedgerFigures(project.repo.privateDir);
       const ledgerWorked = Object.values(ledger).some(Boolean);
@@ -108,21 +111,23 @@ export function addStatus(program: Command): void {
       const branch = run && (await latestBranch(project, run.id));
       if (options.json)
         return printJson({
-          run,
+          run: run && runJson(run),
           ...(branch && { branch }),
           ...(call && { call }),
-          ...(worktrees.length > 0 && { worktrees }),
+          ...(worktrees.length > 0 && {
+            worktrees: worktrees.map((each) => ({ ...each, run: each.run && runJson(each.run) })),
+          }),
           ...((run || ledgerWorked) && { ledger }),
           ...(space && { space }),
         });
-      const waiting = waitingMessage(project)?.opensRun && call;
+      const waiting = calls.waiting?.opensRun && call;
       const leftOut = branch && describeLeftOut(project, branch);
       print(
         lines(
           waiting && `${waitingTaskLines(waiting)}${run ? '\n\nThe run before it:' : ''}`,
-          run ? describe(run) : !waiting && worktrees.length === 0 && noRun(project),
+          run ? statusText(run) : !waiting && worktrees.length === 0 && noRun(project),
           leftOut && paint('yellow', leftOut),
-          !waiting && call?.run && history && isNews(call, history) && callLine(call),
+          !waiting && run?.currentCall && callLine(run.currentCall),
           worktrees.length > 0 && describeWorktrees(worktrees),
           ledgerWorked && paint('dim', describeLedger(ledger)),
           space && paint('dim', `Space: ${describeBytes(space.bytes)} for ${count(space.runs, 'run')}`),

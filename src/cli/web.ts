@@ -1,15 +1,24 @@
+import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { findProject } from '../project/project.ts';
 import { activeRunner } from '../runner/control.ts';
+import { opener } from '../system/platform.ts';
 import { advice, CLI, DIST } from '../system/self.ts';
-import { openBrowser } from '../web/server/browser.ts';
 import { startWorkbench } from '../web/server/server.ts';
 import { paint, print } from './terminal.ts';
 
 function portNumber(text: string): number {
   if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a number up to 65535.');
   return Number(text);
+}
+
+/** Asks the desktop to open an address. Where there is no desktop, the printed address is the way in. */
+function openBrowser(address: string): void {
+  spawn(opener(process.platform), [address], { stdio: 'ignore', detached: true })
+    .on('error', () => {})
+    .unref();
 }
 
 export function addWeb(program: Command): void {
@@ -20,9 +29,8 @@ export function addWeb(program: Command): void {
     .option('--no-open', 'only print the address')
     .action(async (options: { port?: number; open: boolean }) => {
       const project = await findProject(process.cwd());
-      const workbench = await startWorkbench(project, {
-        port: options.port ?? 0,
-        page: join(DIST, 'page.bundle'),
+      const workbench = await startWorkbench(project, options.port ?? 0, {
+        page: JSON.parse(readFileSync(join(DIST, 'page.bundle'), 'utf8')).files,
         cli: [process.execPath, CLI],
       });
       const ended = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));

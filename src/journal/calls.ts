@@ -81,7 +81,7 @@ export interface StoredCall extends Omit<Call, 'task' | 'usage'> {
 
 /** Where a worktree's calls are. A `Project` is one. */
 type Place = { repo: { privateDir: string } };
-type Project = Place & { store: { latest(): Run | null } };
+export type CallStore = Place & { store: { latest(): Run | null } };
 
 const KILLED: Ending = { cause: 'killed', why: 'the runner was killed, or its machine went down' };
 
@@ -170,18 +170,18 @@ export function stillWaiting(message: Message | undefined, run: Run | null): Mes
 }
 
 /** The latest call's message, if no run has had it yet. With `opensRun`, the latest run is not that call's. */
-export function waitingMessage(project: Project): Message | undefined {
+export function waitingMessage(project: CallStore): Message | undefined {
   const call = stored(project);
   return call?.message && !call.dropped ? stillWaiting(call.message, project.store.latest()) : undefined;
 }
 
 /** Gives up the waiting message, and says whether there was one. No runner may be at work. */
-export function dropWaitingMessage(project: Project): boolean {
+export function dropWaitingMessage(project: CallStore): boolean {
   const call = waitingMessage(project) && stored(project);
   if (call) saveCall(project, { ...asItStands(project, call), dropped: true });
   return Boolean(call);
 }
 
 /** The same, but only for a task that has opened no run. */
-export const dropWaitingTask = (project: Project): boolean =>
+export const dropWaitingTask = (project: CallStore): boolean =>
   Boolean(waitingMessage(project)?.opensRun) && dropWaitingMessage(project);

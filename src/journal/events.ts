@@ -244,4 +244,4 @@ export type RunEvent =
   | { type: 'abandoned'; why: string };
 
 /** An event with its time, in ISO form. */
-export type Entry = RunEvent & { at: string };
+export type RecordedEvent = RunEvent & { at: string };

@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import { attempt, InputError, messageOf } from '../system/errors.ts';
 import { readRange, writeAtomic } from '../system/files.ts';
 import { advice } from '../system/self.ts';
-import type { Entry } from './events.ts';
+import type { RecordedEvent } from './events.ts';
 
 export const FORMAT_VERSION = 2;
 const HEADER = { journal: 'lh-codex-kit', version: FORMAT_VERSION };
@@ -31,7 +31,7 @@ function checksum(number: number, events: unknown): string {
 }
 
 /** One line holds all the events of one decision, so a crash records all of them or none. */
-function encode(number: number, events: Entry[]): string {
+function encode(number: number, events: RecordedEvent[]): string {
   return `${JSON.stringify({ events, sum: checksum(number, events) })}\n`;
 }
 
@@ -47,7 +47,7 @@ function parse(line: string): Record<string, unknown> | undefined {
 }
 
 /** Gives `visit` each event after `from`. It takes no lock: a line that is still being written is not there yet. */
-export function readJournal(path: string, visit: (entry: Entry, line: number) => void, from = START): Position {
+export function readJournal(path: string, visit: (entry: RecordedEvent, line: number) => void, from = START): Position {
   const offset = from.bytes + 1;
   const data = readFileSync(path).subarray(offset);
   let position = from;
@@ -84,7 +84,7 @@ function checkHeader(path: string, header: Record<string, unknown> | undefined):
 }
 
 /** Writes a whole journal, a line for each list of events. */
-export function createJournal(path: string, decisions: Entry[][]): void {
+export function createJournal(path: string, decisions: RecordedEvent[][]): void {
   const text = [`${JSON.stringify(HEADER)}\n`, ...decisions.map((events, index) => encode(index + 2, events))];
   writeAtomic(path, text.join(''), { flush: true });
 }
@@ -97,7 +97,7 @@ function upgrade(fd: number): void {
 }
 
 /** The caller holds the lock. A torn last line is dropped, and a write that fails leaves the good lines as they were. */
-export function appendJournal(path: string, after: Position, events: Entry[]): Position {
+export function appendJournal(path: string, after: Position, events: RecordedEvent[]): Position {
   const data = Buffer.from(`\n${encode(after.lines + 1, events)}`);
   const fd = openSync(path, 'r+');
   try {

@@ -2,7 +2,7 @@ import type { Excuse } from '../config/contract.ts';
 import { type Round, type Run, runningRound } from './state.ts';
 
 /** How many of each a run's state holds. The journal and `verified.md` have them all. */
-export const KEPT = { flags: 100, facts: 30, answers: 10, verified: 10, turns: 8, spent: 100 };
+export const KEPT = { facts: 30, answers: 10, verified: 10, turns: 8, spent: 100 };
 
 /** An event that the state does not allow. The fold is the last guard against a PASS that nothing earned. */
 export class IllegalEvent extends Error {}
@@ -15,13 +15,6 @@ export function need<T>(value: T | null | undefined | false, rule: string): T {
 export const union = <T>(first: T[], second: T[]): T[] => [...new Set([...first, ...second])];
 
 export const running = (run: Run): Round => need(runningRound(run), 'no round is running');
-
-export function withFlags(run: Run, where: string, flags: string[]): Pick<Run, 'flags' | 'flagged'> {
-  const added = flags.map((flag) => `${where}: ${flag}`).filter((flag) => !run.flags.includes(flag));
-  return { flags: [...run.flags, ...added].slice(-KEPT.flags), flagged: run.flagged + added.length };
-}
-
-export const retirementFlag = ({ subject, reason }: Excuse): string => `retired ${subject}: ${reason}`;
 
 export function withoutRetired<T extends { id: string }>(criteria: T[], retire: Excuse[]): T[] {
   if (retire.length === 0) return criteria;

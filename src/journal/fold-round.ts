@@ -2,15 +2,16 @@
 
 import { closing, retiring } from '../plan/plan.ts';
 import { acceptCriteria, followedBy, newDoneCriteria } from './criteria.ts';
-import type { Ended, Entry } from './events.ts';
-import { KEPT, need, retirementFlag, running, union, withFlags, withoutRetired } from './fold-parts.ts';
+import type { Ended, RecordedEvent } from './events.ts';
+import { retirementFlag, withFlags } from './flags.ts';
+import { KEPT, need, running, union, withoutRetired } from './fold-parts.ts';
 import { remembering } from './remembered.ts';
 import { type Audit, checksIn, hasPassed } from './results.ts';
 import { type Note, nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from './state.ts';
 
 export function startRound(
   run: Run,
-  { agent, transcript, deadline, at }: Extract<Entry, { type: 'started' }>,
+  { agent, transcript, deadline, at }: Extract<RecordedEvent, { type: 'started' }>,
 ): Partial<Run> {
   const seal = need(!runningRound(run) && run.sealed, 'a round starts from a sealed contract');
   const { contract, name, turn, flags, passedBefore, tree, closes, omissions = [] } = seal;

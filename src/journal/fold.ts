@@ -1,6 +1,7 @@
 import { NO_PLAN, owedItems, retiring, revised } from '../plan/plan.ts';
-import type { Entry, Opened, Restored, RolledBack, Turn, Used } from './events.ts';
-import { IllegalEvent, KEPT, need, retirementFlag, running, union, withFlags, withoutRetired } from './fold-parts.ts';
+import type { Opened, RecordedEvent, Restored, RolledBack, Turn, Used } from './events.ts';
+import { retirementFlag, withFlags } from './flags.ts';
+import { IllegalEvent, KEPT, need, running, union, withoutRetired } from './fold-parts.ts';
 import { endRound, startRound } from './fold-round.ts';
 import { checksIn, hasPassed, type TestChange } from './results.ts';
 import { afterRollback, type Counts, isUnfinished, type Round, type Run, runningRound } from './state.ts';
@@ -11,7 +12,7 @@ export { IllegalEvent };
 const NO_COUNTS: Counts = { rounds: 0, failures: 0, final: 0, wait: 0, goal: 0, asks: 0 };
 
 /** The state after one more event. Pure: it reads no clock and no file, and leaves `run` as it was. */
-export function fold(run: Run | null, entry: Entry): Run {
+export function fold(run: Run | null, entry: RecordedEvent): Run {
   if (entry.type === 'opened') return need(run === null && open(entry), 'a run opens once');
   const before = need(run, 'a run must be opened first');
   if (entry.type === 'used') return { ...before, workers: takingTurns(before.workers, entry) };
@@ -62,12 +63,12 @@ function open(entry: Opened & { at: string }): Run {
     reviewDue: null,
     reviewer: null,
     review: null,
-    workers: { roles: {}, onlyCodex: true },
+    workers: { roles: {}, onlyDefault: true },
     undelivered: [],
   };
 }
 
-function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
+function changes(run: Run, entry: Exclude<RecordedEvent, Opened | Used>): Partial<Run> {
   const count = (update: Partial<Counts>) => ({ counts: { ...run.counts, ...update } });
   const spend = (...agents: string[]) => ({ spent: union(run.spent, agents).slice(-KEPT.spent) });
   const join = (turn: Turn) => ({ turn, roundTurns: union(run.roundTurns, [turn.id]).slice(-KEPT.turns) });
@@ -266,7 +267,7 @@ function changes(run: Run, entry: Exclude<Entry, Opened | Used>): Partial<Run> {
         undelivered: [],
       };
     default:
-      throw new IllegalEvent(`unknown event ${JSON.stringify((entry satisfies never as Entry).type)}`);
+      throw new IllegalEvent(`unknown event ${JSON.stringify((entry satisfies never as RecordedEvent).type)}`);
   }
 }
 

@@ -128,8 +128,8 @@ export interface Run extends VerifiedState {
   spent: string[];
   counts: Counts;
   reviewer: { agent: string; transcript: string | null; subject: ReviewSubject } | null;
-  /** Who last played each role, and whether any other program than Codex ever has. */
-  workers: { roles: Partial<Record<AgentRole, Worker>>; onlyCodex: boolean };
+  /** Who last played each role, and whether only the default agent ever has. */
+  workers: { roles: Partial<Record<AgentRole, Worker>>; onlyDefault: boolean };
   /** News that the manager has not had yet. */
   undelivered: ('verdict' | 'review' | 'rollback')[];
 }

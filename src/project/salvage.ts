@@ -1,13 +1,13 @@
 import { constants, copyFileSync, existsSync, rmSync } from 'node:fs';
-import type { Entry, RunEvent } from '../journal/events.ts';
+import type { RecordedEvent, RunEvent } from '../journal/events.ts';
 import { createJournal, DamagedJournal, readJournal } from '../journal/file.ts';
 import { fold, IllegalEvent } from '../journal/fold.ts';
 import type { Run } from '../journal/state.ts';
 import type { RunStore } from './store.ts';
 
 /** The whole lines before the damage, and the run that they lead to. */
-function readablePart(path: string): { decisions: Entry[][]; run: Run | null } {
-  const lines: Entry[][] = [];
+function readablePart(path: string): { decisions: RecordedEvent[][]; run: Run | null } {
+  const lines: RecordedEvent[][] = [];
   try {
     readJournal(path, (entry, line) => {
       lines[line - 2] = [...(lines[line - 2] ?? []), entry];
@@ -15,7 +15,7 @@ function readablePart(path: string): { decisions: Entry[][]; run: Run | null } {
   } catch (error) {
     if (!(error instanceof DamagedJournal)) throw error;
   }
-  const decisions: Entry[][] = [];
+  const decisions: RecordedEvent[][] = [];
   let run: Run | null = null;
   try {
     for (const events of lines.filter(Boolean)) {

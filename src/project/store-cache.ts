@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Replayed, replay, type Visit } from '../journal/history.ts';
-import { renderEntry } from '../report/verified.ts';
+import { verifiedAddition } from '../report/verified.ts';
 import { ifPresent, stampOf, writeAtomic } from '../system/files.ts';
 import { secretMask } from '../system/secrets.ts';
 
@@ -30,8 +30,8 @@ export function loadFolded(journal: string): Folded {
 
 function render(journal: string, stamp: string, earlier: string, from?: Folded): Folded {
   let added = '';
-  const visit: Visit = (...visited) => {
-    added += renderEntry(...visited);
+  const visit: Visit = (entry, before, after) => {
+    added += verifiedAddition({ entry, before, after });
   };
   const { position, run } = replay(journal, visit, from);
   return { stamp, position, run, memory: earlier + secretMask()(added) };

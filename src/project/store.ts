@@ -1,12 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Entry, Opened, RunEvent } from '../journal/events.ts';
+import type { Opened, RecordedEvent, RunEvent } from '../journal/events.ts';
 import { appendJournal, createJournal } from '../journal/file.ts';
-import { fold } from '../journal/fold.ts';
-import { type History, readHistory, replay, type Visit } from '../journal/history.ts';
+import { type History, readHistory, replay, type Step, stepsFrom, type Visit } from '../journal/history.ts';
 import { isUnfinished, type Run } from '../journal/state.ts';
-import { renderEntry } from '../report/verified.ts';
+import { verifiedAddition } from '../report/verified.ts';
 import { withLock } from '../system/lock.ts';
 import { maskFields, secretMask } from '../system/secrets.ts';
 import { type Folded, isCurrent, loadFolded, memoryOf, saveFolded, versionOf } from './store-cache.ts';
@@ -126,14 +125,10 @@ export class RunStore {
       const mask = secretMask();
       const events = maskFields(decision.events, PROSE, mask);
       // Through JSON first, so that the state is the same now as when it is read back.
-      const entries: Entry[] = JSON.parse(JSON.stringify(events.map((event) => ({ ...event, at }))));
-      let { run } = folded;
-      let added = '';
-      for (const entry of entries) {
-        const next = fold(run, entry);
-        added += renderEntry(entry, run, next);
-        run = next;
-      }
+      const entries: RecordedEvent[] = JSON.parse(JSON.stringify(events.map((event) => ({ ...event, at }))));
+      const steps = stepsFrom(folded.run, entries);
+      const run = (steps.at(-1) as Step).after;
+      const added = steps.map(verifiedAddition).join('');
       const position = appendJournal(this.journal(id), folded.position, entries);
       this.save({ ...folded, stamp: versionOf(this.journal(id)), position, run }, mask(added));
       return { ...decision, run };

@@ -2,18 +2,16 @@
 
 import { basename, isAbsolute } from 'node:path';
 import { withArtifacts } from '../journal/artifacts.ts';
-import type { Audit, CommandResult } from '../journal/results.ts';
-import { type Round, type Run, runningRound } from '../journal/state.ts';
-import { usageOf } from '../journal/usage.ts';
-import { itemsOf } from '../plan/plan.ts';
+import type { CommandResult } from '../journal/results.ts';
 import type { Project } from '../project/project.ts';
-import type { History } from '../project/store.ts';
 import { describeArtifacts } from '../report/artifacts.ts';
 import { describeAmount } from '../report/calls.ts';
-import { describeOutcome, describeResult, labelOf } from '../report/describe.ts';
+import { describeResult, labelOf } from '../report/describe.ts';
 import { code, fenced, inert } from '../report/markdown.ts';
-import { describePlan, describeState } from '../report/plan.ts';
-import { criterionText, headline, ignoredFollowUp, notDone, type Quoting } from '../report/standing.ts';
+import { criterionText, headline, notDone, type Quoting } from '../report/outcome.ts';
+import { describeState } from '../report/plan.ts';
+import type { RoundReport } from '../report/round.ts';
+import { type RunReport, roundsThatCountAs } from '../report/run.ts';
 import { whoDidWhat } from '../report/workers.ts';
 import { capitalised, clip, clipBytes, count, lines, oneLine } from '../system/text.ts';
 import { type LeftOut, leftOutItems } from './left-out.ts';
@@ -48,42 +46,36 @@ function section(title: string, blocks: string[], room: number, total = blocks.l
   return total > 0 && lines(`## ${title}\n`, ...shown, rest);
 }
 
-function request({ request, followUps, plan: { file } }: Run): string[] {
+function request({ request, followUps, plan: { file } }: RunReport): string[] {
   // A worktree knows its plan by a path in the user's own checkout, which is nothing to publish.
   const shown = (text: string, bytes: number) =>
     fenced(clipBytes(file && isAbsolute(file) ? text.split(file).join(basename(file)) : text, bytes));
   return [shown(request, ROOM.request * 0.6), ...followUps.map((text) => `\nAdded later:\n\n${shown(text, 1000)}`)];
 }
 
-function unfinished(history: History): string[] {
-  const { run } = history;
-  const running = runningRound(run);
+function unfinished(run: RunReport): string[] {
   return [
-    ...(running ? [`Round ${running.n} has no verdict yet (${words(running.contract.step, 100)})`] : []),
     ...notDone(run, QUOTE),
-    ...(ignoredFollowUp(history) ? ['No round ran for the last follow-up.'] : []),
-    ...run.notes.flatMap(({ round, text }) => (round === null ? `A note that no round has had: ${words(text)}` : [])),
+    ...(run.followUpIgnored ? ['No round ran for the last follow-up.'] : []),
+    ...run.unreadNotes.map((text) => `A note that no round has had: ${words(text)}`),
   ];
 }
 
 /** What a reader must not miss comes first, in case not all fit. */
-function plan(run: Run): string | false {
-  const items = itemsOf(run);
+function plan({ plan: { items, words: title = '' } }: RunReport): string | false {
   const listed = (['open', 'dropped', 'done'] as const).flatMap((wanted) =>
     items.filter(({ state }) => state === wanted),
   );
   const rows = listed.map((item) =>
     bullet(`${words(item.text, 200)} (${item.id}, the ${item.by}'s, ${describeState(item)})`),
   );
-  return section(describePlan(items) ?? '', rows, ROOM.plan);
+  return section(title, rows, ROOM.plan);
 }
 
-function waivers({ testChanges }: Run): string[] {
-  const items = testChanges.flatMap(({ by, waivers }) =>
-    waivers.map(
-      ({ subject, reason }) =>
-        `${by === 'exit' ? 'Final audit' : `Round ${by}`}: ${command(subject)}: ${words(reason)}`,
-    ),
+function waivers(run: RunReport): string[] {
+  const items = run.waivers.map(
+    ({ by, subject, reason }) =>
+      `${by === 'exit' ? 'Final audit' : `Round ${by}`}: ${command(subject)}: ${words(reason)}`,
   );
   return [...new Set(items)];
 }
@@ -97,13 +89,12 @@ const artifactTexts = (results: CommandResult[]): string[] =>
       `Artifacts of ${words(labelOf(result), 80)}: ${describeArtifacts(result.artifacts, code, undefined, 5)}`,
   );
 
-function finalAudit(run: Run): string[] {
-  if (run.status !== 'complete') return [];
-  const { results, facts = [] } = run.finalAudit as Audit;
+function finalAudit(run: RunReport): string[] {
+  if (run.status !== 'complete' || !run.finalAudit) return [];
+  const { results, facts } = run.finalAudit;
   const accepts = results.filter(({ kind }) => kind === 'accept');
   const isReviewed = run.review?.scope === 'final' && run.review.verdict === 'pass';
   const shots = isReviewed && run.review?.artifacts;
-  const judged = run.criteria.filter(({ type }) => type === 'judge');
   return [
     ...results.filter(({ kind }) => kind !== 'accept').map(resultText),
     ...(accepts.length > 0 ? [`${count(accepts.length, 'accept command')} of the rounds passed again`] : []),
@@ -113,46 +104,45 @@ function finalAudit(run: Run): string[] {
       ? 'A reviewing model passed the work. That is a judgement, not a check.'
       : 'No model reviewed the whole.',
     ...(shots ? [`The reviewer's screenshots: ${describeArtifacts(shots, code, undefined, 5)}`] : []),
-    ...judged.map((item) => `Left to the reviewer: ${criterionText(item, 'not checked by a command', QUOTE)}`),
+    ...run.judged.map((item) => `Left to the reviewer: ${criterionText(item, 'not checked by a command', QUOTE)}`),
   ];
 }
 
 /** With its evidence while there is room for that of all. */
-function passedRounds(rounds: Round[]): string[] {
-  const passed = rounds.filter(({ verdict, rolledBack }) => verdict === 'pass' && !rolledBack);
-  const brief = ({ n, contract }: Round, limit: number) => bullet(`**Round ${n}:** ${words(contract.step, limit)}`);
+function passedRounds(run: RunReport): string[] {
+  const passed = roundsThatCountAs(run, 'passed');
+  const brief = ({ n, step }: RoundReport, limit: number) => bullet(`**Round ${n}:** ${words(step, limit)}`);
   const full = passed.map((round) => {
-    const audit = round.audit as Audit;
+    const { results = [], facts = [] } = round.audit ?? {};
     const evidence = [
-      ...audit.results.filter(({ kind }) => kind !== 'check').map(resultText),
-      ...artifactTexts(audit.results),
-      ...(audit.facts ?? []).map((fact) => `Fact: ${words(fact)}`),
-      `Outcome: ${words(describeOutcome(audit))}`,
+      ...results.filter(({ kind }) => kind !== 'check').map(resultText),
+      ...artifactTexts(results),
+      ...facts.map((fact) => `Fact: ${words(fact)}`),
+      `Outcome: ${words(round.outcome ?? '')}`,
     ];
     return lines(brief(round, 400), ...evidence.map((text) => `  ${bullet(text)}`));
   });
   return sizeOf(full) <= ROOM.rounds ? full : passed.map((round) => brief(round, 100));
 }
 
-function cost({ rounds, entries }: History): string[] {
-  const { roles, ...all } = usageOf(entries).run;
-  const tally = (what: string, some: Round[]) => (some.length > 0 ? `${some.length} ${what}` : []);
-  const standing = rounds.filter(({ rolledBack }) => !rolledBack);
-  const having = (...verdicts: Round['verdict'][]) => standing.filter(({ verdict }) => verdicts.includes(verdict));
-  const kinds = [
-    tally('passed', having('pass')),
-    tally('did not pass', having('fail', 'blocked', 'interrupted')),
-    tally('only investigated', having('reported')),
-    tally(
-      'rolled back',
-      rounds.filter(({ rolledBack }) => rolledBack),
-    ),
-  ].flat();
+const TALLIES = [
+  ['passed', 'passed'],
+  ['not-passed', 'did not pass'],
+  ['investigation', 'only investigated'],
+  ['rolled-back', 'rolled back'],
+] as const;
+
+function cost(run: RunReport): string[] {
+  const { roles, ...all } = run.usage;
+  const kinds = TALLIES.flatMap(([kind, what]) => {
+    const amount = roundsThatCountAs(run, kind).length;
+    return amount > 0 ? `${amount} ${what}` : [];
+  });
   const byRole = Object.entries(roles).flatMap(([role, { tokens }]) =>
     tokens > 0 ? `${role}s ${tokens.toLocaleString('en-US')}` : [],
   );
   return [
-    `${count(rounds.length, 'round')}${kinds.length > 0 ? `: ${kinds.join(', ')}` : ''}`,
+    `${count(run.rounds.length, 'round')}${kinds.length > 0 ? `: ${kinds.join(', ')}` : ''}`,
     all.tokens > 0 ? `${describeAmount(all)} (tokens of ${byRole.join(', ')})` : 'Tokens and time are not on record.',
   ];
 }
@@ -163,16 +153,14 @@ export function leftOutSection(project: Project, branch: LeftOut): string | fals
   return section(title, items.map(bullet), ROOM.leftOut, items.length, 'status --json');
 }
 
-/** `why`: what ended the last call of `run`, if anything but the run's own status did. */
-export function reportText(history: History, why = '', leftOut: string | false = false): string {
-  const { run, rounds } = history;
+export function reportText(run: RunReport, leftOut: string | false = false): string {
   const list = (title: string, items: string[], room: number, total?: number) =>
     section(title, items.map(bullet), room, total);
   const parts = [
-    headline(run, why || (run.pause ? '' : 'the run is still open'), QUOTE),
+    headline(run, QUOTE),
     section('Request', request(run), ROOM.request),
     plan(run),
-    list('Not done', unfinished(history), ROOM.notDone),
+    list('Not done', unfinished(run), ROOM.notDone),
     leftOut,
     list('Waivers', waivers(run), ROOM.waivers),
     list(
@@ -182,9 +170,9 @@ export function reportText(history: History, why = '', leftOut: string | false =
       run.flagged,
     ),
     list('Final audit', finalAudit(run), ROOM.final),
-    section('Passed rounds', passedRounds(rounds), ROOM.rounds) || 'No round has passed.',
-    list('Who worked', whoDidWhat(history, { agent: inert, model: code }), 2000),
-    list('Cost', cost(history), 1000),
+    section('Passed rounds', passedRounds(run), ROOM.rounds) || 'No round has passed.',
+    list('Who worked', whoDidWhat(run, { agent: inert, model: code }), 2000),
+    list('Cost', cost(run), 1000),
     `From lh-codex-kit's record of run ${code(run.id)}. Hooks ran the commands; a model wrote the steps and the reasons.`,
   ];
   return parts.filter(Boolean).join('\n\n');

@@ -1,5 +1,5 @@
 import type { Excuse } from '../config/contract.ts';
-import type { Entry, Opened } from '../journal/events.ts';
+import type { Opened, RecordedEvent } from '../journal/events.ts';
 import type { Audit, Base } from '../journal/results.ts';
 import { type Round, type Run, unsettledRound } from '../journal/state.ts';
 import { carriedFlags, finalRules } from '../loop/decide/rules.ts';
@@ -23,7 +23,7 @@ export interface Work {
   endedAt: string;
 }
 
-function workOf(entry: Entry, before: Run, after: Run): Omit<Work, 'key' | 'base' | 'byproducts'> | undefined {
+function workOf(entry: RecordedEvent, before: Run, after: Run): Omit<Work, 'key' | 'base' | 'byproducts'> | undefined {
   if (entry.type === 'ended' && entry.verdict === 'pass') {
     const { n, contract, audit, flags, turn, startedAt } = after.round as Round;
     const { step, waivers } = contract;

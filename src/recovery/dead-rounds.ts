@@ -1,7 +1,6 @@
 import { describeFailure, type ModelFailure } from '../hosts/model-failure.ts';
 import { transcriptsOf } from '../hosts/transcripts.ts';
 import type { RunEvent, Turn } from '../journal/events.ts';
-import { fold } from '../journal/fold.ts';
 import {
   closeRound,
   interruption,
@@ -12,7 +11,6 @@ import {
 } from '../journal/round-end.ts';
 import { isUnfinished, type Round, type Run, runningRound } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
-import type { History } from '../project/store.ts';
 import { isAlive } from '../system/liveness.ts';
 import { runAsOf } from './sleep.ts';
 
@@ -93,12 +91,4 @@ export async function closeDeadRound(project: Project, patienceMs?: number): Pro
   const run = await runAsOf(project, now, patienceMs);
   if (run && overdueEvents(run, now).length > 0)
     await project.store.update(run.id, (latest) => ({ events: overdueEvents(latest, now) }));
-}
-
-/** A run's history as it stands now: a round whose session died shows as interrupted, though no hook has said so. */
-export function currentHistory(project: Project, id: string): History {
-  const { run: recorded, rounds, entries } = project.store.history(id);
-  const at = new Date().toISOString();
-  const run = overdueEvents(recorded).reduce((state, event) => fold(state, { ...event, at }), recorded);
-  return { run, entries, rounds: run.round ? [...rounds.slice(0, -1), run.round] : [] };
 }

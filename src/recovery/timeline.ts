@@ -1,5 +1,6 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
-import type { Entry, Move, VerifiedState } from '../journal/events.ts';
+import type { RecordedEvent, VerifiedState } from '../journal/events.ts';
+import { stackMove } from '../journal/history.ts';
 import type { Run } from '../journal/state.ts';
 import type { RunStore } from '../project/store.ts';
 
@@ -33,7 +34,7 @@ export interface Timeline {
   lastNews: number;
 }
 
-const QUIET: Entry['type'][] = ['rolled-back', 'restored', 'delivered', 'turn-ended', 'dismissed', 'used'];
+const QUIET: RecordedEvent['type'][] = ['rolled-back', 'restored', 'delivered', 'turn-ended', 'dismissed', 'used'];
 
 export function readTimeline(store: RunStore, id: string): Timeline {
   const line: Omit<Timeline, 'now'> = { passed: new Map(), undo: [], redo: [], userChanges: [], lastNews: 0 };
@@ -51,33 +52,16 @@ export function readTimeline(store: RunStore, id: string): Timeline {
     if (entry.type === 'rolled-back') {
       // The way back never leads to a half-restored tree.
       const before = (previous.run.restoring && previous.run.rollback?.target) || entry.saved;
-      stack(line, entry.move, { moment: previous, before, after: entry.target });
+      stackMove(line, entry.move, { moment: previous, before, after: entry.target });
     }
   });
   return { ...line, now: latest as Moment };
 }
 
-function roundsAfter(rounds: number[], entry: Entry): number[] {
+function roundsAfter(rounds: number[], entry: RecordedEvent): number[] {
   if (entry.type === 'ended') return [...rounds, entry.n];
   if (entry.type !== 'rolled-back') return rounds;
   return [...rounds.filter((n) => !entry.dropped.includes(n)), ...entry.regained].sort((a, b) => a - b);
-}
-
-/** How many times in a row `--undo`, and `--redo`, could be given. */
-export function waysBack(entries: Entry[]): Record<'undo' | 'redo', number> {
-  const stacks: Record<'undo' | 'redo', Entry[]> = { undo: [], redo: [] };
-  for (const entry of entries) if (entry.type === 'rolled-back') stack(stacks, entry.move, entry);
-  return { undo: stacks.undo.length, redo: stacks.redo.length };
-}
-
-function stack<T>(line: Record<'undo' | 'redo', T[]>, move: Move, way: T): void {
-  if (move === 'undo') {
-    line.undo.pop();
-    line.redo.push(way);
-  } else {
-    line.redo = move === 'redo' ? line.redo.slice(0, -1) : [];
-    line.undo.push(way);
-  }
 }
 
 /**

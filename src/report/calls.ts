@@ -1,7 +1,7 @@
 // Calls and their cost in words, for every place that shows them.
 import { describeFailure } from '../hosts/model-failure.ts';
 import type { Activity, Call } from '../journal/calls.ts';
-import type { Amount } from '../journal/usage.ts';
+import type { Amount } from './usage.ts';
 
 const two = (part: number): string => String(part).padStart(2, '0');
 

@@ -1,8 +1,24 @@
 import type { PlanView } from '../../templates/plan.ts';
-import { type Item, itemsOf, type Planned, progressOf, type Standing } from '../plan/plan.ts';
+import { itemsOf, type Planned, progressOf, type Standing } from '../plan/plan.ts';
 import type { Checklist } from '../plan/users-edits.ts';
-import { clip, count, lines, listSome, oneLine } from '../system/text.ts';
-import { code, inline } from './markdown.ts';
+import { clip, count, listSome, oneLine } from '../system/text.ts';
+
+export interface PlanReport {
+  /** The user's checklist. */
+  file: string | null;
+  items: Standing[];
+  /** "7 of 12" and "Plan: 7 of 12 done, 1 dropped"; nothing if there is no plan. */
+  progress?: string;
+  words?: string;
+}
+
+/** With `ids`, it lists only those items. Its figures are always the whole plan's. */
+export function planReport(run: Planned, ids?: string[]): PlanReport {
+  const all = itemsOf(run);
+  const wanted = new Set(ids);
+  const items = ids ? all.filter(({ id }) => wanted.has(id)) : all;
+  return { file: run.plan.file, items, progress: progressOf(all), words: describePlan(all) };
+}
 
 /** What a manager is told of; nothing if there is no plan. */
 export function viewOfPlan(run: Planned): PlanView | undefined {
@@ -37,31 +53,4 @@ export function describeChecklist(checklist: Checklist): string {
 
 export function describeState({ state, round }: Pick<Standing, 'state' | 'round'>): string {
   return state !== 'done' ? state : round === null ? 'ticked by the user' : `closed by round ${round}`;
-}
-
-/** For `verified.md`: where the plan stands, if there is one. */
-export function progressBullet(run: Planned): string | undefined {
-  const words = describePlan(itemsOf(run));
-  return words && `- ${words}`;
-}
-
-/** For `verified.md`: these items, as they stand. */
-export function itemBullets(run: Planned, items: Item[]): string {
-  const wanted = new Set(items.map(({ id }) => id));
-  const bullet = (item: Standing) =>
-    `- ${item.id} (${item.by}, ${describeState(item)}): ${item.under ? `${inline(item.under)} > ` : ''}${inline(item.text)}`;
-  return lines(
-    run.plan.file !== null && `- The user's file: ${code(run.plan.file)}`,
-    ...itemsOf(run).flatMap((item) => (wanted.has(item.id) ? bullet(item) : [])),
-    progressBullet(run),
-  );
-}
-
-/** For `verified.md`: what became of the items that a round was to close. */
-export function closingBullets(run: Planned, closes: string[]): string {
-  const items = itemsOf(run).filter(({ id }) => closes.includes(id));
-  return lines(
-    ...items.map((item) => `- Item ${item.id} (${describeState(item)}): ${inline(clip(item.text, 100))}`),
-    progressBullet(run),
-  );
 }

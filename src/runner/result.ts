@@ -2,10 +2,10 @@ import type { Ending } from '../journal/calls.ts';
 import type { Run } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
 import type { Branch } from '../pull-request/branch.ts';
-import { currentHistory } from '../recovery/dead-rounds.ts';
-import { type RunReport, reportOf } from '../report/report.ts';
+import { currentReport } from '../recovery/current-report.ts';
+import { type RunJson, runJson } from '../report/json.ts';
+import { summarise } from '../report/summary.ts';
 import { lines } from '../system/text.ts';
-import { summarise } from './summary.ts';
 
 /** The last line of `run --json`, and what `notify` gets. It is public: add to it, and take nothing away. */
 export interface Result {
@@ -13,7 +13,7 @@ export interface Result {
   status: Run['status'] | 'not-started';
   cause: Ending['cause'];
   summary: string;
-  run: RunReport | null;
+  run: RunJson | null;
   /** The project's folder, in the worktree that the run is in. */
   folder: string;
   /** Under `--worktree`, unless the rounds could not be committed. */
@@ -27,13 +27,13 @@ export interface Delivery {
 }
 
 export function resultOf(project: Project, id: string | null, ending: Ending, delivery?: Delivery): Result {
-  const history = id === null ? null : currentHistory(project, id);
+  const report = id === null ? null : currentReport(project, id);
   return {
     type: 'result',
-    status: history?.run.status ?? 'not-started',
+    status: report?.status ?? 'not-started',
     cause: ending.cause,
-    summary: lines(summarise(history, ending), delivery?.text),
-    run: history && reportOf(history),
+    summary: lines(summarise(report, ending), delivery?.text),
+    run: report && runJson(report),
     folder: project.root,
     branch: delivery?.branch,
   };

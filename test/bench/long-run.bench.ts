@@ -2,7 +2,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import type { Entry } from '../../src/journal/events.ts';
+import type { RecordedEvent } from '../../src/journal/events.ts';
 import { createJournal } from '../../src/journal/file.ts';
 import { findProject } from '../../src/project/project.ts';
 import type { Fixture } from '../support/fixture.ts';
@@ -47,7 +47,7 @@ async function runOf(rounds: number): Promise<Fixture> {
     entries.findIndex(({ type }) => type === 'sealed'),
     entries.findIndex(({ type }) => type === 'delivered') + 1,
   ];
-  const copy = (n: number): Entry[] =>
+  const copy = (n: number): RecordedEvent[] =>
     JSON.parse(
       JSON.stringify(entries.slice(from, to))
         .replace('"n":1,', `"n":${n},`)

@@ -88,7 +88,7 @@ test("after a complete run, a new task's wait and question outlast the server, a
   expect([after.tasks, after.runs[0].state]).toEqual([[], 'stopped']);
   expect((await web.get(`runs/${after.runs[0].id}`)).request).toMatch(/^Paint b.*Which colour.*Green\.$/s);
   expect((await web.get(`runs/${after.runs[0].id}/usage`)).calls.map(({ n }) => n)).toEqual([2, 3, 4]);
-  expect((await web.get(`runs/${id}`)).waitingNotes).toEqual(['Only about a.']);
+  expect((await web.get(`runs/${id}`)).unreadNotes).toEqual(['Only about a.']);
   expect(model.requests.filter(({ text }) => text.includes('Only about a.'))).toEqual([]);
   expect((await web.call('/api/tasks/2/drop', { body: {} })).status).toBe(409);
 });

@@ -38,7 +38,7 @@ test('without the token, every address under /api/ is refused, known or not', as
     for (const secret of [latest.id, web.token]) expect(text).not.toContain(secret);
   }
   await nothingStarted();
-  expect((await web.get(at)).waitingNotes).toEqual([]);
+  expect((await web.get(at)).unreadNotes).toEqual([]);
 });
 
 test('a foreign Host or Origin is refused even with the token', async () => {

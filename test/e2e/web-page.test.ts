@@ -105,7 +105,7 @@ describe.skipIf(!CHROMIUM)('the workbench in Chromium (skipped without `chromium
       { origin: web.origin, token: web.token },
     );
     expect(outcome).toBe('TypeError');
-    expect((await web.get(`runs/${runs.hostile.id}`)).waitingNotes).toEqual([]);
+    expect((await web.get(`runs/${runs.hostile.id}`)).unreadNotes).toEqual([]);
   });
 
   test('a damaged journal and a pruned run each say so, and leave the rest of the page alone', async () => {

@@ -12,7 +12,7 @@ import { holdGoal } from '../../src/loop/decide/goal.ts';
 import { concludeRound, deservesRepair } from '../../src/loop/decide/verdict.ts';
 import { recapOf } from '../../src/loop/session/session-start.ts';
 import { closeIfDead } from '../../src/recovery/dead-rounds.ts';
-import { renderEntry } from '../../src/report/verified.ts';
+import { verifiedAddition } from '../../src/report/verified.ts';
 
 const CALM = { now: 0, auditAlive: true, hostGone: false, executorEnded: false };
 
@@ -42,7 +42,7 @@ class World {
       const entry = { ...event, at: new Date(++this.serial * 1000).toISOString() };
       const before = this.run;
       this.run = fold(before, entry);
-      this.memory += renderEntry(entry, before, this.run);
+      this.memory += verifiedAddition({ entry, before, after: this.run });
       if (event.type === 'ended' && event.verdict === 'pass') expect(this.proven).toContain(this.run.base.tree);
       if (event.type === 'started' || event.type === 'said') this.holds = 0;
       if (event.type !== 'completed') continue;

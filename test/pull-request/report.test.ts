@@ -3,26 +3,20 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { reportText } from '../../src/pull-request/report.ts';
 import { inert } from '../../src/report/markdown.ts';
-import { after, auditOf, checkpointOf, contractOf, opening, starting } from '../support/states.ts';
+import { callEnding, reportAfter } from '../support/reports.ts';
+import { auditOf, checkpointOf, contractOf, opening, starting } from '../support/states.ts';
 
 const result = (more = {}) => ({ kind: 'check', name: 'test', run: 'npm test', outcome: 'pass', exitCode: 0, ...more });
 
 /** Each of `rounds` is `{ contract, audit, verdict }`. */
-function historyOf(rounds, { request = 'Do it', last = [] } = {}) {
-  const history = { run: after(null, { ...opening(), request }), rounds: [], entries: [] };
-  const record = (...events) => {
-    history.entries.push(...events);
-    history.run = after(history.run, events);
-  };
-  for (const [at, { contract, audit: found, verdict = 'pass' }] of rounds.entries()) {
+function runOf(rounds, { request = 'Do it', last = [], why = '', opened = {} } = {}) {
+  const played = rounds.flatMap(({ contract, audit: found, verdict = 'pass' }, at) => {
     const audit = auditOf({ tree: `tree-${at}`, results: [result()], ...found });
     const reasons = audit.failures.map(({ text }) => text);
     const ended = { type: 'ended', n: at + 1, verdict, reasons, audit, saved: checkpointOf(audit.tree) };
-    record(...starting({ ...contractOf(), ...contract }), ended);
-    history.rounds.push(history.run.round);
-  }
-  record(...last);
-  return history;
+    return [...starting({ ...contractOf(), ...contract }), ended];
+  });
+  return reportAfter({ ...opening(), request, ...opened }, played, last, why ? callEnding(why) : []);
 }
 
 const completing = (tree, more) => [
@@ -31,7 +25,7 @@ const completing = (tree, more) => [
 ];
 
 /** A run in which each text that the kit did not write is `text`. */
-function runSaying(text, rounds, completes) {
+function runSaying(text, rounds, completes, why = '') {
   const results = [
     result({ name: text, run: text, outcome: 'fail', exitCode: 1 }),
     result({ kind: 'accept', run: text }),
@@ -46,8 +40,9 @@ function runSaying(text, rounds, completes) {
   ]);
   const end = completes ? completing('end', audit) : [{ type: 'paused', pause: { cause: 'ask', why: text } }];
   const reading = { type: 'used', turn: 't', role: 'manager', round: 1, by: { agent: text, model: text } };
-  return historyOf([...passed, failed], {
+  return runOf([...passed, failed], {
     request: text,
+    why,
     last: [...said, { ...reading, tokens: 0, seconds: 0 }, ...end],
   });
 }
@@ -64,7 +59,7 @@ test('a complete run tells what was asked, waived, flagged, verified and spent',
     { verdict: 'fail' },
   ];
   const results = [accept, result({ tests: { passed: 3, failed: 0, skipped: 0 } })];
-  expect(reportText(historyOf(rounds, { last: [used, ...completing('tree-0', { results })] }))).toMatchInlineSnapshot(`
+  expect(reportText(runOf(rounds, { last: [used, ...completing('tree-0', { results })] }))).toMatchInlineSnapshot(`
     "Complete: checks passed after 2 rounds.
 
     ## Request
@@ -109,17 +104,17 @@ test('a complete run tells what was asked, waived, flagged, verified and spent',
 
 test('it never says that the checks passed while one was red or left out, and an unfinished run says what is not done', () => {
   const red = { results: [result({ outcome: 'fail', exitCode: 1, tests: { passed: 1, failed: 2, skipped: 0 } })] };
-  const complete = reportText(historyOf([{ audit: red }], { last: completing('tree-0', red) }));
+  const complete = reportText(runOf([{ audit: red }], { last: completing('tree-0', red) }));
   expect(complete).toMatch(/^Complete: no new failures; 2 tests were already failing/);
   const rounds = [{ audit: { deferred: 1 } }, { verdict: 'fail', audit: { failures: [{ text: 'it broke' }] } }];
-  const unfinished = reportText(historyOf(rounds), 'the time ran out');
+  const unfinished = reportText(runOf(rounds, { why: 'the time ran out' }));
   expect(unfinished).toMatch(/^NOT complete: the time ran out.*Not done.*Round 2 FAIL.*it broke.*d1, not verified/s);
   expect(complete + unfinished).not.toMatch(/checks passed/i);
 });
 
 test.each(['@a ', '`', '𝒜'])('a long run full of %j fits in a pull request', (unit) => {
   for (const completes of [true, false]) {
-    const text = reportText(runSaying(unit.repeat(2000), 80, completes), unit.repeat(2001));
+    const text = reportText(runSaying(unit.repeat(2000), 80, completes, unit.repeat(2001)));
     expect(Buffer.byteLength(text)).toBeLessThan(65_536);
     expect(text).toMatch(/more did not fit here.*## Cost/s);
   }
@@ -177,8 +172,8 @@ const MORE = [
 
 test.skipIf(spawnSync('cmark-gfm', ['--version']).status !== 0)("cmark-gfm: others' text stays text", () => {
   const extensions = ['footnotes', 'table', 'strikethrough', 'autolink', 'tasklist'].flatMap((name) => ['-e', name]);
-  const outsideCode = (history) =>
-    execFileSync('cmark-gfm', ['--unsafe', ...extensions], { input: reportText(history), encoding: 'utf8' })
+  const outsideCode = (run) =>
+    execFileSync('cmark-gfm', ['--unsafe', ...extensions], { input: reportText(run), encoding: 'utf8' })
       .replace(/<pre>.*?<\/pre>/gs, '<pre>')
       .replace(/<code>.*?<\/code>/gs, '');
   const tagsOf = (html) => html.match(/<[^>]*>/g);
@@ -196,8 +191,8 @@ test.skipIf(spawnSync('cmark-gfm', ['--version']).status !== 0)("cmark-gfm: othe
 
 test("a plan outside the repository is named without the user's folders", () => {
   const file = '/home/me/shop/PLAN.md';
-  const history = historyOf([], { request: `Work through the plan in ${file}.` });
-  const text = reportText({ ...history, run: { ...history.run, plan: { ...history.run.plan, file } } });
+  const opened = { plan: { file, items: [], ids: 0 } };
+  const text = reportText(runOf([], { request: `Work through the plan in ${file}.`, opened }));
   expect(text).toContain('Work through the plan in PLAN.md.');
   expect(text).not.toContain('/home/me');
 });

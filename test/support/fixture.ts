@@ -8,8 +8,8 @@ import { execa, type Options } from 'execa';
 import { parse, stringify as toml } from 'smol-toml';
 import { stringify as yaml } from 'yaml';
 import { findProject } from '../../src/project/project.ts';
-import { currentHistory } from '../../src/recovery/dead-rounds.ts';
-import { type RunReport, reportOf } from '../../src/report/report.ts';
+import { currentReport } from '../../src/recovery/current-report.ts';
+import { type RunJson, runJson } from '../../src/report/json.ts';
 import type { FakeOptions, FakeSession, Transcript, TurnScript } from './fake-host/session.ts';
 import { type Model, type ModelRequest, type Script, startModel } from './model.ts';
 import { MODELS } from './replies.ts';
@@ -182,10 +182,10 @@ export class Fixture {
   }
 
   /** What `status --json` prints under `run`, without the cost of a process. */
-  async status(): Promise<RunReport> {
+  async status(): Promise<RunJson> {
     const project = await findProject(this.repo);
     const id = project.store.latestId();
-    return JSON.parse(JSON.stringify(id === undefined ? null : reportOf(currentHistory(project, id))));
+    return JSON.parse(JSON.stringify(id === undefined ? null : runJson(currentReport(project, id))));
   }
 
   verified(): string {

@@ -1,12 +1,13 @@
 import { type Worktree, worktreesOf } from '../../git/run-worktrees.ts';
-import { type Call, latestCall, waitingMessage } from '../../journal/calls.ts';
+import type { Call } from '../../journal/calls.ts';
 import type { Project } from '../../project/project.ts';
-import { currentHistory } from '../../recovery/dead-rounds.ts';
-import { type RunReport, reportOf } from '../../report/report.ts';
+import { currentReport } from '../../recovery/current-report.ts';
+import { readCallLog } from '../../report/call-log.ts';
+import type { RunReport } from '../../report/run.ts';
 import { InputError } from '../../system/errors.ts';
 import { projectIn } from './open.ts';
 
-/** An entry of `worktrees` in `status --json`, which is public: add to it, and take nothing away. */
+/** With its run as JSON, an entry of `worktrees` in `status --json`, which is public. */
 export interface WorktreeReport {
   name: string;
   folder: string;
@@ -21,12 +22,9 @@ async function reportOn(worktree: Worktree): Promise<WorktreeReport> {
   const entry = { name: worktree.name, folder: worktree.root, run: null, call: null };
   try {
     const project = await projectIn(worktree);
-    const id = waitingMessage(project)?.opensRun ? undefined : project.store.latestId();
-    return {
-      ...entry,
-      run: id === undefined ? null : reportOf(currentHistory(project, id)),
-      call: latestCall(project),
-    };
+    const calls = readCallLog(project);
+    const id = calls.waiting?.opensRun ? undefined : project.store.latestId();
+    return { ...entry, run: id === undefined ? null : currentReport(project, id, calls), call: calls.latest };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { ...entry, problem: error.message };

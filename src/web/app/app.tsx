@@ -1,5 +1,5 @@
 import { useEffect, useErrorBoundary, useRef } from 'preact/hooks';
-import type { Overview } from '../server/views.ts';
+import type { Overview } from '../server/overview.ts';
 import type { ApiError } from './api.ts';
 import { useOverview } from './data.ts';
 import { capitalised } from './format.ts';

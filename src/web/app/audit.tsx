@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import type { AuditView, CommandView } from '../server/views.ts';
+import type { AuditView, CommandView } from '../server/audit-view.ts';
 import { useApi } from './data.ts';
 import { duration } from './format.ts';
 import { Card, Findings, Mark, Names, Output, Pending } from './parts.tsx';
@@ -34,15 +34,13 @@ function Command({ id, command }: { id: string; command: CommandView }) {
   );
 }
 
-export function Failures({ id, audit: { failures, cannotRun, failing, commands } }: { id: string; audit: AuditView }) {
-  if (failures.length === 0 && cannotRun === null && failing.length === 0) return null;
+export function Failures({ id, audit }: { id: string; audit: AuditView }) {
+  const { verdict, reasons, failures, failing, commands } = audit;
+  const couldRun = verdict !== 'not-run';
+  if (failures.length === 0 && couldRun && failing.length === 0) return null;
   return (
-    <Card
-      title={
-        failures.length > 0 ? 'Why it failed' : cannotRun === null ? 'Already failing before' : 'Why it could not run'
-      }
-    >
-      {cannotRun !== null && <Findings tone="warn" texts={[cannotRun]} />}
+    <Card title={failures.length > 0 ? 'Why it failed' : couldRun ? 'Already failing before' : 'Why it could not run'}>
+      {!couldRun && <Findings tone="warn" texts={reasons} />}
       {failures.map(({ text, items = [], evidence, log }, at) => (
         <div key={at} class="stack">
           <Findings tone="bad" texts={[text]} />

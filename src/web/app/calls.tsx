@@ -1,4 +1,4 @@
-import type { CallView, EndingView } from '../server/views.ts';
+import type { CallView, EndingView } from '../server/call-views.ts';
 import { tokens, wholeSeconds } from './format.ts';
 import { Mark, Notice, Time, Words } from './parts.tsx';
 

@@ -1,4 +1,4 @@
-import type { RoundItem } from '../server/views.ts';
+import type { RoundItem } from '../server/timeline.ts';
 import { figure } from './format.ts';
 import { Mark, TONES } from './parts.tsx';
 import { LINK } from './route.ts';

@@ -1,6 +1,7 @@
 // How components get the server's answers.
 import { useEffect, useState } from 'preact/hooks';
-import type { Overview, Page } from '../server/views.ts';
+import type { Page } from '../server/diffs.ts';
+import type { Overview } from '../server/overview.ts';
 import { type ApiError, api } from './api.ts';
 
 const POLL_MS = 1000;

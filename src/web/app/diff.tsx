@@ -1,4 +1,5 @@
-import type { ChangedFile, Changes, DiffLine, Page } from '../server/views.ts';
+import type { Changes, Page } from '../server/diffs.ts';
+import type { ChangedFile, DiffLine } from '../server/patch.ts';
 import { type Pages, usePages } from './data.ts';
 import { counted, figure } from './format.ts';
 import { Pending } from './parts.tsx';

@@ -1,6 +1,6 @@
 // The files that a command or a reviewer left. Their content is an agent's, so the page decides what type each has.
 import { useEffect, useState } from 'preact/hooks';
-import type { ArtifactView, Gallery as View } from '../server/views.ts';
+import type { ArtifactView, Gallery as View } from '../server/audit-view.ts';
 import { type ApiError, apiFile } from './api.ts';
 import type { Loaded } from './data.ts';
 import { bytes, figure } from './format.ts';

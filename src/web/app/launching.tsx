@@ -1,6 +1,6 @@
 // What the forms that start `lh-codex-kit run` have in common.
 import { useState } from 'preact/hooks';
-import type { Launched } from '../server/views.ts';
+import type { Launched } from '../server/launcher.ts';
 import { ApiError } from './api.ts';
 import { type Action, useAction } from './data.ts';
 import { Notice } from './parts.tsx';

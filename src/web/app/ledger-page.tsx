@@ -1,4 +1,4 @@
-import type { Overview } from '../server/views.ts';
+import type { Overview } from '../server/overview.ts';
 import { bytes, figure } from './format.ts';
 import { Notice } from './parts.tsx';
 

@@ -1,5 +1,5 @@
 import type { LessonsView } from '../server/lessons-view.ts';
-import type { Overview } from '../server/views.ts';
+import type { Overview } from '../server/overview.ts';
 import { useApi } from './data.ts';
 import { Notice, Pending, Words } from './parts.tsx';
 

@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { ActivityView, Overview } from '../server/views.ts';
+import type { ActivityView } from '../server/activity.ts';
+import type { Overview } from '../server/overview.ts';
 import { useAction } from './data.ts';
 import { moment, tokens } from './format.ts';
 import { Elapsed, Notice, Pending } from './parts.tsx';

@@ -1,11 +1,13 @@
 // The small pieces that every view is made of.
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { RoundItem, Standing, TestCounts, Tone } from '../server/views.ts';
+import type { TestCounts } from '../../report/audit.ts';
+import type { Tone, WorkState } from '../server/call-views.ts';
+import type { RoundItem } from '../server/timeline.ts';
 import type { Loaded } from './data.ts';
 import { duration, figure, moment, wholeSeconds } from './format.ts';
 
-type State = RoundItem['verdict'] | Standing;
+type State = RoundItem['verdict'] | WorkState;
 
 export const TONES: Record<State, Tone> = {
   pass: 'good',

@@ -1,4 +1,4 @@
-import type { RoleView } from '../server/views.ts';
+import type { RoleView } from '../server/run-view.ts';
 import { Card } from './parts.tsx';
 
 export function Roles({ roles }: { roles: RoleView[] }) {

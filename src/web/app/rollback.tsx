@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { RollbackOutcome, RollbackPreview, RunView } from '../server/views.ts';
+import type { RollbackOutcome, RollbackPreview } from '../server/rollbacks.ts';
+import type { RunView } from '../server/run-view.ts';
 import { useAction } from './data.ts';
 import { DialogButton } from './dialog.tsx';
 import { counted, figure } from './format.ts';
@@ -88,7 +89,7 @@ function Preview({ id, move, round, close, again }: Props) {
 function Chooser({ run, close }: { run: RunView; close(): void }) {
   const [place, setPlace] = useState<keyof typeof PLACES>('last');
   const [moves, setMoves] = useState(0);
-  const left = (name: keyof typeof PLACES) => (name === 'undo' || name === 'redo' ? run.waysBack[name] : undefined);
+  const left = (name: keyof typeof PLACES) => (name === 'undo' || name === 'redo' ? run.rollbacks[name] : undefined);
   const offered = (['last', 'baseline', 'undo', 'redo'] as const).filter((name) => left(name) !== 0 || name === place);
   const again = Boolean(left(place)) && (
     <button type="button" onClick={() => setMoves(moves + 1)}>

@@ -1,5 +1,8 @@
 import { useState } from 'preact/hooks';
-import type { AuditView, Overview, RoundView, RunSummary } from '../server/views.ts';
+import type { AuditView } from '../server/audit-view.ts';
+import type { Overview } from '../server/overview.ts';
+import type { RoundView } from '../server/round-view.ts';
+import type { RunSummary } from '../server/runs.ts';
 import { Commands, Failures } from './audit.tsx';
 import { useApi } from './data.ts';
 import { Diff } from './diff.tsx';
@@ -140,7 +143,7 @@ function Round({ id, round, overview }: { id: string; round: RoundView; overview
   const { n, verdict, audit } = round;
   const idle = overview.runs[0]?.id === id && !overview.driver;
   const unexplained = round.reasons.filter(
-    (reason) => reason !== audit?.cannotRun && !audit?.failures.some(({ text }) => text === reason),
+    (reason) => !audit?.reasons.includes(reason) && !audit?.failures.some(({ text }) => text === reason),
   );
   return (
     <>
@@ -208,10 +211,10 @@ export function AuditPage({ run, n }: { run: RunSummary; n: number }) {
           <header class="heading">
             <div class="title">
               <h1>Final audit</h1>
-              {audit.cannotRun !== null ? (
+              {audit.verdict === 'not-run' ? (
                 <Badge state="interrupted" label="not run" />
               ) : (
-                <Badge state={audit.failures.length > 0 ? 'fail' : 'pass'} />
+                <Badge state={audit.verdict} />
               )}
             </div>
           </header>

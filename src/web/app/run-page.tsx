@@ -1,4 +1,6 @@
-import type { Overview, RunSummary, RunView } from '../server/views.ts';
+import type { Overview } from '../server/overview.ts';
+import type { RunView } from '../server/run-view.ts';
+import type { RunSummary } from '../server/runs.ts';
 import { Abandon } from './abandon.tsx';
 import { Chart } from './chart.tsx';
 import { useApi } from './data.ts';
@@ -23,7 +25,7 @@ function AllChanges({ run, isLatest }: { run: RunView; isLatest: boolean }) {
   return (
     <>
       <p class="quiet">From the run's start to its latest checkpoint.</p>
-      <Diff key={run.checkpoint} id={run.id} query="part=verified" />
+      <Diff key={run.checkpoint.commit} id={run.id} query="part=verified" />
       {isLatest && run.status !== 'complete' && (
         <section class="stack" aria-label="Not verified">
           <h2>
@@ -49,7 +51,6 @@ export function RunPage({ overview, summary, tab }: Props) {
   const idle = isLatest && !overview.driver;
   const mayAbandon = isLatest ? idle && status !== 'complete' && status !== 'abandoned' : status === 'damaged';
   const rounds = run?.timeline.filter((item) => item.kind === 'round') ?? [];
-  const passes = rounds.filter(({ verdict, rolledBack }) => verdict === 'pass' && !rolledBack).length;
   return (
     <>
       <header class="heading run">
@@ -66,9 +67,11 @@ export function RunPage({ overview, summary, tab }: Props) {
         {run && (
           <p class="facts">
             <span>
-              {rounds.length > 0 ? `${figure(passes)} of ${counted(rounds.length, 'round')} passed` : 'No round yet'}
+              {rounds.length > 0
+                ? `${figure(run.passes)} of ${counted(rounds.length, 'round')} passed`
+                : 'No round yet'}
             </span>
-            {run.plan && <span>{run.plan.progress} items done</span>}
+            {run.plan.progress && <span>{run.plan.progress} items done</span>}
             {run.outcome && <span>{run.outcome}</span>}
             {run.usage.tokens > 0 && <span>{tokens(run.usage.tokens)}</span>}
             <span>

@@ -1,5 +1,6 @@
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import type { Listing, Overview, Standing } from '../server/views.ts';
+import type { WorkState } from '../server/call-views.ts';
+import type { Listing, Overview } from '../server/overview.ts';
 import { Mark, Time, TONES } from './parts.tsx';
 import { LINK, linksInto, START } from './route.ts';
 import { useStored } from './stored.ts';
@@ -18,16 +19,16 @@ function ThemeChoice() {
   );
 }
 
-interface Entry {
+interface Row {
   href: string;
   goal: string;
-  state: Standing;
+  state: WorkState;
   at: string | null;
   worktree: string | null;
 }
 
 /** The runs, newest first, and among them the tasks that opened none. */
-function entriesOf({ worktree, runs, tasks }: Listing): Entry[] {
+function rowsOf({ worktree, runs, tasks }: Listing): Row[] {
   const links = linksInto(worktree);
   const after = (id: string | null) =>
     tasks
@@ -39,13 +40,13 @@ function entriesOf({ worktree, runs, tasks }: Listing): Entry[] {
   ];
 }
 
-function Entries({ title, entries, current }: { title: string; entries: Entry[]; current: string }) {
+function Rows({ title, rows, current }: { title: string; rows: Row[]; current: string }) {
   return (
     <>
       <h2>{title}</h2>
       <ul aria-label={title}>
-        {entries.length === 0 && <li class="quiet">None yet</li>}
-        {entries.map(({ href, goal, state, at, worktree }) => (
+        {rows.length === 0 && <li class="quiet">None yet</li>}
+        {rows.map(({ href, goal, state, at, worktree }) => (
           <li key={href}>
             <a href={href} aria-current={href === current ? 'page' : undefined}>
               <Mark tone={TONES[state]} />
@@ -67,7 +68,7 @@ export function Sidebar({ overview: { name, listings }, route }: { overview: Ove
   const [section, id] = route;
   const current = `${LINK.latest()}${section}/${id}`;
   useEffect(() => setUnfolded(false), [current]);
-  const [own = [], ...others] = listings.map(entriesOf);
+  const [own = [], ...others] = listings.map(rowsOf);
   const elsewhere = others.flat();
   return (
     <header class="sidebar">
@@ -85,8 +86,8 @@ export function Sidebar({ overview: { name, listings }, route }: { overview: Ove
           New task
         </a>
         <div class="runs">
-          {elsewhere.length > 0 && <Entries title="In worktrees" entries={elsewhere} current={current} />}
-          <Entries title={elsewhere.length > 0 ? 'In this checkout' : 'Runs'} entries={own} current={current} />
+          {elsewhere.length > 0 && <Rows title="In worktrees" rows={elsewhere} current={current} />}
+          <Rows title={elsewhere.length > 0 ? 'In this checkout' : 'Runs'} rows={own} current={current} />
         </div>
         <div class="foot">
           <a href={LINK.lessons()} aria-current={section === 'lessons' ? 'page' : undefined}>

@@ -1,11 +1,14 @@
 // What a person must know of a run before anything else: what is not verified, and what was flagged.
 
 import type { ComponentChildren } from 'preact';
-import type { DoneCriterion, PlanView, RunView, Tone } from '../server/views.ts';
+import type { Tone } from '../server/call-views.ts';
+import type { RunView } from '../server/run-view.ts';
 import { figure } from './format.ts';
 import { Findings, Mark, Unfold, Words } from './parts.tsx';
 import { useKept } from './place.ts';
 import { LINK } from './route.ts';
+
+type DoneCriterion = RunView['done'][number];
 
 /** As in the style sheet. A narrow page shows fewer, and only the start of each. */
 const ITEMS_SHOWN = 6;
@@ -74,13 +77,13 @@ export function Criteria({ run: { done, checks } }: { run: RunView }) {
 
 const ITEM_TONES = { open: 'plain', dropped: 'warn', done: 'good' } as const;
 
-function ItemState({ run, item: { state, round } }: { run: string; item: PlanView['items'][number] }) {
+function ItemState({ run, item: { state, round } }: { run: string; item: RunView['plan']['items'][number] }) {
   if (state !== 'done') return state;
   return round === null ? 'you ticked it' : <a href={LINK.round(run, round)}>closed by round {round}</a>;
 }
 
 export function Plan({ run: { id, plan } }: { run: RunView }) {
-  if (!plan) return null;
+  if (!plan.progress) return null;
   const items = Object.keys(ITEM_TONES).flatMap((wanted) => plan.items.filter(({ state }) => state === wanted));
   return (
     <Digest title="Plan" remark={`${plan.progress} done`} amount={items.length}>

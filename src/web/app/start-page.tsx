@@ -1,4 +1,4 @@
-import type { Overview } from '../server/views.ts';
+import type { Overview } from '../server/overview.ts';
 import { Composer } from './composer.tsx';
 import { Refused, useDraft, useLaunch } from './launching.tsx';
 import { Notice } from './parts.tsx';

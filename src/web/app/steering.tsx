@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { Overview, RunView } from '../server/views.ts';
+import type { Overview } from '../server/overview.ts';
+import type { RunView } from '../server/run-view.ts';
 import { Ending } from './calls.tsx';
 import { Composer } from './composer.tsx';
 import { Refused, useDraft, useLaunch } from './launching.tsx';
@@ -81,7 +82,7 @@ export function Steering({ overview, run }: { overview: Overview; run: RunView }
           )}
         </Notice>
       )}
-      {run.waitingNotes.map((note, at) => (
+      {run.unreadNotes.map((note, at) => (
         <Notice key={at} tone="live" title={noteFate ?? 'Your note is waiting for the next round'} text={note} />
       ))}
       <Composer

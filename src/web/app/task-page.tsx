@@ -1,4 +1,5 @@
-import type { Overview, TaskSummary, TaskView } from '../server/views.ts';
+import type { TaskSummary, TaskView } from '../server/call-views.ts';
+import type { Overview } from '../server/overview.ts';
 import { Calls, Ending } from './calls.tsx';
 import { Composer } from './composer.tsx';
 import { useApi } from './data.ts';

@@ -1,4 +1,6 @@
-import type { EventItem, RoundItem, RoundView, RunView } from '../server/views.ts';
+import type { RoundView } from '../server/round-view.ts';
+import type { RunView } from '../server/run-view.ts';
+import type { EventItem, RoundItem } from '../server/timeline.ts';
 import { useApi } from './data.ts';
 import { counted, figure, tokens } from './format.ts';
 import { Gallery } from './gallery.tsx';

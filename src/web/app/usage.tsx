@@ -1,5 +1,7 @@
 import type { ComponentChildren } from 'preact';
-import type { RoundItem, RunView, Usage, UsageView } from '../server/views.ts';
+import type { Usage } from '../../report/usage.ts';
+import type { RunView, UsageView } from '../server/run-view.ts';
+import type { RoundItem } from '../server/timeline.ts';
 import { Calls } from './calls.tsx';
 import { useApi } from './data.ts';
 import { figure, wholeSeconds } from './format.ts';

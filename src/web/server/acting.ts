@@ -5,12 +5,10 @@ import { abandon } from '../../recovery/abandon.ts';
 import { stopRunner } from '../../runner/control.ts';
 import { InputError } from '../../system/errors.ts';
 import { hostOf } from './activity.ts';
+import { Refusal, reply } from './http.ts';
 import { listingOf } from './overview.ts';
-import { Refusal } from './refusal.ts';
-import { reply } from './reply.ts';
 import { BODY, bodyOf, optionsOf, requireAgents } from './requests.ts';
-import type { Worktree } from './worktree.ts';
-import type { InWorktree, Worktrees } from './worktrees.ts';
+import type { InWorktree, Worktree, Worktrees } from './worktrees.ts';
 
 const RUNNER_BUSY = 'An unattended run is at work. Stop it first, or send it a note.';
 
@@ -31,7 +29,7 @@ function idle(context: Context<InWorktree>): Worktree {
   const driver = worktree.driver();
   if (!driver) return worktree;
   if (driver === 'runner') throw new Refusal(409, RUNNER_BUSY);
-  const host = hostOf(worktree.histories.latest());
+  const host = hostOf(worktree.runs.latest());
   throw new Refusal(409, `A ${host} session is at work on this run. Let its turn end first, or send it a note.`);
 }
 
@@ -72,9 +70,9 @@ export function actingRoutes(worktrees: Worktrees): Hono<InWorktree> {
       return reply(context, await idle(context).rollbacks.apply(plan));
     })
     .post('/runs/:id/abandon', async (context) => {
-      const { project, histories } = context.var.worktree;
+      const { project, runs } = context.var.worktree;
       const id = context.req.param('id');
-      const isDamaged = histories.summaries().some((run) => run.id === id && run.status === 'damaged');
+      const isDamaged = runs.summaries().some((run) => run.id === id && run.status === 'damaged');
       if (!isDamaged || id === project.store.latestId()) idle(context);
       return reply(context, { outcome: (await abandon(project, id)).outcome });
     })

@@ -6,8 +6,22 @@ import { isUnfinished, type Run, runningRound } from '../../journal/state.ts';
 import type { Project } from '../../project/project.ts';
 import { runningCommand } from '../../project/running-command.ts';
 import { capitalised, clip } from '../../system/text.ts';
-import { logTail } from './logs.ts';
-import type { ActivityView } from './views.ts';
+import { logTail } from './files.ts';
+
+export interface ActivityView extends Omit<Activity, 'what'> {
+  what: Activity['what'] | 'starting' | 'finishing';
+  /** The round that is running. */
+  round: number | null;
+  /** The command that is running, and the end of its output. */
+  command: { run: string; output: string } | null;
+  /** The failed model request that is being waited out or tried again, and whether it met a usage limit. */
+  failure: string | null;
+  isLimit: boolean;
+  /** What this call of `run` has used. */
+  tokens: number;
+  /** The program that holds the session, if it is the user's own. */
+  host?: string;
+}
 
 /** No runner watches a session of the user's own, so the journal has to tell. */
 function inSession(run: Run): Activity {

@@ -1,32 +1,67 @@
-import { type Audit, type CommandResult, hasPassed } from '../../journal/results.ts';
-import type { Round } from '../../journal/state.ts';
-import { describeOutcome, describeResult, labelOf } from '../../report/describe.ts';
+import { type Artifacts, listed, withArtifacts } from '../../journal/artifacts.ts';
+import type { CommandResult } from '../../journal/results.ts';
+import { describeLeftOut } from '../../report/artifacts.ts';
+import type { AuditReport } from '../../report/audit.ts';
+import { describeResult, labelOf } from '../../report/describe.ts';
+import type { RoundReport } from '../../report/round.ts';
 import { capitalised, clip } from '../../system/text.ts';
 import { loadTests } from '../../workspace/results/lists.ts';
 import { isFailing, titleOf } from '../../workspace/results/tests.ts';
-import { galleriesOf } from './artifacts.ts';
-import type { AuditView, CommandView, TestCounts } from './views.ts';
+
+export interface ArtifactView {
+  name: string;
+  bytes: number;
+  /** What to ask the server for. */
+  file: string;
+  /** The file of the same name from the latest earlier round that left one. */
+  before: { round: number; file: string } | null;
+}
+
+/** What one command or one review left. */
+export interface Gallery {
+  label: string;
+  files: ArtifactView[];
+  leftOut: string;
+}
+
+export interface CommandView {
+  label: string;
+  run: string;
+  passed: boolean;
+  outcome: string;
+  ms: number | null;
+  log: string;
+}
+
+export interface AuditView
+  extends Pick<AuditReport, 'verdict' | 'reasons' | 'failures' | 'flags' | 'facts' | 'outcome' | 'failing'> {
+  commands: CommandView[];
+  galleries: Gallery[];
+}
 
 const MAX_FAILING = 5000;
 
-function sum(results: CommandResult[]): TestCounts | null {
-  const total = (key: keyof TestCounts) => results.reduce((amount, { tests }) => amount + (tests?.[key] ?? 0), 0);
-  if (!results.some(({ tests }) => tests)) return null;
-  return { passed: total('passed'), failed: total('failed'), skipped: total('skipped') };
+type Before = (name: string) => ArtifactView['before'];
+
+export const galleryOf = (label: string, artifacts: Artifacts, before: Before = () => null): Gallery => ({
+  label,
+  files: listed(label, artifacts).map(({ name, bytes, file }) => ({ name, bytes, file, before: before(name) })),
+  leftOut: describeLeftOut(artifacts, String),
+});
+
+/** Each round words its own `accept` commands, so another command's file of that name is the next best. */
+function lastLeft(earlier: RoundReport[], run: string, name: string): ArtifactView['before'] {
+  for (const { n, audit } of earlier.toReversed()) {
+    const having = withArtifacts(audit?.results).filter(({ artifacts }) =>
+      artifacts.files.some((one) => one.name === name),
+    );
+    const result = having.find((one) => one.run === run) ?? having[0];
+    if (result) return { round: n, file: `${result.artifacts.folder}/${name}` };
+  }
+  return null;
 }
 
-/** The checks' tests, which are the same suite in every round. `accept` mostly repeats some, so it counts only alone. */
-export function testsOf({ results }: Audit): TestCounts | null {
-  const distinct = (some: CommandResult[]) => [...new Map(some.map((one) => [`${one.dir}\0${one.run}`, one])).values()];
-  return sum(distinct(results.filter(({ kind }) => kind === 'check'))) ?? sum(distinct(results));
-}
-
-/** The first names, which the journal holds. */
-export function failingOf({ results }: Audit): string[] {
-  return [...new Set(results.flatMap(({ tests }) => tests?.failing ?? []))];
-}
-
-function allFailing({ results }: Audit, logs: string): string[] {
+function allFailing({ results }: AuditReport, logs: string): string[] {
   const failing = results.flatMap((result) => (result.tests?.failed ? loadTests(logs, result).filter(isFailing) : []));
   return [...new Set(failing.map((test) => clip(titleOf(test), 200)))].slice(0, MAX_FAILING);
 }
@@ -40,15 +75,16 @@ function commandViews(result: CommandResult): CommandView[] {
   return [{ label, run, passed: false, outcome: 'first try', ms: null, log: retried.log }, last];
 }
 
-/** `logs`: the folder that has each command's whole list of tests. */
-export function auditView(audit: Audit, logs: string, earlier: Round[] = []): AuditView {
-  const { results, failures, flags, facts = [], cannotRun } = audit;
-  const outcome = hasPassed(audit) ? capitalised(describeOutcome(audit)) : null;
+/** `logs` has each command's whole list of tests. A file is shown beside its like from the `earlier` rounds. */
+export function auditView(audit: AuditReport, logs: string, earlier: RoundReport[] = []): AuditView {
+  const { verdict, reasons, results, failures, flags, facts, outcome } = audit;
   return {
-    ...{ failures, flags, facts, outcome },
+    ...{ verdict, reasons, failures, flags, facts },
+    outcome: outcome && capitalised(outcome),
     commands: results.flatMap(commandViews),
-    galleries: galleriesOf(audit, earlier),
+    galleries: withArtifacts(results).map((result) =>
+      galleryOf(labelOf(result), result.artifacts, (name) => lastLeft(earlier, result.run, name)),
+    ),
     failing: allFailing(audit, logs),
-    cannotRun: cannotRun ?? null,
   };
 }

@@ -1,9 +1,44 @@
 // The calls of `run`, as the page shows them.
 import type { Call, Ending, UnopenedTask } from '../../journal/calls.ts';
-import { isUnfinished } from '../../journal/state.ts';
-import type { History } from '../../project/store.ts';
+import type { Run } from '../../journal/state.ts';
 import { capitalised, clip, oneLine } from '../../system/text.ts';
-import type { CallView, EndingView, EventItem, Standing, TaskSummary, Tone } from './views.ts';
+
+export type Tone = 'good' | 'bad' | 'warn' | 'live' | 'plain';
+
+/** How a run or a task stands, in one word. `open` is unfinished for no reason that is on record. */
+export type WorkState =
+  Run['status'] | 'damaged' | 'running' | 'waiting' | 'stopped' | 'failed' | 'question' | 'dropped';
+
+export interface EndingView {
+  tone: Tone;
+  title: string;
+  why: string;
+}
+
+export interface CallView extends Pick<Call, 'n' | 'task' | 'startedAt' | 'endedAt' | 'question' | 'usage'> {
+  ending: EndingView | null;
+}
+
+/** A task that was given to `run`, and has opened no run. */
+export interface TaskSummary {
+  /** The number of its first call. */
+  n: number;
+  /** Changes whenever its view does. */
+  version: string;
+  goal: string;
+  state: WorkState;
+  /** Whether it can still be answered or tried again. */
+  waiting: boolean;
+  /** The run that it came after. */
+  after: string | null;
+  startedAt: string;
+}
+
+export interface TaskView {
+  text: string;
+  /** Oldest first. */
+  calls: CallView[];
+}
 
 const ENDINGS: Record<Ending['cause'], [Tone, string]> = {
   settled: ['plain', 'Worked until the run completed or paused'],
@@ -18,7 +53,7 @@ const ENDINGS: Record<Ending['cause'], [Tone, string]> = {
   killed: ['bad', 'It was killed'],
 };
 
-function endingView({ cause, why }: Ending): EndingView {
+export function endingView({ cause, why }: Ending): EndingView {
   const [tone, title] = ENDINGS[cause];
   return { tone, title, why: cause === 'stopped' ? '' : capitalised(why) };
 }
@@ -27,30 +62,12 @@ export function callView({ n, task, startedAt, endedAt, ending, question, usage 
   return { n, task, startedAt, endedAt, question, usage, ending: ending && endingView(ending) };
 }
 
-/** The ends that the journal does not tell of. */
-export function callEvents(calls: Call[]): EventItem[] {
-  return calls.flatMap(({ ending, endedAt, question }): EventItem[] => {
-    if (!ending || !endedAt || ending.cause === 'settled') return [];
-    const { tone, title, why } = endingView(ending);
-    const told = question ? { title: 'The manager asked', details: [question] } : { title, details: why ? [why] : [] };
-    return [{ kind: 'event', at: endedAt, tone, ...told }];
-  });
-}
+export const stateAfter = ({ tone }: EndingView): WorkState => (tone === 'bad' ? 'failed' : 'stopped');
 
-/** Why the last of a run's calls left it unfinished, unless the user has taken it on in a session since. */
-export function lastEnding({ run, entries }: History, calls: Call[]): EndingView | null {
-  const { ending, endedAt } = calls.at(-1) ?? {};
-  if (!ending || !endedAt || ending.cause === 'settled' || !isUnfinished(run)) return null;
-  const spoken = entries.findLast(({ type }) => type === 'said');
-  return spoken && spoken.at > endedAt ? null : endingView(ending);
-}
-
-export const standingAfter = ({ tone }: EndingView): Standing => (tone === 'bad' ? 'failed' : 'stopped');
-
-function taskStanding({ doing, ending, question }: Call, waiting: boolean): Standing {
+function taskState({ doing, ending, question }: Call, waiting: boolean): WorkState {
   if (!ending) return doing?.what === 'waiting' ? 'waiting' : 'running';
   if (!waiting) return 'dropped';
-  return question ? 'question' : standingAfter(endingView(ending));
+  return question ? 'question' : stateAfter(endingView(ending));
 }
 
 /** `latest`: the worktree's latest call as it is now, if its task still waits. */
@@ -61,6 +78,6 @@ export function taskSummary({ after, calls }: UnopenedTask, latest?: Call): Task
     ...{ n: first.n, after, waiting, startedAt: first.startedAt },
     version: `${last.n}:${last.endedAt}`,
     goal: clip(oneLine((first.task ?? '').slice(0, 1000)), 200),
-    state: taskStanding(waiting ? latest : last, waiting),
+    state: taskState(waiting ? latest : last, waiting),
   };
 }

@@ -1,10 +1,33 @@
 import { GitError } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
+import { snapshot } from '../../git/snapshot.ts';
 import { patchBetween } from '../../git/trees.ts';
+import { PRESENT, type RoundReport } from '../../report/round.ts';
+import type { RunReport } from '../../report/run.ts';
 import { advice } from '../../system/self.ts';
-import { type ListedFile, parseListing, parsePatch, readable, visible } from './patch.ts';
-import { Refusal } from './refusal.ts';
-import type { Changes, DiffLine, Page } from './views.ts';
+import { Refusal } from './http.ts';
+import {
+  type ChangedFile,
+  type DiffLine,
+  type ListedFile,
+  parseListing,
+  parsePatch,
+  readable,
+  visible,
+} from './patch.ts';
+
+/** One stretch of a long list. */
+export interface Page<T> {
+  items: T[];
+  total: number;
+}
+
+export interface Changes extends Page<ChangedFile> {
+  /** The tree that they lead to. */
+  tree: string;
+  added: number;
+  deleted: number;
+}
 
 const FILES_A_PAGE = 100;
 const LINES_A_PAGE = 500;
@@ -12,6 +35,23 @@ const MAX_CHANGED_LINES = 500_000;
 
 /** Two trees, as the journal names them. */
 export type Span = [from: string, to: string];
+
+interface Wanted {
+  /** Without one, the whole run's changes. */
+  round?: RoundReport;
+  /** Of a round `own` or `earlier`, and of the run `unverified`. Else all that lies between two checkpoints. */
+  part?: string;
+  /** The working tree as an earlier answer had it. */
+  tree?: string;
+}
+
+function endsOf({ baseline, checkpoint }: RunReport, { round, part }: Wanted): Span {
+  if (!round) return part === 'unverified' ? [checkpoint.tree, PRESENT] : [baseline.tree, checkpoint.tree];
+  const { base, start, end } = round.trees;
+  if (part === 'earlier') return [base, start];
+  if (!end) throw new Refusal(404, 'This round saved no tree.');
+  return [part === 'own' ? start : base, end];
+}
 
 /** Keeps the latest answer, since the pages of one diff are asked for one after another. */
 class Latest<T> {
@@ -29,8 +69,19 @@ class Latest<T> {
 export class Diffs {
   private readonly listing = new Latest<ListedFile[]>();
   private readonly patch = new Latest<DiffLine[]>();
+  private readonly handedOut = new Set<string>();
 
   constructor(private readonly repo: Repository) {}
+
+  /** A request can name only a tree that this has handed out. */
+  async span(run: RunReport, wanted: Wanted): Promise<Span> {
+    const [from, to] = endsOf(run, wanted);
+    if (to !== PRESENT) return [from, to];
+    const tree = wanted.tree ?? (await snapshot(this.repo, run.checkpoint.tree)).tree;
+    if (wanted.tree && !this.handedOut.has(tree)) throw new Refusal(410, 'This list is out of date. Reload the page.');
+    this.handedOut.add(tree);
+    return [from, tree];
+  }
 
   async files(span: Span, offset: number): Promise<Changes> {
     const files = await this.list(span);

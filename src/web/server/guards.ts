@@ -3,7 +3,7 @@ import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { advice } from '../../system/self.ts';
-import { Refusal } from './refusal.ts';
+import { Refusal } from './http.ts';
 
 const MAX_BODY_BYTES = 256 * 1024;
 

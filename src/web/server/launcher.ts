@@ -9,7 +9,28 @@ import { describeCall } from '../../report/calls.ts';
 import type { News } from '../../runner/progress.ts';
 import { attempt, messageOf } from '../../system/errors.ts';
 import { clipStart } from '../../system/text.ts';
-import type { Launch, Launched } from './views.ts';
+
+/** The answer to a start. `refusal` is null once `run` has the task on record. */
+export interface Launched {
+  refusal: string | null;
+}
+
+/** The latest `run` that this server started. */
+export interface Launch {
+  state: 'running' | 'finished' | 'failed';
+  /** Why it ended. */
+  message: string;
+  /** What `run` warned of as it started. */
+  warnings: string[];
+  /** The task, the answer or the follow-up. */
+  text: string;
+  /** Whether it was to open a run, or to go on with one. */
+  fresh: boolean;
+  /** The latest run when it was started. */
+  after: string | null;
+  startedAt: string;
+  endedAt: string | null;
+}
 
 const MAX_MESSAGE = 8000;
 const POLL_MS = 100;

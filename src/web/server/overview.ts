@@ -1,22 +1,53 @@
 import { basename } from 'node:path';
 import { agentNames } from '../../config/lh-toml.ts';
 import { installedHosts } from '../../hosts/hosts.ts';
+import type { HostName } from '../../hosts/layout.ts';
 import { AGENTS, agentTitle } from '../../hosts/worker.ts';
-import { readLedgerFigures } from '../../ledger/figures.ts';
+import { type LedgerFigures, readLedgerFigures } from '../../ledger/figures.ts';
 import { waitingNotes } from '../../project/notes.ts';
+import type { Calls } from '../../report/call-log.ts';
 import { activeRunner } from '../../runner/control.ts';
 import { attempt } from '../../system/errors.ts';
-import { activityView, aroundCall } from './activity.ts';
-import type { Calls } from './call-log.ts';
-import { lastEnding, standingAfter, taskSummary } from './call-views.ts';
-import type { ActivityView, Listing, Overview, RunSummary, Standing } from './views.ts';
-import type { Worktree } from './worktree.ts';
+import { type ActivityView, activityView, aroundCall } from './activity.ts';
+import { stateAfter, type TaskSummary, taskSummary, type WorkState } from './call-views.ts';
+import type { Launch } from './launcher.ts';
+import { endingOf } from './run-view.ts';
+import type { RunSummary } from './runs.ts';
+import type { Driver, Worktree } from './worktrees.ts';
 
-function activityOf(worktree: Worktree, { latest, waiting }: Calls, driver: Overview['driver']): ActivityView | null {
-  const { project, histories, launcher } = worktree;
+export interface Listing {
+  /** Its name, if `run --worktree` made it and the server was started in another. */
+  worktree: string | null;
+  /** Newest first. */
+  runs: RunSummary[];
+  /** Newest first. */
+  tasks: TaskSummary[];
+}
+
+/** One worktree as it is now. */
+export interface Overview extends Listing {
+  name: string;
+  folder: string;
+  installed: boolean;
+  /** The programs that have the kit's hooks here. */
+  hosts: HostName[];
+  /** Those that can play a role under `run`. */
+  agents: { name: string; title: string }[];
+  /** Every worktree's, the server's own first. */
+  listings: Listing[];
+  /** Notes that wait for the next run. */
+  waitingNotes: string[];
+  activity: ActivityView | null;
+  driver: Driver;
+  launch: Launch | null;
+  ledger: LedgerFigures;
+}
+
+function activityOf(worktree: Worktree, { latest, waiting }: Calls, driver: Driver): ActivityView | null {
+  const { project, runs, launcher } = worktree;
   if (!driver) return null;
-  if (driver === 'codex') return activityView(project, histories.latest(), null);
-  if (latest?.doing) return activityView(project, waiting?.opensRun ? null : histories.latest(), latest);
+  if (driver === 'session') return activityView(project, runs.latest(), null);
+  if (latest?.doing) return activityView(project, waiting?.opensRun ? null : runs.latest(), latest);
   return aroundCall(
     latest,
     activeRunner(project)?.startedAt ?? launcher.latest()?.startedAt ?? new Date().toISOString(),
@@ -24,32 +55,22 @@ function activityOf(worktree: Worktree, { latest, waiting }: Calls, driver: Over
 }
 
 /** The latest run's status says neither that it is being worked on, nor that the work has broken off. */
-function standingOf(
-  { histories }: Worktree,
-  { id, status }: RunSummary,
-  calls: Calls,
-  now: ActivityView | null,
-): Standing {
+function stateOf({ runs }: Worktree, { id, status }: RunSummary, calls: Calls, now: ActivityView | null): WorkState {
   if (status !== 'open' && status !== 'paused') return status;
   if (now && !calls.waiting?.opensRun) return now.what === 'waiting' ? 'waiting' : 'running';
-  const ending =
-    status === 'open' &&
-    lastEnding(
-      histories.of(id),
-      calls.all.filter(({ run }) => run === id),
-    );
-  return ending ? standingAfter(ending) : status;
+  const ending = status === 'open' && endingOf(runs.report(id));
+  return ending ? stateAfter(ending) : status;
 }
 
 /** A worktree's runs and tasks, and who is at work there. */
 export function listingOf(worktree: Worktree): Listing & Pick<Overview, 'driver' | 'activity'> {
   const driver = worktree.driver();
-  const calls = worktree.calls.read();
+  const calls = worktree.runs.calls();
   const activity = activityOf(worktree, calls, driver);
-  const runs = worktree.histories.summaries();
+  const runs = worktree.runs.summaries();
   const [latest] = runs;
   if (latest) {
-    latest.state = standingOf(worktree, latest, calls, activity);
+    latest.state = stateOf(worktree, latest, calls, activity);
     latest.version += `:${calls.stamp}`;
   }
   const waiting = (calls.waiting?.opensRun && calls.latest) || undefined;

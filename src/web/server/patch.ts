@@ -1,7 +1,25 @@
 // Turns git's diff output into what the page draws.
 import { diffWordsWithSpace } from 'diff';
 import { clip } from '../../system/text.ts';
-import type { ChangedFile, DiffLine } from './views.ts';
+
+export interface ChangedFile {
+  path: string;
+  /** Its earlier name, if it was renamed. */
+  from: string | null;
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+  /** Both modes, if they differ. */
+  modes: [string, string] | null;
+  /** Null for a binary file. */
+  lines: { added: number; deleted: number } | null;
+}
+
+export interface DiffLine {
+  kind: 'hunk' | 'same' | 'added' | 'deleted' | 'remark';
+  before?: number;
+  after?: number;
+  /** The text, in stretches that are in turn unchanged and changed from the line's counterpart. */
+  parts: string[];
+}
 
 const MAX_LINE = 2000;
 const MAX_WORD_EDITS = 20;

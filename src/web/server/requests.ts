@@ -7,8 +7,14 @@ import { LIMIT_VALUES, type ValueRule } from '../../runner/option-values.ts';
 import { EFFORTS, MODEL_NAME } from '../../setup/roles.ts';
 import { InputError } from '../../system/errors.ts';
 import { clip } from '../../system/text.ts';
-import { FieldError, Refusal } from './refusal.ts';
-import type { Settings } from './views.ts';
+import { FieldError, Refusal } from './http.ts';
+
+type ForRoles<Option extends string> = Option | `${'executor' | 'reviewer'}-${Option}`;
+
+/** Options of `run`, by their names there. */
+export type RunOptions = Partial<
+  Record<ForRoles<'agent' | 'model' | 'effort'> | `max-${'rounds' | 'minutes' | 'tokens'}`, string>
+>;
 
 /** `what` follows "is not". */
 const matching = (what: string, { pattern, expected }: ValueRule, longest = 200) => {
@@ -39,7 +45,7 @@ const settings = z.strictObject({
   'max-rounds': matching('a limit', LIMIT_VALUES.rounds),
   'max-minutes': matching('a limit', LIMIT_VALUES.time),
   'max-tokens': matching('a limit', LIMIT_VALUES.tokens),
-} satisfies Record<keyof Settings, unknown>);
+} satisfies Record<keyof RunOptions, unknown>);
 
 const text = z.string('must be text');
 
@@ -78,7 +84,7 @@ export async function bodyOf<T>(context: Context, schema: z.ZodMiniType<T>): Pro
 }
 
 /** The project's own settings say which agents there are, so no schema can. */
-export function requireAgents(project: Project, chosen: Settings = {}): void {
+export function requireAgents(project: Project, chosen: RunOptions = {}): void {
   for (const field of AGENT_FIELDS) {
     const name = chosen[field];
     if (name === undefined) continue;
@@ -88,6 +94,6 @@ export function requireAgents(project: Project, chosen: Settings = {}): void {
   }
 }
 
-export function optionsOf(chosen: Settings & { done?: string } = {}): string[] {
+export function optionsOf(chosen: RunOptions & { done?: string } = {}): string[] {
   return Object.entries(chosen).flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`));
 }

@@ -1,11 +1,31 @@
 import { randomUUID } from 'node:crypto';
+import type { Change } from '../../git/trees.ts';
 import { roundList } from '../../journal/state.ts';
 import type { Project } from '../../project/project.ts';
 import type { RollbackRequest } from '../../recovery/destination.ts';
-import { applyRollback, planRollback, planUndo, type RollbackPlan } from '../../recovery/rollback.ts';
+import {
+  applyRollback,
+  planRollback,
+  planUndo,
+  type RollbackPlan,
+  type RollbackResult,
+} from '../../recovery/rollback.ts';
+import type { Page } from './diffs.ts';
+import { Refusal } from './http.ts';
 import { visible } from './patch.ts';
-import { Refusal } from './refusal.ts';
-import type { RollbackOutcome, RollbackPreview } from './views.ts';
+
+export interface RollbackPreview {
+  /** Names this plan, so that only what was previewed is applied. */
+  plan: string;
+  target: string;
+  empty: boolean;
+  files: Page<Change>;
+  /** What it would do to the run, in sentences. */
+  effects: string[];
+  warnings: string[];
+}
+
+export type RollbackOutcome = Pick<RollbackResult, 'target' | 'saved' | 'warnings'>;
 
 const FILES_SHOWN = 200;
 

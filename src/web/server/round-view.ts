@@ -1,58 +1,44 @@
-import { type Round, roundList } from '../../journal/state.ts';
-import { usageOf } from '../../journal/usage.ts';
-import { workersOf } from '../../journal/workers.ts';
-import type { Project } from '../../project/project.ts';
-import type { History } from '../../project/store.ts';
-import { PRESENT, treesOf } from '../../recovery/round-trees.ts';
+import { roundList } from '../../journal/state.ts';
+import { PRESENT, type RoundReport } from '../../report/round.ts';
+import type { RunReport } from '../../report/run.ts';
 import { describeRoles } from '../../report/workers.ts';
-import { auditView } from './audit-view.ts';
-import { Refusal } from './refusal.ts';
-import { roundItem } from './timeline.ts';
-import type { AuditView, RoundView } from './views.ts';
+import { type AuditView, auditView } from './audit-view.ts';
+import { Refusal } from './http.ts';
+import { type RoundItem, roundItem } from './timeline.ts';
 
-export function roundOf({ rounds }: History, n: number): Round {
+export interface RoundView extends RoundItem, Pick<RoundReport, 'contract' | 'repairs' | 'claim' | 'commit'> {
+  /** Who managed, executed and reviewed it, in words. */
+  workers: string;
+  audit: AuditView | null;
+  /** Where its changes can be read from. */
+  left: 'saved' | 'present' | null;
+  /** Whose unverified work it began on, if any. */
+  inherited: string | null;
+}
+
+export function roundOf({ rounds }: RunReport, n: number): RoundReport {
   const round = rounds[n - 1];
   if (!round) throw new Refusal(404, `This run has no round ${n}.`);
   return round;
 }
 
-/** An audit leaves out what the checks themselves wrote, so it knows best. */
-const beganOnOtherWork = ({ audit, tree, base }: Round): boolean =>
-  audit ? audit.own !== undefined : tree !== undefined && tree !== base.tree;
-
-function whoseWork({ rounds }: History, round: Round): string | null {
-  const authors: number[] = [];
-  for (let at = round; beganOnOtherWork(at); ) {
-    const before = rounds[at.n - 2];
-    if (!before || before.verdict === 'pass') break;
-    if (before.verdict !== 'reported' && !before.rolledBack) authors.unshift(before.n);
-    at = before;
-  }
-  if (authors.length > 0) return `from ${roundList(authors)}, which did not pass`;
-  return beganOnOtherWork(round) ? 'made between rounds' : null;
-}
-
-export function roundView(project: Project, history: History, n: number): RoundView {
-  const round = roundOf(history, n);
-  const earlier = history.rounds.slice(0, n - 1);
-  const audit = round.audit ? auditView(round.audit, project.store.logs(history.run.id), earlier) : null;
-  const { end } = treesOf(project, history, round);
+export function roundView(run: RunReport, logs: string, n: number): RoundView {
+  const round = roundOf(run, n);
+  const { contract, repairs, claim, commit, trees, inherited } = round;
+  const audit = round.audit && auditView(round.audit, logs, run.rounds.slice(0, n - 1));
   return {
-    ...roundItem(round, usageOf(history.entries).round(n)),
-    workers: describeRoles(workersOf(history).round(n)),
-    of: history.rounds.length,
-    contract: round.contract,
-    repairs: round.repairs,
-    claim: round.claim ?? null,
-    ...{ audit, failing: audit?.failing ?? [] },
-    commit: round.saved?.commit ?? null,
-    left: end === null ? null : end === PRESENT ? 'present' : 'saved',
-    inherited: whoseWork(history, round),
+    ...roundItem(round),
+    ...{ contract, repairs, claim, commit, audit },
+    failing: audit?.failing ?? [],
+    workers: describeRoles(round.agents),
+    left: trees.end === null ? null : trees.end === PRESENT ? 'present' : 'saved',
+    inherited:
+      inherited && (inherited.length > 0 ? `from ${roundList(inherited)}, which did not pass` : 'made between rounds'),
   };
 }
 
-export function finalAuditView({ store }: Project, { run, entries }: History, n: number): AuditView {
-  const entry = entries.filter((one) => one.type === 'final-audit')[n - 1];
-  if (!entry) throw new Refusal(404, `This run has no final audit ${n}.`);
-  return auditView(entry.audit, store.logs(run.id));
+export function finalAuditView({ finalAudits }: RunReport, logs: string, n: number): AuditView {
+  const audit = finalAudits[n - 1];
+  if (!audit) throw new Refusal(404, `This run has no final audit ${n}.`);
+  return auditView(audit, logs);
 }

@@ -1,25 +1,34 @@
-import { randomBytes } from 'node:crypto';
-import { createServer } from 'node:http';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
-import { Hono } from 'hono';
 import type { Project } from '../../project/project.ts';
-import { InputError, messageOf } from '../../system/errors.ts';
-import { actingRoutes } from './acting.ts';
-import { assets } from './assets.ts';
-import { browserRules, isSecret, ownPageOnly, smallBodies, tokenOnly } from './guards.ts';
-import { listen } from './listen.ts';
-import { readingRoutes } from './reading.ts';
-import { FieldError, Refusal } from './refusal.ts';
-import { reply } from './reply.ts';
-import { type InWorktree, Worktrees } from './worktrees.ts';
+import { attempt, codeOf, InputError } from '../../system/errors.ts';
+import { writeAtomic } from '../../system/files.ts';
+import { type AppOptions, createApp } from './app.ts';
 
-export interface WorkbenchOptions {
-  /** 0 takes the last one if that is free, or else any. */
-  port: number;
-  /** The file that holds the built page. */
-  page: string;
-  /** The command line that runs the kit. */
-  cli: string[];
+const LOOPBACK = '127.0.0.1';
+
+/**
+ * Gives the origin. With no port asked for it takes the last one again if it can, since a browser keeps its open tabs
+ * and its settings by the port.
+ */
+async function listen(server: Server, asked: number, { repo }: Project): Promise<string> {
+  const memo = join(repo.privateDir, 'web-port');
+  const open = async (port: number) => once(server.listen(port, LOOPBACK), 'listening');
+  if (asked) {
+    await open(asked).catch((error: unknown) => {
+      const why = codeOf(error) === 'EADDRINUSE' ? 'is in use' : `cannot be used (${codeOf(error)})`;
+      throw new InputError(`Port ${asked} ${why}. Give another with --port, or leave it out to take a free one.`);
+    });
+  } else {
+    await open(Number(attempt(() => readFileSync(memo, 'utf8')) ?? 0)).catch(() => open(0));
+  }
+  const { port } = server.address() as AddressInfo;
+  if (!asked) attempt(() => writeAtomic(memo, `${port}`));
+  return `http://${LOOPBACK}:${port}`;
 }
 
 export interface Workbench {
@@ -30,42 +39,10 @@ export interface Workbench {
   close(): void;
 }
 
-export async function startWorkbench(project: Project, { port, page, cli }: WorkbenchOptions): Promise<Workbench> {
-  const [token, ticket] = [randomBytes(24).toString('hex'), randomBytes(24).toString('hex')];
-  const worktrees = new Worktrees(project, cli);
-  let invited = false;
-
-  const app = new Hono<InWorktree>()
-    .use(browserRules, ownPageOnly, (context, next) => {
-      context.header('cache-control', 'no-store');
-      return next();
-    })
-    .use('/api/*', tokenOnly(token), smallBodies, async (context, next) => {
-      const name = context.req.query('worktree');
-      const worktree = name === undefined ? worktrees.home : await worktrees.named(name);
-      if (!worktree) throw new Refusal(404, 'There is no such worktree. It may have been removed.');
-      context.set('worktree', worktree);
-      return next();
-    })
-    .route('/api', readingRoutes(worktrees))
-    .route('/api', actingRoutes(worktrees))
-    .get('/invitation/:ticket', (context) => {
-      if (invited || !isSecret(context.req.param('ticket'), ticket)) return context.redirect('/');
-      invited = true;
-      return context.redirect(`/#token=${token}`);
-    })
-    .get('*', assets(page))
-    .notFound((context) => reply(context, { error: 'There is nothing at this address.' }, 404))
-    .onError((error, context) => {
-      const status = error instanceof Refusal ? error.status : error instanceof InputError ? 400 : 500;
-      return reply(
-        context,
-        { error: messageOf(error), ...(error instanceof FieldError && { field: error.field }) },
-        status,
-      );
-    });
-
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+/** `port` 0 takes the last one if that is free, or else any. */
+export async function startWorkbench(project: Project, port: number, options: AppOptions): Promise<Workbench> {
+  const { fetch, token, ticket } = createApp(project, options);
+  const server = createServer(getRequestListener(fetch, { overrideGlobalObjects: false }));
   const origin = await listen(server, port, project);
   return {
     address: `${origin}/#token=${token}`,

@@ -1,55 +1,75 @@
-import type { Call } from '../../journal/calls.ts';
-import type { Entry, Pause } from '../../journal/events.ts';
-import { hasPassed } from '../../journal/results.ts';
-import { type Round, roundList } from '../../journal/state.ts';
-import { type Amount, usageOf } from '../../journal/usage.ts';
-import { workersOf } from '../../journal/workers.ts';
-import type { History } from '../../project/store.ts';
-import { describeOutcome, isAllGreen } from '../../report/describe.ts';
+import type { Pause } from '../../journal/events.ts';
+import { roundList } from '../../journal/state.ts';
+import type { TestCounts } from '../../report/audit.ts';
+import type { RoundReport } from '../../report/round.ts';
+import type { RunReport, TimelineItem } from '../../report/run.ts';
+import type { Amount } from '../../report/usage.ts';
 import { describeWorker, describeWorkers } from '../../report/workers.ts';
 import { capitalised, clip, count } from '../../system/text.ts';
-import { galleryOf } from './artifacts.ts';
-import { failingOf, testsOf } from './audit-view.ts';
-import { callEvents } from './call-views.ts';
-import type { EventItem, RoundItem, Tone } from './views.ts';
+import { type Gallery, galleryOf } from './audit-view.ts';
+import { endingView, type Tone } from './call-views.ts';
 
-type Item = RoundItem | EventItem;
+export interface RoundItem
+  extends Pick<RoundReport, 'n' | 'step' | 'auditing' | 'verdict' | 'reasons' | 'flags' | 'startedAt' | 'endedAt'> {
+  kind: 'round';
+  /** For a PASS that is less than "checks passed", what it showed. */
+  outcome: string | null;
+  /** The files that it changed itself, and whether it did so on top of unverified work. */
+  changed: number | null;
+  onTop: boolean;
+  usage: Amount;
+  /** Its executor, on the timeline of a run that has had several. */
+  by?: string;
+  /** Whether its lists are cut short here. */
+  abridged: boolean;
+  tests: TestCounts | null;
+  failing: string[];
+  rolledBack: boolean;
+}
+
+/** Anything on the timeline that is not a round. */
+export interface EventItem {
+  kind: 'event';
+  at: string;
+  tone: Tone;
+  title: string;
+  details: string[];
+  /** For a final audit, which of the run's it is. */
+  audit?: number;
+  /** For a review. */
+  screenshots?: Gallery;
+  by?: string;
+}
 
 const LINES_SHOWN = 3;
 const ITEMS_SHOWN = 10;
 const LINE_LENGTH = 240;
 
-export function roundItem(round: Round, { tokens, seconds }: Amount): RoundItem {
-  const { n, verdict, reasons, flags, startedAt, endedAt, audit } = round;
+export function roundItem(round: RoundReport): RoundItem {
+  const { n, step, verdict, reasons, flags, startedAt, endedAt, auditing, audit, outcome, usage } = round;
   return {
-    ...{ kind: 'round', n, verdict, reasons, flags, startedAt, endedAt },
-    step: round.contract.step,
-    outcome: verdict === 'pass' && audit && !isAllGreen(audit) ? capitalised(describeOutcome(audit)) : null,
+    ...{ kind: 'round', n, step, verdict, reasons, flags, startedAt, endedAt, auditing },
+    outcome: outcome && !audit?.allGreen ? capitalised(outcome) : null,
     changed: (audit?.own ?? audit)?.changed ?? null,
     onTop: audit?.own !== undefined,
-    usage: { tokens, seconds },
+    usage: { tokens: usage.tokens, seconds: usage.seconds },
     abridged: false,
-    tests: audit ? testsOf(audit) : null,
-    failing: audit ? failingOf(audit) : [],
-    auditing: round.auditor !== null,
-    rolledBack: Boolean(round.rolledBack),
+    tests: audit?.tests ?? null,
+    failing: audit?.failing ?? [],
+    rolledBack: round.countsAs === 'rolled-back',
   };
 }
 
 /** A thousand rounds travel in one answer, so each brings only what its row shows. */
-function abridge(item: RoundItem, { audit }: Round): RoundItem {
+function abridged(round: RoundReport): RoundItem {
+  const item = roundItem(round);
   const { step, reasons, flags, failing } = item;
   const briefly = (texts: string[]) => texts.slice(0, LINES_SHOWN).map((text) => clip(text, LINE_LENGTH));
   const isLong = (texts: string[]) => texts.length > LINES_SHOWN || texts.some((text) => text.length > LINE_LENGTH);
   return {
-    ...{
-      ...item,
-      step: clip(step, LINE_LENGTH),
-      reasons: briefly(reasons),
-      flags: briefly(flags),
-      failing: briefly(failing),
-    },
-    abridged: [reasons, flags, failing].some(isLong) || Boolean(audit?.failures.some(({ items }) => items)),
+    ...item,
+    ...{ step: clip(step, LINE_LENGTH), reasons: briefly(reasons), flags: briefly(flags), failing: briefly(failing) },
+    abridged: [reasons, flags, failing].some(isLong) || Boolean(round.audit?.failures.some(({ items }) => items)),
   };
 }
 
@@ -62,52 +82,54 @@ const PAUSES: Partial<Record<Pause['cause'], string>> = {
   blocked: 'The manager claims it is blocked',
 };
 
-function happening(entry: Entry): [Tone, title: string, ...details: string[]] | undefined {
-  switch (entry.type) {
+function wordsFor(item: TimelineItem): [Tone, title: string, ...details: string[]] | undefined {
+  switch (item.type) {
     case 'opened':
       return ['plain', 'Run opened'];
     case 'said':
-      return ['live', 'You said', entry.text];
+      return ['live', 'You said', item.text];
     case 'noted':
-      return ['live', 'You left a note', entry.text];
+      return ['live', 'You left a note', item.text];
     case 'required':
-      return ['live', 'You required that this pass', ...entry.done.map(({ text }) => `\`${text}\``)];
+      return ['live', 'You required that this pass', ...item.done.map(({ text }) => `\`${text}\``)];
     case 'user-changes':
-      return ['plain', `You changed ${count(entry.changed, 'file')}`, someOf(entry.paths, entry.changed)];
+      return ['plain', `You changed ${count(item.changed, 'file')}`, someOf(item.paths, item.changed)];
     case 'planned': {
-      const { changed } = entry.revision;
+      const changed = item.plan.items;
       const ids = someOf(
         changed.slice(0, ITEMS_SHOWN).map(({ id }) => id),
         changed.length,
       );
-      return entry.by === 'user' ? ['plain', 'You changed the plan', ids || 'Its order'] : undefined;
+      return item.by === 'user' ? ['plain', 'You changed the plan', ids || 'Its order'] : undefined;
     }
     case 'policy-changed':
-      return ['plain', 'You changed the policy', entry.keys.join(', ')];
+      return ['plain', 'You changed the policy', item.keys.join(', ')];
+    case 'flagged':
+      return ['warn', 'Flagged', item.flag];
     case 'retired':
-      return ['warn', 'Criteria retired', ...entry.retire.map(({ subject, reason }) => `${subject}: ${reason}`)];
+      return ['warn', 'Criteria retired', ...item.retire.map(({ subject, reason }) => `${subject}: ${reason}`)];
     case 'waived':
       return [
         'warn',
         'Waivers for the final audit',
-        ...entry.waivers.map(({ subject, reason }) => `${subject}: ${reason}`),
+        ...item.waivers.map(({ subject, reason }) => `${subject}: ${reason}`),
       ];
     case 'final-audit': {
-      const { audit } = entry;
-      if (audit.cannotRun) return ['warn', 'The final audit could not run', audit.cannotRun];
-      if (hasPassed(audit)) return [isAllGreen(audit) ? 'good' : 'warn', `Final audit: ${describeOutcome(audit)}`];
-      const [first, ...others] = audit.failures.map(({ text }) => clip(text, LINE_LENGTH));
+      const { verdict, reasons, outcome, allGreen } = item.audit;
+      if (verdict === 'not-run') return ['warn', 'The final audit could not run', ...reasons];
+      if (verdict === 'pass') return [allGreen ? 'good' : 'warn', `Final audit: ${outcome}`];
+      const [first, ...others] = reasons.map((text) => clip(text, LINE_LENGTH));
       return ['bad', `The final audit failed${others.length > 0 ? ` in ${others.length + 1} ways` : ''}`, first ?? ''];
     }
     case 'reviewed': {
-      const { verdict, findings } = entry.review;
+      const { verdict, findings } = item.review;
       if (verdict === 'unreviewed') return ['warn', 'The review gave no verdict', ...findings];
       return [verdict === 'pass' ? 'good' : 'bad', `The reviewer's judgement: ${verdict}`, ...findings];
     }
     case 'paused':
-      return ['warn', PAUSES[entry.pause.cause] ?? 'Run paused', entry.pause.why];
+      return ['warn', PAUSES[item.pause.cause] ?? 'Run paused', item.pause.why];
     case 'rolled-back': {
-      const { move, to, changed, dropped, regained } = entry;
+      const { move, to, changed, dropped, regained } = item;
       const effects = [
         `${count(changed, 'file')} changed`,
         dropped.length > 0 && `took back ${roundList(dropped)}`,
@@ -123,49 +145,37 @@ function happening(entry: Entry): [Tone, title: string, ...details: string[]] | 
     case 'completed':
       return ['good', 'Run complete'];
     case 'abandoned':
-      return ['warn', 'Run abandoned', entry.why];
+      return ['warn', 'Run abandoned', item.why];
+    case 'call-ended': {
+      const { ending, question } = item.call;
+      if (!ending) return undefined;
+      const { tone, title, why } = endingView(ending);
+      return question ? [tone, 'The manager asked', question] : [tone, title, ...(why ? [why] : [])];
+    }
     default:
       return undefined;
   }
 }
 
-function journalItems({ rounds, entries }: History): Item[] {
-  const usage = usageOf(entries);
-  const workers = workersOf({ rounds, entries });
-  let started = 0;
-  let reviews = 0;
-  let audits = 0;
-  let passedOn: string | undefined;
-  return entries.flatMap((entry): Item[] => {
-    const round = entry.type === 'started' && rounds[started++];
-    if (entry.type === 'started' || entry.type === 'reopened' || entry.type === 'rolled-back') passedOn = undefined;
-    if (round) {
-      const by = workers.run.executor.length > 1 ? describeWorkers(workers.round(round.n).executor) : undefined;
-      return [{ ...abridge(roundItem(round, usage.round(round.n)), round), by }];
-    }
-    const [tone, title = '', ...details] = happening(entry) ?? [];
-    const audit = entry.type === 'final-audit' ? ++audits : undefined;
-    if (entry.type === 'final-audit') {
-      // The audit that follows a review only confirms the one before it.
-      const earlier = passedOn;
-      passedOn = hasPassed(entry.audit) ? entry.audit.tree : undefined;
-      if (passedOn && passedOn === earlier) return [];
-    }
-    const taken = entry.type === 'reviewed' ? entry.review.artifacts : undefined;
-    const screenshots = taken && galleryOf('the review', taken);
-    const reviewer = entry.type === 'reviewed' && workers.reviews[reviews++];
-    const by = reviewer ? describeWorker(reviewer) : undefined;
-    return tone ? [{ kind: 'event', at: entry.at, tone, title, details, audit, screenshots, by }] : [];
-  });
+function eventItem(item: TimelineItem): EventItem | undefined {
+  const [tone, title = '', ...details] = wordsFor(item) ?? [];
+  if (!tone) return undefined;
+  const event: EventItem = { kind: 'event', at: item.at, tone, title, details };
+  if (item.type === 'final-audit') return { ...event, audit: item.n };
+  if (item.type !== 'reviewed') return event;
+  const { artifacts, by } = item.review;
+  return {
+    ...event,
+    screenshots: artifacts && galleryOf('the review', artifacts),
+    by: by ? describeWorker(by) : undefined,
+  };
 }
 
 /** Rounds, each where it started, among the other events that a user would want to see. Oldest first. */
-export function timelineOf(history: History, calls: Call[]): Item[] {
-  const items = journalItems(history);
-  // Placed one by one, since the journal's order holds whatever the clock has done.
-  for (const event of callEvents(calls)) {
-    const before = items.findLastIndex((item) => (item.kind === 'round' ? item.startedAt : item.at) <= event.at);
-    items.splice(before + 1, 0, event);
-  }
-  return items;
+export function timelineView({ timeline, rounds, agents }: RunReport): (RoundItem | EventItem)[] {
+  return timeline.flatMap((item): RoundItem | EventItem | [] => {
+    const round = item.type === 'started' && rounds[item.n - 1];
+    if (!round) return eventItem(item) ?? [];
+    return { ...abridged(round), by: agents.executor.length > 1 ? describeWorkers(round.agents.executor) : undefined };
+  });
 }

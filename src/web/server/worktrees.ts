@@ -1,8 +1,41 @@
 import { worktreesOf } from '../../git/run-worktrees.ts';
+import { isUnfinished, runningRound } from '../../journal/state.ts';
 import type { Project } from '../../project/project.ts';
+import { activeRunner } from '../../runner/control.ts';
 import { projectIn } from '../../runner/worktree/open.ts';
+import { isAlive } from '../../system/liveness.ts';
+import { Diffs } from './diffs.ts';
 import { Launcher } from './launcher.ts';
-import { Worktree } from './worktree.ts';
+import { Rollbacks } from './rollbacks.ts';
+import { Runs } from './runs.ts';
+
+/** Who is at work: `lh-codex-kit run`, a session of the user's own, or nobody. */
+export type Driver = 'runner' | 'session' | null;
+
+/** All that the server holds for one worktree. */
+export class Worktree {
+  readonly runs: Runs;
+  readonly diffs: Diffs;
+  readonly rollbacks: Rollbacks;
+
+  /** `name` is null for the one that the server was started in. */
+  constructor(
+    readonly name: string | null,
+    readonly project: Project,
+    readonly launcher: Launcher,
+  ) {
+    this.runs = new Runs(project);
+    this.diffs = new Diffs(project.repo);
+    this.rollbacks = new Rollbacks(project);
+  }
+
+  driver(): Driver {
+    if (this.launcher.running || activeRunner(this.project)) return 'runner';
+    const run = this.runs.latest();
+    if (!isUnfinished(run)) return null;
+    return runningRound(run) || (run.turn?.host && isAlive(run.turn.host)) ? 'session' : null;
+  }
+}
 
 /** What a request's handler is given: the worktree that its `worktree` parameter names, or else the server's own. */
 export interface InWorktree {

@@ -2,7 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import { parse } from 'yaml';
-import type { RunReport } from '../../../src/report/report.ts';
+import type { RunJson } from '../../../src/report/json.ts';
 import type { Fixture } from '../../support/fixture.ts';
 
 export const SECTION = /<!-- lh-codex-kit:begin -->.*<!-- lh-codex-kit:end -->\n?/s;
@@ -23,7 +23,7 @@ export async function kit(project: Fixture, ...args: string[]): Promise<string> 
   return String(stdout);
 }
 
-export const latestRun = async (project: Fixture): Promise<RunReport | null> =>
+export const latestRun = async (project: Fixture): Promise<RunJson | null> =>
   JSON.parse(await kit(project, 'status', '--json')).run;
 
 function checksOf(project: Fixture): Checks {

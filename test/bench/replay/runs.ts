@@ -2,7 +2,7 @@
 // A pause is answered with "Go on.", and a run with a passed round ends with the final audit and a reviewer who passes it.
 // A round is timed from spawn to verdict, and a run's end from `stop: done` until Codex exits.
 import { parse } from 'yaml';
-import type { RoundReport } from '../../../src/report/report.ts';
+import type { RoundJson } from '../../../src/report/json.ts';
 import { Conversation, type Ending } from '../../support/conversation.ts';
 import type { Fixture } from '../../support/fixture.ts';
 import { executorOf, unapplied } from './executor.ts';
@@ -13,8 +13,8 @@ const GOAL = 'Make the changes of the history, one commit a round';
 const MAX_WAIVED_ROUNDS = 3;
 
 /** A round as `status --json` has it, with any field that a later kit adds. */
-export interface Attempt extends Partial<Omit<RoundReport, 'verdict'>> {
-  verdict: RoundReport['verdict'] | 'refused';
+export interface Attempt extends Partial<Omit<RoundJson, 'verdict'>> {
+  verdict: RoundJson['verdict'] | 'refused';
   reasons: string[];
   flags: string[];
   /** The contract's `may_change`, and what the verdict offers for the next. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { reportText } from '../../src/pull-request/report.ts';
-import { reportOf } from '../../src/report/report.ts';
+import { reportOf } from '../../src/report/run.ts';
 import { Fixture } from '../support/fixture.ts';
 import { sketchRun, used } from '../support/sketched-run.ts';
 
@@ -11,11 +11,10 @@ const CLAUDE = { agent: 'claude', model: 'claude-c' };
 async function sketched() {
   const fixture = new Fixture();
   const run = await sketchRun(fixture);
-  const history = () => run.store.history(run.id);
   const named = () =>
     run.store.memory(run.id).match(/(?<=^## Agents.*) \d+|^- (Manager|Executor|Reviewer): .*/gm) ?? [];
   const printed = async (...args) => (await fixture.kit(args)).stdout;
-  return { ...run, history, named, printed, report: () => reportOf(history()) };
+  return { ...run, named, printed, report: () => reportOf(run.store.history(run.id)) };
 }
 
 test('each round and review has its own workers, and a model that is told late counts for the whole turn', async () => {
@@ -30,7 +29,7 @@ test('each round and review has its own workers, and a model that is told late c
   expect(agents).toEqual({ manager: [CODEX], executor: [OPENCODE, { agent: 'deepseek' }], reviewer: [CLAUDE] });
   expect(rounds[0].agents).toEqual({ manager: [CODEX], executor: [OPENCODE], reviewer: [] });
   expect(reviews.map(({ by }) => by)).toEqual([null, CLAUDE]);
-  expect(reportText(run.history())).toContain(
+  expect(reportText(run.report())).toContain(
     [
       '- Manager: Codex (`gpt-a`)',
       '- Executor: OpenCode (`local/b`), in rounds 1, 3',
@@ -78,7 +77,7 @@ test('a name from outside stays text, on one line of a bounded length', async ()
   const run = await sketched();
   const text = `\u001b[2J@me\n## Run complete <b>\`${'x'.repeat(5000)}`;
   await run.rounds({ by: { agent: text, model: text } });
-  const [memory, report] = [run.store.memory(run.id), reportText(run.history())];
+  const [memory, report] = [run.store.memory(run.id), reportText(run.report())];
   for (const shown of [memory, report, await run.printed('status'), await run.printed('log', '1')]) {
     expect(shown).toContain('@me');
     expect(shown).not.toMatch(/^## Run complete|\[2J|x{100}/m);

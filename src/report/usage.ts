@@ -1,5 +1,5 @@
 import type { AgentRole } from '../hosts/model-failure.ts';
-import type { Entry, Used } from './events.ts';
+import type { RecordedEvent, Used } from '../journal/events.ts';
 
 export interface Amount {
   /** Uncached input plus output. */
@@ -15,7 +15,7 @@ export interface Usage extends Amount {
 type Share = Pick<Used, 'role' | 'round' | 'tokens' | 'seconds'>;
 
 /** The journal has each turn's running totals. These are the steps between them. */
-function sharesIn(entries: Entry[]): Share[] {
+function sharesIn(entries: RecordedEvent[]): Share[] {
   const totals = new Map<string, Amount>();
   return entries.flatMap((entry) => {
     if (entry.type !== 'used') return [];
@@ -40,7 +40,7 @@ function usageIn(shares: Share[]): Usage {
 }
 
 /** What a run's agents have used, in all and for each round. The final audit and review belong to no round. */
-export function usageOf(entries: Entry[]): { run: Usage; round(n: number | null): Usage } {
+export function usageOf(entries: RecordedEvent[]): { run: Usage; round(n: number | null): Usage } {
   const shares = sharesIn(entries);
   const byRound = new Map<Share['round'], Share[]>();
   for (const share of shares) byRound.get(share.round)?.push(share) ?? byRound.set(share.round, [share]);

@@ -1,11 +1,25 @@
 import { statSync } from 'node:fs';
+import type { History } from '../../journal/history.ts';
 import type { Run } from '../../journal/state.ts';
 import type { Project } from '../../project/project.ts';
-import type { History } from '../../project/store.ts';
-import { currentHistory, overdueEvents } from '../../recovery/dead-rounds.ts';
+import { currentHistory } from '../../recovery/current-report.ts';
+import { overdueEvents } from '../../recovery/dead-rounds.ts';
+import { type Calls, readCallLog } from '../../report/call-log.ts';
+import { type RunReport, reportOf } from '../../report/run.ts';
 import { clip } from '../../system/text.ts';
-import { Refusal } from './refusal.ts';
-import type { RunSummary } from './views.ts';
+import type { WorkState } from './call-views.ts';
+import { Refusal } from './http.ts';
+
+export interface RunSummary {
+  id: string;
+  /** Changes whenever the run's views do. */
+  version: string;
+  goal: string;
+  status: Run['status'] | 'damaged';
+  state: WorkState;
+  rounds: number;
+  updatedAt: string | null;
+}
 
 const HISTORIES_KEPT = 3;
 
@@ -15,10 +29,12 @@ interface Reading {
   run: Run | null;
 }
 
-/** The runs' histories. A journal is replayed only when it has changed, so that a poll costs one `stat` a run. */
-export class Histories {
+/** A worktree's runs and calls. A journal is replayed only when it has changed, so that a poll costs one `stat` a run. */
+export class Runs {
   private readonly readings = new Map<string, Reading>();
   private readonly recent = new Map<string, History>();
+  private readonly reports = new WeakMap<History, { key: string; report: RunReport }>();
+  private latestCalls: Calls | undefined;
 
   constructor(private readonly project: Project) {}
 
@@ -45,9 +61,20 @@ export class Histories {
   }
 
   /** `id` may be anything: it becomes a path only if it is one of the store's. */
-  of(id: string): History {
+  report(id: string): RunReport {
     if (!this.project.store.ids().includes(id)) throw new Refusal(404, 'There is no such run in this repository.');
-    return (this.isCurrent(id) && this.recent.get(id)) || this.replay(id);
+    const history = (this.isCurrent(id) && this.recent.get(id)) || this.replay(id);
+    const [calls, isLatest] = [this.calls(), this.project.store.latestId() === id];
+    const key = `${calls.stamp}:${isLatest}`;
+    const held = this.reports.get(history);
+    const report = held?.key === key ? held.report : reportOf(history, { calls, isLatest });
+    this.reports.set(history, { key, report });
+    return report;
+  }
+
+  calls(): Calls {
+    this.latestCalls = readCallLog(this.project, this.latestCalls);
+    return this.latestCalls;
   }
 
   private stamp(id: string): string {
