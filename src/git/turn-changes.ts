@@ -1,28 +1,56 @@
+// What has changed since the user last spoke, before there is a run and so a snapshot to compare with.
 import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ifPresent } from '../system/files.ts';
-import { folderOf, upwards } from '../system/folders.ts';
-import { fromRaw, git } from './git.ts';
+import { child, folderOf, upwards } from '../system/folders.ts';
+import { fromRaw, gitRawList } from './git.ts';
 import type { Repository } from './repository.ts';
-import { type Change, changesBetween } from './trees.ts';
+import { type Change, rawChanges } from './trees.ts';
+import { indexFlags, isSparse } from './user-index.ts';
 
-/** When a path last changed. For one that is gone, that is when the nearest folder above it did. */
+export interface TurnStart {
+  /** In milliseconds since the epoch. */
+  since: number;
+  /** What `missingFiles` gave then. A deletion has no time of its own. */
+  missing?: string[];
+}
+
+/** The raw paths of HEAD and of the index that the working tree lacks. Before the first commit, none. */
+export function missingFiles({ root }: Repository): Promise<string[]> {
+  return gitRawList(['ls-files', '-z', '--deleted', '--with-tree=HEAD'], { cwd: root, allow: [128] });
+}
+
+/** When a path last changed. For one that is gone, that is at the latest when the nearest folder above it did. */
 function changedAt(path: string): number {
   return ifPresent(() => lstatSync(path).ctimeMs) ?? changedAt(dirname(path));
 }
 
-/** How the working tree, snapshotted as `tree`, differs from HEAD in files that were touched after `since`. */
-export async function uncommittedSince(repo: Repository, tree: string, since: number): Promise<Change[]> {
-  const head = await git(['rev-parse', '--quiet', '--verify', 'HEAD^{tree}'], { cwd: repo.root, allow: [1] });
-  const changes = head ? await changesBetween(repo, head, tree) : [];
-  return changes.filter(({ path }) => changedAt(join(repo.root, path)) > since);
+/** Tells whether a raw path may have been written or removed in the turn. */
+function touchedIn({ root }: Repository, { since, missing }: TurnStart): (raw: string) => boolean {
+  const wasMissing = new Set(missing);
+  return (raw) => {
+    const path = join(root, fromRaw(raw));
+    return (wasMissing.has(raw) ? (ifPresent(() => lstatSync(path).ctimeMs) ?? 0) : changedAt(path)) > since;
+  };
 }
 
-/** Tells whether a `.gitignore` above a raw path may have been written or removed after `since`. */
-export function rulesChangedSince(repo: Repository, since: number): (path: string) => boolean {
+/** How the working tree, snapshotted as `tree`, differs from the commit `head` in files that were touched in the turn. */
+export async function changedInTurn(repo: Repository, head: string, tree: string, start: TurnStart): Promise<Change[]> {
+  const isTouched = touchedIn(repo, start);
+  const changes = (await rawChanges(repo, head, tree)).filter(({ raw }) => isTouched(raw));
+  const mayBeSparse = changes.some(({ status }) => status === 'deleted') && (await isSparse(repo));
+  const flags = mayBeSparse ? await indexFlags(repo) : undefined;
+  return changes
+    .filter(({ raw, status }) => status !== 'deleted' || !flags?.get(raw)?.includes('--skip-worktree'))
+    .map(({ path, status }) => ({ path, status }));
+}
+
+/** Tells whether a `.gitignore` above a raw path may have been written or removed in the turn. */
+export function rulesChangedInTurn(repo: Repository, start: TurnStart): (path: string) => boolean {
+  const isTouched = touchedIn(repo, start);
   const known = new Map<string, boolean>();
   const isRecent = (folder: string) => {
-    if (!known.has(folder)) known.set(folder, changedAt(join(repo.root, fromRaw(folder), '.gitignore')) > since);
+    if (!known.has(folder)) known.set(folder, isTouched(child(folder, '.gitignore')));
     return known.get(folder);
   };
   return (path) => upwards(folderOf(path)).some(isRecent);

@@ -23,6 +23,10 @@ export async function listFiles({ root }: Repository, ...which: string[]): Promi
   return (await git(['ls-files', '-z', ...which], { cwd: root })).split('\0').filter(Boolean);
 }
 
+export async function isSparse({ root }: Repository): Promise<boolean> {
+  return (await git(['config', '--type=bool', 'core.sparseCheckout'], { cwd: root, allow: [1] })) === 'true';
+}
+
 const HIDING = { '--skip-worktree': /^s/i, '--assume-unchanged': /^[a-z]/ };
 
 /** The raw paths of the index, each with the flags of `update-index` by which git passes over its file. */

@@ -6,7 +6,7 @@ import { type Policy, readPolicy, requirePolicy } from '../config/policy.ts';
 import { keep } from '../git/checkpoints.ts';
 import { commitOf } from '../git/commits.ts';
 import { type Change, changesBetween } from '../git/trees.ts';
-import { uncommittedSince } from '../git/turn-changes.ts';
+import { changedInTurn } from '../git/turn-changes.ts';
 import type { Answer } from '../hosts/answer.ts';
 import { waitingMessage } from '../journal/calls.ts';
 import { newDoneCriteria, usersCommands, usersCriteria } from '../journal/criteria.ts';
@@ -63,15 +63,16 @@ export async function newRun(
   const policy = policyToPin(session);
   if (store.latest()?.taught) await saveLessons(project);
   const id = store.newId();
-  const since = readPrompts(repo.privateDir, turn.session)?.since;
-  const tree = await takeBaseline(project, since);
+  const start = readPrompts(repo.privateDir, turn.session);
+  const head = await commitOf(repo, 'HEAD');
+  const tree = await takeBaseline(project, start);
   const inherited = replaced ? await changesBetween(repo, replaced.base.tree, tree) : [];
-  const early = since === undefined ? [] : await uncommittedSince(repo, tree, since);
+  const early = start && head ? await changedInTurn(repo, head, tree, start) : [];
   const flag = (what: string, changes: Change[]) =>
     changes.length > 0 ? [`${what}: ${describeChanges(changes, changes.length, (path) => path, 8)}`] : [];
   const opened = await store.open({
     type: 'opened',
-    ...{ id, goal, policy, branch, head: await commitOf(repo, 'HEAD') },
+    ...{ id, goal, policy, branch, head },
     ...wordsOf(session, goal),
     dir: turn.dir,
     detected: detectedNames(project),

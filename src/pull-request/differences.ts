@@ -9,6 +9,7 @@ import type { Repository } from '../git/repository.ts';
 import { inSnapshotRepo } from '../git/snapshot-repo.ts';
 import { asAdded, type Entries, entriesIn, entriesOf, filtersOf } from '../git/staging.ts';
 import type { Change } from '../git/trees.ts';
+import { isSparse } from '../git/user-index.ts';
 import type { Audit } from '../journal/results.ts';
 import { type BranchContext, submoduleOf } from './context.ts';
 
@@ -80,11 +81,11 @@ export async function differencesFrom(context: BranchContext, audit: Audit, tip:
   const unseen = unseenIn(audit);
   const isUnseen = among([...unseen.keys()]);
   const isThere = (raw: string) => files.has(raw) || isUnseen(fromRaw(raw));
-  const sparse = await git(['config', '--type=bool', 'core.sparseCheckout'], { cwd: repo.root, allow: [1] });
+  const sparse = await isSparse(repo);
   const differing = [
     ...(await uncommitted(context, tip, audit.tree, [committed, files])),
     ...[...unseen.keys()].map(toRaw).filter((raw) => !committed.has(raw) || !same.has(raw)),
-    ...[...committed.keys()].filter((raw) => !isThere(raw) && !(sparse === 'true' && context.hidden.has(raw))),
+    ...[...committed.keys()].filter((raw) => !isThere(raw) && !(sparse && context.hidden.has(raw))),
   ];
   const found = differing.map((raw): Difference => {
     const path = fromRaw(raw);

@@ -7,7 +7,7 @@ import { forgetModes, noteModesIn } from '../git/modes.ts';
 import type { Repository } from '../git/repository.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { hasObject, rawChanges } from '../git/trees.ts';
-import { rulesChangedSince } from '../git/turn-changes.ts';
+import { rulesChangedInTurn, type TurnStart } from '../git/turn-changes.ts';
 import { followUsersRules, noteWithheld, startRecord } from '../git/withholding.ts';
 import { isUnfinished } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
@@ -16,14 +16,14 @@ const listNow = async (repo: Repository): Promise<Listing> => (await listCovered
 
 /**
  * The tree that a new run begins with. Opening one is no way to let in what the last run withheld, or what an agent has
- * exposed `since` the user spoke.
+ * exposed in this turn.
  */
-export async function takeBaseline(project: Project, since?: number): Promise<string> {
+export async function takeBaseline(project: Project, turn?: TurnStart): Promise<string> {
   const { repo } = project;
   const record = readRecord(repo);
   if (record) writeRecord(repo, { ...record, waived: [] });
   const listing = await listNow(repo);
-  const early = since === undefined ? [] : await exposedSince(repo, listing, since);
+  const early = turn ? await exposedInTurn(repo, listing, turn) : [];
   // Before any snapshot.
   noteWithheld(repo, early.map(fromRaw));
   await startRecord(repo, [...early, ...(await stillWithheld(project, withheldIn(listing)))]);
@@ -33,8 +33,8 @@ export async function takeBaseline(project: Project, since?: number): Promise<st
   return tree;
 }
 
-async function exposedSince(repo: Repository, listing: Listing, since: number): Promise<string[]> {
-  const paths = [...listing.admitted, ...listing.barred].filter(rulesChangedSince(repo, since));
+async function exposedInTurn(repo: Repository, listing: Listing, turn: TurnStart): Promise<string[]> {
+  const paths = [...listing.admitted, ...listing.barred].filter(rulesChangedInTurn(repo, turn));
   const head = paths.length > 0 && (await commitOf(repo, 'HEAD'));
   return head ? [...(await ignoredByTree(repo, head, paths, listing.index.submodules))] : [];
 }
