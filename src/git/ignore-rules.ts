@@ -30,7 +30,7 @@ function checkIgnore(options: GitOptions, paths: string[], ...flags: string[]): 
 }
 
 /** The raw paths that the rules in `folder` ignore, and no others. */
-async function ignoredByRules(repo: Repository, folder: string, paths: string[]): Promise<Set<string>> {
+export async function ignoredByRules(repo: Repository, folder: string, paths: string[]): Promise<Set<string>> {
   const alone = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.excludesFile', GIT_CONFIG_VALUE_0: NO_FILE };
   const matches = await checkIgnore(inSnapshotRepo(repo, { GIT_WORK_TREE: folder, ...alone }), paths);
   return new Set(matches.map((path) => path.slice(2)));

@@ -1,8 +1,8 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { folded, foldsCase } from '../system/folding.ts';
 import { pathsIn } from './contents.ts';
 import { fromRaw, rawList } from './git.ts';
-import { ignoredByTree } from './ignore-rules.ts';
+import { ignoredByRules, ignoredByTree } from './ignore-rules.ts';
 import { onceIgnored } from './ignored-record.ts';
 import { diskPath, foldersAbove, type Lstat, lstatWithin, signature } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
@@ -30,6 +30,8 @@ export interface RestoreRequest {
   /** The last checkpoint and the run's baseline, whose ignore rules hold as well as the target's. */
   base: string;
   baseline: string;
+  /** A folder that may hold copies of more `.gitignore` files that hold. */
+  moreRules: string;
   /** Paths that an earlier restore wrote or removed. They are ours to put back, whatever ignores them. */
   ours?: Set<string>;
   within?: (path: string) => boolean;
@@ -85,6 +87,7 @@ async function ignoredAmong(repo: Repository, request: RestoreRequest, changes: 
     ignoredBy(request.base, request.base === request.to ? [] : ['modified', 'deleted']),
     ignoredBy(request.baseline, request.baseline === request.to ? [] : ['deleted']),
     onceIgnored(repo, pathsOf(['deleted']), submodules),
+    existsSync(request.moreRules) ? ignoredByRules(repo, request.moreRules, pathsOf(['deleted'])) : [],
   ]);
   return new Set(sets.flatMap((set) => [...set]));
 }

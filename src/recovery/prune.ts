@@ -8,6 +8,7 @@ import { isUnfinished } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
 import { type RunStore, storesOfAllWorktrees } from '../project/store.ts';
 import { ifPresent } from '../system/files.ts';
+import { selfIgnoringRules } from './restore.ts';
 import { bytesAt } from './space.ts';
 
 const DAY_MS = 24 * 3_600_000;
@@ -40,7 +41,8 @@ export async function planPrune(project: Project, all: boolean): Promise<Pruning
   const isOrphan = orphansIn(project);
   const goes = (ref: KeptRef) => ids.includes(ref.run) || (isOrphan(ref) && Date.now() - ref.createdAt > DAY_MS);
   const refs = every.filter(goes);
-  const paths = [...ids.map((id) => store.logs(id)), ...leftovers(project)].filter(existsSync);
+  const ofRuns = ids.flatMap((id) => [store.logs(id), selfIgnoringRules(project, id)]);
+  const paths = [...ofRuns, ...leftovers(project)].filter(existsSync);
   return {
     ...{ refs, paths, kept },
     runs: ids.filter((id) => !store.isPruned(id)),

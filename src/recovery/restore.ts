@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type Checkpoint, keep } from '../git/checkpoints.ts';
 import { clearKilledRestore, restore } from '../git/restore.ts';
-import type { RestorePlan } from '../git/restore-plan.ts';
+import { planRestore, type RestorePlan, type RestoreRequest } from '../git/restore-plan.ts';
 import { amend } from '../git/trees.ts';
 import type { RolledBack } from '../journal/events.ts';
 import type { Run } from '../journal/state.ts';
@@ -18,6 +18,22 @@ export type Restoration = Pick<RolledBack, 'move' | 'to' | 'target' | 'dropped' 
   /** It finishes one that the journal already holds. */
   finishes: boolean;
 };
+
+/**
+ * A run from before the record of ignored files has here its copies of the `.gitignore` files that ignore themselves, as
+ * in a virtual environment. Once an agent has deleted one, nothing else tells that the files beside it are the user's.
+ */
+export const selfIgnoringRules = ({ store }: Project, id: string): string => join(store.folder(id), 'self-ignoring');
+
+/** Plans a restore under all the ignore rules that have held in the run. */
+export function planRestoreIn(
+  project: Project,
+  { id, base, baseline }: Run,
+  request: Pick<RestoreRequest, 'from' | 'to' | 'ours' | 'within'>,
+): Promise<RestorePlan> {
+  const rules = { base: base.tree, baseline: baseline.tree, moreRules: selfIgnoringRules(project, id) };
+  return planRestore(project.repo, { ...request, ...rules });
+}
 
 /** One restore at a time, from its plan to its last file. */
 export function withRestoreLock<T>({ repo }: Project, work: () => Promise<T>): Promise<T> {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { installedPaths } from '../audit/installation.ts';
 import { currentBranch } from '../git/repository.ts';
-import { planRestore, type RestorePlan } from '../git/restore-plan.ts';
+import type { RestorePlan } from '../git/restore-plan.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { amend, type Change, carryOver, hasObject, pathsBetween, rawChanges } from '../git/trees.ts';
 import { LAYOUT } from '../hosts/layout.ts';
@@ -13,6 +13,7 @@ import { advice } from '../system/self.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { closeDeadRound } from './dead-rounds.ts';
 import { type Destination, destinationOf, type RollbackRequest } from './destination.ts';
+import { planRestoreIn } from './restore.ts';
 import { readTimeline, type Timeline } from './timeline.ts';
 
 /** A preview, safe to send as JSON. */
@@ -78,8 +79,10 @@ export async function prepareRollback(project: Project, request: RollbackRequest
   let to = target.tree;
   if (request.keepMine && !retraces) for (const span of spans) to = await carryOver(repo, span.from, span.to, to);
   to = await withUpgrade(project, to, tree, users);
-  const found = await planRestore(repo, {
-    ...{ from: tree, to, base: run.base.tree, baseline: run.baseline.tree, ours },
+  const found = await planRestoreIn(project, run, {
+    from: tree,
+    to,
+    ours,
     within: (path) => !retraces?.only || ours.has(path),
   });
   const changes = found.edits.map(({ path, status }) => ({ path, status }));

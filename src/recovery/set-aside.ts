@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { HALF_RESTORED, SET_ASIDE } from '../../templates/rollback.ts';
 import type { Contract } from '../config/contract.ts';
-import { planRestore } from '../git/restore-plan.ts';
 import { snapshot } from '../git/snapshot.ts';
 import type { Answer } from '../hosts/answer.ts';
 import { isUnfinished, type Run } from '../journal/state.ts';
@@ -9,7 +8,7 @@ import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { count } from '../system/text.ts';
 import { wayBack } from './destination.ts';
-import { saveAndRestore, withRestoreLock } from './restore.ts';
+import { planRestoreIn, saveAndRestore, withRestoreLock } from './restore.ts';
 import { changedMidRestore } from './rollback-plan.ts';
 
 /** A contract may finish what a contract began. The user's own rollback is theirs to finish or to undo. */
@@ -30,8 +29,9 @@ export function setAside(
   return withRestoreLock(project, async () => {
     const { tree } = await snapshot(repo, run.base.tree);
     const target = { tree: run.base.tree, commit: run.base.commit };
-    const found = await planRestore(repo, {
-      ...{ from: tree, to: target.tree, base: target.tree, baseline: run.baseline.tree },
+    const found = await planRestoreIn(project, run, {
+      from: tree,
+      to: target.tree,
       // A restore cannot hold a folder whose name is not UTF-8 against a link that is swapped in.
       within: (path) => !path.includes('\ufffd') && mayWrite(join(repo.root, path)),
     });

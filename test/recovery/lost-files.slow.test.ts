@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { withoutSecondNames } from '../../src/git/restore-plan.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
+import { setAside } from '../../src/recovery/set-aside.ts';
 import { insideFolder } from '../../src/system/files.ts';
 import { foldsCase } from '../../src/system/folding.ts';
 import { Fixture } from '../support/fixture.ts';
@@ -47,6 +48,21 @@ test('the files beside a self-ignoring .gitignore stay, though a round has delet
   );
   await rollBack(run);
   expect(filesOf(run.fixture.repo)).toEqual({ a: '0', 'data/precious': 'mine' });
+});
+
+test.each([
+  ['a rollback', rollBack],
+  ['`from: verified`', ({ project, state }) => setAside(project, state, () => true)],
+])('%s leaves them also in a run that was stored with copies of such rules, and no record', async (_, goBack) => {
+  const run = await RecordedRun.open({ a: '0', '.venv/.gitignore': '*\n', '.venv/lib/precious': 'mine' });
+  await run.round('fail', {
+    '.git/lh/ignored.json': null,
+    [`.git/lh/runs/${run.id}/self-ignoring/.venv/.gitignore`]: '*\n',
+    '.venv/.gitignore': null,
+    a: '1',
+  });
+  await goBack(run);
+  expect(filesOf(run.fixture.repo)).toEqual({ a: '0', '.venv/lib/precious': 'mine' });
 });
 
 test("a killed rollback's staging folder goes with the next one", async () => {

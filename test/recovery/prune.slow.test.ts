@@ -8,6 +8,7 @@ import { planRollback } from '../../src/recovery/rollback.ts';
 import { spaceInUse } from '../../src/recovery/space.ts';
 import { keepTemporary, temporaryFolder } from '../../src/workspace/temporary.ts';
 import { Fixture } from '../support/fixture.ts';
+import { kit } from '../support/in-process.ts';
 import { RecordedRun } from '../support/recorded-run.ts';
 
 const KB = 1024;
@@ -39,6 +40,7 @@ test("prune takes old runs' refs and logs, never the unfinished run's or another
   const { store, repo } = project;
   const going = [
     leave(join(store.logs(old.id), 'a.log'), 50 * KB),
+    leave(join(store.folder(old.id), 'self-ignoring/.venv/.gitignore')),
     leave(join(repo.privateDir, 'x.0a.tmp'), 1, 2),
     leave(join(repo.privateDir, 'prompts/s1.json'), 1, 31),
   ];
@@ -51,9 +53,9 @@ test("prune takes old runs' refs and logs, never the unfinished run's or another
   expect(before.runs).toBe(2);
   expect(Math.round(before.bytes / (50 * KB))).toBe(7);
 
-  expect((await fixture.kit(['prune', '--dry-run'])).stdout).toContain('Would prune 1 run');
+  expect((await kit(fixture, ['prune', '--dry-run'])).stdout).toContain('Would prune 1 run');
   expect(going.filter(existsSync)).toEqual(going);
-  const { stdout } = await fixture.kit(['prune', '--all']);
+  const { stdout } = await kit(fixture, ['prune', '--all']);
   expect(stdout).toMatch(
     /Freed 50\.0 KB.*Removed 2 refs\. Git keeps their objects, up to 10\d\.\d KB.*it is unfinished/s,
   );
@@ -87,7 +89,7 @@ test("a purge takes a removed worktree's refs and temporary folders, even with n
   const cache = keepTemporary(privateDir, temporaryFolder(privateDir, 'cache'));
   fixture.git('worktree', 'remove', '../gone');
   expect((await planPrune(live.project, true)).refs).toEqual([]);
-  expect((await fixture.kit(['uninstall', '--yes', '--purge'])).stdout).toContain('checkpoints of 1 run');
+  expect((await kit(fixture, ['uninstall', '--yes', '--purge'])).stdout).toContain('checkpoints of 1 run');
   expect([runsWithRefs(fixture), existsSync(cache), fixture.exists('.git/lh')]).toEqual([[live.id], false, false]);
 });
 
