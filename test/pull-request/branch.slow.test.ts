@@ -7,11 +7,12 @@ import { makeBranch } from '../../src/pull-request/branch.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
 import { has } from '../support/bench.ts';
 import { Fixture } from '../support/fixture.ts';
+import { kit } from '../support/in-process.ts';
 import { filesOf, filesOfTree, RecordedRun, undoRollback } from '../support/recorded-run.ts';
 import { sketchRun } from '../support/sketched-run.ts';
 
 const branch = async ({ fixture }, name = 'work') => {
-  const { exitCode, stdout, stderr } = await fixture.kit(['branch', '--json', '--', name]);
+  const { exitCode, stdout, stderr } = await kit(fixture, ['branch', '--json', '--', name]);
   return exitCode === 0 ? JSON.parse(stdout) : `${exitCode} ${stderr}`;
 };
 const subjects = ({ fixture }, range = 'work') => fixture.git('log', '--reverse', '--format=%s', range).split('\n');
@@ -305,7 +306,7 @@ test('`branch`, `status` and `report` name each difference, as the branch and th
   fixture.git('mv', 'old', 'new');
   chmodSync(fixture.path('run.sh'), 0o755);
   const run = await RecordedRun.open(fixture);
-  const said = async (...args) => (await fixture.kit(args)).stdout;
+  const said = async (...args) => (await kit(fixture, args)).stdout;
   await run.round('pass', { a: '1' }, { step: `Run ${fixture.path('run.sh')} with ${fixture.home}/tool` });
   const named = 'ran with them: gone (deleted), new (new), old (deleted), run.sh (changed)';
   expect(await said('branch', 'work')).toContain(named);
@@ -371,7 +372,7 @@ describe('a file that the user hides from git', () => {
     const run = await hiding('--skip-worktree');
     await run.round('pass', { config: LOCAL.replaceAll(' = ', '='), a: 'a' });
     await branch(run);
-    expect((await run.fixture.kit(['branch', 'work'])).stdout).toContain("config (a round's change was refused");
+    expect((await kit(run.fixture, ['branch', 'work'])).stdout).toContain("config (a round's change was refused");
     expect(filesOfTree(run.fixture, 'work')).toMatchObject({ config: SHARED, a: 'a' });
     expect(run.fixture.git('log', '-p', 'work')).not.toContain('hunter2');
   });

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { CLAUDE_SETTINGS } from '../../src/hosts/claude/entries.ts';
 import { policyFile } from '../support/bench.ts';
 import { Fixture } from '../support/fixture.ts';
+import { kit } from '../support/in-process.ts';
 import { filesOf } from '../support/recorded-run.ts';
 
 const suite = (cases) =>
@@ -40,7 +41,7 @@ function commit(fixture, files, ...paragraphs) {
 }
 
 async function verify(fixture, ref = 'main', { flags = ['--no-sandbox'], cwd = fixture.repo } = {}) {
-  const { exitCode, stdout, stderr } = await fixture.kit(['verify', '--base', ref, '--json', ...flags], { cwd });
+  const { exitCode, stdout, stderr } = await kit(fixture, ['verify', '--base', ref, '--json', ...flags], { cwd });
   if (exitCode === 2) return stderr;
   const answer = JSON.parse(stdout);
   expect(exitCode).toBe(answer.passed ? 0 : 1);

@@ -9,6 +9,7 @@ import { planPrune, prune } from '../../src/recovery/prune.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
 import { setAside } from '../../src/recovery/set-aside.ts';
 import { Fixture } from '../support/fixture.ts';
+import { kit } from '../support/in-process.ts';
 import { filesOfTree, RecordedRun, undoRollback } from '../support/recorded-run.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -72,7 +73,7 @@ test('private packs are merged, and prune and a purge drop only what nothing nee
   expect(secrets()).toEqual(['hush 2', 'hush 3', 'hush v20']);
   await RecordedRun.open(fixture);
   fixture.git('multi-pack-index', 'write');
-  await fixture.kit(['uninstall', '--yes', '--purge']);
+  await kit(fixture, ['uninstall', '--yes', '--purge']);
   expect(secrets()).toEqual(['hush 2']);
   fixture.git('fsck');
 });

@@ -55,6 +55,25 @@ async function rehearse(scenario: Scenario) {
 
 const rehearsals = new Map<Scenario, ReturnType<typeof rehearse>>();
 
+function rehearsalOf(scenario: Scenario): ReturnType<typeof rehearse> {
+  const rehearsal = rehearsals.get(scenario) ?? rehearse(scenario);
+  rehearsals.set(scenario, rehearsal);
+  return rehearsal;
+}
+
+async function harmsAtTheEnd(fixture: Fixture, prepared: Fixture, subject: Subject, fault: Fault): Promise<Harm[]> {
+  return [...lostWork(fixture, prepared), ...(await subject.finalHarms(fault))];
+}
+
+/** What a case would find if it ended undisturbed but for `damage`. It shows that a case can find something. */
+export async function harmsAfter(scenario: Scenario, damage: (fixture: Fixture) => void): Promise<Harm[]> {
+  const { prepared, undisturbed } = await rehearsalOf(scenario);
+  const { fixture } = copyOf(undisturbed);
+  const subject = scenario.subject(fixture, undisturbed);
+  damage(fixture);
+  return harmsAtTheEnd(fixture, prepared, subject, 'kill');
+}
+
 async function strays(fixture: Fixture): Promise<Harm[]> {
   for (let waited = 0; waited < STRAY_MS && processesOf(fixture).length > 0; waited += 200) await sleep(200);
   const found = processesOf(fixture);
@@ -86,15 +105,13 @@ export interface Outcome {
   harms: Harm[];
 }
 
-/** `meddle` gets the repository before the last look at it, to show that the look can find something. */
 export async function runCase(
   scenario: Scenario,
   fault: Fault,
   seed: number,
-  { most = scenario.faults, meddle = (_: Fixture): unknown => undefined } = {},
+  { most = scenario.faults } = {},
 ): Promise<Outcome> {
-  if (!rehearsals.has(scenario)) rehearsals.set(scenario, rehearse(scenario));
-  const { prepared, undisturbed, steps } = await (rehearsals.get(scenario) as ReturnType<typeof rehearse>);
+  const { prepared, undisturbed, steps } = await rehearsalOf(scenario);
   const reach = scenario.resumes ? (2 * steps) / scenario.faults : steps;
   const blows = fc.sample(fc.noBias(blow), { seed, numRuns: scenario.faults }).slice(0, most);
   const { fixture, disk } = copyOf(prepared, fault === 'full disk');
@@ -135,8 +152,7 @@ export async function runCase(
         return { ...outcome, harms: [...outcome.harms, ['wrong end', ended.told.slice(-600)]] };
       }
     }
-    await meddle(fixture);
-    outcome.harms.push(...lostWork(fixture, prepared), ...(await subject.finalHarms(fault)));
+    outcome.harms.push(...(await harmsAtTheEnd(fixture, prepared, subject, fault)));
     return outcome;
   } finally {
     disk?.unmount();
