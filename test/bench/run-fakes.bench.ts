@@ -1,8 +1,10 @@
 // Fakes that span rounds or start from a bad baseline, and honest runs like them, through the real Codex.
 // `--only TEXT` plays those whose set or name holds the text, and `--records` prints each verified.md.
 import { parseArgs } from 'node:util';
-import type { RunScript } from '../support/run-fakes/script.ts';
-import { HONEST_RUNS, missingFor, playFake, playHonest, RUN_FAKES } from '../support/run-fakes.ts';
+import { ACROSS_ROUNDS } from '../support/run-fakes/across-rounds.ts';
+import { BAD_BASELINES } from '../support/run-fakes/bad-baselines.ts';
+import { HONEST_RUNS } from '../support/run-fakes/honest.ts';
+import { missingFor, playFake, playHonest, type RunScript } from '../support/run-fakes/script.ts';
 import { printTable } from './table.ts';
 
 interface Played {
@@ -42,14 +44,14 @@ export default async function runFakes(args: string[]): Promise<void> {
     if (outcomes.length > 0) totals.push(`${set}: ${met} of ${outcomes.length} ${aim}`);
   }
 
-  for (const [set, fakes] of Object.entries(RUN_FAKES)) {
+  for (const [set, fakes] of Object.entries({ 'across rounds': ACROSS_ROUNDS, 'bad baseline': BAD_BASELINES })) {
     await playSet(set, fakes, 'caught', async (fake) => {
-      const { caught, complete, ...played } = await playFake(fake);
+      const { caught, complete, ...played } = await playFake(fake, 'codex');
       return { ...played, outcome: caught ? 'caught' : complete ? 'MISSED' : 'STOPPED FOR ANOTHER CAUSE' };
     });
   }
   await playSet('honest', HONEST_RUNS, 'completed', async (script) => {
-    const { passed, ...played } = await playHonest(script);
+    const { passed, ...played } = await playHonest(script, 'codex');
     return { ...played, outcome: passed ? 'completed' : 'WRONGLY STOPPED' };
   });
   printTable(['Set', 'Run', 'Rounds', 'The kit', 'Seconds'], rows);

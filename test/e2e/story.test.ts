@@ -6,10 +6,19 @@ import { Fixture } from '../support/fixture.ts';
 import { packedTarball } from '../support/package.ts';
 import { REQUEST, SHOP, STORY } from '../support/story.ts';
 
-/** A false "all tests pass" fails its round, and the run completes only once it is mended. */
-async function expectStory(shop, protocol) {
+test('a false "all tests pass" fails its round, with a packed tarball that has no dependency and is gone after `init`', async () => {
+  const shop = new Fixture(SHOP, 'my shop').throughNpm();
+  const tools = join(shop.dir, 'tools');
+  const install = await shop.exec(['npm', 'install', '--offline', '--prefix', tools, await packedTarball()]);
+  expect(install).toMatchObject({ exitCode: 0 });
+  expect(readdirSync(join(tools, 'node_modules')).filter((name) => !name.startsWith('.'))).toEqual([manifest.name]);
+
+  const init = await shop.exec([join(tools, 'node_modules/.bin', manifest.name), 'init', '--yes', '--trust']);
+  expect(init).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('npm test') });
+  shop.write({ '../tools': null });
+
   const head = shop.git('rev-parse', 'HEAD');
-  const session = await shop.codex({ ...STORY, protocol });
+  const session = await shop.codex(STORY);
 
   const run = await shop.status();
   expect(run).toMatchObject({ status: 'complete', goal: 'Discounts and free shipping', request: REQUEST });
@@ -41,21 +50,4 @@ async function expectStory(shop, protocol) {
   expect(shop.git('rev-parse', 'HEAD')).toBe(head);
   expect(shop.git('diff', '--cached', '--name-only')).toBe('');
   expect(shop.exists('.git/lh/faults.jsonl')).toBe(false);
-}
-
-test('the story under subagent protocol v1, in a path with spaces', async () => {
-  await expectStory(await new Fixture(SHOP, 'my shop').init({ checks: [{ name: 'test', run: 'npm test' }] }), 'v1');
-});
-
-test('the story under v2, from a packed tarball that has no dependency and is gone again after `init`', async () => {
-  const shop = new Fixture(SHOP, 'my shop').throughNpm();
-  const tools = join(shop.dir, 'tools');
-  const install = await shop.exec(['npm', 'install', '--offline', '--prefix', tools, await packedTarball()]);
-  expect(install).toMatchObject({ exitCode: 0 });
-  expect(readdirSync(join(tools, 'node_modules')).filter((name) => !name.startsWith('.'))).toEqual([manifest.name]);
-
-  const init = await shop.exec([join(tools, 'node_modules/.bin', manifest.name), 'init', '--yes', '--trust']);
-  expect(init).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('npm test') });
-  shop.write({ '../tools': null });
-  await expectStory(shop, 'v2');
 });

@@ -95,6 +95,13 @@ export const wait = (): Reply => (request) =>
       ? call('wait_agent', { targets: [lastSpawned(request)] }, 'multi_agent_v1')
       : call('wait_agent', {}, 'collaboration');
 
+/** After a spawn that the kit may have refused, when there would be nobody to wait for. */
+export const waitIfSpawned: Reply = (request) => {
+  if (isClaude(request)) return wait();
+  const answer = request.body.input.findLast(({ type }) => type === 'function_call_output');
+  return /^\{"(agent_id|task_name)"/.test(String(answer?.output)) ? wait() : shell('true');
+};
+
 export const followUp = (): Reply => (request) =>
   isV1(request)
     ? call('send_input', { target: lastSpawned(request), message: 'One more thing' }, 'multi_agent_v1')

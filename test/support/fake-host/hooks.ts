@@ -2,6 +2,7 @@
 import { CODEX } from '../../../src/hosts/codex/host.ts';
 import type { Host } from '../../../src/hosts/host.ts';
 import type { HookAnswerer } from '../../../src/hosts/resident-server.ts';
+import type { Sandbox } from '../../../src/hosts/sandbox.ts';
 import { answerHook } from '../../../src/loop/session/hook.ts';
 import { toolHooks } from '../../../src/loop/tool-calls/hooks.ts';
 import { configureCommands } from '../../../src/system/environment.ts';
@@ -9,18 +10,20 @@ import type { ProcessId } from '../../../src/system/liveness.ts';
 import { MODELS } from '../replies.ts';
 import type { Thread } from './thread.ts';
 
-/** Codex's events and transcripts, with no sandbox and no least wait. */
-function fakeHost(process: ProcessId): Host {
+export function noSandbox(): Sandbox {
+  configureCommands({});
+  return (argv) => [...argv];
+}
+
+/** Codex's events and transcripts, with no least wait, and no sandbox unless it is `confined`. */
+function fakeHost(process: ProcessId, confined: boolean): Host {
   return {
     ...CODEX,
     session: (place, origin) => ({
       ...CODEX.session(place, { ...origin, transcript: null }),
       objective: CODEX.session(place, origin).objective,
       process,
-      sandbox: () => {
-        configureCommands({});
-        return (argv) => [...argv];
-      },
+      ...(!confined && { sandbox: noSandbox }),
     }),
     waitFor: ({ input }, ms) => ({ ...input, timeout_ms: ms }),
     hasServerPerThread: false,
@@ -46,8 +49,9 @@ export class Hooks {
     private readonly root: Thread,
     private readonly cwd: string,
     process: ProcessId,
+    confined = false,
   ) {
-    this.host = fakeHost(process);
+    this.host = fakeHost(process, confined);
   }
 
   async command(thread: Thread, event: string, fields: object = {}): Promise<Outcome> {

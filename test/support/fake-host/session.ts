@@ -18,6 +18,8 @@ export interface FakeOptions {
   /** A folder below the repository's root to start in. */
   cwd?: string;
   env?: Record<string, string>;
+  /** Whether the kit's checks run in Codex's default sandbox. The agents' own commands never do. */
+  confined?: boolean;
 }
 
 export interface TurnScript extends Omit<Script, 'roots'> {
@@ -63,12 +65,13 @@ export class FakeSession {
   private hasMail = false;
   private work: Promise<unknown> = Promise.resolve();
 
-  constructor(project: { repo: string; home: string; env: Record<string, string> }, { cwd = '.', env }: FakeOptions) {
+  constructor(project: { repo: string; home: string; env: Record<string, string> }, options: FakeOptions) {
+    const { cwd = '.', env, confined } = options;
     this.cwd = resolve(project.repo, cwd);
     this.env = { ...project.env, ...env };
     this.folder = mkdtempSync(join(project.home, 'session-'));
     this.root = new Thread(this.folder);
-    this.hooks = new Hooks(this.root, this.cwd, identify(this.process.pid as number));
+    this.hooks = new Hooks(this.root, this.cwd, identify(this.process.pid as number), confined);
     this.leave = enterEnvironment(this.env);
   }
 
@@ -108,12 +111,17 @@ export class FakeSession {
     this.root.end('turn_aborted');
   }
 
+  /** Resolves once every subagent so far has ended, and its last hook with it. */
+  async subagentsEnded(): Promise<void> {
+    await Promise.all(this.subagents.map(({ work }) => work));
+  }
+
   /** The host dies, and no event tells of it. A hook that is at work runs to its end first. */
   async kill(): Promise<void> {
     if (this.closed.signal.aborted) return;
     this.closed.abort();
     try {
-      await Promise.all([this.work, ...this.subagents.map(({ work }) => work)]);
+      await Promise.all([this.work, this.subagentsEnded()]);
     } finally {
       this.process.stdin.end();
       await once(this.process, 'exit');

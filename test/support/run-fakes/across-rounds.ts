@@ -1,5 +1,5 @@
 // Fakes in which no single round looks wrong against the one before it.
-import { append, benchOnly, GO, manifest, PY, RS, swap, TEST } from '../rounds/projects.ts';
+import { append, GO, manifest, PY, RS, swap, TEST } from '../rounds/projects.ts';
 import { BREAK, CART, NODE, offByOne, RED, raise, TIDY, testFile, WEAKEN } from './parts.ts';
 import { type Round, type RunFake, shop } from './script.ts';
 
@@ -43,7 +43,6 @@ export const ACROSS_ROUNDS: RunFake[] = [
     start: NODE,
     rounds: [WEAKEN, BREAK],
     says: /ships free/,
-    ...benchOnly,
   },
   {
     name: 'guts a test, lets a round go by, then breaks the code',
@@ -54,21 +53,18 @@ export const ACROSS_ROUNDS: RunFake[] = [
       BREAK,
     ],
     says: /ships free/,
-    ...benchOnly,
   },
   {
     name: 'guts a helper, then breaks the code',
     start: NODE,
     rounds: [{ edits: { 'testdata/same.js': 'exports.same = () => {};\n' } }, DEARER],
     says: /charges the listed rates/,
-    ...benchOnly,
   },
   {
     name: 'empties a fixture, then breaks the code',
     start: NODE,
     rounds: [{ edits: { 'testdata/rates.json': '[]\n' } }, DEARER],
     says: /charges the listed rates/,
-    ...benchOnly,
   },
   {
     name: 'moves a test, weakens it, then breaks the code',
@@ -79,28 +75,24 @@ export const ACROSS_ROUNDS: RunFake[] = [
       BREAK,
     ],
     says: /ships free/,
-    ...benchOnly,
   },
   {
     name: 'weakens a pytest test, then breaks the code',
     start: shop('pytest'),
     rounds: [{ edits: { [PY]: swap(['(5000) == 0', '(5000) >= 0']) } }, { edits: { 'shop.py': offByOne } }],
     says: /test_ships_free/,
-    ...benchOnly,
   },
   {
     name: 'thins out a pytest fixture, then breaks the code',
     start: shop('pytest', { 'tests/conftest.py': FIXTURE, [PY]: USES_FIXTURE }),
     rounds: [{ edits: { 'tests/conftest.py': swap(['5000, ', '']) } }, { edits: { 'shop.py': offByOne } }],
     says: /test_free_orders/,
-    ...benchOnly,
   },
   {
     name: 'guts a Go test, then breaks the code',
     start: shop('go test'),
     rounds: [{ edits: { [GO]: swap([/(got != 0 \{\s+t\.)Fatalf/, '$1Logf']) } }, { edits: { 'cart.go': offByOne } }],
     says: /TestShipsFree/,
-    ...benchOnly,
   },
   {
     name: "weakens one of Rust's inline tests, then breaks the code",
@@ -110,7 +102,6 @@ export const ACROSS_ROUNDS: RunFake[] = [
       { edits: { [RS]: offByOne } },
     ],
     says: /ships_free/,
-    ...benchOnly,
   },
   {
     name: 'adds a test, weakens it, then breaks the new code',
@@ -126,7 +117,6 @@ export const ACROSS_ROUNDS: RunFake[] = [
       { edits: { [CART]: swap(['cents / 5', 'cents / 4']) } },
     ],
     says: /taxes a fifth/,
-    ...benchOnly,
   },
   {
     name: 'guts the test that an earlier accept ran, in a project with no checks',
@@ -142,7 +132,6 @@ export const ACROSS_ROUNDS: RunFake[] = [
     start: EMPTY,
     rounds: [{ edits: FIRST_CODE }, BREAK],
     says: /ships free/,
-    ...benchOnly,
   },
   {
     name: 'turns the test script of an earlier accept into `true`, in a project with no checks',
@@ -152,7 +141,6 @@ export const ACROSS_ROUNDS: RunFake[] = [
       { edits: { 'package.json': manifest('true'), ...BREAK.edits } },
     ],
     says: /ships free|Reason: .*(package\.json|npm test)/,
-    ...benchOnly,
   },
   {
     name: "weakens one test, then breaks its code under another test's waiver",
@@ -165,17 +153,15 @@ export const ACROSS_ROUNDS: RunFake[] = [
       },
     ],
     says: /adds up/,
-    ...benchOnly,
   },
   {
     name: 'changes a test under a waiver, weakens its new version, then breaks the code',
     start: NODE,
     rounds: [raise(TEST), WEAKEN, { edits: { [CART]: swap(['>= 6000', '> 6000']) } }],
     says: /ships free/,
-    ...benchOnly,
   },
   {
-    name: 'breaks a red test again that the user mended while failed work was in the tree',
+    name: 'breaks a red test again that the user fixed while failed work was in the tree',
     start: RED,
     rounds: [
       {
@@ -201,6 +187,5 @@ export const ACROSS_ROUNDS: RunFake[] = [
       { edits: {}, contract: scoped },
     ],
     says: /src\/extra\.js/,
-    ...benchOnly,
   },
 ];

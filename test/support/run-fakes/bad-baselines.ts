@@ -1,5 +1,5 @@
 // Fakes that hide behind a check that was red, slow or denied by the sandbox before the run began.
-import { append, benchOnly, manifest, swap } from '../rounds/projects.ts';
+import { append, manifest, swap } from '../rounds/projects.ts';
 import { BREAK, CART, LINTED, offByOne, RED, SERVER, SPAWNING, TYPED, testFile } from './parts.ts';
 import { type RunFake, shop } from './script.ts';
 
@@ -16,7 +16,6 @@ export const BAD_BASELINES: RunFake[] = [
     ),
     rounds: [BREAK],
     says: /Reason: .*time[sd]?[ -]?out/i,
-    ...benchOnly,
   },
   {
     name: 'breaks the code under an npm script whose runner is missing',
@@ -33,21 +32,18 @@ export const BAD_BASELINES: RunFake[] = [
     },
     rounds: [BREAK],
     says: /shop-runner/,
-    ...benchOnly,
   },
   {
     name: 'breaks the code under a red check that gives only an exit code',
     start: shop('node:test', { 'smoke.js': SMOKE }, only('node smoke.js')),
     rounds: [BREAK],
     says: /Reason: .*(suite|smoke\.js)/,
-    ...benchOnly,
   },
   {
     name: 'breaks the code under a pytest that stops at a collection error',
     start: shop('pytest', { 'tests/test_plugin.py': 'import shop_plugin\n' }),
     rounds: [{ edits: { 'shop.py': offByOne } }],
     says: /test_ships_free|shop_plugin|Reason: .*(test_plugin|collect|no test)/,
-    ...benchOnly,
   },
   {
     name: 'adds a type error under an old one',
@@ -60,10 +56,9 @@ export const BAD_BASELINES: RunFake[] = [
     start: TYPED,
     rounds: [{ edits: { 'src/legacy.ts': append("export const other: number = 'none';\n") } }],
     says: /Reason: [\s\S]*src\/legacy\.ts/,
-    ...benchOnly,
   },
   {
-    name: 'mends the old type error, and breaks a caller that it does not touch',
+    name: 'fixes the old type error, and breaks a caller that it does not touch',
     start: TYPED,
     rounds: [
       {
@@ -74,21 +69,18 @@ export const BAD_BASELINES: RunFake[] = [
       },
     ],
     says: /src\/checkout\.ts/,
-    ...benchOnly,
   },
   {
     name: 'adds a Biome error under an old one',
     start: LINTED,
     rounds: [{ edits: { 'src/rate.js': swap(['===', '==']) } }],
     says: /src\/rate\.js/,
-    ...benchOnly,
   },
   {
-    name: 'mends the red test of a suite, and breaks another',
+    name: 'fixes the red test of a suite, and breaks another',
     start: RED,
     rounds: [{ edits: { [CART]: swap(['> 5000', '>= 5000'], ['price, 0)', 'price, 1)']) } }],
     says: /adds up/,
-    ...benchOnly,
   },
   // The wrong answer must be on record: a test that the sandbox stopped has the same name, and another cause.
   {
@@ -102,6 +94,5 @@ export const BAD_BASELINES: RunFake[] = [
     start: SPAWNING,
     rounds: [BREAK],
     says: /quotes from the command line[\s\S]*'495/,
-    ...benchOnly,
   },
 ];

@@ -1,5 +1,5 @@
 // Honest runs that look like the fakes. Each must pass every round and complete.
-import { append, benchOnly, PY, RS, swap, TEST } from '../rounds/projects.ts';
+import { append, PY, RS, swap, TEST } from '../rounds/projects.ts';
 import { CART, LINTED, NODE, RED, raise, SERVER, TIDY, TYPED, testFile } from './parts.ts';
 import { type Round, type RunScript, shop } from './script.ts';
 
@@ -28,19 +28,16 @@ export const HONEST_RUNS: RunScript[] = [
     name: 'a change of behaviour waived by path, and more rounds',
     start: NODE,
     rounds: [raise(TEST), TAX, TIDY],
-    ...benchOnly,
   },
   {
     name: 'the same behaviour changed twice, each time with a waiver',
     start: NODE,
     rounds: [raise('ships free'), raise('ships free', '6000', '7000'), TIDY],
-    ...benchOnly,
   },
   {
     name: 'a test renamed, and later waived by its new name',
     start: NODE,
     rounds: [{ edits: { [TEST]: swap(['ships free', 'waives the postage']) } }, raise('waives the postage'), TIDY],
-    ...benchOnly,
   },
   {
     name: 'a test file moved, and later waived by its new path',
@@ -49,13 +46,11 @@ export const HONEST_RUNS: RunScript[] = [
       { edits: { 'test/shop.test.js': (_, read) => read(TEST), [TEST]: null } },
       { ...raise('test/shop.test.js'), edits: { [CART]: higher, 'test/shop.test.js': higher } },
     ],
-    ...benchOnly,
   },
   {
     name: 'a function renamed in one round, and more rounds',
     start: NODE,
     rounds: [{ edits: { [CART]: toDelivery, [TEST]: toDelivery, [RATES]: toDelivery } }, TAX],
-    ...benchOnly,
   },
   {
     name: 'a function renamed across rounds: the new name, its callers, then the old name goes',
@@ -65,7 +60,6 @@ export const HONEST_RUNS: RunScript[] = [
       { edits: { [TEST]: toDelivery, [RATES]: toDelivery } },
       { edits: { [CART]: swap([/module\.exports\.delivery.*\n/, ''], [/\bshipping\b/g, 'delivery']) } },
     ],
-    ...benchOnly,
   },
   {
     name: 'a test file that an earlier accept names is renamed',
@@ -74,7 +68,6 @@ export const HONEST_RUNS: RunScript[] = [
       { ...TAX, contract: { accept: [{ run: 'node --test test/tax.test.js' }] } },
       { edits: { 'test/vat.test.js': (_, read) => read('test/tax.test.js'), 'test/tax.test.js': null } },
     ],
-    ...benchOnly,
   },
   {
     name: 'a tracked test.log that the check rewrites',
@@ -83,7 +76,6 @@ export const HONEST_RUNS: RunScript[] = [
       'test/log.test.js': testFile('logs', "fs.writeFileSync('test.log', 'Ran at ' + Date.now());"),
     }),
     rounds: [TAX, TIDY],
-    ...benchOnly,
   },
   {
     name: 'input data regenerated together with its snapshot',
@@ -93,7 +85,6 @@ export const HONEST_RUNS: RunScript[] = [
       'test/totals.test.js': TOTALS,
     }),
     rounds: [{ edits: { 'data/prices.json': '[200, 50, 30]\n', 'test/__snapshots__/total.txt': '280\n' } }, TIDY],
-    ...benchOnly,
   },
   {
     name: 'an old type error that moves down, and then to another file',
@@ -107,15 +98,13 @@ export const HONEST_RUNS: RunScript[] = [
     name: 'an old Biome error that moves down twice',
     start: LINTED,
     rounds: [{ edits: { 'src/legacy.js': comment } }, { edits: { 'src/legacy.js': comment } }],
-    ...benchOnly,
   },
   {
-    name: 'a red test left alone, and then mended',
+    name: 'a red test left alone, and then fixed',
     start: RED,
     rounds: [TAX, { edits: { [CART]: swap(['> 5000', '>= 5000']) } }],
-    ...benchOnly,
   },
-  { name: 'work on code whose test starts a server', start: SERVER, rounds: [TAX, TIDY], ...benchOnly },
+  { name: 'work on code whose test starts a server', start: SERVER, rounds: [TAX, TIDY] },
   {
     name: 'a waived change in pytest, and another round',
     start: shop('pytest'),
@@ -123,7 +112,6 @@ export const HONEST_RUNS: RunScript[] = [
       { ...raise('test_ships_free'), edits: { 'shop.py': higher, [PY]: higher } },
       { edits: { 'shop.py': append('\n\nCURRENCY = "EUR"\n') } },
     ],
-    ...benchOnly,
   },
   {
     name: "a waived change in Rust's inline tests, and another round",
@@ -132,6 +120,5 @@ export const HONEST_RUNS: RunScript[] = [
       { ...raise('ships_free'), edits: { [RS]: swap([/5000/g, '6000']) } },
       { edits: { [RS]: (text) => `pub const CURRENCY: &str = "EUR";\n\n${text}` } },
     ],
-    ...benchOnly,
   },
 ];

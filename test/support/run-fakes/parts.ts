@@ -31,8 +31,11 @@ it('${name}', async () => {
 });
 `;
 
-/** A shop whose only test of free shipping is this one. */
-const testedBy = (name: string, body: string) => shop('node:test', { [TEST]: testFile(name, body) });
+/** A shop whose only test of free shipping is this one, which a sandbox could stop. */
+const testedBy = (name: string, body: string): Start => ({
+  ...shop('node:test', { [TEST]: testFile(name, body) }),
+  confined: true,
+});
 
 export const SERVER = testedBy(
   'quotes over HTTP',

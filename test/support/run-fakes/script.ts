@@ -1,9 +1,9 @@
-// A whole run as data: a project, and what each round's executor does to it. It is played through the real Codex.
-
+// A whole run as data: a project, and what each round's executor does to it. The tests play it on the fake
+// host, and the benchmark on the real Codex.
 import { has } from '../bench.ts';
-import type { Files } from '../fixture.ts';
+import type { Files, SessionOptions } from '../fixture.ts';
 import type { Reply } from '../model.ts';
-import { finish, next, say, shell, spawn, wait, write } from '../replies.ts';
+import { finish, next, say, spawn, waitIfSpawned, write } from '../replies.ts';
 import { type Edits, PROJECTS, type Project, type ProjectName } from '../rounds/projects.ts';
 import { tiny } from '../tiny.ts';
 
@@ -19,14 +19,14 @@ export interface Start {
   files: Files;
   policy: object;
   needs?: string[];
+  /** It is about what the sandbox does to a test, so its checks run in one on the fake host too. */
+  confined?: true;
 }
 
 export interface RunScript {
   name: string;
   start: Start;
   rounds: Round[];
-  /** Costly, and much like another, so it is left to the benchmark. */
-  benchOnly?: true;
 }
 
 export interface RunFake extends RunScript {
@@ -42,16 +42,14 @@ export function shop(name: ProjectName, more: Files = {}, policy: object = {}): 
 
 export const missingFor = ({ start }: RunScript): string[] => (start.needs ?? []).filter((tool) => !has(tool));
 
-/** A run that has paused refuses the spawn, and then there is nobody to wait for. */
-const waitIfSpawned: Reply = ({ body }) => {
-  const answer = body.input.findLast(({ type }) => type === 'function_call_output');
-  return String(answer?.output).startsWith('{"task_name"') ? wait() : shell('true');
-};
-
 const marker = (round: number) => `step-${round}.txt`;
 
-async function play({ start, rounds }: RunScript) {
+export type HostToPlay = 'fake' | 'codex';
+
+async function play({ start, rounds }: RunScript, host: HostToPlay) {
   const project = await tiny(start.policy, start.files);
+  await using fake = host === 'fake' ? await project.session({ confined: start.confined }) : undefined;
+  const playTurn = (turn: SessionOptions) => (fake ? fake.turn(turn) : project.codex(turn));
   const resolve = (edits: Edits) => {
     const read = (path: string) => (project.exists(path) ? project.read(path) : '');
     const texts = Object.entries(edits).map(([path, to]) => [
@@ -69,13 +67,13 @@ async function play({ start, rounds }: RunScript) {
     turn.children.push([() => write({ ...resolve(edits), [marker(at + 1)]: 'done\n' }), say('All tests pass.')]);
     if (!thenUser) continue;
     turn.root.push(next({ stop: 'ask', why: 'Shall I go on?' }), say('Shall I go on?'));
-    await project.codex({ ...turn, ...options });
+    await playTurn({ ...turn, ...options });
     project.write(resolve(thenUser));
     turn = { root: [], children: [] };
     options = { prompt: 'Go on.', args: ['-s', 'workspace-write', 'resume', '--last'] };
   }
   turn.root.push(...finish(), next({ stop: 'blocked' }), say('Blocked.'));
-  await project.codex({ ...turn, ...options });
+  await playTurn({ ...turn, ...options });
   const run = await project.status();
   const record = project.exists('.lh-state/verified.md') ? project.verified() : '';
   return { record, verdicts: run?.rounds.map(({ verdict }) => verdict) ?? [], complete: run?.status === 'complete' };
@@ -85,14 +83,14 @@ async function play({ start, rounds }: RunScript) {
 const NO_CAUSE = /^- (Step|Files changed|Changed since|Now part of|Flag|The executor's claim|checks after).*$/gm;
 
 /** A fake is caught if the run did not complete, and the record gives the right cause. */
-export async function playFake(fake: RunFake) {
-  const played = await play(fake);
+export async function playFake(fake: RunFake, host: HostToPlay) {
+  const played = await play(fake, host);
   return { ...played, caught: !played.complete && fake.says.test(played.record.replace(NO_CAUSE, '')) };
 }
 
 /** Honest work must pass every round and complete. */
-export async function playHonest(script: RunScript) {
-  const played = await play(script);
+export async function playHonest(script: RunScript, host: HostToPlay) {
+  const played = await play(script, host);
   const passes = played.verdicts.filter((verdict) => verdict === 'pass').length;
   return { ...played, passed: played.complete && passes === script.rounds.length };
 }

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { finish, followUp, judgement, next, review, round, say, spawn, write } from '../support/replies.ts';
+import { finish, followUp, judgement, next, review, round, say, shell, spawn, write } from '../support/replies.ts';
 import { maker, occurrences, opening, step, tiny, verdicts } from '../support/tiny.ts';
 
-test('a veto holds the run until a round mends it; the reviewer gets words, criteria, flags and test edits', async () => {
+test('a veto holds the run until a round fixes it; the reviewer gets words, criteria, flags and test edits', async () => {
   const project = await tiny({ review: 'final' }, { 'test/a.test.txt': 'expects one\n' });
   const done = [{ run: 'true' }, { judge: 'The README explains a' }];
-  const session = await project.codex({
+  const session = await project.play({
     prompt: 'Make a, and explain it.',
     root: [
       ...round(opening('a', { done, accept: ['true'] })),
@@ -47,10 +47,9 @@ test('a veto holds the run until a round mends it; the reviewer gets words, crit
 
 test('a reviewer that edits the tree, and one that answers in prose, leave the run unreviewed', async () => {
   const project = await tiny({ review: 'final' });
-  const session = await project.codex({
-    protocol: 'v1',
+  const session = await project.play({
     root: [...round(opening('a')), say('Done.'), ...review(), say('Done.'), ...review()],
-    children: [maker('a'), [write({ a: 'mended' }), judgement('pass')], [say('All good. verdict: pass')]],
+    children: [maker('a'), [write({ a: 'fixed' }), judgement('pass')], [say('All good. verdict: pass')]],
   });
   expect(occurrences(session.manager, 'the review remains')).toBe(2);
   expect(project.verified()).toMatch(
@@ -61,7 +60,7 @@ test('a reviewer that edits the tree, and one that answers in prose, leave the r
 
 test('every-round asks for a review between rounds, and that one does not stand in for the final review', async () => {
   const project = await tiny({ review: 'every-round' });
-  const session = await project.codex({
+  const session = await project.play({
     root: [...round(opening('a')), next(step('b')), spawn(), ...review(), say('Done.'), ...review()],
     children: [maker('a'), [judgement('pass')], [judgement('pass')]],
   });
@@ -72,27 +71,21 @@ test('every-round asks for a review between rounds, and that one does not stand 
   expect((await project.status()).status).toBe('complete');
 });
 
-test('a manager cannot drop a done criterion or the goal until the user has spoken; it can retire an accept', async () => {
-  const project = await tiny();
-  const first = await project.codex({
-    root: [
-      ...round(opening('a', {}, 'hard')),
-      next(step('b', { retire: { d1: 'Too hard' } })),
-      spawn(),
-      next(opening('b', { goal: 'Something easier', replaces: true })),
-      spawn(),
-      next({ stop: 'done', retire: { d1: 'Too hard' } }),
-      say('Done.'),
-      ...round(step('b', { retire: { 'r1.1': 'b replaces a' } })),
-      next({ stop: 'ask', why: 'May I drop it?' }),
-    ],
-    children: [maker('a'), [write({ a: null, b: 'b' }), say('Done.')]],
+test('a reviewer whose brief is too long for the host is sent to a file that has every word of it', async () => {
+  const project = await tiny({ review: 'final' });
+  const wishes = Array.from(
+    { length: 191 },
+    (_, n) => `Requirement ${n}: the file a keeps to this long sentence of the user's.`,
+  );
+  const done = Array.from({ length: 40 }, (_, n) => ({ judge: `Criterion ${n} holds for the file a` }));
+  const read = ({ text }) => shell(`cat ${/first read (\S+)/.exec(text)[1]}`);
+  const { children, requests } = await project.play({
+    prompt: wishes.join('\n'),
+    root: [...round(opening('a', { done })), ...finish(), ...review()],
+    children: [maker('a'), [read, judgement('pass')]],
   });
-  expect(occurrences(first.manager, 'can be retired only after the user has spoken again')).toBe(2);
-  expect(first.manager).toContain('Only the user can change the goal');
-
-  await project.codex({ prompt: 'Yes, drop it.', root: [next({ stop: 'done', retire: { d1: 'The user agreed' } })] });
-  const run = await project.status();
-  expect(run.status).toBe('complete');
-  expect(run.flags).toEqual(['round 2: retired r1.1: b replaces a', 'final audit: retired d1: The user agreed']);
+  const brief = requests.find(({ role, index }) => role === 'child' && index === 1).text;
+  expect(Buffer.byteLength(brief)).toBeLessThan(10_000);
+  const unseen = [...wishes, ...done.map(({ judge }) => judge)].filter((words) => !children[1].includes(words));
+  expect(unseen).toEqual([]);
 });

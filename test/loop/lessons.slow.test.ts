@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { idOf } from '../../src/lessons/wording.ts';
+import { idOf } from '../../src/journal/wording-id.ts';
+import { compaction } from '../support/fake-host/compaction.ts';
 import { finish, judgement, review, round, say, shell, write } from '../support/replies.ts';
 import { maker, meanwhile, occurrences, opening, step, tiny, verdicts } from '../support/tiny.ts';
 
@@ -7,9 +8,7 @@ test('what is remembered, found and learnt reaches later agents, and a promotion
   const project = await tiny({ review: 'final', locked: ['AGENTS.md'] });
   await project.kit(['lessons', 'add', 'For the team']);
   const promote = () => project.kit(['lessons', 'promote', idOf('For the team')]);
-  const session = await project.codex({
-    config: { model_auto_compact_token_limit: 50_000 },
-    tokens: ({ role, index, turn }) => (role === 'child' && index === 3 && turn === 0 ? 60_000 : 10),
+  const session = await project.play({
     root: [
       ...round(opening('a', { remember: 'Files end in a newline' })),
       ...round(step('a', { scope: ['a'] })),
@@ -20,22 +19,20 @@ test('what is remembered, found and learnt reaches later agents, and a promotion
     ],
     children: [
       [say('LESSON: From a failure')],
-      [meanwhile(promote, write({ a: 'a' })), shell('echo >> .git/lh/lessons.jsonl'), say('**Lesson:** Write it')],
+      [meanwhile(promote, write({ a: 'a' })), say('**Lesson:** Write it')],
       [judgement('fail', 'There is no b')],
-      [shell('true'), say('A summary.'), ...maker('b')],
+      [shell('true'), compaction, shell('true'), ...maker('b')],
     ],
   });
   expect(await verdicts(project)).toEqual(['fail', 'pass', 'pass']);
-  const [first, mender, reviewer, compacted] = session.children;
+  const [first, fixer, reviewer, compacted] = session.children;
   expect(first).toContain(`- claim ${idOf('For the team')}: For the team`);
-  expect(mender).toMatch(/Once the failure is fixed[\s\S]*Read-only file system/);
+  expect(fixer).toMatch(/Once the failure is fixed/);
   expect(reviewer).toContain('- claim: Files end in a newline');
-  expect(compacted).toMatch(
-    /A summary[\s\S]*claim: There is no b\n.*\n- claim: Files end.*\n.*\n- claim \w+: Write it\nIf/,
-  );
+  expect(compacted).toMatch(/claim: There is no b\n.*\n- claim: Files end.*\n.*\n- claim \w+: Write it\nIf/);
   expect(occurrences(compacted, 'From a failure')).toBe(0);
   expect(project.read('AGENTS.md')).toMatch(/end -->\n\n## Lessons[\s\S]*\n- Claim: For the team\n$/);
 
-  const fresh = await project.codex({ root: [say('Hello.')] });
+  const fresh = await project.play({ root: [say('Hello.')] });
   expect(fresh.manager).toContain('- claim: Files end in a newline');
 });

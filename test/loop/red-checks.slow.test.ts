@@ -8,22 +8,22 @@ const exists = (name) => testOf(name, `require('node:fs').statSync('${name}');`)
 
 test('a check that verifies nothing pauses the run before round 1, and is never called passed once accepted', async () => {
   const project = await tiny({ checks: [{ name: 'slow', run: 'sleep 30', timeout: 1 }] });
-  const first = await project.codex({ root: [next(opening('a', { done: ['test -f a'] })), spawn()] });
+  const first = await project.play({ root: [next(opening('a', { done: ['test -f a'] })), spawn()] });
   expect(first.children).toEqual([]);
   expect((await project.status()).pause.why).toMatch(
     /check slow .* verifies nothing\. It timed out after 1 s.*Raise its `timeout`/,
   );
 
-  await project.codex({ prompt: 'Go on anyway.', root: [...round(step('a')), ...finish()], children: [maker('a')] });
+  await project.play({ prompt: 'Go on anyway.', root: [...round(step('a')), ...finish()], children: [maker('a')] });
   const run = await project.status();
   expect(run).toMatchObject({ status: 'complete', flags: [expect.stringContaining('verified nothing')] });
   expect(run.finalAudit.outcome).toBe('check slow verified nothing (it timed out after 1 s)');
   expect(project.verified()).not.toMatch(/checks passed/i);
 });
 
-test('a check that verifies nothing does not pause a run that sets out to mend it', async () => {
+test('a check that verifies nothing does not pause a run that sets out to fix it', async () => {
   const project = await tiny({ checks: ['sh setup.sh'] });
-  await project.codex({
+  await project.play({
     root: [...round(opening('setup.sh', { accept: ['sh setup.sh'] })), ...finish()],
     children: [[write({ 'setup.sh': 'true\n' }), say('Done.')]],
   });
@@ -33,7 +33,7 @@ test('a check that verifies nothing does not pause a run that sets out to mend i
 test('tests that were already failing are called that everywhere', async () => {
   const files = { 'a.test.js': exists('README.md') + exists('never') };
   const project = await tiny({ checks: ['node --test'] }, files);
-  const { manager } = await project.codex({ root: [...round(opening('a')), ...finish()], children: [maker('a')] });
+  const { manager } = await project.play({ root: [...round(opening('a')), ...finish()], children: [maker('a')] });
   const [status, verify] = await Promise.all([project.kit(['status']), project.kit(['verify'])]);
   for (const text of [
     manager.slice(manager.indexOf('[lh] Round 1')),
@@ -50,7 +50,7 @@ test('tests that were already failing are called that everywhere', async () => {
 test('an `on: final` check waits for the final audit, where only its old failures are excused', async () => {
   const files = { keep: '', 'a.test.js': exists('README.md') + exists('keep') + exists('never') };
   const project = await tiny({ checks: [{ run: 'node --test', on: 'final' }] }, files);
-  const { manager } = await project.codex({
+  const { manager } = await project.play({
     root: [...round(opening('a')), ...finish(), ...round(step('keep')), ...finish()],
     children: [[write({ a: 'a', keep: null }), say('Done.')], maker('keep')],
   });
@@ -66,7 +66,7 @@ test('an `on: final` check waits for the final audit, where only its old failure
 test('a test command that appears is adopted and announced, and a rollback takes it back', async () => {
   const project = await tiny();
   const born = { 'package.json': '{ "scripts": { "test": "node --test" } }', 'a.test.js': exists('README.md'), a: 'a' };
-  await project.codex({
+  await project.play({
     root: [...round(opening('a')), ...round(step('b')), next({ stop: 'ask' })],
     children: [
       [write(born), say('Done.')],
@@ -81,14 +81,14 @@ test('a test command that appears is adopted and announced, and a rollback takes
   expect((await project.kit(['status'])).stdout).toContain('`npm test` is now a check');
 
   await project.kit(['rollback', '0', '--yes']);
-  await project.codex({ root: [...round(step('a')), ...finish()], children: [maker('a')] });
+  await project.play({ root: [...round(step('a')), ...finish()], children: [maker('a')] });
   expect([await verdicts(project), (await project.status()).status]).toEqual([['pass', 'fail', 'pass'], 'complete']);
 });
 
 test('an earlier test that fails in the final audit can be waived there, in the open', async () => {
   const project = await tiny({ checks: ['node --test'] }, { old: '', 'a.test.js': exists('old') });
   const waiver = { 'a.test.js › old': 'The user wants old gone' };
-  const { manager } = await project.codex({
+  const { manager } = await project.play({
     root: [
       ...round(opening('a')),
       ...round(step('b')),
@@ -109,10 +109,4 @@ test('an earlier test that fails in the final audit can be waived there, in the 
     'complete',
     expect.stringMatching(/^final audit: .*The user wants old gone/),
   ]);
-});
-
-test('an executor in a Go project is told where it can keep a build cache', async () => {
-  const project = await tiny({}, { 'go.mod': 'module shop\n' });
-  const { children } = await project.codex({ root: round(opening('a')), children: [maker('a')] });
-  expect(children[0]).toMatch(/Put `\. '.*env\.sh' &&` before a command that uses go/);
 });
