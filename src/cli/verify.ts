@@ -2,7 +2,7 @@ import { join, relative } from 'node:path';
 import { type Command, Option } from 'commander';
 import { usableHost } from '../hosts/hosts.ts';
 import type { Sandbox } from '../hosts/sandbox.ts';
-import { type Audit, hasPassed } from '../journal/results.ts';
+import { type Audit, type CommandResult, hasPassed } from '../journal/results.ts';
 import { finalCriteria, type Run } from '../journal/state.ts';
 import { verify } from '../loop/verify.ts';
 import { findProject, networkAllowed, type Project } from '../project/project.ts';
@@ -24,14 +24,24 @@ interface Options {
 const outcomeOf = (audit: Audit, run: Run | null): string | null =>
   hasPassed(audit) ? describeOutcome(audit, run?.status === 'complete') : null;
 
+/** A command that fails without failing the audit was red before. */
+function resultLine({ failures }: Audit, result: CommandResult): string {
+  const ifNotPassed = failures.some(({ log }) => log === result.log) ? 'fail' : 'red';
+  const what = oneLine(`${labelOf(result)}: ${result.run} ${describeResult(result)}`);
+  return `${badge(result.outcome === 'pass' ? 'pass' : ifNotPassed, 4)}  ${what}`;
+}
+
+function closingLine(audit: Audit, run: Run | null): string {
+  const outcome = oneLine(capitalised(outcomeOf(audit, run) ?? 'checks FAILED'));
+  const comma = hasPassed(audit) && !isAllGreen(audit) ? ',' : '';
+  return run ? `${outcome}${comma} for run ${run.id}, which is ${run.status}.` : `${outcome}.`;
+}
+
 function describe(audit: Audit, run: Run | null, logs: string, base?: BranchBase): string {
   const judged = run ? finalCriteria(run).filter(({ type }) => type === 'judge').length : 0;
   return lines(
     base && `The checkpoint is the merge base, ${base.commit.slice(0, 8)}, and its policy applies.`,
-    ...audit.results.map((result) => {
-      const what = oneLine(`${labelOf(result)}: ${result.run} ${describeResult(result)}`);
-      return `${badge(result.outcome === 'pass' ? 'pass' : audit.failures.some(({ log }) => log === result.log) ? 'fail' : 'red', 4)}  ${what}`;
-    }),
+    ...audit.results.map((result) => resultLine(audit, result)),
     ...audit.failures.flatMap(({ text, evidence, log }) => [
       `\n${paint('red', oneLine(text))}`,
       evidence && indent(plain(evidence), '  | '),
@@ -40,7 +50,7 @@ function describe(audit: Audit, run: Run | null, logs: string, base?: BranchBase
     ...(audit.facts ?? []).map((fact) => paint('dim', `Fact: ${oneLine(fact)}`)),
     ...audit.flags.map((flag) => paint('yellow', `Flag: ${oneLine(flag)}`)),
     judged > 0 && `Not checked here: ${count(judged, '`judge` condition')}, which only the reviewer decides.`,
-    `\n${oneLine(capitalised(outcomeOf(audit, run) ?? 'checks FAILED'))}${run ? `${isAllGreen(audit) || !hasPassed(audit) ? '' : ','} for run ${run.id}, which is ${run.status}` : ''}.`,
+    `\n${closingLine(audit, run)}`,
   );
 }
 

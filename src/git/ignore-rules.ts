@@ -15,13 +15,8 @@ const MAX_RULES_BYTES = 1024 * 1024;
 /** The raw text of `.gitignore` files, by their folder: `''` or `src/`. */
 export type Rules = Record<string, string>;
 
-/** Makes `folder` hold the tree's `.gitignore` files and nothing else. */
-async function checkOutRules(repo: Repository, tree: string, folder: string): Promise<void> {
-  const entries = await treeRows(repo, tree);
-  const rules = entries.filter((entry) => entry.startsWith('100') && IGNORE_FILE.test(entry));
-  rmSync(folder, { recursive: true, force: true });
-  await checkOut(repo, rules, folder);
-}
+const ruleRows = async (repo: Repository, tree: string): Promise<string[]> =>
+  (await treeRows(repo, tree)).filter((row) => row.startsWith('100') && IGNORE_FILE.test(row));
 
 /** Each path comes back with `./` in front, which keeps a name that starts with a colon from being read as pathspec magic. */
 function checkIgnore(options: GitOptions, paths: string[], ...flags: string[]): Promise<string[]> {
@@ -44,9 +39,10 @@ export async function ignoredByTree(
   submodules: string[] = [],
 ): Promise<Set<string>> {
   const topOf = (path: string) => submodules.find((top) => path.startsWith(top)) ?? '';
-  if (paths.length === 0) return new Set();
+  const rows = paths.length > 0 ? await ruleRows(repo, tree) : [];
+  if (rows.length === 0) return new Set();
   return withTemporaryPath(repo, 'rules', async (folder) => {
-    await checkOutRules(repo, tree, folder);
+    await checkOut(repo, rows, folder);
     const ignored = new Set<string>();
     for (const top of new Set(paths.map(topOf))) {
       const rules = join(folder, fromRaw(top));
@@ -69,7 +65,8 @@ export async function ignoredByBase(repo: Repository, base: string, paths: strin
     const changes = held && (await hasObject(repo, held)) ? await rawChanges(repo, held, base) : undefined;
     if (!changes || changes.some(({ raw }) => IGNORE_FILE.test(raw))) {
       rmSync(label, { force: true });
-      await checkOutRules(repo, base, folder);
+      rmSync(folder, { recursive: true, force: true });
+      await checkOut(repo, await ruleRows(repo, base), folder);
     }
     writeAtomic(label, base);
   }

@@ -10,7 +10,7 @@ export const MAX_FILE_BYTES = 50 * 1024 * 1024;
 const TRIES = 6;
 
 /** Raw paths to bring up to date in the snapshot index. */
-export interface IndexUpdate {
+interface IndexUpdate {
   drop: string[];
   /** Paths that it holds, and paths that it does not. */
   held: string[];

@@ -11,7 +11,7 @@ import { withLock } from '../system/lock.ts';
 
 const CHANGES_KEPT = 20;
 
-export type Restoration = Pick<RolledBack, 'move' | 'to' | 'target' | 'dropped' | 'regained' | 'standing'> & {
+type Restoration = Pick<RolledBack, 'move' | 'to' | 'target' | 'dropped' | 'regained' | 'standing'> & {
   /** The working tree that `files` was planned for. */
   tree: string;
   files: RestorePlan;
