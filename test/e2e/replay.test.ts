@@ -4,7 +4,6 @@ import { expect, test } from 'vitest';
 import { commitsOf } from '../bench/replay/history.ts';
 import { replay } from '../bench/replay/replay.ts';
 import { Fixture } from '../support/fixture.ts';
-import { packedTarball } from '../support/package.ts';
 
 const price = (cents: number) => ({ 'packages/price/index.js': `exports.price = ${cents};\n` });
 
@@ -45,9 +44,14 @@ function history(): Fixture {
 test('a replay waives what is offered, starts afresh after a red commit, and leaves the original alone', async () => {
   const original = history();
   const index = readFileSync(original.path('.git/index'));
-  const plan = { repo: original.repo, commits: commitsOf(original.repo, 'HEAD', 10), checks: [] };
+  const plan = {
+    repo: original.repo,
+    commits: commitsOf(original.repo, 'HEAD', 10),
+    checks: ['node --test'],
+    quick: true,
+  };
 
-  const { clone, commits, runs } = await replay({ ...plan, tarball: await packedTarball() });
+  const { clone, commits, runs } = await replay(plan);
 
   expect(commits.map(({ rounds }) => rounds.map(({ verdict }) => verdict))).toEqual([
     ['fail', 'pass'],
@@ -59,7 +63,11 @@ test('a replay waives what is offered, starts afresh after a red commit, and lea
     'right FAIL: red',
     expect.stringMatching(/ pass$/),
   ]);
-  expect(commits.map(({ accept }) => accept)).toEqual([['node --test test/price.test.js'], ['npm test'], ['npm test']]);
+  expect(commits.map(({ accept }) => accept)).toEqual([
+    ['node --test test/price.test.js'],
+    ['node --test'],
+    ['node --test'],
+  ]);
   expect(runs).toMatchObject([
     { passes: 1, final: { complete: true, reviewed: true } },
     { passes: 1, final: { complete: true, reviewed: true }, baseline: commits[1]?.id },

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { compareIn } from '../bench/same/same.ts';
 import { Fixture } from '../support/fixture.ts';
-import { packedTarball } from '../support/package.ts';
 
 test('a test that only the sandbox fails is the one difference, and doctor names it', async () => {
   const original = new Fixture({
@@ -15,7 +14,7 @@ describe('settings', () => {
 });
 `,
   });
-  const { checks, named } = await compareIn(original.repo, { tarball: await packedTarball(), checks: [] });
+  const { checks, named } = await compareIn(original.repo, { checks: [] });
   expect(checks).toMatchObject([
     { run: 'npm test', compared: '4 tests', differences: ['are saved: passed in the shell, failed under the kit'] },
   ]);

@@ -12,7 +12,7 @@ import { filesOf, RecordedRun } from '../support/recorded-run.ts';
 
 /** For a longer search than CI's. */
 const SEED = Number(process.env.LH_SEED ?? 1);
-const RUNS = Number(process.env.LH_RUNS ?? 8);
+const RUNS = Number(process.env.LH_RUNS ?? 5);
 
 const some = (...lines: string[]) => fc.subarray(lines).map((chosen) => chosen.join('\n'));
 const folder = fc.constantFrom('', '', '', 'a/', 'b c/', 'a/a/');

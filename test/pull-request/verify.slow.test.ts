@@ -13,7 +13,7 @@ const suite = (cases) =>
     ...Object.entries(cases).map(([name, body]) => `test('${name}', () => { ${body} });`),
   ].join('\n');
 const CASES = { doubles: 'assert.equal(price(2), 4);', zero: 'assert.equal(price(0), 0);' };
-const POLICY = { checks: ['npm test'], protect: ['schema.sql'], locked: ['vendored'] };
+const POLICY = { checks: ['node --test test/'], protect: ['schema.sql'], locked: ['vendored'] };
 const manifest = (more = {}) => JSON.stringify({ scripts: { test: 'node --test test/' }, ...more });
 const TRIPLES = {
   'price.js': 'exports.price = (n) => n * 3;\n',
@@ -80,7 +80,7 @@ test("a bent test fails the branch until a commit's trailer waives it, which is 
 });
 
 test("the base's policy holds, whatever the branch makes of it", async () => {
-  const fixture = shop({ 'vendored/lib.js': '1' });
+  const fixture = shop({ 'AGENTS.md': policyFile({ ...POLICY, checks: ['npm test'] }), 'vendored/lib.js': '1' });
   const changes = {
     'AGENTS.md': policyFile({ checks: ['true'] }),
     '.codex/lh.toml': 'network = "not read"\n',

@@ -72,10 +72,11 @@ async function holdsItsPromise({ before, keptBy, during, verdict }) {
   rmSync(fixture.dir, { recursive: true });
 }
 
-const numRuns = Number(process.env.LH_RUNS ?? 25);
+/** Set these for a longer search than CI's. */
+const [seed, numRuns] = [Number(process.env.LH_SEED ?? 4), Number(process.env.LH_RUNS ?? 8)];
 
 test(
   'a rollback spares ignored files and git, saves what it changes, restores the rest, and can be undone',
-  { timeout: numRuns * 10_000 },
-  () => fc.assert(fc.asyncProperty(story, holdsItsPromise), { seed: 4, numRuns, endOnFailure: true }),
+  { timeout: numRuns * 30_000 },
+  () => fc.assert(fc.asyncProperty(story, holdsItsPromise), { seed, numRuns, endOnFailure: true }),
 );

@@ -15,7 +15,8 @@ export interface Plan {
   repo: string;
   /** At least one, and none that is empty. */
   commits: Commit[];
-  tarball: string;
+  /** The kit to install. Without one, this checkout's build runs where it is. */
+  tarball?: string;
   /** For `init --check`. */
   checks: string[];
   /** Installs a clone's dependencies, in place of a copy of the original's. */
@@ -48,7 +49,7 @@ export async function replay(plan: Plan, onRow: (row: Row, result: Replay) => vo
   let run: ReplayedRun | undefined;
   try {
     const project = clone();
-    await installTarball(project, plan.tarball);
+    if (plan.tarball) await installTarball(project, plan.tarball);
     const oracle = new Oracle(plan.repo, clone, plan.oracleFile);
     const result: Replay = { clone: project.repo, commits: [], runs: [] };
     while (pending[0]) {

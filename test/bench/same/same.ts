@@ -11,7 +11,8 @@ import { compare, type Side } from './compare.ts';
 import { inShell } from './shell.ts';
 
 export interface Plan {
-  tarball: string;
+  /** The kit to install. Without one, this checkout's build runs where it is. */
+  tarball?: string;
   /** For `init --check`. */
   checks: string[];
   install?: string;
@@ -39,7 +40,7 @@ export async function compareIn(repo: string, { tarball, checks: given, install 
   try {
     const head = git(repo, ['rev-parse', 'HEAD']).trim();
     const project = scratchClone(repo, head, temporary, install);
-    await installTarball(project, tarball);
+    if (tarball) await installTarball(project, tarball);
     const { all } = await installAt(project, head, given, ['--no-trial']);
     await kit(project, 'uninstall', '--yes', '--purge');
     const shells = [];
