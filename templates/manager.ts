@@ -163,10 +163,5 @@ export const noteNews = (text: string): string =>
   `[lh] The user left a note for the next round:\n${indent(text, '> ')}`;
 
 export const UNATTENDED = {
-  opening: `[lh] This run is unattended, and the user asks for the loop. You are the manager of one round: write ${NEXT}, spawn the executor, wait for the verdict, and end your turn. A fresh manager follows you. If no round is left to run, write \`stop: done\` first; if you need the user, ${HONEST_EXIT}.`,
   oneRound: '[lh] Your one round is over. End your turn: a fresh manager plans the next.',
-  carryOn: 'Go on with the open run.',
-  done: (commands: string[]) =>
-    `[lh] Whatever your contract says, the user requires that these commands pass in the end:\n${commands.map((command) => `- ${command}`).join('\n')}`,
-  answered: (question: string) => `(A manager asked: "${question}" The user answers:)`,
 } as const;

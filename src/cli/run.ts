@@ -1,16 +1,17 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { AGENTS } from '../hosts/worker.ts';
 import { findProject, type Project } from '../project/project.ts';
-import { drive } from '../runner/drive.ts';
+import { drive, requireInstalled, type Surroundings } from '../runner/drive.ts';
+import { waitUntil } from '../runner/manage.ts';
 import type { Limits } from '../runner/next-action.ts';
+import { startCallWatcher } from '../runner/notify.ts';
 import { LIMIT_VALUES, type ValueRule } from '../runner/option-values.ts';
-import { type Choices, isAllCodex, requireCast } from '../runner/outside/cast.ts';
 import { requirePlanFile } from '../runner/plan.ts';
-import { requireInstalled } from '../runner/readiness.ts';
+import { type Choices, requireRoles } from '../runner/roles.ts';
 import { readTask } from '../runner/task.ts';
 import { enterWorktree } from '../runner/worktree/environment.ts';
 import { makeWorktree, projectIn, requireWorktree, worktreeNamed } from '../runner/worktree/open.ts';
-import { requireHooks } from '../setup/hosts.ts';
+import { hookProblem } from '../setup/hosts.ts';
 import { EFFORTS, MODEL_NAME } from '../setup/roles.ts';
 import { InputError } from '../system/errors.ts';
 import { printProgress, printProgressJson } from './run-output.ts';
@@ -68,18 +69,30 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
+const REAL: Surroundings = {
+  requireRoles: (project, choices) => requireRoles(project, choices, hookProblem),
+  startCallWatcher,
+  waitUntil,
+  interruption,
+};
+
 /** A worktree is made only once nothing is known to stand in the run's way. */
-async function inWorktree(here: Project, name: string, resume: boolean, models: Choices): Promise<Project> {
+async function inWorktree(
+  here: Project,
+  name: string,
+  resume: boolean,
+  requireReady: () => Promise<unknown>,
+): Promise<Project> {
   let worktree = resume ? requireWorktree(here, name) : worktreeNamed(here, name);
   if (!worktree) {
-    requireInstalled(here, models);
-    await (isAllCodex(here.root, models) ? requireHooks(here, 'codex') : requireCast(here, models));
+    requireInstalled(here);
+    await requireReady();
     worktree = await makeWorktree(here, name);
   }
   return projectIn(worktree);
 }
 
-async function run(options: RunOptions, command: Command): Promise<void> {
+async function run(options: RunOptions, command: Command, around: Surroundings): Promise<void> {
   const { resume = false } = options;
   if (
     (options.task === undefined && options.plan === undefined && !resume) ||
@@ -90,30 +103,24 @@ async function run(options: RunOptions, command: Command): Promise<void> {
     );
   }
   const task = options.task === undefined ? undefined : readTask(options.task, process.cwd());
-  const models = {
+  const models: Choices = {
     manager: { agent: options.agent, model: options.model, effort: options.effort },
     executor: { agent: options.executorAgent, model: options.executorModel, effort: options.executorEffort },
     reviewer: { agent: options.reviewerAgent, model: options.reviewerModel, effort: options.reviewerEffort },
   };
   const here = await findProject(process.cwd());
   const plan = options.plan === undefined ? undefined : await requirePlanFile(here, options.plan, resume);
-  const project = options.worktree === undefined ? here : await inWorktree(here, options.worktree, resume, models);
+  const requireReady = () => around.requireRoles(here, models);
+  const project =
+    options.worktree === undefined ? here : await inWorktree(here, options.worktree, resume, requireReady);
   await enterWorktree(project);
   const listener = options.json ? printProgressJson : printProgress;
-  const order = {
-    task,
-    plan,
-    resume,
-    done: options.done,
-    models,
-    limits: options,
-    requireHooks: () => requireHooks(project, 'codex'),
-  };
-  const complete = await drive(project, order, interruption(), listener);
+  const order = { task, plan, resume, done: options.done, models, limits: options };
+  const complete = await drive(project, order, around, listener);
   process.exitCode = complete ? EXIT.ok : EXIT.failed;
 }
 
-export function addRun(program: Command): void {
+export function addRun(program: Command, around = REAL): void {
   program
     .command('run')
     .description('work on a task unattended, with a fresh manager for each round')
@@ -125,7 +132,7 @@ export function addRun(program: Command): void {
     .option('--json', 'print one JSON object a line')
     .option('--max-rounds <n>', 'end after this many rounds', whole)
     .option('--max-minutes <n>', 'end after this many minutes', positive)
-    .option('--max-tokens <n>', "end after this many tokens, subagents' included (800k, 2M)", tokens)
+    .option('--max-tokens <n>', 'end after this many tokens of all agents (800k, 2M)', tokens)
     .option('--manager-timeout <seconds>', "a manager's own time, waits for agents and checks aside", positive, 900)
     .option('--retries <n>', 'tries after a failed model request', zeroOrMore, 5)
     .option('--agent <name>', `the manager, and the default for the other roles: ${AGENTS.join(', ')}, or your own`)
@@ -137,5 +144,5 @@ export function addRun(program: Command): void {
     .option('--executor-effort <level>', "the executors' reasoning effort", effort)
     .option('--reviewer-model <name>', "the reviewer's model", model)
     .option('--reviewer-effort <level>', "the reviewer's reasoning effort", effort)
-    .action(run);
+    .action((options, command) => run(options, command, around));
 }

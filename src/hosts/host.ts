@@ -73,7 +73,7 @@ export interface Host {
   hasServerPerThread: boolean;
 
   // Its sessions.
-  session(place: Place, origin: Origin): HostSession;
+  session(place: Place, origin: Pick<Origin, 'session' | 'transcript'>): HostSession;
   isPlanning(origin: Origin): boolean;
   /** Why it would not show the manager the first `bytes` of AGENTS.md. */
   whyHidden(place: Place, bytes: number): string | undefined;

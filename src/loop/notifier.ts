@@ -55,7 +55,7 @@ export function notifierOf(project: Project): Notifier | undefined {
 /** Starts the process that will notify. It outlives this one, so it can tell of a death too. */
 export function startWatcher(
   project: Project,
-  notifier: Notifier,
+  notifier: Notifier | undefined,
   watched: Watched,
   stdio: StdioOptions,
 ): ChildProcess {

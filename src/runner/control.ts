@@ -3,9 +3,8 @@ import { existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writ
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { prepareForSecrets } from '../git/dotenv.ts';
+import { AGENT_GRACE_MS, idFileIn } from '../hosts/agents/headless.ts';
 import { clearLeftovers } from '../hosts/agents/leftovers.ts';
-import { EXEC_GRACE_MS, idFileIn } from '../hosts/codex/exec.ts';
-import { hooksEnd, runnerFolder } from '../loop/session/runner-mode.ts';
 import type { Project } from '../project/project.ts';
 import { awake } from '../system/clock.ts';
 import { attempt, InputError } from '../system/errors.ts';
@@ -18,16 +17,21 @@ const POLL_MS = 200;
 const HEARTBEAT_LAPSE_MS = 120_000;
 
 /** How long a runner has to obey `stop`. It covers an agent's own time to wind down, and a snapshot after that. */
-const STOP_PATIENCE_MS = EXEC_GRACE_MS + 20_000;
+const STOP_PATIENCE_MS = AGENT_GRACE_MS + 20_000;
+
+/** Whoever holds the lease's lock may be waiting for a killed runner's agent to end. */
+const LOCK_PATIENCE_MS = AGENT_GRACE_MS * 6;
 
 /** The runner that holds this worktree. */
 interface Holder extends ProcessId {
   startedAt: string;
   /** Names the file that asks this runner, and no later one, to stop. */
   token: string;
-  /** Its latest agent, of any kind, which takes a moment to follow a runner that is killed. */
-  codex?: ProcessId;
+  /** The supervisor of its latest agent, while a manager's turn is under way. It follows a runner that is killed. */
+  supervisor?: ProcessId;
 }
+
+export const runnerFolder = (project: Project): string => join(project.repo.privateDir, 'runner');
 
 const leaseFile = (project: Project): string => join(runnerFolder(project), 'lease.json');
 const stopFile = (project: Project, { token }: Holder): string => join(runnerFolder(project), `stop-${token}`);
@@ -61,15 +65,14 @@ async function endsWithin(id: ProcessId | undefined, patienceMs: number): Promis
  */
 export async function agentEnds(project: Project): Promise<boolean> {
   const lease = readLease(project);
-  await endsWithin(lease?.codex, EXEC_GRACE_MS * 2);
-  const codex = lease && attempt<ProcessId>(() => JSON.parse(readFileSync(idFileIn(runnerFolder(project)), 'utf8')));
-  const isOrphan = codex !== undefined && isAlive(codex);
+  await endsWithin(lease?.supervisor, AGENT_GRACE_MS * 2);
+  const agent = lease && attempt<ProcessId>(() => JSON.parse(readFileSync(idFileIn(runnerFolder(project)), 'utf8')));
+  const isOrphan = agent !== undefined && isAlive(agent);
   if (isOrphan) {
-    attempt(() => process.kill(codex.pid, 'SIGTERM'));
-    await endsWithin(codex, EXEC_GRACE_MS);
-    attempt(() => process.kill(-codex.pid, 'SIGKILL'));
+    attempt(() => process.kill(agent.pid, 'SIGTERM'));
+    await endsWithin(agent, AGENT_GRACE_MS);
+    attempt(() => process.kill(-agent.pid, 'SIGKILL'));
   }
-  await hooksEnd(project);
   return isOrphan;
 }
 
@@ -99,10 +102,25 @@ export async function stopRunner(
   return 'forced';
 }
 
+/**
+ * Sees a killed runner's agent out, unless another runner has taken over. If a manager's turn was under way,
+ * `endTurn` is then called, while no runner can start.
+ */
+export function clearUpAfterKill(project: Project, endTurn: () => Promise<void>): Promise<void> {
+  const clearUp = async () => {
+    const lease = readLease(project);
+    if (!lease || isAlive(lease)) return;
+    await agentEnds(project);
+    clearLeftovers(runnerFolder(project));
+    if (lease.supervisor) await endTurn();
+  };
+  return withLock(leaseFile(project), clearUp, LOCK_PATIENCE_MS);
+}
+
 export interface Lease {
   /** Aborted when `stop` is asked for. */
   stopped: AbortSignal;
-  track(agent: ProcessId): void;
+  track(supervisor: ProcessId | undefined): void;
   release(): void;
 }
 
@@ -110,20 +128,24 @@ export interface Lease {
 export async function takeLease(project: Project): Promise<Lease> {
   const file = leaseFile(project);
   const self = { ...identify(process.pid), startedAt: new Date().toISOString(), token: randomBytes(6).toString('hex') };
-  const write = (codex?: ProcessId) => writeAtomic(file, JSON.stringify({ ...self, codex }), { flush: true });
+  const write = (supervisor?: ProcessId) => writeAtomic(file, JSON.stringify({ ...self, supervisor }), { flush: true });
   await prepareForSecrets(project.repo);
   mkdirSync(runnerFolder(project), { recursive: true });
-  await withLock(file, async () => {
-    const other = liveHolder(project);
-    if (other) {
-      throw new InputError(
-        `Another \`run\` (process ${other.pid}, since ${other.startedAt}) is at work in this worktree. End it with ${advice('stop')}, or steer it with ${advice('note')}.`,
-      );
-    }
-    await agentEnds(project);
-    clearLeftovers(runnerFolder(project));
-    write();
-  });
+  await withLock(
+    file,
+    async () => {
+      const other = liveHolder(project);
+      if (other) {
+        throw new InputError(
+          `Another \`run\` (process ${other.pid}, since ${other.startedAt}) is at work in this worktree. End it with ${advice('stop')}, or steer it with ${advice('note')}.`,
+        );
+      }
+      await agentEnds(project);
+      clearLeftovers(runnerFolder(project));
+      write();
+    },
+    LOCK_PATIENCE_MS,
+  );
 
   const stop = new AbortController();
   const watch = setInterval(() => {

@@ -8,7 +8,7 @@ import { usersCriteria } from '../journal/criteria.ts';
 import type { RunEvent } from '../journal/events.ts';
 import type { Run } from '../journal/state.ts';
 import { planned } from '../loop/decide/plan.ts';
-import { runnerFolder } from '../loop/session/runner-mode.ts';
+import { notifierOf } from '../loop/notifier.ts';
 import { type Checklist, withUsersEdits } from '../plan/users-edits.ts';
 import { leavePlan, takeUpPlan } from '../project/checklist-file.ts';
 import { collectNotes } from '../project/notes.ts';
@@ -16,21 +16,19 @@ import type { Project } from '../project/project.ts';
 import { closeDeadRound } from '../recovery/dead-rounds.ts';
 import { describeChecklist } from '../report/plan.ts';
 import { InputError, messageOf } from '../system/errors.ts';
+import { advice } from '../system/self.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { CallRecord } from './call-record.ts';
+import { type CallContext, ourRun } from './context.ts';
 import { takeLease } from './control.ts';
-import { manage } from './manage.ts';
-import { codexManagers } from './manager.ts';
+import { manage, type waitUntil } from './manage.ts';
 import { type Limits, SETTLED, STOPPED } from './next-action.ts';
-import { type Notify, notifyOfCall } from './notify.ts';
-import { type Choices, isAllCodex, networkWarnings, requireCast } from './outside/cast.ts';
-import { outsideManagers } from './outside/manager.ts';
+import type { Notify, startCallWatcher } from './notify.ts';
 import { planOfCall } from './plan.ts';
 import { type Progress, Tally } from './progress.ts';
-import { requireInstalled, roleOverrides } from './readiness.ts';
 import { resultOf } from './result.ts';
+import type { Choices, Roles } from './roles.ts';
 import { openingMessage, type RunRequest } from './start.ts';
-import { ourRun, type Watch } from './watch.ts';
 import { deliver } from './worktree/deliver.ts';
 import { prepare } from './worktree/prepare.ts';
 
@@ -39,8 +37,22 @@ export interface RunOptions extends RunRequest {
   plan?: string;
   limits: Limits;
   models: Choices;
-  /** Throws unless Codex would run the hooks. */
-  requireHooks(): Promise<void>;
+}
+
+/** All by which a call starts other programs, waits, and is interrupted. */
+export interface Surroundings {
+  /** Throws unless each agent can start. */
+  requireRoles(project: Project, choices: Choices): Promise<Roles>;
+  startCallWatcher: typeof startCallWatcher;
+  waitUntil: typeof waitUntil;
+  interruption(): AbortSignal;
+}
+
+/** What can be told without starting an agent. */
+export function requireInstalled(project: Project): void {
+  if (!project.installed) throw new InputError(`The kit is not installed here. Run ${advice('init')}.`);
+  requirePolicy(readPolicy(project.root));
+  notifierOf(project);
 }
 
 /** A run goes on in its own folder, since the sandbox lets its executors and checks write nowhere above that. */
@@ -90,7 +102,7 @@ async function amend(project: Project, run: Run, { words, commands, checklist, i
 }
 
 /** Gives why the call cannot go on, if a new worktree could not be got ready. */
-async function getReady({ project, record, tally, stopped }: Watch): Promise<Ending | undefined> {
+async function getReady({ project, record, tally, stopped }: CallContext): Promise<Ending | undefined> {
   const mark = readMark(project.repo);
   if (!mark || mark.prepared) return undefined;
   record.does('preparing');
@@ -108,11 +120,12 @@ async function getReady({ project, record, tally, stopped }: Watch): Promise<End
 export async function drive(
   project: Project,
   options: RunOptions,
-  interrupted: AbortSignal,
+  around: Surroundings,
   listener: (progress: Progress) => void,
 ): Promise<boolean> {
   const { store } = project;
-  requireInstalled(project, options.models);
+  const interrupted = around.interruption();
+  requireInstalled(project);
   const lease = await takeLease(project);
   let record: CallRecord | undefined;
   let notify: Notify | undefined;
@@ -133,34 +146,25 @@ export async function drive(
         `Run ${run.id} was pruned, so its checkpoints are gone. Leave out --resume to start a new run.`,
       );
     }
-    const { models } = options;
-    const cwd = workingFolder(project, run);
-    const cast = isAllCodex(project.root, models) ? undefined : await requireCast({ ...project, cwd }, models);
-    const overrides = cast ? [] : roleOverrides(project, models);
-    if (!cast) await options.requireHooks();
+    const atWork = { ...project, cwd: workingFolder(project, run) };
+    const roles = await around.requireRoles(atWork, options.models);
 
     const id = run?.id ?? null;
     record = new CallRecord(project, { message: words, takesUp: options.resume && waiting !== undefined, run: id });
     if (run) await amend(project, run, { words, commands: options.done ?? [], checklist, isOwed });
     else takeUpPlan(project);
     const isDone = ourRun(project)?.status === 'complete';
-    notify = isDone ? undefined : notifyOfCall(project, record.n);
+    notify = isDone ? undefined : around.startCallWatcher(project, record.n);
     const tally = new Tally(store, listener);
     tally.tell({
       type: 'start',
       run: id,
-      warnings: warningsOf(project, { ...options, task }, words).concat(
-        remark ?? [],
-        cast ? networkWarnings(cast) : [],
-      ),
+      warnings: warningsOf(project, { ...options, task }, words).concat(remark ?? [], roles.warnings),
       plan: checklist && describeChecklist(checklist),
     });
     const stopped = AbortSignal.any([interrupted, lease.stopped]);
-    const watch = { project, lease, tally, record, stopped, limits: options.limits };
-    const managers = cast
-      ? outsideManagers(watch, cast, cwd)
-      : codexManagers(watch, { ...models.manager, cwd, overrides, folder: runnerFolder(project) });
-    const ending = isDone ? SETTLED : ((await getReady(watch)) ?? (await manage(watch, managers)));
+    const context = { project: atWork, roles, lease, tally, record, stopped, limits: options.limits };
+    const ending = isDone ? SETTLED : ((await getReady(context)) ?? (await manage(context, around.waitUntil)));
 
     const ours = ourRun(project);
     if (!ours && opening) leavePlan(project, opening);

@@ -1,113 +1,160 @@
-import { statSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type Exec, type ExecProgress, type ExecRequest, startExec } from '../hosts/codex/exec.ts';
-import { failureOf } from '../hosts/codex/failures.ts';
-import { describeFailure } from '../hosts/model-failure.ts';
+// One manager's turn, under the call's limits: `turn.ts` takes the steps, and this file halts them when it must.
+import { spawnSync } from 'node:child_process';
+import type { AgentRole } from '../hosts/model-failure.ts';
 import type { Activity, Ending } from '../journal/calls.ts';
-import { type Run, runningRound } from '../journal/state.ts';
-import { hookAtWork, RUNNER_VARIABLE } from '../loop/session/runner-mode.ts';
+import { interruption } from '../journal/round-end.ts';
+import { isUnfinished, type Run, runningRound } from '../journal/state.ts';
+import { takeExit } from '../loop/session/next-file.ts';
+import type { Session } from '../loop/session/session.ts';
 import { endTurn } from '../loop/session/turn-end.ts';
-import { leavePlanUntouched } from '../project/checklist-file.ts';
-import { lastHookFile } from '../project/hook-log.ts';
+import { networkAllowed, type Project, repoPath } from '../project/project.ts';
 import { publishMemory } from '../project/state-folder.ts';
-import { closeDeadRound } from '../recovery/dead-rounds.ts';
-import { ifPresent } from '../system/files.ts';
+import { awake } from '../system/clock.ts';
+import { isFull, withDiskState } from '../system/disk.ts';
+import { InputError } from '../system/errors.ts';
+import { identify } from '../system/liveness.ts';
 import { advice } from '../system/self.ts';
-import { agentEnds } from './control.ts';
-import { type ManagerEnd, STOPPED } from './next-action.ts';
-import { ownClock } from './own-clock.ts';
-import { closeRoundOf, haltNow, outcomeOf, publish, type RunManager, TICK_MS, type Watch } from './watch.ts';
+import { clip, oneLine } from '../system/text.ts';
+import { TICK_MS, type TurnAgent, TurnAgents } from './agents.ts';
+import { type CallContext, ourRun } from './context.ts';
+import { type ManagerEnd, overRounds, overTime, overTokens, STOPPED } from './next-action.ts';
+import { ManagerTurn, type Occasion } from './turn.ts';
 
-/** A hook that is busy for this many ticks on end is running commands. */
-const CHECKING_TICKS = 10;
+const MAX_QUESTION = 2000;
 
-const UNCHECKED: Ending = {
-  cause: 'unchecked',
-  why: `Codex did not run the hooks, so nothing would be checked. Run ${advice('doctor')}`,
+const DOING: Record<AgentRole, Activity['what']> = {
+  manager: 'planning',
+  executor: 'executing',
+  reviewer: 'reviewing',
 };
 
-/** One error often strikes an executor and then its manager, and it is told of the first. */
-function gravestFailure({ failures, error }: ExecProgress): ManagerEnd['failure'] {
-  const told =
-    error === undefined ? undefined : { ...failureOf({ message: error }, new Date()), role: 'manager' as const };
-  const ofKind = (wanted: string) => failures.find(({ kind }) => kind === wanted);
-  return ofKind('lasting') ?? ofKind('limit') ?? told ?? failures[0];
-}
+/** A hidden file may still open, as a device. */
+const READ = 'fs.fstatSync(fs.openSync(process.argv[1])).isFile() || process.exit(1)';
 
-function activityOf(run: Run | null, { working }: ExecProgress, busyTicks: number): Activity['what'] {
-  const round = runningRound(run);
-  if (round) return round.auditor ? 'checking' : 'executing';
-  if (run?.reviewer && working.includes(run.reviewer.agent)) return 'reviewing';
-  return busyTicks >= CHECKING_TICKS ? 'checking' : 'planning';
-}
-
-/** Managers that are each one `codex exec`, whose hooks take the loop through its steps. */
-export const codexManagers =
-  (watch: Watch, request: Omit<ExecRequest, 'prompt' | 'env'>): RunManager =>
-  (prompt, mode) =>
-    runManager(watch, { ...request, prompt, env: { [RUNNER_VARIABLE]: mode } });
-
-async function runManager(watch: Watch, request: ExecRequest): ReturnType<RunManager> {
-  const { project, tally, record } = watch;
-  const lastHook = () => ifPresent(() => statSync(lastHookFile(project.repo.privateDir)).mtimeMs);
-  const before = { lastHook: lastHook(), tokens: tally.tokens, round: project.store.latest()?.round?.agent };
-  const ownSeconds = ownClock();
-  let busyTicks = 0;
-
-  function look(progress: ExecProgress): Ending | undefined {
-    const run = project.store.latest();
-    const hookBusy = hookAtWork(project);
-    busyTicks = hookBusy ? busyTicks + 1 : 0;
-    publish(watch, run, before.tokens + progress.tokens, hookBusy);
-    record.does(activityOf(run, progress, busyTicks));
-    if (progress.reachedModel && lastHook() === before.lastHook) return UNCHECKED;
-    return haltNow(watch, ownSeconds({ run, hookBusy, working: progress.working }), hookBusy);
-  }
-
-  async function haltOf(codex: Exec): Promise<Ending | undefined> {
-    let over = false;
-    const finish = () => (over = true);
-    codex.ended.then(finish, finish);
-    for (; !over; await sleep(TICK_MS)) {
-      const progress = codex.progress();
-      const halt = look(progress);
-      if (halt) return halt;
-      // Left to itself, the manager would only send one subagent after another into the same error.
-      if (progress.failures.some(({ role, kind }) => role !== 'manager' && kind !== 'passing')) break;
-    }
-    return undefined;
-  }
-
-  const codex = startExec(request);
-  let halt: Ending | undefined;
-  try {
-    watch.lease.track(codex.keeper);
-    halt = await haltOf(codex);
-    if (halt) await closeRoundOf(project, codex.progress().session, halt.why);
-    else if (codex.progress().failures.some(({ role }) => role !== 'manager')) await closeDeadRound(project);
-  } finally {
-    codex.stop();
-    await codex.ended;
-    await agentEnds(project);
-  }
-
-  const result = await codex.ended;
-  const failure = halt ? undefined : gravestFailure(result);
-  const crash = halt ? undefined : result.crash;
-  const failed = failure ? describeFailure(failure.role, failure) : crash;
-  await closeRoundOf(project, result.session, halt?.why ?? failed ?? 'its Codex session ended');
-  await closeDeadRound(project);
-  // Only now is no agent left to edit, so what changes from here on is the user's.
-  if (result.session && result.reachedModel) await endTurn(project, result.session);
-  else if (!result.reachedModel) leavePlanUntouched(project);
-  await publishMemory(project);
-  const late = look(result);
+/** `run` is the host of this session, which has the sandbox of the project's own host. */
+function sessionOf({ project, roles: { host, reach } }: CallContext, manager: TurnAgent, halted: AbortSignal): Session {
+  const { root, cwd, repo } = project;
+  const { id } = manager;
+  const sandbox = () => host.sandbox(root, cwd, { ...reach, network: reach.network || networkAllowed(project) });
+  const dir = repoPath(repo, cwd);
   return {
-    halt: late === UNCHECKED || late === STOPPED ? late : halt,
-    failure,
-    crash,
-    ...outcomeOf(project, request.cwd, before.round),
-    lastMessage: result.lastMessage,
-    reachedModel: result.reachedModel,
+    project,
+    turn: { session: id, id, dir, host: identify(process.pid), agent: manager.role.name, unattended: true },
+    unattended: true,
+    began: Date.now(),
+    halted,
+    sandbox,
+    objective: () => undefined,
+    mayWrite: () => host.session(project, { session: id, transcript: manager.session.transcript ?? null }).mayWrite(),
+    // Not every agent has a transcript that tells what is hidden, so the sandbox itself is asked.
+    mayRead(path) {
+      const confine = sandbox();
+      const [program = '', ...args] = (confine.fallback ?? confine)([process.execPath, '-e', READ, path]);
+      return spawnSync(program, args, { cwd, stdio: 'ignore', timeout: 30_000 }).status === 0;
+    },
   };
+}
+
+async function closeOwnRound({ project, turn }: Session, why: string): Promise<void> {
+  const isOurs = (run: Run | null) => runningRound(run)?.turn.session === turn.session;
+  const run = project.store.latest();
+  if (!run || !isOurs(run)) return;
+  await project.store.update(run.id, (now) => ({ events: isOurs(now) ? interruption(now, why) : [] }));
+}
+
+/** Why a manager must be cut short now, after `ownSeconds` of its own. */
+function haltNow({ stopped, limits, tally }: CallContext, ownSeconds: number, isChecking: boolean): Ending | undefined {
+  if (stopped.aborted) return STOPPED;
+  if (ownSeconds > limits.managerTimeout) {
+    return { cause: 'timeout', why: `the manager timed out after ${limits.managerTimeout} s (--manager-timeout)` };
+  }
+  // An audit costs no tokens, so work that is already paid for gets its verdict.
+  return overTime(limits, tally.spent) ?? (isChecking ? undefined : overTokens(limits, tally.spent));
+}
+
+/** With a run open, the gate has made a pause of it. */
+function questionOf(project: Project): string | undefined {
+  const { exit } = isUnfinished(project.store.latest()) ? {} : takeExit(project);
+  return exit && exit.stop !== 'done' ? clip(exit.why, MAX_QUESTION) || 'no reason was given' : undefined;
+}
+
+/** `earlier` is the executor of the last round before this manager. */
+function roundSince(project: Project, earlier?: string): ManagerEnd['round'] {
+  const latest = project.store.latest()?.round;
+  if (!latest || latest.agent === earlier) return 'none';
+  return latest.verdict === 'interrupted' ? 'interrupted' : 'judged';
+}
+
+/** Runs one manager to its end, or until a limit or the user halts it. No agent is left when it returns. */
+export async function runManager(context: CallContext, occasion: Occasion): Promise<ManagerEnd> {
+  const { project, tally, record, limits, lease } = context;
+  const before = { tokens: tally.tokens, round: project.store.latest()?.round?.agent };
+  const halting = new AbortController();
+  const agents: TurnAgents = new TurnAgents(context, halting.signal, async () => {
+    look(false);
+    await closing;
+    halting.signal.throwIfAborted();
+  });
+  const session = sessionOf(context, agents.manager, halting.signal);
+  let [lastLook, ownSeconds] = [awake.now(), 0];
+  let halt: Ending | undefined;
+  let fault: unknown;
+  let closing: Promise<void> | undefined;
+
+  function fail(error: unknown): void {
+    fault ??= error;
+    halting.abort();
+  }
+
+  /** Tells the user and the call's record how things stand. */
+  function publish(isChecking: boolean): void {
+    const run = project.store.latest();
+    tally.tokens = before.tokens + agents.tokens;
+    tally.observe(run, isChecking);
+    record.update({ tokens: tally.tokens, ...(isUnfinished(run) && { run: run.id }) });
+  }
+
+  function look(isChecking = !agents.working): void {
+    publish(isChecking);
+    record.does(agents.working ? DOING[agents.working] : 'checking');
+    const now = awake.now();
+    if (agents.working === 'manager') ownSeconds += (now - lastLook) / 1000;
+    lastLook = now;
+    halt ??= haltNow(context, ownSeconds, isChecking);
+    if (!halt) return;
+    // The round is closed first, or a halted audit would go down as the kit's own fault.
+    closing ??= closeOwnRound(session, halt.why)
+      .catch(fail)
+      .then(() => halting.abort());
+  }
+
+  const ticks = setInterval(() => {
+    try {
+      look();
+    } catch (error) {
+      fail(error);
+    }
+  }, TICK_MS);
+  const turn = new ManagerTurn(session, context.roles, agents, () => {
+    publish(false);
+    return overRounds(limits, tally.spent) !== undefined;
+  });
+  await turn.play(occasion).catch((error) => halt || fail(error));
+  clearInterval(ticks);
+  await closing;
+  agents.close();
+
+  const crash =
+    fault && !halt ? `the kit failed: ${clip(oneLine(withDiskState(fault, project.cwd)), 400)}` : turn.end.crash;
+  await closeOwnRound(session, halt?.why ?? crash ?? 'its manager ended');
+  await endTurn(project, session.turn.session);
+  lease.track(undefined);
+  await publishMemory(project);
+  publish(false);
+  const round = roundSince(project, before.round);
+  // Not even this could be logged, and every further manager would be paid for in vain.
+  if (round !== 'judged' && ourRun(project)?.status !== 'complete' && isFull(project.repo.privateDir)) {
+    throw new InputError(`Nothing more could be recorded. Go on with ${advice('run --resume')}.`);
+  }
+  return { ...turn.end, round, crash, question: questionOf(project), halt: context.stopped.aborted ? STOPPED : halt };
 }

@@ -40,7 +40,7 @@ export function overTokens({ maxTokens }: Limits, { tokens }: Spent): Ending | u
   return { cause: 'budget', why: `the budget of ${count(maxTokens, 'token')} is spent (--max-tokens)` };
 }
 
-function overRounds({ maxRounds }: Limits, { rounds }: Spent): Ending | undefined {
+export function overRounds({ maxRounds }: Limits, { rounds }: Spent): Ending | undefined {
   if (maxRounds === undefined || rounds < maxRounds) return undefined;
   return { cause: 'budget', why: `the budget of ${count(maxRounds, 'round')} is spent (--max-rounds)` };
 }
@@ -49,14 +49,14 @@ function overRounds({ maxRounds }: Limits, { rounds }: Spent): Ending | undefine
 export interface ManagerEnd {
   /** Why the runner cut it short. */
   halt?: Ending;
-  /** The gravest of its threads' failed model requests. */
+  /** The model request that ended one of its agents. */
   failure?: NonNullable<Call['failure']>;
   /** Why an agent's program failed. */
   crash?: string;
   /** `judged`: its round came to a verdict. */
   round: 'none' | 'interrupted' | 'judged';
   lastMessage?: string;
-  /** Why its last contract was refused, where `run` itself has seen that. */
+  /** Why its last contract was refused. */
   refusal?: string;
   /** Its `stop: ask` or `stop: blocked`, where no run was open to be paused. */
   question?: string;
@@ -90,7 +90,7 @@ export type Action = { end: Ending } | { end?: undefined; setbacks: Setbacks; re
 export interface Situation {
   /** Null until a new task has opened its run. */
   run: Run | null;
-  /** Whether the hooks have had the user's words, or their wish to resume. Until then the run's status is an old one. */
+  /** Whether the run has had the user's words, or their wish to resume. Until then the run's status is an old one. */
   heard: boolean;
   manager: ManagerEnd;
   setbacks: Setbacks;
@@ -122,7 +122,7 @@ function afterFailure(why: string, { manager: { failure }, setbacks, spent, now 
   return { setbacks: { ...setbacks, failures: failures + 1 }, retry: { cause: 'failed', why, waitSeconds } };
 }
 
-/** After a manager: end, or start another. What is done about the work itself is the hooks' to decide. */
+/** After a manager: end, or start another. What is done about the work itself is the loop's to decide. */
 export function nextAction(situation: Situation, limits: Limits): Action {
   const { run, heard, manager, spent } = situation;
   const { halt, failure } = manager;

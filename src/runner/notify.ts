@@ -1,5 +1,5 @@
-// `notify`. A watcher in a process of its own runs the user's program, so that a run which is killed is told of too,
-// and so that a program which hangs holds nothing up.
+// The watcher, a process that outlives a killed runner or host. It runs the user's `notify` program, so that a kill is
+// told of too and a program which hangs holds nothing up, and it ends the turn of a runner that was killed.
 import { once } from 'node:events';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
@@ -10,15 +10,18 @@ import { describeFailure } from '../hosts/model-failure.ts';
 import { transcriptsOf } from '../hosts/transcripts.ts';
 import { agentTitle } from '../hosts/worker.ts';
 import { type Ending, readCalls } from '../journal/calls.ts';
-import { runningRound } from '../journal/state.ts';
 import { type Notifier, notifierOf, startWatcher, type Watched } from '../loop/notifier.ts';
+import { endTurn } from '../loop/session/turn-end.ts';
 import { recordFault } from '../project/hook-log.ts';
 import type { Project } from '../project/project.ts';
-import { attempt } from '../system/errors.ts';
+import { publishMemory } from '../project/state-folder.ts';
+import { closeDeadRound } from '../recovery/dead-rounds.ts';
+import { attempt, messageOf } from '../system/errors.ts';
 import { temporaryName } from '../system/files.ts';
 import { isAlive } from '../system/liveness.ts';
 import { supervise } from '../system/supervised.ts';
 import { clipStart, oneLine } from '../system/text.ts';
+import { clearUpAfterKill } from './control.ts';
 import { SETTLED } from './next-action.ts';
 import type { Progress } from './progress.ts';
 import { resultOf } from './result.ts';
@@ -27,13 +30,15 @@ const POLL_MS = 250;
 const TIMEOUT_SECONDS = 60;
 /** How long `run` stays after its result, so that a quick notifier ends before a CI job does. */
 const LINGER_MS = 5000;
-/** How long a killed runner's Codex gets to close its round. */
-const WIND_DOWN_POLLS = 60;
-/** Where neither Codex's process nor its transcript can be watched, a turn is given up on after a day's silence. */
+/** How long the supervisor of a killed runner's check takes, at most, to end it. */
+const WIND_DOWN_MS = 2500;
+/** Where neither the host's process nor its transcript can be watched, a turn is given up on after a day's silence. */
 const SILENCE_MS = 86_400_000;
 
 /** Runs the user's program on one line of JSON. A failure goes to the log that `doctor` shows. */
-async function notify(project: Project, { argv, cwd, unset }: Notifier, json: string): Promise<void> {
+async function notify(project: Project, notifier: Notifier | undefined, json: string): Promise<void> {
+  if (!notifier) return;
+  const { argv, cwd, unset } = notifier;
   const inputFile = temporaryName(join(project.repo.privateDir, 'result'));
   writeFileSync(inputFile, `${json}\n`);
   const env = Object.fromEntries(unset.map((name) => [name, undefined]));
@@ -54,14 +59,22 @@ async function notify(project: Project, { argv, cwd, unset }: Notifier, json: st
   process.stderr.on('error', () => {}).write(`notify: ${message}\n`);
 }
 
+/** Puts on record how the agents left things, so that what changes from here on counts as the user's. */
+async function endKilledTurn(project: Project): Promise<void> {
+  await sleep(WIND_DOWN_MS);
+  await clearUpAfterKill(project, async () => {
+    await closeDeadRound(project);
+    await endTurn(project, null);
+    await publishMemory(project);
+  }).catch((error) => recordFault(project.repo.privateDir, 'watcher', messageOf(error)));
+}
+
 /** The runner hands its result over on standard input. If that closes with none, it has died. */
 async function watchCall(project: Project, n: number): Promise<string> {
   const given = await text(process.stdin);
   if (given.endsWith('\n')) return given.trimEnd();
   const call = () => readCalls(project).find((each) => each.n === n);
-  for (let polls = 0; polls < WIND_DOWN_POLLS && (!call()?.ending || runningRound(project.store.latest())); polls++) {
-    await sleep(POLL_MS);
-  }
+  if (call()?.ending?.cause !== 'crashed') await endKilledTurn(project);
   const { run = null, ending, usage } = call() ?? {};
   return JSON.stringify({ ...resultOf(project, run, ending ?? { cause: 'killed', why: 'the runner died' }), ...usage });
 }
@@ -106,7 +119,11 @@ function claim({ store }: Project, id: string, at: string): boolean {
 }
 
 /** The watcher's whole life. */
-export async function watchAndNotify(project: Project, notifier: Notifier, watched: Watched): Promise<void> {
+export async function watchAndNotify(
+  project: Project,
+  notifier: Notifier | undefined,
+  watched: Watched,
+): Promise<void> {
   if ('call' in watched) return notify(project, notifier, await watchCall(project, watched.call));
   for await (const ending of watchTurn(project, watched)) {
     // The hook that settled the run has yet to record what the turn used.
@@ -120,11 +137,8 @@ export async function watchAndNotify(project: Project, notifier: Notifier, watch
 /** Hands the call's result to its watcher. With none, the watcher goes by the record. */
 export type Notify = (result?: Progress) => Promise<void>;
 
-/** For the runner: starts its call's watcher, if the user wants to be notified. */
-export function notifyOfCall(project: Project, call: number): Notify | undefined {
-  const notifier = notifierOf(project);
-  if (!notifier) return undefined;
-  const watcher = startWatcher(project, notifier, { call }, ['pipe', 'ignore', 'pipe']);
+export function startCallWatcher(project: Project, call: number): Notify {
+  const watcher = startWatcher(project, notifierOf(project), { call }, ['pipe', 'ignore', 'pipe']);
   const ended = once(watcher, 'close').catch(() => {});
   watcher.stdin?.on('error', () => {});
   watcher.stderr?.on('data', (words) => process.stderr.write(words));

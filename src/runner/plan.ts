@@ -23,7 +23,7 @@ export interface CallsPlan {
   checklist?: Checklist;
   /** For a run that is still to open. */
   opening?: Plan;
-  /** The user's edits leave an item open. The hooks take them in when the first manager starts. */
+  /** The user's edits leave an item open. They are taken in when the first manager starts. */
   isOwed: boolean;
   remark?: string;
 }

@@ -50,9 +50,9 @@ export class Tally {
     this.rounds -= 1;
   }
 
-  /** The hook that ends a round goes on to record what it used, so while one is busy the end is not told yet. */
-  observe(run: Run | null, hookBusy: boolean): void {
-    if (!run?.round || (hookBusy && run.round.verdict !== 'running')) return;
+  /** What a round used is recorded after its verdict, so while the kit `isChecking` the end is not told yet. */
+  observe(run: Run | null, isChecking: boolean): void {
+    if (!run?.round || (isChecking && run.round.verdict !== 'running')) return;
     const { round } = run;
     const isNew = round.agent !== this.latest?.agent;
     if (isNew) {

@@ -1,4 +1,4 @@
-import { UNATTENDED } from '../../templates/manager.ts';
+import { RUN_PROMPT } from '../../templates/run.ts';
 import { agentTitle } from '../hosts/worker.ts';
 import { type Message, markOf } from '../journal/calls.ts';
 import { isUnfinished, type Run, runningRound } from '../journal/state.ts';
@@ -47,7 +47,7 @@ export function openingMessage(
   const criteria = required.length > 0 && { done: required };
   if (task === undefined || task === earlier?.text) return earlier && { ...earlier, ...criteria };
   // The manager that reads the answer is not the one that asked.
-  const asked = question ? [UNATTENDED.answered(oneLine(question))] : [];
+  const asked = question ? [RUN_PROMPT.answered(oneLine(question))] : [];
   return {
     text: earlier ? [earlier.text, ...asked, task].join('\n\n') : task,
     opensRun,

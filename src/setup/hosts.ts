@@ -8,7 +8,7 @@ import { SERVER } from '../hosts/launcher.ts';
 import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
 import { agentTitle } from '../hosts/worker.ts';
 import type { Project } from '../project/project.ts';
-import { attempt, InputError, messageOf } from '../system/errors.ts';
+import { attempt, messageOf } from '../system/errors.ts';
 import { readBytes } from '../system/files.ts';
 import { hasConfined } from './claude/json-files.ts';
 import { codexFindings } from './codex/findings.ts';
@@ -62,10 +62,10 @@ export const programsOf = (hosts: HostName[]): Promise<Program[]> =>
     ),
   );
 
-/** A headless host skips an untrusted hook without a word, and the work would then go unchecked. */
-export async function requireHooks(project: Project, host: HostName): Promise<void> {
-  if (host !== 'codex') return;
+/** Why a host that `run` starts would skip the kit's hooks, and the fix. `run` has no use for its subagents. */
+export async function hookProblem(project: Project, host: HostName): Promise<string | undefined> {
+  if (host !== 'codex') return undefined;
   await requireCodex();
-  const failure = codexFindings(project, await viewOf(project)).find(isFailure);
-  if (failure) throw new InputError(`${failure.text} ${failure.fix}`);
+  const failure = codexFindings(project, await viewOf(project)).find((one) => isFailure(one) && one.id !== 'subagents');
+  return failure && `${failure.text} ${failure.fix}`;
 }

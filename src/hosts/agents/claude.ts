@@ -43,7 +43,7 @@ export const claude: Agent = {
   confinesItself: true,
   efforts: EFFORTS,
 
-  roleChoice(root, role) {
+  roleChoice({ root }, role) {
     const text = readText(join(root, roleFileOf('claude', role)), MAX_ROLE_BYTES) ?? '';
     const keys = tableOf(parseDocument(text.split(/\n---\s/)[0] ?? '').toJS());
     const [model, effort] = [keys.model, keys.effort].map((value) =>
@@ -62,7 +62,7 @@ export const claude: Agent = {
   },
 
   /** Claude Code itself has the guarded PATH, and its commands get the user's. */
-  furnish(job) {
+  prepare(job) {
     const variables = Object.entries({ ...addedVariables(), ...searchPath() });
     writeAtomic(variablesFile(job), variables.map(([name, value]) => `export ${name}=${quote(value)}\n`).join(''));
   },

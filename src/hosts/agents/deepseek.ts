@@ -24,7 +24,7 @@ const textOf = (folder: string, name: string): string => readText(join(folder, n
 function usersSettings(): Record<string, { provider?: string } | undefined> {
   const settings = attempt(() => parse(textOf(usersHome(), 'settings.yaml')) ?? {});
   if (settings) return settings;
-  throw new InputError(`${join(usersHome(), 'settings.yaml')} cannot be read as YAML. Mend it.`);
+  throw new InputError(`${join(usersHome(), 'settings.yaml')} cannot be read as YAML. Fix it.`);
 }
 
 const program = (): string[] => requireProgram('dsh', 'npm install -g @deepseek-ai/dsh');
@@ -59,7 +59,7 @@ export const deepseek: Agent = {
   },
 
   /** It has no flag for the model, and its settings win over a patch. */
-  furnish({ state, model }) {
+  prepare({ state, model }) {
     linkInto(state, usersHome(), (name) =>
       /^(\.credentials\.yaml|\.env|cordis\.patch\.yml|AGENTS\.md|skills)$/.test(name),
     );

@@ -6,29 +6,24 @@ import { addedVariables, searchPath } from '../../system/environment.ts';
 import { InputError } from '../../system/errors.ts';
 import { readRange } from '../../system/files.ts';
 import { tailLines } from '../../system/line-tail.ts';
-import { identify, type ProcessId } from '../../system/liveness.ts';
+import { identify } from '../../system/liveness.ts';
 import { openMasked } from '../../system/masked-output.ts';
 import { hasPosixShell } from '../../system/platform.ts';
 import { supervise } from '../../system/supervised.ts';
-import { EXEC_GRACE_MS, idFileIn } from '../codex/exec.ts';
 import type { Host } from '../host.ts';
 import { agentTitle } from '../worker.ts';
-import type { Agent, Command, Job, Report, Said } from './agent.ts';
+import type { Agent, AgentSession, Command, CommandResult, Job, Outcome, Report, Started } from './agent.ts';
 import { lastWords, requireSuccess } from './failures.ts';
 import { makeStandIns } from './leftovers.ts';
 
 const CHECK_MS = 120_000;
 const MAX_OUTPUT_BYTES = 1024 * 1024;
 
-/** `crash`: why the program ended badly, if no model request was the cause. */
-export type Outcome = Report & { crash?: string };
+/** Time for an agent to end its commands, before it is killed. */
+export const AGENT_GRACE_MS = 10_000;
 
-export interface Started {
-  /** The process that lives for as long as any of the agent does. */
-  keeper: ProcessId;
-  stop(): void;
-  ended: Promise<Outcome>;
-}
+/** Holds the process id of the latest agent. */
+export const idFileIn = (folder: string): string => join(folder, 'agent-id.json');
 
 /** A program may print without end. */
 function tailOf(file: string): string {
@@ -40,7 +35,7 @@ function tailOf(file: string): string {
   return bytes.toString();
 }
 
-export class Headless {
+export class Headless implements AgentSession {
   private readonly read: ReturnType<NonNullable<Agent['reader']>> | undefined;
   private report: Report = { tokens: 0 };
   private newLines = (): string[] => [];
@@ -50,16 +45,17 @@ export class Headless {
     private readonly name: string,
     private readonly agent: Agent,
     private readonly host: Host,
-    readonly job: Job,
+    private readonly job: Job,
+    readonly close: () => void,
   ) {
     mkdirSync(job.folder, { recursive: true });
     this.read = agent.reader?.();
-    agent.furnish?.(job);
+    agent.prepare?.(job);
   }
 
   /** Throws an InputError unless the agent can start. */
   async check(): Promise<void> {
-    const ask = (command: Command, input = ''): Promise<Said> => {
+    const ask = (command: Command, input = ''): Promise<CommandResult> => {
       const { child, ended } = this.launch(command, input);
       awake.limit(CHECK_MS).onabort = child.stop;
       return ended;
@@ -72,9 +68,12 @@ export class Headless {
     await this.agent.check(this.job, ask);
   }
 
-  /** Whether a further prompt goes on with the same conversation. */
   get remembers(): boolean {
     return this.report.session !== undefined;
+  }
+
+  get transcript(): string | undefined {
+    return this.name === this.host.name ? this.report.transcript : undefined;
   }
 
   progress(): Report {
@@ -88,7 +87,7 @@ export class Headless {
     const { child, ended, output } = this.launch(this.agent.command(this.job, prompt, this.report.session), prompt);
     this.report = { ...this.report, lastMessage: undefined, failure: undefined };
     this.newLines = tailLines(output);
-    const outcomeOf = ({ exitCode, stdout, stderr }: Said): Outcome => {
+    const outcomeOf = ({ exitCode, stdout, stderr }: CommandResult): Outcome => {
       const report = this.read ? this.progress() : { ...this.report, lastMessage: stdout.trim() };
       if (exitCode === 0) return { ...report, failure: report.lastMessage ? undefined : report.failure };
       const failure = report.failure ?? this.agent.failureIn?.(stderr);
@@ -97,7 +96,7 @@ export class Headless {
         ? { ...report, failure }
         : { ...report, crash: `${agentTitle(this.name)} ended with exit code ${exitCode}${said && `: ${said}`}` };
     };
-    return { keeper: identify(child.process.pid ?? process.pid), stop: child.stop, ended: ended.then(outcomeOf) };
+    return { supervisor: identify(child.process.pid ?? process.pid), stop: child.stop, ended: ended.then(outcomeOf) };
   }
 
   /** The agent's variables apply only inside the sandbox, since they name folders that it can write. */
@@ -116,8 +115,8 @@ export class Headless {
     const { argv, env } = this.confined(command);
     const [stdout, stderr] = [openMasked(output), openMasked(log)];
     const files = { inputFile, idFile: idFileIn(folder), stdout: stdout.fd as 1, stderr: stderr.fd as 2 };
-    const child = supervise(argv, { cwd, env, ...files, windsDown: this.agent.confinesItself }, EXEC_GRACE_MS);
-    const ended = child.process.then(({ exitCode = 1 }): Said => {
+    const child = supervise(argv, { cwd, env, ...files, windsDown: this.agent.confinesItself }, AGENT_GRACE_MS);
+    const ended = child.process.then(({ exitCode = 1 }): CommandResult => {
       for (const stream of [stdout, stderr]) stream.close();
       return { exitCode, stdout: tailOf(output), stderr: tailOf(log) };
     });

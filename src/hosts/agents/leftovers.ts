@@ -4,14 +4,13 @@ import { appendFileSync, existsSync, mkdirSync, rmdirSync, rmSync } from 'node:f
 import { join } from 'node:path';
 import { attempt } from '../../system/errors.ts';
 import { tailLines } from '../../system/line-tail.ts';
-import { MOUNT_POINTS } from '../codex/exec.ts';
 import { CLAUDE_LAYOUT } from '../layout.ts';
 
 /** A sandbox can guard only what is there, so empty folders stand in. Git sees none of them. */
 const STAND_INS = ['.codex', CLAUDE_LAYOUT.folder, CLAUDE_LAYOUT.servers];
 
 /** What the agents' own sandboxes make, and may leave. */
-const THEIRS = [...MOUNT_POINTS, `${CLAUDE_LAYOUT.folder}/.cc-writes`];
+const THEIRS = ['.agents', '.aws', `${CLAUDE_LAYOUT.folder}/.cc-writes`];
 
 const listIn = (folder: string): string => join(folder, 'leftovers.jsonl');
 

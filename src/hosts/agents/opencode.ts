@@ -67,7 +67,7 @@ export const opencode: Agent = {
   },
 
   /** Its commands inherit these variables, so they must go on finding what other tools keep there. */
-  furnish({ state }) {
+  prepare({ state }) {
     for (const { variable, usual, needed } of HOMES) {
       const [ours, users] = [join(state, usual), process.env[variable] || join(homedir(), usual)];
       linkInto(ours, users, (name) => name !== 'opencode');

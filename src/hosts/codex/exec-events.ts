@@ -1,16 +1,12 @@
 /** What `codex exec --json` has told of its one turn so far. */
 export interface ExecOutput {
   session?: string;
-  /** Whether a model request was made, which happens only after the prompt's hooks have run. */
-  reachedModel: boolean;
   lastMessage?: string;
-  /** Why the turn failed. The transcripts tell more. */
+  /** Why the turn failed. The transcript tells more. */
   error?: string;
-  /** The root thread's alone, and told only at the end. */
+  /** Told only at the end. */
   tokens: number;
 }
-
-export const NO_OUTPUT: ExecOutput = { reachedModel: false, tokens: 0 };
 
 export interface Usage {
   input_tokens?: number;
@@ -48,9 +44,9 @@ export function readExecLine(output: ExecOutput, line: string): ExecOutput {
     case 'item.completed':
       return item?.type === 'agent_message' ? { ...output, lastMessage: item.text } : output;
     case 'turn.completed':
-      return { ...output, reachedModel: true, tokens: tokensOf(usage) };
+      return { ...output, tokens: tokensOf(usage) };
     case 'turn.failed':
-      return { ...output, reachedModel: true, error: error?.message ?? 'no reason was given' };
+      return { ...output, error: error?.message ?? 'no reason was given' };
     default:
       return output;
   }

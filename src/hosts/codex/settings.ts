@@ -1,8 +1,17 @@
 // The user's own settings for Codex's sandbox, which hold for the kit's commands too.
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { attempt } from '../../system/errors.ts';
-import { managedConfigs, projectConfigs, readConfig, type Table, tableOf, userConfigs } from './config-files.ts';
+import type { Reach } from '../sandbox.ts';
+import {
+  managedConfigs,
+  projectConfigs,
+  REQUIREMENTS,
+  readConfig,
+  type Table,
+  tableOf,
+  userConfigs,
+} from './config-files.ts';
 import { selectsLoopback } from './session-loopback.ts';
 
 /** The config of a session in `cwd`, the layer that wins first. Codex itself names a file that it cannot read. */
@@ -30,4 +39,29 @@ export const workspaceSettings = (cwd: string): Table => merged(cwd, (layer) => 
 export function commandVariables(cwd: string): Record<string, string> {
   const set = merged(cwd, (layer) => tableOf(layer.shell_environment_policy).set);
   return Object.fromEntries(Object.entries(set).map(([name, value]) => [name, String(value)]));
+}
+
+/** What the user has added to `workspace-write`. A profile's rule cannot hold a relative path. */
+export function workspaceReach(cwd: string): Reach {
+  const { network_access, writable_roots = [] } = workspaceSettings(cwd);
+  const roots = [writable_roots].flat().map(String);
+  return { network: network_access === true, writable: roots.filter((path) => isAbsolute(path) || /^~\//.test(path)) };
+}
+
+function profileHasNetwork(cwd: string, name: string, seen: string[] = []): boolean {
+  const profileIn = (layer: Table) => tableOf(tableOf(layer.permissions)[name]);
+  const { enabled } = merged(cwd, (layer) => profileIn(layer).network);
+  const base = merged(cwd, profileIn).extends;
+  if (enabled !== undefined || typeof base !== 'string' || seen.includes(base)) return enabled === true;
+  return profileHasNetwork(cwd, base, [...seen, name]);
+}
+
+/** What the user's settings open to the commands of `run`'s Codex. A network behind Codex's proxy is not an open one. */
+export function usersReach(cwd: string): Reach {
+  const own = usersProfile(cwd);
+  const reach = own ? { network: profileHasNetwork(cwd, own) } : workspaceReach(cwd);
+  const mayBeProxied =
+    layers(cwd).some((layer) => tableOf(layer.features).network_proxy) ||
+    attempt(() => readConfig(REQUIREMENTS).experimental_network ?? false) !== false;
+  return { ...reach, network: reach.network && !mayBeProxied };
 }

@@ -15,12 +15,12 @@ import { type Project, unfinishedRun } from '../../project/project.ts';
 import { executorCaches } from '../../workspace/run/packages.ts';
 import { endReview, sealReview, startReview } from '../review.ts';
 import { audit, open, seal, start } from '../round.ts';
-import { exposure, sweepAfter } from './planted.ts';
+import { sweepAfter } from './planted.ts';
 import { keepScreenshots } from './screenshots.ts';
 import { sessionOf } from './session.ts';
 
 function refuseIfExposed(project: Project, host: Host, event: EventOf<'spawn'>): Answer | undefined {
-  const problem = exposure(project, host, event);
+  const problem = host.exposure(project, event);
   return problem ? { refuse: REFUSAL.badSetup(problem), notice: `[lh] No round can start. ${problem}` } : undefined;
 }
 

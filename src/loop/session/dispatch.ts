@@ -1,4 +1,3 @@
-import { UNATTENDED } from '../../../templates/manager.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { HookEvent } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
@@ -15,7 +14,6 @@ import { deliverNews } from '../news.ts';
 import { NOTICE } from '../notices.ts';
 import { answerFault } from './fault.ts';
 import { meter } from './meter.ts';
-import { runnerMode } from './runner-mode.ts';
 import { onWait, onWaited } from './wait.ts';
 import { watchTurn } from './watcher.ts';
 
@@ -69,9 +67,7 @@ async function atRoot(project: Project, host: Host, event: HookEvent): Promise<A
         await (await import('./session-start.ts')).onSessionStart(project, host, event),
       );
     case 'prompt':
-      return combine(await (await import('./prompt.ts')).onPrompt(project, host, event), {
-        context: runnerMode() && UNATTENDED.opening,
-      });
+      return (await import('./turn-start.ts')).onPrompt(project, host, event);
     case 'spawn':
       return (await import('./spawn.ts')).onSpawn(project, host, event);
     case 'wait':

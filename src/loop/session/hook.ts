@@ -8,7 +8,6 @@ import { NOTICE } from '../notices.ts';
 import { handle } from './dispatch.ts';
 import { answerFault } from './fault.ts';
 import { withinLimit } from './overflow.ts';
-import { attendRunner } from './runner-mode.ts';
 
 /** From a command hook's input to its output. It never rejects. */
 export async function answerHook(host: Host, cwd: string, input: string): Promise<string> {
@@ -23,7 +22,6 @@ export async function answerHook(host: Host, cwd: string, input: string): Promis
     const event = host.parseEvent(input);
     hook = event.hook;
     recordHook(project.repo.privateDir, hook);
-    attendRunner(project);
     return formatAnswer(host, hook, withinLimit(project, await handle(project, host, event)));
   } catch (error) {
     return formatAnswer(host, hook, answerFault(project, hook, error));

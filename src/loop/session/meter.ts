@@ -6,7 +6,6 @@ import type { AgentRole } from '../../hosts/model-failure.ts';
 import type { Used } from '../../journal/events.ts';
 import { isUnfinished, nextRoundNumber, type Run } from '../../journal/state.ts';
 import type { Project } from '../../project/project.ts';
-import { runnerMode } from './runner-mode.ts';
 
 /** The manager's events that divide its turn between rounds, or end it. */
 const MILESTONES: HookEvent['kind'][] = ['spawn', 'waited', 'returned', 'stop', 'interrupt', 'session-end'];
@@ -44,7 +43,7 @@ function ofManager(run: Run, host: Host, event: HookEvent): Used[] {
   if (!MILESTONES.includes(event.kind) || (event.kind === 'session-end' && !isUnfinished(run))) return [];
   const [own] = reading(host, 'manager', null, event.transcript, event.model);
   const turn = own?.turn ?? event.turn;
-  if (!run.roundTurns.includes(turn) && !(runnerMode() && isUnfinished(run))) return [];
+  if (!run.roundTurns.includes(turn)) return [];
   // No event tells of the end of an executor that was cut short.
   const cut = run.round?.verdict === 'interrupted' && run.round.turn.id === turn ? run.round : undefined;
   return [

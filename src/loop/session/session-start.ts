@@ -17,6 +17,7 @@ import { viewOfPlan } from '../../report/plan.ts';
 import { lines } from '../../system/text.ts';
 import { setbackOf } from '../brief.ts';
 import { NOTICE } from '../notices.ts';
+import { type Session, sessionOf } from './session.ts';
 
 function latestSetback(run: Run, logs: string): string | undefined {
   const failures = run.finalAudit?.failures ?? [];
@@ -48,6 +49,21 @@ export function recapOf(run: Run, session: string, moved: Change[], logs: string
   });
 }
 
+/** All that a manager with no history needs to know of the run. */
+export async function recapFor({ project, turn }: Session, run: Run): Promise<string> {
+  const { tree } = await snapshot(project.repo, run.base.tree);
+  const moved = (await changesBetween(project.repo, run.base.tree, tree)).filter(
+    ({ path }) => !run.byproducts.includes(path),
+  );
+  // The manager that was told of these planned no round with them. The rest come with the news.
+  const waitingNotes = run.notes.filter(({ told, round }) => told && round === null);
+  return lines(
+    recapOf(run, turn.session, moved, logsPath(project, run)),
+    rememberedFor('manager', run.remembered),
+    ...waitingNotes.map(({ text }) => noteNews(text)),
+  );
+}
+
 /** A new, resumed or compacted root gets the run back. */
 export async function onSessionStart(project: Project, host: Host, event: EventOf<'session-start'>): Promise<Answer> {
   const current = unfinishedRun(project);
@@ -61,18 +77,8 @@ export async function onSessionStart(project: Project, host: Host, event: EventO
     const restarted = !event.compacted && turn?.session === event.session && turn.host === null && !auditor;
     return { events: restarted ? interruption(now, sessionEnded(host.name)) : [] };
   });
-  const { tree } = await snapshot(project.repo, run.base.tree);
-  const moved = (await changesBetween(project.repo, run.base.tree, tree)).filter(
-    ({ path }) => !run.byproducts.includes(path),
-  );
-  // The manager that was told of these planned no round with them. The rest come with the news.
-  const waitingNotes = run.notes.filter(({ told, round }) => told && round === null);
   return {
-    context: lines(
-      recapOf(run, event.session, moved, logsPath(project, run)),
-      rememberedFor('manager', run.remembered),
-      ...waitingNotes.map(({ text }) => noteNews(text)),
-    ),
+    context: await recapFor(sessionOf(project, host, event), run),
     notice: event.compacted ? undefined : run.restoring ? HALF_RESTORED.notice : NOTICE.unfinished(run),
   };
 }

@@ -5,7 +5,6 @@ import type { Turn } from '../../journal/events.ts';
 import type { Run } from '../../journal/state.ts';
 import { networkAllowed, type Project, repoPath } from '../../project/project.ts';
 import type { Auditor } from '../../workspace/auditor.ts';
-import { runnerMode } from './runner-mode.ts';
 
 /** All that the loop needs to know of the host's session in which the manager works. */
 export interface Session extends Omit<HostSession, 'process' | 'sandbox'> {
@@ -21,20 +20,12 @@ export interface Session extends Omit<HostSession, 'process' | 'sandbox'> {
 
 export function sessionOf(project: Project, host: Host, origin: Origin): Session {
   const { process, sandbox, ...session } = host.session(project, origin);
-  const unattended = runnerMode() !== undefined;
   const dir = repoPath(project.repo, project.cwd);
   return {
     ...session,
     project,
-    turn: {
-      session: origin.session,
-      id: origin.turn,
-      dir,
-      host: process,
-      agent: host.name,
-      ...(unattended && { unattended }),
-    },
-    unattended,
+    turn: { session: origin.session, id: origin.turn, dir, host: process, agent: host.name },
+    unattended: false,
     sandbox: () => sandbox(networkAllowed(project)),
   };
 }

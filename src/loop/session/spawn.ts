@@ -1,26 +1,18 @@
 import { NO_SPAWNS } from '../../../templates/executor.ts';
 import { REFUSAL } from '../../../templates/manager.ts';
-import { type Contract, hasStep, parseContract, parseExit } from '../../config/contract.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
 import { isAtWork, type Run } from '../../journal/state.ts';
 import type { Project } from '../../project/project.ts';
 import { unfinishedRun } from '../../project/project.ts';
-import { readNext } from '../../project/state-folder.ts';
-import { InputError } from '../../system/errors.ts';
+import { readContract } from './next-file.ts';
 import { afterPendingStart } from './pending-start.ts';
 
 const agents = () => import('./agents.ts');
 
 function belongsToRun(run: Run | null, agent: string): boolean {
   return run !== null && (isAtWork(run, agent) || run.spent.includes(agent));
-}
-
-/** A file that holds only an exit is no contract. */
-export function waitingContract(project: Project): Contract | undefined {
-  const text = readNext(project.cwd);
-  return text === undefined || (!hasStep(text) && parseExit(text)) ? undefined : parseContract(text);
 }
 
 /** Decides what a spawn is: an executor, a reviewer, or none of the kit's business. */
@@ -35,13 +27,8 @@ export async function onSpawn(project: Project, host: Host, event: EventOf<'spaw
 
   // A second spawn straight after the first must not find the contract that the first is about to take.
   await afterPendingStart(project, event);
-  let contract: Contract | undefined;
-  try {
-    contract = waitingContract(project);
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { refuse: REFUSAL.badContract(error.message) };
-  }
+  const { contract, refuse } = readContract(project);
+  if (refuse) return { refuse };
   if (!contract) {
     if (role === 'executor') return { refuse: REFUSAL.noContract };
     const run = unfinishedRun(project);

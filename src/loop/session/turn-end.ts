@@ -6,20 +6,27 @@ import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
 import { transcriptsOf } from '../../hosts/transcripts.ts';
-import { interruption, RUNNER_KILLED, sessionEnded, USER_INTERRUPTED } from '../../journal/round-end.ts';
+import { interruption, sessionEnded, USER_INTERRUPTED } from '../../journal/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../journal/state.ts';
 import { leavePlan } from '../../project/checklist-file.ts';
 import type { Project } from '../../project/project.ts';
 import { unfinishedRun } from '../../project/project.ts';
 import { isAlive, type ProcessId } from '../../system/liveness.ts';
-import { runnerMode } from './runner-mode.ts';
+import { drives, untoldNotes } from '../news.ts';
+import { type ManagersExit, meansToFinish } from './next-file.ts';
 
 /** Where `run` is itself the host, it asks only once its agents are gone. */
 const mayHaveAgents = (host: ProcessId | null): boolean => host === null || (host.pid !== process.pid && isAlive(host));
 
 /** Whether a session other than this one is in the middle of a turn of the run. */
-export function drivenElsewhere({ turn }: Run, session: string): boolean {
+export function drivenElsewhere({ turn }: Run, session: string | null): boolean {
   return turn !== null && turn.session !== session && mayHaveAgents(turn.host);
+}
+
+/** A note that came at the last moment must not be lost to a run that completes without anyone reading it. */
+export function noteWaits(run: Run, session: string, exit: ManagersExit): boolean {
+  const finishing = run.status === 'open' && !runningRound(run) && meansToFinish(exit);
+  return finishing && drives(run, session) && untoldNotes(run).some(({ round }) => round === null);
 }
 
 /** An executor outlives its round when that is closed over its head, and may go on editing. */
@@ -36,8 +43,11 @@ async function keptTree({ repo }: Project, run: Run): Promise<string> {
   return tree;
 }
 
-/** Records how the turn left things, which is what later tells the user's changes from an agent's. */
-export async function endTurn(project: Project, session: string): Promise<void> {
+/**
+ * Records how the turn left things, which is what later tells the user's changes from an agent's.
+ * With no `session`, it ends only a turn whose host is gone.
+ */
+export async function endTurn(project: Project, session: string | null): Promise<void> {
   const run = unfinishedRun(project);
   if (!run || drivenElsewhere(run, session)) return;
   // On another branch the earlier record stays, so that switching back finds things as they were.
@@ -61,9 +71,7 @@ export async function onInterrupt(
 ): Promise<Answer> {
   const run = unfinishedRun(project);
   if (!run) return {};
-  // `run` closes its round before it stops Codex, unless it is gone.
-  const interrupted = runnerMode() ? RUNNER_KILLED : USER_INTERRUPTED;
-  const reason = event.kind === 'interrupt' ? interrupted : sessionEnded(host.name);
+  const reason = event.kind === 'interrupt' ? USER_INTERRUPTED : sessionEnded(host.name);
   await project.store.update(run.id, (now) => {
     const round = runningRound(now);
     return { events: round?.turn.session === event.session && !round.auditor ? interruption(now, reason) : [] };

@@ -7,7 +7,6 @@ import type { Project } from '../../project/project.ts';
 import { InputError } from '../../system/errors.ts';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
 import { notifierOf, startWatcher } from '../notifier.ts';
-import { runnerMode } from './runner-mode.ts';
 import { sessionOf } from './session.ts';
 
 /**
@@ -16,7 +15,7 @@ import { sessionOf } from './session.ts';
  */
 export async function watchTurn(project: Project, host: Host, event: HookEvent, since: string): Promise<Answer> {
   const run = project.store.latest();
-  if (!run || event.agent || !event.turn || runnerMode()) return {};
+  if (!run || event.agent || !event.turn) return {};
   const isSettledNow = run.status !== 'open' && (run.settledAt ?? '') >= since;
   const drives = run.status === 'open' && (run.turn?.id === event.turn || event.kind === 'prompt');
   const file = join(project.repo.privateDir, 'watched');

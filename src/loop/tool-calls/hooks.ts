@@ -1,3 +1,4 @@
+import type { Identity } from '../../hosts/agents/identity.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { ToolEvent } from '../../hosts/events.ts';
 import { formatAnswer } from '../../hosts/hook-output.ts';
@@ -18,9 +19,9 @@ type Handler = (event: ToolEvent) => Answer | Promise<Answer>;
 
 /**
  * The loop's guards and the ledger, side by side. A fault in one neither stops the other nor holds up the call.
- * `leave` is called when no more events can come.
+ * `leave` is called when no more events can come. With an `identity`, all of them come from that agent of `run`.
  */
-export function toolHooks(cwd: string, host: Host, leave = () => {}): HookAnswerer {
+export function toolHooks(cwd: string, host: Host, leave = () => {}, identity?: Identity): HookAnswerer {
   const told = new Recent<string, true>(16);
   let project: Project | undefined;
 
@@ -37,7 +38,8 @@ export function toolHooks(cwd: string, host: Host, leave = () => {}): HookAnswer
 
   const open = async (): Promise<Handler> => {
     project = await findProject(cwd);
-    const [loop, ledger] = [residentHandler(project, host), ledgerHandler(project, host)];
+    const [resident, ledger] = [residentHandler(project, host), ledgerHandler(project, host)];
+    const loop: Handler = (event) => resident({ ...event, ...identity });
     // No other process of the kit's lives through a round of a plain session.
     witnessSleep(project, (error) => answerFault(project, 'wake', error));
     const watchers = [

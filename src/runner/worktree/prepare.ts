@@ -8,7 +8,6 @@ import { findRepository } from '../../git/repository.ts';
 import { type WorktreeMark, writeMark } from '../../git/run-worktrees.ts';
 import { startRecord } from '../../git/withholding.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
-import { runnerFolder } from '../../loop/session/runner-mode.ts';
 import { type Project, repoPath } from '../../project/project.ts';
 import { InputError } from '../../system/errors.ts';
 import { openMasked } from '../../system/masked-output.ts';
@@ -17,6 +16,7 @@ import { shellArgv } from '../../system/shell.ts';
 import { supervise } from '../../system/supervised.ts';
 import { clipStart, listSome, oneLine } from '../../system/text.ts';
 import { copyDependencies } from '../../workspace/copy/worktree.ts';
+import { runnerFolder } from '../control.ts';
 import { matchPermissions } from './permissions.ts';
 
 const SETUP = `\`setup\` in ${LAYOUT.settings}`;

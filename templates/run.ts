@@ -1,4 +1,4 @@
-// The prompts of agents that `run` starts itself. No hook adds to them later.
+// The prompts of the agents that `run` starts.
 import { lines } from '../src/system/text.ts';
 import { NEXT } from './phrases.ts';
 import { CONTRACT_FORMAT } from './protocol.ts';
@@ -24,9 +24,13 @@ const ROLE = {
     'Look for yourself: read the code and run it. Change no file in the repository, or your review is void. Do not spawn agents.',
 };
 
-export const OUTSIDE = {
-  manager: (situation: string, words: string) =>
+export const RUN_PROMPT = {
+  manager: (situation: string, words = 'Go on with the open run.') =>
     [MANAGER, situation, `The user says:\n${words}`].filter(Boolean).join('\n\n'),
+  done: (commands: string[]) =>
+    `[lh] Whatever your contract says, the user requires that these commands pass in the end:\n${commands.map((command) => `- ${command}`).join('\n')}`,
+  answered: (question: string) => `(A manager asked: "${question}" The user answers:)`,
+  lastRound: `[lh] Your round passed, and the user allows no more for now. If nothing is left to do, write \`stop: done\` to ${NEXT}. Otherwise write nothing. Then end your turn.`,
   sentBack: (reason: string) => lines(reason, NO_SPAWNING),
   briefed: (role: keyof typeof ROLE, brief: string) => `${brief}\n\n${ROLE[role]} ${CONVENTIONS}`,
   /** For an agent that cannot take its conversation up again. */

@@ -1,5 +1,5 @@
-import { REFUSAL, UNATTENDED } from '../../../templates/manager.ts';
-import { PLAN } from '../../../templates/plan.ts';
+import { REFUSAL } from '../../../templates/manager.ts';
+import { PLAN, type PlanView } from '../../../templates/plan.ts';
 import { SITUATION } from '../../../templates/recap.ts';
 import { changedKeys, type PolicyReading, policyDigest, readPolicy } from '../../config/policy.ts';
 import { keep } from '../../git/checkpoints.ts';
@@ -10,11 +10,11 @@ import { followUsersRules } from '../../git/withholding.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
-import { waitingMessage } from '../../journal/calls.ts';
 import type { RunEvent } from '../../journal/events.ts';
 import { branchChange, pause } from '../../journal/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../../journal/state.ts';
-import { takeUpPlan } from '../../project/checklist-file.ts';
+import { revisionOf } from '../../plan/plan.ts';
+import { planWithEdits, takeUpPlan } from '../../project/checklist-file.ts';
 import type { Project } from '../../project/project.ts';
 import { unfinishedRun } from '../../project/project.ts';
 import { rememberPrompt } from '../../project/prompts.ts';
@@ -22,36 +22,43 @@ import { viewOfPlan } from '../../report/plan.ts';
 import { clip, lines, listSome } from '../../system/text.ts';
 import { type Decision, NOTHING } from '../decide/decision.ts';
 import { NOTICE, pauseNotice } from '../notices.ts';
-import { planEdits } from './plan-edits.ts';
-import { runnerMode } from './runner-mode.ts';
-import { takeExit } from './stop.ts';
+import { takeExit } from './next-file.ts';
+import { type Session, sessionOf } from './session.ts';
 import { drivenElsewhere } from './turn-end.ts';
 
 function both(first: Decision, second: Decision): Decision {
   return { events: [...first.events, ...second.events], answer: combine(first.answer, second.answer) };
 }
 
+export function onPrompt(project: Project, host: Host, event: EventOf<'prompt'>): Promise<Answer> {
+  const steering =
+    unfinishedRun(project)?.turn?.id === event.turn ||
+    (event.transcript !== null && host.transcripts.turnIsUnderway(event.transcript));
+  return beginTurn(sessionOf(project, host, event), { words: event.text, steering });
+}
+
+interface Prompt {
+  /** Absent if the user only asked to go on. */
+  words?: string;
+  /** The turn is already under way. */
+  steering?: boolean;
+}
+
 /** The user has spoken: keeps their words, takes in what they changed since the last turn, and lifts a pause. */
-export async function onPrompt(project: Project, host: Host, event: EventOf<'prompt'>): Promise<Answer> {
+export async function beginTurn({ project, turn }: Session, { words, steering }: Prompt): Promise<Answer> {
   const { repo, store } = project;
   const reading = readPolicy(project.root);
   const run = unfinishedRun(project);
-  const steering =
-    run?.turn?.id === event.turn || (event.transcript !== null && host.transcripts.turnIsUnderway(event.transcript));
-  const mode = runnerMode();
-  const isUsers = mode === undefined || mode === 'task';
-  if (isUsers) rememberPrompt(repo.privateDir, event.session, { turn: event.turn, text: event.text }, reading);
-  if (run && drivenElsewhere(run, event.session) && runningRound(run)) return {};
+  const speaks = words !== undefined;
+  if (speaks) rememberPrompt(repo.privateDir, turn.session, { turn: turn.id, text: words }, reading);
+  if (run && drivenElsewhere(run, turn.session) && runningRound(run)) return {};
   // An exit that a killed turn left behind does not speak for this one.
   if (!steering) takeExit(project);
-  const edits =
-    run && !steering && mode !== 'continue' && !runningRound(run) ? await planEdits(project, run, isUsers) : NOTHING;
-  if (run) takeUpPlan(project);
-  // Between two managers of one unattended run, the user has had no say.
-  if (!run) return mode ? { context: whatTheCallRequires(project) } : {};
-  if (mode === 'continue') return {};
+  if (!run) return {};
+  const edits = steering || runningRound(run) ? NOTHING : await planEdits(project, run, speaks);
+  takeUpPlan(project);
 
-  const said: Decision = isUsers ? { events: [{ type: 'said', text: event.text }], answer: {} } : NOTHING;
+  const said: Decision = speaks ? { events: [{ type: 'said', text: words }], answer: {} } : NOTHING;
   const branch = await currentBranch(repo);
   const switched = branchChange(run, branch);
   let decision: Decision;
@@ -80,11 +87,28 @@ export async function onPrompt(project: Project, host: Host, event: EventOf<'pro
   return (await store.update(run.id, decide)).answer;
 }
 
-/** For a manager of `run` that is to open the run. */
-function whatTheCallRequires(project: Project): string {
-  const { done = [], plan } = waitingMessage(project) ?? {};
-  const view = plan && viewOfPlan({ plan, settled: {} });
-  return lines(done.length > 0 && UNATTENDED.done(done), view && PLAN.given(view));
+/** Takes in what the user did to their checklist since the last turn. `speaks`: a message of theirs comes with it. */
+async function planEdits(project: Project, run: Run, speaks: boolean): Promise<Decision> {
+  const { plan, remark } = await planWithEdits(
+    project,
+    run.plan,
+    run.left?.tree,
+    run.followUps.length + Number(speaks),
+  );
+  const revision = revisionOf(run.plan, plan);
+  const notice = remark && `[lh] ${remark}`;
+  if (!revision) return { events: [], answer: { notice } };
+  const view = viewOfPlan({ ...run, plan }) as PlanView;
+  return {
+    events: [{ type: 'planned', by: 'user', revision }],
+    answer: {
+      context: PLAN.edited(
+        revision.changed.map(({ id }) => id),
+        view,
+      ),
+      notice: lines(`[lh] Your edits to the plan now apply: ${view.progress} done.`, notice),
+    },
+  };
 }
 
 /** `adopted`: the user was told of a change of branch and goes on, so the whole tree is theirs. */
