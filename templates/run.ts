@@ -1,5 +1,5 @@
 // The prompts of the agents that `run` starts.
-import { lines } from '../src/system/text.ts';
+import { clip, lines, oneLine } from '../src/system/text.ts';
 import { NEXT } from './phrases.ts';
 import { CONTRACT_FORMAT } from './protocol.ts';
 
@@ -30,6 +30,8 @@ export const RUN_PROMPT = {
   done: (commands: string[]) =>
     `[lh] Whatever your contract says, the user requires that these commands pass in the end:\n${commands.map((command) => `- ${command}`).join('\n')}`,
   answered: (question: string) => `(A manager asked: "${question}" The user answers:)`,
+  /** The user's words may be the answer to it. */
+  wasPaused: (why: string) => `[lh] The run had paused: ${clip(oneLine(why), 2000)}`,
   lastRound: `[lh] Your round passed, and the user allows no more for now. If nothing is left to do, write \`stop: done\` to ${NEXT}. Otherwise write nothing. Then end your turn.`,
   sentBack: (reason: string) => lines(reason, NO_SPAWNING),
   briefed: (role: keyof typeof ROLE, brief: string) => `${brief}\n\n${ROLE[role]} ${CONVENTIONS}`,

@@ -7,13 +7,15 @@ import type { Limits } from '../runner/next-action.ts';
 import { startCallWatcher } from '../runner/notify.ts';
 import { LIMIT_VALUES, type ValueRule } from '../runner/option-values.ts';
 import { requirePlanFile } from '../runner/plan.ts';
-import { type Choices, requireRoles } from '../runner/roles.ts';
+import { type Choices, type HookCheck, requireRoles } from '../runner/roles.ts';
 import { readTask } from '../runner/task.ts';
 import { enterWorktree } from '../runner/worktree/environment.ts';
 import { makeWorktree, projectIn, requireWorktree, worktreeNamed } from '../runner/worktree/open.ts';
+import { scriptsFinding } from '../setup/doctor/files.ts';
 import { hookProblem } from '../setup/hosts.ts';
 import { EFFORTS, MODEL_NAME } from '../setup/roles.ts';
 import { InputError } from '../system/errors.ts';
+import { DIST } from '../system/self.ts';
 import { printProgress, printProgressJson } from './run-output.ts';
 import { EXIT } from './terminal.ts';
 
@@ -69,8 +71,16 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
+/** The project's own scripts give the ledger and the checks on edit, and those of another version may give neither. */
+const checkHooks: HookCheck = async (project, host) => {
+  const problem = await hookProblem(project, host);
+  if (problem) return { problem };
+  const { status, text, fix } = await scriptsFinding(project, DIST);
+  return status === 'ok' ? {} : { warning: `${text} ${fix}` };
+};
+
 const REAL: Surroundings = {
-  requireRoles: (project, choices) => requireRoles(project, choices, hookProblem),
+  requireRoles: (project, choices) => requireRoles(project, choices, checkHooks),
   startCallWatcher,
   waitUntil,
   interruption,

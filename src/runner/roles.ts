@@ -50,8 +50,8 @@ export interface Roles {
   get(name: RoleName): Role;
 }
 
-/** Why a host would not run the kit's hooks in the project, and the fix. */
-export type HookProblem = (project: Project, host: HostName) => Promise<string | undefined>;
+/** `problem`: why a host would not run the kit's hooks in the project. `warning`: why they may fall short. */
+export type HookCheck = (project: Project, host: HostName) => Promise<{ problem?: string; warning?: string }>;
 
 interface Choice extends ModelChoice {
   role: AgentRole;
@@ -96,13 +96,14 @@ function choose(place: Place, wanted: RoleName, choices: Choices): Choice {
  * The agents whose hooks would run. A program skips an untrusted hook without a word, so the call is refused if that
  * holds for every role, and otherwise begins with a warning.
  */
-async function withHooks(project: Project, chosen: Choice[], hookProblem: HookProblem) {
+async function withHooks(project: Project, chosen: Choice[], checkHooks: HookCheck) {
   const [trusted, warnings]: [string[], string[]] = [[], []];
   const agents = new Map(chosen.map(({ name, agent }) => [name, agent]));
   for (const [name, agent] of agents) {
     const host = agent.hooksOf?.(project.root);
     if (!host) continue;
-    const problem = await hookProblem(project, host);
+    const { problem, warning } = await checkHooks(project, host);
+    if (warning) warnings.push(warning);
     if (!problem) trusted.push(name);
     else if (agents.size === 1) throw new InputError(problem);
     else warnings.push(`${agentTitle(name)} gets no ledger, checks on edit or role's instructions. ${problem}`);
@@ -118,14 +119,14 @@ function networkWarnings(chosen: Choice[]): string[] {
 }
 
 /** Throws unless each agent can start. It may be called beside another `run`, whose files it leaves alone. */
-export async function requireRoles(project: Project, choices: Choices, hookProblem: HookProblem): Promise<Roles> {
+export async function requireRoles(project: Project, choices: Choices, checkHooks: HookCheck): Promise<Roles> {
   const { root, repo, cwd } = project;
   const place = { root, top: repo.root, commonDir: repo.commonDir };
   const chosen = ROLES.map((role) => choose(place, role, choices));
   const names = chosen.map(({ name }) => name);
   requireSafePrograms(place, names);
   const host = await usableHost(root);
-  const { trusted, warnings } = await withHooks(project, chosen, hookProblem);
+  const { trusted, warnings } = await withHooks(project, chosen, checkHooks);
 
   function headless({ name, agent, ...choice }: Choice, folder: string, identity?: Identity): Headless {
     const state = temporaryFolder(repo.privateDir, 'agent');

@@ -74,6 +74,7 @@ export class ManagerTurn {
     const { manager } = this.agents;
     // Whoever left it there, it is not this manager's.
     removeNext(project.cwd);
+    const pause = unfinishedRun(project)?.pause;
     const begun = afterUser ? await beginTurn(session, { words }) : {};
     this.run = unfinishedRun(project)?.id;
     if (this.run && !afterUser) takeUpPlan(project);
@@ -84,7 +85,9 @@ export class ManagerTurn {
       const run = unfinishedRun(project);
       const recap = run ? await recapFor(session, run) : whatTheCallRequires(project);
       const news = await deliverNews(project, session.turn.session);
-      await this.manage(RUN_PROMPT.manager(lines(recap, news.context, begun.context), words));
+      await this.manage(
+        RUN_PROMPT.manager(lines(recap, news.context, pause && RUN_PROMPT.wasPaused(pause.why), begun.context), words),
+      );
       if (this.mayFinish()) await this.offerToFinish();
     } finally {
       await this.meter(manager);
