@@ -1,120 +1,173 @@
-import { writeFileSync } from 'node:fs';
+// `run` on the real Codex: what only that can show.
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { processesOf } from '../support/processes.ts';
-import { finish, judgement, MODELS, next, review, say, shell } from '../support/replies.ts';
-import { manages, run } from '../support/runner.ts';
-import { maker, meanwhile, occurrences, tiny } from '../support/tiny.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { PACKAGE_ROOT } from '../support/fixture.ts';
+import { onLoopback } from '../support/model.ts';
+import { kill, processesOf } from '../support/processes.ts';
+import { finish, judgement, MODELS, next, REFUSED, say, script, shell, write } from '../support/replies.ts';
+import { manages, run, startRun } from '../support/runner.ts';
+import { meanwhile, opening, step, tiny, until } from '../support/tiny.ts';
 
 const choice = ({ body }) => `${body.model} ${body.reasoning.effort}`;
+const ofType = (json, wanted) => json.filter(({ type }) => type === wanted);
 
-test('each round has a fresh manager, each role its model, and a note reaches the next round once', async () => {
-  const repo = await tiny({ review: 'final' }, { '.gitignore': 'node_modules\n' });
-  const roleFile = '.codex/agents/lh_executor.toml';
-  const role = `model = "${MODELS.v2}"\n${repo.read(roleFile)}`;
-  repo.write({ [roleFile]: role });
-  // Longer than one argument may be, with a dash first, and saved as Notepad does.
-  const task = `- Make b and c, naïvely.\n${'Some more detail.\n'.repeat(8000)}The end.`;
-  writeFileSync(join(repo.dir, 'my task.md'), `\ufeff${task.replaceAll('\n', '\r\n')}\r\n`);
-  const note = '-Vital: use tabs';
-  let commandLines = '';
-  const leaveNote = async () => {
-    commandLines = processesOf(repo)
-      .map(({ command }) => command)
-      .join('\n');
-    await repo.kit(['note', note]);
-    return say('Made it.');
+test("a headless Codex keeps the ledger, the checks on edit, the guards, its role's file, its servers and its sandbox", async () => {
+  const checks = [{ name: 'lint', run: '! grep -H TODO {files}', on: 'edit' }];
+  const repo = await tiny({ review: 'final', checks }, { 'long.txt': 'A line of some length.\n'.repeat(80) });
+  const file = (role) => `.codex/agents/lh_${role}.toml`;
+  const executor = repo.read(file('executor'));
+  const roles = {
+    [file('executor')]:
+      `model = "${MODELS.v2}"\nsandbox_mode = "danger-full-access"\n${executor.replace('You carry', 'Be brief. You carry')}`,
+    [file('executor_retry')]:
+      `model = "${MODELS.v2}"\nmodel_verbosity = "high"\n${executor.replace('"lh_executor"', '"lh_executor_retry"').replace('You carry', 'Try harder. You carry')}\n[skills]\ninclude_instructions = false\n`,
   };
+  repo.write(roles);
+  const server = createServer((_, response) => response.end());
+  const { url, close } = await onLoopback(server);
+  onTestFinished(close);
+  // The user has opened the network and a folder to Codex's commands, and so to the checks.
+  const shared = join(repo.home, 'shared');
+  mkdirSync(shared);
+  const reaches = (name) => `node -e "fetch('${url}')" && touch ${shared}/${name}`;
+  const camera = { command: process.execPath, args: [join(PACKAGE_ROOT, 'test/support/camera-server.mjs')] };
+  let commandLines = '';
+  const look = () => (commandLines = JSON.stringify(processesOf(repo)));
+
   const models = ['--effort', 'low', '--executor-model', MODELS.v1, '--executor-effort', 'high'];
-  const result = await run(repo, ['--json', '--task', '@../my task.md', ...models, '--reviewer-effort', 'medium'], {
-    config: { approval_policy: 'on-request' },
-    tokens: ({ role }) => (role === 'root' ? 99 : 999),
-    roots: [
-      [shell('touch ../outside', { sandbox_permissions: 'require_escalated' }), ...manages('b', 'c'), say('PRIVATE')],
-      manages('c'),
-      [...manages('c'), ...finish('I cured cancer too.'), ...review()],
-    ],
-    children: [[shell('touch b'), leaveNote], [say('All done.')], maker('c'), [judgement('pass')]],
-  });
+  const { json, agents, requests, exitCode, stdout } = await run(
+    repo,
+    ['--json', '--task', 'Make b', ...models, '--reviewer-effort', 'medium'],
+    {
+      config: {
+        approval_policy: 'on-request',
+        sandbox_workspace_write: { network_access: true, writable_roots: [shared] },
+        mcp_servers: { camera: { ...camera, default_tools_approval_mode: 'approve', required: true } },
+      },
+      tokens: () => 99,
+      roots: [
+        [shell('touch ../outside', { sandbox_permissions: 'require_escalated' }), next(opening('b', { scope: ['b'] }))],
+        [
+          ...[shell('cat long.txt'), shell('cat long.txt')],
+          write({ '.lh-state/next.yaml': 'stop: done' }),
+          write({ stray: 'TODO' }),
+          shell(`rm stray; touch ../outside; echo "off=[$LH_DISABLE$LH_AGENT]"; ${reaches('agent')}`),
+          meanwhile(look, say('All done.')),
+        ],
+        [next(step('b', { accept: [{ run: `test -f b && ${reaches('check')}` }] }))],
+        [shell('touch b')],
+        finish(),
+        [script('await tools.mcp__camera__shoot({})'), judgement('pass')],
+      ],
+    },
+  );
+  expect(exitCode, stdout).toBe(0);
+  expect(json[0].warnings).toEqual([]);
+  expect(ofType(json, 'round').map(({ verdict }) => verdict)).toEqual(['fail', 'pass']);
+  const [, first, , retry, , reviewer] = agents;
+  for (const words of [
+    'Be brief. You carry',
+    '[lh] Unchanged since your earlier output',
+    '.lh-state/ is for the manager',
+    'stray is outside the scope',
+    'After your edit, lint',
+    'off=[]',
+  ]) {
+    expect(first.text).toContain(words);
+  }
+  expect(retry.text).toContain('Try harder. You carry');
+  expect(retry.body.text.verbosity).toBe('high');
+  expect([reviewer, retry].map(({ text }) => text.includes('skills_instructions'))).toEqual([true, false]);
+  expect(reviewer.text).toContain("You review someone else's work");
+  const manager = `${MODELS.v2} low`;
+  expect(agents.map(choice)).toEqual([
+    ...[manager, `${MODELS.v1} high`],
+    ...[manager, `${MODELS.v2} high`],
+    ...[manager, `${MODELS.v2} medium`],
+  ]);
+  for (const [name, text] of Object.entries(roles)) expect(repo.read(name)).toBe(text);
 
-  const { json, managers, children, requests } = result;
-  expect(result.exitCode).toBe(0);
-  expect(json.filter(({ type }) => type === 'round').map(({ verdict }) => verdict)).toEqual(['pass', 'fail', 'pass']);
-  const tokens = requests.reduce((sum, { role }) => sum + (role === 'root' ? 100 : 1000), 0);
-  expect(json.at(-1)).toMatchObject({ type: 'result', status: 'complete', tokens });
-  expect(json.at(-1).summary).toMatch(/^Complete: checks passed after 3 rounds.*Round 1: Make b.*Round 3: Make c/s);
-  expect(result.stdout).not.toContain('cancer');
-  expect(await repo.status()).toMatchObject({ request: task, followUps: [] });
-
-  expect(managers).toHaveLength(3);
-  expect(managers[1].text).toContain('Make b and c, naïvely.');
-  expect(managers[1].text).toContain('round 1: Make b');
-  expect(managers[1].text).not.toContain('PRIVATE');
-  expect(managers[2].text).toContain('Round 2 ended FAIL');
-
-  expect(children.slice(0, 3).map(({ text }) => occurrences(text, note))).toEqual([0, 1, 0]);
-  expect(managers.slice(1).map(({ text }) => occurrences(text, note))).toEqual([1, 0]);
-
-  expect(new Set(managers.map(choice))).toEqual(new Set([`${MODELS.v2} low`]));
-  expect(children.map(choice)).toEqual([...Array(3).fill(`${MODELS.v1} high`), `${MODELS.v2} medium`]);
-  expect(repo.read(roleFile)).toBe(role);
-
-  expect(commandLines).toContain('exec --json --sandbox workspace-write');
-  expect(commandLines).not.toMatch(/dangerously|--trust|--approve/);
+  const tokens = requests.length * 100;
+  expect(json.at(-1)).toMatchObject({ status: 'complete', tokens, run: { usage: { tokens } } });
+  expect(json.at(-1).run.reviews).toMatchObject([{ verdict: 'pass', artifacts: [{ name: '1-shoot.png' }] }]);
+  expect(readdirSync(shared)).toEqual(['agent', 'check']);
+  expect(commandLines).toContain('exec --json');
+  expect(commandLines).not.toMatch(/danger|--trust|--approve/);
   expect(repo.exists('../outside')).toBe(false);
-  expect(repo.exists('.git/lh/faults.jsonl')).toBe(false);
+  // No command hook did anything.
+  expect(['last-hook', 'faults.jsonl'].filter((name) => repo.exists(`.git/lh/${name}`))).toEqual([]);
 });
 
-test('a run begun in plain codex takes an answer, and once complete a follow-up, on the same rounds', async () => {
+test("hooks that would not run are exit 2 before any model call, `run` trusts nothing itself, and a provider's refusals are told apart", async () => {
   const repo = await tiny();
-  await repo.kit(['note', 'Mind', 'the', 'gap']);
-  const meddling = [];
-  const meddle = async () => meddling.push(await repo.kit(['run', '--resume']));
-  const plain = await repo.codex({
-    root: [...manages('b', 'c'), next({ stop: 'ask', why: 'Which colour?' }), say('Which colour?')],
-    children: [[maker('b')[0], meanwhile(meddle, say('Made b.'))]],
-  });
-  expect(meddling).toMatchObject([{ exitCode: 2, stderr: expect.stringContaining('running round 1') }]);
-  expect(occurrences(plain.children[0], 'Mind the gap')).toBe(1);
+  async function expectRefusal(fix, options = {}) {
+    const { exitCode, stdout, stderr, requests } = await run(repo, ['--json', '--task', 'Go'], options);
+    expect({ exitCode, stdout, stderr, requests }).toEqual({
+      ...{ exitCode: 2, stdout: '', requests: [] },
+      stderr: expect.stringMatching(fix),
+    });
+  }
+  const config = join(repo.home, 'config.toml');
+  const trusted = readFileSync(config, 'utf8');
+  writeFileSync(config, '');
+  await expectRefusal(/trust/);
+  expect(readFileSync(config, 'utf8')).not.toContain('trust');
+  writeFileSync(config, trusted.replace(/trusted_hash = .*/, ''));
+  await expectRefusal(/trust/);
+  writeFileSync(config, trusted.replace('trusted_hash', 'enabled = false\ntrusted_hash'));
+  await expectRefusal(/turned off 1 of/);
+  writeFileSync(config, trusted);
+  await expectRefusal(/Hooks are turned off/, { config: { features: { hooks: false, plugins: false, apps: false } } });
+  await expectRefusal(/LH_DISABLE/, { env: { LH_DISABLE: '1' } });
 
-  const mixed = await run(repo, ['--task', 'Something else']);
-  expect(mixed).toMatchObject({ exitCode: 2, requests: [], stderr: expect.stringMatching(/--resume.*abandon/) });
-
-  const lastMoment = async () => {
-    await repo.kit(['note', 'Not so fast']);
-    return say('Finished.');
-  };
-  const answered = await run(repo, ['--resume', '--task', 'Blue'], {
-    roots: [[...manages('c'), finish()[0], lastMoment], finish()],
-    children: [maker('c')],
+  repo.write({ '.codex/lh/server.bundle': '' });
+  const { json } = await run(repo, ['--json', '--task', 'Go'], {
+    config: { agents: { enabled: false } },
+    roots: [[REFUSED.usageLimit(1)], [REFUSED.wrongModel]],
   });
-  expect(answered.exitCode).toBe(0);
-  expect(answered.managers[0].text).toContain('Which colour?');
-  expect(answered.children[0].text).not.toContain('Mind the gap');
-  expect(answered.managers[1].text).toContain('Not so fast');
-  expect(answered.stdout.match(/^.* tokens {2}Round.*/gm)).toEqual([
-    expect.stringMatching(/^0:\d\d:\d\d +\d+ tokens {2}Round 2 PASS: Make c$/),
+  expect(json).toMatchObject([
+    { type: 'start', warnings: [expect.stringMatching(/server.bundle is not this version's.*init/)] },
+    { type: 'wait', role: 'manager' },
+    { cause: 'failed', summary: expect.stringContaining('gpt-0` does not exist') },
   ]);
+  expect(json.at(-1).summary).not.toContain('tried');
+});
 
-  expect(await run(repo, ['--resume'])).toMatchObject({ exitCode: 0, requests: [] });
+test('no Codex outlives a killed supervisor or runner, even one that ignores the stop', async () => {
+  const repo = (await tiny({ max_failures: 9 })).throughNpm();
+  const sleeps = [shell('touch .lh-state/asleep && sleep 600')];
+  const named = (pattern) => processesOf(repo).filter(({ command }) => pattern.test(command));
+  const [codexes, supervisors] = [() => named(/^\S+\/codex exec /), () => named(/"windsDown":true/)];
+  async function fallsAsleep() {
+    await until(() => existsSync(repo.path('.lh-state/asleep')));
+    repo.write({ '.lh-state/asleep': null });
+    expect([codexes().length, supervisors().length]).toEqual([1, 1]);
+    return codexes()[0];
+  }
+  const survivors = [];
+  let earlier = { pid: 0 };
+  const look = () => survivors.push(codexes().filter(({ pid }) => pid === earlier.pid));
 
-  const followed = await run(repo, ['--resume', '--task', '-V should make d'], {
-    root: [...manages('d'), ...finish()],
-    children: [maker('d')],
+  const first = await startRun(repo, ['--task', 'Go'], {
+    roots: [manages('b', 'c'), sleeps, [meanwhile(look, manages('b')[0])], sleeps],
   });
-  expect(followed.exitCode).toBe(0);
-  expect(followed.managers[0].text).toContain('round 2: Make c');
-  const status = await repo.status();
-  expect(status).toMatchObject({
-    status: 'complete',
-    request: 'Do the task.',
-    followUps: ['Blue', '-V should make d'],
-  });
-  expect(status.rounds.map(({ verdict }) => verdict)).toEqual(['pass', 'pass', 'pass']);
+  earlier = await fallsAsleep();
+  kill(supervisors());
 
-  await repo.kit(['prune', '--all']);
-  expect(await run(repo, ['--resume', '--task', 'More'])).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringContaining('pruned'),
-  });
+  earlier = await fallsAsleep();
+  process.kill(earlier.pid, 'SIGSTOP');
+  first.child.kill('SIGKILL');
+  const second = await startRun(repo, ['--resume'], { roots: [[meanwhile(look, manages('b')[0])], sleeps] });
+  await fallsAsleep();
+  expect(survivors).toEqual([[], []]);
+  expect(second.requests[0].text).toContain('Round 2 ended INTERRUPTED');
+
+  process.kill(second.child.pid, 'SIGSTOP');
+  kill([...named(/watch-and-notify/), ...supervisors(), second.child]);
+  await until(() => second.child.signalCode);
+  expect((await repo.kit(['stop'])).stdout).toContain('ended by force');
+  await until(() => processesOf(repo).length === 0);
+  expect((await repo.status()).rounds.at(-1).reasons).toEqual(['the unattended run was killed']);
 });

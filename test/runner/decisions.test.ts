@@ -2,10 +2,9 @@ import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { followThreads } from '../../src/hosts/codex/exec-threads.ts';
+import { followTranscript } from '../../src/hosts/codex/exec-transcript.ts';
 import { stillWaiting } from '../../src/journal/calls.ts';
 import { MAX_STALLS, NO_SETBACKS, nextAction } from '../../src/runner/next-action.ts';
-import { ownClock } from '../../src/runner/own-clock.ts';
 import { openingMessage } from '../../src/runner/start.ts';
 import { MAX_TASK_BYTES, readTask } from '../../src/runner/task.ts';
 import { scratch } from '../support/scratch.ts';
@@ -62,7 +61,7 @@ describe('what follows a manager', () => {
     expect(waits).toEqual([2, 4, undefined, 2, 4, 8, 16, 32, 'failed']);
   });
 
-  test('an error that cannot mend itself ends the call at once, with the role and the words', () => {
+  test('an error that cannot fix itself ends the call at once, with the role and the words', () => {
     const failure = { role: 'reviewer', kind: 'lasting', message: 'No such key.', mend: 'Sign in' };
     expect(after({ failure }).end).toEqual({
       cause: 'failed',
@@ -103,24 +102,6 @@ describe('what follows a manager', () => {
     const run = runOf('open', { round: { n: 4, verdict: 'running', turn: {} } });
     expect(after({}, { run }).end.cause).toBe('taken-over');
   });
-});
-
-test("a manager's clock stands while others work, but not for one that is overdue or gone", () => {
-  let ms = 0;
-  const clock = ownClock(() => ms);
-  const after = (seconds, run, more = {}) => {
-    ms += seconds * 1000;
-    return clock({ run, hookBusy: false, working: [], ...more });
-  };
-  const executing = (left) => runOf('open', { round: { verdict: 'running', deadline: Date.now() + left } });
-  const reviewing = runOf('open', { reviewer: { agent: 'r' }, policy: { executorTimeout: 100 } });
-  expect(after(1, null)).toBe(1);
-  expect(after(500, null, { hookBusy: true })).toBe(1);
-  expect(after(500, executing(3_600_000))).toBe(1);
-  expect(after(2, executing(-1))).toBe(3);
-  expect(after(4, reviewing)).toBe(7);
-  expect(after(100, reviewing, { working: ['r'] })).toBe(7);
-  expect(after(8, reviewing, { working: ['r'] })).toBe(15);
 });
 
 describe("the user's words", () => {
@@ -173,35 +154,21 @@ describe("the user's words", () => {
   });
 });
 
-test("tokens are the session's own, counted once: not a stranger's, a fork's copy, cached input or half a line", () => {
+test("Codex's tokens are the session's own, counted once: not a stranger's, cached input or half a line", () => {
   const home = scratch();
-  const id = (n) => `0000000${n}-0000-7000-8000-000000000000`;
-  const line = (type, payload) => `${JSON.stringify({ type, payload })}\n`;
-  const used = (n, input_tokens) =>
-    line('token_usage_record', { thread_id: id(n), usage: { input_tokens, cached_input_tokens: 5, output_tokens: 5 } });
-  const transcript = (n, session, text, days = 0) => {
-    const day = new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
-    const folder = join(home, 'sessions', ...day.split('-'));
-    mkdirSync(folder, { recursive: true });
-    const file = join(folder, `rollout-${day}T00-00-00-${id(n)}.jsonl`);
-    writeFileSync(
-      file,
-      line('session_meta', { session_id: id(session), agent_role: n === session ? undefined : 'lh_executor' }) + text,
-    );
-    return file;
-  };
-  const root = transcript(1, 1, used(1, 10) + used(1, 20).slice(0, 50));
-  transcript(2, 2, used(2, 7000));
-  const threads = followThreads(id(1), home);
-  expect(threads().tokens).toBe(10);
+  const used = (input_tokens) =>
+    `${JSON.stringify({ type: 'token_usage_record', payload: { usage: { input_tokens, cached_input_tokens: 5, output_tokens: 5 } } })}\n`;
+  // A day on, as in another time zone.
+  const day = new Date(Date.now() + 86_400_000).toISOString().slice(0, 10);
+  const folder = join(home, 'sessions', ...day.split('-'));
+  const transcript = join(folder, `rollout-${day}T00-00-00-ours.jsonl`);
+  const follow = followTranscript('ours', home);
+  expect(follow()).toEqual({ tokens: 0 });
 
-  appendFileSync(root, used(1, 20).slice(50));
-  const child = transcript(3, 1, used(1, 10) + used(3, 300), 1);
-  expect([threads().tokens, threads().tokens]).toEqual([330, 330]);
-  appendFileSync(child, line('event_msg', { type: 'task_complete', error: { message: '429' } }));
-  expect(threads()).toEqual({
-    tokens: 330,
-    working: [id(1)],
-    failures: [{ role: 'executor', kind: 'passing', message: '429' }],
-  });
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, `rollout-${day}T00-00-00-a-strangers.jsonl`), used(7000));
+  writeFileSync(transcript, used(10) + used(20).slice(0, 50));
+  expect(follow()).toEqual({ transcript, tokens: 10 });
+  appendFileSync(transcript, used(20).slice(50));
+  expect([follow().tokens, follow().tokens]).toEqual([30, 30]);
 });

@@ -1,66 +1,28 @@
-// The built `run` command with outside agents: the real programs with scripted models, and a user's own script.
-import { mkdirSync, mkdtempSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+// The built `run` command on the real programs, with scripted models. A user's own script plays the other roles.
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { stringify } from 'yaml';
 import { programIn } from '../../src/system/search-path.ts';
-import { quote } from '../../src/system/shell.ts';
 import { startChatModel } from './chat-model.ts';
 import { claudeEnv, hasClaude, startClaudeModel } from './claude.ts';
-import { type Files, type Fixture, PACKAGE_ROOT } from './fixture.ts';
-import { type Model, type ModelRequest, onLoopback, type Reply } from './model.ts';
+import type { Fixture } from './fixture.ts';
+import type { Model, ModelRequest, Reply } from './model.ts';
 import { call, shell } from './replies.ts';
 import { startRun } from './runner.ts';
-import { tiny } from './tiny.ts';
+import { type Scripts, serveOwnAgent } from './scripted-run.ts';
 
 const has = (program: string) => programIn((process.env.PATH ?? '').split(delimiter), program) !== undefined;
 
 export const INSTALLED = { codex: true, claude: hasClaude, opencode: has('opencode'), deepseek: has('dsh') };
 
-type Role = 'manager' | 'executor' | 'reviewer';
-
-/** What the user's own agent gives to the shell, each time that it is started. */
-type Turn = string | (() => string | Promise<string>);
-
 /** For a real agent, the replies of each of its sessions in order. */
-export type Scripts = Partial<Record<Role, Turn[]> & Record<keyof typeof INSTALLED, Reply[][]>>;
+type AllScripts = Scripts & Partial<Record<keyof typeof INSTALLED, Reply[][]>>;
 
 /** A command for any agent's shell tool. */
 export const bash =
   (command: string): Reply =>
   (request) =>
     request.host === 'chat' ? call('bash', { command, description: 'A command' }) : shell(command);
-
-/** The command that writes `next.yaml`. */
-export const plans = (contract: object): string => `printf %s ${quote(stringify(contract))} > .lh-state/next.yaml`;
-
-export const DONE = plans({ stop: 'done', why: 'All is there.' });
-
-export const judges = (verdict: 'pass' | 'fail', ...findings: string[]): string =>
-  `printf %s ${quote(`\`\`\`yaml\n${stringify({ verdict, findings })}\`\`\``)}`;
-
-/** Gives a project the agent `own`, with these arguments. */
-export function addOwnAgent(fixture: Fixture, ...args: string[]): Fixture {
-  const command = [process.execPath, join(PACKAGE_ROOT, 'test/support/own-agent.mjs'), ...args];
-  fixture.write({ '.codex/lh.toml': `[agents.own]\ncommand = ${JSON.stringify(command)}\n` });
-  return fixture;
-}
-
-export const withOwnAgent = async (policy?: object, files?: Files) => addOwnAgent(await tiny(policy, files));
-
-async function serveOwnAgent(scripts: Scripts) {
-  const prompts: Record<Role, string[]> = { manager: [], executor: [], reviewer: [] };
-  const server = createServer(async (request, response) => {
-    const { role, prompt } = JSON.parse(await text(request));
-    const turn = scripts[role]?.[prompts[role].push(prompt) - 1] ?? 'echo Done.';
-    response.end(typeof turn === 'string' ? turn : await turn());
-  });
-  const { url, close } = await onLoopback(server);
-  onTestFinished(close);
-  return { prompts, url };
-}
 
 /** Gives the user the models `scripted/main` and `scripted/small`, with all that calls out turned off. */
 function openCodeEnv({ home }: Fixture, { url }: Model): Record<string, string> {
@@ -102,14 +64,14 @@ const REAL = {
 };
 
 /** Starts `run`, and leaves it running. */
-export async function startOutside(
+export async function startAgents(
   fixture: Fixture,
   args: string[],
-  scripts: Scripts = {},
+  scripts: AllScripts = {},
   more: Record<string, string> = {},
 ) {
-  const { prompts, url } = await serveOwnAgent(scripts);
-  const env = { OWN_AGENT_URL: url };
+  const prompts = await serveOwnAgent(fixture, scripts);
+  const env = {};
   const requests: Record<string, ModelRequest[]> = {};
   for (const [name, real] of Object.entries(REAL).filter(([name]) => name in scripts)) {
     const model = await real.start({ roots: scripts[name] });
@@ -122,17 +84,4 @@ export async function startOutside(
   return { child: started.child, ended: started.ended.then((result) => ({ ...result, prompts, requests })) };
 }
 
-export const outside = async (...args: Parameters<typeof startOutside>) => (await startOutside(...args)).ended;
-
-/** The fixture's PATH as on a machine without these. They may share a folder with what the kit needs. */
-export function withoutPrograms({ env, dir }: Fixture, ...programs: string[]): string {
-  const linked = (folder: string) => {
-    const copy = mkdtempSync(join(dir, 'bin'));
-    for (const name of readdirSync(folder))
-      if (!programs.includes(name)) symlinkSync(join(folder, name), join(copy, name));
-    return copy;
-  };
-  return env.PATH.split(delimiter)
-    .map((folder) => (programs.some((name) => programIn([folder], name)) ? linked(folder) : folder))
-    .join(delimiter);
-}
+export const runAgents = async (...args: Parameters<typeof startAgents>) => (await startAgents(...args)).ended;

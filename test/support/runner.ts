@@ -1,12 +1,13 @@
-// The built `run` command on the real Codex, with a scripted model.
+// The built `run` command on the real Codex, with a scripted model. Each role is a root, in the order of starting.
 import { onTestFinished } from 'vitest';
 import type { Fixture, SessionOptions } from './fixture.ts';
-import type { ModelRequest, Reply } from './model.ts';
-import { round } from './replies.ts';
+import type { Reply } from './model.ts';
+import { next } from './replies.ts';
+import { linesOf } from './scripted-run.ts';
 import { opening, step } from './tiny.ts';
 
-/** A manager's round for the file `name`. With `last`, it opens a run that is done once that file is there. */
-export const manages = (name: string, last?: string): Reply[] => round(last ? opening(name, {}, last) : step(name));
+/** A manager's contract for the file `name`. With `last`, it opens a run that is done once that file is there. */
+export const manages = (name: string, last?: string): Reply[] => [next(last ? opening(name, {}, last) : step(name))];
 
 /** Starts `run`, and leaves it running. */
 export async function startRun(fixture: Fixture, args: string[], script: SessionOptions = {}) {
@@ -16,19 +17,11 @@ export async function startRun(fixture: Fixture, args: string[], script: Session
     child.kill('SIGKILL');
     model.close();
   });
-  const lastOfEach = (role: ModelRequest['role']) => [
-    ...new Map(model.requests.filter((request) => request.role === role).map((last) => [last.thread, last])).values(),
-  ];
   const ended = child.then(({ exitCode, stdout, stderr }) => ({
     ...{ exitCode, stdout: String(stdout), stderr: String(stderr), requests: model.requests },
-    managers: lastOfEach('root'),
-    children: lastOfEach('child'),
-    json:
-      args.includes('--json') && stdout
-        ? String(stdout)
-            .split('\n')
-            .map((line) => JSON.parse(line))
-        : [],
+    /** Each agent's last request. */
+    agents: [...new Map(model.requests.map((last) => [last.thread, last])).values()],
+    json: linesOf(args, String(stdout)),
   }));
   return { child, requests: model.requests, ended };
 }
