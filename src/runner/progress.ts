@@ -1,7 +1,8 @@
 import type { Round, Run } from '../journal/state.ts';
-import { progressOf } from '../plan/plan.ts';
 import type { RunStore } from '../project/store.ts';
-import { type RoundReport, reportOf } from '../report/report.ts';
+import { type RoundJson, roundJson } from '../report/json.ts';
+import type { RoundReport } from '../report/round.ts';
+import { reportOf } from '../report/run.ts';
 import { awake } from '../system/clock.ts';
 import type { Retry, Spent, Wait } from './next-action.ts';
 import type { Result } from './result.ts';
@@ -11,7 +12,7 @@ export type News =
   | { type: 'start'; run: string | null; warnings: string[]; plan?: string }
   | { type: 'round-start'; run: string; n: number; step: string }
   // `progress` is that of the plan: "7 of 12".
-  | ({ type: 'round'; run: string; progress?: string } & RoundReport)
+  | ({ type: 'round'; run: string; progress?: string } & RoundJson)
   | { type: 'prepared'; warnings: string[] }
   | { type: 'fault'; hook: string; message: string }
   | ({ type: 'retry' } & Retry)
@@ -61,7 +62,12 @@ export class Tally {
     }
     if (round.verdict !== 'running' && (isNew || this.latest?.verdict === 'running')) {
       const { rounds, plan } = reportOf(this.store.history(run.id));
-      this.tell({ type: 'round', run: run.id, ...(rounds[round.n - 1] as RoundReport), progress: progressOf(plan) });
+      this.tell({
+        type: 'round',
+        run: run.id,
+        ...roundJson(rounds[round.n - 1] as RoundReport),
+        progress: plan.progress,
+      });
     }
     this.latest = round;
   }
