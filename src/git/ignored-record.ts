@@ -1,8 +1,9 @@
 // What git has ignored during the latest run. Every snapshot reads this, so no change to the ignore rules lets it in.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt, InputError } from '../system/errors.ts';
+import { InputError } from '../system/errors.ts';
 import { ifPresent, stampOf, writeAtomic } from '../system/files.ts';
+import { parseStored } from '../system/stored-json.ts';
 import { ignoredByBase, ignoredByCopies, includedByName, type Rules, underOtherRules } from './ignore-rules.ts';
 import { foldersAbove, type Lstat, lstatWithin } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
@@ -22,9 +23,10 @@ const textOf = (repo: Repository): string | undefined => ifPresent(() => readFil
 
 export const recordStamp = (repo: Repository): string => stampOf(fileOf(repo));
 
+/** Damage is an error here: to go on without the record would let private files into a snapshot. */
 export function readRecord(repo: Repository): IgnoredRecord | undefined {
   const text = textOf(repo);
-  const record = text === undefined ? undefined : attempt(() => JSON.parse(text));
+  const record = parseStored<IgnoredRecord>(text, ({ paths }) => Array.isArray(paths));
   if (text === undefined || record) return record;
   throw new InputError(`${fileOf(repo)} is damaged. See that git ignores your private files, and then remove it.`);
 }

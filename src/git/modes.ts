@@ -1,9 +1,9 @@
 // Git knows only the executable bit. For a restore, this remembers which files and folders were private during the run.
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { limitOf, readersOf } from '../system/modes.ts';
+import { parseStoredLines } from '../system/stored-json.ts';
 import { gitRawList } from './git.ts';
 import { foldersAbove, lstatWithin } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
@@ -33,10 +33,9 @@ export async function noteModesIn(repo: Repository, tree: string, what: 'all' | 
 export function readLimits(repo: Repository): (path: string) => number {
   const limits = new Map<string, number>();
   const limitFor = (path: string) => limits.get(path) ?? 0o777;
-  for (const row of (ifPresent(() => readFileSync(fileOf(repo), 'utf8')) ?? '').split('\n')) {
-    // A kill can cut a row short.
-    const noted: [string, number][] = attempt(() => JSON.parse(row)) ?? [];
-    for (const [path, limit] of noted) limits.set(path, limit & limitFor(path));
-  }
+  const text = ifPresent(() => readFileSync(fileOf(repo), 'utf8'));
+  // A kill can cut a row short.
+  const rows = parseStoredLines<[string, number][]>(text, (row) => row.every(Array.isArray)).values;
+  for (const [path, limit] of rows.flat()) limits.set(path, limit & limitFor(path));
   return limitFor;
 }

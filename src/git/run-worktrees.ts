@@ -1,8 +1,8 @@
 // The linked worktrees that `run --worktree` has made. Each is known by a file in its private folder.
 import { existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { attempt } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
+import { readStored } from '../system/stored-json.ts';
 import { gitDirsOf, privateDirIn, type Repository } from './repository.ts';
 
 export interface WorktreeMark {
@@ -30,7 +30,7 @@ export const worktreesFolder = (repo: Repository): string => `${mainRoot(repo)}.
 const markFile = (privateDir: string): string => join(privateDir, 'worktree.json');
 
 export function readMark({ privateDir }: Pick<Repository, 'privateDir'>): WorktreeMark | undefined {
-  return attempt(() => JSON.parse(readFileSync(markFile(privateDir), 'utf8')));
+  return readStored<WorktreeMark>(markFile(privateDir), ({ name }) => typeof name === 'string');
 }
 
 export function writeMark({ privateDir }: Repository, mark: WorktreeMark): void {

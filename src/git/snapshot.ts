@@ -1,7 +1,8 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { stampOf, writeAtomic } from '../system/files.ts';
 import { withLock } from '../system/lock.ts';
+import { readStored } from '../system/stored-json.ts';
 import { fromRaw, GitError, git, gitRawList } from './git.ts';
 import { type Listed, type Listing, listCovered, withheldIn } from './listing.ts';
 import { lstatWithin } from './raw-paths.ts';
@@ -49,9 +50,9 @@ export function snapshot(repo: Repository, base?: string): Promise<Snapshot> {
 
 /** None after a killed snapshot, or once `git gc` has taken the last tree, and with it blobs that the index names. */
 async function trustedMemo(repo: Repository): Promise<Memo | undefined> {
+  const memo = readStored<Memo>(memoFile(repo));
   try {
-    const memo: Memo = JSON.parse(readFileSync(memoFile(repo), 'utf8'));
-    return memo.stamp === indexStamp(repo) && (await hasObject(repo, memo.tree)) ? memo : undefined;
+    return memo?.stamp === indexStamp(repo) && (await hasObject(repo, memo.tree)) ? memo : undefined;
   } catch {
     return undefined;
   }

@@ -1,13 +1,13 @@
 // Each call of `run` has a file of its own, which its runner alone writes. A call can come before its run, and so
 // before any journal.
 
-import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentRole, ModelFailure } from '../hosts/model-failure.ts';
 import type { Plan } from '../plan/plan.ts';
-import { attempt } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
 import { isAlive, type ProcessId } from '../system/liveness.ts';
+import { readStored } from '../system/stored-json.ts';
 import type { Run } from './state.ts';
 
 /** Why a call ends. `settled`: the run itself is complete, paused or abandoned, and says why. */
@@ -102,7 +102,7 @@ export function saveCall(place: Place, call: StoredCall): void {
 
 /** A file that cannot be read hides one call, and stands in the way of nothing. */
 function stored(place: Place, n = numbers(place).at(-1)): StoredCall | undefined {
-  return n === undefined ? undefined : attempt(() => JSON.parse(readFileSync(fileOf(place, n), 'utf8')));
+  return n === undefined ? undefined : readStored<StoredCall>(fileOf(place, n), ({ runner }) => Boolean(runner));
 }
 
 function asItStands(place: Place, call: StoredCall): StoredCall {

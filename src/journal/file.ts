@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { closeSync, fstatSync, fsyncSync, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { attempt, InputError, messageOf } from '../system/errors.ts';
+import { InputError, messageOf } from '../system/errors.ts';
 import { readRange, writeAtomic } from '../system/files.ts';
 import { advice } from '../system/self.ts';
+import { parseStored } from '../system/stored-json.ts';
 import type { RecordedEvent } from './events.ts';
 
 export const FORMAT_VERSION = 2;
@@ -42,10 +43,6 @@ export function damage(path: string, line: number, detail = 'it is not as it was
   );
 }
 
-function parse(line: string): Record<string, unknown> | undefined {
-  return attempt(() => JSON.parse(line)) ?? undefined;
-}
-
 /** Gives `visit` each event after `from`. It takes no lock: a line that is still being written is not there yet. */
 export function readJournal(path: string, visit: (entry: RecordedEvent, line: number) => void, from = START): Position {
   const offset = from.bytes + 1;
@@ -55,7 +52,7 @@ export function readJournal(path: string, visit: (entry: RecordedEvent, line: nu
     const lineBreak = data.indexOf(NEWLINE, start);
     const end = lineBreak < 0 ? data.length : lineBreak;
     const number = position.lines + 1;
-    const record = parse(data.toString('utf8', start, end));
+    const record = parseStored<Record<string, unknown>>(data.toString('utf8', start, end));
     if (number === 1) checkHeader(path, record);
     else if (Array.isArray(record?.events) && record.sum === checksum(number, record.events)) {
       for (const entry of record.events) visit(entry, number);

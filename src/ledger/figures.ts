@@ -12,6 +12,7 @@ import {
 import { join } from 'node:path';
 import { attempt } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
+import { parseStoredLines } from '../system/stored-json.ts';
 
 /** What the ledger has done. */
 export interface LedgerFigures {
@@ -35,9 +36,8 @@ const logOf = (privateDir: string): string => join(privateDir, 'ledger.jsonl');
 /** Nothing rests on the figures, so a damaged line counts as zero. */
 function totalOf(log: string): LedgerFigures {
   const total = { ...NONE };
-  for (const line of log.split('\n').filter(Boolean)) {
-    const figures = attempt(() => JSON.parse(line));
-    for (const key of KEYS) if (Number.isSafeInteger(figures?.[key])) total[key] += figures[key];
+  for (const figures of parseStoredLines<LedgerFigures>(log).values) {
+    for (const key of KEYS) if (Number.isSafeInteger(figures[key])) total[key] += figures[key];
   }
   return total;
 }

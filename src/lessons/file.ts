@@ -3,6 +3,7 @@ import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
+import { parseStoredLines } from '../system/stored-json.ts';
 import type { Kept } from './lesson.ts';
 
 /** How far a run's journal has been taken in: its `taught` count, and the last round that was read. */
@@ -33,19 +34,10 @@ const isKept = (row: Partial<Kept>): row is Kept =>
 const isBookmark = (row: Partial<Bookmark>): row is Bookmark =>
   typeof row.run === 'string' && [row.taught, row.round].every(Number.isInteger);
 
-function parseRow(line: string): object {
-  try {
-    return JSON.parse(line) ?? {};
-  } catch {
-    return {};
-  }
-}
-
 export function readContents(repo: Repository): Contents {
-  const text = ifPresent(() => readFileSync(lessonsFile(repo), 'utf8')) ?? '';
-  const rows = text.split('\n').flatMap((line) => (line.trim() ? [parseRow(line.trim())] : []));
-  const [shelf, bookmarks] = [rows.filter(isKept), rows.filter(isBookmark)];
-  return { shelf, bookmarks, damaged: shelf.length + bookmarks.length < rows.length };
+  const text = ifPresent(() => readFileSync(lessonsFile(repo), 'utf8'));
+  const { values, damaged } = parseStoredLines<object>(text, (row) => isKept(row) || isBookmark(row));
+  return { shelf: values.filter(isKept), bookmarks: values.filter(isBookmark), damaged };
 }
 
 /** The caller holds the lock. */

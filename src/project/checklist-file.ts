@@ -1,5 +1,5 @@
 // The user's checklist on disk. An agent can write it too, so a copy of how each turn left it tells whose an edit is.
-import { existsSync, lstatSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { textIn } from '../git/contents.ts';
 import { GitError } from '../git/git.ts';
@@ -10,6 +10,7 @@ import { describePassedOver } from '../report/plan.ts';
 import { attempt, InputError } from '../system/errors.ts';
 import { ifPresent, insideFolder, readText, writeAtomic } from '../system/files.ts';
 import { resolvesWithin } from '../system/paths.ts';
+import { readStored } from '../system/stored-json.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { type Project, repoPath, unfinishedRun } from './project.ts';
 
@@ -79,7 +80,8 @@ export function takeUpPlan(project: Project): void {
 
 /** A rollback may have rewritten the file since the turn ended, so `tree` is asked first. */
 async function textAsLeft(project: Project, file: string, tree?: string): Promise<string | undefined> {
-  const copy = ifPresent(() => JSON.parse(readFileSync(copyOf(project), 'utf8')));
+  // With a damaged copy no edit can be shown to be the user's, and they are told of each line that does not count.
+  const copy = readStored<{ file: string; text?: string }>(copyOf(project));
   if (copy?.file !== file) return undefined;
   if (tree === undefined) return copy.text;
   return textIn(project.repo, tree, file).catch((error: unknown) => {

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent } from '../system/files.ts';
+import { parseStoredLines } from '../system/stored-json.ts';
 
 const MAX_FAULT_LOG_BYTES = 256 * 1024;
 
@@ -13,14 +14,8 @@ export interface Fault {
   message: string;
 }
 
-export function parseFault(line: string): Fault[] {
-  try {
-    return [JSON.parse(line)];
-  } catch {
-    // A full disk, the very fault being logged, may have cut the line short.
-    return [];
-  }
-}
+/** A full disk, the very fault being logged, may have cut the line short. */
+export const parseFault = (line: string): Fault[] => parseStoredLines<Fault>(line).values;
 
 /** Leaves proof that hooks fire: the file holds the event's name, and its time is the event's. */
 export function recordHook(privateDir: string, hook: string): void {

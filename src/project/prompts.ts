@@ -1,37 +1,49 @@
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+// What a session's user has said since the last run, kept until a contract shows that it was a request.
+import { appendFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { PolicyReading } from '../config/policy.ts';
-import { ifPresent, writeAtomic } from '../system/files.ts';
+import { ifPresent } from '../system/files.ts';
+import { parseStoredLines } from '../system/stored-json.ts';
 
-/** What a session's user has said since the last run, kept until a contract shows that it was a request. */
-export interface Prompts {
-  /** Each with the time at which its turn began. */
-  said: { turn: string; text: string; since?: number }[];
-  /** The policy as it stood when the user last began a turn, before any agent could edit it. */
-  policy: PolicyReading;
-  /** When that was, in milliseconds since the epoch. */
+interface Prompt {
+  turn: string;
+  text: string;
+  /** When its turn began, in milliseconds since the epoch. */
   since: number;
+  /** The policy as it stood then, before any agent could edit it. */
+  policy: PolicyReading;
 }
 
-const fileOf = (privateDir: string, session: string) => join(privateDir, 'prompts', `${session}.json`);
+/** `since` and `policy` are those of the latest prompt that can be read. */
+export interface Prompts extends Partial<Pick<Prompt, 'since' | 'policy'>> {
+  said: Prompt[];
+  /** Whether a prompt has been lost. */
+  damaged: boolean;
+}
 
-export function readPrompts(privateDir: string, session: string): Prompts | undefined {
-  return ifPresent(() => JSON.parse(readFileSync(fileOf(privateDir, session), 'utf8')));
+const fileOf = (privateDir: string, session: string) => join(privateDir, 'prompts', `${session}.jsonl`);
+
+const isPrompt = ({ turn, text, since, policy }: Partial<Prompt>): boolean =>
+  typeof turn === 'string' && typeof text === 'string' && typeof since === 'number' && Boolean(policy);
+
+export function readPrompts(privateDir: string, session: string): Prompts {
+  const text = ifPresent(() => readFileSync(fileOf(privateDir, session), 'utf8'));
+  const { values: said, damaged } = parseStoredLines<Prompt>(text, isPrompt);
+  return { said, damaged, since: said.at(-1)?.since, policy: said.at(-1)?.policy };
 }
 
 export function rememberPrompt(
   privateDir: string,
   session: string,
-  prompt: Prompts['said'][number],
+  prompt: Pick<Prompt, 'turn' | 'text'>,
   policy: PolicyReading,
 ): void {
-  const known = readPrompts(privateDir, session);
-  const steering = known?.said.at(-1)?.turn === prompt.turn;
-  const begun = steering && known ? known : { policy, since: Date.now() };
-  const said = [...(known?.said ?? []), { ...prompt, since: begun.since }];
+  const latest = readPrompts(privateDir, session).said.at(-1);
+  const begun = latest?.turn === prompt.turn ? latest : { policy, since: Date.now() };
   const file = fileOf(privateDir, session);
   mkdirSync(dirname(file), { recursive: true });
-  writeAtomic(file, JSON.stringify({ ...begun, said }));
+  // The line break comes first, so that a line which was cut short takes no other with it.
+  appendFileSync(file, `\n${JSON.stringify({ ...begun, ...prompt })}`);
 }
 
 export function forgetPrompts(privateDir: string, session: string): void {

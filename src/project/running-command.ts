@@ -1,8 +1,9 @@
 // Which command the hooks are running at this moment. The journal hears of it only when it has ended.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../system/errors.ts';
 import { identify, isAlive, type ProcessId } from '../system/liveness.ts';
+import { readStored } from '../system/stored-json.ts';
 
 export interface RunningCommand {
   run: string;
@@ -25,6 +26,6 @@ export async function whileMarked<T>(logs: string, run: string, log: string, end
 }
 
 export function runningCommand(logs: string): RunningCommand | undefined {
-  const mark = attempt<RunningCommand & { owner: ProcessId }>(() => JSON.parse(readFileSync(markIn(logs), 'utf8')));
-  return mark && isAlive(mark.owner) ? mark : undefined;
+  const mark = readStored<RunningCommand & { owner: ProcessId }>(markIn(logs));
+  return mark?.owner && isAlive(mark.owner) ? mark : undefined;
 }

@@ -4,6 +4,7 @@ import { type Replayed, replay, type Visit } from '../journal/history.ts';
 import { verifiedAddition } from '../report/verified.ts';
 import { ifPresent, stampOf, writeAtomic } from '../system/files.ts';
 import { secretMask } from '../system/secrets.ts';
+import { readStored } from '../system/stored-json.ts';
 
 // Beside a journal lie its folded state and its rendered `verified.md`, so that a hook need not read all of it.
 
@@ -42,8 +43,9 @@ function render(journal: string, stamp: string, earlier: string, from?: Folded):
  * only be from a writer that found all before them in order, so the reader folds just those.
  */
 function fromSaved(journal: string, stamp: string): Folded | undefined {
+  const saved = readStored<Folded>(stateFile(journal));
+  if (!saved) return undefined;
   try {
-    const saved: Folded = JSON.parse(readFileSync(stateFile(journal), 'utf8'));
     if (saved.stamp === stamp) return saved.rendered === statSync(memoryFile(journal)).size ? saved : undefined;
     const codeAndFile = (version: string) => version.split(':', 2).join();
     const earlier = codeAndFile(saved.stamp) === codeAndFile(stamp) && savedMemory(journal, saved)?.toString();

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { gitDirsOf, privateDirIn } from '../git/repository.ts';
 import type { Opened, RecordedEvent, RunEvent } from '../journal/events.ts';
 import { appendJournal, createJournal } from '../journal/file.ts';
 import { type History, readHistory, replay, type Step, stepsFrom, type Visit } from '../journal/history.ts';
@@ -14,9 +15,7 @@ export type { History };
 
 /** Those of the main checkout and of each linked worktree. */
 export function storesOfAllWorktrees(commonDir: string): RunStore[] {
-  const linked = join(commonDir, 'worktrees');
-  const gitDirs = [commonDir, ...(existsSync(linked) ? readdirSync(linked) : []).map((name) => join(linked, name))];
-  return gitDirs.map((dir) => new RunStore(join(dir, 'lh')));
+  return gitDirsOf(commonDir).map((dir) => new RunStore(privateDirIn(dir)));
 }
 
 /** The fields that hold agents' words or quote files. Commands, paths and the user's words must stay as they are. */

@@ -2,8 +2,8 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../project/project.ts';
-import { attempt } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
+import { parseStored } from '../system/stored-json.ts';
 
 export interface LoggedCommit {
   name: string;
@@ -23,7 +23,7 @@ export function loggedCommits(project: Project, id: string): LoggedCommit[] {
   const rows = (ifPresent(() => readFileSync(recordOf(project, id), 'utf8')) ?? '').split('\n').filter(Boolean);
   return rows.map((row) => {
     const [name = '', key = '', commit = '', ...rest] = row.split(' ');
-    return { name, key, commit, refused: [], copies: [], ...attempt(() => JSON.parse(rest.join(' '))) };
+    return { name, key, commit, refused: [], copies: [], ...parseStored<object>(rest.join(' ')) };
   });
 }
 

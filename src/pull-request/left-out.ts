@@ -1,12 +1,11 @@
-// What `branch`, `status` and `report` say of the differences between a run's branch and its audited files.
-import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { isKitFile } from '../audit/kit-files.ts';
 import { commitOf } from '../git/commits.ts';
 import type { Audit } from '../journal/results.ts';
 import { type Project, repoPath } from '../project/project.ts';
-import { attempt, messageOf } from '../system/errors.ts';
+import { messageOf } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
+import { readStored } from '../system/stored-json.ts';
 import { count, listSome, oneLine } from '../system/text.ts';
 import { loggedCommits } from './branch-log.ts';
 import { type BranchContext, contextOf } from './context.ts';
@@ -54,7 +53,7 @@ export async function latestBranch(project: Project, id: string): Promise<LeftOu
     const tip = await commitOf(repo, `refs/heads/${name}`);
     if (!tip) continue;
     const verified = verifiedWork(store, id);
-    const kept = attempt(() => JSON.parse(readFileSync(keptIn(project, id), 'utf8')));
+    const kept = readStored<{ key: string; found: LeftOut }>(keptIn(project, id));
     if (kept?.key === keyOf(name, verified.audit, tip)) return kept.found;
     try {
       return await leftOutOf(await contextOf(project, verified), verified, name, tip);

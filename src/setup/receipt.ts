@@ -5,6 +5,7 @@ import * as z from 'zod/mini';
 import type { Repository } from '../git/repository.ts';
 import { type Project, repoPath } from '../project/project.ts';
 import { ifPresent } from '../system/files.ts';
+import { readStored } from '../system/stored-json.ts';
 import type { Change } from './changes.ts';
 
 const Receipt = z.object({
@@ -23,12 +24,8 @@ const pathOf = (repo: Worktree): string => join(repo.privateDir, 'install.json')
 const textOf = (repo: Worktree): string | undefined => ifPresent(() => readFileSync(pathOf(repo), 'utf8'));
 
 export function readReceipt(repo: Worktree): Receipt {
-  try {
-    return Receipt.parse(JSON.parse(textOf(repo) ?? ''));
-  } catch {
-    // As in a fresh clone.
-    return { installations: {} };
-  }
+  // With none, all is as in a fresh clone.
+  return Receipt.safeParse(readStored(pathOf(repo))).data ?? { installations: {} };
 }
 
 /** The kit's paths that were there before it, and so are the user's. */

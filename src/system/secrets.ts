@@ -1,10 +1,9 @@
-// Keeps known secret values out of the text that the kit stores and shows. The values themselves are stored nowhere.
-import { readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { commandEnv } from './environment.ts';
 import { attempt } from './errors.ts';
 import { readBytes } from './files.ts';
 import { secretsIn } from './secret-values.ts';
+import { readStored } from './stored-json.ts';
 
 export type Mask = (text: string) => string;
 
@@ -90,7 +89,7 @@ export function useDotenvList(list: string): void {
 }
 
 function dotenvVariables(): [string, string | undefined][] {
-  const paths = [...lists].flatMap((list): string[] => attempt(() => JSON.parse(readFileSync(list, 'utf8'))) ?? []);
+  const paths = [...lists].flatMap((list) => readStored<string[]>(list, Array.isArray) ?? []);
   const read = (path: string) => parseEnv(readBytes(path, MAX_DOTENV_BYTES)?.toString() ?? '');
   return paths.flatMap((path) => Object.entries(attempt(() => read(path)) ?? {}));
 }

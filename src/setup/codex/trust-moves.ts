@@ -1,14 +1,14 @@
 // A change to the hooks and the matching change to the user's trust are two writes, and the second can be worked out
 // only before the first. So it is noted down, and whichever of `init` and `uninstall` comes after a kill makes it.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Request } from '../../hosts/codex/app-server.ts';
 import { type Edit, editUserConfig, readView } from '../../hosts/codex/trust.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import type { Project } from '../../project/project.ts';
-import { attempt } from '../../system/errors.ts';
 import { writeAtomic } from '../../system/files.ts';
+import { readStored } from '../../system/stored-json.ts';
 import type { Change } from '../changes.ts';
 import { configIn, hooksFile, hooksHome } from '../place.ts';
 import type { Table } from '../toml.ts';
@@ -45,7 +45,7 @@ export async function noteTrustMoves(request: Request, project: Project, changes
 
 /** Makes the noted edits, if the change that they go with was made. */
 export async function makeTrustMoves(request: Request, project: Project): Promise<void> {
-  const note = attempt<Note>(() => JSON.parse(readFileSync(noteFile(project), 'utf8')));
+  const note = readStored<Note>(noteFile(project));
   if (note && note.hooks === digestOf(configIn(note.root))) await editUserConfig(request, note.edits);
   forgetTrustMoves(project);
 }

@@ -20,7 +20,13 @@ const LIMITS = [
 ] as const;
 
 /** They are kept, so that a resumed run goes on with the same agents and models. */
-export const chosenSettings = (): RunOptions => JSON.parse(localStorage.getItem(KEY) ?? '{}');
+export function chosenSettings(): RunOptions {
+  try {
+    return { ...JSON.parse(localStorage.getItem(KEY) ?? '{}') };
+  } catch {
+    return {};
+  }
+}
 
 interface FieldProps {
   name: string;

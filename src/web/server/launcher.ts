@@ -8,6 +8,7 @@ import type { Project } from '../../project/project.ts';
 import { describeCall } from '../../report/calls.ts';
 import type { News } from '../../runner/progress.ts';
 import { attempt, messageOf } from '../../system/errors.ts';
+import { parseStored } from '../../system/stored-json.ts';
 import { clipStart } from '../../system/text.ts';
 
 /** The answer to a start. `refusal` is null once `run` has the task on record. */
@@ -109,7 +110,7 @@ export class Launcher {
 
   /** The first line of `run --json`, once it is whole. */
   private opening(): Extract<News, { type: 'start' }> | undefined {
-    return attempt(() => JSON.parse(readFileSync(join(this.folder, OUTPUT), 'utf8').split('\n', 1).join()));
+    return parseStored(attempt(() => readFileSync(join(this.folder, OUTPUT), 'utf8'))?.split('\n', 1)[0]);
   }
 
   /** Gives what it complained of, once it has ended. */
