@@ -7,7 +7,7 @@ import { readText } from '../system/files.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { parseToml } from '../system/toml.ts';
 
-export interface Settings {
+export interface LhToml {
   /** Whether checks may use the network. */
   network?: boolean;
   /** A program and its arguments, to be told when a run completes, pauses or dies. */
@@ -49,7 +49,7 @@ const KEYS = new Map<string, { fits(value: unknown): boolean; example: string }>
 ]);
 
 /** `root` is the project's folder. */
-export function readSettings(root: string): Settings {
+export function readSettings(root: string): LhToml {
   const text = readText(join(root, LAYOUT.settings), 64 * 1024, LAYOUT.settings) ?? '';
   const settings = parseToml(text, LAYOUT.settings);
   for (const [name, value] of Object.entries(settings)) {

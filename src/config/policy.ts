@@ -120,7 +120,7 @@ export function readPolicy(projectRoot: string): PolicyReading {
     // Going on with the defaults would drop the user's checks without a word.
     if (findPolicyBlock(markdown) || !findSection(markdown)) return { policy: policyOf(markdown) };
     return {
-      problem: `${LAYOUT.instructions} has the kit's section but no block that starts with \`\`\`yaml lh-policy. Mend that line, or run ${advice('init')}.`,
+      problem: `${LAYOUT.instructions} has the kit's section but no block that starts with \`\`\`yaml lh-policy. Fix that line, or run ${advice('init')}.`,
     };
   } catch (error) {
     if (error instanceof InputError) return { problem: error.message };

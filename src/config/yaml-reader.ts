@@ -179,8 +179,8 @@ export function readYaml(yaml: string, file: string, firstLine = 1): Field {
   const [error] = document.errors;
   if (error) {
     const fault = pasteFault(text, lineCounter.linePos(error.pos[0]).line);
-    const mend = fault || /TAB_AS_INDENT|DUPLICATE_KEY/.test(error.code) ? '' : ` ${USE_A_BLOCK}`;
-    new Field(source, null, '', error.pos[0]).fail(`not valid YAML (${fault ?? oneLine(error.message)}).${mend}`);
+    const hint = fault || /TAB_AS_INDENT|DUPLICATE_KEY/.test(error.code) ? '' : ` ${USE_A_BLOCK}`;
+    new Field(source, null, '', error.pos[0]).fail(`not valid YAML (${fault ?? oneLine(error.message)}).${hint}`);
   }
   return new Field(source, document.contents, '', document.contents?.range[0] ?? 0);
 }

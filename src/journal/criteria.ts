@@ -1,4 +1,4 @@
-import type { Condition } from '../config/contract.ts';
+import type { Condition, Excuse } from '../config/contract.ts';
 import type { Criterion, Handover } from './results.ts';
 
 type Origin = Pick<Criterion, 'round' | 'dir' | 'spoken'>;
@@ -41,4 +41,9 @@ export function usersCriteria(commands: string[], held: Criterion[], used: numbe
   const conditions = commands.map((text) => ({ type: 'run', text }) as const);
   const theirs = held.filter(({ byUser }) => byUser);
   return newDoneCriteria(conditions, theirs, used, origin).map((criterion) => ({ ...criterion, byUser: true }));
+}
+
+export function withoutRetired<T extends { id: string }>(criteria: T[], retire: Excuse[]): T[] {
+  if (retire.length === 0) return criteria;
+  return criteria.filter(({ id }) => !retire.some(({ subject }) => subject === id));
 }

@@ -88,7 +88,7 @@ export interface Measured {
   tree: string;
   checks: CommandResult[];
   byproducts: string[];
-  /** The base is still to be measured: these are its earlier results, less any failures that have been mended. */
+  /** The base is still to be measured: these are its earlier results, less any failures that have been fixed. */
   partial?: true;
   rewritten?: string;
 }

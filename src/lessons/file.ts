@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
 import { parseStoredLines } from '../system/stored-json.ts';
-import type { Kept } from './lesson.ts';
+import type { StoredLesson } from './lesson.ts';
 
 /** How far a run's journal has been taken in: its `taught` count, and the last round that was read. */
 export interface Bookmark {
@@ -14,7 +14,7 @@ export interface Bookmark {
 }
 
 export interface Contents {
-  shelf: Kept[];
+  stored: StoredLesson[];
   bookmarks: Bookmark[];
   damaged?: boolean;
 }
@@ -27,7 +27,7 @@ export const damagedCopy = (repo: Repository): string => `${lessonsFile(repo)}.d
 const areTexts = (values: unknown): boolean =>
   Array.isArray(values) && values.every((each) => typeof each === 'string');
 
-const isKept = (row: Partial<Kept>): row is Kept =>
+const isLesson = (row: Partial<StoredLesson>): row is StoredLesson =>
   Array.isArray(row.mentions) &&
   [[row.id, row.text], row.paths, row.near, row.mentions.map((mention) => mention?.at)].every(areTexts);
 
@@ -36,13 +36,13 @@ const isBookmark = (row: Partial<Bookmark>): row is Bookmark =>
 
 export function readContents(repo: Repository): Contents {
   const text = ifPresent(() => readFileSync(lessonsFile(repo), 'utf8'));
-  const { values, damaged } = parseStoredLines<object>(text, (row) => isKept(row) || isBookmark(row));
-  return { shelf: values.filter(isKept), bookmarks: values.filter(isBookmark), damaged };
+  const { values, damaged } = parseStoredLines<object>(text, (row) => isLesson(row) || isBookmark(row));
+  return { stored: values.filter(isLesson), bookmarks: values.filter(isBookmark), damaged };
 }
 
 /** The caller holds the lock. */
-export function writeContents(repo: Repository, { shelf, bookmarks, damaged }: Contents): void {
+export function writeContents(repo: Repository, { stored, bookmarks, damaged }: Contents): void {
   if (damaged) copyFileSync(lessonsFile(repo), damagedCopy(repo));
-  const text = [...bookmarks, ...shelf].map((row) => `${JSON.stringify(row)}\n`).join('');
+  const text = [...bookmarks, ...stored].map((row) => `${JSON.stringify(row)}\n`).join('');
   writeAtomic(lessonsFile(repo), text, { flush: true });
 }

@@ -14,7 +14,7 @@ export interface Mention {
   rolledBack?: boolean;
 }
 
-export interface Kept {
+export interface StoredLesson {
   id: string;
   text: string;
   /** The files and folders that it names, from the repository's root. */
@@ -29,7 +29,7 @@ export interface Kept {
 export type Retirement = 'wrong' | 'files-gone' | 'crowded-out';
 
 /** `at`, `run` and `round` say when it was last taught or, if it is `wrong`, who reported that. */
-export interface Lesson extends Pick<Kept, 'id' | 'text' | 'paths' | 'near'> {
+export interface Lesson extends Pick<StoredLesson, 'id' | 'text' | 'paths' | 'near'> {
   by: 'user' | 'executor';
   at: string;
   run: string | null;
@@ -37,35 +37,39 @@ export interface Lesson extends Pick<Kept, 'id' | 'text' | 'paths' | 'near'> {
   retired: Retirement | null;
 }
 
-function mentioned(kept: Kept, mention: Mention): Kept {
-  return { ...kept, mentions: [...kept.mentions, mention].sort((a, b) => a.at.localeCompare(b.at)) };
+function mentioned(entry: StoredLesson, mention: Mention): StoredLesson {
+  return { ...entry, mentions: [...entry.mentions, mention].sort((a, b) => a.at.localeCompare(b.at)) };
 }
 
 /** A repeat adds a mention to the lesson that is there. */
-export function withLesson(shelf: Kept[], lesson: Pick<Kept, 'text' | 'paths' | 'near'>, mention: Mention): Kept[] {
+export function withLesson(
+  stored: StoredLesson[],
+  lesson: Pick<StoredLesson, 'text' | 'paths' | 'near'>,
+  mention: Mention,
+): StoredLesson[] {
   const id = idOf(lesson.text);
-  const kept = shelf.find((other) => other.id === id) ?? { id, ...lesson, mentions: [] };
-  const byUser = kept.byUser || mention.run === undefined;
-  return [...shelf.filter((other) => other !== kept), mentioned({ ...kept, paths: lesson.paths, byUser }, mention)];
+  const entry = stored.find((other) => other.id === id) ?? { id, ...lesson, mentions: [] };
+  const byUser = entry.byUser || mention.run === undefined;
+  return [...stored.filter((other) => other !== entry), mentioned({ ...entry, paths: lesson.paths, byUser }, mention)];
 }
 
-export function withWrong(shelf: Kept[], ids: string[], mention: Mention): Kept[] {
-  return shelf.map((kept) => (ids.includes(kept.id) ? mentioned(kept, { ...mention, wrong: true }) : kept));
+export function withWrong(stored: StoredLesson[], ids: string[], mention: Mention): StoredLesson[] {
+  return stored.map((entry) => (ids.includes(entry.id) ? mentioned(entry, { ...mention, wrong: true }) : entry));
 }
 
 /** `rounds` are all of the run's that are rolled back now. */
-export function withRollbacks(shelf: Kept[], run: string, rounds: Set<number | undefined>): Kept[] {
+export function withRollbacks(stored: StoredLesson[], run: string, rounds: Set<number | undefined>): StoredLesson[] {
   const mark = (mention: Mention) =>
     mention.run === run ? { ...mention, rolledBack: rounds.has(mention.round) } : mention;
-  return shelf.map((kept) => ({ ...kept, mentions: kept.mentions.map(mark) }));
+  return stored.map((entry) => ({ ...entry, mentions: entry.mentions.map(mark) }));
 }
 
 /** The user's first, then the latest first. Retirement is worked out anew each time, so it ends when its cause does. */
-export function lessonsOn(shelf: Kept[], gone: Set<string>): Lesson[] {
-  const lessons = shelf.flatMap(({ id, text, paths, near, byUser, mentions }): Lesson[] => {
-    const standing = mentions.filter(({ rolledBack }) => !rolledBack);
-    if (standing.every(({ wrong }) => wrong)) return [];
-    const { at, run = null, round = null, wrong } = standing.at(-1) as Mention;
+export function lessonsFrom(stored: StoredLesson[], gone: Set<string>): Lesson[] {
+  const lessons = stored.flatMap(({ id, text, paths, near, byUser, mentions }): Lesson[] => {
+    const counted = mentions.filter(({ rolledBack }) => !rolledBack);
+    if (counted.every(({ wrong }) => wrong)) return [];
+    const { at, run = null, round = null, wrong } = counted.at(-1) as Mention;
     const isOrphan = paths.length > 0 && paths.every((path) => gone.has(path));
     const retired = wrong ? 'wrong' : isOrphan ? 'files-gone' : null;
     return [{ id, text, paths, near, by: byUser ? 'user' : 'executor', at, run, round, retired }];
@@ -77,15 +81,15 @@ export function lessonsOn(shelf: Kept[], gone: Set<string>): Lesson[] {
 }
 
 /** Without what can no longer matter. Only the runs that are `reversible` can still be rolled back, or undone. */
-export function tidied(shelf: Kept[], reversible: string[], gone: Set<string>): Kept[] {
+export function compacted(stored: StoredLesson[], reversible: string[], gone: Set<string>): StoredLesson[] {
   const isFinal = ({ run }: Mention) => run === undefined || !reversible.includes(run);
-  const alive = shelf.flatMap((kept) => {
-    const mentions = kept.mentions.filter((mention) => !(mention.rolledBack && isFinal(mention)));
-    const taught = mentions.findLastIndex((mention) => isFinal(mention) && !mention.wrong);
-    return mentions.some(({ wrong }) => !wrong) ? [{ ...kept, mentions: mentions.slice(Math.max(taught, 0)) }] : [];
+  const alive = stored.flatMap((entry) => {
+    const mentions = entry.mentions.filter((mention) => !(mention.rolledBack && isFinal(mention)));
+    const last = mentions.findLastIndex((mention) => isFinal(mention) && !mention.wrong);
+    return mentions.some(({ wrong }) => !wrong) ? [{ ...entry, mentions: mentions.slice(Math.max(last, 0)) }] : [];
   });
   if (alive.length <= MAX_KEPT) return alive;
-  const inForce = new Set(lessonsOn(alive, gone).flatMap(({ id, retired }) => (retired ? [] : id)));
+  const inForce = new Set(lessonsFrom(alive, gone).flatMap(({ id, retired }) => (retired ? [] : id)));
   const dropped = new Set(alive.filter(({ id }) => !inForce.has(id)).slice(0, alive.length - MAX_KEPT));
-  return alive.filter((kept) => !dropped.has(kept));
+  return alive.filter((entry) => !dropped.has(entry));
 }

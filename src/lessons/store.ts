@@ -14,11 +14,11 @@ import { advice } from '../system/self.ts';
 import { clip, defused, oneLine } from '../system/text.ts';
 import { type Contents, damagedCopy, lessonsFile, readContents, writeContents } from './file.ts';
 import {
-  type Kept,
+  compacted,
   type Lesson,
-  lessonsOn,
+  lessonsFrom,
   MAX_LESSONS,
-  tidied,
+  type StoredLesson,
   withLesson,
   withRollbacks,
   withWrong,
@@ -52,32 +52,36 @@ async function takeIn({ repo }: Project, store: RunStore, id: string, contents: 
   const { run, rounds } = store.history(id);
   const read = contents.bookmarks.find((bookmark) => bookmark.run === id)?.round ?? 0;
   const fresh = rounds.filter(({ n, taught }) => n > read && taught);
-  let { shelf } = contents;
+  let { stored } = contents;
   for (const { n, taught, endedAt, saved, audit, turn } of fresh) {
     const { lessons, wrong } = taught as Taught;
     const mention = { at: endedAt as string, run: id, round: n };
     const files = await filesOf(repo, saved?.tree);
     const near = (audit?.changes ?? []).slice(0, MAX_NEAR).map(({ path }) => path);
-    shelf = withWrong(shelf, wrong, mention);
+    stored = withWrong(stored, wrong, mention);
     for (const text of lessons) {
-      shelf = withLesson(shelf, { text, near, paths: pathsNamed(text, files, turn.dir) }, mention);
+      stored = withLesson(stored, { text, near, paths: pathsNamed(text, files, turn.dir) }, mention);
     }
   }
   const others = contents.bookmarks.filter((bookmark) => bookmark.run !== id);
   return {
     ...contents,
-    shelf: withRollbacks(shelf, id, new Set(rounds.flatMap(({ n, rolledBack }) => (rolledBack ? n : [])))),
+    stored: withRollbacks(stored, id, new Set(rounds.flatMap(({ n, rolledBack }) => (rolledBack ? n : [])))),
     bookmarks: [...others, { run: id, taught: run.taught, round: fresh.at(-1)?.n ?? read }],
   };
 }
 
-const goneFrom = ({ repo }: Project, shelf: Kept[]) =>
+const goneFrom = ({ repo }: Project, stored: StoredLesson[]) =>
   pathsGone(
     repo,
-    shelf.flatMap(({ paths }) => paths),
+    stored.flatMap(({ paths }) => paths),
   );
 
-function update(project: Project, change: (shelf: Kept[]) => Kept[], patienceMs?: number): Promise<Kept[]> {
+function update(
+  project: Project,
+  change: (stored: StoredLesson[]) => StoredLesson[],
+  patienceMs?: number,
+): Promise<StoredLesson[]> {
   const { repo } = project;
   const work = async () => {
     let contents = readContents(repo);
@@ -86,8 +90,8 @@ function update(project: Project, change: (shelf: Kept[]) => Kept[], patienceMs?
       if (isAhead(store, id, contents)) contents = await takeIn(project, store, id, contents);
     }
     const ids = latest.map(({ id }) => id);
-    const shelf = tidied(change(contents.shelf), ids, await goneFrom(project, contents.shelf));
-    writeContents(repo, { ...contents, shelf, bookmarks: contents.bookmarks.filter(({ run }) => ids.includes(run)) });
+    const stored = compacted(change(contents.stored), ids, await goneFrom(project, contents.stored));
+    writeContents(repo, { ...contents, stored, bookmarks: contents.bookmarks.filter(({ run }) => ids.includes(run)) });
     if (contents.damaged) {
       recordFault(
         repo.privateDir,
@@ -95,23 +99,23 @@ function update(project: Project, change: (shelf: Kept[]) => Kept[], patienceMs?
         `Damaged lines were left out. The file as it was is ${damagedCopy(repo)}.`,
       );
     }
-    return shelf;
+    return stored;
   };
   mkdirSync(dirname(lessonsFile(repo)), { recursive: true });
   return withLock(lessonsFile(repo), work, patienceMs);
 }
 
 /** Writes only if the file is behind, so a repository with no lessons never gets one. */
-async function currentShelf(project: Project, patienceMs?: number): Promise<Kept[]> {
+async function upToDate(project: Project, patienceMs?: number): Promise<StoredLesson[]> {
   const contents = readContents(project.repo);
   const isBehind = contents.damaged || latestRuns(project).some(({ store, id }) => isAhead(store, id, contents));
-  return isBehind ? update(project, (shelf) => shelf, patienceMs) : contents.shelf;
+  return isBehind ? update(project, (stored) => stored, patienceMs) : contents.stored;
 }
 
 /** All lessons, the retired ones too. */
 export async function readLessons(project: Project, patienceMs?: number): Promise<Lesson[]> {
-  const shelf = await currentShelf(project, patienceMs);
-  return lessonsOn(shelf, await goneFrom(project, shelf));
+  const stored = await upToDate(project, patienceMs);
+  return lessonsFrom(stored, await goneFrom(project, stored));
 }
 
 /** The loop goes on without lessons sooner than stop for them. `doctor` shows the fault. */
@@ -128,7 +132,7 @@ export async function lessonsInForce(project: Project): Promise<Lesson[]> {
 
 /** Brings the file up to date now, since the journal may not be the latest, or there at all, when it is next read. */
 export async function saveLessons(project: Project): Promise<void> {
-  await orNone(project, currentShelf(project, HOOK_PATIENCE_MS));
+  await orNone(project, upToDate(project, HOOK_PATIENCE_MS));
 }
 
 /** Adds a lesson of the user's, and tells whether it was there already. */
@@ -140,12 +144,12 @@ export async function addLesson(project: Project, words: string): Promise<{ id: 
   }
   const paths = pathsNamed(text, await filesOf(project.repo), repoPath(project.repo, project.cwd));
   const added = { id: idOf(text), merged: false };
-  await update(project, (shelf) => {
-    added.merged = shelf.some(({ id }) => id === added.id);
-    if (shelf.filter(({ id, byUser }) => byUser && id !== added.id).length >= MAX_LESSONS) {
+  await update(project, (stored) => {
+    added.merged = stored.some(({ id }) => id === added.id);
+    if (stored.filter(({ id, byUser }) => byUser && id !== added.id).length >= MAX_LESSONS) {
       throw new InputError(`You have added ${MAX_LESSONS} lessons, which is the most. Forget one first.`);
     }
-    return withLesson(shelf, { text, paths, near: [] }, { at: new Date().toISOString() });
+    return withLesson(stored, { text, paths, near: [] }, { at: new Date().toISOString() });
   });
   return added;
 }
@@ -159,5 +163,5 @@ export function lessonNamed<T extends { id: string }>(lessons: T[], start: strin
 }
 
 export async function forgetLessons(project: Project, ids: string[]): Promise<void> {
-  await update(project, (shelf) => shelf.filter(({ id }) => !ids.includes(id)));
+  await update(project, (stored) => stored.filter(({ id }) => !ids.includes(id)));
 }

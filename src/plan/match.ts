@@ -43,7 +43,7 @@ function traitsOf<T extends Wording>(entries: T[]) {
 
 type Traits<T extends Wording = Wording> = ReturnType<typeof traitsOf<T>>[number];
 
-/** From 0 to 1: by shared words, which survive a rephrasing, or by letters, which survive a mended typo. */
+/** From 0 to 1: by shared words, which survive a rephrasing, or by letters, which survive a fixed typo. */
 function similarity(first: Traits, second: Traits): number {
   let shared = 0;
   for (const word of first.words) shared += Number(second.words.has(word));

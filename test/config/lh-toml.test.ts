@@ -26,7 +26,7 @@ test.each([
   ['[agents.claude]\ncommand = ["a"]', /none of codex, claude/],
   ['[agents."--json"]\ncommand = ["a"]', /one word/],
   ['notfy = []', /"notfy".*network, notify, setup/],
-])('`%s` is refused with the mend', (text, message) => {
+])('`%s` is refused with the fix', (text, message) => {
   expect(() => readSettings(projectWith(text).root)).toThrow(message);
 });
 

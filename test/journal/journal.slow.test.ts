@@ -27,7 +27,7 @@ const withStore = (source) =>
     ${source}`);
 
 describe('a write that is cut short', () => {
-  test('at any byte costs that line alone, and the next write mends the file', async () => {
+  test('at any byte costs that line alone, and the next write repairs the file', async () => {
     const { run, path, words } = await setUp();
     const whole = readFileSync(path);
     const start = whole.lastIndexOf(10, -2) + 1;
@@ -156,7 +156,7 @@ describe('a journal that cannot be read', () => {
     });
   });
 
-  test('of an earlier run gets advice that mends that run, and leaves the latest alone', async () => {
+  test('of an earlier run gets advice that repairs that run, and leaves the latest alone', async () => {
     const { run, rewrite } = await setUp();
     await run.round('pass', { a: '1' });
     await run.complete();

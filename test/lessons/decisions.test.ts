@@ -3,7 +3,7 @@ import { policyOf } from '../../src/config/policy.ts';
 import { findSection } from '../../src/config/section.ts';
 import { idOf } from '../../src/journal/wording-id.ts';
 import { chooseLessons } from '../../src/lessons/choose.ts';
-import { lessonsOn, tidied, withLesson } from '../../src/lessons/lesson.ts';
+import { compacted, lessonsFrom, withLesson } from '../../src/lessons/lesson.ts';
 import { taughtIn } from '../../src/lessons/message.ts';
 import { briefOf } from '../../src/loop/brief.ts';
 import { concludeRound } from '../../src/loop/decide/verdict.ts';
@@ -64,11 +64,12 @@ test.each([
   expect(idOf(first) === idOf(second)).toBe(same);
 });
 
-test("500 are in force and 1,000 kept; the user's go last", () => {
+test("500 are in force and 1,000 entry; the user's go last", () => {
   const lesson = (text) => ({ text, paths: [], near: [] });
-  let shelf = withLesson([], lesson('Mine'), { at: '0' });
-  for (let n = 1000; n < 2100; n++) shelf = withLesson(shelf, lesson(`No. ${n}`), { at: `${n}`, run: '1-a', round: n });
-  const lessons = lessonsOn(tidied(shelf, [], new Set()), new Set());
+  let stored = withLesson([], lesson('Mine'), { at: '0' });
+  for (let n = 1000; n < 2100; n++)
+    stored = withLesson(stored, lesson(`No. ${n}`), { at: `${n}`, run: '1-a', round: n });
+  const lessons = lessonsFrom(compacted(stored, [], new Set()), new Set());
   const inForce = lessons.filter(({ retired }) => !retired).map(({ text }) => text);
   expect([lessons.length, inForce.length]).toEqual([1000, 500]);
   expect([inForce[0], inForce[1], inForce[499]]).toEqual(['Mine', 'No. 2099', 'No. 1601']);

@@ -1,18 +1,68 @@
-// What the start and the end of a round do to the run's state.
+// What a turn's rounds do to the run's state.
 
-import { closing, retiring } from '../plan/plan.ts';
-import { acceptCriteria, followedBy, newDoneCriteria } from './criteria.ts';
-import type { Ended, RecordedEvent } from './events.ts';
-import { retirementFlag, withFlags } from './flags.ts';
-import { KEPT, need, running, union, withoutRetired } from './fold-parts.ts';
-import { remembering } from './remembered.ts';
-import { type Audit, checksIn, hasPassed } from './results.ts';
-import { type Note, nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from './state.ts';
+import type { Remembered } from '../../../templates/experience.ts';
+import { REMEMBER_BYTES, sizeOf } from '../../config/remember.ts';
+import { closing, retiring } from '../../plan/plan.ts';
+import { acceptCriteria, followedBy, newDoneCriteria, withoutRetired } from '../criteria.ts';
+import type { Turn } from '../events.ts';
+import { retirementFlag, withFlags } from '../flags.ts';
+import { type Audit, checksIn, hasPassed } from '../results.ts';
+import { type Note, nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from '../state.ts';
+import { idOf } from '../wording-id.ts';
+import { type Changes, counting, type EventOf, KEPT, need, spending, union } from './rules.ts';
 
-export function startRound(
-  run: Run,
-  { agent, transcript, deadline, at }: Extract<RecordedEvent, { type: 'started' }>,
-): Partial<Run> {
+const running = (run: Run): Round => need(runningRound(run), 'no round is running');
+
+const joining = (run: Run, turn: Turn) => ({ turn, roundTurns: union(run.roundTurns, [turn.id]).slice(-KEPT.turns) });
+
+export const ROUND = {
+  measured: (run, event) => {
+    const { tree, checks, partial, rewritten } = event;
+    const found = { checks, rewritten: rewritten ?? run.base.rewritten, measured: run.base.measured || !partial };
+    const base = tree === run.base.tree ? { ...run.base, ...found } : run.base;
+    return { base, byproducts: union(run.byproducts, event.byproducts) };
+  },
+  sealed: (run, event) => {
+    need(run.status === 'open' && !runningRound(run), 'a contract is sealed only between the rounds of an open run');
+    need(!run.restoring, 'no round starts on a half-restored tree');
+    const { turn } = event.seal;
+    const byproducts = union(run.byproducts, event.byproducts);
+    return {
+      ...joining(run, turn),
+      sealed: event.seal,
+      dir: turn.dir,
+      left: null,
+      byproducts,
+      oversized: run.oversized ?? event.seal.oversized,
+    };
+  },
+  joined: (run, event) => joining(run, event.turn),
+  started: (run, event) => ({
+    ...startRound(run, event),
+    ...counting(run, { rounds: run.counts.rounds + 1, wait: 0 }),
+  }),
+  dismissed: (run, event) => spending(run, event.agent),
+  slept: (run, event) => {
+    const round = running(run);
+    return { round: { ...round, deadline: round.deadline + event.to - event.from, creditedUntil: event.to } };
+  },
+  auditing: (run, event) => ({ round: { ...running(run), auditor: event.auditor } }),
+  'sent-back': (run, event) => {
+    const round = running(run);
+    const byproducts = union(run.byproducts, event.byproducts);
+    const time = { deadline: event.deadline, creditedUntil: Date.parse(event.at) };
+    return { round: { ...round, ...time, auditor: null, repairs: round.repairs + 1 }, byproducts };
+  },
+  ended: (run, event) => ({ ...endRound(run, event), ...spending(run, running(run).agent, running(run).name) }),
+  delivered: (run, event) => ({
+    undelivered: [],
+    notes: event.notesWait ? run.notes : run.notes.map((note) => ({ ...note, told: true })),
+  }),
+  flagged: (run, event) => withFlags(run, 'the sandbox', [event.flag]),
+  'turn-ended': (run, event) => ({ turn: null, sealed: null, left: run.restoring ? null : event.left }),
+} satisfies Partial<Changes>;
+
+function startRound(run: Run, { agent, transcript, deadline, at }: EventOf<'started'>): Partial<Run> {
   const seal = need(!runningRound(run) && run.sealed, 'a round starts from a sealed contract');
   const { contract, name, turn, flags, passedBefore, tree, closes, omissions = [] } = seal;
   const n = nextRoundNumber(run);
@@ -52,9 +102,9 @@ export function startRound(
   };
 }
 
-export function endRound(
+function endRound(
   run: Run,
-  { n, verdict, reasons, claim, taught, audit, saved, strike, at }: Ended & { at: string },
+  { n, verdict, reasons, claim, taught, audit, saved, strike, at }: EventOf<'ended'>,
 ): Partial<Run> {
   const current = running(run);
   need(current.n === n, 'a verdict is for the running round');
@@ -117,4 +167,12 @@ function guardedAccepts({ base }: Run, { results, handover }: Audit): Run['base'
     handover?.followed.some(({ id }) => id === name);
   const fresh = results.filter(({ kind, name }) => kind === 'accept' && handover?.guarded.includes(name));
   return [...(base.accepts ?? []).filter((result) => !isStale(result)), ...fresh];
+}
+
+/** The latest facts that fit. One that is said again counts as new. */
+function remembering(before: Remembered, added: string[] = []): Remembered {
+  if (added.length === 0) return before;
+  const all = [...new Map([...before.facts, ...added].reverse().map((fact) => [idOf(fact), fact])).values()].reverse();
+  const first = all.findIndex((_, at) => sizeOf(all.slice(at)) <= REMEMBER_BYTES);
+  return { facts: all.slice(first), earlier: before.earlier + first };
 }
