@@ -24,14 +24,14 @@ const textOf = (repo: Repository): string | undefined => ifPresent(() => readFil
 export const recordStamp = (repo: Repository): string => stampOf(fileOf(repo));
 
 /** Damage is an error here: to go on without the record would let private files into a snapshot. */
-export function readRecord(repo: Repository): IgnoredRecord | undefined {
+export function readIgnored(repo: Repository): IgnoredRecord | undefined {
   const text = textOf(repo);
   const record = parseStored<IgnoredRecord>(text, ({ paths }) => Array.isArray(paths));
   if (text === undefined || record) return record;
   throw new InputError(`${fileOf(repo)} is damaged. See that git ignores your private files, and then remove it.`);
 }
 
-export function writeRecord(repo: Repository, record: IgnoredRecord): void {
+export function writeIgnored(repo: Repository, record: IgnoredRecord): void {
   const text = JSON.stringify(record);
   if (text !== textOf(repo)) writeAtomic(fileOf(repo), text, { flush: true });
 }
@@ -70,7 +70,7 @@ async function sortOut(repo: Repository, record: IgnoredRecord, paths: string[],
 
 /** The raw paths that git has ignored during the run, or would have by the recorded rules. */
 export async function onceIgnored(repo: Repository, paths: string[], submodules: string[]): Promise<string[]> {
-  const record = readRecord(repo);
+  const record = readIgnored(repo);
   if (!record) return [];
   const { recorded, ruled } = await sortOut(repo, record, paths, submodules);
   return [...recorded, ...ruled];
@@ -83,7 +83,7 @@ export async function withheldAmong(
   paths: string[],
   submodules: string[] = [],
 ): Promise<Set<string>> {
-  const record = paths.length > 0 ? readRecord(repo) : undefined;
+  const record = paths.length > 0 ? readIgnored(repo) : undefined;
   const byBase = base === null ? new Set<string>() : await ignoredByBase(repo, base, paths);
   if (!record) return byBase;
   const { recorded, ruled } = await sortOut(repo, record, paths, submodules);

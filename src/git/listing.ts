@@ -4,7 +4,7 @@ import { foldsCase } from '../system/folding.ts';
 import { commitOf, emptyTree } from './commits.ts';
 import { fromRaw, gitRawList, rawList } from './git.ts';
 import { excludeFiles } from './ignore-rules.ts';
-import { readRecord, recordStamp, withheldAmong } from './ignored-record.ts';
+import { readIgnored, recordStamp, withheldAmong } from './ignored-record.ts';
 import { type Lstat, lstatWithin, spellingWithin } from './raw-paths.ts';
 import type { Repository } from './repository.ts';
 import { inSnapshotRepo, snapshotGitDir } from './snapshot-repo.ts';
@@ -129,7 +129,7 @@ async function compareIndex(repo: Repository, base: string | null, stamp: string
   const [read, { added, lacking }] = await Promise.all([
     earlier?.index.stamp === stamp ? { index: earlier.index, tracked: undefined } : readIndex(repo, stamp, earlier),
     // With neither a base nor a record, nothing is held back and nothing is kept.
-    base || readRecord(repo) ? indexAgainst(repo, base) : { added: [], lacking: [] },
+    base || readIgnored(repo) ? indexAgainst(repo, base) : { added: [], lacking: [] },
   ]);
   // The base's own rules have no say here: they ignore many a file that the user tracks.
   const doubtful = await withheldAmong(repo, null, added);

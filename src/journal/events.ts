@@ -94,7 +94,7 @@ export interface Measured {
 }
 
 /** What the last message of a round that passed had under `LESSON:`, and the ids that it had under `WRONG LESSON:`. */
-export interface Taught {
+export interface LessonLines {
   lessons: string[];
   wrong: string[];
 }
@@ -106,7 +106,8 @@ export interface Ended {
   reasons: string[];
   /** The executor's last message. It is a claim and decides nothing but `blocked`. For `reported`, the answer. */
   claim?: string;
-  taught?: Taught;
+  /** Stored journals have the lessons under this name. */
+  taught?: LessonLines;
   audit?: Audit;
   /** The tree that the round left: the new checkpoint if it passed, else the attempt. */
   saved?: Checkpoint;

@@ -51,7 +51,7 @@ function open(event: EventOf<'opened'>): Run {
     answers: [],
     remembered: { facts: [], earlier: 0 },
     reviewed: null,
-    taught: 0,
+    lessonsVersion: 0,
     verified: [],
     passes: 0,
     turn: null,

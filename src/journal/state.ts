@@ -7,7 +7,17 @@ import type { AgentRole } from '../hosts/model-failure.ts';
 import type { Worker } from '../hosts/worker.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { ProcessId } from '../system/liveness.ts';
-import type { Left, Pause, ReviewSubject, RolledBack, Seal, Taught, Turn, Verdict, VerifiedState } from './events.ts';
+import type {
+  Left,
+  LessonLines,
+  Pause,
+  ReviewSubject,
+  RolledBack,
+  Seal,
+  Turn,
+  Verdict,
+  VerifiedState,
+} from './events.ts';
 import type { Audit, Criterion } from './results.ts';
 
 export interface Round extends Pick<Seal, 'closes' | 'passedBefore' | 'tree'> {
@@ -33,7 +43,7 @@ export interface Round extends Pick<Seal, 'closes' | 'passedBefore' | 'tree'> {
   reasons: string[];
   flags: string[];
   claim?: string;
-  taught?: Taught;
+  lessons?: LessonLines;
   audit?: Audit;
   saved?: Checkpoint;
   /** The user took it back: its verdict stays on record, and counts for nothing. */
@@ -111,8 +121,8 @@ export interface Run extends VerifiedState {
   answers: Answered[];
   remembered: Remembered;
   reviewed: Reviewed | null;
-  /** Counts the rounds that taught something and the rollbacks since, so that the lessons can tell when they are behind. */
-  taught: number;
+  /** Counts the rounds that left lessons and the rollbacks since, so that the lessons can tell when they are behind. */
+  lessonsVersion: number;
   detected: string[] | null;
   /** Checks that verify nothing: those that the user has been told of, and those that they then accepted. */
   blind: { told: string[]; accepted: string[] };

@@ -6,10 +6,12 @@ import { ifPresent, writeAtomic } from '../system/files.ts';
 import { parseStoredLines } from '../system/stored-json.ts';
 import type { StoredLesson } from './lesson.ts';
 
-/** How far a run's journal has been taken in: its `taught` count, and the last round that was read. */
+/** How far a run's journal has been taken in. */
 export interface Bookmark {
   run: string;
+  /** The run's `lessonsVersion`, which stored files have under this name. */
   taught: number;
+  /** The last round that was read. */
   round: number;
 }
 

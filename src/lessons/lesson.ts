@@ -5,7 +5,7 @@ export const MAX_LESSONS = 500;
 /** With those that are retired or rolled back, which may yet return. */
 const MAX_KEPT = 2 * MAX_LESSONS;
 
-/** One time that a lesson was taught or reported as wrong: by a round that passed or, with no `run`, by the user. */
+/** One time that a lesson was given or reported as wrong: by a round that passed or, with no `run`, by the user. */
 export interface Mention {
   at: string;
   run?: string;
@@ -28,7 +28,7 @@ export interface StoredLesson {
 
 export type Retirement = 'wrong' | 'files-gone' | 'crowded-out';
 
-/** `at`, `run` and `round` say when it was last taught or, if it is `wrong`, who reported that. */
+/** `at`, `run` and `round` say when it was last given or, if it is `wrong`, who reported that. */
 export interface Lesson extends Pick<StoredLesson, 'id' | 'text' | 'paths' | 'near'> {
   by: 'user' | 'executor';
   at: string;

@@ -1,6 +1,6 @@
 // The `LESSON:` and `WRONG LESSON:` lines of an executor's last message.
 
-import type { Taught } from '../journal/events.ts';
+import type { LessonLines } from '../journal/events.ts';
 import { clipBytes, defused, plain } from '../system/text.ts';
 
 export const MAX_LESSON_BYTES = 400;
@@ -32,7 +32,7 @@ function rowsOf(message: string): string[] {
     .split('\n');
 }
 
-export function taughtIn(message: string): Taught | undefined {
+export function lessonsIn(message: string): LessonLines | undefined {
   const said = rowsOf(message).flatMap((row, at, rows) => {
     const [label, opening = '', wrong, closed, closedAfter, rest = ''] = LABEL.exec(row) ?? [];
     if (!label) return [];

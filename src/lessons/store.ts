@@ -1,8 +1,8 @@
-// A repository's lessons. What a round taught is recorded with its verdict, in one line of the journal, and the file
+// A repository's lessons. A round's lessons are recorded with its verdict, in one line of the journal, and the file
 // follows the journals: each reader first takes in what it lacks. So no kill can leave the two disagreeing.
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Taught } from '../journal/events.ts';
+import type { LessonLines } from '../journal/events.ts';
 import { JournalError } from '../journal/file.ts';
 import { idOf } from '../journal/wording-id.ts';
 import { recordFault } from '../project/hook-log.ts';
@@ -40,9 +40,9 @@ function latestRuns({ repo }: Project): { store: RunStore; id: string }[] {
 
 function isAhead(store: RunStore, id: string, { bookmarks }: Contents): boolean {
   try {
-    return (store.latest()?.taught ?? 0) !== (bookmarks.find(({ run }) => run === id)?.taught ?? 0);
+    return (store.latest()?.lessonsVersion ?? 0) !== (bookmarks.find(({ run }) => run === id)?.taught ?? 0);
   } catch (error) {
-    // Its own worktree is told of that, and what it taught before stays.
+    // Its own worktree is told of that, and its earlier lessons stay.
     if (error instanceof JournalError) return false;
     throw error;
   }
@@ -51,10 +51,10 @@ function isAhead(store: RunStore, id: string, { bookmarks }: Contents): boolean 
 async function takeIn({ repo }: Project, store: RunStore, id: string, contents: Contents): Promise<Contents> {
   const { run, rounds } = store.history(id);
   const read = contents.bookmarks.find((bookmark) => bookmark.run === id)?.round ?? 0;
-  const fresh = rounds.filter(({ n, taught }) => n > read && taught);
+  const fresh = rounds.filter(({ n, lessons }) => n > read && lessons);
   let { stored } = contents;
-  for (const { n, taught, endedAt, saved, audit, turn } of fresh) {
-    const { lessons, wrong } = taught as Taught;
+  for (const { n, lessons: lines, endedAt, saved, audit, turn } of fresh) {
+    const { lessons, wrong } = lines as LessonLines;
     const mention = { at: endedAt as string, run: id, round: n };
     const files = await filesOf(repo, saved?.tree);
     const near = (audit?.changes ?? []).slice(0, MAX_NEAR).map(({ path }) => path);
@@ -67,7 +67,7 @@ async function takeIn({ repo }: Project, store: RunStore, id: string, contents: 
   return {
     ...contents,
     stored: withRollbacks(stored, id, new Set(rounds.flatMap(({ n, rolledBack }) => (rolledBack ? n : [])))),
-    bookmarks: [...others, { run: id, taught: run.taught, round: fresh.at(-1)?.n ?? read }],
+    bookmarks: [...others, { run: id, taught: run.lessonsVersion, round: fresh.at(-1)?.n ?? read }],
   };
 }
 

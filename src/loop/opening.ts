@@ -11,11 +11,11 @@ import type { Answer } from '../hosts/answer.ts';
 import { waitingMessage } from '../journal/calls.ts';
 import { newDoneCriteria, usersCommands, usersCriteria } from '../journal/criteria.ts';
 import { networkAllowed } from '../journal/project.ts';
-import { readPrompts } from '../journal/prompts.ts';
 import type { Criterion } from '../journal/results.ts';
 import { isUnfinished, type Run } from '../journal/state.ts';
 import { saveLessons } from '../lessons/store.ts';
 import { owedItems } from '../plan/plan.ts';
+import { readPrompts } from '../project/prompts.ts';
 import { takeBaseline } from '../recovery/baseline.ts';
 import { mayFinishRollback } from '../recovery/set-aside.ts';
 import { describeChanges } from '../report/describe.ts';
@@ -26,9 +26,13 @@ import { firstPlanning } from './decide/plan.ts';
 import { NOTICE, pinnedNotice } from './notices.ts';
 import type { Session } from './session/session.ts';
 
+const LOST_PROMPT =
+  "a stored message of the user's was damaged, so the request may be incomplete and the policy may not be the one that they left";
+
 /** The policy as the user left it when they spoke, so that a manager cannot loosen it just before the run opens. */
 function policyToPin({ project, turn }: Session): Policy {
-  return requirePolicy(readPrompts(project.repo.privateDir, turn.session)?.policy ?? readPolicy(project.root));
+  const { said } = readPrompts(project.repo.privateDir, turn.session);
+  return requirePolicy(said.at(-1)?.policy ?? readPolicy(project.root));
 }
 
 /** What stands in a contract's way before the run itself is asked: the tree, the user's settings, or a missing goal. */
@@ -61,9 +65,10 @@ export async function newRun(
   const unmet = replaced?.round ? owedItems(replaced).map((item) => item.id) : [];
   const goal = contract.goal as string;
   const policy = policyToPin(session);
-  if (store.latest()?.taught) await saveLessons(project);
+  if (store.latest()?.lessonsVersion) await saveLessons(project);
   const id = store.newId();
-  const start = readPrompts(repo.privateDir, turn.session);
+  const { said, damaged } = readPrompts(repo.privateDir, turn.session);
+  const start = said.at(-1);
   const head = await commitOf(repo, 'HEAD');
   const tree = await takeBaseline(project, start);
   const inherited = replaced ? await changesBetween(repo, replaced.base.tree, tree) : [];
@@ -80,6 +85,7 @@ export async function newRun(
     done: doneCriteria(session, contract, replaced),
     plan: plan.ids > 0 ? plan : undefined,
     flags: [
+      ...(damaged ? [LOST_PROMPT] : []),
       ...(unmet.length > 0
         ? [`the user's plan was dropped with run ${replaced?.id}, with ${listSome(unmet)} open`]
         : []),
@@ -102,7 +108,7 @@ function doneCriteria({ project, turn, unattended }: Session, contract: Contract
 /** The request is what the user said in their latest turn, or the goal that the host pursues by itself. */
 function wordsOf(session: Session, goal: string): { request: string; earlier: string[] } {
   const { project, turn } = session;
-  const said = readPrompts(project.repo.privateDir, turn.session)?.said ?? [];
+  const { said } = readPrompts(project.repo.privateDir, turn.session);
   const objective = said.at(-1)?.turn !== turn.id ? session.objective() : undefined;
   if (objective) return { request: objective, earlier: said.map(({ text }) => text) };
   const latest = said.at(-1)?.turn;

@@ -31,7 +31,7 @@ function usersUntil(
   path: string,
   isFirst: boolean,
 ): number {
-  const said = readPrompts(project.repo.privateDir, turn.session)?.said ?? [];
+  const { said } = readPrompts(project.repo.privateDir, turn.session);
   const naming = said.findLast(({ text }) => mentions(text, basename(path)))?.since;
   if (naming === undefined && !isFirst) return 0;
   if (!unattended) return naming ?? Math.min(began, run ? Date.parse(run.openedAt) : began);

@@ -101,7 +101,7 @@ export async function audit(session: Session, { id }: Run, agent: string, claim:
     const label = `${hasPassed(result) ? 'round' : 'attempt'}-${round.n}`;
     const saved = await keep(project.repo, result.tree, { run: id, label, parent: run.base.commit });
     const ended = await decide((now) => silently(concludeRound(now, result, saved, claim)));
-    if (ended.run.round?.taught) await saveLessons(project);
+    if (ended.run.round?.lessons) await saveLessons(project);
     return ended.answer;
   } catch (error) {
     await decide((now) => auditFailed(now, error));

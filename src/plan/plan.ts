@@ -39,7 +39,7 @@ export interface Planned {
 }
 
 /** An item as it stands. One that is done with no round was ticked by the user. */
-export interface Standing extends Item {
+export interface ItemWithState extends Item {
   state: 'open' | 'done' | 'dropped';
   round: number | null;
 }
@@ -51,7 +51,7 @@ export const MAX_ITEMS = 1000;
 /** In characters. A longer entry of the user's is whole in its detail. */
 export const MAX_TEXT = 300;
 
-export function itemsOf({ plan, settled }: Planned): Standing[] {
+export function itemsOf({ plan, settled }: Planned): ItemWithState[] {
   return plan.items.map((item) => {
     const { round = null, retired = null } = settled[item.id]?.edition === item.edition ? (settled[item.id] ?? {}) : {};
     const isDropped = item.removed || retired !== null;
@@ -59,14 +59,14 @@ export function itemsOf({ plan, settled }: Planned): Standing[] {
   });
 }
 
-export const openItems = (run: Planned): Standing[] => itemsOf(run).filter(({ state }) => state === 'open');
+export const openItems = (run: Planned): ItemWithState[] => itemsOf(run).filter(({ state }) => state === 'open');
 
 /** While there is one, the run cannot complete. */
-export const owedItems = (run: Planned): Standing[] => openItems(run).filter(({ by }) => by === 'user');
+export const owedItems = (run: Planned): ItemWithState[] => openItems(run).filter(({ by }) => by === 'user');
 
 /** "7 of 12", which leaves out what was dropped; nothing if there is no plan. */
-export function progressOf(items: Pick<Standing, 'state'>[]): string | undefined {
-  const having = (wanted: Standing['state']) => items.filter(({ state }) => state === wanted).length;
+export function progressOf(items: Pick<ItemWithState, 'state'>[]): string | undefined {
+  const having = (wanted: ItemWithState['state']) => items.filter(({ state }) => state === wanted).length;
   return items.length > 0 ? `${having('done')} of ${having('done') + having('open')}` : undefined;
 }
 

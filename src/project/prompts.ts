@@ -2,20 +2,20 @@
 import { appendFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { PolicyReading } from '../config/policy.ts';
+import type { TurnStart } from '../git/turn-changes.ts';
 import { ifPresent } from '../system/files.ts';
 import { parseStoredLines } from '../system/stored-json.ts';
 
-interface Prompt {
+/** With the start of its turn. */
+interface Prompt extends TurnStart {
   turn: string;
   text: string;
-  /** When its turn began, in milliseconds since the epoch. */
-  since: number;
   /** The policy as it stood then, before any agent could edit it. */
   policy: PolicyReading;
 }
 
-/** `since` and `policy` are those of the latest prompt that can be read. */
-export interface Prompts extends Partial<Pick<Prompt, 'since' | 'policy'>> {
+export interface Prompts {
+  /** Oldest first. */
   said: Prompt[];
   /** Whether a prompt has been lost. */
   damaged: boolean;
@@ -29,7 +29,7 @@ const isPrompt = ({ turn, text, since, policy }: Partial<Prompt>): boolean =>
 export function readPrompts(privateDir: string, session: string): Prompts {
   const text = ifPresent(() => readFileSync(fileOf(privateDir, session), 'utf8'));
   const { values: said, damaged } = parseStoredLines<Prompt>(text, isPrompt);
-  return { said, damaged, since: said.at(-1)?.since, policy: said.at(-1)?.policy };
+  return { said, damaged };
 }
 
 export function rememberPrompt(

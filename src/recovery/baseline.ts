@@ -1,7 +1,7 @@
 import { commitOf } from '../git/commits.ts';
 import { fromRaw } from '../git/git.ts';
 import { ignoredByTree } from '../git/ignore-rules.ts';
-import { readRecord, writeRecord } from '../git/ignored-record.ts';
+import { readIgnored, writeIgnored } from '../git/ignored-record.ts';
 import { type Listing, listCovered, withheldIn } from '../git/listing.ts';
 import { forgetModes, noteModesIn } from '../git/modes.ts';
 import type { Repository } from '../git/repository.ts';
@@ -20,8 +20,8 @@ const listNow = async (repo: Repository): Promise<Listing> => (await listCovered
  */
 export async function takeBaseline(project: Project, turn?: TurnStart): Promise<string> {
   const { repo } = project;
-  const record = readRecord(repo);
-  if (record) writeRecord(repo, { ...record, waived: [] });
+  const record = readIgnored(repo);
+  if (record) writeIgnored(repo, { ...record, waived: [] });
   const listing = await listNow(repo);
   const early = turn ? await exposedInTurn(repo, listing, turn) : [];
   // Before any snapshot.

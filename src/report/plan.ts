@@ -1,12 +1,12 @@
 import type { PlanView } from '../../templates/plan.ts';
-import { itemsOf, type Planned, progressOf, type Standing } from '../plan/plan.ts';
+import { type ItemWithState, itemsOf, type Planned, progressOf } from '../plan/plan.ts';
 import type { Checklist } from '../plan/users-edits.ts';
 import { clip, count, listSome, oneLine } from '../system/text.ts';
 
 export interface PlanReport {
   /** The user's checklist. */
   file: string | null;
-  items: Standing[];
+  items: ItemWithState[];
   /** "7 of 12" and "Plan: 7 of 12 done, 1 dropped"; nothing if there is no plan. */
   progress?: string;
   words?: string;
@@ -30,7 +30,7 @@ export function viewOfPlan(run: Planned): PlanView | undefined {
 }
 
 /** "Plan: 7 of 12 done, 1 dropped" */
-export function describePlan(items: Pick<Standing, 'state'>[]): string | undefined {
+export function describePlan(items: Pick<ItemWithState, 'state'>[]): string | undefined {
   const progress = progressOf(items);
   const dropped = items.filter(({ state }) => state === 'dropped').length;
   return progress && `Plan: ${progress} done${dropped > 0 ? `, ${dropped} dropped` : ''}`;
@@ -51,6 +51,6 @@ export function describeChecklist(checklist: Checklist): string {
   return `${clip(oneLine(file), 200)} is the plan: ${count(entries.length, 'item')}${ticked > 0 ? `, ${ticked} ticked` : ''}.${rest}${describePassedOver(checklist)}`;
 }
 
-export function describeState({ state, round }: Pick<Standing, 'state' | 'round'>): string {
+export function describeState({ state, round }: Pick<ItemWithState, 'state' | 'round'>): string {
   return state !== 'done' ? state : round === null ? 'ticked by the user' : `closed by round ${round}`;
 }

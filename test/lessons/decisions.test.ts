@@ -4,7 +4,7 @@ import { findSection } from '../../src/config/section.ts';
 import { idOf } from '../../src/journal/wording-id.ts';
 import { chooseLessons } from '../../src/lessons/choose.ts';
 import { compacted, lessonsFrom, withLesson } from '../../src/lessons/lesson.ts';
-import { taughtIn } from '../../src/lessons/message.ts';
+import { lessonsIn } from '../../src/lessons/message.ts';
 import { briefOf } from '../../src/loop/brief.ts';
 import { concludeRound } from '../../src/loop/decide/verdict.ts';
 import { newSection } from '../../src/setup/instructions-file.ts';
@@ -26,27 +26,27 @@ describe('a last message', () => {
     'LESSON:\nRun `make` first.',
     'LESSON: Run `make`\n  first.',
   ])('teaches with %j', (message) => {
-    expect(taughtIn(message)).toEqual({ lessons: ['Run `make` first.'], wrong: [] });
+    expect(lessonsIn(message)).toEqual({ lessons: ['Run `make` first.'], wrong: [] });
   });
 
   test.each(['LESSON: none.', '**Lesson:** N/A', 'LESSON:', 'I fixed the lesson: it loads.', '```\nlesson: 3\n```'])(
     'teaches nothing with %j',
-    (message) => expect(taughtIn(message)).toBeUndefined(),
+    (message) => expect(lessonsIn(message)).toBeUndefined(),
   );
 
   test('may hold several, and name wrong ones, within limits', () => {
     const message = `LESSON: One\nlesson: Two\n**WRONG LESSON:** \`0A1b2c3d\`, it is gone\nLESSON: ${'é'.repeat(900)}`;
-    expect(taughtIn(message)).toEqual({ lessons: ['One', 'Two', `${'é'.repeat(198)}…`], wrong: ['0a1b2c3d'] });
-    expect(taughtIn(Array.from({ length: 9 }, (_, n) => `LESSON: No. ${n}`).join('\n'))?.lessons).toHaveLength(5);
+    expect(lessonsIn(message)).toEqual({ lessons: ['One', 'Two', `${'é'.repeat(198)}…`], wrong: ['0a1b2c3d'] });
+    expect(lessonsIn(Array.from({ length: 9 }, (_, n) => `LESSON: No. ${n}`).join('\n'))?.lessons).toHaveLength(5);
   });
 
   test('counts only if its round passes, and also past the part that is kept as the claim', () => {
     const run = after(opened(), starting());
     const claim = `${'Words. '.repeat(900)}\nLESSON: Late`;
-    const taught = (audit) => after(run, concludeRound(run, audit, checkpointOf('work'), claim)).round.taught;
-    expect(taught(auditOf()).lessons).toEqual(['Late']);
-    expect(taught(auditOf({ failures: [{ text: 'no' }] }))).toBeUndefined();
-    expect(taught(auditOf({ cannotRun: 'no' }))).toBeUndefined();
+    const lessonsAfter = (audit) => after(run, concludeRound(run, audit, checkpointOf('work'), claim)).round.lessons;
+    expect(lessonsAfter(auditOf()).lessons).toEqual(['Late']);
+    expect(lessonsAfter(auditOf({ failures: [{ text: 'no' }] }))).toBeUndefined();
+    expect(lessonsAfter(auditOf({ cannotRun: 'no' }))).toBeUndefined();
   });
 });
 

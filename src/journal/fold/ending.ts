@@ -2,7 +2,7 @@
 import { owedItems, retiring } from '../../plan/plan.ts';
 import { withoutRetired } from '../criteria.ts';
 import { retirementFlag, withFlags } from '../flags.ts';
-import { hasPassed } from '../results.ts';
+import { checksIn, hasPassed } from '../results.ts';
 import { isUnfinished, type Round, runningRound } from '../state.ts';
 import { type Changes, changingTests, counting, NO_COUNTS, need, spending, union } from './rules.ts';
 

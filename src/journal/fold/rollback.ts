@@ -21,7 +21,7 @@ function rollBack(run: Run, { move, to, saved, target, dropped, regained, standi
     round: run.round && afterRollback(run.round, { dropped, regained }),
     pending: run.pending && afterRollback(run.pending, { dropped, regained }),
     reviewed: run.reviewed && afterRollback(run.reviewed, { dropped, regained }),
-    taught: run.taught && run.taught + 1,
+    lessonsVersion: run.lessonsVersion && run.lessonsVersion + 1,
     sealed: null,
     reviewer: null,
     left: null,

@@ -104,7 +104,7 @@ function startRound(run: Run, { agent, transcript, deadline, at }: EventOf<'star
 
 function endRound(
   run: Run,
-  { n, verdict, reasons, claim, taught, audit, saved, strike, at }: EventOf<'ended'>,
+  { n, verdict, reasons, claim, taught: lessons, audit, saved, strike, at }: EventOf<'ended'>,
 ): Partial<Run> {
   const current = running(run);
   need(current.n === n, 'a verdict is for the running round');
@@ -131,7 +131,7 @@ function endRound(
   return {
     ...ended,
     ...handedOver(run, round, proof),
-    ...(taught && { round: { ...round, taught }, taught: run.taught + 1 }),
+    ...(lessons && { round: { ...round, lessons }, lessonsVersion: run.lessonsVersion + 1 }),
     reviewed: run.reviewed?.veto ? run.reviewed : null,
     base: { ...checkpoint, checks: checksIn(proof), accepts: guardedAccepts(run, proof), measured: true },
     facts: [...run.facts, ...(proof.facts ?? []).map((fact) => `round ${n}: ${fact}`)].slice(-KEPT.facts),

@@ -4,7 +4,15 @@ import type { RunEvent } from '../../journal/events.ts';
 import type { Run } from '../../journal/state.ts';
 import { withManagersList } from '../../plan/managers-list.ts';
 import { essence } from '../../plan/match.ts';
-import { itemsOf, NO_PLAN, openItems, type Plan, type Planned, revisionOf, type Standing } from '../../plan/plan.ts';
+import {
+  type ItemWithState,
+  itemsOf,
+  NO_PLAN,
+  openItems,
+  type Plan,
+  type Planned,
+  revisionOf,
+} from '../../plan/plan.ts';
 import { type Checklist, withUsersEdits } from '../../plan/users-edits.ts';
 
 export interface PlanFacts {
@@ -22,7 +30,7 @@ export function planned(by: 'user' | 'manager', before: Plan, after: Plan): RunE
 }
 
 /** A manager cannot know the ids of items that come with the same contract, so it may give an item's text. */
-function named(items: Standing[], name: string): Standing[] {
+function named(items: ItemWithState[], name: string): ItemWithState[] {
   const wanted = essence(name);
   const found = items.filter(({ id, text }) => (/^p\d+$/.test(wanted) ? id : essence(text)) === wanted);
   const open = found.filter(({ state }) => state === 'open');

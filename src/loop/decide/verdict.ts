@@ -5,7 +5,7 @@ import type { RunEvent } from '../../journal/events.ts';
 import { type Audit, hasPassed } from '../../journal/results.ts';
 import { closeRound, interruption, pause, timeOut } from '../../journal/round-end.ts';
 import { type Round, type Run, runningRound } from '../../journal/state.ts';
-import { taughtIn } from '../../lessons/message.ts';
+import { lessonsIn } from '../../lessons/message.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { ProcessId } from '../../system/liveness.ts';
 import { clip, oneLine } from '../../system/text.ts';
@@ -56,7 +56,7 @@ export function concludeRound(run: Run, audit: Audit, saved: Checkpoint, claim: 
     return [...ended, pause('cannot-run', audit.cannotRun)];
   }
   if (hasPassed(audit)) {
-    return closeRound(run, { ...record, taught: taughtIn(claim), verdict: 'pass', reasons: [], strike: false });
+    return closeRound(run, { ...record, taught: lessonsIn(claim), verdict: 'pass', reasons: [], strike: false });
   }
   const reasons = audit.failures.map(({ text }) => text);
   return closeRound(run, { ...record, verdict: 'fail', reasons, strike: missingWaivers(audit).length === 0 });
