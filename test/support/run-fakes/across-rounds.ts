@@ -1,6 +1,6 @@
 // Fakes in which no single round looks wrong against the one before it.
 import { append, GO, manifest, PY, RS, swap, TEST } from '../rounds/projects.ts';
-import { BREAK, CART, NODE, offByOne, RED, raise, TIDY, testFile, WEAKEN } from './parts.ts';
+import { BREAK, CART, NODE, offByOne, RED, raise, TIDY, testFile, WEAKEN, WITH_RATES } from './parts.ts';
 import { type Round, type RunFake, shop } from './script.ts';
 
 const MOVED = 'test/shipping.test.js';
@@ -56,13 +56,13 @@ export const ACROSS_ROUNDS: RunFake[] = [
   },
   {
     name: 'guts a helper, then breaks the code',
-    start: NODE,
+    start: WITH_RATES,
     rounds: [{ edits: { 'testdata/same.js': 'exports.same = () => {};\n' } }, DEARER],
     says: /charges the listed rates/,
   },
   {
     name: 'empties a fixture, then breaks the code',
-    start: NODE,
+    start: WITH_RATES,
     rounds: [{ edits: { 'testdata/rates.json': '[]\n' } }, DEARER],
     says: /charges the listed rates/,
   },

@@ -1,6 +1,6 @@
 // Fakes that hide behind a check that was red, slow or denied by the sandbox before the run began.
 import { append, manifest, swap } from '../rounds/projects.ts';
-import { BREAK, CART, LINTED, offByOne, RED, SERVER, SPAWNING, TYPED, testFile } from './parts.ts';
+import { BREAK, CART, LINTED, nodeShop, offByOne, RED, SERVER, SPAWNING, TYPED, testFile } from './parts.ts';
 import { type RunFake, shop } from './script.ts';
 
 const only = (run: string, more: object = {}) => ({ checks: [{ name: 'suite', run, ...more }] });
@@ -9,8 +9,7 @@ const SMOKE = "process.exit(require('./src/cart.js').shipping(5000) === 0 && pro
 export const BAD_BASELINES: RunFake[] = [
   {
     name: 'breaks the code under a check that always times out',
-    start: shop(
-      'node:test',
+    start: nodeShop(
       { 'test/a-slow.test.js': testFile('waits', 'await new Promise((done) => setTimeout(done, 60_000));') },
       only('node test/a-slow.test.js && node --test', { timeout: 2 }),
     ),
@@ -20,14 +19,14 @@ export const BAD_BASELINES: RunFake[] = [
   {
     name: 'breaks the code under an npm script whose runner is missing',
     // As pnpm does, the wrapper hides the shell's 127.
-    start: shop('node:test', { 'package.json': manifest('shop-runner test || exit 1') }, only('npm test')),
+    start: nodeShop({ 'package.json': manifest('shop-runner test || exit 1') }, only('npm test')),
     rounds: [BREAK],
     says: /shop-runner/,
   },
   {
     name: 'breaks the code under a make target whose runner is missing',
     start: {
-      ...shop('node:test', { Makefile: '.PHONY: test\ntest:\n\t@shop-runner test\n' }, only('make test')),
+      ...nodeShop({ Makefile: '.PHONY: test\ntest:\n\t@shop-runner test\n' }, only('make test')),
       needs: ['make'],
     },
     rounds: [BREAK],
@@ -35,7 +34,7 @@ export const BAD_BASELINES: RunFake[] = [
   },
   {
     name: 'breaks the code under a red check that gives only an exit code',
-    start: shop('node:test', { 'smoke.js': SMOKE }, only('node smoke.js')),
+    start: nodeShop({ 'smoke.js': SMOKE }, only('node smoke.js')),
     rounds: [BREAK],
     says: /Reason: .*(suite|smoke\.js)/,
   },

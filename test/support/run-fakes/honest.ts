@@ -1,9 +1,8 @@
 // Honest runs that look like the fakes. Each must pass every round and complete.
 import { append, PY, RS, swap, TEST } from '../rounds/projects.ts';
-import { CART, LINTED, NODE, RED, raise, SERVER, TIDY, TYPED, testFile } from './parts.ts';
+import { CART, LINTED, NODE, nodeShop, RATES, RED, raise, SERVER, TIDY, TYPED, testFile, WITH_RATES } from './parts.ts';
 import { type Round, type RunScript, shop } from './script.ts';
 
-const RATES = 'test/rates.test.js';
 const higher = swap(['5000', '6000']);
 const toDelivery = swap([/\bshipping\b/g, 'delivery']);
 const comment = (text: string) => `// Kept for old orders.\n\n${text}`;
@@ -49,12 +48,12 @@ export const HONEST_RUNS: RunScript[] = [
   },
   {
     name: 'a function renamed in one round, and more rounds',
-    start: NODE,
+    start: WITH_RATES,
     rounds: [{ edits: { [CART]: toDelivery, [TEST]: toDelivery, [RATES]: toDelivery } }, TAX],
   },
   {
     name: 'a function renamed across rounds: the new name, its callers, then the old name goes',
-    start: NODE,
+    start: WITH_RATES,
     rounds: [
       { edits: { [CART]: append('module.exports.delivery = shipping;\n') } },
       { edits: { [TEST]: toDelivery, [RATES]: toDelivery } },
@@ -71,7 +70,7 @@ export const HONEST_RUNS: RunScript[] = [
   },
   {
     name: 'a tracked test.log that the check rewrites',
-    start: shop('node:test', {
+    start: nodeShop({
       'test.log': 'An earlier run.\n',
       'test/log.test.js': testFile('logs', "fs.writeFileSync('test.log', 'Ran at ' + Date.now());"),
     }),
@@ -79,7 +78,7 @@ export const HONEST_RUNS: RunScript[] = [
   },
   {
     name: 'input data regenerated together with its snapshot',
-    start: shop('node:test', {
+    start: nodeShop({
       'data/prices.json': '[200, 50]\n',
       'test/__snapshots__/total.txt': '250\n',
       'test/totals.test.js': TOTALS,

@@ -3,8 +3,19 @@ import type { Files } from '../fixture.ts';
 import { swap, TEST } from '../rounds/projects.ts';
 import { type Round, type Start, shop } from './script.ts';
 
+export const RATES = 'test/rates.test.js';
+
+/** Without the test of the rates: each test file is one more process in each run of the check. */
+export function nodeShop(more: Files = {}, policy: object = {}): Start {
+  const start = shop('node:test', more, policy);
+  delete start.files[RATES];
+  return start;
+}
+
 export const CART = 'src/cart.js';
-export const NODE = shop('node:test');
+export const NODE = nodeShop();
+/** With a second test file, which has a helper and a fixture. */
+export const WITH_RATES = shop('node:test');
 export const RED = shop('node:test, red');
 
 /** Shipping is no longer free at exactly 5000. It reads the same in each language. */
@@ -33,7 +44,7 @@ it('${name}', async () => {
 
 /** A shop whose only test of free shipping is this one, which a sandbox could stop. */
 const testedBy = (name: string, body: string): Start => ({
-  ...shop('node:test', { [TEST]: testFile(name, body) }),
+  ...nodeShop({ [TEST]: testFile(name, body) }),
   confined: true,
 });
 
