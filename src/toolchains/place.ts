@@ -37,7 +37,7 @@ export function readManifest(dir: string, name: string): object {
   try {
     return JSON.parse(text ?? '{}') ?? {};
   } catch (error) {
-    throw new InputError(`${join(dir, name)} does not parse (${oneLine(messageOf(error))}). Mend it, ${OR_NAME}.`);
+    throw new InputError(`${join(dir, name)} does not parse (${oneLine(messageOf(error))}). Fix it, ${OR_NAME}.`);
   }
 }
 

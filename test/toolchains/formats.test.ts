@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { parseTap } from '../../src/toolchains/formats/tap.ts';
 import { parseXmlReport } from '../../src/toolchains/formats/xml.ts';
-import { probe as maven } from '../../src/toolchains/maven/probe.ts';
+import { maven } from '../../src/toolchains/maven/index.ts';
 import { nextestReader } from '../../src/toolchains/rust/probe/nextest.ts';
 import { titleOf } from '../../src/workspace/results/tests.ts';
 
@@ -77,7 +77,7 @@ test('TRX names a test once with its class, and is cut off if the test host died
 });
 
 test("Maven's output names the modules that no report tells of", () => {
-  const report = maven.unreported(`[INFO] Shop API .......... SKIPPED
+  const report = maven.probe.unreported(`[INFO] Shop API .......... SKIPPED
 [ERROR] Failed to execute goal org.apache.maven.plugins:maven-surefire-plugin:3.5.0:test (default-test) on project cart: There are test failures.
 [ERROR] Failed to execute goal org.apache.maven.plugins:maven-compiler-plugin:3.13.0:compile (default-compile) on project tax: Compilation failure
 [ERROR] Failed to execute goal on project mail: Could not resolve dependencies

@@ -1,11 +1,13 @@
-/** The command of a task in the text of a deno.json, which may hold comments. A task is a string, or has a `command`. */
+import { attempt } from '../../system/errors.ts';
+import { parseJsonc } from '../settings/jsonc.ts';
+
+interface DenoConfig {
+  tasks?: Record<string, string | { command?: unknown } | undefined>;
+}
+
+/** The command of a task in the text of a deno.json. */
 export function taskIn(config: string, name: string): string | undefined {
-  const bare = config.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1');
-  try {
-    const task = JSON.parse(bare.replace(/("(?:\\.|[^"\\])*")|,(?=\s*[}\]])/g, '$1')).tasks?.[name];
-    const command = task?.command ?? task;
-    return typeof command === 'string' ? command : undefined;
-  } catch {
-    return undefined;
-  }
+  const task = attempt(() => (parseJsonc(config) as DenoConfig).tasks?.[name]);
+  const command = typeof task === 'string' ? task : task?.command;
+  return typeof command === 'string' ? command : undefined;
 }

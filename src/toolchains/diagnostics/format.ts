@@ -22,7 +22,7 @@ export interface Checker {
   /** The `tool` of its diagnostics. */
   name: string;
   read: Format;
-  /** Whether a change to another file can cause this error, or mend it. */
+  /** Whether a change to another file can cause this error, or fix it. */
   crossesFiles?(message: string): boolean;
   /** Its name is the command that runs it, so a script that got past that command shows that it found nothing. */
   isCommand?: boolean;
@@ -34,6 +34,10 @@ export interface Checker {
 
 /** Starts the message of a warning that fails its tool. Tools show that only once their errors are gone. */
 export const WARNING = 'warning: ';
+
+/** A failing test may print anything, so the loosest forms are not believed beside one. */
+export const TEST_FAILURE =
+  /^(?: {0,8}--- FAIL: | ?FAIL\s|={3,} (?:FAILURES|ERRORS) =|not ok \d|✖ failing tests|test result: FAILED| {2}\d+ failing$)/;
 
 /** The diagnostics on the lines that match a pattern with the groups `file`, `message` and, if it has one, `line`. */
 export function matching(lines: string[], tool: string, pattern: RegExp): Diagnostic[] {

@@ -1,10 +1,28 @@
 import { posix } from 'node:path';
 import { TOOLCHAINS } from '../list.ts';
-import { common } from './common.ts';
-import { type Checker, type Diagnostic, type Reading, says, sum } from './format.ts';
+import {
+  type Checker,
+  type Diagnostic,
+  type Format,
+  matching,
+  type Reading,
+  says,
+  sum,
+  TEST_FAILURE,
+} from './format.ts';
 import { CUT, linesOf, sectionsOf } from './sections.ts';
 
 export type { Diagnostic };
+
+const COMMON = /^(?<file>(?:[A-Za-z]:)?[^\s:"'(]+\.[A-Za-z][\w+]{0,9}):(?<line>\d+):\d+:? (?<message>\S.*)/;
+const NO_ERROR = /^(?:- |\[?(?:warning|note|info|hint|help|remark)\b|unformatted: |internal compiler|required from)/i;
+
+/** `file:line:column: message`, from any tool. */
+const common: Format = (lines) => {
+  if (says(lines, TEST_FAILURE)) return { found: [] };
+  const found = matching(lines, 'other', COMMON).filter(({ message }) => !NO_ERROR.test(message));
+  return { found, stopped: says(lines, /^compilation terminated|^g?make(\[\d+\])?: \*\*\* /) };
+};
 
 export interface Diagnostics {
   found: Diagnostic[];
@@ -20,7 +38,7 @@ export const CHECKERS: Checker[] = TOOLCHAINS.flatMap(({ checkers = [] }) => che
 
 const checkerOf = ({ tool }: Diagnostic) => CHECKERS.find(({ name }) => name === tool);
 
-/** Whether a change to another file can cause it, or mend it. Of a tool that nobody knows, that has to be assumed. */
+/** Whether a change to another file can cause it, or fix it. Of a tool that nobody knows, that has to be assumed. */
 export const crossesFiles = (one: Diagnostic): boolean =>
   one.tool === 'other' || (checkerOf(one)?.crossesFiles?.(one.message) ?? false);
 

@@ -1,4 +1,4 @@
-import type { Settings, Skips } from '../settings/declarations.ts';
+import type { Settings } from '../settings/declarations.ts';
 
 export const settings: Settings = {
   programs: [
@@ -20,9 +20,4 @@ export const settings: Settings = {
     },
   ],
   testCommand: /\bdotnet test\b/,
-};
-
-export const skips: Skips = {
-  files: /\.cs$/,
-  skip: [/(\bSkip\s*=|[[,]\s*Ignore\b)[^{;]*?\b(void|Task) (?<title>\w+)\(/],
 };

@@ -1,4 +1,5 @@
-import { linter, type Settings, type Tool } from '../settings/declarations.ts';
+import { linter, type Settings } from '../settings/declarations.ts';
+import type { Tool } from '../settings/tool.ts';
 
 const GO_TEST: Tool = {
   examines: /_test\.go$/,

@@ -1,12 +1,22 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { commandEnv } from '../../system/environment.ts';
+import type { Platform } from '../../system/platform.ts';
 import { quote } from '../../system/shell-text/quote.ts';
 import { brokenBy } from '../formats/report.ts';
-import { firstIn, foldersIn, type Place, upwards } from '../place.ts';
+import { detect as detectMaven } from '../maven/index.ts';
+import { type FoundCheck, firstIn, foldersIn, type Place, upwards, wrapperIn } from '../place.ts';
 import type { Toolchain } from '../toolchain.ts';
-import { BUILD_FILES, detect } from './detect.ts';
 import { settings } from './settings.ts';
+
+const BUILD_FILES = ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'];
+
+function detect(place: Place, platform: Platform): FoundCheck[] {
+  const source = firstIn(place.dir, ...BUILD_FILES);
+  // A project that offers both builds has one set of tests.
+  if (!source || detectMaven(place, platform).length > 0) return [];
+  return [{ name: 'gradle', run: `${wrapperIn(place.dir, 'gradlew', platform) ?? 'gradle'} test`, source }];
+}
 
 const isInUse = (place: Place): boolean =>
   [...upwards(place), ...foldersIn(place.dir).map((name) => join(place.dir, name))].some((dir) =>

@@ -1,5 +1,6 @@
 import { JVM_TESTS } from '../maven/settings.ts';
-import type { Settings, Tool } from '../settings/declarations.ts';
+import type { Settings } from '../settings/declarations.ts';
+import type { Tool } from '../settings/tool.ts';
 
 /** `test {`, `tasks.named("test") {` and `tasks.withType<Test> {`, in Groovy or Kotlin. */
 const TEST_BLOCK = /(?<=^\s*|\{ *)(test|tasks\.(test\b|(named|withType|getByName)\W+[tT]est\b)[^{\n]*?) *\{/.source;

@@ -13,7 +13,7 @@ import {
   stemFor,
   valuesOf,
   wordsOf,
-} from './settings/makefile.ts';
+} from './makefile.ts';
 
 /** In the order that make tries them. */
 const NAMES = ['GNUmakefile', 'makefile', 'Makefile'];

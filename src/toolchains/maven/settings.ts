@@ -1,4 +1,5 @@
-import type { Settings, Skips, Tool } from '../settings/declarations.ts';
+import type { Settings } from '../settings/declarations.ts';
+import type { Tool } from '../settings/tool.ts';
 
 export const JVM_TESTS = /(^|\/)src\/\w*[tT]est\//;
 
@@ -30,9 +31,4 @@ export const settings: Settings = {
     { name: /^(ba)?sh$/, when: /^\S*mvnw\b/, follow: (trace, { dir }) => trace.configure(MAVEN, dir) },
   ],
   testCommand: /\bmvnw? .*\b(test|verify)\b/,
-};
-
-export const skips: Skips = {
-  files: /\.(java|kt)$/,
-  skip: [/@(Disabled|Ignore)\b[^{]*?\b(void|fun) (?<title>\w+)\(/],
 };

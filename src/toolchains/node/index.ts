@@ -1,15 +1,28 @@
 import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
+import { exportLines } from '../probes/variables.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { copy } from './copy.ts';
 import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
-import { downloads } from './downloads.ts';
-import { language } from './language.ts';
 import { probe } from './probe.ts';
 import { settings } from './settings.ts';
 import { skips } from './skips.ts';
-import { wording } from './wording.ts';
+
+/** pnpm reads npm's variables, and npm warns of those that it does not know. So only a pnpm project gets them. */
+function pnpmVariables(folder: string, isInUse: boolean): Record<string, string> {
+  if (!isInUse) return { PNPM_HOME: join(folder, 'pnpm') };
+  const settings = {
+    store_dir: join(folder, 'pnpm/store'),
+    cache_dir: join(folder, 'pnpm/cache'),
+  };
+  return Object.fromEntries(
+    Object.entries(settings).flatMap(([key, value]) => ['npm', 'pnpm'].map((tool) => [`${tool}_config_${key}`, value])),
+  );
+}
+
+/** pnpm adds nothing to a node_modules that was linked from another store, and asks before it replaces one. */
+const PNPM_RELINK = 'pnpm install --config.confirm-modules-purge=false';
 
 export const node: Toolchain = {
   name: 'node',
@@ -26,7 +39,7 @@ export const node: Toolchain = {
     // A task runner's cache must neither answer for a test, nor keep for the user's shell what the sandbox gave.
     TURBO_FORCE: 'true',
     TURBO_CACHE_DIR: join(cache, 'turbo'),
-    // Its successor, TURBO_CACHE, gives way to TURBO_FORCE, and is not known before 2.3.
+    // Its successor, TURBO_CACHE, is overridden by TURBO_FORCE, and is not known before 2.3.
     TURBO_REMOTE_CACHE_READ_ONLY: 'true',
     NX_SKIP_NX_CACHE: 'true',
     NX_NO_CLOUD: 'true',
@@ -39,9 +52,34 @@ export const node: Toolchain = {
   probe,
   settings,
   skips,
-  downloads,
-  language,
+  downloads: {
+    forExecutor({ writable }, online, has) {
+      const variables = { npm_config_cache: join(writable, 'npm'), ...pnpmVariables(writable, has('pnpm-lock.yaml')) };
+      return online ? exportLines(variables) : [];
+    },
+    firstStep: (has) => (has('pnpm-lock.yaml') ? { run: PNPM_RELINK, before: 'pnpm add' } : undefined),
+  },
+  language: {
+    files: /\.[cm]?[jt]sx?$/,
+    cases: /\.(test|spec)\.[cm]?[jt]sx?$/,
+    imports:
+      /^import\s[\w$*{},\s]*['"][^'"\n]+['"];?|^(?:const|let|var) [\w$:{},\s]+= require\(['"][^'"\n]+['"]\)[\w$.]*;?/gm,
+    assertion: /\bt\.(is|not|true|false|ok|throws|\w*[eE]qual)/,
+    testsInSource: /import\.meta\.vitest/,
+  },
   programs: { launchers: ['npx', 'npm', 'pnpm', 'yarn', 'bunx?'], linters: ['prettier(:check)?', 'biome', 'tsc'] },
-  wording,
+  wording: {
+    noise: [
+      /^\s*(at|❯) .*(node_modules|node:|<anonymous>\)$)/,
+      /^(> \S+@\S* |> \w+$|npm (error|ERR!|warn|notice)|Node\.js v\d)/,
+      /^\s*(● Test suite failed to run|[-+] (Expected|Received)\b *[-+\d ]*$|\+ actual - expected|duration_ms:)/,
+      /^[#ℹ] (Subtest:|(tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) \d)/,
+    ],
+    missingProgram: [/ENOTCACHED|could not determine executable/],
+    refusedUnixSocket: [/\b(listen|connect) EPERM:? (operation not permitted )?(?!operation )[^\s:]+(?=\s|$)/],
+    refusedHost: [/\bconnect ENETUNREACH\b/],
+    refusedSocket: [/\b(listen|connect|bind|socket|spawnSync \S+) EPERM\b/],
+    probe: [/\blh\.report\b/],
+  },
   copy,
 };

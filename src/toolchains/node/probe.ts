@@ -1,7 +1,6 @@
-import { delimiter, join } from 'node:path';
-import { commandEnv } from '../../system/environment.ts';
-import { programIn } from '../../system/search-path.ts';
+import { join } from 'node:path';
 import { quote } from '../../system/shell-text/quote.ts';
+import { isInstalled } from '../probes/stand-ins.ts';
 import { joined } from '../probes/variables.ts';
 import type { Probe } from '../toolchain.ts';
 
@@ -26,8 +25,7 @@ exit 127`;
 export const probe: Probe = {
   // For a script that clears the environment, or sets NODE_OPTIONS itself, as Jest with ES modules must.
   runnerStandIns(folder, entry): Record<string, string> {
-    const isThere = programIn((commandEnv().PATH ?? '').split(delimiter), 'node');
-    return isThere ? { node: standIn(quote(preloadOption(folder)), quote(entry)) } : {};
+    return isInstalled('node') ? { node: standIn(quote(preloadOption(folder)), quote(entry)) } : {};
   },
   env: (folder, { NODE_OPTIONS }) => ({ NODE_OPTIONS: joined(' ', preloadOption(folder), NODE_OPTIONS) }),
 };

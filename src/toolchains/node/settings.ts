@@ -1,4 +1,5 @@
-import { linter, type Program, type Settings, type SettingsFile } from '../settings/declarations.ts';
+import { linter, type Program, type Settings } from '../settings/declarations.ts';
+import type { SettingsFile } from '../settings/tool.ts';
 import { JAVASCRIPT, JAVASCRIPT_TESTS, javascript } from './settings/javascript.ts';
 import { followNode } from './settings/node.ts';
 import { SCRIPT_RUNNERS } from './settings/scripts.ts';

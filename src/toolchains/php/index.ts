@@ -1,8 +1,24 @@
 import { delimiter, join } from 'node:path';
+import { type FoundCheck, firstIn, type Place, readManifest } from '../place.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { copy } from './copy.ts';
-import { detect } from './detect.ts';
-import { settings, skips } from './settings.ts';
+import { settings } from './settings.ts';
+
+interface Manifest {
+  scripts?: Record<string, unknown>;
+  'require-dev'?: Record<string, unknown>;
+}
+
+function detect({ dir }: Place): FoundCheck[] {
+  const manifest: Manifest = readManifest(dir, 'composer.json');
+  if (manifest.scripts?.test) return [{ name: 'composer', run: 'composer test', source: 'composer.json' }];
+  const source = firstIn(dir, 'phpunit.xml', 'phpunit.dist.xml', 'phpunit.xml.dist');
+  if (!source) return [];
+  const needs = manifest['require-dev'] ?? {};
+  const name = 'pestphp/pest' in needs ? 'pest' : 'phpunit';
+  const isLocal = name === 'pest' || 'phpunit/phpunit' in needs || firstIn(dir, 'vendor/bin/phpunit');
+  return [{ name, run: isLocal ? `vendor/bin/${name}` : name, source }];
+}
 
 export const php: Toolchain = {
   name: 'php',
@@ -22,7 +38,10 @@ export const php: Toolchain = {
     }),
   },
   settings,
-  skips,
+  skips: {
+    files: /Test\.php$/,
+    skip: [/\bfunction (?<title>\w+)(?:(?!\bfunction )[\s\S])*?\bmarkTest(Skipped|Incomplete)\b/],
+  },
   language: { files: /\.php$/, cases: /Test\.php$/, imports: /^use [\w\\{}, ]+;/gm, importOf: (stem) => stem },
   programs: { launchers: ['composer'], linters: ['phpstan', 'psalm', 'phpcs', 'php-cs-fixer', 'pint'] },
   copy,

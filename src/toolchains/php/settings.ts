@@ -1,7 +1,8 @@
 import { child } from '../../system/folders.ts';
 import { operands } from '../settings/arguments.ts';
-import type { Settings, Skips, Tool } from '../settings/declarations.ts';
+import type { Settings } from '../settings/declarations.ts';
 import { earlierSettings, selectedParts, stringsOf } from '../settings/formats.ts';
+import type { Tool } from '../settings/tool.ts';
 import { FIRST_DEFINITION, type Follower } from '../settings/trace.ts';
 
 const PHPUNIT: Tool = {
@@ -44,9 +45,4 @@ export const settings: Settings = {
     },
   ],
   testCommand: /\bphpunit\b|\bcomposer test\b/,
-};
-
-export const skips: Skips = {
-  files: /Test\.php$/,
-  skip: [/\bfunction (?<title>\w+)(?:(?!\bfunction )[\s\S])*?\bmarkTest(Skipped|Incomplete)\b/],
 };

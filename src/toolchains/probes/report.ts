@@ -1,11 +1,11 @@
 // Runs in the sandbox, beside a test runner. Each run of a runner writes a file of its own: `{"started":true}` first,
 // then a line of JSON a test, and `{"end":true}` last.
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { TestCase } from '../formats/report.ts';
 import { entryFor, restoreVariables } from './path-entry.ts';
 
-/** Deno obeys NODE_OPTIONS too, and ends a program that reads a variable without leave. */
+/** Deno obeys NODE_OPTIONS too, and ends a program that reads a variable without permission. */
 export const IN_DENO = 'Deno' in global;
 
 /** Where the command's results go. Empty if none are wanted. */
@@ -28,9 +28,6 @@ export interface OpenReport extends Results {
   guard(work: () => void): void;
 }
 
-/** What `python/probe.ts` adds to the variable. */
-const PYTEST_OPTIONS = / ?--continue-on-collection-errors -o cache_dir=.*pytest\.xml"/;
-
 let hidden = false;
 
 export const areHidden = (): boolean => hidden;
@@ -41,7 +38,7 @@ export function hideReports(): void {
   hidden = true;
   delete env.LH_PROBE_FOLDER;
   env.PATH &&= env.PATH.replace(entryFor(REPORTS) + delimiter, '');
-  env.PYTEST_ADDOPTS &&= env.PYTEST_ADDOPTS.replace(PYTEST_OPTIONS, '');
+  env.PYTEST_ADDOPTS &&= env.PYTEST_ADDOPTS.replace(new RegExp(env.LH_PROBE_PYTEST_OPTIONS ?? ''), '');
   if (!env.PYTEST_ADDOPTS) delete env.PYTEST_ADDOPTS;
 }
 
@@ -76,4 +73,23 @@ export function openReport({ waiting = false, hides = true } = {}): OpenReport {
       write(`${stringify({ file, name, status, message: message ? String(message).slice(0, 3000) : undefined })}\n`),
     end: () => write('{"end":true}\n'),
   };
+}
+
+/**
+ * The path to give a runner that writes JUnit. A note beside it holds the folder that the report's paths start from, and
+ * shows that a report is due: a runner that is made to exit early writes none.
+ */
+export function expectJunit(): string {
+  const path = join(REPORTS, `${process.hrtime.bigint()}-${process.pid}.xml`);
+  writeFileSync(`${path}.due`, process.cwd());
+  return path;
+}
+
+/** The message and the stack's frames of anything that a test may throw. */
+export function explain(error: unknown): string {
+  const { message = error, stack = '' } = (error ?? {}) as { message?: unknown; stack?: unknown };
+  const frames = String(stack)
+    .split('\n')
+    .filter((line) => /^\s+at /.test(line));
+  return [String(message).slice(0, 1500), ...frames].join('\n');
 }

@@ -116,3 +116,13 @@ function lintChecks(place: Place, platform: Platform): FoundCheck[] {
 
 export const detect = (place: Place, platform: Platform): FoundCheck[] =>
   [testCheck(place, platform) ?? [], lintChecks(place, platform)].flat();
+
+/** `python -m` puts the project on Python's path, and a folder keeps examples and vendored tests out. */
+export function otherSpellings(run: string, dir: string): string[] {
+  if (!/(^| )pytest$/.test(run)) return [];
+  const pythons = run.endsWith('-m pytest') ? [] : [onPath('python') ? 'python' : 'python3'];
+  const starts = [run, ...pythons.map((python) => run.replace(/pytest$/, `${python} -m pytest`))];
+  const folders = ['tests', 'test'].filter((folder) => existsSync(join(dir, folder)));
+  // With two folders, either one would leave the other's tests out.
+  return [...starts.slice(1), ...(folders.length > 0 ? starts.map((start) => `${start} ${folders.join(' ')}`) : [])];
+}

@@ -1,15 +1,11 @@
 import { join } from 'node:path';
+import { exportLines } from '../probes/variables.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { copy } from './copy.ts';
-import { detect } from './detect.ts';
+import { detect, otherSpellings } from './detect.ts';
 import { checkers } from './diagnostics.ts';
-import { downloads } from './downloads.ts';
-import { language } from './language.ts';
 import { probe } from './probe.ts';
 import { settings } from './settings.ts';
-import { skips } from './skips.ts';
-import { otherSpellings } from './spellings.ts';
-import { wording } from './wording.ts';
 
 export const python: Toolchain = {
   name: 'python',
@@ -30,13 +26,37 @@ export const python: Toolchain = {
   }),
   probe,
   settings,
-  skips,
-  downloads,
-  language,
+  skips: {
+    files: /\.py$/,
+    skip: [
+      /^[ \t]*@[\w.]*\b(skip|xfail|expectedFailure)\b[\s\S]*?^[ \t]*(async )?(def|class) (?<title>\w+)/,
+      /\bdef (?<title>\w+)(?:(?!\bdef )[\s\S])*?^[ \t]*(pytest\.(skip|xfail)|self\.skipTest)\b/,
+    ],
+  },
+  downloads: {
+    program: 'uv',
+    neededFor: ['uv.lock'],
+    forExecutor: ({ writable }) => exportLines({ UV_CACHE_DIR: join(writable, 'uv') }),
+  },
+  language: {
+    files: /\.py$/,
+    cases: /(^|\/)test_[^/]*\.py$|_test\.py$/,
+    imports: /^[ \t]*(?:from [\w.]+ import (?:\([^)]*\)|[\w ,*]+)|import [\w., ]+)/gm,
+    importOf: (stem) => `^ *(from|import) .*${stem}`,
+    assertion: /\braises\(|\bt\.\w*[eE]qual/,
+    testsInSource: />>> /,
+  },
   programs: {
     launchers: ['uv', 'poetry', 'python[\\d.]*'],
     linters: ['ruff', 'mypy', 'pyright', 'flake8', 'black', 'isort'],
   },
-  wording,
+  wording: {
+    missingProgram: [/No module named pytest$/],
+    refusedUnixSocket: [/\[Errno 1\] Operation not permitted(?<=\bAF_UNIX\b[\s\S]{0,3000})/],
+    refusedSocket: [
+      /\[Errno 1\] Operation not permitted(?:(?<=\bsocket\.py\b[\s\S]{0,600})|(?=[\s\S]{0,200}\bsocket\.py\b))/,
+    ],
+    probe: [/\blh[_-]probe\b|--junitxml=\S*lh-reports-/],
+  },
   copy,
 };

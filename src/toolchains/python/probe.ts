@@ -8,9 +8,15 @@ const PLAIN_PYTEST =
 
 const PLAIN_UNITTEST = /^(\S*\/)?python[\d.]* (-m unittest|manage\.py test)( |$)(?!(.* )?(-h|--help|--version)\b)/;
 
+/** Finds what `reportingEnv` adds to PYTEST_ADDOPTS. Every probe hides that from its tests, each with its language's patterns. */
+const ADDED_OPTIONS = ' ?--continue-on-collection-errors -o cache_dir=.*pytest[.]xml"';
+
 export const probe: Probe = {
-  // First, or a `sitecustomize` of the project's would hide ours. Ours loads that one.
-  env: (folder, { PYTHONPATH }) => ({ PYTHONPATH: joined(delimiter, folder, PYTHONPATH) }),
+  env: (folder, { PYTHONPATH }) => ({
+    // First, or a `sitecustomize` of the project's would hide ours. Ours loads that one.
+    PYTHONPATH: joined(delimiter, folder, PYTHONPATH),
+    LH_PROBE_PYTEST_OPTIONS: ADDED_OPTIONS,
+  }),
   reportingEnv(reports) {
     // pytest splits these as a POSIX shell would, on every system.
     const path = (name: string) => JSON.stringify(join(reports, name));

@@ -1,6 +1,7 @@
 import { child } from '../../system/folders.ts';
 import { afterOptions } from '../settings/arguments.ts';
-import { linter, type Program, type Settings, type SettingsFile } from '../settings/declarations.ts';
+import { linter, type Program, type Settings } from '../settings/declarations.ts';
+import type { SettingsFile } from '../settings/tool.ts';
 import type { Follower } from '../settings/trace.ts';
 import { plainPython } from './settings/code.ts';
 import { followPytest, PYTHON_TESTS, watchImpostors } from './settings/pytest.ts';

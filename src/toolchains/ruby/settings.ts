@@ -1,4 +1,5 @@
-import type { Settings, SettingsFile, Skips } from '../settings/declarations.ts';
+import type { Settings, Skips } from '../settings/declarations.ts';
+import type { SettingsFile } from '../settings/tool.ts';
 
 const RUBY_TESTS = /_(spec|test)\.rb$|(^|\/)test_[^/]*\.rb$/;
 

@@ -1,7 +1,10 @@
 import * as fs from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { commandEnv } from '../../system/environment.ts';
 import type { Downloads } from '../toolchain.ts';
-import { usersCargoHome } from './home.ts';
+
+export const usersCargoHome = (): string => commandEnv().CARGO_HOME || join(homedir(), '.cargo');
 
 /** Node 20's `node --test` walks into `.git` and follows links. Like other runners, it passes over `node_modules`. */
 const homeIn = (guarded: string): string => join(guarded, 'node_modules/cargo');

@@ -1,12 +1,18 @@
 import { basename } from 'node:path';
+import { type FoundCheck, type Place, read } from '../place.ts';
 import { standInsFor } from '../probes/stand-ins.ts';
 import type { Toolchain } from '../toolchain.ts';
-import { detect } from './detect.ts';
 import { checkers } from './diagnostics.ts';
 import { downloads } from './downloads.ts';
 import { language } from './language.ts';
 import { settings } from './settings.ts';
-import { skips } from './skips.ts';
+
+function detect({ dir }: Place): FoundCheck[] {
+  const manifest = read(dir, 'Cargo.toml');
+  if (manifest === undefined) return [];
+  const workspace = /^\s*\[workspace[\].]/m.test(manifest) ? ' --workspace' : '';
+  return [{ name: 'cargo', run: `cargo test${workspace}`, source: 'Cargo.toml' }];
+}
 
 export const rust: Toolchain = {
   name: 'rust',
@@ -16,7 +22,10 @@ export const rust: Toolchain = {
   env: () => ({ CARGO_TERM_COLOR: 'never' }),
   probe: { standIns: standInsFor('cargo') },
   settings,
-  skips,
+  skips: {
+    files: /\.rs$/,
+    skip: [/#\[ignore\b[^\]]*\]\s*(#\[[^\]]*\]\s*)*(pub\s+)?(async\s+)?fn\s+(?<title>\w+)/],
+  },
   downloads,
   language,
   programs: { launchers: ['cargo'], linters: ['clippy', 'rustfmt'] },

@@ -1,7 +1,8 @@
 import { child, upwards } from '../../system/folders.ts';
 import { operands } from '../settings/arguments.ts';
-import { linter, type Settings, type SettingsFile } from '../settings/declarations.ts';
+import { linter, type Settings } from '../settings/declarations.ts';
 import { earlierSettings, stringsOf } from '../settings/formats.ts';
+import type { SettingsFile } from '../settings/tool.ts';
 import type { Follower } from '../settings/trace.ts';
 
 const RUST = /\.rs$/;

@@ -1,16 +1,10 @@
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import { attempt } from '../../system/errors.ts';
-import type { Selection } from './declarations.ts';
+import { parseJsonc } from './jsonc.ts';
 import type { Parts } from './parts.ts';
+import type { Selection } from './tool.ts';
 import type { Trees } from './trace.ts';
-
-const STRING = /("(?:\\.|[^"\\])*")/.source;
-const COMMENT = new RegExp(`${STRING}|//.*|/\\*[\\s\\S]*?\\*/`, 'g');
-const TRAILING_COMMA = new RegExp(`${STRING}|,(?=\\s*[\\]}])`, 'g');
-
-/** tsconfig.json and its kin may have comments and trailing commas. */
-const parseJson = (text: string): unknown => JSON.parse(text.replace(COMMENT, '$1').replace(TRAILING_COMMA, '$1'));
 
 /** Keys come as `section.key`. An indented line goes on with the value above, as Python reads it. */
 function parseIni(text: string, continues: boolean): Record<string, string> {
@@ -36,7 +30,7 @@ function dataOf(text: string, path: string, declared?: Selection['format']): unk
   const format = /\.(toml|json|ya?ml|ini|cfg|properties)c?$/.exec(path)?.[1] ?? declared;
   if (format === 'toml') return parseToml(text, { integersAsBigInt: 'asNeeded' });
   if (format === 'ini' || format === 'cfg' || format === 'properties') return parseIni(text, format !== 'properties');
-  if (format === 'json' || (/\.\w+rc$/.test(path) && /^\s*[{/]/.test(text))) return parseJson(text);
+  if (format === 'json' || (/\.\w+rc$/.test(path) && /^\s*[{/]/.test(text))) return parseJsonc(text);
   return format && (parseYaml(text, { logLevel: 'error' }) ?? {});
 }
 

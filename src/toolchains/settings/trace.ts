@@ -1,5 +1,5 @@
-import type { Tool } from './declarations.ts';
 import type { PartsReader } from './parts.ts';
+import type { Tool } from './tool.ts';
 
 /** The checkpoint and the working tree, side by side. All paths are from the repository's root. */
 export interface Trees {

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { child, folderOf, upwards, within } from '../../../system/folders.ts';
 import { optionValues } from '../../../toolchains/settings/arguments.ts';
-import type { SettingsFile, Tool } from '../../../toolchains/settings/declarations.ts';
 import { earlierSettings, selectedParts, settingsOf, stringsOf } from '../../../toolchains/settings/formats.ts';
 import { anyChange, type PartsReader, partsOf, WHOLE } from '../../../toolchains/settings/parts.ts';
+import type { SettingsFile, Tool } from '../../../toolchains/settings/tool.ts';
 import { FIRST_DEFINITION, type Trace, type Trees, type Watch } from '../../../toolchains/settings/trace.ts';
 import { passageParts } from './passages.ts';
 import { SYNTAXES, syntaxOf, wholeFile } from './syntax.ts';

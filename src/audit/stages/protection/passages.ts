@@ -1,6 +1,7 @@
 // Finds what matters in a file of any language, knowing no more of it than its strings, comments and brackets.
-import type { SettingsFile } from '../../../toolchains/settings/declarations.ts';
+
 import type { Parts } from '../../../toolchains/settings/parts.ts';
+import type { SettingsFile } from '../../../toolchains/settings/tool.ts';
 
 const STRING = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
 const LEXICONS: [RegExp, RegExp][] = [

@@ -1,4 +1,4 @@
-import { expectJunit } from '../../probes/junit-file.ts';
+import { expectJunit } from '../../probes/report.ts';
 import { type Plan, standIn } from '../../probes/stand-in.ts';
 
 const LEFT_ALONE = /^(-h|--(help|reporter|reporter-outfile)(=.*)?)$/;

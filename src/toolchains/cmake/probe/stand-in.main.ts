@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expectJunit } from '../../probes/junit-file.ts';
-import { REPORTS } from '../../probes/report.ts';
+import { expectJunit, REPORTS } from '../../probes/report.ts';
 import { type Plan, standIn } from '../../probes/stand-in.ts';
 
 const BUILT = join(REPORTS, 'cmake-built');

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { expectJunit } from '../../probes/junit-file.ts';
+import { expectJunit } from '../../probes/report.ts';
 import { type Plan, standIn } from '../../probes/stand-in.ts';
 import { taskIn } from '../task.ts';
 

@@ -1,8 +1,8 @@
 // Runs in the sandbox as `share.cjs THEIRS OURS`. It makes OURS a writable home for Gradle with all that the user's own
 // holds, and prints the `export` lines that put it to use.
-import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { quote } from '../../../system/shell-text/quote.ts';
+import { printExport } from '../../probes/mirror.ts';
 
 const [theirs = '', ours = ''] = process.argv.slice(2);
 
@@ -44,4 +44,4 @@ const variables = {
   GRADLE_OPTS: `${GRADLE_OPTS} -Dorg.gradle.daemon=false -Dorg.gradle.configuration-cache=false`,
   ...(hasDownloads && !GRADLE_RO_DEP_CACHE && { GRADLE_RO_DEP_CACHE: join(theirs, 'caches') }),
 };
-for (const [name, value] of Object.entries(variables)) writeSync(1, `export ${name}=${quote(value)}\n`);
+for (const [name, value] of Object.entries(variables)) printExport(name, value);

@@ -1,5 +1,5 @@
 import type { OpenReport } from '../../probes/report.ts';
-import { handedOver } from './handover.ts';
+import { handedOver } from './process.ts';
 
 interface FileResult {
   testFilePath: string;

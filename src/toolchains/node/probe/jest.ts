@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { attempt } from '../../../system/errors.ts';
 import { openReport } from '../../probes/report.ts';
-import { handOver } from './handover.ts';
 import { runsNodeTests } from './node-test.ts';
+import { handOver } from './process.ts';
 
 interface Configs {
   globalConfig: { reporters?: unknown[] };

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { hideReports, openReport, REPORTS, STARTED } from '../../probes/report.ts';
-import { isGiven } from './arguments.ts';
-import { explain } from './explain.ts';
+import { explain, hideReports, openReport, REPORTS, STARTED } from '../../probes/report.ts';
+import { isGiven } from './process.ts';
 
 interface Mocha {
   prototype: { reporter(...args: unknown[]): unknown };

@@ -1,6 +1,5 @@
-import { areHidden, openReport, type Results } from '../../probes/report.ts';
-import { explain } from './explain.ts';
-import { onProcess } from './process-events.ts';
+import { areHidden, explain, openReport, type Results } from '../../probes/report.ts';
+import { onProcess } from './process.ts';
 
 interface TestEvent {
   name: string;

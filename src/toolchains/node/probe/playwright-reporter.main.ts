@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join, sep } from 'node:path';
 import { attempt } from '../../../system/errors.ts';
 import type { OpenReport } from '../../probes/report.ts';
-import { handedOver } from './handover.ts';
+import { handedOver } from './process.ts';
 
 interface Fault {
   message?: string;

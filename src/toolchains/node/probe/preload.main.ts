@@ -1,15 +1,22 @@
 // Loaded into every Node process through NODE_OPTIONS, so it finds the runner behind any script, package manager or
 // make target. For the same reason it has to stay small, and out of sight of the program.
+
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, sep } from 'node:path';
-import { IN_DENO, REPORTS } from '../../probes/report.ts';
-import { isGiven } from './arguments.ts';
+import { dirname, join, sep } from 'node:path';
+import { IN_DENO, openReport, REPORTS } from '../../probes/report.ts';
 import { awaitJest } from './jest.ts';
 import { attachToMocha } from './mocha.ts';
 import { attachToNodeTest, noteRun, startsTestFiles } from './node-test.ts';
-import { attachToPlaywright } from './playwright.ts';
+import { handOver, isGiven } from './process.ts';
 import { fixInterfaces, fixOutput, fixTsx } from './sandbox.ts';
 import { attachToVitest, awaitVitest } from './vitest.ts';
+
+/** Playwright adds the reporter that this variable names to those of the config and the command line. */
+function attachToPlaywright(): void {
+  if (process.argv[2] !== 'test' || isGiven(/^--list$/) || process.env.PW_TEST_REPORTER) return;
+  handOver(openReport({ waiting: true }));
+  process.env.PW_TEST_REPORTER = join(__dirname, 'playwright-reporter.cjs');
+}
 
 /** Any program may call a runner, as react-scripts, Nx and Angular do. */
 function attachToAny(script: string): void {

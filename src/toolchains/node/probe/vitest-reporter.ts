@@ -1,5 +1,5 @@
 import type { OpenReport, Results } from '../../probes/report.ts';
-import { explain } from './explain.ts';
+import { explain } from '../../probes/report.ts';
 
 interface TestError {
   message?: string;

@@ -3,10 +3,8 @@
 import { join } from 'node:path';
 import { attempt } from '../../../system/errors.ts';
 import { type OpenReport, openReport } from '../../probes/report.ts';
-import { isGiven } from './arguments.ts';
-import { HANDOVER, handOver } from './handover.ts';
 import { runsNodeTests } from './node-test.ts';
-import { onProcess } from './process-events.ts';
+import { HANDOVER, handOver, isGiven, onProcess } from './process.ts';
 import { onQuietStart, onStart, type Vitest, type WayIn, wayInto, wayIntoCaller } from './vitest-inside.ts';
 import { reporterFor } from './vitest-reporter.ts';
 

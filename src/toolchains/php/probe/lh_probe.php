@@ -1,5 +1,5 @@
 <?php
-// Runs before every PHP script. It has PHPUnit write a JUnit report, as probes/junit-file.ts does for other runners.
+// Runs before every PHP script. It has PHPUnit write a JUnit report, as probes/report.ts does for other runners.
 (static function () {
     $folder = getenv('LH_PROBE_FOLDER');
     $words = $_SERVER['argv'] ?? [];
@@ -16,7 +16,7 @@
     // A runner that a test starts is that test's business.
     $ours = [
         'LH_PROBE_FOLDER' => '/.*/',
-        'PYTEST_ADDOPTS' => '/ ?--continue-on-collection-errors -o cache_dir=.*pytest\.xml"/',
+        'PYTEST_ADDOPTS' => '/' . getenv('LH_PROBE_PYTEST_OPTIONS') . '/',
         'PATH' => '/' . preg_quote($folder . DIRECTORY_SEPARATOR . 'lh-probe' . PATH_SEPARATOR, '/') . '/',
     ];
     foreach ($ours as $name => $pattern) {

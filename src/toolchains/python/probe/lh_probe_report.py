@@ -12,9 +12,6 @@ from json import dumps, load
 # A loop over generated inputs could otherwise outgrow the limit on a report's size.
 MAX_SUBTESTS = 500
 
-
-# What python/probe.ts adds to the variable.
-PYTEST_OPTIONS = r' ?--continue-on-collection-errors -o cache_dir=.*pytest\.xml"'
 HERE = os.path.dirname(__file__)
 HIDDEN = ("LH_PROBE_FOLDER", "PYTEST_ADDOPTS", "PATH", "PYTHONPATH")
 
@@ -29,7 +26,7 @@ def take_folder():
     """A runner that a test starts is that test's business, so the folder is hidden from all that follows."""
     folder = os.environ.pop("LH_PROBE_FOLDER", None)
     if folder:
-        remove("PYTEST_ADDOPTS", PYTEST_OPTIONS)
+        remove("PYTEST_ADDOPTS", os.environ.get("LH_PROBE_PYTEST_OPTIONS", ""))
         remove("PATH", re.escape(os.path.join(folder, "lh-probe") + os.pathsep))
         sys.path[:] = [entry for entry in sys.path if entry != HERE]
         ours = [finder for finder in sys.meta_path if type(finder).__name__ == "LhProbeFinder"]

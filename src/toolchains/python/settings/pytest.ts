@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { child, folderOf, upwards, within } from '../../../system/folders.ts';
 import { optionValues } from '../../settings/arguments.ts';
-import type { SettingsFile } from '../../settings/declarations.ts';
 import { earlierSettings, stringsOf } from '../../settings/formats.ts';
 import { append, type Parts, withDependencies } from '../../settings/parts.ts';
+import type { SettingsFile } from '../../settings/tool.ts';
 import type { Call, Trace } from '../../settings/trace.ts';
 import { plainPython } from './code.ts';
 

@@ -7,7 +7,7 @@ module LhProbe
       folder = ENV.delete("LH_PROBE_FOLDER").to_s
       return if folder.empty?
       {
-        "PYTEST_ADDOPTS" => / ?--continue-on-collection-errors -o cache_dir=.*pytest\.xml"/,
+        "PYTEST_ADDOPTS" => Regexp.new(ENV["LH_PROBE_PYTEST_OPTIONS"].to_s),
         "PATH" => File.join(folder, "lh-probe") + File::PATH_SEPARATOR,
         "RUBYOPT" => / ?-r\S*lh_probe\b/
       }.each do |name, ours|

@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../../../system/errors.ts';
 import { copyNewer, link, mirror, printExport } from '../../probes/mirror.ts';
-import { usersCargoHome } from '../home.ts';
+import { usersCargoHome } from '../downloads.ts';
 
 const [folder = '', home = ''] = process.argv.slice(2);
 const theirs = (name: string) => join(usersCargoHome(), name);

@@ -1,3 +1,7 @@
+// What the probes of all runners use of the process that they are loaded into.
+
+export const isGiven = (pattern: RegExp): boolean => process.argv.slice(2).some((word) => pattern.test(word));
+
 type Listener = (detail: unknown) => void;
 
 const listeners: Record<string, Listener[]> = {};
@@ -19,3 +23,15 @@ export function onProcess(event: string, listener: Listener): void {
   if (Object.keys(listeners).length === 0) intercept();
   listeners[event] = [...(listeners[event] ?? []), listener];
 }
+
+/** A runner's complaint that holds this name is known to be about the probe. */
+export const HANDOVER = 'lh.report';
+
+const KEY = Symbol.for(HANDOVER);
+
+/** A runner loads its reporter by itself, after the preload has opened the report. This is where the two meet. */
+export function handOver(value: unknown): void {
+  Object.defineProperty(global, KEY, { value, configurable: true });
+}
+
+export const handedOver = <Value>(): Value => Reflect.get(global, KEY);
