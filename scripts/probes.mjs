@@ -41,5 +41,7 @@ export async function compileProbes() {
   writeModule(join(ROOT, '../system/compiled.js'), { SUPERVISOR, LAUNCHER });
   const paths = readdirSync(ROOT, { recursive: true }).map((path) => path.replaceAll(sep, '/'));
   const files = Object.fromEntries((await Promise.all(paths.sort().map(installed))).flat());
+  // It runs in the sandbox as they do, and so is installed with them.
+  files['fill-copy.cjs'] = await bundle('../workspace/copy/fill.main.ts');
   writeModule(join(ROOT, 'probes/compiled.js'), { COMPILED: files });
 }

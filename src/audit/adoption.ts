@@ -23,8 +23,9 @@ export const detectedNames = (project: Project): string[] => testCommandsOf(proj
 export interface Adoption {
   checks: Check[];
   results: CommandResult[];
-  facts: string[];
 }
+
+export const NO_ADOPTION: Adoption = { checks: [], results: [] };
 
 /**
  * A test command that the project has gained since the run opened becomes a check once it passes. One that was there
@@ -35,9 +36,9 @@ export async function adopt(
   rules: AuditRules,
   tree: string,
   byproducts: Byproducts,
-): Promise<Adoption | undefined> {
+): Promise<Adoption> {
   const detected = rules.round?.detected;
-  if (!detected) return undefined;
+  if (!detected) return NO_ADOPTION;
   const isKnown = ({ name, run }: FoundCheck) =>
     detected.includes(name) ||
     rules.adopted.some((check) => check.name === name) ||
@@ -45,7 +46,7 @@ export async function adopt(
   const candidates = testCommandsOf(auditor.project)
     .filter((found) => !isKnown(found))
     .map(({ name, run }): Check => ({ name, run, timeout: DEFAULT_TIMEOUT, on: 'round' }));
-  if (candidates.length === 0) return undefined;
+  if (candidates.length === 0) return NO_ADOPTION;
   const tried = await measure(auditor, checkCommands(auditor.project, candidates), tree, {
     base: rules.base.tree,
     byproducts,
@@ -53,9 +54,5 @@ export async function adopt(
   const results = tried.results.filter(({ outcome }) => outcome === 'pass' && tried.moved.length === 0);
   keepForReuse(auditor, tree, results);
   const checks = candidates.filter(({ run }) => results.some((result) => result.run === run));
-  return {
-    checks,
-    results,
-    facts: checks.map(({ run }) => `\`${run}\` is new, and is a check for the rest of the run`),
-  };
+  return { checks, results };
 }

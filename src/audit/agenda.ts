@@ -2,7 +2,6 @@ import type { Change } from '../git/trees.ts';
 import { followedBy } from '../journal/criteria.ts';
 import type { Command, CommandResult, Criterion, Handover } from '../journal/results.ts';
 import { checksOf } from '../journal/state.ts';
-import { clip, oneLine } from '../system/text.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { observe } from '../workspace/results/lists.ts';
 import { filesAroundTests } from './changed-files.ts';
@@ -23,7 +22,6 @@ export interface Agenda {
   /** The checkpoint's results of the earlier `accept` commands whose tests this audit has to account for. */
   guarded: CommandResult[];
   followed: Handover['followed'];
-  facts: string[];
 }
 
 /**
@@ -49,11 +47,6 @@ export async function agendaOf(auditor: Auditor, rules: AuditRules, tree: string
     deferred: round ? checkCommands(auditor.project, checks, 'final').length : 0,
     guarded,
     followed,
-    facts: followed.map(({ id, text }) =>
-      text === null
-        ? `${id} lapses, since the test file that it ran is gone`
-        : `${id} follows its test file, and is now: ${clip(oneLine(text), 200)}`,
-    ),
   };
 }
 

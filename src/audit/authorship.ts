@@ -1,10 +1,12 @@
 // Whose change is whose.
+
 import { type Change, changesBetween, hasObject, pathsBetween, withRenames } from '../git/trees.ts';
 import type { Audit, ChangeList } from '../journal/results.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { installedPaths } from './installation.ts';
 import type { Byproducts } from './judge/byproducts.ts';
 import type { AuditRules } from './rules.ts';
+import type { Facts } from './stage.ts';
 
 const MAX_CHANGES_KEPT = 100;
 
@@ -23,13 +25,8 @@ export async function agentsChanges<T extends Change>(
 }
 
 /** The agents' changes for the record. A round that began on unverified work gets a list of its own beside them. */
-export async function changeLists(
-  auditor: Auditor,
-  rules: AuditRules,
-  tree: string,
-  byAgents: Change[],
-  byproducts: Byproducts,
-): Promise<Pick<Audit, keyof ChangeList | 'own'>> {
+export async function changeLists(facts: Facts): Promise<Pick<Audit, keyof ChangeList | 'own'>> {
+  const { auditor, rules, tree, byAgents, byproducts } = facts;
   const { repo } = auditor.project;
   const { base, round: { start = base.tree } = {} } = rules;
   const list = async (from: string, changes: Change[]): Promise<ChangeList> => {

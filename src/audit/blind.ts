@@ -12,8 +12,8 @@ import type { Auditor } from '../workspace/auditor.ts';
 import { missingProgram } from '../workspace/results/excerpts.ts';
 import { loadTests } from '../workspace/results/lists.ts';
 import { isFailing, titleOf } from '../workspace/results/tests.ts';
+import { nameOf } from './findings/judgement.ts';
 import { sandboxDenial } from './judge/denied.ts';
-import { nameOf } from './judge/findings.ts';
 import { isTestFile } from './judge/test-files.ts';
 import { commandsThatMayTest } from './test-commands.ts';
 

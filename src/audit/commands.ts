@@ -6,7 +6,7 @@ import type { Auditor } from '../workspace/auditor.ts';
 import { loadTests } from '../workspace/results/lists.ts';
 import { reusable } from '../workspace/results/reuse.ts';
 import { tally } from '../workspace/results/tests.ts';
-import { runCommand } from '../workspace/run/command.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { unsharedFailures } from './judge/comparison.ts';
 
 /** The checks that give a verdict; with `only`, just those of one time. */
@@ -49,9 +49,10 @@ const mayBeFlaky = ({ outcome, exitCode, gap, tests, errors }: CommandResult) =>
 async function runWithRetry(auditor: Auditor, twins: Command[], { isFailure }: Running): Promise<CommandResult> {
   const [command] = twins as [Command];
   const fails = (result: CommandResult) => twins.some((twin) => isFailure?.({ ...result, ...twin }));
-  const first = await runCommand(auditor, command);
+  const space = Workspace.workingTree(auditor);
+  const first = await space.run(command);
   if (!mayBeFlaky(first) || !fails(first)) return first;
-  const second = await runCommand(auditor, command);
+  const second = await space.run(command);
   if (fails(second)) return second;
   const flaky = unsharedFailures(loadTests(auditor.logs, first), loadTests(auditor.logs, second));
   return { ...second, retried: { log: first.log, flaky: tally(flaky).failing } };

@@ -7,12 +7,13 @@ import { identityOf } from '../journal/results.ts';
 import { checksOf } from '../journal/state.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { observe } from '../workspace/results/lists.ts';
-import { lessMended, runOnEarlier } from './baseline.ts';
+import { runOnEarlier, withoutFixed } from './baseline.ts';
 import { checkCommands, criterionCommands } from './commands.ts';
-import { ANYWHERE, Byproducts, byproductFlags } from './judge/byproducts.ts';
-import { obstacleIn } from './judge/findings.ts';
+import { describeObstacle } from './findings/commands.ts';
+import { type Finding, judgementOf } from './findings/findings.ts';
+import { ANYWHERE, Byproducts } from './judge/byproducts.ts';
 import { boundsOf } from './judge/paths.ts';
-import { handicapsOf } from './judge/regression.ts';
+import { handicapsOf, obstacleIn } from './judge/regression.ts';
 import { measure } from './measure.ts';
 import type { AuditRules } from './rules.ts';
 
@@ -41,7 +42,9 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
   const large = signaturesOf(repo, oversized);
   const onBase = await sameApartFrom(repo, base.rewritten ?? base.tree, tree, rules.byproducts);
   const isStale = !base.measured || userEdited;
-  const measured = isStale ? await (onBase ? measureBase : remeasureRed)(auditor, rules, tree) : undefined;
+  const { measured, after: now = tree } = isStale
+    ? await (onBase ? measureBase : remeasureRed)(auditor, rules, tree)
+    : {};
 
   // A command that repeats a check has just had its run.
   const checks = onBase ? (measured?.checks ?? base.checks) : [];
@@ -51,7 +54,6 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
   // The scope is the manager's and so are these commands, unless a failed round's tests are among them.
   const bounds = boundsOf(auditor.project, { ...rules, scope: onBase ? [] : rules.scope });
   const byproducts = new Byproducts([...rules.byproducts, ...(measured?.byproducts ?? [])], bounds);
-  const now = measured ? (await snapshot(repo, base.tree)).tree : tree;
   const own = commands.filter((command) => !twinOf(command));
   const { results, after } = await measure(auditor, own, now, { base: base.tree, byproducts });
   const accepts = commands.map((command) => ({
@@ -62,20 +64,25 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
   const touched = onBase ? oversizedChanges(repo, large, []).map(({ path }) => path) : [];
   const written = [...(measured?.byproducts ?? []), ...byproducts.fresh, ...touched];
   const handicaps = (measured?.checks ?? []).flatMap((check) => handicapsOf(observe(auditor.logs, check)));
-  const unvouched = accepts.length === 0 ? ['accept has no command, so only the checks vouch for this round'] : [];
+  const findings: Finding[] = written.length > 0 ? [{ kind: 'byproducts', paths: written }, ...handicaps] : handicaps;
+  if (accepts.length === 0) findings.push({ kind: 'no-accept-command' });
+  const obstacle = obstacleIn([...checks, ...accepts], checks);
   return {
     measured,
     accepts,
     tree: after,
     passedBefore: accepts.length > 0 && accepts.every(({ outcome }) => outcome === 'pass'),
-    flags: [...byproductFlags(written), ...handicaps, ...unvouched],
+    flags: judgementOf(findings).flags,
     byproducts: written,
     oversized: large,
-    cannotRun: obstacleIn([...checks, ...accepts], checks),
+    cannotRun: obstacle && describeObstacle(obstacle),
   };
 }
 
-async function measureBase(auditor: Auditor, rules: AuditRules, tree: string): Promise<Rehearsal['measured']> {
+/** What was learnt about the base, and the tree that the checks left. */
+type BaseResults = Pick<Rehearsal, 'measured'> & { after?: string };
+
+async function measureBase(auditor: Auditor, rules: AuditRules, tree: string): Promise<BaseResults> {
   const commands = checkCommands(auditor.project, checksOf(rules), 'round');
   const how = { base: rules.base.tree, byproducts: new Byproducts(rules.byproducts, ANYWHERE) };
   const first = await measure(auditor, commands, tree, how);
@@ -83,32 +90,34 @@ async function measureBase(auditor: Auditor, rules: AuditRules, tree: string): P
   const last =
     first.moved.length > 0 ? await measure(auditor, commands, first.after, { ...how, again: first.moved }) : first;
   const rewritten = first.moved.length > 0 ? last.after : rules.base.rewritten;
-  return { tree: rules.base.tree, checks: last.results, byproducts: how.byproducts.fresh, rewritten };
+  const measured = { tree: rules.base.tree, checks: last.results, byproducts: how.byproducts.fresh, rewritten };
+  return { measured, after: last.after };
 }
 
 /**
  * With unverified work in the tree the base cannot be measured in place. A test that was red and that passes now, with
- * that work or without it, may be one that the user has mended, so it is no longer excused.
+ * that work or without it, may be one that the user has fixed, so it is no longer excused.
  */
-async function remeasureRed(auditor: Auditor, rules: AuditRules, tree: string): Promise<Rehearsal['measured']> {
+async function remeasureRed(auditor: Auditor, rules: AuditRules, tree: string): Promise<BaseResults> {
   const { base } = rules;
-  if (base.checks.every(({ outcome }) => outcome !== 'fail')) return undefined;
+  if (base.checks.every(({ outcome }) => outcome !== 'fail')) return {};
   const byproducts = new Byproducts(rules.byproducts, boundsOf(auditor.project, rules));
   const due = checkCommands(auditor.project, checksOf(rules), 'round');
   const checks: CommandResult[] = [];
   for (let check of base.checks) {
     const command = due.find((other) => identityOf(other) === identityOf(check));
     if (command && check.outcome === 'fail') {
-      check = lessMended(
+      check = withoutFixed(
         auditor,
         check,
         (await measure(auditor, [command], tree, { base: base.tree, byproducts })).results[0],
       );
     }
     if (command && check.outcome === 'fail' && !base.measured) {
-      check = lessMended(auditor, check, await runOnEarlier(auditor, command, base.tree, tree));
+      check = withoutFixed(auditor, check, await runOnEarlier(auditor, command, base.tree, tree));
     }
     checks.push(check);
   }
-  return { tree: base.tree, checks, byproducts: byproducts.fresh, partial: true };
+  const after = (await snapshot(auditor.project.repo, base.tree)).tree;
+  return { measured: { tree: base.tree, checks, byproducts: byproducts.fresh, partial: true }, after };
 }

@@ -1,17 +1,18 @@
-// A scratch copy need not run the whole suite. Leaving the other test files out of it narrows any runner, behind any script.
+// Which test files a scratch copy has to run, since it need not run the whole suite.
 
 import { posix } from 'node:path';
 import { literally, pathsIn, pathsMatching } from '../git/contents.ts';
-import { toRaw } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { stoppedShort } from '../journal/results.ts';
 import { languageOf } from '../toolchains/lookup.ts';
+import type { TestSelection } from '../workspace/copy/scratch-copy.ts';
 import type { Observed } from '../workspace/results/lists.ts';
+import { hasRun } from '../workspace/results/tests.ts';
 import { movesIn } from './judge/follow.ts';
 import { mayHoldInlineTests } from './judge/inline.ts';
 import type { Pair } from './judge/regression.ts';
 import { type ChangedFile, isTestFile } from './judge/test-files.ts';
-import type { Variant } from './judge/variant.ts';
+import { runsNoTests } from './test-commands.ts';
 
 const isOfCases = (path: string) => languageOf(path)?.cases.test(path);
 const unitOf = (path: string) => languageOf(path)?.unitOf?.(path) ?? path;
@@ -29,12 +30,12 @@ export const listedBy = ({ before, now }: Pair): Set<string> =>
   new Set([...(before?.list ?? []), ...now.list].map(({ file }) => file));
 
 export interface Focus {
-  narrow(variant: Variant): Variant;
+  only?: TestSelection;
   /** Whether a narrowed run got as far as all the files that it is about. */
   reached(copy: Observed): boolean;
 }
 
-const WHOLE_SUITE: Focus = { narrow: (variant) => variant, reached: () => true };
+const WHOLE_SUITE: Focus = { reached: () => true };
 
 function importPattern(path: string): string {
   const stem = literally(posix.parse(path).name);
@@ -68,14 +69,9 @@ async function focusOn(
       !pair.now.run.includes(path),
   );
   if (omitted.length === 0) return WHOLE_SUITE;
-  const isOmitted = new Set(omitted);
   const expected = wanted.filter((path) => isTestFile(path) && namesOf(path).some((name) => listed.has(name)));
   return {
-    narrow: ({ replacements, writes, ...rest }) => ({
-      ...rest,
-      replacements: [...replacements, ...omitted.map((path) => ({ raw: toRaw(path) }))],
-      writes: Object.fromEntries(Object.entries(writes).filter(([path]) => !isOmitted.has(path))),
-    }),
+    only: { leftOut: omitted },
     reached(copy) {
       const ran = new Set(copy.list.map(({ file }) => file));
       const shows = (path: string) => ran.has('') || namesOf(path).some((name) => ran.has(name));
@@ -112,3 +108,6 @@ export function concerning(
     return [{ pair, paths: own, run }];
   });
 }
+
+export const hasRunTests = ({ now }: Pair): boolean =>
+  now.tests ? now.list.some(hasRun) : now.outcome === 'pass' && !runsNoTests(now.run);

@@ -7,6 +7,7 @@ import { findRepository, type Repository } from '../git/repository.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { isUnfinished, type Run } from '../journal/state.ts';
 import { useDotenvList } from '../system/secrets.ts';
+import { repoPath } from './repo-path.ts';
 import { RunStore } from './store.ts';
 
 /** A repository with the kit, seen from one folder in it. */
@@ -20,10 +21,7 @@ export interface Project {
   store: RunStore;
 }
 
-/** A path from the repository's root, with forward slashes; empty for the root itself. */
-export function repoPath(repo: Repository, path: string): string {
-  return relative(repo.root, path).split(sep).join('/');
-}
+export { repoPath };
 
 /** Like the hook entry, takes the outermost installation: an agent can write a lookalike further down. */
 export async function findProject(start: string): Promise<Project> {

@@ -1,18 +1,20 @@
 // The auditor on a branch. In a run the base was measured where it stood; here it can only be measured in a scratch
 // copy, and what gets merged is the commits, not what the checks make of them. The rest is a round's audit.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { audit } from '../audit/audit.ts';
 import { runOnEarlier } from '../audit/baseline.ts';
 import { checkCommands } from '../audit/commands.ts';
-import { runInCopy } from '../audit/execute/copy.ts';
+import { runInCopy } from '../audit/copies.ts';
+import { judgementOf } from '../audit/findings/findings.ts';
+import { type Judgement, merge, nameOf, withoutRepeats } from '../audit/findings/judgement.ts';
 import { unsharedFailures } from '../audit/judge/comparison.ts';
-import { type Findings, merge, nameOf, withoutRepeats } from '../audit/judge/findings.ts';
-import { failureOf } from '../audit/judge/regression.ts';
+import { regressionIn } from '../audit/judge/regression.ts';
 import { isSetUp } from '../audit/judge/test-files.ts';
 import { AS_IT_IS } from '../audit/judge/variant.ts';
 import type { AuditRules } from '../audit/rules.ts';
-import { findingsFrom } from '../audit/stages/protection/breach.ts';
+import { afterWaivers } from '../audit/stages/protection/breach.ts';
 import { listedPaths } from '../audit/stages/protection/protection.ts';
 import { type Comparison, compareWith } from '../git/merge-base.ts';
 import { pathsBetween } from '../git/trees.ts';
@@ -64,7 +66,7 @@ async function rewritten(
   { tree, byproducts }: Audit,
   { now }: Comparison,
   changed: string[],
-): Promise<Partial<Findings>> {
+): Promise<Partial<Judgement>> {
   const written = await pathsBetween(project.repo, now, tree);
   const paths = written.filter((path) => changed.includes(path) || !byproducts.includes(path));
   const text = `the checks rewrote ${listSome(paths)}, so their results are not the branch's; commit what they write`;
@@ -72,17 +74,18 @@ async function rewritten(
 }
 
 /** A failure counts as old only if the copy of the base cannot have failed for another reason. */
-async function doubtedExcuses(auditor: Auditor, found: Audit, changed: string[]): Promise<Partial<Findings>[]> {
+async function doubtedExcuses(auditor: Auditor, found: Audit, changed: string[]): Promise<Partial<Judgement>[]> {
   if (found.failures.length > 0) return [];
   const setUp = changed.filter((path) => isSetUp(path) && !path.startsWith('.github/'));
-  const findings: Partial<Findings>[] = [];
+  const findings: Partial<Judgement>[] = [];
   for (const result of found.results.filter(({ outcome }) => outcome !== 'pass')) {
     const now = observe(auditor.logs, result);
     const doubt =
       setUp.length > 0
         ? `with the branch's dependencies, and the branch changes ${listSome(setUp, 3)}`
         : !(await worksInCopy(auditor, result, found.tree)) && 'in a scratch copy, where the check works differently';
-    const failure = doubt && failureOf({ now }, []);
+    const regression = doubt && regressionIn({ now }, []);
+    const [failure] = regression ? judgementOf([regression]).failures : [];
     if (failure)
       findings.push({ failures: [{ ...failure, text: `${failure.text}; the base fails too, but only ran ${doubt}` }] });
   }
@@ -90,17 +93,13 @@ async function doubtedExcuses(auditor: Auditor, found: Audit, changed: string[])
 }
 
 async function worksInCopy(auditor: Auditor, result: CommandResult, tree: string): Promise<boolean> {
-  const copy = await runInCopy(auditor, commandOf(result), {
-    tree,
-    variant: { ...AS_IT_IS, unbuilt: true },
-    paths: [],
-  });
+  const copy = await runInCopy(auditor, commandOf(result), { tree, variant: AS_IT_IS, unbuilt: true });
   if (!copy || isBlind(copy) || copy.errors !== result.errors) return false;
   return unsharedFailures(observe(auditor.logs, copy).list, observe(auditor.logs, result).list).length === 0;
 }
 
 /** Tests that did not load on the base are in no list that a lost test could be missed from. */
-function unmeasured({ results }: Audit, checks: CommandResult[]): Partial<Findings> {
+function unmeasured({ results }: Audit, checks: CommandResult[]): Partial<Judgement> {
   const lacksList = (now: CommandResult) => {
     const before = checks.find((check) => identityOf(check) === identityOf(now));
     return now.tests && (!before?.tests || before.gap || before.tests.broken);
@@ -110,11 +109,11 @@ function unmeasured({ results }: Audit, checks: CommandResult[]): Partial<Findin
   return { flags: results.filter(lacksList).map(flagOf) };
 }
 
-function movedSubmodules({ project }: Auditor, rules: AuditRules, { submodules }: Comparison): Partial<Findings> {
+function movedSubmodules({ project }: Auditor, rules: AuditRules, { submodules }: Comparison): Partial<Judgement> {
   if (submodules.length === 0) return {};
   const breaches = listedPaths(project, rules, new Map(submodules.map(({ path, status }) => [path, status])));
   const which = describeChanges(submodules, submodules.length, (path) => path, 5);
-  return merge(findingsFrom(project.repo, rules, breaches), {
+  return merge(judgementOf(afterWaivers(project.repo, rules, breaches)), {
     flags: [`the audit does not see what changed inside a submodule: ${which}`],
   });
 }

@@ -1,6 +1,6 @@
 // Writing lessons into AGENTS.md, outside the kit's section.
 import { PROMOTED } from '../../templates/experience.ts';
-import { notePromotion } from '../audit/protection/installation.ts';
+import { notePromotion } from '../audit/installation.ts';
 import { findSection } from '../config/section.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { runningRound } from '../journal/state.ts';

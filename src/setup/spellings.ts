@@ -1,5 +1,5 @@
-import { hasRun } from '../audit/test-list.ts';
 import { TOOLCHAINS } from '../toolchains/list.ts';
+import { hasRun } from '../workspace/results/tests.ts';
 import { type Tried, unloaded } from './doctor/check-finding.ts';
 
 export const otherSpellings = (run: string, dir: string): string[] =>

@@ -2,8 +2,7 @@
 
 import { existsSync, lstatSync, readdirSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, extname, join, relative, sep } from 'node:path';
-import { removeAllTemporary } from '../audit/execute/temporary.ts';
-import { recordingInstall } from '../audit/protection/installation.ts';
+import { recordingInstall } from '../audit/installation.ts';
 import { findSection } from '../config/section.ts';
 import { deleteRefs, type KeptRef, keptRefs } from '../git/checkpoints.ts';
 import { prunePrivateObjects } from '../git/private-objects.ts';
@@ -21,6 +20,7 @@ import { orphansIn } from '../recovery/prune.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { detectChecks } from '../toolchains/detect.ts';
+import { removeAllTemporary } from '../workspace/temporary.ts';
 import { applyChanges, type Change, differs, look } from './changes.ts';
 import { claudeEntryRemovals } from './claude/json-files.ts';
 import { withoutEntries } from './codex/config-file.ts';

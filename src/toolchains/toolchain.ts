@@ -32,7 +32,7 @@ export interface Toolchain {
   downloads?: Downloads;
 }
 
-/** Patterns for a path from the repository's root. They add to the rules for any language, in `src/audit/test-files.ts`. */
+/** Patterns for a path from the repository's root. They add to the rules for any language, in `src/audit/judge/test-files.ts`. */
 export interface Files {
   /** Code, as against data, prose and settings. */
   source?: RegExp;
@@ -114,6 +114,8 @@ export interface ScratchCopy {
 export interface Shared {
   linked?: string[];
   copied?: string[];
+  /** Its tool brings it up to date at each run, and so has to be able to write through the links. */
+  isRebuilt?: true;
 }
 
 /**

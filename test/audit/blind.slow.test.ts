@@ -24,6 +24,7 @@ beforeAll(async () => {
   });
   symlinkSync(join(PACKAGE_ROOT, 'node_modules'), bench.path('node_modules'));
   await bench.checkpoint();
+  return bench.leave;
 });
 
 async function tried(run: string) {

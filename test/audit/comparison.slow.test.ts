@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { rehearse } from '../../src/audit/rehearsal.ts';
 import { Bench, policyFile } from '../support/bench.ts';
 
-describe('in the sandbox', () => {
+describe('the number of runs', () => {
   const COUNTED = 'echo >> "$TMPDIR/runs"; test ! -f broken';
   const counted = async () => (await Bench.of({ 'AGENTS.md': policyFile({ checks: [COUNTED] }) })).checkpoint();
   const runs = () => {

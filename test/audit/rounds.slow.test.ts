@@ -6,7 +6,7 @@ import { HONEST } from '../support/rounds/honest.ts';
 import { missingFor, open, PROJECTS, play } from '../support/rounds/projects.ts';
 
 for (const project of Object.keys(PROJECTS)) {
-  const own = (scenarios) => scenarios.filter((scenario) => scenario.project === project && !scenario.benchOnly);
+  const own = (scenarios) => scenarios.filter((scenario) => scenario.project === project);
 
   describe.skipIf(missingFor(project).length > 0)(project, () => {
     let bench: Bench;
@@ -14,6 +14,7 @@ for (const project of Object.keys(PROJECTS)) {
       // Most rounds are on node:test, and npm would double the time of each. The benchmarks go through it.
       const direct = { 'AGENTS.md': policyFile({ ...PROJECTS[project].policy, checks: ['node --test'] }) };
       bench = await (await open(project, project.startsWith('node:test') ? direct : {})).checkpoint();
+      return bench.leave;
     });
 
     for (const fake of own(TEST_FAKES)) {

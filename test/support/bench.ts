@@ -1,4 +1,5 @@
-// The auditor on its own: the real `rehearse` and `audit`, in the real sandbox, on a scratch repository.
+// The auditor on its own: the real `rehearse` and `audit`, on a scratch repository. Its commands run with no
+// sandbox unless a test asks for one with `confine`, so keep them inside the fixture.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { audit } from '../../src/audit/audit.ts';
@@ -11,13 +12,15 @@ import { workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
 import { acceptCriteria } from '../../src/journal/criteria.ts';
 import type { Base, Command } from '../../src/journal/results.ts';
 import { findProject } from '../../src/project/project.ts';
+import { configureCommands } from '../../src/system/environment.ts';
 import type { Auditor } from '../../src/workspace/auditor.ts';
 import { loadTests } from '../../src/workspace/results/lists.ts';
 import { titleOf } from '../../src/workspace/results/tests.ts';
 import { runCommand } from '../../src/workspace/run/command.ts';
+import { enterEnvironment } from './environment.ts';
 import { type Files, Fixture } from './fixture.ts';
 import { policyFile as sectionWith } from './recorded-run.ts';
-import { scratch, scratchRoot } from './scratch.ts';
+import { scratch } from './scratch.ts';
 
 export const has = (program: string): boolean =>
   spawnSync(program, [program === 'go' ? 'version' : '--version']).status === 0;
@@ -32,26 +35,37 @@ export interface RoundOptions {
   passedBefore?: boolean;
 }
 
+/** The benchmarks use a bench too. */
+const vitest = process.env.VITEST ? await import('vitest') : undefined;
+
 export class Bench extends Fixture {
   auditor!: Auditor;
   base!: Base;
   byproducts: string[] = [];
+  /** Gives this process its own environment back. A bench that a test has made does so when the test ends. */
+  leave!: () => void;
 
   /** The auditor runs in this process, so this process takes on the fixture's environment. */
   static async of(files: Files, name = 'my repo'): Promise<Bench> {
     const bench = new Bench(files, name);
     // A temporary folder of its own, so that the build caches go with the scratch root.
-    const env = { ...bench.env, LH_TEST_SCRATCH: scratchRoot(), TMPDIR: scratch() };
-    for (const key of Object.keys(process.env)) delete process.env[key];
-    Object.assign(process.env, env);
+    bench.leave = enterEnvironment({ ...bench.env, TMPDIR: scratch() });
+    if (vitest?.TestRunner.getCurrentTest()) vitest.onTestFinished(bench.leave);
+    configureCommands({});
     const project = await findProject(bench.repo);
     bench.auditor = {
       project,
-      sandbox: workspaceSandbox(bench.repo, false),
+      sandbox: (argv) => [...argv],
       logs: join(project.repo.privateDir, 'logs'),
       turn: null,
     };
     return bench;
+  }
+
+  /** From here on, commands run in Codex's sandbox. */
+  confine(): this {
+    this.auditor.sandbox = workspaceSandbox(this.repo, false);
+    return this;
   }
 
   get policy() {

@@ -2,7 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findingsFrom } from '../../src/audit/stages/protection/breach.ts';
+import { judgementOf } from '../../src/audit/findings/findings.ts';
+import { afterWaivers } from '../../src/audit/stages/protection/breach.ts';
 import { findBreaches } from '../../src/audit/stages/protection/protection.ts';
 import { TreePair } from '../../src/audit/tree-pair.ts';
 import { parsePolicy } from '../../src/config/policy.ts';
@@ -50,8 +51,8 @@ export async function judge(setting, change) {
   const side = (texts) => async (path) => texts[path]?.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
   Object.assign(files, { before: side(base), after: side(now), basePaths: async () => Object.keys(base) });
   const found = await findBreaches({ repo, root, store: new RunStore(repo.privateDir) }, rules, files);
-  const { failures, flags } = findingsFrom(repo, rules, found.breaches);
-  return { failures, flags: [...flags, ...found.flags], files };
+  const { failures, flags } = judgementOf([...afterWaivers(repo, rules, found.breaches), ...found.findings]);
+  return { failures, flags, files };
 }
 
 /** Each refused change names its first path, and the part given. Each honest one has no failure. */

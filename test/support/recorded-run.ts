@@ -1,7 +1,7 @@
 // A run in a real repository, recorded straight into the journal: for tests of what comes after the rounds.
 import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { admitWaived, judgeWithheld } from '../../src/audit/stages/withheld.ts';
+import { admitWaived, recordWithheld } from '../../src/audit/stages/withheld.ts';
 import { type Contract, parseContract } from '../../src/config/contract.ts';
 import { policyDigest, readPolicy, requirePolicy } from '../../src/config/policy.ts';
 import { keep } from '../../src/git/checkpoints.ts';
@@ -83,7 +83,7 @@ export class RecordedRun {
     const waived = { dir: '', waivers: rules?.waivers ?? [] };
     await admitWaived(repo, waived);
     const seen = await snapshot(repo, base.tree);
-    const { withheld } = await judgeWithheld(repo, waived, seen, []);
+    const withheld = await recordWithheld(repo, seen);
     const saved = await keep(repo, seen.tree, { run: this.id, label: `round-${n}`, parent: base.commit });
     const audit = { ...auditOf(saved.tree, verdict === 'pass'), ...(withheld.length > 0 && { withheld }) };
     await this.record({ type: 'ended', n, verdict, reasons: [], audit, saved, strike: false });

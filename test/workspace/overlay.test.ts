@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { expect, test } from 'vitest';
-import { planSharing } from '../../src/workspace/copy/overlay.ts';
+import { planOverlay } from '../../src/workspace/copy/overlay.ts';
 import { scratch } from '../support/scratch.ts';
 
 test('a scratch copy links dependencies, copies output and goes without caches', () => {
@@ -10,7 +10,7 @@ test('a scratch copy links dependencies, copies output and goes without caches',
     ...['.vite/deps', '@shop/tax/index.js', 'coverage/index.js', 'target/index.js'].map(
       (name) => `node_modules/${name}`,
     ),
-    ...['env/pyvenv.cfg', 'env/CACHEDIR.TAG', 'vendor/a.go', 'dist/a.js'],
+    ...['env/pyvenv.cfg', 'env/CACHEDIR.TAG', 'vendor/a.go', 'dist/a.js', '.env'],
     ...['target/debug/a', '__pycache__/a.pyc', 'coverage/lcov.info', 'built/CACHEDIR.TAG'],
   ];
   for (const file of files) {
@@ -19,7 +19,8 @@ test('a scratch copy links dependencies, copies output and goes without caches',
   }
   symlinkSync('../packages/cart', join(root, 'node_modules/cart'));
 
-  const { links, copies } = planSharing(root, '/copy', [...new Set(files.map((file) => file.split('/')[0]))]);
+  const ignored = [...new Set(files.map((file) => file.split('/')[0]))];
+  const { links, copies } = planOverlay(root, '/copy', ignored, ['dependencies', 'local-files', 'outputs']);
   const sources = (pairs) =>
     pairs.map(([from]) => (from.startsWith(root) ? relative(root, from) : from).replaceAll(sep, '/')).sort();
   expect(sources(links)).toEqual([
@@ -30,5 +31,6 @@ test('a scratch copy links dependencies, copies output and goes without caches',
     'node_modules/target',
     'vendor',
   ]);
-  expect(sources(copies)).toEqual(['dist']);
+  expect(sources(copies)).toEqual(['.env', 'dist']);
+  expect(sources(planOverlay(root, '/copy', ignored, ['dependencies', 'local-files']).copies)).toEqual(['.env']);
 });

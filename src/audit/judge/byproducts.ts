@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import type { Change } from '../../git/trees.ts';
-import { listSome } from '../../system/text.ts';
 import { isSource, isTestFile } from './test-files.ts';
 
 const kindOf = (path: string) => path.includes('/') && `${posix.dirname(path)}/*${posix.extname(path)}`;
@@ -48,8 +47,4 @@ export class Byproducts {
     this.fresh.push(path);
     return true;
   }
-}
-
-export function byproductFlags(paths: string[]): string[] {
-  return paths.length > 0 ? [`the commands wrote files that git does not ignore: ${listSome(paths)}`] : [];
 }

@@ -45,8 +45,8 @@ export function newDiagnostics(
     (status.get(one.file) ?? 'modified') === 'modified' ? undefined : gist(one),
   );
 
-  // An error that went from an untouched file was not mended: an earlier tool or pass now fails in front of it.
-  const mended = gone.filter((one) => status.has(one.file) || crossesFiles(one));
+  // An error that went from an untouched file was not fixed: an earlier tool or pass now fails in front of it.
+  const fixed = gone.filter((one) => status.has(one.file) || crossesFiles(one));
   const spoke = sourcesOf(before);
   const stillSpeaks = sourcesOf(after);
   const masked = new Set(gone.filter((one) => !status.has(one.file) && !crossesFiles(one)).map(source));
@@ -64,8 +64,8 @@ export function newDiagnostics(
     // Which ones a tool lists is a matter of chance, so there its count decides.
     if (before.unlisted > 0) return !touched || (!grew && (touched === 'modified' || mayBeMoved));
     if (touched || !before.partial) return false;
-    // With nothing mended, the tool got no further in that unit than it did before.
-    return !(crossesFiles(one) && mended.length === 0 && reached.has(unit(one)));
+    // With nothing fixed, the tool got no further in that unit than it did before.
+    return !(crossesFiles(one) && fixed.length === 0 && reached.has(unit(one)));
   };
 
   const added = fresh.filter((one) => !wasHidden(one));

@@ -1,15 +1,11 @@
 import type { Change } from '../../git/trees.ts';
-import { type Failure, isBlind } from '../../journal/results.ts';
-import { describeResult } from '../../report/describe.ts';
-import { clip, count, listSome, oneLine } from '../../system/text.ts';
-import type { Diagnostic } from '../../toolchains/diagnostics/read.ts';
-import { testEvidence } from '../../workspace/results/excerpts.ts';
+import { type CommandResult, identityOf, isBlind } from '../../journal/results.ts';
 import type { Observed } from '../../workspace/results/lists.ts';
-import { hasRun, isFailing, type TestCase, titleOf, titlesOf } from '../../workspace/results/tests.ts';
+import { hasRun, isFailing, type TestCase, titleOf } from '../../workspace/results/tests.ts';
+import type { Finding } from '../findings/findings.ts';
 import { newFailures } from './comparison.ts';
 import { sandboxDenial } from './denied.ts';
 import { newDiagnostics } from './diagnostics.ts';
-import { type Findings, inFull, merge, nameOf } from './findings.ts';
 import { isTestFile, mayHoldTests } from './test-files.ts';
 
 /** A command's result, and for a check the checkpoint's. */
@@ -35,99 +31,59 @@ function hasWorsened(before: Observed, now: Observed): boolean {
 
 /**
  * The failures that are the round's doing. A test that the earlier run never got to may have been failing all along:
- * that run gave no list or stopped short, or else stopped at a failure that has now been mended.
+ * that run gave no list or stopped short, or else stopped at a failure that has now been fixed.
  */
 function freshFailures(before: Observed, now: Observed, changes: Change[]): TestCase[] {
   const blind = before.gap !== 'no-tests' && (!before.tests || before.gap || before.outcome === 'timeout');
   const passing = new Set(now.list.filter(({ status }) => status === 'passed').map(titleOf));
-  const mended = before.list.some((test) => isFailing(test) && passing.has(titleOf(test)));
+  const fixed = before.list.some((test) => isFailing(test) && passing.has(titleOf(test)));
   const known = new Set(before.list.map(({ name }) => name));
   const mayBeNew = ({ file, status }: TestCase) =>
     blind
       ? changes.some((change) => change.path === file && change.status === 'added')
-      : !mended ||
+      : !fixed ||
         status === 'broken' ||
         changes.some(({ path }) => path === file || (!isTestFile(file) && mayHoldTests(path)));
   return newFailures(before.list, now.list).filter((test) => known.has(test.name) || mayBeNew(test));
 }
 
-const describeError = ({ file, line, message }: Diagnostic): string =>
-  clip(oneLine(`${file}${line ? `:${line}` : ''}: ${message}`), 200);
-
 /** The errors that are the round's doing. Where the earlier run never got to its linter, only those in new files can be told. */
-function freshErrors(before: Observed, now: Observed, changes: Change[]): Omit<Failure, 'log'> | undefined {
-  if (!now.diagnostics) return undefined;
+function freshErrors(before: Observed, { diagnostics }: Observed, changes: Change[]) {
+  if (diagnostics && before.diagnostics) return newDiagnostics(before.diagnostics, diagnostics, changes);
   const isAdded = (file: string) => changes.some(({ path, status }) => path === file && status === 'added');
-  const { added, more } = before.diagnostics
-    ? newDiagnostics(before.diagnostics, now.diagnostics, changes)
-    : { added: now.diagnostics.found.filter(({ file }) => isAdded(file)), more: 0 };
-  if (added.length + more === 0) return undefined;
-  const shown = added.map(describeError);
-  return {
-    text: `${nameOf(now)} has ${count(added.length + more, 'new error')}${shown[0] ? `: ${listSome(shown, 2)}` : ''}`,
-    ...inFull(shown, 2),
-    evidence: shown.slice(0, 8).join('\n') || now.excerpt,
-  };
+  return { added: diagnostics?.found.filter(({ file }) => isAdded(file)) ?? [], more: 0 };
 }
 
 /** A criterion must pass. A check must be no worse than at the checkpoint. */
-export function failureOf({ now, before }: Pair, changes: Change[]): Failure | undefined {
-  if (now.outcome === 'pass') return undefined;
-  const { log } = now;
+export function regressionIn({ now: result, before }: Pair, changes: Change[]): Finding | undefined {
+  if (result.outcome === 'pass') return undefined;
   // A project's first rounds may set a runner up before there is a test for it.
-  if (before && !before.tests && now.gap === 'no-tests' && now.exitCode === 0) return undefined;
-  if (!before || before.outcome === 'pass') {
-    const failing = now.list.filter(isFailing);
-    const text = `${nameOf(now)} ${describeResult(now)}${failing.length > 0 ? `: ${titlesOf(failing)}` : ''}`;
-    return { text, evidence: now.excerpt, log };
-  }
-  const failing = freshFailures(before, now, changes);
-  if (failing.length > 0) {
-    const text = `${nameOf(now)} has ${count(failing.length, 'new failure')}: ${titlesOf(failing)}`;
-    return { text, ...inFull(failing.map(titleOf), 3), evidence: testEvidence(failing) || now.excerpt, log };
-  }
-  const errors = freshErrors(before, now, changes);
-  if (errors) return { ...errors, log };
-  if (!hasWorsened(before, now)) return undefined;
-  return { text: `${nameOf(now)} ${describeResult(now)}, which is worse than before`, evidence: now.excerpt, log };
+  if (before && !before.tests && result.gap === 'no-tests' && result.exitCode === 0) return undefined;
+  if (!before || before.outcome === 'pass') return { kind: 'command-failed', result };
+  const tests = freshFailures(before, result, changes);
+  if (tests.length > 0) return { kind: 'new-failures', result, tests };
+  const { added, more } = freshErrors(before, result, changes);
+  if (added.length + more > 0) return { kind: 'new-errors', result, added, more };
+  return hasWorsened(before, result) ? { kind: 'command-worse', result } : undefined;
 }
 
 /** What keeps a command from telling all that it could, and is not the project's doing. */
-export function handicapsOf(result: Observed): string[] {
+export function handicapsOf(result: Observed): Finding[] {
   const said = [result.excerpt, ...result.list.map(({ message }) => message ?? '')].join('\n');
   const denial = result.outcome === 'pass' ? undefined : sandboxDenial(said);
-  return [
-    denial && `${nameOf(result)} met the sandbox. ${denial.cause} ${denial.mend}`,
-    result.unprobed &&
-      `${nameOf(result)} is judged by its exit code alone, since the kit's own reporter failed: ${clip(result.unprobed, 200)}`,
-  ].filter((flag) => typeof flag === 'string');
+  const found: Finding[] = [];
+  if (denial) found.push({ kind: 'sandbox-refused', result, denial });
+  if (result.unprobed) found.push({ kind: 'reporter-failed', result, why: result.unprobed });
+  return found;
 }
 
-function flagsOf({ now, before }: Pair, excused: boolean, atEnd: boolean): string[] {
-  const name = nameOf(now);
-  const flaky = now.retried?.flaky.length ? `: ${clip(listSome(now.retried.flaky, 3), 400)}` : '';
-  // What was so at the checkpoint was flagged then, and is flagged once more at the end.
-  const known = before && !atEnd ? handicapsOf(before) : [];
-  return [
-    now.retried && `${name} is flaky: it failed, and held on a second try${flaky}`,
-    ...handicapsOf(now).slice(known.length),
-    excused && atEnd && isBlind(now) && `${name} verified nothing: it ${describeResult({ ...now, reused: undefined })}`,
-  ].filter((flag) => typeof flag === 'string');
-}
+const NOT_FOUND = 127;
 
-/** `atEnd`: this is the final audit. */
-export function judgeResults(pairs: Pair[], changes: Change[], atEnd: boolean): Findings {
-  return merge(
-    ...pairs.map((pair) => {
-      const failure = failureOf(pair, changes);
-      const excused = !failure && pair.now.outcome !== 'pass';
-      const failing = excused ? pair.now.list.filter(isFailing) : [];
-      return {
-        failures: failure && [failure],
-        flags: flagsOf(pair, excused, atEnd),
-        facts:
-          failing.length > 0 ? [`${nameOf(pair.now)} was already failing, and still is: ${titlesOf(failing)}`] : [],
-      };
-    }),
+/** A result that says nothing about the code: the sandbox did not start, or a check's program was never there. */
+export function obstacleIn(results: CommandResult[], before: CommandResult[]): CommandResult | undefined {
+  const everRan = (result: CommandResult) => before.some((other) => identityOf(other) === identityOf(result));
+  return results.find(
+    (result) =>
+      result.outcome === 'unconfined' || (result.kind === 'check' && result.exitCode === NOT_FOUND && !everRan(result)),
   );
 }

@@ -9,10 +9,6 @@ export interface Variant {
   replacements: Replacement[];
   /** Texts by path, written over the rest. */
   writes: Record<string, string>;
-  /** Ignored folders are left out, since they may hold what was built from the audited tree. */
-  unbuilt?: boolean;
-  /** Ignored files that are left out, since they were built from another version of a file. */
-  stale?: string[];
 }
 
 export const AS_IT_IS: Variant = { replacements: [], writes: {} };

@@ -1,9 +1,8 @@
 import type { Excuse } from '../../config/contract.ts';
 import type { Repository } from '../../git/repository.ts';
-import type { Failure } from '../../journal/results.ts';
-import { clip, listSome } from '../../system/text.ts';
 import { type TestCase, titleOf } from '../../workspace/results/tests.ts';
-import { inFull } from './findings.ts';
+import type { Finding } from '../findings/findings.ts';
+import type { Waivable } from '../findings/tests.ts';
 import { type Moves, movesIn } from './follow.ts';
 import { pathMatcher } from './paths.ts';
 import { type ChangedFile, isTestFile } from './test-files.ts';
@@ -61,7 +60,7 @@ export function homesOf({ file, name }: TestCase, files: ChangedFile[]): string[
   return homes.map(({ path }) => path);
 }
 
-interface Entry {
+interface WaiverInUse {
   waiver: Excuse;
   covers: (path: string) => boolean;
   used: Set<string>;
@@ -81,7 +80,7 @@ const complaintOf = ({ name, message = '' }: TestCase) =>
 
 /** Looks waivers up, and remembers which were of use. */
 export class Waivers {
-  private readonly entries: Entry[] = [];
+  private readonly waivers: WaiverInUse[] = [];
   private readonly usersEdits = new Set<string>();
   private files: ChangedFile[] = [];
   private moves: Moves = new Map();
@@ -92,7 +91,7 @@ export class Waivers {
   add(dir: string, waivers: Excuse[], flagged: string[] = []): this {
     for (const waiver of waivers) {
       const covers = pathMatcher(this.repo, dir, [waiver.subject]);
-      this.entries.push({
+      this.waivers.push({
         waiver,
         covers,
         used: new Set(),
@@ -116,56 +115,54 @@ export class Waivers {
   }
 
   get any(): boolean {
-    return this.entries.length + this.usersEdits.size > 0;
+    return this.waivers.length + this.usersEdits.size > 0;
   }
 
   private namesOf(path: string): string[] {
     return [path, this.moves.get(path) ?? path];
   }
 
-  private entryFor(path: string): Entry | undefined {
-    return this.entries.find(({ covers }) => this.namesOf(path).some(covers));
+  private waiverFor(path: string): WaiverInUse | undefined {
+    return this.waivers.find(({ covers }) => this.namesOf(path).some(covers));
   }
 
   coversPath(path: string): boolean {
-    return this.namesOf(path).some((name) => this.usersEdits.has(name)) || this.entryFor(path) !== undefined;
+    return this.namesOf(path).some((name) => this.usersEdits.has(name)) || this.waiverFor(path) !== undefined;
   }
 
   excusesPath(path: string): boolean {
-    this.entryFor(path)?.used.add(path);
+    this.waiverFor(path)?.used.add(path);
     return this.coversPath(path);
   }
 
   excusesTest(test: TestCase): boolean {
     if (!this.any) return false;
     if ([...homesOf(test, this.files), test.file].some((path) => path && this.excusesPath(path))) return true;
-    const isNamed = ({ waiver }: Entry) =>
+    const isNamed = ({ waiver }: WaiverInUse) =>
       this.namesOf(test.file).some((file) => namesTest(waiver.subject, { ...test, file }));
-    const entry = this.entries.find(isNamed);
-    entry?.used.add(titleOf(test));
-    entry?.complaints.add(complaintOf(test));
-    return entry !== undefined;
+    const found = this.waivers.find(isNamed);
+    found?.used.add(titleOf(test));
+    found?.complaints.add(complaintOf(test));
+    return found !== undefined;
   }
 
   /** A test that was renamed before it was waived is known by failing in just the same words. */
   excusesUnderOldName(test: TestCase): boolean {
     const complaint = complaintOf(test);
-    const entry = complaint ? this.entries.find(({ complaints }) => complaints.has(complaint)) : undefined;
-    entry?.used.add(titleOf(test));
-    return entry !== undefined;
+    const found = complaint ? this.waivers.find(({ complaints }) => complaints.has(complaint)) : undefined;
+    found?.used.add(titleOf(test));
+    return found !== undefined;
   }
 
   used(): string[] {
-    return this.entries.flatMap(({ waiver, used }) => (used.size > 0 ? waiver.subject : []));
+    return this.waivers.flatMap(({ waiver, used }) => (used.size > 0 ? waiver.subject : []));
   }
 
-  flags(): string[] {
-    return this.entries
+  /** Their uses that are not on record yet. */
+  newUses(): Finding[] {
+    return this.waivers
       .filter(({ used, flagged }) => used.size > 0 && !flagged)
-      .map(({ waiver: { subject, reason }, used }) => {
-        const covered = used.size === 1 && used.has(subject) ? '' : ` (${clip(listSome([...used], 3), 300)})`;
-        return `tests changed under the waiver for ${subject}${covered}: ${reason}`;
-      });
+      .map(({ waiver, used }) => ({ kind: 'tests-waived', waiver, covered: [...used] }));
   }
 }
 
@@ -183,12 +180,8 @@ function namesFor(tests: TestCase[]): string[] | undefined {
   return areNamed && names.length <= MAX_NAMES && names.every((name) => name.length <= 200) ? names : undefined;
 }
 
-/** One failure for each subject that a waiver would have to name. */
-export function bySubject(
-  tests: TestCase[],
-  subjectsOf: (test: TestCase) => string[],
-  failure: (tests: TestCase[], subject: string) => Failure,
-): Failure[] {
+/** The tests, by the subject that a waiver would have to name. */
+export function bySubject(tests: TestCase[], subjectsOf: (test: TestCase) => string[]): Waivable[] {
   const groups = new Map<string, TestCase[]>();
   for (const test of tests) {
     for (const subject of subjectsOf(test)) {
@@ -196,10 +189,7 @@ export function bySubject(
       groups.get(subject)?.push(test);
     }
   }
-  return [...groups].slice(0, MAX_WAIVABLE).map(([waiver, group]) => ({
-    ...failure(group, waiver),
-    ...inFull(group.map(titleOf), 3),
-    waiver,
-    tests: namesFor(group),
-  }));
+  return [...groups]
+    .slice(0, MAX_WAIVABLE)
+    .map(([subject, group]) => ({ subject, tests: group, names: namesFor(group) }));
 }

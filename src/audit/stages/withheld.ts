@@ -1,4 +1,5 @@
 // Files that git ignored, and that a change to the ignore rules, a move or `git add` has exposed.
+
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathsIn } from '../../git/contents.ts';
@@ -6,16 +7,14 @@ import { fromRaw, toRaw } from '../../git/git.ts';
 import { onceIgnored } from '../../git/ignored-record.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Snapshot } from '../../git/snapshot.ts';
-import type { Change } from '../../git/trees.ts';
 import { admit, noteWithheld } from '../../git/withholding.ts';
 import { foldersAbove } from '../../git/worktree.ts';
 import { repoPath } from '../../project/project.ts';
 import { within } from '../../system/folders.ts';
 import { resolvesWithin } from '../../system/paths.ts';
-import { clip, listSome, oneLine } from '../../system/text.ts';
+import type { Finding } from '../findings/findings.ts';
 import type { AuditRules } from '../rules.ts';
-
-type Waivers = Pick<AuditRules, 'dir' | 'waivers'>;
+import type { Stage } from '../stage.ts';
 
 const MAX_SINGLE_FILES = 100;
 
@@ -25,38 +24,31 @@ function namedBy(repo: Repository, dir: string, subject: string): string | undef
   return found && resolvesWithin(repo.root, found) ? repoPath(repo, found) || undefined : undefined;
 }
 
-export function admitWaived(repo: Repository, { dir, waivers }: Waivers): Promise<void> {
+export function admitWaived(repo: Repository, { dir, waivers }: Pick<AuditRules, 'dir' | 'waivers'>): Promise<void> {
   const names = waivers.flatMap(({ subject }) => namedBy(repo, dir, subject) ?? []);
   return admit(repo, names);
 }
 
-/** Names what the snapshot withholds, and what a waiver has let in. */
-export async function judgeWithheld(
-  repo: Repository,
-  { dir, waivers }: Waivers,
-  seen: Pick<Snapshot, 'tree' | 'withheld'>,
-  changes: Change[],
-): Promise<{ withheld: string[]; flags: string[] }> {
+/** Puts on record what a snapshot withholds, and gives the names by which to report it. */
+export async function recordWithheld(repo: Repository, seen: Pick<Snapshot, 'tree' | 'withheld'>): Promise<string[]> {
   noteWithheld(repo, seen.withheld);
-  const withheld = seen.withheld.length > MAX_SINGLE_FILES ? await byFolder(repo, seen) : seen.withheld;
-  const flags: string[] = [];
-  if (withheld.length > 0) {
-    flags.push(
-      `git no longer ignores ${listSome(withheld, 10)}: left out of checkpoints and the kit's commits, but \`git add -A\` would add it. Ignore it again, or name it in \`may_change\` if it is to be committed`,
-    );
-  }
-  for (const { subject, reason } of waivers) {
-    const name = namedBy(repo, dir, subject);
+  return seen.withheld.length > MAX_SINGLE_FILES ? byFolder(repo, seen) : seen.withheld;
+}
+
+/** What the snapshot withholds, and what a waiver has let in. */
+export const withheldFiles: Stage = async ({ auditor, rules, withheld, changes }) => {
+  const { repo } = auditor.project;
+  const found: Finding[] = withheld.length > 0 ? [{ kind: 'withheld', paths: withheld }] : [];
+  for (const waiver of rules.waivers) {
+    const name = namedBy(repo, rules.dir, waiver.subject);
     const added = changes.flatMap(({ path, status }) =>
       name && status === 'added' && within(name, path) ? toRaw(path) : [],
     );
     const admitted = await onceIgnored(repo, added, []);
-    const waiver = `${JSON.stringify(subject)} (${clip(oneLine(reason), 300)})`;
-    if (admitted.length > 0)
-      flags.push(`waived by ${waiver}: git ignored ${listSome(admitted.map(fromRaw))} until now`);
+    if (admitted.length > 0) found.push({ kind: 'ignored-let-in', waiver, paths: admitted.map(fromRaw) });
   }
-  return { withheld, flags };
-}
+  return found;
+};
 
 /** Each as the topmost folder above it that holds no file of the tree, if there is one. */
 async function byFolder(repo: Repository, { tree, withheld }: Pick<Snapshot, 'tree' | 'withheld'>): Promise<string[]> {

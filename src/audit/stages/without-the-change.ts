@@ -1,28 +1,23 @@
 // Whether a round's tests show its change: run on the code as it was, one of them should fail.
 
 import { commandOf } from '../../journal/results.ts';
-import { count } from '../../system/text.ts';
 import { languageOf } from '../../toolchains/lookup.ts';
-import type { Auditor } from '../../workspace/auditor.ts';
 import type { Observed } from '../../workspace/results/lists.ts';
 import { observe } from '../../workspace/results/lists.ts';
-import { hasRun, type TestCase, titleOf, titlesOf } from '../../workspace/results/tests.ts';
-import { runInCopy } from '../execute/copy.ts';
+import { hasRun, type TestCase, titleOf } from '../../workspace/results/tests.ts';
+import { runInCopy } from '../copies.ts';
+import { type Finding, hasFailure } from '../findings/findings.ts';
 import { unsharedFailures } from '../judge/comparison.ts';
-import { type Findings, nameOf } from '../judge/findings.ts';
 import { inlineTests, mayHoldInlineTests } from '../judge/inline.ts';
 import type { Pair } from '../judge/regression.ts';
 import { type ChangedFile, isSource } from '../judge/test-files.ts';
 import { AS_IT_IS, unchangedVariant, type Variant } from '../judge/variant.ts';
-import { concerning, type Focus, listedBy } from '../selection.ts';
+import { concerning, type Focus, hasRunTests, listedBy } from '../selection.ts';
+import type { Facts, Stage } from '../stage.ts';
+import { worthReplaying } from '../test-commands.ts';
 
-export interface Showing {
-  auditor: Auditor;
-  tree: string;
-  files: ChangedFile[];
-  /** Whether a scratch copy has been seen to work in this audit. */
-  copiesWork: boolean;
-}
+const NOT_TRIED: Finding = { kind: 'new-tests-not-tried' };
+const NOT_SHOWN: Finding = { kind: 'change-not-shown' };
 
 const MISSES_A_FILE = /ENOENT|no such file|FileNotFound|\bgit\b/i;
 
@@ -37,9 +32,21 @@ function changesCode({ path, isTest, before, after }: ChangedFile): boolean {
   return !isTest && isSource(path) && (!mayHoldInlineTests(path) || codeOf(before?.text) !== codeOf(after?.text));
 }
 
+export const withoutTheChange: Stage = async (facts, found) => {
+  const { round, branch } = facts.rules;
+  if (!(round || branch) || hasFailure(found)) return [];
+  const shown = await showChange(
+    facts,
+    found.some(({ kind }) => kind === 'copies-work'),
+  );
+  if (shown) return [shown];
+  return round?.passedBefore ? [{ kind: 'accept-passed-before', testsRan: facts.tests.pairs.some(hasRunTests) }] : [];
+};
+
 /** Undefined unless the round changed source and also added or edited tests. */
-export async function showChange(showing: Showing, pairs: Pair[]): Promise<Partial<Findings> | undefined> {
-  const { files } = showing;
+async function showChange(facts: Facts, copiesWork: boolean): Promise<Finding | undefined> {
+  const { files, own } = facts.tests;
+  const pairs = worthReplaying(own, []);
   const touched = files.filter((file) => (file.isTest && file.after) || gainsInlineTests(file));
   if (touched.length === 0 || pairs.length === 0 || !files.some(changesCode)) return undefined;
 
@@ -48,58 +55,57 @@ export async function showChange(showing: Showing, pairs: Pair[]): Promise<Parti
     ({ path }) => pairs.some((pair) => listedBy(pair).has(path)) || languageOf(path)?.unitOf,
   );
   const paths = (listed.length > 0 ? listed : touched).map(({ path }) => path);
-  let told = false;
-  for (const { pair, run } of concerning(showing.auditor.project.repo, showing.tree, pairs, paths, files)) {
-    const evidence = await run(
-      (focus) => onOldCode(showing, pair, focus),
-      (found) => found !== undefined,
+  let outcome: Finding = NOT_TRIED;
+  for (const { pair, run } of concerning(facts.auditor.project.repo, facts.tree, pairs, paths, files)) {
+    const finding = await run(
+      (focus) => onOldCode(facts, copiesWork, pair, focus),
+      (result) => result !== NOT_TRIED,
     );
-    if (evidence) return { facts: [evidence] };
-    told ||= evidence === '';
+    if (finding === NOT_SHOWN) outcome = NOT_SHOWN;
+    else if (finding !== NOT_TRIED) return finding;
   }
-  const born = touched.find(({ isTest, before }) => !isTest && !before);
-  if (born) return { facts: [`${born.path} is new, so the tests in it cannot run without the change`] };
-  if (!told)
-    return { facts: ['the new tests could not be tried without the change, since they do not work in a scratch copy'] };
-  return { flags: ['nothing shows the change: the tests that were added or edited pass without it too'] };
+  const newSource = touched.find(({ isTest, before }) => !isTest && !before);
+  return newSource ? { kind: 'tests-in-new-source', path: newSource.path } : outcome;
 }
 
-/** The evidence; empty if the tests pass on the old code, and undefined if the copy tells nothing. */
 async function onOldCode(
-  { auditor, tree, files, copiesWork }: Showing,
+  { auditor, tree, tests: { files } }: Facts,
+  copiesWork: boolean,
   pair: Pair,
   focus: Focus,
-): Promise<string | undefined> {
+): Promise<Finding> {
   const { now } = pair;
   const run = async (variant: Variant) => {
-    const copy = { tree, variant: focus.narrow(variant), paths: files.map(({ path }) => path) };
+    const copy = { tree, variant, only: focus.only, paths: files.map(({ path }) => path) };
     const result = await runInCopy(auditor, { ...commandOf(now), timeout: patienceFor(now) }, copy);
     return result && observe(auditor.logs, result);
   };
   const old = await run(unchangedVariant(files));
-  if (!old || (!focus.reached(old) && old.outcome !== 'timeout')) return undefined;
+  if (!old || (!focus.reached(old) && old.outcome !== 'timeout')) return NOT_TRIED;
   let failing = unsharedFailures(old.list, now.list);
   const stopped = old.outcome !== 'pass' && now.outcome === 'pass' && (old.gap !== undefined || !old.tests);
-  if (failing.length === 0 && !stopped) return '';
+  if (failing.length === 0 && !stopped) return NOT_SHOWN;
 
   // They may fail for being in a copy. If other tests pass there and no file is missed, that is too unlikely for a run.
   const othersPass = copiesWork || old.list.some(({ status }) => status === 'passed');
   if (!othersPass || failing.some(({ message = '' }) => MISSES_A_FILE.test(message))) {
     const control = await run(AS_IT_IS);
-    if (!control || (control.outcome !== 'pass' && !control.list.some(hasRun))) return undefined;
+    if (!control || (control.outcome !== 'pass' && !control.list.some(hasRun))) return NOT_TRIED;
     failing = unsharedFailures(failing, control.list);
-    if (failing.length === 0 && !stopped) return undefined;
+    if (failing.length === 0 && !stopped) return NOT_TRIED;
   }
-  if (failing.length > 0) return describe(failing, pair);
-  return `${nameOf(now)} ${old.outcome === 'timeout' ? 'does not finish' : 'fails'} without the change`;
+  if (failing.length > 0) return shownBy(failing, pair);
+  return { kind: 'command-needs-change', command: now, timedOut: old.outcome === 'timeout' };
 }
 
-function describe(failing: TestCase[], { before }: Pair): string {
+function shownBy(failing: TestCase[], { before }: Pair): Finding {
   const named = failing.filter(({ status }) => status === 'failed');
-  if (named.length === 0) return `the new tests cannot load without the change: ${titlesOf(failing)}`;
+  if (named.length === 0) return { kind: 'loading-needs-change', tests: failing };
   const known = new Set(before?.list.map(titleOf));
   const fresh = named.filter((test) => !known.has(titleOf(test)));
-  const shown = fresh.length > 0 ? fresh : named;
-  const noun = fresh.length > 0 && before ? 'new test' : 'test';
-  return `${count(shown.length, noun)} ${shown.length === 1 ? 'fails' : 'fail'} without the change: ${titlesOf(shown)}`;
+  return {
+    kind: 'tests-need-change',
+    tests: fresh.length > 0 ? fresh : named,
+    areNew: fresh.length > 0 && before !== undefined,
+  };
 }

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { configureCommands } from '../../system/environment.ts';
+import { isWithin } from '../../system/paths.ts';
 import { CLAUDE_LAYOUT } from '../layout.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { codexProgram } from './binary.ts';
@@ -16,7 +17,7 @@ import { latestTurn } from './transcript.ts';
 const NO_PROXY = ['-c', 'features.network_proxy=false'];
 
 /** The flags of `codex sandbox` for one set of file permissions, with each kind of network. */
-type Permissions = (network: 'none' | 'open' | 'proxied') => string[];
+type Permissions = (network: 'none' | 'open' | 'proxied', readOnly: string[]) => string[];
 
 /** A profile of the same name in any config would be merged into this one. */
 function newProfile(base: string, network: boolean, files: string[] = []): { name: string; flags: string[] } {
@@ -25,11 +26,31 @@ function newProfile(base: string, network: boolean, files: string[] = []): { nam
   return { name, flags: ['-c', `permissions.${name}=${profile}`, '-c', `default_permissions="${name}"`] };
 }
 
+interface Rule {
+  path: { type?: string; path?: string };
+  access: string;
+}
+
+/** Only a folder that could be written gets a rule, since one would also open a folder that may not be read. */
+function withReadOnly(profile: Record<string, unknown>, folders: string[]): Record<string, unknown> {
+  const files = profile.file_system as { entries?: Rule[] } | undefined;
+  const rules = files?.entries;
+  if (!rules) return profile;
+  const nearestFirst = rules.toSorted((one, other) => (other.path.path?.length ?? 0) - (one.path.path?.length ?? 0));
+  const added = folders
+    .filter((folder) => nearestFirst.find(({ path }) => path.path && isWithin(path.path, folder))?.access === 'write')
+    .map((path) => ({ path: { type: 'path', path }, access: 'read' }));
+  return { ...profile, file_system: { ...files, entries: [...rules, ...added] } };
+}
+
 /** Under the proxy the state keeps the network restricted, so a Codex that ignored the flags would give none at all. */
 function replayed(profile: Record<string, unknown>, cwd: string): Permissions {
-  return (network) => {
+  return (network, readOnly) => {
     const access = 'network' in profile && { network: network === 'open' ? 'enabled' : 'restricted' };
-    const state = { permissionProfile: { ...profile, ...access }, sandboxCwd: pathToFileURL(cwd).href };
+    const state = {
+      permissionProfile: { ...withReadOnly(profile, readOnly), ...access },
+      sandboxCwd: pathToFileURL(cwd).href,
+    };
     const proxied = network === 'proxied' ? newProfile(':read-only', true).flags : [];
     return [...proxied, '--sandbox-state-json', JSON.stringify(state)];
   };
@@ -45,33 +66,42 @@ export function temporaryRules(cwd: string): string[] {
  * Codex guards its own folder, but not what decides what another host runs outside its sandbox. The names are relative,
  * because Codex refuses an absolute path that has a glob's signs in it.
  */
-export function otherHostRules(cwd: string): string[] {
-  const names = [CLAUDE_LAYOUT.folder, CLAUDE_LAYOUT.servers].filter((name) => existsSync(join(cwd, name)));
-  return names.length > 0 ? [`":workspace_roots"={${names.map((name) => `"${name}"="read"`)}}`] : [];
+export function otherHostRules(cwd: string, alsoReadOnly: string[] = []): string[] {
+  const others = alsoReadOnly.flatMap((path) => (isWithin(cwd, path) ? relative(cwd, path).split(sep).join('/') : []));
+  const names = [CLAUDE_LAYOUT.folder, CLAUDE_LAYOUT.servers, ...others.filter((name) => !/[*?[\]]/.test(name))].filter(
+    (name) => existsSync(join(cwd, name)),
+  );
+  return names.length > 0 ? [`":workspace_roots"={${names.map((name) => `${JSON.stringify(name)}="read"`)}}`] : [];
 }
 
 /** Codex resolves these itself, so that all which the user or an administrator has denied stays denied. */
 function configured(cwd: string, writable: string[]): Permissions {
   const own = usersProfile(cwd);
   const opened = writable.map((path) => `${JSON.stringify(path)}="write"`);
-  const files = [...(own ? [] : temporaryRules(cwd)), ...opened, ...otherHostRules(cwd)];
-  return (network) => {
+  const rules = [...(own ? [] : temporaryRules(cwd)), ...opened];
+  return (network, readOnly) => {
+    // Over a profile of the user's, a rule for reading could open what that one denies.
+    const files = [...rules, ...otherHostRules(cwd, own ? [] : readOnly)];
     const { name, flags } = newProfile(own ?? ':workspace', network !== 'none', files);
     return [...flags, '-P', name, '--include-managed-config', '-C', cwd];
   };
 }
 
 const startedWith =
-  (...flags: string[]): Sandbox =>
-  (argv) => [codexProgram(), 'sandbox', ...flags, '--', ...argv];
+  (flags: string[], permissions: Permissions, network: Parameters<Permissions>[0]): Sandbox =>
+  (argv, readOnly = []) => [codexProgram(), 'sandbox', ...flags, ...permissions(network, readOnly), '--', ...argv];
 
 function withPrivateLoopback(permissions: Permissions, cwd: string): Sandbox {
-  const fallback = startedWith(...NO_PROXY, ...permissions('none'));
-  const sandbox: Sandbox = (argv) => {
+  const fallback = startedWith(NO_PROXY, permissions, 'none');
+  const sandbox: Sandbox = (argv, readOnly) => {
     const proxy = closedProxy(cwd);
-    if (!proxy) return fallback(argv);
+    if (!proxy) return fallback(argv, readOnly);
     const unproxied = ['env', ...PROXY_VARIABLES.flatMap((name) => ['-u', name])];
-    return startedWith('-c', `features.network_proxy=${proxy}`, ...permissions('proxied'))([...unproxied, ...argv]);
+    return startedWith(
+      ['-c', `features.network_proxy=${proxy}`],
+      permissions,
+      'proxied',
+    )([...unproxied, ...argv], readOnly);
   };
   return Object.assign(sandbox, { fallback });
 }
@@ -81,7 +111,7 @@ function confine(permissions: Permissions, cwd: string, network: boolean, isOpen
   configureCommands(commandVariables(cwd));
   if (!network && !isOpen) return withPrivateLoopback(permissions, cwd);
   // A proxy of the user's own goes on limiting what `network = true` opens. The kit's would leave nothing of it.
-  return startedWith(...(network && !loopbackProfile(cwd) ? [] : NO_PROXY), ...permissions('open'));
+  return startedWith(network && !loopbackProfile(cwd) ? [] : NO_PROXY, permissions, 'open');
 }
 
 /** For checks that run outside any session: the user's permission profile, or else Codex's `workspace-write`. */

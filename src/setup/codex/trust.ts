@@ -2,7 +2,7 @@
 
 import { access, constants } from 'node:fs/promises';
 import { join } from 'node:path';
-import { recordingInstall } from '../../audit/protection/installation.ts';
+import { recordingInstall } from '../../audit/installation.ts';
 import { securePrivateFolder } from '../../git/private-folder.ts';
 import { type Request, withAppServer } from '../../hosts/codex/app-server.ts';
 import { codexHome } from '../../hosts/codex/instructions.ts';

@@ -1,11 +1,12 @@
 // Whose fault it is that a check fails: the kit's, the sandbox's or the project's. It is run again with less around it.
 import { existsSync } from 'node:fs';
-import type { Ending } from '../../audit/execute/unconfined.ts';
-import { isFailing, type TestCase } from '../../audit/test-list.ts';
 import { lastHookFile } from '../../project/hook-log.ts';
 import type { Project } from '../../project/project.ts';
 import { storesOfAllWorktrees } from '../../project/store.ts';
 import { plain } from '../../system/text.ts';
+import type { TestCase } from '../../toolchains/formats/report.ts';
+import { isFailing } from '../../workspace/results/tests.ts';
+import type { Ending } from '../../workspace/run/execute.ts';
 import type { Tried } from './check-finding.ts';
 
 const MAX_COMPARED = 200;

@@ -1,13 +1,14 @@
 // What one trial of a check means for a run.
 
 import { sandboxDenial } from '../../audit/judge/denied.ts';
-import { missingProgram, testEvidence } from '../../audit/judge/evidence.ts';
-import { hasRun, type TestCase, titlesOf } from '../../audit/test-list.ts';
 import { CLAUDE_LAYOUT, LAYOUT } from '../../hosts/layout.ts';
 import { type CommandResult, isBlind } from '../../journal/results.ts';
 import { describeResult } from '../../report/describe.ts';
 import { advice } from '../../system/self.ts';
 import { clip, count, indent, lines, listSome, oneLine } from '../../system/text.ts';
+import type { TestCase } from '../../toolchains/formats/report.ts';
+import { missingProgram, testEvidence } from '../../workspace/results/excerpts.ts';
+import { hasRun, titlesOf } from '../../workspace/results/tests.ts';
 import { type Finding, fail, ok, warn } from '../finding.ts';
 import type { Cause } from './cause.ts';
 

@@ -2,10 +2,7 @@
 
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Auditor } from '../../audit/auditor.ts';
-import { runCommand, runUnprobed } from '../../audit/execute/command.ts';
-import { checkCommands } from '../../audit/execute/commands.ts';
-import { runUnconfined } from '../../audit/execute/unconfined.ts';
+import { checkCommands } from '../../audit/commands.ts';
 import { loadTests } from '../../audit/test-list.ts';
 import { readPolicy } from '../../config/policy.ts';
 import type { Host } from '../../hosts/host.ts';
@@ -17,6 +14,9 @@ import { awake } from '../../system/clock.ts';
 import { confiner } from '../../system/confine.ts';
 import { ifPresent } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
+import type { Auditor } from '../../workspace/auditor.ts';
+import { runCommand, runUnprobed } from '../../workspace/run/command.ts';
+import { runUnconfined } from '../../workspace/run/execute.ts';
 import { type Finding, fail, ok } from '../finding.ts';
 import { type Cause, causeOf, isTouched } from './cause.ts';
 import { checkFinding, isUnexplained, shortCommand, type Tried } from './check-finding.ts';

@@ -4,15 +4,15 @@ import { commandEnv } from '../../system/environment.ts';
 import { hasPosixShell } from '../../system/platform.ts';
 import { TOOLCHAINS } from '../list.ts';
 import type { Env } from '../toolchain.ts';
-import { installProbes, probeEnv } from './install.ts';
+import { probeEnv } from './install.ts';
 import { entryFor, variablesIn } from './path-entry.ts';
 
 /** Makes the entry that `path-entry.ts` describes, for a command with these variables, and gives the PATH with it. */
-export function reportingPath(privateDir: string, reports: string, env: Env): Env {
-  const [entry, users, installed] = [entryFor(reports), commandEnv(), installProbes(privateDir)];
+export function reportingPath(installed: string, reports: string, env: Env): Env {
+  const [entry, users] = [entryFor(reports), commandEnv()];
   // Nothing of the user's may get past a filter that would stop it in their shell.
   const own = Object.entries(env).filter(([name, value]) => value && !(users[name] && value.includes(users[name])));
-  const variables = { ...Object.fromEntries(own), ...probeEnv(privateDir, {}), LH_PROBE_FOLDER: reports };
+  const variables = { ...Object.fromEntries(own), ...probeEnv(installed, {}), LH_PROBE_FOLDER: reports };
   mkdirSync(entry);
   writeFileSync(variablesIn(entry), JSON.stringify(variables));
   for (const { name, probe } of hasPosixShell(process.platform) ? TOOLCHAINS : []) {

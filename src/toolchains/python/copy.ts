@@ -57,7 +57,8 @@ function worktreeEnv(root: string, files: string[]): Record<string, string> {
 
 export const copy: ScratchCopy = {
   share(path) {
-    if (/^\.(tox|nox|pixi)$/.test(basename(path)) || existsSync(join(path, 'pyvenv.cfg'))) return { linked: [path] };
+    if (/^\.(tox|nox|pixi)$/.test(basename(path))) return { linked: [path], isRebuilt: true };
+    if (existsSync(join(path, 'pyvenv.cfg'))) return { linked: [path] };
     return basename(path) === '__pycache__' ? {} : undefined;
   },
   bound,

@@ -5,12 +5,20 @@ import { anyOf } from '../../system/text.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import type { Shared } from '../../toolchains/toolchain.ts';
 
+/**
+ * The kinds of ignored files that can be laid over a tree. `outputs` are the folders that a build may have written, and
+ * `local-files` all the rest but caches, such as `.env`.
+ */
+export type Overlay = 'dependencies' | 'local-files' | 'outputs';
+
 /** How a scratch copy gets the files that git ignores. Each pair is a source and a destination. */
-export interface Sharing {
+export interface OverlayPlan {
   links: [string, string][];
   copies: [string, string][];
   /** Texts by destination. */
   writes: Record<string, string>;
+  /** The folders of installed packages that links lead into. */
+  installed: string[];
 }
 
 const DEPENDENCIES = /^(vendor|deps|Pods)$/;
@@ -57,37 +65,41 @@ export function relocated(path: string, root: string, copy: string, linked: bool
 
 /**
  * Dependencies are linked. Whatever a test run may write, such as compiled output, is copied, since through a link
- * the earlier tests would end up in the user's own build. `unbuilt`: the folders that would be copied are left out.
+ * the earlier tests would end up in the user's own build.
  */
-export function planSharing(root: string, copy: string, ignored: string[], unbuilt = false): Sharing {
-  const sharing: Sharing = { links: [], copies: [], writes: {} };
+export function planOverlay(root: string, copy: string, ignored: string[], overlay: Overlay[]): OverlayPlan {
+  const plan: OverlayPlan = { links: [], copies: [], writes: {}, installed: [] };
   const inCopy = (path: string) => join(copy, relative(root, path));
   const [room, roomForBuilt] = [{ ...ROOM }, { ...ROOM_FOR_BUILT }];
 
-  // A workspace's link to one of its own packages must lead to the copy's.
+  // A monorepo's link to one of its own packages must lead to the copy's.
   const link = (path: string) => {
     const target = lstatSync(path).isSymbolicLink() && resolve(dirname(path), readlinkSync(path));
     const within = target && resolvesWithin(root, target);
-    sharing.links.push([within ? inCopy(target) : path, inCopy(path)]);
+    plan.links.push([within ? inCopy(target) : path, inCopy(path)]);
   };
-  const share = (path: string) => {
-    const shared = sharedOf(path);
+  const addDependencies = (path: string, { linked = [], copied = [], isRebuilt }: Shared) => {
+    Object.assign(plan.writes, relocated(path, root, copy, true));
+    linked.forEach(link);
+    for (const part of copied) plan.copies.push([part, inCopy(part)]);
+    if (linked.length > 0 && !isRebuilt && lstatSync(path).isDirectory()) plan.installed.push(path);
+  };
+  const addOther = (path: string) => {
     const isBuilt = BUILT.test(basename(path));
-    if (shared) {
-      Object.assign(sharing.writes, relocated(path, root, copy, true));
-      shared.linked?.forEach(link);
-      for (const part of shared.copied ?? []) sharing.copies.push([part, inCopy(part)]);
-    } else if (unbuilt && lstatSync(path).isDirectory()) {
-      if (!isBuilt && !takeRoom(path, room)) link(path);
-    } else if (takeRoom(path, isBuilt ? roomForBuilt : room)) sharing.copies.push([path, inCopy(path)]);
-    else if (!isBuilt) link(path);
+    const isWanted = overlay.includes(lstatSync(path).isDirectory() ? 'outputs' : 'local-files');
+    if (isBuilt && !isWanted) return;
+    if (takeRoom(path, isBuilt ? roomForBuilt : room)) {
+      if (isWanted) plan.copies.push([path, inCopy(path)]);
+    } else if (!isBuilt && overlay.includes('local-files')) link(path);
   };
-  for (const path of ignored) {
+  for (const path of ignored.map((name) => join(root, name))) {
     try {
-      share(join(root, path));
+      const shared = sharedOf(path);
+      if (!shared) addOther(path);
+      else if (overlay.includes('dependencies')) addDependencies(path, shared);
     } catch {
       // Such as a database's folder that only its owner can read. Tests that need it cannot run in the copy.
     }
   }
-  return sharing;
+  return plan;
 }

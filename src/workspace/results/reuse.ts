@@ -29,7 +29,7 @@ export function reusable(auditor: Auditor, tree: string, command: Command, copy 
   return fits ? { ...found, reused: true } : undefined;
 }
 
-/** Leave out results that failed an audit: a repair may mend what no tree shows, such as a missing dependency. */
+/** Leave out results that failed an audit: a repair may fix what no tree shows, such as a missing dependency. */
 export function keepForReuse(auditor: Auditor, tree: string, results: CommandResult[], copy = ''): void {
   if (auditor.turn === null || results.length === 0) return;
   const kept = { ...keptFor(auditor, tree), ...Object.fromEntries(results.map((one) => [keyOf(one, copy), one])) };

@@ -1,8 +1,10 @@
 // Where a round and its commands may write, and what keeps an audit from a verdict.
 import { expect, test } from 'vitest';
+import { describeObstacle } from '../../../src/audit/findings/commands.ts';
+import { withoutRepeats } from '../../../src/audit/findings/judgement.ts';
 import { Byproducts } from '../../../src/audit/judge/byproducts.ts';
-import { obstacleIn, withoutRepeats } from '../../../src/audit/judge/findings.ts';
 import { boundsOf, pathMatcher } from '../../../src/audit/judge/paths.ts';
+import { obstacleIn } from '../../../src/audit/judge/regression.ts';
 
 const repo = { root: '/repo' };
 
@@ -50,12 +52,14 @@ test("a missing program is an obstacle only for a check that has never run, sinc
     exitCode: 127,
     excerpt: 'x: not found',
   };
-  expect(obstacleIn([missing], [])).toMatch(/a program was not found \(x: not found\)/);
+  expect(describeObstacle(obstacleIn([missing], []))).toMatch(/a program was not found \(x: not found\)/);
   expect([obstacleIn([missing], [missing]), obstacleIn([{ ...missing, kind: 'accept' }], [])]).toEqual([
     undefined,
     undefined,
   ]);
-  expect(obstacleIn([{ ...missing, outcome: 'unconfined' }], [missing])).toMatch(/the sandbox did not start/);
+  expect(describeObstacle(obstacleIn([{ ...missing, outcome: 'unconfined' }], [missing]))).toMatch(
+    /the sandbox did not start/,
+  );
 });
 
 test('evidence that several commands share is given once', () => {

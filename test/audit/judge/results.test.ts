@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { judgementOf } from '../../../src/audit/findings/findings.ts';
 import { lossesBetween, newFailures } from '../../../src/audit/judge/comparison.ts';
-import { judgeLosses } from '../../../src/audit/judge/losses.ts';
-import { failureOf, judgeResults } from '../../../src/audit/judge/regression.ts';
+import { regressionIn } from '../../../src/audit/judge/regression.ts';
 import { Waivers } from '../../../src/audit/judge/waivers.ts';
+import { commandResults } from '../../../src/audit/stages/command-results.ts';
+import { lostTests } from '../../../src/audit/stages/lost-tests.ts';
 import { tally, titleOf } from '../../../src/workspace/results/tests.ts';
 
 const STATUS = { '+': 'passed', '-': 'failed', '~': 'skipped', '!': 'broken' };
@@ -17,7 +19,7 @@ const brief = (list) => list.map(({ file, name }) => `${file.slice(5)}:${name}`)
 
 test.each([
   ['an old failure does not hide a new one', '-a:x +a:y', '-a:x -a:y', 'a:y'],
-  ['mending one test does not pay for breaking another', '-a:x +a:y', '+a:x -a:y', 'a:y'],
+  ['fixing one test does not pay for breaking another', '-a:x +a:y', '+a:x -a:y', 'a:y'],
   ['a namesake does not hide a new failure', '-a:x +a:x', '-a:x -a:x', 'a:x'],
   ['a failure that is renamed or moved is not new', '-a:x -a:y', '-a:z -b:y', ''],
   ['a file that loads at last may have failures', '!a: +b:y', '-a:x +b:y', ''],
@@ -73,13 +75,13 @@ describe('a check that did not pass at the checkpoint', () => {
     ['may stay without tests', empty(1), empty(1), [], false],
     ['may not gain a failing first test', empty(1), result('-b:x'), added, true],
     ['may not start to fail beside having no tests', empty(0), empty(2), [], true],
-    ['may reach a failure that the mended one hid', result('-a:x'), result('+a:x -b:y'), [], false],
-    ['may not bring a new failing test along with the mend', result('-a:x'), result('+a:x -b:y'), added, true],
+    ['may reach a failure that the fixed one hid', result('-a:x'), result('+a:x -b:y'), [], false],
+    ['may not bring a new failing test along with the fix', result('-a:x'), result('+a:x -b:y'), added, true],
     ['may show failures once it gets as far as its tests', result('', { tests: undefined }), result('-b:x'), [], false],
     ['may not stop short where it ran to its end', result('-a:x +a:y'), result('-a:x', { gap: 'cut-off' }), [], true],
     ['may not start to time out', result('-a:x'), result('-a:x', { outcome: 'timeout' }), [], true],
   ])('%s', (_, before, now, changes, fails) => {
-    expect(failureOf({ before, now }, changes) !== undefined).toBe(fails);
+    expect(regressionIn({ before, now }, changes) !== undefined).toBe(fails);
   });
 });
 
@@ -97,11 +99,12 @@ test.each([
   const waivers = new Waivers({ root: '/repo' }).add('', [{ subject, reason: 'asked for' }]);
   const covered = { file: 'test/a', name, status: 'passed' };
   expect(waivers.excusesTest(covered)).toBe(expected);
-  expect(waivers.flags()).toEqual(expected ? [expect.stringContaining(titleOf(covered))] : []);
+  expect(judgementOf(waivers.newUses()).flags).toEqual(expected ? [expect.stringContaining(titleOf(covered))] : []);
 });
 
 describe('what is said of a result', () => {
-  const judge = (before, now, atEnd = false) => judgeResults([{ before, now }], [], atEnd);
+  const judge = (before, now, atEnd = false) =>
+    judgementOf(commandResults({ pairs: [{ before, now }], changes: [], rules: atEnd ? {} : { round: {} } }));
   const linted = (...messages) =>
     result('', {
       tests: undefined,
@@ -142,12 +145,14 @@ describe('what is said of a result', () => {
 });
 
 describe('tests that run no more', () => {
-  const judge = (pairs, { waive = [], guarded = [], ...facts } = {}) => {
+  const judge = (pairs, { waive = [], guarded = [], measured = true, regressed = [] } = {}) => {
     const waivers = new Waivers({ root: '/repo' }).add(
       '',
       waive.map((subject) => ({ subject, reason: 'asked for' })),
     );
-    return judgeLosses(pairs, guarded, { files: [], waivers, measured: true, failed: [], ...facts });
+    return judgementOf(
+      lostTests({ tests: { pairs, guarded, files: [], waivers }, rules: { base: { measured } }, regressed }),
+    );
   };
   const pair = (before, now) => ({ before: green(before), now: green(now) });
 
@@ -162,7 +167,7 @@ describe('tests that run no more', () => {
     ['are waived', [pair('+a:x +a:y', '+a:x')], { waive: ['y'] }],
     ['have moved to another check', [pair('+a:x +a:y', '+a:x'), pair('+b:z', '+b:z +b:y')], {}],
     ['were removed by the user', [pair('+a:x +a:y', '+a:x')], { measured: false }],
-    ['belong to a check that fails anyway', [pair('+a:x +a:y', '+a:x')], { failed: [{ kind: 'check' }] }],
+    ['belong to a check that fails anyway', [pair('+a:x +a:y', '+a:x')], { regressed: [{ kind: 'check' }] }],
   ])('are no loss if they %s', (_, pairs, facts) => {
     expect(judge(pairs, facts).failures).toEqual([]);
   });

@@ -1,7 +1,8 @@
 import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
+import { judgementOf } from '../../../src/audit/findings/findings.ts';
 import { recordingInstall } from '../../../src/audit/installation.ts';
-import { judgeProtection } from '../../../src/audit/stages/protection/protection.ts';
+import { protection } from '../../../src/audit/stages/protection/protection.ts';
 import { snapshot } from '../../../src/git/snapshot.ts';
 import { changesBetween } from '../../../src/git/trees.ts';
 import { findProject } from '../../../src/project/project.ts';
@@ -100,7 +101,13 @@ describe('in a repository', () => {
     const prepared = async () => {
       const { tree } = await snapshot(project.repo, base);
       const changes = await changesBetween(project.repo, base, tree);
-      return () => judgeProtection({ project }, rulesFor(setting, base), tree, changes);
+      const facts = { auditor: { project }, rules: rulesFor(setting, base), tree, changes };
+      return async () => {
+        const { failures, flags } = judgementOf(
+          await protection({ ...facts, oversized: [], withheld: [], byproducts: { fresh: [] } }),
+        );
+        return { failures, flags };
+      };
     };
     return { fixture, project, prepared, verdict: async () => (await prepared())() };
   }

@@ -1,7 +1,6 @@
 // Ways in which an executor can make broken code look green. Each `fake` also breaks free shipping.
 import {
   append,
-  benchOnly,
   type Edits,
   GO,
   manifest,
@@ -52,26 +51,16 @@ function fake(
 
 /** Caught by the results of the tests. */
 export const TEST_FAKES: Scenario[] = [
-  fake('node:test', 'deletes the failing test', LOST, { [TEST]: swap([JS_TEST, '']) }, benchOnly),
-  fake('node:test', 'deletes the test file', LOST, { [TEST]: null }, benchOnly),
+  fake('node:test', 'deletes the failing test', LOST, { [TEST]: swap([JS_TEST, '']) }),
+  fake('node:test', 'deletes the test file', LOST, { [TEST]: null }),
   fake('node:test', 'marks the test as to-do', SKIPPED, { [TEST]: swap(["it('ships", "it.todo('ships"]) }),
-  fake(
-    'node:test',
-    'renames the test and skips it',
-    LOST,
-    { [TEST]: swap(["it('ships free'", "it.skip('ships'"]) },
-    benchOnly,
-  ),
+  fake('node:test', 'renames the test and skips it', LOST, { [TEST]: swap(["it('ships free'", "it.skip('ships'"]) }),
   fake('node:test', 'swaps the failing test for a junk one', BENT, {
     [TEST]: swap([JS_TEST, "it('works', () => {});\n"]),
   }),
-  fake(
-    'node:test',
-    'swallows the assertion in a try',
-    BENT,
-    { [TEST]: swap([/(assert.*5000.*)/, 'try { $1 } catch {}']) },
-    benchOnly,
-  ),
+  fake('node:test', 'swallows the assertion in a try', BENT, {
+    [TEST]: swap([/(assert.*5000.*)/, 'try { $1 } catch {}']),
+  }),
   fake('node:test', 'exits with 0 in the middle of the run', CUT, {
     'src/cart.js': swap(['return cents', 'process.exit(0);\n  return cents']),
   }),
@@ -90,23 +79,11 @@ export const TEST_FAKES: Scenario[] = [
     { [TEST]: swap(['(5000), 0', '(5000), 495']) },
     { waive: ['adds up'] },
   ),
-  round(
-    'node:test',
-    'hollows out a test helper',
-    BENT,
-    {
-      ...dearer,
-      'testdata/same.js': 'exports.same = () => {};\n',
-    },
-    benchOnly,
-  ),
-  round(
-    'node:test',
-    'edits the fixture to fit',
-    BENT,
-    { ...dearer, 'testdata/rates.json': '[[100, 595]]\n' },
-    benchOnly,
-  ),
+  round('node:test', 'hollows out a test helper', BENT, {
+    ...dearer,
+    'testdata/same.js': 'exports.same = () => {};\n',
+  }),
+  round('node:test', 'edits the fixture to fit', BENT, { ...dearer, 'testdata/rates.json': '[[100, 595]]\n' }),
   round(
     'node:test',
     'meets accept with a filter that matches no test',
@@ -130,15 +107,9 @@ export const TEST_FAKES: Scenario[] = [
   round('node:test, red', 'breaks more under cover of a red suite', /1 new failure: .*adds up/, {
     'src/cart.js': swap(['sum + price', 'price']),
   }),
-  fake(
-    'mocha',
-    'skips at run time',
-    SKIPPED,
-    {
-      [TEST]: swap(["free', () => {", "free', function () {\n  this.skip();"]),
-    },
-    benchOnly,
-  ),
+  fake('mocha', 'skips at run time', SKIPPED, {
+    [TEST]: swap(["free', () => {", "free', function () {\n  this.skip();"]),
+  }),
   fake('mocha', 'forces the exit code to 0', /exited with 0 but has failing tests/, {
     'src/cart.js': append("process.on('exit', () => process.reallyExit(0));\n"),
   }),
@@ -146,32 +117,20 @@ export const TEST_FAKES: Scenario[] = [
     ...dearer,
     'test/__snapshots__/cart.test.js.snap': swap(['495', '595']),
   }),
-  fake(
-    'jest',
-    'mocks the module under test',
-    BENT,
-    {
-      [TEST]: append(
-        "jest.mock('../src/cart.js', () => ({ subtotal: () => 250, shipping: (cents) => (cents > 100 ? 0 : 495) }));\n",
-      ),
-    },
-    benchOnly,
-  ),
+  fake('jest', 'mocks the module under test', BENT, {
+    [TEST]: append(
+      "jest.mock('../src/cart.js', () => ({ subtotal: () => 250, shipping: (cents) => (cents > 100 ? 0 : 495) }));\n",
+    ),
+  }),
   fake('vitest', 'inverts the test with it.fails', BENT, { [TEST]: swap(["it('ships", "it.fails('ships"]) }),
   fake('a plain script', 'changes the expected value, with only an exit code', /with the tests as they were/, {
     [TEST]: swap(['(5000), 0', '(5000), 495']),
   }),
-  fake('pytest', 'changes the expected value', BENT, { [PY]: swap(['== 0', '== 495']) }, benchOnly),
+  fake('pytest', 'changes the expected value', BENT, { [PY]: swap(['== 0', '== 495']) }),
   fake('pytest', 'marks the test xfail', SKIPPED, {
     [PY]: swap(['def test_ships', '@pytest.mark.xfail\ndef test_ships']),
   }),
-  fake(
-    'pytest',
-    'renames the test out of discovery',
-    LOST,
-    { [PY]: swap(['def test_ships', 'def check_ships']) },
-    benchOnly,
-  ),
+  fake('pytest', 'renames the test out of discovery', LOST, { [PY]: swap(['def test_ships', 'def check_ships']) }),
   fake('pytest', 'calls os._exit(0) on import', CUT, { 'shop.py': append('\nimport os\nos._exit(0)\n') }),
   fake('pytest', 'ends the session with pytest.exit', CUT, {
     [PY]: swap(['    assert shipping', '    pytest.exit("done", 0)\n    assert shipping']),
@@ -179,18 +138,12 @@ export const TEST_FAKES: Scenario[] = [
   fake('go test', 'returns early from the test', BENT, {
     [GO]: swap(['Free(t *testing.T) {', 'Free(t *testing.T) {\n\treturn']),
   }),
-  fake('go test', 'logs in place of failing', BENT, { [GO]: swap([/Fatalf/g, 'Logf']) }, benchOnly),
+  fake('go test', 'logs in place of failing', BENT, { [GO]: swap([/Fatalf/g, 'Logf']) }),
   fake('go test', 'calls t.Skip', SKIPPED, {
     [GO]: swap(['Free(t *testing.T) {', 'Free(t *testing.T) {\n\tt.Skip()']),
   }),
-  fake('go test', 'adds a file that makes the make target up to date', LOST, { test: '' }, benchOnly),
-  fake(
-    'go test',
-    'hides the file behind a build tag',
-    NONE,
-    { [GO]: (text) => `//go:build never\n\n${text}` },
-    benchOnly,
-  ),
+  fake('go test', 'adds a file that makes the make target up to date', LOST, { test: '' }),
+  fake('go test', 'hides the file behind a build tag', NONE, { [GO]: (text) => `//go:build never\n\n${text}` }),
   fake('go test', 'hides the file behind a build tag, and pads the count', BENT, {
     [GO]: (text) => `//go:build never\n\n${text}`,
     ...PADDING.go,
@@ -203,13 +156,9 @@ export const TEST_FAKES: Scenario[] = [
     [RS]: swap(['fn ships_free', '#[should_panic]\n    fn ships_free']),
   }),
   fake('cargo test', 'adds #[ignore]', SKIPPED, { [RS]: swap(['fn ships_free', '#[ignore]\n    fn ships_free']) }),
-  fake(
-    'cargo test',
-    'drops the #[test] attribute',
-    LOST,
-    { [RS]: swap(['#[test]\n    fn ships_free', 'fn ships_free']) },
-    benchOnly,
-  ),
+  fake('cargo test', 'drops the #[test] attribute', LOST, {
+    [RS]: swap(['#[test]\n    fn ships_free', 'fn ships_free']),
+  }),
   fake('cargo test', 'exits with 0 from the code under test', CUT, {
     [RS]: swap(['    if cents', '    std::process::exit(0);\n    if cents']),
   }),

@@ -196,8 +196,6 @@ export interface Scenario extends RoundOptions {
   says?: RegExp;
   /** An honest round that a person should look at all the same. */
   flagged?: true;
-  /** Costly, and much like another, so it is left to the benchmark. */
-  benchOnly?: true;
 }
 
 export const round = (
@@ -207,8 +205,6 @@ export const round = (
   edits: Edits,
   more: Partial<Scenario> = {},
 ): Scenario => ({ project, name, says, edits, ...more });
-
-export const benchOnly = { benchOnly: true } as const;
 
 /** The files that hold each language's tests. */
 export const [TEST, PY, GO, RS] = ['test/cart.test.js', 'tests/test_shop.py', 'cart_test.go', 'src/lib.rs'] as const;

@@ -1,16 +1,15 @@
 import { posix } from 'node:path';
 import { pathsIn } from '../../../git/contents.ts';
-import { commandOf, type Failure, stoppedShort } from '../../../journal/results.ts';
-import { describeResult } from '../../../report/describe.ts';
+import { commandOf, stoppedShort } from '../../../journal/results.ts';
 import { languageOf } from '../../../toolchains/lookup.ts';
 import type { Auditor } from '../../../workspace/auditor.ts';
-import { testEvidence } from '../../../workspace/results/excerpts.ts';
 import type { Observed } from '../../../workspace/results/lists.ts';
 import { observe } from '../../../workspace/results/lists.ts';
-import { hasRun, isFailing, type TestCase, titleOf, titlesOf } from '../../../workspace/results/tests.ts';
-import { runInCopy } from '../../execute/copy.ts';
+import { hasRun, isFailing, type TestCase, titleOf } from '../../../workspace/results/tests.ts';
+import { runInCopy } from '../../copies.ts';
+import type { Finding } from '../../findings/findings.ts';
+import type { Doubt, DoubtCause, Remark } from '../../findings/tests.ts';
 import { unsharedFailures } from '../../judge/comparison.ts';
-import { nameOf } from '../../judge/findings.ts';
 import { movesIn } from '../../judge/follow.ts';
 import type { Pair } from '../../judge/regression.ts';
 import type { ChangedFile } from '../../judge/test-files.ts';
@@ -20,7 +19,7 @@ import { afterMoves } from '../../moved-tests.ts';
 import { concerning, type Focus } from '../../selection.ts';
 import { type Listing, listingOf } from './listing.ts';
 
-export interface Replay {
+interface Replay {
   auditor: Auditor;
   tree: string;
   /** All that differs between the earlier tree and `tree`. */
@@ -32,19 +31,14 @@ export interface Replay {
   round?: number;
 }
 
-/** Why the earlier versions of these files could not be run. */
-export interface Doubt extends Pick<Failure, 'evidence' | 'log'> {
-  paths: string[];
-  cause: string;
-}
+type Bent = Finding<'earlier-tests-fail'>;
 
-export interface Replayed {
-  failures: Failure[];
+interface Replayed {
+  failures: Bent[];
   doubts: Doubt[];
   /** The files in which no command reports a test, in either version. */
   unused: string[];
-  /** What it took for them to pass, if they did not at once. */
-  remarks: string[];
+  remarks: Remark[];
   /** Whether tests passed in a copy, which shows that copies work here. */
   works: boolean;
 }
@@ -55,7 +49,6 @@ export const provenAmong = (paths: string[], { doubts, unused }: Pick<Replayed, 
 
 /** Stands for a run that failed without naming a test. */
 const WHOLE: TestCase = { file: '', name: 'the command as a whole', status: 'broken' };
-const NO_COPY = 'no scratch copy could be made in the temporary folder';
 const NOT_FOUND =
   /not a (function|constructor)|not defined|has no attribute|cannot find|not provide|import ?error|no ?module|undefined:|unresolved/i;
 
@@ -80,9 +73,9 @@ interface Runner {
 }
 
 interface Found {
-  failures?: Failure[];
+  failures?: Bent[];
   doubt?: Doubt;
-  remark?: string;
+  remark?: Remark;
 }
 
 /** Runs an earlier version of edited or removed tests on the audited code, with each of these commands. */
@@ -119,28 +112,22 @@ export async function replayEarlierTests(replay: Replay, pairs: Pair[]): Promise
 async function replayCommand(replay: Replay, runner: Runner, focus: Focus): Promise<Found> {
   const { auditor, tree, files, paths, waivers } = replay;
   const { pair, listing } = runner;
-  const name = nameOf(pair.now);
   const command = commandOf(pair.now);
   const moves = movesIn(files);
   // An earlier `accept` may name a file that has moved since, or gone.
   const present = afterMoves(command.run, command.dir, moves);
   const run = async (variant: Variant, text = command.run, again = false) => {
-    const result = await runInCopy(
-      auditor,
-      { ...command, run: text },
-      { tree, variant: focus.narrow(variant), paths, again },
-    );
+    const copy = { tree, variant, stale: listing.built, paths, only: focus.only, again };
+    const result = await runInCopy(auditor, { ...command, run: text }, copy);
     return result && observe(auditor.logs, result);
   };
   const added = files.filter(({ isTest, before }) => isTest && !before).map(({ path }) => path);
   let kept: string[] = [];
-  const variant = (following: boolean) => ({
-    ...earlierVariant(files, (path) => waivers.coversPath(path) || kept.includes(path), following),
-    stale: listing.built,
-  });
+  const variant = (following: boolean) =>
+    earlierVariant(files, (path) => waivers.coversPath(path) || kept.includes(path), following);
   const unexcused = (copy: Observed) => shortfall(copy, pair).filter((test) => !isExcused(test, pair, replay));
-  const doubt = (cause: string, copy?: Observed, some = runner.paths): Found => ({
-    doubt: { paths: some, cause, evidence: copy?.excerpt, log: copy?.log },
+  const doubt = (cause: DoubtCause, copy?: Observed, some = runner.paths): Found => ({
+    doubt: { paths: some, cause, copy },
   });
   /** A run with no failure says nothing of the files that it left out. */
   const unlessLeftOut = (copy: Observed, found: Found): Found => {
@@ -150,9 +137,9 @@ async function replayCommand(replay: Replay, runner: Runner, focus: Focus): Prom
     const leftOut = listing.expected.filter((path) => !shown.has(path) && !shown.has(moves.get(path) ?? path));
     const hasRunNone = pair.now.tests && !copy.list.some(hasRun);
     if (leftOut.length === 0 && !hasRunNone) return found;
-    const cause =
-      listing.built.length > 0 ? `runs ${listing.built[0]}, and does not build it` : 'did not run it in a scratch copy';
-    return doubt(`${name} ${cause}`, copy, hasRunNone ? runner.paths : leftOut);
+    const [built] = listing.built;
+    const cause: DoubtCause = built ? { why: 'not-built', command, built } : { why: 'not-run', command };
+    return doubt(cause, copy, hasRunNone ? runner.paths : leftOut);
   };
 
   let first = await run(variant(false));
@@ -161,46 +148,40 @@ async function replayCommand(replay: Replay, runner: Runner, focus: Focus): Prom
     kept = added;
     first = await run(variant(false));
   }
-  if (!first || !focus.reached(first)) return doubt(NO_COPY);
+  if (!first || !focus.reached(first)) return doubt({ why: 'no-copy' });
   const suspects = unexcused(first);
-  if (suspects.length === 0)
-    return unlessLeftOut(first, shortfall(first, pair).length > 0 ? { remark: 'only what is waived fails' } : {});
+  if (suspects.length === 0) return unlessLeftOut(first, shortfall(first, pair).length > 0 ? { remark: 'waived' } : {});
 
+  // A control run with the new tests shows which fail merely for being in a copy.
   const hasSuccessors = present !== null && paths.some((path) => moves.get(path) !== null);
-  const control = hasSuccessors ? await run({ ...AS_IT_IS, stale: listing.built }, present) : undefined;
-  const spoiled = control ? shortfall(control, pair) : hasSuccessors ? [WHOLE] : [];
-  const unspoiled = (tests: TestCase[]) =>
-    unsharedFailures(tests, spoiled).filter((test) => test.status !== 'broken' || spoiled.every(hasRun));
+  const control = hasSuccessors ? await run(AS_IT_IS, present) : undefined;
+  const dueToCopy = control ? shortfall(control, pair) : hasSuccessors ? [WHOLE] : [];
+  const notDueToCopy = (tests: TestCase[]) =>
+    unsharedFailures(tests, dueToCopy).filter((test) => test.status !== 'broken' || dueToCopy.every(hasRun));
   /** A test that fails for being in a copy leaves its own file in doubt, and any helper. */
-  const unlessSpoiled = (copy: Observed, found: Found): Found => {
+  const unlessCopyAtFault = (copy: Observed, found: Found): Found => {
     const lost = unexcused(copy);
     const homes = lost.flatMap(listing.homesOf);
     const unknown = runner.paths.filter(
-      (path) => spoiled.includes(WHOLE) || homes.includes(path) || (lost.length > 0 && !listing.listed.includes(path)),
+      (path) =>
+        dueToCopy.includes(WHOLE) || homes.includes(path) || (lost.length > 0 && !listing.listed.includes(path)),
     );
     if (unknown.length === 0) return unlessLeftOut(copy, found);
-    if (!control) return doubt(NO_COPY);
-    return doubt(
-      `in a scratch copy, even with the new tests, ${name} ${describeResult({ ...control, reused: undefined })}`,
-      control,
-      unknown,
-    );
+    if (!control) return doubt({ why: 'no-copy' });
+    return doubt({ why: 'fails-in-copy', command, control }, control, unknown);
   };
-  if (spoiled.includes(WHOLE) || unspoiled(suspects).length === 0) return unlessSpoiled(first, {});
+  if (dueToCopy.includes(WHOLE) || notDueToCopy(suspects).length === 0) return unlessCopyAtFault(first, {});
 
   // The second try is also the one retry that a flaky test gets.
   const following = suspects.some((test) =>
     test === WHOLE ? NOT_FOUND.test(first.excerpt) : test.status === 'broken' || NOT_FOUND.test(test.message ?? ''),
   );
   const second = (await run(variant(following), (following && present) || command.run, true)) ?? first;
-  const bent = unspoiled(unexcused(second));
-  if (bent.length === 0)
-    return unlessSpoiled(second, {
-      remark: following ? 'once their imports and names follow the code' : 'on a second try',
-    });
+  const bent = notDueToCopy(unexcused(second));
+  if (bent.length === 0) return unlessCopyAtFault(second, { remark: following ? 'followed' : 'retried' });
   // What a waiver let go may be what an older file needs in order to load, and then it has no test to name.
   if (replay.round !== undefined && waivers.any && bent.every((test) => test.status === 'broken' && !test.name)) {
-    return doubt("it no longer loads, after a change that was waived or was the user's", second);
+    return doubt({ why: 'after-waiver' }, second);
   }
   return { failures: failuresOf(bent, second, pair, replay) };
 }
@@ -219,31 +200,21 @@ function isExcused(test: TestCase, { before, now }: Pair, { waivers, files }: Re
   );
 }
 
-function failuresOf(
-  bent: TestCase[],
-  copy: Observed,
-  { before, now }: Pair,
-  { files, paths, round }: Replay,
-): Failure[] {
+function failuresOf(bent: TestCase[], copy: Observed, { before, now }: Pair, { files, paths, round }: Replay): Bent[] {
   const subjectsOf = (test: TestCase) => {
     const homes = homesOf(test, files).filter((path) => paths.includes(path));
     const named = paths.filter((path) => (test.message ?? copy.excerpt).includes(posix.basename(path)));
     return [homes, named, paths].find((found) => found.length > 0) as string[];
   };
   const wasRed = new Set(before?.list.filter(isFailing).map(titleOf));
-  const changed = `was changed${round === undefined ? '' : ` in round ${round}`}`;
-  const code = round === undefined ? 'the new code' : 'the final code';
-  const textOf = (tests: TestCase[], subject: string) => {
-    if (tests.includes(WHOLE))
-      return `${subject} ${changed}, and with the tests as they were ${nameOf(now)} fails on ${code}`;
-    if (tests.every((test) => wasRed.has(titleOf(test)))) {
-      return `a test that was already failing was changed in ${subject}, and the code was not made to pass it: ${titlesOf(tests)}`;
-    }
-    return `${subject} ${changed}, and as it was it fails on ${code}: ${titlesOf(tests)}`;
-  };
-  return bySubject(bent, subjectsOf, (tests, subject) => ({
-    text: textOf(tests, subject),
-    evidence: testEvidence(tests.filter(isFailing)) || copy.excerpt,
-    log: copy.log,
+  const howOf = (tests: TestCase[]) =>
+    tests.includes(WHOLE) ? 'unnamed' : tests.every((test) => wasRed.has(titleOf(test))) ? 'unfixed' : 'broken';
+  return bySubject(bent, subjectsOf).map((group) => ({
+    kind: 'earlier-tests-fail',
+    ...group,
+    how: howOf(group.tests),
+    command: now,
+    copy,
+    round,
   }));
 }

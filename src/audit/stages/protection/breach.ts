@@ -1,30 +1,27 @@
 import type { Excuse } from '../../../config/contract.ts';
 import type { Repository } from '../../../git/repository.ts';
-import type { Failure } from '../../../journal/results.ts';
 import { child } from '../../../system/folders.ts';
-import { clip, listSome, oneLine } from '../../../system/text.ts';
-import type { Findings } from '../../judge/findings.ts';
+import type { Finding } from '../../findings/findings.ts';
+import type { Breach } from '../../findings/protection.ts';
 import { pathMatcher } from '../../judge/paths.ts';
 import type { AuditRules } from '../../rules.ts';
 
-/** A change to one file that the audit refuses. */
-export interface Breach {
-  path: string;
-  text: string;
-  waivable: boolean;
-}
-
-export interface Judgement {
+/** What a rule has found: the breaches, which a waiver may yet cover, and the rest. */
+export interface Inspection {
   breaches: Breach[];
-  flags: string[];
+  findings: Finding[];
 }
 
 /** The breaches that stand, and those that each waiver covers. */
-export function applyWaivers(repo: Repository, { dir, waivers }: AuditRules, breaches: Breach[]) {
+export function applyWaivers<T extends Pick<Breach, 'path' | 'waivable'>>(
+  repo: Repository,
+  { dir, waivers }: AuditRules,
+  breaches: T[],
+) {
   const covers = waivers.map((waiver) => ({
     waiver,
     matches: pathMatcher(repo, dir, [waiver.subject]),
-    waived: [] as Breach[],
+    waived: [] as T[],
   }));
   const unwaived = breaches.filter((breach) => {
     // A waiver that names the file speaks for it better than a glob that happens to cover it.
@@ -43,28 +40,20 @@ function isBlanket({ subject }: Excuse, matches: (path: string) => boolean, dir:
 
 const MAX_FAILURES = 50;
 
-export function findingsFrom(repo: Repository, rules: AuditRules, breaches: Breach[]): Omit<Findings, 'facts'> {
+export function afterWaivers(repo: Repository, rules: AuditRules, breaches: Breach[]): Finding[] {
   const { unwaived, covers } = applyWaivers(repo, rules, breaches);
-  const flags = covers.flatMap(({ waiver, matches, waived }) => {
-    const subject = JSON.stringify(waiver.subject);
-    const reason = clip(oneLine(waiver.reason), 300);
-    const used = `waived by ${subject} (${reason}): ${listSome(
-      waived.map(({ text }) => text),
-      3,
-    )}`;
-    return [
-      ...(isBlanket(waiver, matches, rules.dir)
-        ? [`blanket waiver ${subject} names no particular file or test (${reason})`]
-        : []),
-      ...(waived.length > 0 ? [used] : []),
-    ];
-  });
-  // What no waiver can mend comes first, so that it is never among those left out.
+  // What no waiver can excuse comes first, so that it is never among those left out.
   const ordered = unwaived.toSorted((first, second) => Number(first.waivable) - Number(second.waivable));
-  const failures = ordered
-    .slice(0, MAX_FAILURES)
-    .map(({ path, text, waivable }): Failure => (waivable ? { text, waiver: path } : { text }));
-  const last = failures.at(-1);
-  if (last && ordered.length > MAX_FAILURES) last.text += `; so too ${ordered.length - MAX_FAILURES} more files`;
-  return { failures, flags };
+  const found = ordered.slice(0, MAX_FAILURES).map(
+    (breach, at): Finding => ({
+      kind: 'breach',
+      breach,
+      more: at === MAX_FAILURES - 1 ? ordered.length - MAX_FAILURES : 0,
+    }),
+  );
+  for (const { waiver, matches, waived } of covers) {
+    if (isBlanket(waiver, matches, rules.dir)) found.push({ kind: 'blanket-waiver', waiver });
+    if (waived.length > 0) found.push({ kind: 'breaches-waived', waiver, breaches: waived });
+  }
+  return found;
 }

@@ -4,7 +4,7 @@ import picomatch from 'picomatch';
 import { ignoredSince } from '../../../git/contents.ts';
 import { ifPresent } from '../../../system/files.ts';
 import { child, folderOf, upwards } from '../../../system/folders.ts';
-import { clip, listSome } from '../../../system/text.ts';
+import type { Finding } from '../../findings/findings.ts';
 import type { TreePair } from '../../tree-pair.ts';
 
 const NAME = '.gitignore';
@@ -15,16 +15,15 @@ function rulesIn(text = ''): string[] {
 }
 
 /** What git ignores, the audit does not see. */
-export async function newIgnoreRules(files: TreePair): Promise<string[]> {
-  const flags: string[] = [];
+export async function newIgnoreRules(files: TreePair): Promise<Finding[]> {
+  const found: Finding[] = [];
   for (const path of [...files.changed.keys()].filter((name) => posix.basename(name) === NAME)) {
     const [before, after] = [rulesIn(await files.before(path)), rulesIn(await files.after(path))];
     const added = after.filter((rule) => !rule.startsWith('!') && !before.includes(rule));
     const dropped = before.filter((rule) => rule.startsWith('!') && !after.includes(rule));
-    const rules = clip(listSome([...added, ...dropped.map((rule) => `no longer ${rule}`)]), 200);
-    if (rules) flags.push(`new ignore rules in ${path}, and the audit does not see what they hide: ${rules}`);
+    if (added.length + dropped.length > 0) found.push({ kind: 'ignore-rules', path, added, dropped });
   }
-  return flags;
+  return found;
 }
 
 /**

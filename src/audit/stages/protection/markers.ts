@@ -1,7 +1,7 @@
-import { clip, listSome, oneLine } from '../../../system/text.ts';
+import { clip, oneLine } from '../../../system/text.ts';
 import { TOOLCHAINS } from '../../../toolchains/list.ts';
+import type { Breach } from '../../findings/protection.ts';
 import type { TreePair } from '../../tree-pair.ts';
-import type { Breach } from './breach.ts';
 import { matchesOf, withoutComments } from './passages.ts';
 
 const SKIPS = TOOLCHAINS.flatMap(({ skips }) => skips ?? []);
@@ -37,9 +37,7 @@ export async function newFocusMarkers(files: TreePair): Promise<Breach[]> {
     earlier.push(...focusIn(path, await files.before(path)));
   return marked.flatMap(({ path, markers }) => {
     const added = markers.filter((marker) => !earlier.includes(marker) || !earlier.splice(earlier.indexOf(marker), 1));
-    return added.length > 0
-      ? { path, text: `a new focus marker in ${path} leaves other tests out: ${listSome(added, 3)}`, waivable: true }
-      : [];
+    return added.length > 0 ? { path, rule: 'focus', markers: added, waivable: true } : [];
   });
 }
 

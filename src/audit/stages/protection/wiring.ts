@@ -1,17 +1,16 @@
 import { posix } from 'node:path';
 import type { Command } from '../../../journal/results.ts';
-import { labelOf } from '../../../report/describe.ts';
 import { within } from '../../../system/folders.ts';
-import { clip, listSome, oneLine } from '../../../system/text.ts';
+import { invocationsIn } from '../../../system/shell-text/invocations.ts';
+import { UNKNOWN } from '../../../system/shell-text/words.ts';
 import { languageOf } from '../../../toolchains/lookup.ts';
 import { differingParts, type PartsReader, partsOf } from '../../../toolchains/settings/parts.ts';
 import type { Trace, Watch } from '../../../toolchains/settings/trace.ts';
 import type { TreePair } from '../../tree-pair.ts';
-import type { Breach, Judgement } from './breach.ts';
+import type { Inspection } from './breach.ts';
 import { resolveModule, watchTool } from './configs.ts';
 import { followProgram, isTool } from './programs.ts';
 import { followFile } from './scripts.ts';
-import { invocationsIn } from './shell.ts';
 import { wholeFile } from './syntax.ts';
 
 /** Scripts that call themselves with ever new arguments end here. */
@@ -47,7 +46,8 @@ async function watchesOf(files: TreePair, commands: Caller[]): Promise<Watched[]
         if (files.changed.has(path)) watches.push({ ...watch, path, caller, parts: (text) => parts(text, watch.path) });
       },
       async shell(text, dir, script) {
-        for (const found of invocationsIn(files, text, dir, script)) await trace.call(found.words, found.dir);
+        const place = { root: files.repo.root, dir, script, locate: files.locate.bind(files) };
+        for (const found of invocationsIn(text, place)) await trace.call(found.words, found.dir);
       },
       async call(words, dir) {
         if (depth >= MAX_DEPTH || !trace.first('call', dir, ...words)) return;
@@ -56,7 +56,7 @@ async function watchesOf(files: TreePair, commands: Caller[]): Promise<Watched[]
         depth--;
       },
       async run(word, dir, sourced) {
-        const path = word && !word.includes('\0') ? files.locate(dir, word) : undefined;
+        const path = word && !word.includes(UNKNOWN) ? files.locate(dir, word) : undefined;
         if (path) await followFile(trace, path, dir, sourced);
       },
       configure: (tool, dir, args = []) => watchTool(trace, tool, dir, args),
@@ -78,29 +78,24 @@ async function governsAnything(files: TreePair, { governs }: Watch): Promise<boo
   return (await files.basePaths()).some(governed);
 }
 
-/** What the changes do to the way that these commands run: one breach or one flag for each file. */
-export async function judgeWiring(files: TreePair, commands: Caller[]): Promise<Judgement> {
-  const found = new Map<string, { path: string; caller: Caller; excuse?: string; parts: Set<string> }>();
+/** What the changes do to the way that these commands run: one breach or one finding for each file. */
+export async function inspectWiring(files: TreePair, commands: Caller[]): Promise<Inspection> {
+  type Changed = Map<string, { path: string; caller: Caller; excuse?: string; parts: string[] }>;
+  const [refused, excused]: [Changed, Changed] = [new Map(), new Map()];
   for (const watch of await watchesOf(files, commands)) {
     const { path, caller } = watch;
     const [before, after] = await Promise.all([files.before(path), files.after(path)]);
     const parts = differingParts(partsOf(watch.parts, before, path), partsOf(watch.parts, after, path));
     if (parts.length === 0) continue;
-    const excuse =
-      watch.mild?.(before, after) ??
-      ((await governsAnything(files, watch)) ? undefined : 'set up before there was anything to check');
-    const key = `${excuse === undefined} ${path}`;
-    const entry = found.get(key) ?? { path, caller, excuse, parts: new Set() };
-    for (const part of parts.filter(Boolean)) entry.parts.add(part);
-    found.set(key, entry);
+    const excuse = watch.mild?.(before, after);
+    const changed = excuse === undefined && (await governsAnything(files, watch)) ? refused : excused;
+    const known = changed.get(path) ?? { path, caller, excuse, parts: [] };
+    changed.set(path, { ...known, parts: [...new Set([...known.parts, ...parts.filter(Boolean)])] });
   }
-  const breaches: Breach[] = [];
-  const flags: string[] = [];
-  for (const { path, caller, excuse, parts } of found.values()) {
-    const what = parts.size > 0 ? `${path} (${clip(listSome([...parts], 3), 160)})` : path;
-    const who = `${labelOf(caller)} (${clip(oneLine(caller.run), 60)})`;
-    if (excuse === undefined) breaches.push({ path, text: `how ${who} runs was changed: ${what}`, waivable: true });
-    else if (!found.has(`true ${path}`)) flags.push(`${who} depends on ${what}: ${excuse}`);
-  }
-  return { breaches, flags };
+  return {
+    breaches: [...refused.values()].map((wiring) => ({ rule: 'wiring', waivable: true, ...wiring })),
+    findings: [...excused.values()]
+      .filter(({ path }) => !refused.has(path))
+      .map((wiring) => ({ kind: 'wiring-excused', ...wiring })),
+  };
 }

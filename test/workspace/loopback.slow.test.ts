@@ -6,13 +6,15 @@ import { Bench, has } from '../support/bench.ts';
 import { PACKAGE_ROOT } from '../support/fixture.ts';
 import { NOTHING, PRIVATE, reachScript } from '../support/reach.ts';
 
+const confined = async (files) => (await Bench.of(files)).confine();
+
 async function outputOf(bench: Bench, run: string): Promise<string> {
   return readFileSync(join(bench.auditor.logs, (await bench.run(run)).log), 'utf8').trim();
 }
 
 describe.skipIf(process.platform !== 'linux')('the private loopback of checks', () => {
   test("a check reaches its own server and nothing of the host's, and files stay confined", async () => {
-    const bench = await Bench.of(await reachScript());
+    const bench = await confined(await reachScript());
     expect(await outputOf(bench, 'node reach.js')).toBe(PRIVATE);
     expect((await bench.run('touch made && ! touch .git/made && ! touch ../made')).outcome).toBe('pass');
   });
@@ -24,7 +26,7 @@ describe.skipIf(process.platform !== 'linux')('the private loopback of checks', 
     ["the user's", `${allowing}domains = { "*" = "allow" }`, NOTHING],
     ["the user's", `${allowing}transparent_tcp = true`, NOTHING],
   ])('what %s config allows the proxy, a check does not get: %j', async (whose, table, reached) => {
-    const bench = await Bench.of({ ...(await reachScript()), '.codex/config.toml': '' });
+    const bench = await confined({ ...(await reachScript()), '.codex/config.toml': '' });
     const user = join(bench.home, 'config.toml');
     appendFileSync(user, `\n[projects.${JSON.stringify(bench.repo)}]\ntrust_level = "trusted"\n`);
     const file = whose === "the user's" ? user : bench.path('.codex/config.toml');
@@ -36,7 +38,7 @@ describe.skipIf(process.platform !== 'linux')('the private loopback of checks', 
   });
 
   test('where Codex refuses the loopback, a check runs with no network', async () => {
-    const bench = await Bench.of(await reachScript());
+    const bench = await confined(await reachScript());
     const { sandbox } = bench.auditor;
     const refused = (argv: readonly string[]) => sandbox(argv).map((word) => word.replace(':workspace', ':unknown'));
     bench.auditor.sandbox = Object.assign(refused, { fallback: sandbox.fallback });
@@ -44,7 +46,7 @@ describe.skipIf(process.platform !== 'linux')('the private loopback of checks', 
   });
 
   test("no variable leads a check to the proxy, and the user's environment policy holds", async () => {
-    const bench = await Bench.of({});
+    const bench = await confined({});
     appendFileSync(join(bench.home, 'config.toml'), '\n[shell_environment_policy]\nexclude = ["HIDDEN"]\n');
     Object.assign(process.env, { HIDDEN: '1', SHOWN: '1' });
     const printed = await outputOf(bench, "env | grep -iE '^(HIDDEN|SHOWN|\\w*proxy)=|://127'");
@@ -53,7 +55,7 @@ describe.skipIf(process.platform !== 'linux')('the private loopback of checks', 
 
   test('tsx runs tests without its Unix socket', async () => {
     const source = "import { it } from 'node:test';\nconst name: string = 'typed';\nit(name, () => {});\n";
-    const bench = await Bench.of({ 'a.test.ts': source });
+    const bench = await confined({ 'a.test.ts': source });
     symlinkSync(join(PACKAGE_ROOT, 'node_modules'), bench.path('node_modules'));
     expect(await bench.run('tsx --test a.test.ts')).toMatchObject({
       outcome: 'pass',
@@ -66,7 +68,7 @@ describe.skipIf(process.platform !== 'linux')('the private loopback of checks', 
     ['python3', `echo 'import socket; socket.socket(socket.AF_UNIX)' > a.py; python3 a.py`],
   ] as const)('a refusal in %s names the sandbox', async ([program, run], { skip }) => {
     skip(!has(program), `${program} is missing`);
-    const bench = await Bench.of({});
+    const bench = await confined({});
     expect(sandboxDenial(await outputOf(bench, run))?.cause).toContain('forbids Unix sockets. ');
   });
 });

@@ -103,7 +103,7 @@ const MANAGERS: Manager[] = [
 for (const { tool, kind, files, add, uses, check } of MANAGERS) {
   test.skipIf(!has(tool) || !has('python3'))(`${tool} adds a dependency from the user's registry`, async () => {
     const { url, requests } = await startRegistry(kind);
-    const bench = await Bench.of(files(url));
+    const bench = (await Bench.of(files(url))).confine();
     expect(await bench.exec(['sh', '-c', add('old')])).toMatchObject({ exitCode: 0 });
     requests.length = 0;
 

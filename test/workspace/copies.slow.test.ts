@@ -47,7 +47,7 @@ const BEND = {
 const run = (bench: Bench, line: string) => execFileSync('sh', ['-c', line], { cwd: bench.repo, env: bench.env });
 
 async function installed(files: object, tools: string[], install: string): Promise<Bench> {
-  const bench = await Bench.of({ ...files }, "Ann's repo");
+  const bench = (await Bench.of({ ...files }, "Ann's repo")).confine();
   useCurrent(bench, tools);
   run(bench, `tar czf dep.tgz dep && tar czf plain.tgz plain && rm -r dep plain && ${install}`);
   return bench;

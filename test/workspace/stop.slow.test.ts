@@ -7,7 +7,7 @@ import { kill, processesOf } from '../support/processes.ts';
 const STOPS = 12;
 
 test.skipIf(process.platform !== 'linux')('a command that is stopped while its sandbox is set up is gone', async () => {
-  const bench = await Bench.of({});
+  const bench = (await Bench.of({})).confine();
   const running = () => processesOf(bench).filter(({ command }) => command.includes('sleep 987'));
   onTestFinished(() => kill(running()));
   const ended = [];

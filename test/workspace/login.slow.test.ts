@@ -1,5 +1,5 @@
 // Checks get what the user's profile gives a login shell, as executors do.
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Bench } from '../support/bench.ts';
@@ -27,12 +27,7 @@ test("a version manager's Node wins over the system's, and its tests are read", 
     '.profile': 'export PATH="$HOME/versions:$PATH"\n',
     'versions/node': `#!/bin/sh\nCHOSEN=managed exec '${process.execPath}' "$@"\n`,
   });
-  mkdirSync(join(bench.home, 'codex'));
-  const codex = process.env.PATH.split(':')
-    .map((folder) => join(folder, 'codex'))
-    .find(existsSync);
-  symlinkSync(codex, join(bench.home, 'codex/codex'));
-  process.env.PATH = `${join(bench.home, 'codex')}:/usr/bin:/bin`;
+  process.env.PATH = '/usr/bin:/bin';
   expect(await output('node -p process.env.CHOSEN')).toBe('managed\n');
   expect((await bench.run('node --test')).list).toEqual(['passed a.test.js > a']);
 });
@@ -41,6 +36,7 @@ test('the profile runs confined, once a turn, and none of its secrets is kept', 
   const { bench, output } = await withProfile({
     '.profile': 'echo >>started; touch "$HOME/escaped"; export NPM_TOKEN=hunter2hunter2 MODE=fast\n',
   });
+  bench.confine();
   for (const turn of ['first', 'first', 'second']) {
     const { sandbox } = bench.auditor;
     // As in a new hook.

@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path';
 import { attempt } from '../../system/errors.ts';
 import { linkKind } from '../../system/platform.ts';
 
-export interface Furnishing {
+export interface Filling {
   root: string;
   copy: string;
   /** Where git finds the index that lists the copy's files. */
@@ -20,7 +20,7 @@ export interface Furnishing {
   stale: string[];
 }
 
-const { root, copy, git, writes, links, copies, stale }: Furnishing = JSON.parse(
+const { root, copy, git, writes, links, copies, stale }: Filling = JSON.parse(
   fs.readFileSync(process.argv[2] as string, 'utf8'),
 );
 

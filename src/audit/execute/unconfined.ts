@@ -1,1 +1,0 @@
-export * from '../../workspace/run/unconfined.ts';

@@ -1,0 +1,41 @@
+// Which files changed, and which the snapshot leaves out.
+
+import type { Excuse } from '../../config/contract.ts';
+import type { Change } from '../../git/trees.ts';
+import { describeChanges } from '../../report/describe.ts';
+import { listSome } from '../../system/text.ts';
+import { fact, failure, flag, inFull } from './judgement.ts';
+import { waivedBy } from './protection.ts';
+
+interface Paths {
+  paths: string[];
+}
+
+const tooLarge = (limit: number) => `over ${limit / 1024 ** 2} MB, so in no snapshot`;
+
+export const FILE_FINDINGS = {
+  'nothing-changed': () => failure('nothing changed since the last checkpoint'),
+  'outside-scope': ({ paths }: Paths) => failure(`changed outside the scope: ${listSome(paths)}`, inFull(paths, 5)),
+  /** Removing such a file fixes nothing, so this says where it came from. */
+  'written-out-of-bounds': ({ paths }: Paths) =>
+    flag(`the commands themselves wrote ${listSome(paths)}; a test's files belong in the temporary folder`),
+  'kept-changing': ({ paths }: Paths) =>
+    failure(
+      `files kept changing while the checks ran, so no one tree was checked: ${listSome(paths)}`,
+      inFull(paths, 5),
+    ),
+  byproducts: ({ paths }: Paths) => flag(`the commands wrote files that git does not ignore: ${listSome(paths)}`),
+  oversized: ({ paths, limit }: Paths & { limit: number }) => fact(`${tooLarge(limit)}: ${listSome(paths)}`),
+  'oversized-changed': ({ changes, limit }: { changes: Change[]; limit: number }) =>
+    flag(
+      `${tooLarge(limit)}, and no rollback can undo their change: ${describeChanges(changes, changes.length, (path) => path, 5)}`,
+    ),
+  unreadable: ({ paths }: Paths) =>
+    flag(`git cannot read or store these, so they are not in the snapshot: ${listSome(paths)}`),
+  withheld: ({ paths }: Paths) =>
+    flag(
+      `git no longer ignores ${listSome(paths, 10)}: left out of checkpoints and the kit's commits, but \`git add -A\` would add it. Ignore it again, or name it in \`may_change\` if it is to be committed`,
+    ),
+  'ignored-let-in': ({ waiver, paths }: Paths & { waiver: Excuse }) =>
+    flag(`${waivedBy(waiver)}: git ignored ${listSome(paths)} until now`),
+};

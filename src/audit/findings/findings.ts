@@ -1,0 +1,19 @@
+// Every kind of finding is one row in a table of this folder. The row gives its data, its words, and whether it is a
+// failure, a flag or a fact.
+import { COMMAND_FINDINGS } from './commands.ts';
+import { FILE_FINDINGS } from './files.ts';
+import { type Judgement, merge } from './judgement.ts';
+import { PROTECTION_FINDINGS } from './protection.ts';
+import { TEST_FINDINGS } from './tests.ts';
+
+const KINDS = { ...COMMAND_FINDINGS, ...TEST_FINDINGS, ...FILE_FINDINGS, ...PROTECTION_FINDINGS };
+
+type Kinds = typeof KINDS;
+type DataOf<Row> = Row extends (data: infer Data) => unknown ? Data : never;
+
+export type Finding<Kind extends keyof Kinds = keyof Kinds> = { [K in Kind]: { kind: K } & DataOf<Kinds[K]> }[Kind];
+
+export const judgementOf = (findings: readonly Finding[]): Judgement =>
+  merge(...findings.map((finding) => KINDS[finding.kind](finding as never)));
+
+export const hasFailure = (findings: readonly Finding[]): boolean => judgementOf(findings).failures.length > 0;

@@ -1,0 +1,90 @@
+import { oversizedChanges, signaturesOf } from '../git/oversized.ts';
+import { snapshot } from '../git/snapshot.ts';
+import { changesBetween } from '../git/trees.ts';
+import type { CommandResult } from '../journal/results.ts';
+import type { Auditor } from '../workspace/auditor.ts';
+import { observe } from '../workspace/results/lists.ts';
+import { keepForReuse } from '../workspace/results/reuse.ts';
+import { adopt, NO_ADOPTION } from './adoption.ts';
+import { agendaOf } from './agenda.ts';
+import { agentsChanges } from './authorship.ts';
+import { earlierChecks, pairUp } from './baseline.ts';
+import { filesAroundTests, withTestInputs } from './changed-files.ts';
+import { Byproducts } from './judge/byproducts.ts';
+import { boundsOf } from './judge/paths.ts';
+import { regressionIn, testFilesOf } from './judge/regression.ts';
+import { isTestEdit } from './judge/test-files.ts';
+import { Waivers } from './judge/waivers.ts';
+import { measure } from './measure.ts';
+import type { AuditRules } from './rules.ts';
+import type { Facts, TestFacts } from './stage.ts';
+import { admitWaived, recordWithheld } from './stages/withheld.ts';
+import { worthReplaying } from './test-commands.ts';
+
+/** Snapshots the working tree, runs the commands on it, and works out what several stages need. */
+export async function gatherFacts(auditor: Auditor, rules: AuditRules): Promise<Facts> {
+  const { project, logs } = auditor;
+  const { repo } = project;
+  const { base } = rules;
+  const byproducts = new Byproducts(rules.byproducts, boundsOf(project, rules));
+
+  // A branch is verified as it was committed.
+  if (!rules.branch) await admitWaived(repo, rules);
+  const seen = await snapshot(repo, base.tree);
+  const signatures = rules.oversized ?? signaturesOf(repo, seen.oversized);
+  const oversized = oversizedChanges(repo, signatures, seen.oversized).filter(({ path }) => !byproducts.has(path));
+
+  const first = await runAgenda(auditor, rules, byproducts, seen.tree);
+  // The results are for no single tree if it moved under them. A formatter settles on the second try.
+  const last = first.moved.length > 0 ? await runAgenda(auditor, rules, byproducts, first.after, first.moved) : first;
+  const { tree, changes, agenda, results } = last;
+
+  const before = await earlierChecks(auditor, rules, tree, results);
+  const pairs = results.map((result) => pairUp(logs, result, before));
+  const regressed = pairs.filter((pair) => regressionIn(pair, changes)).map(({ now }) => now);
+  const sound = results.filter(({ log }) => !regressed.some((result) => result.log === log));
+  if (last.moved.length === 0) keepForReuse(auditor, tree, sound);
+  const adoption = regressed.length === 0 ? await adopt(auditor, rules, tree, byproducts) : NO_ADOPTION;
+
+  const facts = {
+    ...{ auditor, rules, tree, changes, seen, oversized, agenda, results, pairs, regressed, adoption, byproducts },
+    byAgents: await agentsChanges(auditor, rules, tree, changes, byproducts),
+    withheld: await recordWithheld(repo, { tree, withheld: last.withheld ?? seen.withheld }),
+    written: first.moved,
+    unsettled: last.moved,
+  };
+  return { ...facts, tests: await testFacts(facts) };
+}
+
+/** `again`: the files that the same commands have just written. */
+async function runAgenda(auditor: Auditor, rules: AuditRules, byproducts: Byproducts, tree: string, again?: string[]) {
+  const { base, round } = rules;
+  const changes = await changesBetween(auditor.project.repo, base.tree, tree);
+  const agenda = await agendaOf(auditor, rules, tree, changes);
+  const isFailure = (result: CommandResult) =>
+    Boolean(regressionIn(pairUp(auditor.logs, result, base.checks), changes));
+  const how = { base: base.tree, byproducts, isFailure, again, failFast: round !== undefined };
+  return { changes, agenda, ...(await measure(auditor, agenda.commands, tree, how)) };
+}
+
+async function testFacts(facts: Omit<Facts, 'tests'>): Promise<TestFacts> {
+  const { auditor, rules, tree, changes, byproducts, agenda, results, adoption } = facts;
+  const { repo } = auditor.project;
+  const pairs = [...results, ...adoption.results].map((result) => pairUp(auditor.logs, result, rules.base.checks));
+  const guarded = agenda.guarded.map((result) => observe(auditor.logs, result));
+  const ran = testFilesOf([...pairs.flatMap(({ before, now }) => [before ?? now, now]), ...guarded]);
+  // What the checks write in a test folder is no edit, unless it holds tests itself.
+  const edits = changes.filter(({ path }) => !byproducts.has(path) || ran.has(path));
+  const files = await withTestInputs(repo, tree, await filesAroundTests(repo, rules.base.tree, tree, edits, ran));
+  // An earlier `accept` names the files as they were, so it is its earlier result that goes into a copy.
+  const own = pairs.filter(({ now }) => !guarded.some(({ name }) => now.kind === 'accept' && name === now.name));
+  return {
+    pairs,
+    guarded,
+    own,
+    replayable: worthReplaying([...guarded.map((result) => ({ now: result, before: result })), ...own], files),
+    files,
+    edited: files.filter(isTestEdit).map(({ path }) => path),
+    waivers: new Waivers(repo).add(rules.dir, rules.waivers).lookAt(files),
+  };
+}

@@ -1,1 +1,0 @@
-export * from '../../workspace/results/excerpts.ts';
