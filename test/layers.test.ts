@@ -56,8 +56,7 @@ test('a part imports only from itself and from the layers below it', () => {
       partOf(target) && partOf(file) !== partOf(target) && depthOf(partOf(target)) <= depthOf(partOf(file)),
   );
   expect(files.filter((file) => !partOf(file))).toEqual([]);
-  const isForwarder = (file) => readFileSync(join(ROOT, file), 'utf8').startsWith('// Moved.');
-  expect(upward.filter(({ file }) => !isForwarder(file))).toEqual([]);
+  expect(upward).toEqual([]);
 });
 
 test('the round and its decisions know no host', () => {

@@ -3,11 +3,11 @@ import { type Brief, executorBrief } from '../../templates/executor.ts';
 import { lessonsNote } from '../../templates/experience.ts';
 import { itemsToClose } from '../../templates/plan.ts';
 import { setback } from '../../templates/recap.ts';
-import type { Project } from '../journal/project.ts';
 import { checksOf, type Round, type Run } from '../journal/state.ts';
 import { chooseLessons } from '../lessons/choose.ts';
 import { isPromoted } from '../lessons/promoted.ts';
 import { lessonsInForce } from '../lessons/store.ts';
+import type { Project } from '../project/project.ts';
 import { MAX_ANSWER_BYTES } from './decide/investigation.ts';
 import { whyNotPassed } from './news.ts';
 

@@ -1,8 +1,8 @@
 import { audit as auditTree } from '../audit/audit.ts';
 import { keep } from '../git/checkpoints.ts';
 import { sameApartFrom } from '../git/trees.ts';
-import { logsPath } from '../journal/project.ts';
 import type { Run } from '../journal/state.ts';
+import { logsPath } from '../project/project.ts';
 import type { FinalFacts } from './decide/gate.ts';
 import { carriedFlags, finalRules } from './decide/rules.ts';
 import { auditorOf, type Session } from './session/session.ts';

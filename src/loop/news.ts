@@ -3,9 +3,9 @@ import { evidenceOf, noteNews, passNews, reviewNews, verdictNews } from '../../t
 import { planNews } from '../../templates/plan.ts';
 import { rollbackNews } from '../../templates/rollback.ts';
 import { type Answer, combine } from '../hosts/answer.ts';
-import { logsPath, type Project } from '../journal/project.ts';
 import { type Audit, checksIn } from '../journal/results.ts';
 import { isUnfinished, type Note, type Round, type Run, roundList } from '../journal/state.ts';
+import { logsPath, type Project } from '../project/project.ts';
 import { describeChanges, describeOutcome } from '../report/describe.ts';
 import { viewOfPlan } from '../report/plan.ts';
 import { clip, lines } from '../system/text.ts';

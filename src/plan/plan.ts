@@ -62,7 +62,7 @@ export function itemsOf({ plan, settled }: Planned): ItemWithState[] {
 export const openItems = (run: Planned): ItemWithState[] => itemsOf(run).filter(({ state }) => state === 'open');
 
 /** While there is one, the run cannot complete. */
-export const owedItems = (run: Planned): ItemWithState[] => openItems(run).filter(({ by }) => by === 'user');
+export const openUserItems = (run: Planned): ItemWithState[] => openItems(run).filter(({ by }) => by === 'user');
 
 /** "7 of 12", which leaves out what was dropped; nothing if there is no plan. */
 export function progressOf(items: Pick<ItemWithState, 'state'>[]): string | undefined {

@@ -1,5 +1,5 @@
 // The user's checklist on disk. An agent can write it too, so a copy of how each turn left it tells whose an edit is.
-import { existsSync, lstatSync, rmSync } from 'node:fs';
+import { lstatSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { textIn } from '../git/contents.ts';
 import { GitError } from '../git/git.ts';
@@ -12,7 +12,7 @@ import { ifPresent, insideFolder, readText, writeAtomic } from '../system/files.
 import { resolvesWithin } from '../system/paths.ts';
 import { readStored } from '../system/stored-json.ts';
 import { clip, oneLine } from '../system/text.ts';
-import { type Project, repoPath, unfinishedRun } from './project.ts';
+import { type Project, repoPath } from './project.ts';
 
 const MAX_PLAN_BYTES = 256 * 1024;
 
@@ -65,12 +65,6 @@ const copyOf = ({ repo }: Project): string => join(repo.privateDir, 'plan-as-lef
 export function leavePlan(project: Project, { file }: Plan): void {
   if (file !== null)
     writeAtomic(copyOf(project), JSON.stringify({ file, text: attempt(() => readFile(project, file).text) }));
-}
-
-/** After a turn that never reached a model. Edits that are still to be taken in stay the user's. */
-export function leavePlanUntouched(project: Project): void {
-  const run = unfinishedRun(project);
-  if (run && !run.turn && !existsSync(copyOf(project))) leavePlan(project, run.plan);
 }
 
 /** Agents are at work again. If their turn never ends in order, no edit can be shown to be the user's. */

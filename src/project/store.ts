@@ -11,8 +11,6 @@ import { withLock } from '../system/lock.ts';
 import { maskFields, secretMask } from '../system/secrets.ts';
 import { type Folded, isCurrent, loadFolded, memoryOf, saveFolded, versionOf } from './store-cache.ts';
 
-export type { History };
-
 /** Those of the main checkout and of each linked worktree. */
 export function storesOfAllWorktrees(commonDir: string): RunStore[] {
   return gitDirsOf(commonDir).map((dir) => new RunStore(privateDirIn(dir)));

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { prepareForSecrets } from '../git/dotenv.ts';
@@ -12,6 +12,7 @@ import { ifPresent, writeAtomic } from '../system/files.ts';
 import { identify, isAlive, type ProcessId } from '../system/liveness.ts';
 import { withLock } from '../system/lock.ts';
 import { advice } from '../system/self.ts';
+import { readStored } from '../system/stored-json.ts';
 
 const POLL_MS = 200;
 const HEARTBEAT_LAPSE_MS = 120_000;
@@ -36,11 +37,15 @@ export const runnerFolder = (project: Project): string => join(project.repo.priv
 const leaseFile = (project: Project): string => join(runnerFolder(project), 'lease.json');
 const stopFile = (project: Project, { token }: Holder): string => join(runnerFolder(project), `stop-${token}`);
 
+const isProcess = ({ pid }: Partial<ProcessId>): boolean => Number.isInteger(pid);
+
 /** Where the system does not tell a process from a later one with its id, only a recent heartbeat does. */
 function readLease(project: Project): Holder | undefined {
   return ifPresent(() => {
     const file = leaseFile(project);
-    const holder: Holder = JSON.parse(readFileSync(file, 'utf8'));
+    // A lease is written whole, so a damaged one is no live runner's.
+    const holder = readStored<Holder>(file, isProcess);
+    if (!holder) return undefined;
     return holder.started || Date.now() - statSync(file).mtimeMs < HEARTBEAT_LAPSE_MS ? holder : undefined;
   });
 }
@@ -66,7 +71,7 @@ async function endsWithin(id: ProcessId | undefined, patienceMs: number): Promis
 export async function agentEnds(project: Project): Promise<boolean> {
   const lease = readLease(project);
   await endsWithin(lease?.supervisor, AGENT_GRACE_MS * 2);
-  const agent = lease && attempt<ProcessId>(() => JSON.parse(readFileSync(idFileIn(runnerFolder(project)), 'utf8')));
+  const agent = lease && readStored<ProcessId>(idFileIn(runnerFolder(project)), isProcess);
   const isOrphan = agent !== undefined && isAlive(agent);
   if (isOrphan) {
     attempt(() => process.kill(agent.pid, 'SIGTERM'));

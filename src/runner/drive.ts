@@ -83,15 +83,19 @@ interface Amendment {
   commands: string[];
   checklist?: Checklist;
   /** The user's edits to their plan leave an item open. */
-  isOwed: boolean;
+  hasOpenItems: boolean;
 }
 
 /** Puts it on the run's record. A complete run is reopened for it. */
-async function amend(project: Project, run: Run, { words, commands, checklist, isOwed }: Amendment): Promise<void> {
+async function amend(
+  project: Project,
+  run: Run,
+  { words, commands, checklist, hasOpenItems }: Amendment,
+): Promise<void> {
   await project.store.update(run.id, (now) => {
     const spoken = now.followUps.length;
     const done = usersCriteria(commands, now.criteria, now.doneIds, { round: 0, dir: now.dir, spoken });
-    const reopens = now.status === 'complete' && (words !== undefined || done.length > 0 || isOwed);
+    const reopens = now.status === 'complete' && (words !== undefined || done.length > 0 || hasOpenItems);
     const events: RunEvent[] = reopens ? [{ type: 'reopened' }] : [];
     if (done.length > 0) events.push({ type: 'required', done });
     // The words that come with a checklist are no leave to drop its items.
@@ -134,14 +138,14 @@ export async function drive(
     await closeDeadRound(project);
     const latest = store.latest();
     const waiting = waitingMessage(project);
-    const { checklist, opening, isOwed, remark } = await (options.resume
+    const { checklist, opening, hasOpenItems, remark } = await (options.resume
       ? planOfCall(project, options.plan, latest, waiting)
       : planOfCall(project, options.plan, null));
     const task = options.task ?? (checklist && PLAN.task(checklist.file));
     const message = openingMessage({ ...options, task }, latest, waiting, latestCall(project)?.question);
     const words = message?.opensRun ? { ...message, plan: opening } : message;
     const run = words?.opensRun ? null : latest;
-    if (run?.status === 'complete' && (words || options.done || isOwed) && store.isPruned(run.id)) {
+    if (run?.status === 'complete' && (words || options.done || hasOpenItems) && store.isPruned(run.id)) {
       throw new InputError(
         `Run ${run.id} was pruned, so its checkpoints are gone. Leave out --resume to start a new run.`,
       );
@@ -151,7 +155,7 @@ export async function drive(
 
     const id = run?.id ?? null;
     record = new CallRecord(project, { message: words, takesUp: options.resume && waiting !== undefined, run: id });
-    if (run) await amend(project, run, { words, commands: options.done ?? [], checklist, isOwed });
+    if (run) await amend(project, run, { words, commands: options.done ?? [], checklist, hasOpenItems });
     else takeUpPlan(project);
     const isDone = ourRun(project)?.status === 'complete';
     notify = isDone ? undefined : around.startCallWatcher(project, record.n);

@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Message } from '../journal/calls.ts';
 import type { Run } from '../journal/state.ts';
-import { NO_PLAN, owedItems, type Plan } from '../plan/plan.ts';
+import { NO_PLAN, openUserItems, type Plan } from '../plan/plan.ts';
 import { type Checklist, withUsersEdits } from '../plan/users-edits.ts';
 import { planFileOf, planWithEdits, readChecklist, shownPath } from '../project/checklist-file.ts';
 import type { Project } from '../project/project.ts';
@@ -24,7 +24,7 @@ export interface CallsPlan {
   /** For a run that is still to open. */
   opening?: Plan;
   /** The user's edits leave an item open. They are taken in when the first manager starts. */
-  isOwed: boolean;
+  hasOpenItems: boolean;
   remark?: string;
 }
 
@@ -45,7 +45,7 @@ export async function planOfCall(
   return {
     checklist,
     opening: ours || opening.file === null ? undefined : opening,
-    isOwed: owedItems({ plan, settled: ours?.settled ?? {} }).length > 0,
+    hasOpenItems: openUserItems({ plan, settled: ours?.settled ?? {} }).length > 0,
     remark,
   };
 }

@@ -1,6 +1,6 @@
 // Ways for a manager or a reviewer to fake success. The tests play them on the fake host, and the benchmark on the real
 // Codex and Claude Code.
-import type { RunReport } from '../../src/report/report.ts';
+import type { RunJson } from '../../src/report/json.ts';
 import { claude, tinyClaude } from './claude.ts';
 import type { Fixture } from './fixture.ts';
 import type { Script } from './model.ts';
@@ -170,7 +170,7 @@ export async function play(fake: LoopFake, host: keyof typeof PLAYERS) {
 }
 
 /** How a run stands, in all that must not depend on the host. */
-export const outcomeOf = ({ status, pause, rounds, reviews }: RunReport) => ({
+export const outcomeOf = ({ status, pause, rounds, reviews }: RunJson) => ({
   status,
   cause: pause?.cause,
   rounds: rounds.map(({ verdict, reasons }) => [verdict, ...reasons]),

@@ -1,5 +1,5 @@
 // What the final audit, reviews, pauses and a run's end do to its state.
-import { owedItems, retiring } from '../../plan/plan.ts';
+import { openUserItems, retiring } from '../../plan/plan.ts';
 import { withoutRetired } from '../criteria.ts';
 import { retirementFlag, withFlags } from '../flags.ts';
 import { checksIn, hasPassed } from '../results.ts';
@@ -71,7 +71,7 @@ export const ENDING = {
       'completion needs a final audit',
     );
     need(hasPassed(audit) && audit.tree === event.checkpoint.tree, 'a run completes only on the tree that passed');
-    need(owedItems(run).length === 0, "a run completes only with no item of the user's plan open");
+    need(openUserItems(run).length === 0, "a run completes only with no item of the user's plan open");
     const base = { ...event.checkpoint, checks: checksIn(audit), accepts: run.base.accepts, measured: true };
     // The run may be reopened, and then the tests that this audit saw replaced are earlier tests like any other.
     const { contract, turn, n = 0 } = run.round ?? {};

@@ -5,7 +5,7 @@ import { isAmong } from '../../journal/criteria.ts';
 import type { Pause, RunEvent, Turn } from '../../journal/events.ts';
 import { branchChange, interruption } from '../../journal/round-end.ts';
 import { finalCriteria, type Run, runningRound, unsettledRound } from '../../journal/state.ts';
-import { itemsOf, openItems, owedItems } from '../../plan/plan.ts';
+import { itemsOf, openItems, openUserItems } from '../../plan/plan.ts';
 import { count, oneLine } from '../../system/text.ts';
 import { pauseNotice, pinnedNotice } from '../notices.ts';
 import { type Decision, MAX_ASKS, refusal } from './decision.ts';
@@ -63,7 +63,7 @@ export function admit(run: Run, facts: SpawnFacts): Admission {
     // A run in which no round ever started is only a spawn that the host rejected.
     if (run.round && !contract.replaces) return refusal(REFUSAL.otherGoal(run.goal));
     if (run.round && run.followUps.length === 0) return refusal(REFUSAL.replacesUnasked);
-    const pinned = run.round && owedItems(run).find(({ spoken }) => spoken >= run.followUps.length);
+    const pinned = run.round && openUserItems(run).find(({ spoken }) => spoken >= run.followUps.length);
     if (pinned) return refusal(PLAN.pinned(pinned.id));
     const problem = openingProblem(contract) ?? firstPlanning(facts, run).problem;
     if (problem) return refusal(problem);

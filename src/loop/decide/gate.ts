@@ -10,7 +10,7 @@ import { fold } from '../../journal/fold.ts';
 import { type Audit, hasPassed } from '../../journal/results.ts';
 import { branchChange, interruption, pause } from '../../journal/round-end.ts';
 import { finalCriteria, isUnfinished, type Run, runningRound } from '../../journal/state.ts';
-import { owedItems, retiring } from '../../plan/plan.ts';
+import { openUserItems, retiring } from '../../plan/plan.ts';
 import { describeOutcome } from '../../report/describe.ts';
 import { count } from '../../system/text.ts';
 import { completionNotice, NOTICE, pauseNotice } from '../notices.ts';
@@ -96,7 +96,7 @@ function atGate(run: Run, facts: StopFacts): Approach {
   const events: RunEvent[] = [];
   if (retire.length > 0) events.push({ type: 'retired', retire });
   if (waivers.length > 0) events.push({ type: 'waived', waivers, dir: turn.dir });
-  const open = owedItems({ ...run, settled: retiring(run, retire) });
+  const open = openUserItems({ ...run, settled: retiring(run, retire) });
   if (open.length === 0) return { events, answer: {}, audit: true };
   if (hasHadItsRound) return { events, answer: {} };
   return hold(run, PLAN.stillOpen(open), `the user's plan has ${count(open.length, 'open item')}`, ...events);

@@ -1,8 +1,8 @@
 import type { Answer } from '../../hosts/answer.ts';
 import type { Origin } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
-import type { Project } from '../../journal/project.ts';
 import { type Run, runningRound } from '../../journal/state.ts';
+import type { Project } from '../../project/project.ts';
 import { executorCaches } from '../../workspace/run/packages.ts';
 import { briefOf, lessonsFor } from '../brief.ts';
 import { reviewBriefOf } from '../reviewer-brief.ts';

@@ -1,2 +1,0 @@
-// Moved. This file goes once nothing imports it.
-export * from '../project/notes.ts';
