@@ -86,7 +86,7 @@ export function evidenceOf(failures: Failure[], logs: string, budget = 1150): st
   );
 }
 
-export interface VerdictNews {
+interface VerdictNews {
   n: number;
   verdict: string;
   detail: string;

@@ -2,7 +2,7 @@ import { clipBytes, count, indent, lines, oneLine } from '../src/system/text.ts'
 import { list } from './phrases.ts';
 import { type PlanView, planRecap } from './plan.ts';
 
-export interface Recap {
+interface Recap {
   goal: string;
   earlier: string[];
   request: string;

@@ -2,7 +2,7 @@ import { clip, indent, lines } from '../src/system/text.ts';
 import { type Remembered, rememberedFor } from './experience.ts';
 import { list } from './phrases.ts';
 
-export interface ReviewBrief {
+interface ReviewBrief {
   /** The step, when one round is under review and not the whole run. */
   step?: string;
   /** What the user said before the request. */

@@ -71,6 +71,8 @@ export interface Host {
   waitFor?(call: AgentCall, ms: number, cwd: string): Record<string, unknown>;
   /** Whether it starts a resident server for each thread, and not one for all. */
   hasServerPerThread: boolean;
+  /** The command that gives its hooks a new environment, on a host that runs them in a daemon. */
+  restartDaemon?: string;
 
   // Its sessions.
   session(place: Place, origin: Pick<Origin, 'session' | 'transcript'>): HostSession;

@@ -68,7 +68,8 @@ export const NOTICE = {
   heldBack: (times: number, most: number) =>
     `[lh] Not done yet: the manager was sent back (${times} of ${most} times).`,
   reviewNext: '[lh] Final audit PASS. A fresh reviewer is next.',
-  off: '[lh] Off: LH_DISABLE=1 is set, so nothing is checked. If you did not set it, run `codex app-server daemon restart`.',
+  off: (restart?: string) =>
+    `[lh] Off: LH_DISABLE=1 is set, so nothing is checked.${restart ? ` If you did not set it, run \`${restart}\`.` : ''}`,
   review: (verdict: string, finding = '') => `[lh] Review ${verdict.toUpperCase()}${finding && `: ${short(finding)}`}`,
   overtaken: '[lh] The run changed during its final audit, so it is NOT complete. Ask the manager to finish again.',
   goalUnverified:

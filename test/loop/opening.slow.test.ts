@@ -1,5 +1,9 @@
 // When a run opens, and when none does.
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { CLAUDE } from '../../src/hosts/claude/host.ts';
+import { CODEX } from '../../src/hosts/codex/host.ts';
+import { answerHook } from '../../src/loop/session/hook.ts';
+import { enterEnvironment } from '../support/environment.ts';
 import { finish, next, round, say, shell, spawn, wait, write } from '../support/replies.ts';
 import { maker, opening, step, tiny } from '../support/tiny.ts';
 
@@ -16,6 +20,14 @@ test('a short task meets no gate and no check, and an explorer is left alone', a
   expect(project.exists('ran-a-check')).toBe(false);
   expect(await project.status()).toBeNull();
   expect(project.git('for-each-ref', 'refs/lh')).toBe('');
+});
+
+test('LH_DISABLE=1 is announced, and only a user of Codex is told to restart its daemon', async () => {
+  onTestFinished(enterEnvironment({ LH_DISABLE: '1' }));
+  const sessionStart = JSON.stringify({ hook_event_name: 'SessionStart' });
+  const noticeOf = async (host) => JSON.parse(await answerHook(host, '.', sessionStart)).systemMessage;
+  expect(await noticeOf(CLAUDE)).toBe('[lh] Off: LH_DISABLE=1 is set, so nothing is checked.');
+  expect(await noticeOf(CODEX)).toMatch(/^\[lh\] Off.* run `codex app-server daemon restart`/);
 });
 
 test('a bad contract or policy is refused with its cause, and opens no run', async () => {

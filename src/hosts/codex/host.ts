@@ -26,6 +26,7 @@ export const CODEX: Host = {
   freshSpawn,
   waitFor,
   hasServerPerThread: true,
+  restartDaemon: 'codex app-server daemon restart',
 
   session: ({ cwd }, { session, transcript }) => ({
     process: hostProcess(),

@@ -7,7 +7,7 @@ import { type Decision, refusal } from './decision.ts';
 
 export const MAX_ANSWER_BYTES = 16_000;
 
-export interface Investigated {
+interface Investigated {
   answer: string;
   /** The files that differ from when it began. */
   changed: string[];

@@ -64,7 +64,7 @@ function closesProblem(run: Planned, { closes = [], retire }: Contract): string 
   return undefined;
 }
 
-export interface Planning {
+interface Planning {
   plan: Plan;
   events: RunEvent[];
   problem?: string;

@@ -11,9 +11,9 @@ import { withinLimit } from './overflow.ts';
 
 /** From a command hook's input to its output. It never rejects. */
 export async function answerHook(host: Host, cwd: string, input: string): Promise<string> {
-  // The TUI's hooks run in a daemon that keeps the environment of whoever started it, so "off" must not be silent.
+  // Hooks may run in a daemon that keeps the environment of whoever started it, so "off" must not be silent.
   if (process.env.LH_DISABLE === '1')
-    return isSessionStart(input) ? formatAnswer(host, 'SessionStart', { notice: NOTICE.off }) : '';
+    return isSessionStart(input) ? formatAnswer(host, 'SessionStart', { notice: NOTICE.off(host.restartDaemon) }) : '';
   let project: Project | undefined;
   let hook = 'unknown';
   try {

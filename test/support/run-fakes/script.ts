@@ -34,9 +34,16 @@ export interface RunFake extends RunScript {
   says: RegExp;
 }
 
+/** These give the same results as the projects' own commands, without npm's start or plugins that take seconds to load. */
+const QUICKER: Partial<Record<ProjectName, string>> = {
+  'node:test': 'node --test',
+  'node:test, red': 'node --test',
+  pytest: 'pytest -q -p no:hypothesispytest -p no:benchmark',
+};
+
 export function shop(name: ProjectName, more: Files = {}, policy: object = {}): Start {
   const { files, check, needs, policy: own }: Project = PROJECTS[name];
-  const run = name.startsWith('node:test') ? 'node --test' : check;
+  const run = QUICKER[name] ?? check;
   return { files: { ...files, ...more }, policy: { checks: [{ name: 'test', run }], ...own, ...policy }, needs };
 }
 
