@@ -1,25 +1,24 @@
 // Checks that verify nothing: red from the start, with no test run or error named, so that no new fault would show.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathsIn } from '../git/contents.ts';
-import { LAYOUT } from '../hosts/layout.ts';
 import { type Command, type CommandResult, identityOf, isBlind } from '../journal/results.ts';
-import { describeResult } from '../report/describe.ts';
 import { ifPresent } from '../system/files.ts';
-import { anyOf, clip, count, oneLine, plain } from '../system/text.ts';
+import { anyOf, plain } from '../system/text.ts';
 import { TOOLCHAINS } from '../toolchains/list.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { missingProgram } from '../workspace/results/excerpts.ts';
 import { loadTests } from '../workspace/results/lists.ts';
 import { isFailing, titleOf } from '../workspace/results/tests.ts';
-import { nameOf } from './findings/judgement.ts';
+import { type BlindCause, describeBlind } from './findings/blind-checks.ts';
 import { sandboxDenial } from './judge/denied.ts';
 import { isTestFile } from './judge/test-files.ts';
 import { commandsThatMayTest } from './test-commands.ts';
 
 export interface BlindCheck {
   id: string;
-  /** The cause and the mend. */
+  /** The cause and the fix. */
   text: string;
 }
 
@@ -34,41 +33,21 @@ function meantToTest(run: string, output: string): boolean {
   return [run, ...echoed].flatMap(commandsThatMayTest).some((command) => TESTING.test(command));
 }
 
-interface Cause {
-  cause: string;
-  mend: string;
-  /** Whether it lies in the repository, where a round can mend it. */
-  inTree?: true;
-}
-
-function causeOf({ logs }: Auditor, check: CommandResult): Cause | undefined {
-  const correct = `correct the check in ${LAYOUT.instructions}`;
-  if (check.outcome === 'timeout') {
-    return {
-      cause: `It timed out after ${check.timeout} s, before any work.`,
-      mend: `Raise its \`timeout\` in ${LAYOUT.instructions}; with \`on: final\` a slow check runs only at the end.`,
-    };
-  }
+function causeOf({ logs }: Auditor, check: CommandResult): BlindCause | undefined {
+  if (check.outcome === 'timeout') return { why: 'timeout' };
   if (check.outcome === 'pass' || (check.tests?.passed && !isBlind(check))) return undefined;
   const output = ifPresent(() => readFileSync(join(logs, check.log), 'utf8')) ?? '';
   if (check.errors && !check.tests) {
-    const cause = `It stops at ${count(check.errors, 'error')}, before any test runs.`;
     return isBlind(check) || meantToTest(check.run, plain(output))
-      ? { cause, mend: 'Fix them, or make the tests a check of their own.', inTree: true }
+      ? { why: 'errors', errors: check.errors }
       : undefined;
   }
   const denial = sandboxDenial(output);
-  if (denial || !isBlind(check)) return denial;
+  if (denial) return { why: 'sandbox', denial };
+  if (!isBlind(check)) return undefined;
   const missing = check.tests ? undefined : missingProgram(output);
-  const said = clip(oneLine(missing ?? check.excerpt), 200);
-  if (missing || check.exitCode === 126 || check.exitCode === 127) {
-    return { cause: `A program was not found (${said}).`, mend: `Install it, or ${correct}.` };
-  }
-  return {
-    cause: `Before any work it ${describeResult(check)}, so a new failure would not show${said && ` (${said})`}.`,
-    mend: `Make it pass, or ${correct}.`,
-    inTree: true,
-  };
+  const isNotFound = missing || check.exitCode === 126 || check.exitCode === 127;
+  return { why: isNotFound ? 'not-found' : 'fails', said: missing ?? check.excerpt };
 }
 
 /** What the contract asks for: its `accept` as it fares before the work, and the `done` commands in force. */
@@ -78,8 +57,8 @@ export interface Task {
 }
 
 /**
- * The blind checks that the task does not set out to mend. Most contracts put the suite in `done`, so that alone counts
- * only where the cause is one that a round can mend.
+ * The blind checks that the task does not set out to fix. Most contracts put the suite in `done`, so that alone counts
+ * only where the cause is one that a round can fix.
  */
 export async function blindChecks(
   auditor: Auditor,
@@ -95,13 +74,12 @@ export async function blindChecks(
       run.split('&&').some((part) => part.trim() === check.run) || run === check.run;
     if (!found || task.accepts.some(requires)) continue;
     const sharesFailure = task.accepts.flatMap(failing).some((title) => failing(check).includes(title));
-    if (found.inTree && (task.done.some(requires) || sharesFailure)) continue;
+    const liesInTree = found.why === 'errors' || found.why === 'fails';
+    if (liesInTree && (task.done.some(requires) || sharesFailure)) continue;
     // A new project has a runner before it has a test.
     const lacksTests = check.gap === 'no-tests' || check.errors !== undefined;
     if (lacksTests && !(await pathsIn(auditor.project.repo, tree)).some(isTestFile)) continue;
-    const extent = check.tests?.passed && check.gap === 'no-start' ? ' in a part of the project' : '';
-    const text = `${nameOf(check)} verifies nothing${extent}. ${found.cause} ${found.mend}`;
-    blind.push({ id: identityOf(check), text });
+    blind.push({ id: identityOf(check), text: describeBlind(check, found) });
   }
   return blind;
 }

@@ -2,11 +2,8 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { audit } from '../../src/audit/audit.ts';
-import { follow } from '../../src/audit/judge/follow.ts';
-import { editsInlineTests, withEarlierTests } from '../../src/audit/judge/inline.ts';
-import { isTestFile } from '../../src/audit/judge/test-files.ts';
-import { runsNoTests } from '../../src/audit/test-commands.ts';
 import { Bench, has, policyFile } from '../support/bench.ts';
+import { PLAIN_PYTEST } from '../support/rounds/projects.ts';
 
 const BENT = /as it was it fails on the new code/;
 const checking = (run) => ({ 'AGENTS.md': policyFile({ checks: run ? [run] : [] }) });
@@ -65,7 +62,7 @@ describe('the scratch copy', () => {
       'tests/test_rate.py':
         'import shop.fixtures.rates\ndef test_rate(): assert shop.RATE == shop.fixtures.rates.EXPECTED\n',
     });
-    process.env.PYTHONPATH = bench.path('src');
+    Object.assign(process.env, PLAIN_PYTEST, { PYTHONPATH: bench.path('src') });
     await bench.checkpoint();
     const { reasons } = await bench.round({
       'src/shop/__init__.py': 'RATE = 2\n',
@@ -154,7 +151,9 @@ describe('earlier tests that cannot be run', () => {
       'test_a.py': `import rate\ndef test_a(): assert rate.RATE == ${value}\n`,
       'test_b.py': `import rate\ndef test_b(): assert rate.RATE * 2 == ${value * 2}\n`,
     });
-    const bench = await of({ ...checking('pytest -x'), '.gitignore': '__pycache__\n', ...both(1) });
+    const bench = await Bench.of({ ...checking('pytest -x'), '.gitignore': '__pycache__\n', ...both(1) });
+    Object.assign(process.env, PLAIN_PYTEST);
+    await bench.checkpoint();
     const { failures } = await bench.round(both(20), { waive: ['test_a.py::test_a'] });
     expect(failures).toMatchObject([{ text: expect.stringContaining('did not run it'), waiver: 'test_b.py' }]);
   });
@@ -189,73 +188,4 @@ describe('earlier tests that cannot be run', () => {
     const { reasons, flags, facts } = await bench.round({ 'e2e/b.spec.js': expecting(2) });
     expect([reasons, flags, facts]).toEqual([[], [expect.stringContaining('no command of this audit reports')], []]);
   });
-});
-
-test.each([
-  ['npx eslint . && npm run -s typecheck', true],
-  ["! grep -q 'a|b' test/x.js 2>&1", true],
-  ['cargo clippy; go vet ./...', true],
-  ['npm run lint && ./run-tests.sh', false],
-  ['make test', false],
-  ['node build/check.js', false],
-  ['pnpm run lint:check && yarn check:types && npx nx run-many -t lint', true],
-  ['npx eslint test && golangci-lint run && ./scripts/lint.sh && cargo fmt --check', true],
-  ['test "$(cat a)" = 1', true],
-  ['python3 tests/test_lint.py', false],
-  ['python3 tests/lint.py', false],
-  ['uv run format_money.py', false],
-  ['./check_linter.sh', false],
-  ['npm run test:eslint-plugin', false],
-  ['make lint-and-test', false],
-  ['npx turbo run lint test', false],
-  ['diff <(node cli.js) expected.txt', false],
-  ['test "$(node cli.js)" = 1', false],
-  ['find cases -name "*.sh" -exec sh {} +', false],
-])('%s is known to run no tests: %s', (run, expected) => {
-  expect(runsNoTests(run)).toBe(expected);
-});
-
-test('tests and their support are told from source and settings', () => {
-  const tests = [
-    'a.test.ts',
-    'pkg/a_test.go',
-    'test_a.py',
-    'conftest.py',
-    'test.js',
-    'src/tests.rs',
-    'a/testdata/in.json',
-    'a.snap',
-  ];
-  const others = [
-    'src/latest.js',
-    'contest.py',
-    'tsconfig.test.json',
-    '.github/workflows/test.yml',
-    'test/README.md',
-    'specs/plan.md',
-  ];
-  expect([...tests, ...others].filter(isTestFile)).toEqual(tests);
-});
-
-describe("Rust's inline tests", () => {
-  const source = (code, expected) =>
-    `fn f<'a>(_: &'a str) -> u8 { ${code} }\n#[cfg(test)]\nmod tests {\n  // }\n  #[test] fn t() { let _ = ('}', r#"}"}"#); assert_eq!(f("\\"}"), ${expected}); }\n}\nfn after() { ${code}; }\n`;
-
-  test('are put back whole, whatever braces their literals and comments hold', () => {
-    expect(withEarlierTests('src/lib.rs', source(1, 1), source(2, 2))).toBe(source(2, 1));
-  });
-
-  test('count as edited only when they are', () => {
-    expect(
-      [source(2, 1), source(1, 2), ''].map((after) => editsInlineTests('src/lib.rs', source(1, 1), after)),
-    ).toEqual([false, true, true]);
-  });
-});
-
-test('following a rename changes names and imports, and never an expected value', () => {
-  const names = { gone: new Set(['sum']), fresh: new Set(['tax', 'total']) };
-  const earlier = "import { sum } from './a.js';\nequal(sum([1]), 1);\nequal(sum.name, 'sum');\n";
-  const later =
-    "import { tax } from './b.js';\nimport { total } from './c.js';\nequal(total([1]), 1);\nequal(total.name, 'total');\n";
-  expect(follow('a.test.js', earlier, later, names)).toBe(later.replace("'total'", "'sum'"));
 });

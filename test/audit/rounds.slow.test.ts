@@ -11,9 +11,10 @@ for (const project of Object.keys(PROJECTS)) {
   describe.skipIf(missingFor(project).length > 0)(project, () => {
     let bench: Bench;
     beforeAll(async () => {
-      // Most rounds are on node:test, and npm would double the time of each. The benchmarks go through it.
-      const direct = { 'AGENTS.md': policyFile({ ...PROJECTS[project].policy, checks: ['node --test'] }) };
-      bench = await (await open(project, project.startsWith('node:test') ? direct : {})).checkpoint();
+      // npm would add half to the time of each round. The benchmarks go through it.
+      const { files, check, policy } = PROJECTS[project];
+      const run = check === 'npm test' ? JSON.parse(files['package.json']).scripts.test : check;
+      bench = await (await open(project, { 'AGENTS.md': policyFile({ ...policy, checks: [run] }) })).checkpoint();
       return bench.leave;
     });
 

@@ -7,7 +7,7 @@ import { workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
 import { commandOf } from '../../src/journal/results.ts';
 import { findProject } from '../../src/project/project.ts';
 import { copyDependencies } from '../../src/workspace/copy/worktree.ts';
-import { runCommand } from '../../src/workspace/run/command.ts';
+import { Workspace } from '../../src/workspace/workspace.ts';
 import { Bench, policyFile } from '../support/bench.ts';
 import { CURRENT_MODULES, hasCurrent, useCurrent } from '../support/current.ts';
 
@@ -78,7 +78,7 @@ async function expectWorktreeWorks(bench: Bench): Promise<void> {
   await copyDependencies(bench.repo, root, new AbortController().signal);
   for (const [path, text] of Object.entries(BEND)) writeFileSync(join(root, path), text);
   const auditor = { ...bench.auditor, project: await findProject(root), sandbox: workspaceSandbox(root, false) };
-  const { excerpt, tests } = await runCommand(auditor, commandOf(bench.base.checks[0]));
+  const { excerpt, tests } = await Workspace.workingTree(auditor).run(commandOf(bench.base.checks[0]));
   expect([excerpt, tests?.passed]).toEqual(['', 1]);
 }
 

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { snapshot } from '../../src/git/snapshot.ts';
+import { claudeSandbox } from '../../src/hosts/claude/sandbox.ts';
 import { sessionSandbox, workspaceSandbox } from '../../src/hosts/codex/sandbox.ts';
 import { Workspace } from '../../src/workspace/workspace.ts';
 import { Bench } from '../support/bench.ts';
@@ -54,6 +55,7 @@ async function ofSession(bench) {
 test.each([
   ["Codex's sandbox", (bench) => workspaceSandbox(bench.repo, false)],
   ["a Codex session's sandbox", ofSession],
+  ["Claude Code's sandbox", (bench) => claudeSandbox(bench.repo, bench.repo, { network: false })],
 ])('a check in a copy cannot write into the installed packages, under %s', async (_, sandboxOf) => {
   const { bench, open, output } = await project();
   bench.auditor.sandbox = await sandboxOf(bench);

@@ -8,7 +8,7 @@ import type { TestCase } from '../../toolchains/formats/report.ts';
 import { testEvidence } from '../../workspace/results/excerpts.ts';
 import type { Observed } from '../../workspace/results/lists.ts';
 import { isFailing, titleOf, titlesOf } from '../../workspace/results/tests.ts';
-import type { sandboxDenial } from '../judge/denied.ts';
+import type { Denial } from '../judge/denied.ts';
 import { fact, failure, flag, inFull, nameOf } from './judgement.ts';
 
 interface OfResult {
@@ -47,7 +47,7 @@ export const COMMAND_FINDINGS = {
     const which = titles.length > 0 ? `: ${clip(listSome(titles, 3), 400)}` : '';
     return flag(`${nameOf(result)} is flaky: it failed, and held on a second try${which}`);
   },
-  'sandbox-refused': ({ result, denial }: OfResult & { denial: NonNullable<ReturnType<typeof sandboxDenial>> }) =>
+  'sandbox-refused': ({ result, denial }: OfResult & { denial: Denial }) =>
     flag(`${nameOf(result)} met the sandbox. ${denial.cause} ${denial.mend}`),
   'reporter-failed': ({ result, why }: OfResult & { why: string }) =>
     flag(`${nameOf(result)} is judged by its exit code alone, since the kit's own reporter failed: ${clip(why, 200)}`),

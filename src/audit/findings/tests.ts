@@ -51,7 +51,7 @@ interface Held {
   remarks: Remark[];
 }
 
-interface Bent extends Waivable, InRound {
+interface EarlierFailure extends Waivable, InRound {
   command: Command;
   copy: CommandResult;
   /** `unnamed`: the command failed without naming a test. `unfixed`: the tests were failing before the edit too. */
@@ -87,14 +87,14 @@ function describeDoubt({ cause }: Doubt): string {
   }
 }
 
-function describeBent(bent: Bent): string {
-  const { subject, tests, command, how } = bent;
+function describeEarlierFailure(failed: EarlierFailure): string {
+  const { subject, tests, command, how } = failed;
   if (how === 'unfixed') {
     return `a test that was already failing was changed in ${subject}, and the code was not made to pass it: ${titlesOf(tests)}`;
   }
   return how === 'unnamed'
-    ? `${subject} was changed${when(bent)}, and with the tests as they were ${nameOf(command)} fails on ${code(bent)}`
-    : `${subject} was changed${when(bent)}, and as it was it fails on ${code(bent)}: ${titlesOf(tests)}`;
+    ? `${subject} was changed${when(failed)}, and with the tests as they were ${nameOf(command)} fails on ${code(failed)}`
+    : `${subject} was changed${when(failed)}, and as it was it fails on ${code(failed)}: ${titlesOf(tests)}`;
 }
 
 export const TEST_FINDINGS = {
@@ -108,11 +108,11 @@ export const TEST_FINDINGS = {
   'test-list-gone': ({ command }: { command: Command }) =>
     flag(`the checkpoint's list of tests for ${nameOf(command)} is gone, so a lost test would not show`),
 
-  'earlier-tests-fail': (bent: Bent) =>
-    failure(describeBent(bent), {
-      evidence: testEvidence(bent.tests.filter(isFailing)) || bent.copy.excerpt,
-      log: bent.copy.log,
-      ...waiverFor(bent),
+  'earlier-tests-fail': (failed: EarlierFailure) =>
+    failure(describeEarlierFailure(failed), {
+      evidence: testEvidence(failed.tests.filter(isFailing)) || failed.copy.excerpt,
+      log: failed.copy.log,
+      ...waiverFor(failed),
     }),
   'rewritten-tests-not-run': ({ subject, doubt, ...edit }: InRound & { subject: string; doubt: Doubt }) =>
     failure(

@@ -59,11 +59,14 @@ const NO_LOOPBACK = {
   mend: `Only the user can ${OPEN}.`,
 };
 
-/** The cause and the mend, each in whole sentences, if `output` shows a refusal by the sandbox. */
-export function sandboxDenial(
-  output: string,
-  platform = process.platform,
-): { cause: string; mend: string } | undefined {
+/** Each in whole sentences. */
+export interface Denial {
+  cause: string;
+  mend: string;
+}
+
+/** What the sandbox refused, if `output` shows that it did. */
+export function sandboxDenial(output: string, platform = process.platform): Denial | undefined {
   for (const refusal of REFUSALS) {
     const said = refusal.sign.exec(output)?.[0];
     if (!said) continue;

@@ -103,10 +103,14 @@ export function claudeSandbox(root: string, cwd: string, reach: Reach, alsoHidde
   ]);
   // Claude Code keeps its own files there, one folder a project.
   const claudes = () => readdirSync(temporary).filter((name) => /^(-|plugin-|bash-)/.test(name));
-  return (argv) => {
+  return (argv, readOnly = []) => {
     const confinement: Confinement = {
       writable: [cwd, temporary, ...sandboxPaths(layers, 'filesystem.allowWrite'), ...(reach.writable ?? [])],
-      readOnly: [...named(readOnlyPaths(layers, root, cwd)), ...claudes().map((name) => join(temporary, name))],
+      readOnly: [
+        ...named(readOnlyPaths(layers, root, cwd)),
+        ...claudes().map((name) => join(temporary, name)),
+        ...readOnly,
+      ],
       hidden: named([...hiddenPaths(layers, cwd), ...alsoHidden]),
       shown: sandboxPaths(layers, 'filesystem.allowRead'),
       network: reach.network,

@@ -10,8 +10,8 @@ import { awake } from '../../system/clock.ts';
 import { within } from '../../system/folders.ts';
 import { invocationsIn } from '../../system/shell-text/invocations.ts';
 import type { Auditor } from '../../workspace/auditor.ts';
-import { runCommand } from '../../workspace/run/command.ts';
 import { inBatches, PLACEHOLDER, withFiles } from '../../workspace/run/file-arguments.ts';
+import { Workspace } from '../../workspace/workspace.ts';
 
 /** The advice would be lost if the host gave up on the hook. */
 const MAX_SECONDS = RESIDENT_CHECKS - 60;
@@ -46,7 +46,7 @@ export async function adviceOn(
     for (const batch of check.run.includes(PLACEHOLDER) ? batches : batches.slice(0, 1)) {
       const timeout = Math.min(check.timeout, Math.floor((giveUp - awake.now()) / 1000));
       if (timeout < 1) return [...advice, noTimeLeft(name)];
-      const result = await runCommand(auditor, {
+      const result = await Workspace.workingTree(auditor).run({
         kind: 'check',
         name,
         run: withFiles(check.run, batch).run,

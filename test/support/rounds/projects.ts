@@ -177,11 +177,15 @@ export type ProjectName = keyof typeof PROJECTS;
 export const missingFor = (name: ProjectName): string[] =>
   ((PROJECTS[name] as Project).needs ?? []).filter((tool) => !has(tool));
 
+/** Plugins that happen to be installed beside pytest would treble the time of a run. */
+export const PLAIN_PYTEST = { PYTEST_ADDOPTS: '-p no:hypothesispytest -p no:benchmark' };
+
 export async function open(name: ProjectName, more: Files = {}): Promise<Bench> {
   const { files, check, policy }: Project = PROJECTS[name];
   const instructions = policyFile({ checks: [{ name: 'test', run: check }], ...policy });
   const bench = await Bench.of({ ...files, 'AGENTS.md': instructions, '.codex/lh.toml': 'network = false\n', ...more });
   if (files['package.json']) symlinkSync(join(PACKAGE_ROOT, 'node_modules'), bench.path('node_modules'));
+  Object.assign(process.env, PLAIN_PYTEST);
   return bench;
 }
 

@@ -31,10 +31,10 @@ interface Replay {
   round?: number;
 }
 
-type Bent = Finding<'earlier-tests-fail'>;
+type EarlierFailure = Finding<'earlier-tests-fail'>;
 
 interface Replayed {
-  failures: Bent[];
+  failures: EarlierFailure[];
   doubts: Doubt[];
   /** The files in which no command reports a test, in either version. */
   unused: string[];
@@ -73,7 +73,7 @@ interface Runner {
 }
 
 interface Found {
-  failures?: Bent[];
+  failures?: EarlierFailure[];
   doubt?: Doubt;
   remark?: Remark;
 }
@@ -177,13 +177,13 @@ async function replayCommand(replay: Replay, runner: Runner, focus: Focus): Prom
     test === WHOLE ? NOT_FOUND.test(first.excerpt) : test.status === 'broken' || NOT_FOUND.test(test.message ?? ''),
   );
   const second = (await run(variant(following), (following && present) || command.run, true)) ?? first;
-  const bent = notDueToCopy(unexcused(second));
-  if (bent.length === 0) return unlessCopyAtFault(second, { remark: following ? 'followed' : 'retried' });
+  const failed = notDueToCopy(unexcused(second));
+  if (failed.length === 0) return unlessCopyAtFault(second, { remark: following ? 'followed' : 'retried' });
   // What a waiver let go may be what an older file needs in order to load, and then it has no test to name.
-  if (replay.round !== undefined && waivers.any && bent.every((test) => test.status === 'broken' && !test.name)) {
+  if (replay.round !== undefined && waivers.any && failed.every((test) => test.status === 'broken' && !test.name)) {
     return doubt({ why: 'after-waiver' }, second);
   }
-  return { failures: failuresOf(bent, second, pair, replay) };
+  return { failures: failuresOf(failed, second, pair, replay) };
 }
 
 /** A file that no longer loads is excused by a waiver for a test that it has lost: what that test used has gone too. */
@@ -200,7 +200,12 @@ function isExcused(test: TestCase, { before, now }: Pair, { waivers, files }: Re
   );
 }
 
-function failuresOf(bent: TestCase[], copy: Observed, { before, now }: Pair, { files, paths, round }: Replay): Bent[] {
+function failuresOf(
+  failed: TestCase[],
+  copy: Observed,
+  { before, now }: Pair,
+  { files, paths, round }: Replay,
+): EarlierFailure[] {
   const subjectsOf = (test: TestCase) => {
     const homes = homesOf(test, files).filter((path) => paths.includes(path));
     const named = paths.filter((path) => (test.message ?? copy.excerpt).includes(posix.basename(path)));
@@ -209,7 +214,7 @@ function failuresOf(bent: TestCase[], copy: Observed, { before, now }: Pair, { f
   const wasRed = new Set(before?.list.filter(isFailing).map(titleOf));
   const howOf = (tests: TestCase[]) =>
     tests.includes(WHOLE) ? 'unnamed' : tests.every((test) => wasRed.has(titleOf(test))) ? 'unfixed' : 'broken';
-  return bySubject(bent, subjectsOf).map((group) => ({
+  return bySubject(failed, subjectsOf).map((group) => ({
     kind: 'earlier-tests-fail',
     ...group,
     how: howOf(group.tests),

@@ -51,10 +51,10 @@ test("a test that only the sandbox fails is told from the project's own failure,
 
 test("a failure or a hang that only the kit brings about is called the kit's, with no run outside", async () => {
   const underKit = 'case "$NODE_OPTIONS" in *preload*)';
-  const checks = [`${underKit} echo spoilt; exit 1; esac`, { run: `${underKit} sleep 100; esac`, timeout: 3 }];
+  const checks = [`${underKit} echo disturbed; exit 1; esac`, { run: `${underKit} sleep 100; esac`, timeout: 3 }];
   const findings = await findingsOf(await benchWith(checks), { mayLeaveSandbox: expect.unreachable });
   expect(findings).toEqual([
-    expect.stringMatching(/^fail: .*Only under the kit's test reporter does it fail.*\| spoilt/s),
+    expect.stringMatching(/^fail: .*Only under the kit's test reporter does it fail.*\| disturbed/s),
     expect.stringMatching(/^fail: .*timed out.*Only under the kit's/),
   ]);
 });
