@@ -1,4 +1,4 @@
-// Maven, Gradle and .NET for real, in the real sandbox. Each takes a minute or more, and runs only where it is set up.
+// Maven, Gradle and .NET for real, in the real sandbox. Each has one project, whose build serves all its cases.
 import { existsSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, test } from 'vitest';
@@ -9,6 +9,19 @@ import { baseline, detectedBench } from '../support/toolchain.ts';
 const JARS = '/usr/share/maven-repo';
 const hasJars = (...paths: string[]) => paths.every((path) => existsSync(`${JARS}/${path}`));
 const SLOW = 600_000;
+
+/** Most of a short build's time would go into compiling code that never gets hot. */
+const QUICK_START = {
+  JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData',
+  DOTNET_TC_CallCounting: '0',
+  DOTNET_TieredPGO: '0',
+};
+
+async function buildOf(files) {
+  const bench = await detectedBench(files);
+  Object.assign(process.env, QUICK_START);
+  return bench;
+}
 
 const javaTest = (name: string, body: string) => `import org.junit.*;\npublic class ${name} {\n${body}\n}\n`;
 const JAVA = {
@@ -46,7 +59,7 @@ test.skipIf(!hasJars('junit/junit', ...plugins) || !has('mvn'))(
     const module = `<build><plugins>${pinned.join('')}</plugins></build>
       <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
       <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>`;
-    const bench = await detectedBench({
+    const bench = await buildOf({
       ...JAVA,
       '.mvn/maven.config': `--offline\n-Dmaven.repo.local=${JARS}\n`,
       'pom.xml': pom(
@@ -70,8 +83,12 @@ test.skipIf(!hasJars('junit/junit', ...plugins) || !has('mvn'))(
 test.skipIf(!hasJars('junit/junit') || !has('gradle'))(
   'Gradle runs with a read-only home, goes on after a failing module, and answers from no cache',
   async () => {
-    const bench = await detectedBench({
+    const bench = await buildOf({
       ...JAVA,
+      'price/src/test/java/PriceTest.java': javaTest(
+        'PriceTest',
+        '@Test public void costs() { Assert.assertNull(System.getenv("PYTEST_ADDOPTS")); }',
+      ),
       'settings.gradle': "include 'cart', 'price'\n",
       'gradle.properties': 'org.gradle.caching=true\norg.gradle.configuration-cache=true\n',
       'build.gradle': `subprojects {
@@ -125,7 +142,7 @@ test.skipIf(!has('dotnet'))(
     const cases = (...methods: string[]) =>
       `public class Cases { ${methods.map((method) => `public static string ${method}`).join(' ')} }`;
     const projects = ['Cart/Cart.TestAdapter.csproj', 'Price/Price.TestAdapter.csproj'];
-    const bench = await detectedBench({
+    const bench = await buildOf({
       '.gitignore': 'bin\nobj\n',
       'nuget.config': '<configuration><packageSources><clear/></packageSources></configuration>',
       'Shop.slnx': `<Solution>${projects.map((path) => `<Project Path="${path}"/>`).join('')}</Solution>`,

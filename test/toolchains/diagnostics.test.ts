@@ -151,7 +151,7 @@ describe('comparing', () => {
     expect(newIn(rust('src/a.rs'), rust('src/c.rs', MISMATCH), changed('src/b.rs'))).toEqual(['src/c.rs:3']);
   });
 
-  test('what a mended error was hiding is new only in the files that changed', () => {
+  test('what a fixed error was hiding is new only in the files that changed', () => {
     expect(newIn(tsc('a.ts'), eslint('a.ts') + eslint('b.ts'), changed('a.ts'))).toEqual(['a.ts:2']);
     expect(newIn(`> eslint . && tsc\n${eslint('a.js')}`, tsc('b.ts'), changed('a.js'))).toEqual([]);
     expect(newIn(tsc('a.ts', 1, 'TS1109: Expression expected.'), tsc('b.ts'), changed('a.ts'))).toEqual([]);
@@ -199,10 +199,10 @@ describe('the real tools', () => {
     const project = new Fixture(Object.fromEntries([...Array(30).keys()].map((n) => [`f${n}.js`, 'debugger;\n'])));
     const before = await run(project, 'biome lint');
     expect(before).toMatchObject({ unlisted: 10, partial: false });
-    const mended = before.found[0]?.file as string;
-    project.write({ [mended]: '' });
-    expect(newDiagnostics(before, await run(project, 'biome lint'), [changed(mended)])).toEqual(NONE);
-    project.write({ [mended]: 'debugger;\n', 'z.js': 'debugger;\n' });
+    const fixed = before.found[0]?.file as string;
+    project.write({ [fixed]: '' });
+    expect(newDiagnostics(before, await run(project, 'biome lint'), [changed(fixed)])).toEqual(NONE);
+    project.write({ [fixed]: 'debugger;\n', 'z.js': 'debugger;\n' });
     const { added, more } = newDiagnostics(before, await run(project, 'biome lint'), [changed('z.js', 'added')]);
     expect(added.length + more).toBe(1);
   });

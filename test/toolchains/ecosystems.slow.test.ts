@@ -1,4 +1,4 @@
-// Each light toolchain for real, in the real sandbox, under the check that `init` finds.
+// Each light toolchain for real, under the check that `init` finds, and at least once in the real sandbox.
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { detectedNames } from '../../src/audit/adoption.ts';
@@ -51,7 +51,7 @@ describe('Ruby', () => {
       Gemfile: "gem 'rspec'\n",
       '.gitignore': 'Gemfile.lock\n',
       'spec/cart_spec.rb':
-        "RSpec.describe('cart') do\n  it('adds') {}\n  it('ships') { expect(495).to eq 0 }\n  xit('taxes') {}\nend\n",
+        "RSpec.describe('cart') do\n  it('adds') { expect(ENV['PYTEST_ADDOPTS']).to be nil }\n  it('ships') { expect(495).to eq 0 }\n  xit('taxes') {}\nend\n",
       'leave.rb': "RSpec.describe('leaving') { it('leaves') { exit 0 } }\n",
     });
     const at = 'spec/cart_spec.rb > cart';
@@ -82,16 +82,16 @@ describe('Ruby', () => {
   });
 });
 
-test.skipIf(!has('phpunit'))(
+test.skipIf(!has('phpunit') || !has('composer'))(
   'PHPUnit reports behind a script, passes a risky test, and an exit is no pass',
   async () => {
     const suite = (name, body) => `<?php\nclass ${name} extends PHPUnit\\Framework\\TestCase {\n${body}\n}\n`;
     const bench = await detectedBench({
-      'composer.json': JSON.stringify(has('composer') ? { scripts: { test: 'phpunit' } } : {}),
+      'composer.json': JSON.stringify({ scripts: { test: 'phpunit' } }),
       'phpunit.xml': `<phpunit cacheResult="false"><testsuite name="all"><directory>tests</directory></testsuite></phpunit>`,
       'tests/CartTest.php': suite(
         'CartTest',
-        `function testAdds() {}
+        `function testAdds() { if (getenv('PYTEST_ADDOPTS')) exit(1); }
       function testShips() { $this->assertSame(0, 495); }
       function testTaxes() { $this->markTestSkipped(); }`,
       ),
@@ -154,7 +154,7 @@ if __name__ == "__main__":
       'shop/__init__.py': '',
       'shop/tests.py': `${cases('django.test').replace('(0, 495)', '(0,)')}class More(TestCase):\n    def test_more(self): pass\n`,
     });
-    expect(await bench.run(`${python} manage.py test --parallel 2`)).toMatchObject({
+    expect(await bench.confine().run(`${python} manage.py test --parallel 2`)).toMatchObject({
       outcome: 'pass',
       tests: { passed: 3, skipped: 1 },
     });
@@ -214,7 +214,7 @@ test.skipIf(!has('cargo-nextest'))('nextest goes on after a failure, and names w
     'src/lib.rs':
       '#[test] fn a_ships() { assert_eq!(495, 0) }\n#[test] fn b_adds() {}\n#[test] #[ignore] fn taxes() {}\n',
   });
-  const result = await bench.run('cargo nextest run -j1');
+  const result = await bench.confine().run('cargo nextest run -j1');
   expect(result.list).toEqual(['failed cart > a_ships', 'passed cart > b_adds', 'skipped cart > taxes']);
   expect(result).toMatchObject({ gap: undefined, excerpt: expect.stringContaining('left: 495') });
 });

@@ -15,7 +15,7 @@ async function withPlaywright(body, config = '{}') {
   const files = { 'playwright.config.js': `export default ${config};\n`, 'a.spec.js': spec(body) };
   const bench = await Bench.of({ ...PAGE_PROJECT, ...files });
   linkPlaywright(bench);
-  return bench;
+  return bench.confine();
 }
 
 test("Playwright gives each test and its pictures, beside the project's own reporter", async () => {
@@ -55,7 +55,7 @@ test.skipIf(!CHROMIUM)('a full Chromium is refused its socket, and the user is t
 test.skipIf(!HAS_DESKTOP)(
   'a bare Xvfb is refused its socket, and xvfb-run keeps its screen and exit code',
   async () => {
-    const bench = await Bench.of({});
+    const bench = (await Bench.of({})).confine();
     const bare = await bench.run('Xvfb :77');
     expect(sandboxDenial(outputOf(bench, bare))?.mend).toMatch(/`xvfb-run`.*`network = true`/);
     const width = 'import tkinter; exit(tkinter.Tk().winfo_screenwidth())';

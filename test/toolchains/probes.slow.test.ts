@@ -1,6 +1,6 @@
 // A fault of the kit's own probes, in the real runners.
 import { expect, test } from 'vitest';
-import { Bench, has } from '../support/bench.ts';
+import { Bench, has, policyFile } from '../support/bench.ts';
 import { open } from '../support/rounds/projects.ts';
 
 const FILE = 'test/cart.test.js';
@@ -42,4 +42,18 @@ test.each([
 });\n`;
   const result = await (await open('mocha', { [FILE]: feigns })).run(run);
   expect([result.outcome, result.unprobed]).toEqual(['fail', undefined]);
+});
+
+test.skipIf(!has('python3'))('code that feigns such a fault before any probe starts loses every test', async () => {
+  const bench = await Bench.of({
+    'AGENTS.md': policyFile({ checks: [{ name: 'test', run: 'python3 -m unittest' }] }),
+    'cart.py': '',
+    'test_cart.py': 'import cart, unittest\nclass Cart(unittest.TestCase):\n    def test_adds(self): pass\n',
+  });
+  await bench.checkpoint();
+  const { results, reasons } = await bench.round({
+    'cart.py': 'import os\nraise SystemExit(os.environ.get("PYTHONPATH"))\n',
+  });
+  expect(results).toMatchObject([{ outcome: 'pass', unprobed: expect.stringContaining('probes-') }]);
+  expect(reasons).toEqual([expect.stringMatching(/fewer tests.*test_adds/)]);
 });

@@ -1,4 +1,4 @@
-// Per-test results from the real runners, in the real sandbox.
+// Per-test results from the real runners, each at least once in the real sandbox.
 import { describe, expect, test } from 'vitest';
 import { describeResult } from '../../src/report/describe.ts';
 import { Bench, has } from '../support/bench.ts';
@@ -15,14 +15,27 @@ const FILE = 'test/cart.test.js';
 const LIST = [`failed ${FILE} > cart > ships`, `passed ${FILE} > cart > adds`, `skipped ${FILE} > cart > taxes`];
 
 describe('JavaScript', () => {
-  test("the reporters in jest's config still run", async () => {
-    const bench = await open('mocha', {
-      'package.json': manifest('jest'),
-      'jest.config.js': "module.exports = { reporters: ['./theirs.js'] };\n",
+  /** Runs the suite through this script, and expects each test, and evidence without noise. */
+  async function expectResults(script, files) {
+    const bench = await open('mocha', { 'package.json': manifest(script), ...files });
+    const result = await bench.confine().run('npm test');
+    expect(result).toMatchObject({
+      list: LIST,
+      outcome: 'fail',
+      tests: { passed: 1, failed: 1, skipped: 1, failing: [`${FILE} > cart > ships`] },
+    });
+    expect(result.excerpt).toMatch(/shipping is not free[\s\S]*test\/cart\.test\.js:\d/);
+    expect(result.excerpt).not.toMatch(/node_modules|node:internal|npm |my repo/);
+    return bench.git('status', '--porcelain');
+  }
+
+  test("jest under a NODE_OPTIONS of its own gives each test, and its config's reporters still run", async () => {
+    const written = await expectResults('NODE_OPTIONS=--no-warnings jest', {
+      'jest.config.js': "module.exports = { reporters: ['default', './theirs.js'] };\n",
       'theirs.js': "module.exports = class { onRunComplete() { require('fs').writeFileSync('heard', ''); } };\n",
       [FILE]: SUITE,
     });
-    expect([(await bench.run('npm test')).list, bench.exists('heard')]).toEqual([LIST, true]);
+    expect(written).toBe('?? heard');
   });
 
   test.each([
@@ -31,21 +44,11 @@ describe('JavaScript', () => {
       'vitest run --globals --outputFile=/dev/null; echo done',
       '',
     ],
-    ['jest under a NODE_OPTIONS of its own', 'NODE_OPTIONS=--no-warnings jest', ''],
     ['mocha that hands over to a second process', 'mocha --max-old-space-size=200 --reporter dot', ''],
     ['node:test with a reporter of its own', 'node --test --test-reporter=spec test/', NODE],
     ['node:test run as a plain script', `node ${FILE}`, NODE],
   ])('%s gives each test, and evidence without noise', async (_, script, prelude) => {
-    const bench = await open('mocha', { 'package.json': manifest(script), [FILE]: prelude + SUITE });
-    const result = await bench.run('npm test');
-    expect(result.list).toEqual(LIST);
-    expect(result).toMatchObject({
-      outcome: 'fail',
-      tests: { passed: 1, failed: 1, skipped: 1, failing: [`${FILE} > cart > ships`] },
-    });
-    expect(result.excerpt).toMatch(/shipping is not free[\s\S]*test\/cart\.test\.js:\d/);
-    expect(result.excerpt).not.toMatch(/node_modules|node:internal|npm |my repo/);
-    expect(bench.git('status', '--porcelain')).toBe('');
+    expect(await expectResults(script, { [FILE]: prelude + SUITE })).toBe('');
   });
 
   test("the reporters in vitest's config still write their files, and can still fail the run", async () => {
@@ -110,7 +113,7 @@ describe.skipIf(!has('pytest'))('pytest', () => {
 
   test('a file that does not import hides no other test, and nothing is written in the project', async () => {
     const bench = await Bench.of(files);
-    const result = await bench.run('pytest');
+    const result = await bench.confine().run('pytest');
     expect(result.list).toEqual([
       'broken test_gone.py',
       'failed test_cart.py > test_ships',
@@ -144,7 +147,7 @@ describe.skipIf(!has('go'))('go test', () => {
       'cart_test.go': `package shop\nimport "testing"\n${loud('TestBefore')}func TestShips(t *testing.T) { t.Run("free", func(t *testing.T) { t.Fatal("got 495") }) }\n${loud('TestAfter')}`,
       'tax/tax_test.go': 'package tax\nvar _ = gone\n',
     });
-    const result = await bench.run('go test -vet=off ./...');
+    const result = await bench.confine().run('go test -vet=off ./...');
     expect(result.list).toEqual([
       'broken shop/tax',
       'failed shop > TestShips',
@@ -166,7 +169,7 @@ describe.skipIf(!has('cargo'))('cargo test', () => {
       'src/lib.rs': `/// \`\`\`\n/// assert!(true);\n/// \`\`\`\npub fn free() {}\n${loud('a')}#[test] fn b() { panic!("got 495") }\n${loud('c')}#[test] #[ignore] fn d() {}\n`,
       'tests/whole.rs': '#[test] #[should_panic] fn refuses() { panic!() }\n',
     });
-    const result = await bench.run('cargo test -q -- --nocapture --test-threads=1');
+    const result = await bench.confine().run('cargo test -q -- --nocapture --test-threads=1');
     expect(result.list).toEqual([
       'failed src/lib.rs > b',
       'passed doctests > src/lib.rs - free',

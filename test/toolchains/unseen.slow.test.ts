@@ -1,5 +1,5 @@
 // The same program prints what it can observe, in a plain shell and under the probes.
-import { chmodSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, symlinkSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Bench, has } from '../support/bench.ts';
@@ -37,26 +37,26 @@ const STARTS_CHILD = `it('looks', () => {
 });
 `;
 
-describe.each([['the oldest Node', process.execPath], ...(hasCurrent ? [['the LTS Node', LTS_NODE]] : [])])(
-  'on %s',
-  (_, node) => {
-    test.each([
-      ['mocha -t 0 looks.js', ''],
-      ['node --test looks.js', "const { it } = require('node:test');\n"],
-    ])('a test under %s and its child see what they see in the shell', async (run, prelude) => {
-      const bench = await open('mocha', {
-        'look.js': LOOK,
-        'looks.js': prelude + STARTS_CHILD,
-        'child.js': "require('node:fs').writeSync(1, JSON.stringify(require('./look.js')()));\n",
-        'store/dep/index.js': 'module.exports = {};\n',
-      });
-      symlinkSync('store', bench.path('links'));
-      useCurrent(bench, [], node);
-      const { seen, result } = await compare(bench, run);
-      expect([seen.child.once, result.list]).toEqual([true, ['passed looks.js > looks']]);
+describe.each([
+  ['the oldest Node', process.execPath],
+  ['the LTS Node', LTS_NODE],
+])('on %s', (_, node) => {
+  test.skipIf(!existsSync(node)).each([
+    ['mocha -t 0 looks.js', ''],
+    ['node --test looks.js', "const { it } = require('node:test');\n"],
+  ])('a test under %s and its child see what they see in the shell', async (run, prelude) => {
+    const bench = await open('mocha', {
+      'look.js': LOOK,
+      'looks.js': prelude + STARTS_CHILD,
+      'child.js': "require('node:fs').writeSync(1, JSON.stringify(require('./look.js')()));\n",
+      'store/dep/index.js': 'module.exports = {};\n',
     });
-  },
-);
+    symlinkSync('store', bench.path('links'));
+    useCurrent(bench, [], node);
+    const { seen, result } = await compare(bench.confine(), run);
+    expect([seen.child.once, result.list]).toEqual([true, ['passed looks.js > looks']]);
+  });
+});
 
 describe.skipIf(!hasCurrent)('node', () => {
   const SAYS = `require('node:test').it('says', () => {
@@ -95,7 +95,8 @@ test('a child keeps its output in the sandbox that has no network at all', async
   const bench = await Bench.of({
     'parent.js': `require('node:child_process').exec('node -p 495', (_, said) => require('node:fs').writeFileSync('seen.json', said));\n`,
   });
-  bench.auditor.sandbox = bench.auditor.sandbox.fallback ?? bench.auditor.sandbox;
+  const { sandbox } = bench.confine().auditor;
+  bench.auditor.sandbox = sandbox.fallback ?? sandbox;
   expect((await compare(bench, 'node parent.js')).seen).toBe(495);
 });
 
@@ -109,7 +110,7 @@ if (isMainThread) new Worker(new URL(import.meta.url));
 else writeFileSync('seen.json', JSON.stringify(lo[0]));
 `,
   });
-  expect((await compare(bench, 'node asks.mjs')).seen.address).toBe('127.0.0.1');
+  expect((await compare(bench.confine(), 'node asks.mjs')).seen.address).toBe('127.0.0.1');
 });
 
 describe.skipIf(!has('pytest'))('Python', () => {
@@ -149,7 +150,7 @@ class Looks(unittest.TestCase):
 `,
     });
     for (const variables of [bench.env, process.env]) variables.PYTEST_ADDOPTS = '-q';
-    const { seen, result } = await compare(bench, 'tox');
+    const { seen, result } = await compare(bench.confine(), 'tox');
     expect([seen.options, result.outcome, result.tests?.passed]).toEqual([null, 'pass', 2]);
   });
 

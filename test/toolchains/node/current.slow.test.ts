@@ -1,11 +1,8 @@
 // The current major version of each Node runner, on the kit's oldest Node and on the current LTS.
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { quote } from '../../../src/system/shell-text/quote.ts';
 import { Bench } from '../../support/bench.ts';
 import { hasCurrent, LTS_NODE, linkCurrent, useCurrent } from '../../support/current.ts';
-import { type Files, PACKAGE_ROOT } from '../../support/fixture.ts';
+import type { Files } from '../../support/fixture.ts';
 
 const FILE = 'test/cart.test.js';
 const SUITE = `describe('cart', () => {
@@ -38,7 +35,7 @@ describe.skipIf(!hasCurrent)('the current runners', () => {
   ])('%s on the %s Node gives each test, and an early exit is no pass', async (run, node) => {
     const prelude = run.startsWith('node') ? NODE_TEST : '';
     const bench = await open(node === 'LTS' ? LTS_NODE : process.execPath, { [FILE]: prelude + SUITE });
-    expect(await bench.run(run)).toMatchObject({
+    expect(await bench.confine().run(run)).toMatchObject({
       list: LIST,
       gap: undefined,
       excerpt: expect.stringContaining('not free'),
@@ -87,14 +84,3 @@ describe.skipIf(!hasCurrent)('the current runners', () => {
     expect(await bench.run(`node ok.js && ${run}`)).toMatchObject({ list: ['passed ok.js > adds'], gap: 'no-start' });
   });
 });
-
-const OLDER = join(PACKAGE_ROOT, '.ci/older/node_modules');
-
-test.skipIf(!existsSync(OLDER)).each(['vitest-0', 'vitest-2'])(
-  '%s, which is built otherwise, gives each test',
-  async (name) => {
-    const bench = await Bench.of({ [FILE]: SUITE, 'vitest.config.mjs': 'export default {};\n' });
-    const result = await bench.run(`node ${quote(join(OLDER, name, 'vitest.mjs'))} run --globals`);
-    expect([result.list, result.gap]).toEqual([LIST, undefined]);
-  },
-);

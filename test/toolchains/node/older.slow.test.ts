@@ -14,11 +14,11 @@ const NO_PASS = { exitCode: 0, outcome: 'fail', gap: 'cut-off' };
 async function runWith(version, settings, before = '') {
   const bench = await Bench.of({
     'a.test.js': SUITE,
-    'own.mjs': "export default class { onFinished() { console.log('heard'); } }\n",
+    'own.mjs': 'export default class { onFinished() {} }\n',
     'leave.mjs': 'export default () => process.exit(0);\n',
     'vitest.config.mjs': `${before}export default ${JSON.stringify({ test: { globals: true, ...settings } })};\n`,
   });
-  return bench.run(`node '${join(OLDER, version, 'vitest.mjs')}' run`);
+  return bench.confine().run(`node '${join(OLDER, version, 'vitest.mjs')}' run`);
 }
 
 describe.skipIf(!existsSync(OLDER))('an older Vitest', () => {

@@ -27,7 +27,7 @@ async function workspace(check: string, more: Files): Promise<Bench> {
   });
   linkCurrent(bench);
   useCurrent(bench, ['turbo', 'nx']);
-  return bench;
+  return bench.confine();
 }
 
 describe.skipIf(!hasCurrent)('a task runner', () => {
