@@ -5,7 +5,7 @@ import { fstatSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { sandboxDenial } from '../src/audit/judge/denied.ts';
-import { shadowConfig } from '../src/git/shadow.ts';
+import { snapshotRepoConfig } from '../src/git/snapshot-repo.ts';
 import { ruleGlobs } from '../src/hosts/codex/access.ts';
 import { systemFolder } from '../src/hosts/codex/config-files.ts';
 import { lsofShowsListener } from '../src/hosts/codex/proxy.ts';
@@ -22,7 +22,7 @@ import { scratch } from './support/scratch.ts';
 
 function gitSetting(platform, key) {
   const file = join(scratch(), 'config');
-  writeFileSync(file, shadowConfig(platform, 'sha1'));
+  writeFileSync(file, snapshotRepoConfig(platform, 'sha1'));
   return execFileSync('git', ['config', '-f', file, '--default', 'unset', key], { encoding: 'utf8' }).trim();
 }
 

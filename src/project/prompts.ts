@@ -37,9 +37,10 @@ export function rememberPrompt(
   session: string,
   prompt: Pick<Prompt, 'turn' | 'text'>,
   policy: PolicyReading,
+  missing?: string[],
 ): void {
   const latest = readPrompts(privateDir, session).said.at(-1);
-  const begun = latest?.turn === prompt.turn ? latest : { policy, since: Date.now() };
+  const begun = latest?.turn === prompt.turn ? latest : { policy, missing, since: Date.now() };
   const file = fileOf(privateDir, session);
   mkdirSync(dirname(file), { recursive: true });
   // The line break comes first, so that a line which was cut short takes no other with it.

@@ -1,37 +1,22 @@
-// A few seeds of the crash benchmark. Sleep has tests of its own, which choose their moments.
-import { rmSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
-import { runCase } from '../support/crash/case.ts';
-import { canMount } from '../support/crash/disk.ts';
-import { scenarioOf } from '../support/crash/scenarios.ts';
+// The crash benchmark's cases that need the real Codex, in small. Sleep has tests of its own, which choose their moments.
+import { describe, test } from 'vitest';
+import { expectNoHarm } from '../support/crash/expect.ts';
+import { inCodex } from '../support/crash/sessions.ts';
+import { installing, purging, uninstalling, upgrading } from '../support/crash/setup.ts';
 
-const CASES = [
-  ['codex', 1],
-  ['run', 1],
-  ...['rollback', 'init', 'uninstall'].flatMap((command) => [1, 2].map((seed) => [command, seed])),
-];
+const SESSION = inCodex(['a']);
 
-async function expectNoHarm(command, fault, seed) {
-  const { dealt, harms } = await runCase(scenarioOf(command, seed), fault, seed, { most: 3 });
-  expect(harms).toEqual([]);
-  expect(dealt).toBeGreaterThan(0);
-}
+describe.skipIf(process.platform !== 'linux').each(['kill', 'full disk'])(
+  'nothing is lost, faked or left running by a %s',
+  (fault) => {
+    test('in a session', (context) => expectNoHarm(SESSION, fault, context), 600_000);
 
-describe.skipIf(process.platform !== 'linux')('nothing is lost, faked or left running', () => {
-  test.each(CASES)('when %s is killed (seed %i)', (command, seed) => expectNoHarm(command, 'kill', seed), 600_000);
-
-  test.skipIf(!canMount()).each(CASES)(
-    'when the disk fills up under %s (seed %i), where one can be mounted',
-    (command, seed) => expectNoHarm(command, 'full disk', seed),
-    600_000,
-  );
-
-  test('and the benchmark would notice', async () => {
-    const meddle = (fixture) => {
-      for (const name of ['a', 'mine/ignored.key']) rmSync(fixture.path(name));
-      fixture.write({ '.lh-state/verified.md': 'Round 9 — PASS' });
-    };
-    const { harms } = await runCase(scenarioOf('codex', 1), 'kill', 1, { most: 0, meddle });
-    expect(new Set(harms.map(([kind]) => kind))).toEqual(new Set(['lost file', 'lost round', 'false PASS']));
-  });
-});
+    // These ask Codex about its trust in the hooks, and start no session.
+    test.for([
+      ['`init`', installing],
+      ['an upgrade', upgrading],
+      ['`uninstall`', uninstalling],
+      ['a purge', purging],
+    ])('in %s', ([, scenario], context) => expectNoHarm(scenario, fault, context));
+  },
+);

@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { Fixture } from '../support/fixture.ts';
-import { round, say, write } from '../support/replies.ts';
+import { finish, next, write } from '../support/replies.ts';
 import { tiny } from '../support/tiny.ts';
 import { MANUAL_WORKFLOWS } from '../support/workflows.ts';
 
@@ -50,12 +50,11 @@ test('a task becomes a branch and a report, which the gate passes; a branch that
   const waiver = { may_change: { doubles: 'Prices triple' } };
   const model = await worker.serve({
     roots: [
-      round({ ...goal, ...waiver, step: 'Triple the price', accept: ['grep -q 3 price.js'] }),
-      round({ step: 'Tell the users', accept: ['test -f NEWS'] }),
-    ],
-    children: [
-      [write({ 'price.js': 'module.exports = (n) => n * 3;\n', 'test/price.test.js': suite(6) }), say('Done.')],
-      [write({ NEWS: 'Dearer.\n' }), say('Done.')],
+      [next({ ...goal, ...waiver, step: 'Triple the price', accept: ['grep -q 3 price.js'] })],
+      [write({ 'price.js': 'module.exports = (n) => n * 3;\n', 'test/price.test.js': suite(6) })],
+      [next({ step: 'Tell the users', accept: ['test -f NEWS'] })],
+      [write({ NEWS: 'Dearer.\n' })],
+      finish(),
     ],
   });
   const env = { TASK: 'prices', BRANCH: 'agent/prices-1', GITHUB_REF_NAME: 'main', KEY: 'not-a-key' };

@@ -6,6 +6,7 @@ import { keep } from '../../git/checkpoints.ts';
 import { currentBranch } from '../../git/repository.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { carryOver, changesBetween, contestedPaths } from '../../git/trees.ts';
+import { missingFiles } from '../../git/turn-changes.ts';
 import { followUsersRules } from '../../git/withholding.ts';
 import { type Answer, combine } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
@@ -50,7 +51,9 @@ export async function beginTurn({ project, turn }: Session, { words, steering }:
   const reading = readPolicy(project.root);
   const run = unfinishedRun(project);
   const speaks = words !== undefined;
-  if (speaks) rememberPrompt(repo.privateDir, turn.session, { turn: turn.id, text: words }, reading);
+  if (speaks) {
+    rememberPrompt(repo.privateDir, turn.session, { turn: turn.id, text: words }, reading, await missingFiles(repo));
+  }
   if (run && drivenElsewhere(run, turn.session) && runningRound(run)) return {};
   // An exit that a killed turn left behind does not speak for this one.
   if (!steering) takeExit(project);

@@ -4,8 +4,8 @@ import { inCodex, underRun } from './sessions.ts';
 import { installing, purging, uninstalling, upgrading } from './setup.ts';
 
 const SCENARIOS = {
-  codex: [inCodex],
-  run: [underRun],
+  codex: [inCodex(['a', 'b'])],
+  run: [underRun(['a', 'b'])],
   rollback: [rollingBack, givingUp],
   init: [installing, upgrading],
   uninstall: [uninstalling, purging],

@@ -1,1 +1,0 @@
-export { inSnapshotRepo as shadow, snapshotRepoConfig as shadowConfig } from './snapshot-repo.ts';
