@@ -2,7 +2,7 @@
 import { parseArgs } from 'node:util';
 import { Fixture } from '../support/fixture.ts';
 import { sketchRun } from '../support/sketched-run.ts';
-import { CHROMIUM, launchBrowser, startWeb, visit } from '../support/workbench.ts';
+import { CHROMIUM, launchBrowser, spawnWeb, visit } from '../support/workbench.ts';
 import { median, printTable } from './table.ts';
 
 const SIZES = [
@@ -42,7 +42,7 @@ export default async function web(options: string[]): Promise<void> {
         times.get(name)?.[side]?.push(performance.now() - began);
       };
       // A new server each time, so that no figure is of a warm cache unless it says so.
-      const server = await startWeb(fixture);
+      const server = await spawnWeb(fixture);
       const { page } = await visit(browser, 'about:blank');
       const drawn = (selector: string) =>
         page.waitForFunction((wanted) => document.querySelector(wanted), selector, { polling: 'raf' });

@@ -5,56 +5,57 @@ import { markOf } from '../../src/journal/calls.ts';
 import { findProject } from '../../src/project/project.ts';
 import { CallRecord } from '../../src/runner/call-record.ts';
 import { kill, processesOf } from '../support/processes.ts';
-import { finish, MODELS, next, round, say, write } from '../support/replies.ts';
+import { next, round, say } from '../support/replies.ts';
+import { addOwnAgent, DONE, plans, serveAgent } from '../support/scripted-run.ts';
 import { sketchRun } from '../support/sketched-run.ts';
 import { SHOP, STORY } from '../support/story.ts';
-import { hang, maker, meanwhile, opening, step, tiny, until, verdicts, when } from '../support/tiny.ts';
-import { CHROMIUM, launchBrowser, startWeb, visit } from '../support/workbench.ts';
+import { meanwhile, opening, step, tiny, until, verdicts } from '../support/tiny.ts';
+import { CHROMIUM, launchBrowser, spawnWeb, startWeb, visit } from '../support/workbench.ts';
 
 const TASK = '--help @README.md "Make the files" $(touch leak)';
 
-describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `chromium` on PATH)', () => {
+describe.skipIf(!CHROMIUM)('the workbench as it steers runs (skipped without `chromium` on PATH)', () => {
   let browser: Browser;
   beforeAll(async () => {
     browser = await launchBrowser();
   });
   afterAll(() => browser?.close());
 
-  async function open(fixture) {
-    onTestFinished(() => kill(processesOf(fixture)));
-    const web = await startWeb(fixture);
+  async function open(fixture, start = startWeb) {
+    const web = await start(fixture);
     const { page, faults } = await visit(browser, web.address);
+    onTestFinished(async () => {
+      await Promise.all([page.close(), web.close()]);
+      kill(processesOf(fixture));
+    });
     const sees = (text) => page.getByText(text).first().waitFor();
     const press = (name) => page.getByRole('button', { name, exact: true }).click();
     return { web, page, faults, sees, press };
   }
 
   test('start, note, answer, stop, resume, roll back and follow up, and the run outlives the workbench', async () => {
-    const fixture = await tiny();
+    const fixture = addOwnAgent(await tiny(), '{model}');
     const passed = { note: false, closing: false };
-    const model = await fixture.serve({
-      roots: [
-        [...round(opening('a', {}, 'b')), say('Over.')],
-        [next({ stop: 'ask', why: 'Which colour should b be?' }), say('I have a question.')],
-        round(step('b')),
-        [...round(step('b')), ...finish()],
-        [...round(step('c')), ...finish()],
+    const once = (gate, shell) => () => until(() => passed[gate]).then(() => shell);
+    const prompts = await serveAgent(fixture, {
+      manager: [
+        plans(opening('a', {}, 'b')),
+        plans({ stop: 'ask', why: 'Which colour should b be?' }),
+        ...[plans(step('b')), plans(step('b')), DONE, plans(step('c')), DONE],
       ],
-      children: [
-        [when(() => passed.note, write({ a: 'a\n' })), say('Made a.')],
-        [write({ draft: 'Half of b.\n' }), hang],
-        maker('b'),
-        [when(() => passed.closing, write({ c: 'c\n' })), say('Made c.')],
+      executor: [
+        once('note', 'echo a > a'),
+        'echo Half of b. > draft; sleep 600',
+        'echo b > b',
+        once('closing', 'touch c'),
       ],
     });
-    onTestFinished(model.close);
-    const seenBy = (role, index) => model.requests.findLast((one) => one.role === role && one.index === index);
-    const { web, page, faults, sees, press } = await open(fixture);
+    const { web, page, faults, sees, press } = await open(fixture, spawnWeb);
 
     await page.getByLabel('Task', { exact: true }).fill(TASK);
-    await page.getByLabel("Manager's model").fill(MODELS.v2);
-    await page.getByLabel("Executor's model").fill(MODELS.v1);
-    await page.getByLabel("Executor's effort").fill('low');
+    await page.getByLabel("Manager's agent").selectOption('own');
+    await page.getByLabel("Manager's model").fill('large');
+    await page.getByLabel("Executor's model").fill('small');
     await press('Start');
     await sees('Make a');
     await page.getByLabel('Note').fill('Keep b short.');
@@ -71,12 +72,8 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     await press('Answer and resume');
     await sees('The executor is working on round 2');
     await until(() => fixture.exists('draft'));
-    expect(seenBy('root', 2).text).toContain('Green.');
-    expect(seenBy('child', 1).text).toContain('Keep b short.');
-    for (const index of [0, 1]) {
-      expect(seenBy('root', index * 2).body.model).toBe(MODELS.v2);
-      expect(seenBy('child', index).body).toMatchObject({ model: MODELS.v1, reasoning: { effort: 'low' } });
-    }
+    expect(prompts.manager[2]).toContain('Green.');
+    expect(prompts.executor[1]).toContain('Keep b short.');
 
     await press('Stop');
     await sees('You stopped it');
@@ -88,7 +85,7 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     await press('Resume');
     await sees('Complete: checks passed');
     await sees('Passed in the final audit');
-    expect(seenBy('child', 2).text).toContain('Keep b short.');
+    expect(prompts.executor[2]).toContain('Keep b short.');
     expect(await page.locator('.round .badge').allTextContents()).toEqual(['pass', 'interrupted', 'pass']);
 
     await page.getByRole('link', { name: 'Round 1 Make a' }).click();
@@ -118,6 +115,8 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     passed.closing = true;
     await until(() => processesOf(fixture).length === 0);
     expect(await fixture.status()).toMatchObject({ id, status: 'complete', followUps: ['Green.', 'Now make c.'] });
+    const chosen = { manager: [{ agent: 'own', model: 'large' }], executor: [{ agent: 'own', model: 'small' }] };
+    expect((await fixture.status()).agents).toMatchObject(chosen);
     expect(await verdicts(fixture)).toEqual(['pass', 'interrupted', 'pass', 'pass']);
     expect(faults).toEqual([]);
   }, 400_000);
@@ -125,18 +124,17 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
   test('a task with a worktree and a command of its own runs beside an unfinished run, and is steered there', async () => {
     const fixture = await tiny();
     const unfinished = await sketchRun(fixture, 'Left open');
-    const model = await fixture.serve({
-      roots: [[next({ stop: 'ask', why: 'Which name?' })], [...round(opening('b')), ...finish()]],
-      children: [maker('b')],
-      tokens: () => 999,
+    await serveAgent(fixture, {
+      manager: [plans({ stop: 'ask', why: 'Which name?' }), plans(opening('b')), DONE],
+      executor: ['echo b > b'],
     });
-    onTestFinished(model.close);
     const { page, faults, sees, press } = await open(fixture);
     const waits = 'echo "waiting for $((6 * 7))"; until test -f ../go; do sleep 0.1; done';
     await page.getByRole('link', { name: 'New task' }).click();
     await page.getByLabel('Task', { exact: true }).fill('Make a file');
     await page.getByLabel('Must pass').fill(waits);
     await page.getByLabel('Worktree').first().fill('night/one');
+    await page.getByLabel("Manager's agent").selectOption('own');
     await press('Start');
     await page.getByLabel('Your answer').fill('Call it b.');
     await press('Answer and start');
@@ -149,13 +147,6 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     );
     await page.getByRole('link', { name: 'Usage' }).click();
     await sees('Which name?');
-    expect(
-      await page
-        .getByRole('row', { name: /Round 1/ })
-        .getByRole('cell')
-        .nth(1)
-        .textContent(),
-    ).toMatch(/^2,000/);
     await page.getByRole('link', { name: 'All changes' }).click();
     await page.locator('.line.added', { hasText: 'b' }).waitFor();
     expect([fixture.git('show', 'night/one:b'), fixture.exists('b')]).toEqual(['b', false]);
@@ -166,12 +157,13 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     expect(faults).toEqual([]);
   }, 300_000);
 
-  test('a plain `codex` session shows live, with its failing test, log and diff, and can be abandoned', async () => {
+  test('an interactive session shows live, with its failing test, log and diff, and can be abandoned', async () => {
     const fixture = await tiny({ checks: [{ name: 'test', run: 'node --test' }] }, SHOP);
     const { page, faults, sees, press } = await open(fixture);
     await sees('No runs yet');
     const [brokenShipping, falseClaim] = STORY.children[1];
-    await fixture.codex({
+    await fixture.play({
+      tokens: () => 999,
       root: [
         ...round(opening('shipping', { accept: [{ run: 'node --test' }] })),
         next({ stop: 'blocked', why: 'The threshold is unclear.' }),
@@ -188,8 +180,12 @@ describe.skipIf(!CHROMIUM)('the workbench on the real Codex (skipped without `ch
     expect(await page.locator('details .output').textContent()).toContain('495');
 
     await page.goBack();
+    await page.getByRole('link', { name: 'Usage' }).click();
+    const cells = page.getByRole('row', { name: /Round 1/ }).getByRole('cell');
+    expect(await cells.nth(1).textContent()).toMatch(/^1,998/);
     await press('Abandon…');
     await press('Abandon');
+    await page.getByRole('link', { name: 'Timeline' }).click();
     await sees('Run abandoned');
     expect((await fixture.status()).status).toBe('abandoned');
     expect(faults).toEqual([]);

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { appendFileSync, rmSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -8,6 +8,15 @@ import { sketchRun } from '../support/sketched-run.ts';
 import { CHROMIUM, launchBrowser, startWeb, visit, type Web } from '../support/workbench.ts';
 
 const markup = (place: string) => `<img src=x onerror="alert(1)"><i id="made">${place}</i>`;
+
+const SCRIPT = '<svg xmlns="http://www.w3.org/2000/svg"><script>localStorage.setItem("ran", "yes")</script></svg>';
+
+/** A GIF of one dot on a canvas of this width, by which the page's pictures can be told apart. */
+function picture(width) {
+  const screen = [width, 0, 1, 0, 0x80, 0, 0, ...[0, 0, 0, 255, 255, 255]];
+  const dot = [0x2c, 0, 0, 0, 0, 1, 0, 1, 0, 0, 2, 2, 0x44, 1, 0];
+  return Buffer.concat([Buffer.from('GIF89a'), Buffer.from([...screen, ...dot, 0x3b])]);
+}
 
 describe.skipIf(!CHROMIUM)('the workbench in Chromium (skipped without `chromium` on PATH)', () => {
   const fixture = new Fixture({ 'a.txt': 'a\n' });
@@ -29,6 +38,17 @@ describe.skipIf(!CHROMIUM)('the workbench in Chromium (skipped without `chromium
       at === 6 ? { failure: 'it broke', tests: { passed: 5000, failed: 1 } } : { tests: { passed: 5001 } },
     );
     await sketch('long', 'Long', ...many, { files: { 'big.txt': 'line\n'.repeat(1100) } });
+    const scripts = { 'logo.svg': Buffer.from(SCRIPT), 'forged.png': Buffer.from(SCRIPT) };
+    await sketch(
+      'pictures',
+      'Pictures',
+      { left: { 'cart/a #1.gif': picture(10) }, failure: 'it is red' },
+      {},
+      {
+        left: { 'cart/a #1.gif': picture(30), 'new.GIF': picture(40), ...scripts },
+      },
+    );
+    await runs.pictures.review({ verdict: 'pass', artifacts: runs.pictures.keepFiles({ 'seen.gif': picture(50) }) });
     await sketch('hostile', markup('goal'), {
       step: `${markup('step')} ${'unbroken'.repeat(20)}`,
       files: { '<img src=x>.txt': `${markup('diff')}\n` },
@@ -41,7 +61,8 @@ describe.skipIf(!CHROMIUM)('the workbench in Chromium (skipped without `chromium
     appendFileSync(runs.damaged.store.journal(runs.damaged.id), 'nonsense\n');
     rmSync(runs.pruned.store.logs(runs.pruned.id), { recursive: true });
     rmSync(fixture.path(`.git/objects/${gone.slice(0, 2)}/${gone.slice(2)}`));
-    [browser, web] = await Promise.all([launchBrowser(), startWeb(fixture)]);
+    browser = await launchBrowser();
+    web = await startWeb(fixture);
   });
   afterAll(() => Promise.all([browser?.close(), web?.close()]));
 
@@ -138,6 +159,29 @@ describe.skipIf(!CHROMIUM)('the workbench in Chromium (skipped without `chromium
     await page.getByRole('button', { name: '601 lines left' }).click();
     await sees(page, '101 lines left');
     expect(await page.locator('.line').count()).toBe(1000);
+  });
+
+  test("a picture stands beside the last round's that had it, and a review has its own", async () => {
+    const page = await open({ viewport: { width: 360, height: 740 } });
+    await page.getByRole('button', { name: 'Menu' }).click();
+    await page.getByRole('link', { name: /Pictures/ }).click();
+    const shown = () => page.evaluate('[...document.images].map(({ alt, naturalWidth }) => [alt, naturalWidth])');
+    const patiently = { timeout: 60_000 };
+
+    await page.getByRole('button', { name: 'Show its screenshots' }).click();
+    await expect.poll(shown, patiently).toEqual([['What the reviewer saw', 50]]);
+    await page.getByRole('link', { name: /^Round 3 / }).click();
+    await page.getByText('This file is no picture.').waitFor();
+    await expect.poll(shown, patiently).toEqual([
+      ['Round 1', 10],
+      ['Round 3', 30],
+      ['Round 3', 40],
+    ]);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(360);
+
+    const [saved] = await Promise.all([page.waitForEvent('download'), page.getByLabel('Save logo.svg').click()]);
+    expect([saved.suggestedFilename(), readFileSync(await saved.path(), 'utf8')]).toEqual(['logo.svg', SCRIPT]);
+    expect(await page.evaluate('localStorage.getItem("ran")')).toBeNull();
   });
 
   test('it works by keyboard alone, and in both themes', async () => {

@@ -1,8 +1,7 @@
-// What the page makes of states that are written straight into the records, with no Codex.
+// What the page makes of states that are written straight into the records, with no agent.
 
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { markOf, waitingMessage } from '../../src/journal/calls.ts';
@@ -17,7 +16,7 @@ import { tally } from '../../src/workspace/results/tests.ts';
 import { Fixture } from '../support/fixture.ts';
 import { RecordedRun } from '../support/recorded-run.ts';
 import { sketchRun } from '../support/sketched-run.ts';
-import { CHROMIUM, launchBrowser, startWeb, visit } from '../support/workbench.ts';
+import { CHROMIUM, launchBrowser, spawnWeb, startWeb, visit } from '../support/workbench.ts';
 
 const PATIENT = { timeout: 60_000 };
 
@@ -28,8 +27,8 @@ describe.skipIf(!CHROMIUM)('what the page tells (skipped without `chromium` on P
   });
   afterAll(() => browser?.close());
 
-  async function open(fixture, options = {}) {
-    const web = await startWeb(fixture);
+  async function open(fixture, options = {}, start = startWeb) {
+    const web = await start(fixture);
     const { page, faults } = await visit(browser, web.address, options);
     onTestFinished(async () => {
       await Promise.all([page.close(), web.close()]);
@@ -132,10 +131,9 @@ describe.skipIf(!CHROMIUM)('what the page tells (skipped without `chromium` on P
     await press('Show all 25');
     await sees('case 24');
     // The unfolded rounds load by themselves, and one comes after the place has been found.
-    await page.route('**/rounds/1', (route) => setTimeout(1000).then(() => route.continue()));
+    await page.route('**/rounds/1', (route) => sees('the last stray').then(() => route.continue()));
     await page.goBack();
     await sees('case 24');
-    await sees('the last stray');
     await expect.poll(() => page.evaluate('scrollY'), PATIENT).toBe(top);
     expect(await page.evaluate('document.activeElement.textContent')).toBe('Round 1 Step 1');
   });
@@ -143,7 +141,7 @@ describe.skipIf(!CHROMIUM)('what the page tells (skipped without `chromium` on P
   test('a server that hangs or is restarted is told of, and the page recovers with its text', async () => {
     const fixture = new Fixture();
     const run = await sketchRun(fixture);
-    const { web, page, sees } = await open(fixture);
+    const { web, page, sees } = await open(fixture, {}, spawnWeb);
     const isLive = () => page.getByText('No longer live').waitFor({ state: 'hidden' });
     await page.getByLabel('Message').fill('Half a thought');
     process.kill(web.pid, 'SIGSTOP');
@@ -162,7 +160,7 @@ describe.skipIf(!CHROMIUM)('what the page tells (skipped without `chromium` on P
     expect(await page.getByLabel('Message').inputValue()).toBe('Half a thought');
   });
 
-  test('rollbacks are undone one after another, and an older damaged run is mended with the latest left alone', async () => {
+  test('rollbacks are undone one after another, and an older damaged run is set aside with the latest left alone', async () => {
     const older = await RecordedRun.open();
     await older.round('pass', { old: 'old' });
     await older.complete();

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { reportText } from '../../src/pull-request/report.ts';
 import { reportOf } from '../../src/report/run.ts';
 import { Fixture } from '../support/fixture.ts';
+import { kit } from '../support/in-process.ts';
 import { sketchRun, used } from '../support/sketched-run.ts';
 
 const CODEX = { agent: 'codex', model: 'gpt-a' };
@@ -13,7 +14,7 @@ async function sketched() {
   const run = await sketchRun(fixture);
   const named = () =>
     run.store.memory(run.id).match(/(?<=^## Agents.*) \d+|^- (Manager|Executor|Reviewer): .*/gm) ?? [];
-  const printed = async (...args) => (await fixture.kit(args)).stdout;
+  const printed = async (...args) => `${(await kit(fixture, args)).stdout}\n`;
   return { ...run, named, printed, report: () => reportOf(run.store.history(run.id)) };
 }
 

@@ -103,11 +103,11 @@ export async function sketchRun(fixture: Fixture, goal = 'Make the files', reque
     keepFiles,
     /** Starts a round and leaves it running. */
     start: (sketch: RoundSketch = {}, deadline?: number) => record(...starting(sketch, deadline)),
-    review({ verdict, by }: Pick<Review, 'verdict'> & { by?: Worker }) {
+    review({ verdict, artifacts, by }: Pick<Review, 'verdict' | 'artifacts'> & { by?: Worker }) {
       const subject = { scope: 'final', tree: saved.tree } as const;
       return record(
         { type: 'review-started', agent: `reviewer-${++turns}`, transcript: null, subject },
-        { type: 'reviewed', review: { ...subject, verdict, findings: [] } },
+        { type: 'reviewed', review: { ...subject, verdict, findings: [], artifacts } },
         ...(by ? [used('reviewer', null, by)] : []),
       );
     },

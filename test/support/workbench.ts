@@ -1,18 +1,22 @@
-// The built `web` command, and a browser to look at it with.
-import { existsSync } from 'node:fs';
+// The workbench's server, and a browser to look at it with.
+import { existsSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
-import type { Fixture } from './fixture.ts';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
+import { findProject } from '../../src/project/project.ts';
+import { startWorkbench } from '../../src/web/server/server.ts';
+import { enterEnvironment } from './environment.ts';
+import { type Fixture, PACKAGE_ROOT } from './fixture.ts';
 
 export const CHROMIUM = (process.env.PATH ?? '')
   .split(delimiter)
   .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
   .find((path) => existsSync(path));
 
-export function launchBrowser(): Promise<Browser> {
+export async function launchBrowser(): Promise<Browser> {
+  const { chromium } = await import('playwright-core');
   const offline = ['--disable-quic', '--disable-background-networking', '--disable-component-update', '--disable-sync'];
   return chromium.launch({
     executablePath: CHROMIUM,
@@ -24,7 +28,7 @@ export function launchBrowser(): Promise<Browser> {
 export async function visit(browser: Browser, address: string, options: BrowserContextOptions = {}) {
   const page: Page = await browser.newPage({ viewport: { width: 1280, height: 860 }, ...options });
   const faults: string[] = [];
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(45_000);
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (message) => /Security Policy|Trusted/.test(message.text()) && faults.push(message.text()));
   page.on('request', (made) => new URL(made.url()).origin !== new URL(address).origin && faults.push(made.url()));
@@ -39,13 +43,7 @@ export interface Call {
   headers?: Record<string, string | null>;
 }
 
-export async function startWeb(fixture: Fixture, args = ['--no-open'], env = {}) {
-  const child = fixture.kit(['web', ...args], { env, timeout: 0 });
-  const { value: line = '' } = await createInterface(child.stdout as NodeJS.ReadableStream)
-    [Symbol.asyncIterator]()
-    .next();
-  const address = /http:\S+/.exec(line)?.[0];
-  if (!address) throw new Error(`web printed no address: ${(await child).stderr}`);
+function clientOf(address: string) {
   const { origin, port, hash } = new URL(address);
   const token = hash.replace('#token=', '');
 
@@ -64,11 +62,37 @@ export async function startWeb(fixture: Fixture, args = ['--no-open'], env = {})
     });
   }
   const get = async (path: string) => (await call(`/api/${path}`)).json;
+  return { address, origin, port, token, call, get };
+}
+
+/** The server in this process, which has the fixture's environment until `close`. */
+export async function startWeb(fixture: Fixture) {
+  const leave = enterEnvironment(fixture.env);
+  const page = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'dist/page.bundle'), 'utf8')).files;
+  const workbench = await startWorkbench(await findProject(fixture.repo), 0, { page, cli: fixture.cli });
+  let isOpen = true;
+  const close = () => {
+    if (!isOpen) return;
+    isOpen = false;
+    workbench.close();
+    leave();
+  };
+  return { ...clientOf(workbench.address), close };
+}
+
+/** The built `web` command, for what takes a process of its own. */
+export async function spawnWeb(fixture: Fixture, args = ['--no-open'], env = {}) {
+  const child = fixture.kit(['web', ...args], { env, timeout: 0 });
+  const { value: line = '' } = await createInterface(child.stdout as NodeJS.ReadableStream)
+    [Symbol.asyncIterator]()
+    .next();
+  const address = /http:\S+/.exec(line)?.[0];
+  if (!address) throw new Error(`web printed no address: ${(await child).stderr}`);
   const close = () => {
     child.kill('SIGINT');
     return child;
   };
-  return { address, origin, port, pid: child.pid, token, call, get, close };
+  return { ...clientOf(address), pid: child.pid, close };
 }
 
 export type Web = Awaited<ReturnType<typeof startWeb>>;

@@ -1,10 +1,12 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Fixture } from '../support/fixture.ts';
 import { sketchRun } from '../support/sketched-run.ts';
 import { until } from '../support/tiny.ts';
-import { startWeb, type Web } from '../support/workbench.ts';
+import { spawnWeb, startWeb, type Web } from '../support/workbench.ts';
+
+const SCRIPT = '<svg xmlns="http://www.w3.org/2000/svg"><script>localStorage.setItem("ran", "yes")</script></svg>';
 
 const fixture = new Fixture({ 'a.txt': 'a\n' });
 const earlier = await sketchRun(fixture);
@@ -14,7 +16,7 @@ let latest: Awaited<ReturnType<typeof sketchRun>>;
 beforeAll(async () => {
   await earlier.record({ type: 'abandoned', why: 'Superseded.' });
   latest = await sketchRun(fixture);
-  await latest.rounds({ files: { 'a.txt': 'b\n' }, log: 'The log.' });
+  await latest.rounds({ files: { 'a.txt': 'b\n' }, log: 'The log.', left: { 'logo.svg': Buffer.from(SCRIPT) } });
   web = await startWeb(fixture);
 });
 afterAll(() => web.close());
@@ -99,6 +101,23 @@ test('no name leads out of the logs folder or the page folder', async () => {
   for (const path of paths) expect([400, 404, 410], path).toContain((await web.call(path)).status);
 });
 
+test('only a file on the record is served, and never as anything that a browser would draw', async () => {
+  const ask = (file, call) => web.call(`/api/runs/${latest.id}/artifact?file=${encodeURIComponent(file)}`, call);
+  expect(await ask('files-1/logo.svg')).toMatchObject({
+    text: SCRIPT,
+    headers: {
+      'content-type': 'application/octet-stream',
+      'content-disposition': 'attachment',
+      'x-content-type-options': 'nosniff',
+    },
+  });
+  expect((await ask('files-1/logo.svg', { headers: { authorization: null } })).status).toBe(401);
+  for (const file of ['', 'check-1.log', '../journal.jsonl', 'files-1/../check-1.log'])
+    expect((await ask(file)).status, file).toBe(404);
+  rmSync(join(latest.store.logs(latest.id), 'files-1'), { recursive: true });
+  expect((await ask('files-1/logo.svg')).status).toBe(410);
+});
+
 test.each([
   [{ text: 'Go', settings: { model: '--dangerously-bypass-approvals-and-sandbox' } }, "is not a model's name"],
   [{ text: 'Go', settings: { 'executor-model': 'a --json' } }, "is not a model's name"],
@@ -155,7 +174,7 @@ test("the browser's command line holds no token, only an address that works once
   for (const name of ['xdg-open', 'open']) {
     writeFileSync(join(bin, name), `#!/bin/sh\necho "$@" > '${opened}'\n`, { mode: 0o755 });
   }
-  const other = await startWeb(fixture, [], { PATH: bin + delimiter + fixture.env.PATH });
+  const other = await spawnWeb(fixture, [], { PATH: bin + delimiter + fixture.env.PATH });
   onTestFinished(other.close);
   await until(() => existsSync(opened) && readFileSync(opened, 'utf8').endsWith('\n'));
   const { pathname, href } = new URL(readFileSync(opened, 'utf8'));
