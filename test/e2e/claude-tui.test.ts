@@ -1,69 +1,60 @@
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { hasClaude, inClaudeTui, tinyClaude } from '../support/claude.ts';
 import { processesOf } from '../support/processes.ts';
-import { finish, round, say, write } from '../support/replies.ts';
+import { round, say, write } from '../support/replies.ts';
 import { hasTmux } from '../support/terminal.ts';
 import { hang, maker, opening, step, until, verdicts, when } from '../support/tiny.ts';
 
-const childTurns = ({ requests }) => requests.filter(({ role }) => role === 'child').length;
-
-describe.skipIf(!hasClaude || !hasTmux)("Claude Code's TUI", () => {
-  test("Esc ends the round at once, with no failure counted, and later edits are the user's", async () => {
+test.skipIf(!hasClaude || !hasTmux)(
+  "in Claude Code's TUI, Esc ends a round or its audit at once, and an executor in the background is still audited",
+  async () => {
     const project = await tinyClaude({ max_failures: 1, locked: ['README.md'] });
-    const script = {
-      root: [...round(opening('a')), ...round(step('a')), ...finish()],
-      children: [[write({ half: 'done' }), hang], maker('a')],
-    };
-    await inClaudeTui(project, script, async (tui, model) => {
-      await tui.enter('Make a.');
-      await until(() => childTurns(model) === 2);
-      tui.press('Escape');
-      await until(() => project.verified().includes('the user interrupted the turn'));
-      project.write({ 'README.md': "The user's own edit.\n" });
-      await tui.enter('Go on.');
-      await tui.sees('Run complete');
-      expect(tui.screen()).toContain('Round 2 PASS');
-    });
-    expect(await verdicts(project)).toEqual(['interrupted', 'pass']);
-  });
-
-  test('Esc during an audit ends its check and passes nothing; the next turn can', async () => {
-    const project = await tinyClaude({ max_failures: 1 });
     const sleeping = () => processesOf(project).some(({ command }) => command.startsWith('sleep 986'));
-    const script = {
-      root: [...round(opening('a', { accept: ['test -f a && sleep 986'] })), ...round(step('a')), ...finish()],
-      children: [maker('a'), [say('It was there.')]],
-    };
-    await inClaudeTui(project, script, async (tui) => {
-      await tui.enter('Make a.');
-      await until(sleeping);
-      tui.press('Escape');
-      await until(() => !sleeping() && project.verified().includes('the user interrupted the turn'));
-      await tui.enter('Go on.');
-      await tui.sees('Run complete');
-    });
-    expect(await verdicts(project)).toEqual(['interrupted', 'pass']);
-  });
-
-  test('an executor that the user sends to the background is audited, and the run still meets its gate', async () => {
-    const project = await tinyClaude();
+    const isOnRecord = (n) => project.verified().split('the user interrupted the turn').length > n;
     let released = false;
     const script = {
-      root: [...round(opening('a')), say('It is at work.'), say('It has passed.')],
-      children: [[when(() => released, write({ a: 'a' })), say('Made a.')]],
+      root: [
+        ...round(opening('a', {}, 'b')),
+        ...round(step('a', { accept: ['test -f a && sleep 986'] })),
+        ...[...round(step('b')), say('It is at work.'), say('It has passed.')],
+      ],
+      children: [
+        [write({ half: 'done' }), hang],
+        maker('a'),
+        [when(() => released, write({ b: 'b' })), say('Made b.')],
+      ],
     };
-    await inClaudeTui(project, script, async (tui, model) => {
-      await tui.enter('Make a.');
-      await until(() => childTurns(model) === 1);
+    await inClaudeTui(project, script, async (tui, { requests }) => {
+      const asked = (child, turn) =>
+        requests.some((one) => one.role === 'child' && one.index === child && one.turn === turn);
+      await tui.enter('Make a and b.');
+      await until(() => asked(0, 1));
+      tui.press('Escape');
+      await until(() => isOnRecord(1));
+      // An agent's edit of this file would fail the last round.
+      project.write({ 'README.md': "The user's own edit.\n" });
+
+      await tui.enter('Go on.');
+      await until(sleeping);
+      tui.press('Escape');
+      await until(() => !sleeping() && isOnRecord(2));
+
+      await tui.enter('Once more.');
+      await until(() => asked(2, 0));
       await tui.sees(/ctrl\+b/);
       tui.press('C-b');
       await tui.sees('It is at work.');
       await tui.sees(/Waiting for 1 background agent/);
-      expect(await verdicts(project)).toEqual(['running']);
+      expect((await verdicts(project)).at(-1)).toBe('running');
       released = true;
       await tui.sees('Run complete');
-      expect(model.requests.at(-1).text).toMatch(/works in the background.*\[lh\] Round 1: PASS/s);
+      expect(tui.screen()).toContain('Round 3 PASS');
+      expect(requests.at(-1).text).toMatch(/works in the background.*\[lh\] Round 3: PASS/s);
     });
-    expect(await project.status()).toMatchObject({ status: 'complete', request: 'Make a.', followUps: [] });
-  });
-});
+    expect(await verdicts(project)).toEqual(['interrupted', 'interrupted', 'pass']);
+    const { status, request, followUps } = await project.status();
+    expect([status, request]).toEqual(['complete', 'Make a and b.']);
+    // The notice of the agent's end comes as a prompt, and is not the user's word.
+    expect(JSON.stringify(followUps)).not.toMatch(/task-notification|Made b/);
+  },
+);

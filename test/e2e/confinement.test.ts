@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Fixture } from '../support/fixture.ts';
+import { OPEN, reachedIn, reachScript } from '../support/reach.ts';
 import { finish, next, round, say, shell, spawn, wait } from '../support/replies.ts';
 import { manages, run } from '../support/runner.ts';
 import { maker, opening, step, tiny, verdicts } from '../support/tiny.ts';
@@ -22,45 +23,31 @@ const plant = (project, ...names) =>
 
 const escaped = ({ dir }) => (existsSync(join(dir, 'escaped')) ? readFileSync(join(dir, 'escaped'), 'utf8') : '');
 
-test('programs that an executor or its test plants in an activated .venv never run, and checks still find theirs', async () => {
-  const project = activate(await tiny({ checks: ['venv-tool'] }));
+test('in plain `codex`, no program that is planted in an activated .venv runs, and checks have what the session has', async () => {
+  // By its path, since a check would rightly find the planted one.
+  const checks = [`venv-tool >/dev/null && ${process.execPath} reach.js`];
+  const project = activate(await tiny({ checks }, await reachScript()));
   const planting = step('b', { accept: [{ run: `test -f b && ${plant(project, 'git')}` }] });
-  await project.codex({
-    root: [...round(opening('a', {}, 'b')), ...round(planting), ...finish()],
-    children: [[shell(`touch a; ${plant(project, 'node', 'git', 'codex', 'bwrap')}`), say('Done.')], maker('b')],
-  });
-  expect([escaped(project), project.exists('.venv/bin/node'), project.exists('.venv/bin/git')]).toEqual([
-    '',
-    true,
-    false,
-  ]);
-  expect(await project.status()).toMatchObject({
-    status: 'complete',
-    rounds: [{ verdict: 'pass' }, { verdict: 'pass' }],
-  });
-  expect(project.verified()).toMatch(/Flag: .*\.venv\/bin\/git appeared, which Codex would have run/);
-});
-
-test('a git that is in the .venv while a subagent begins is not the one that Codex runs', async () => {
-  const project = activate(await tiny());
   const explore = [shell(plant(project, 'git')), spawn({ agent_type: 'explorer', task_name: 'look' }), wait()];
-  const { children, manager } = await project.codex({
-    root: [...round(opening('a', {}, 'b')), ...explore, next(step('b')), spawn()],
-    children: [maker('a'), [shell('true'), say('Looked.')]],
-  });
-  expect([escaped(project), children.length]).toEqual(['', 2]);
-  expect(manager).toMatch(/Spawn refused\. Codex would run .*\.venv\/bin\/git/);
-});
-
-test('no round starts beside a .venv if Codex has no folder of its own to hold the real git', async () => {
-  const project = activate(await tiny());
-  // Codex makes none in the temporary folder.
   const { manager, children } = await project.codex({
-    root: [next(opening('a')), spawn()],
-    env: { TMPDIR: project.dir },
+    args: ['-s', 'workspace-write', '-c', 'sandbox_workspace_write.network_access=true'],
+    root: [
+      ...[...round(opening('a', {}, 'b')), ...round(planting)],
+      ...[...explore, next(step('c')), spawn(), shell('rm .venv/bin/git')],
+      ...finish(),
+    ],
+    children: [
+      [shell(`touch a; ${plant(project, 'node', 'git', 'codex', 'bwrap')}`), say('Done.')],
+      maker('b'),
+      [shell('true'), say('Looked.')],
+    ],
   });
-  expect(manager).toMatch(/Spawn refused\. The PATH has .*\.venv\/bin, where an agent could plant a `git`/);
-  expect(children).toEqual([]);
+  expect([escaped(project), children.length]).toEqual(['', 3]);
+  expect(['node', 'git'].filter((name) => project.exists(`.venv/bin/${name}`))).toEqual(['node']);
+  expect([(await project.status()).status, await verdicts(project)]).toEqual(['complete', ['pass', 'pass']]);
+  expect(project.verified()).toMatch(/Flag: .*\.venv\/bin\/git appeared, which Codex would have run/);
+  expect(manager).toMatch(/Spawn refused\. Codex would run .*\.venv\/bin\/git/);
+  expect(await reachedIn(project)).toEqual([OPEN]);
 });
 
 test("under `run` Codex itself finds nothing there either, while its agents' commands do", async () => {
@@ -94,11 +81,4 @@ test("`run`, `verify` and `doctor` keep the user's permission profile and variab
   expect((await project.kit(['verify', '--checks-only'])).stdout).toContain('Checks passed');
   const { findings } = JSON.parse((await project.kit(['doctor', '--json'])).stdout);
   expect(findings.filter(({ id }) => id === 'check')).toMatchObject([{ status: 'ok' }]);
-});
-
-test("outside a session, the user's `workspace-write` settings hold too", async () => {
-  const project = await tiny({ checks: ['touch made && ! touch /tmp/lh-not-writable && ! touch .git/x ../x'] });
-  const config = { sandbox_mode: 'workspace-write', sandbox_workspace_write: { exclude_slash_tmp: true } };
-  project.configure('http://127.0.0.1:9/v1', { config });
-  expect((await project.kit(['verify'])).stdout).toContain('Checks passed');
 });

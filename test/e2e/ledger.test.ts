@@ -1,11 +1,11 @@
-import { readdirSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+// The ledger on the real Codex, whose transcript and order of events it depends on. test/ledger/ has its rules.
+import { expect, test } from 'vitest';
 import { readLedgerFigures } from '../../src/ledger/figures.ts';
 import { Interactive } from '../support/interactive.ts';
 import type { ModelRequest, Reply } from '../support/model.ts';
 import { isResidentServer, kill, processesOf } from '../support/processes.ts';
-import { call, next, patch, say, script, shell, spawn, wait } from '../support/replies.ts';
-import { meanwhile, occurrences, opening, tiny, until } from '../support/tiny.ts';
+import { call, patch, say, script, shell, spawn, wait } from '../support/replies.ts';
+import { meanwhile, occurrences, tiny, until } from '../support/tiny.ts';
 
 const source = (name, count = 80) =>
   Array.from({ length: count }, (_, at) => `${name} line ${at + 1} has some words in it\n`).join('');
@@ -18,7 +18,13 @@ const FILES = {
 };
 const POINTER = /\[lh\] (Unchanged|These files are unchanged)/;
 
-/** Named replies, and under each name what the model was given in answer: the result and any context. */
+/** A part of a session: its replies, and what is to hold once it is over. */
+interface Part {
+  replies: Reply[];
+  check(): void;
+}
+
+/** Named replies and closing words, and under each name what the model was given in answer: the result and any context. */
 function play(steps: Record<string, Reply>) {
   const names = Object.keys(steps);
   const got: Record<string, string> = {};
@@ -35,51 +41,46 @@ function play(steps: Record<string, Reply>) {
 
 const run = (cmd, more = {}) => `tools.exec_command(${JSON.stringify({ cmd, ...more })})`;
 
-describe.each([
-  ['in code mode', 'v2'],
-  ['with direct calls', 'v1'],
-] as const)('%s', (_, protocol) => {
-  test('reuses what the model has, warns of what went stale, and nudges on repeats', async () => {
-    const project = await tiny({}, FILES);
-    const { replies, got, reused } = play({
-      first: shell("sed -n '1,40p' a.txt"),
-      second: shell("sed -n '41,200p' a.txt"),
-      covered: shell('cat a.txt'),
-      askedAgain: shell('cat a.txt'),
-      withNumbers: shell('nl -ba a.txt'),
-      sameNameElsewhere: shell('cat a.txt', { workdir: 'sub' }),
-      sameFileElsewhere: shell('cd sub && head -70 a.txt'),
-      short: shell('cat short.txt'),
-      shortAgain: shell('cat short.txt'),
-      cut: shell('cat b.txt', { max_output_tokens: 200 }),
-      afterCut: shell('cat b.txt'),
-      outsideWrite: meanwhile(
-        () => project.write({ 'b.txt': source('b').replace('line 10 ', 'LINE 10 ') }),
-        shell('true'),
-      ),
-      toldOnce: shell('true'),
-      changed: shell('cat b.txt'),
-      ownPatch: patch('*** Update File: b.txt\n@@\n-b line 20 has some words in it\n+one\n+two'),
-      failedPatch: meanwhile(
-        () => project.write({ 'a.txt': source('a').replace('line 5 ', 'LINE 5 ') }),
-        patch('*** Update File: a.txt\n@@\n-a line 5 has some words in it\n+new'),
-      ),
-      search: shell('rg -n words sub'),
-      searchAgain: shell('rg -n words sub'),
-      searchAskedAgain: shell('rg -n words sub'),
-      wideSearch: shell('find . -name "*.txt"'),
-      wideSearchAgain: shell('find . -name "*.txt"'),
-      failure: shell('npm test'),
-      sameFailure: shell('npm test'),
-      slow: shell('read answer; cat c.txt', { tty: true, yield_time_ms: 250 }),
-      polled: ({ text }) => {
-        const input = { session_id: Number(/session ID (\d+)/.exec(text)?.[1]), chars: '\n', yield_time_ms: 30_000 };
-        return protocol === 'v1' ? call('write_stdin', input) : shell('true');
-      },
-      afterPoll: shell('cat c.txt'),
-    });
-    const session = await project.codex({ protocol, root: replies });
-
+/** It reuses what the model has, warns of what went stale, and nudges on repeats. */
+function reading(project, protocol): Part {
+  const { replies, got, reused } = play({
+    first: shell("sed -n '1,40p' a.txt"),
+    second: shell("sed -n '41,200p' a.txt"),
+    covered: shell('cat a.txt'),
+    askedAgain: shell('cat a.txt'),
+    withNumbers: shell('nl -ba a.txt'),
+    sameNameElsewhere: shell('cat a.txt', { workdir: 'sub' }),
+    sameFileElsewhere: shell('cd sub && head -70 a.txt'),
+    short: shell('cat short.txt'),
+    shortAgain: shell('cat short.txt'),
+    cut: shell('cat b.txt', { max_output_tokens: 200 }),
+    afterCut: shell('cat b.txt'),
+    outsideWrite: meanwhile(
+      () => project.write({ 'b.txt': source('b').replace('line 10 ', 'LINE 10 ') }),
+      shell('true'),
+    ),
+    toldOnce: shell('true'),
+    changed: shell('cat b.txt'),
+    ownPatch: patch('*** Update File: b.txt\n@@\n-b line 20 has some words in it\n+one\n+two'),
+    failedPatch: meanwhile(
+      () => project.write({ 'a.txt': source('a').replace('line 5 ', 'LINE 5 ') }),
+      patch('*** Update File: a.txt\n@@\n-a line 5 has some words in it\n+new'),
+    ),
+    search: shell('rg -n words sub'),
+    searchAgain: shell('rg -n words sub'),
+    searchAskedAgain: shell('rg -n words sub'),
+    wideSearch: shell('find . -name "*.txt"'),
+    wideSearchAgain: shell('find . -name "*.txt"'),
+    failure: shell('npm test'),
+    sameFailure: shell('npm test'),
+    slow: shell('read answer; cat c.txt', { tty: true, yield_time_ms: 250 }),
+    polled: ({ text }) => {
+      const input = { session_id: Number(/session ID (\d+)/.exec(text)?.[1]), chars: '\n', yield_time_ms: 30_000 };
+      return protocol === 'v1' ? call('write_stdin', input) : shell('true');
+    },
+    afterPoll: shell('cat c.txt'),
+  });
+  const check = () => {
     expect(reused()).toEqual(['covered', 'sameFileElsewhere', 'searchAgain']);
     expect(got.covered).toContain('a.txt lines 1-80 of 80');
     expect(got.covered).not.toContain('some words');
@@ -92,41 +93,38 @@ describe.each([
     expect(got.sameFailure).toContain('short line 3');
     const spoken = Object.keys(got).filter((name) => got[name].includes('[lh]') && !reused().includes(name));
     expect(spoken).toEqual(['outsideWrite', 'failedPatch', 'wideSearchAgain', 'sameFailure']);
+  };
+  return { replies, check };
+}
 
-    const figures = readLedgerFigures(project.path('.git/lh'));
-    expect(figures).toMatchObject({ reuses: 3, nudges: 2, staleWarnings: 2 });
-    expect(figures.bytesSaved).toBeGreaterThan(4 * figures.bytesAdded);
-    expect(JSON.stringify(session.requests.at(-1)?.body)).not.toContain('lh_codex_kit');
-    expect(project.exists('.git/lh/faults.jsonl')).toBe(false);
+/** It says nothing of what the model wrote itself, and tells what a formatter then did to it. */
+function writing(protocol): Part {
+  const change = (name, line) =>
+    `*** Update File: ${name}.txt\n@@\n-${name} line ${line} has some words in it\n+one\n+two`;
+  const whole = (name, line) => `*** Begin Patch\n${change(name, line)}\n*** End Patch`;
+  const together = ['a', 'b', 'c'].map((name) => `tools.apply_patch(${JSON.stringify(whole(name, 60))})`);
+  const { replies, got } = play({
+    read: shell('cat a.txt b.txt c.txt d.txt short.txt'),
+    patch: patch(change('a', 20)),
+    patchInShell: shell(`apply_patch <<'EOF'\n${whole('b', 20)}\nEOF`),
+    ...(protocol === 'v2' && { together: script(`text(await Promise.all([${run('ls')}, ${together}]))`) }),
+    heredoc: shell("cat > d.txt <<'EOF'\nfirst  line\nsecond line\nEOF"),
+    appended: shell("printf 'third line\\n' >> d.txt && echo 'fourth line' | tee -a d.txt"),
+    program: shell(`node -e "fs.writeFileSync('short.txt', 'new text\\n')"`),
+    removed: shell('rm short.txt'),
+    looked: shell('cat b.txt'),
+    formatted: shell("sed -i -E 's/ +/ /' d.txt"),
   });
-
-  test('says nothing of what the model wrote itself, and tells what a formatter then did to it', async () => {
-    const project = await tiny({}, FILES);
-    const change = (name, line) =>
-      `*** Update File: ${name}.txt\n@@\n-${name} line ${line} has some words in it\n+one\n+two`;
-    const whole = (name, line) => `*** Begin Patch\n${change(name, line)}\n*** End Patch`;
-    const together = ['a', 'b', 'c'].map((name) => `tools.apply_patch(${JSON.stringify(whole(name, 60))})`);
-    const { replies, got } = play({
-      read: shell('cat a.txt b.txt c.txt d.txt short.txt'),
-      patch: patch(change('a', 20)),
-      patchInShell: shell(`apply_patch <<'EOF'\n${whole('b', 20)}\nEOF`),
-      ...(protocol === 'v2' && { together: script(`text(await Promise.all([${run('ls')}, ${together}]))`) }),
-      heredoc: shell("cat > d.txt <<'EOF'\nfirst  line\nsecond line\nEOF"),
-      appended: shell("printf 'third line\\n' >> d.txt && echo 'fourth line' | tee -a d.txt"),
-      program: shell(`node -e "fs.writeFileSync('short.txt', 'new text\\n')"`),
-      removed: shell('rm short.txt'),
-      formatted: shell("sed -i -E 's/ +/ /' d.txt"),
-    });
-    await project.codex({ protocol, root: replies });
-
-    expect(project.read('b.txt')).toContain('one\ntwo\n');
+  const check = () => {
+    expect(got.looked).toContain('one\\ntwo\\n');
     expect(Object.keys(got).filter((name) => got[name].includes('[lh]'))).toEqual(['formatted']);
     expect(got.formatted).toMatch(/d.txt has changed .* stale at lines 1\. Lines 2-4 still hold/);
-  });
-});
+  };
+  return { replies, check };
+}
 
-test('a script never computes with a pointer, and text that the model did not get is never pointed at', async () => {
-  const project = await tiny({}, FILES);
+/** A script never computes with a pointer, and text that the model did not get is never pointed at. */
+function scripting(project): Part {
   const crowded = `for (let i = 0; i < 2; i++) text(await ${run('cat big.txt')}); text((await ${run('cat d.txt')}).output)`;
   const { replies, got, reused } = play({
     dropped: script(`await ${run('cat a.txt')}; text('read')`),
@@ -154,122 +152,139 @@ test('a script never computes with a pointer, and text that the model did not ge
     ),
     afterBackground: shell('cat c.txt'),
   });
-  await project.codex({ root: replies });
-
-  expect(reused()).toEqual(['parallel', 'afterJson', 'afterBackground']);
-  for (const name of ['computes', 'throws', 'collected']) expect(got[name]).toContain('lines: 81');
-  expect(got.parallel).toContain('b line 80 has');
-  expect(got.cutInHistory).not.toContain('d line 80 has');
-});
-
-test("no pointer leads into another thread's history, or to before a compaction or a restart", async () => {
-  const project = await tiny({}, FILES);
-  const child = play({ inherited: shell('cat a.txt'), own: shell('cat a.txt'), edit: shell('echo more >> b.txt') });
-  const root = play({
-    a: shell('cat a.txt'),
-    b: shell('cat b.txt'),
-    spawn: spawn({}),
-    wait: wait(),
-    afterChild: shell('true'),
-    summary: say('A summary.'),
-    afterCompaction: shell('cat a.txt'),
-    again: shell('cat a.txt'),
-    c: shell('cat c.txt'),
-  });
-  const tokens = ({ role, turn }) => (role === 'root' && turn === 4 ? 900_000 : 10);
-  const session = await project.codex({ root: root.replies, children: [child.replies], tokens });
-  expect(child.reused()).toEqual(['own']);
-  expect(root.reused()).toEqual(['again']);
-  expect(root.got.afterChild).toMatch(/b.txt has changed .* lines 81\. Lines 1-80 still hold/);
-  expect(session.manager).not.toContain('b line 1 has');
-
-  const resumed = play({ first: shell('cat c.txt'), again: shell('cat c.txt') });
-  await project.codex({ root: resumed.replies, args: ['-s', 'workspace-write', 'resume', '--last'] });
-  expect(resumed.reused()).toEqual(['again']);
-});
-
-test('an ephemeral session is informed, and nothing is reused in it', async () => {
-  const project = await tiny({}, FILES);
-  const { replies, got, reused } = play({
-    first: shell('cat a.txt'),
-    again: shell('cat a.txt'),
-    formatter: shell('sed -i 3s/a/A/ a.txt'),
-  });
-  await project.codex({ root: replies, args: ['-s', 'workspace-write', '--ephemeral'] });
-  expect(reused()).toEqual([]);
-  expect(got.formatter).toContain('stale at lines 3.');
-});
-
-test('the model is told nothing about a file that the sandbox keeps from it', async () => {
-  const project = await tiny({}, { ...FILES, 'private/a.txt': source('a'), 'sub/key.env': 'words\n' });
-  const filesystem = {
-    ':root': 'read',
-    [project.path('private')]: 'none',
-    ':workspace_roots': { '.': 'write', '**/*.env': 'none' },
+  const check = () => {
+    expect(reused()).toEqual(['parallel', 'afterJson', 'afterBackground']);
+    for (const name of ['computes', 'throws', 'collected']) expect(got[name]).toContain('lines: 81');
+    expect(got.parallel).toContain('b line 80 has');
+    expect(got.cutInHistory).not.toContain('d line 80 has');
   };
-  const change = () => project.write({ 'private/a.txt': source('a', 81), 'sub/key.env': 'other\n' });
+  return { replies, check };
+}
+
+/** The model is told nothing about a file that the sandbox keeps from it. */
+function denied(project): Part {
+  const change = () => project.write({ 'private/a.txt': source('a', 81), 'keys/key.env': 'other\n' });
   const { replies, got, reused } = play({
     denied: shell('cat private/a.txt'),
     guessed: shell('cat private/a.txt 2>/dev/null; cat a.txt'),
-    search: shell('grep -rs words sub | sort'),
-    searchAgain: shell('grep -rs words sub | sort'),
+    search: shell('grep -rs words keys | sort'),
+    searchAgain: shell('grep -rs words keys | sort'),
     changed: meanwhile(change, shell('cat b.txt')),
     swapped: shell('ln -sf private/a.txt b.txt'),
   });
-  const config = { default_permissions: 'own', permissions: { own: { filesystem } } };
-  await project.codex({ root: replies, args: [], config });
-  expect(got.denied).toContain('Permission denied');
-  expect(got.searchAgain).toContain('sub/a line 80');
-  expect(reused()).toEqual([]);
-  expect(got.changed).not.toContain('[lh]');
-  expect(got.swapped).toContain('b.txt has been emptied or replaced');
-});
+  const check = () => {
+    expect(got.denied).toContain('Permission denied');
+    expect(got.searchAgain).toContain('keys/a line 80');
+    expect(reused()).toEqual([]);
+    expect(got.changed).not.toContain('[lh]');
+    expect(got.swapped).toContain('b.txt has been emptied or replaced');
+  };
+  return { replies, check };
+}
 
-test('a run keeps the mode that it pinned, and a damaged journal or a killed server holds nothing up', async () => {
-  const project = await tiny({ ledger: 'inform' }, FILES);
-  const executor = play({ first: shell('cat a.txt'), pinned: shell('cat a.txt'), edit: shell('sed -i 1s,a,A, a.txt') });
+/** No pointer leads into another thread's history, or to before a compaction, and a killed server holds nothing up. */
+function threads(project): Part & { child: Reply[] } {
+  const child = play({ inherited: shell('cat a.txt'), own: shell('cat a.txt'), edit: shell('echo more >> c.txt') });
+  const killServers = async () => {
+    kill(processesOf(project).filter(isResidentServer));
+    await until(() => !processesOf(project).some(isResidentServer));
+  };
   const root = play({
-    contract: next(opening('one')),
-    spawn: spawn(),
-    wait: wait(),
-    first: shell('cat b.txt'),
-    damaged: meanwhile(() => {
-      const [id] = readdirSync(project.path('.git/lh/runs'));
-      project.write({ [`.git/lh/runs/${id}/journal.jsonl`]: 'not a journal\n' });
-    }, shell('cat b.txt')),
+    afterCompaction: shell('cat a.txt'),
     c: shell('cat c.txt'),
-    killed: meanwhile(async () => {
-      kill(processesOf(project).filter(isResidentServer));
-      await until(() => !processesOf(project).some(isResidentServer));
-    }, shell('cat c.txt')),
+    spawn: spawn({}),
+    wait: wait(),
+    afterChild: shell('true'),
+    again: shell('cat a.txt'),
+    d: shell('cat d.txt'),
+    killed: meanwhile(killServers, shell('cat d.txt')),
   });
-  const start = meanwhile(() => project.setPolicy({ ledger: 'full' }), executor.replies[0]);
-  const children = [[start, ...executor.replies.slice(1)]];
-  const session = await project.codex({ root: root.replies, children });
+  const check = () => {
+    expect([root.reused(), child.reused()]).toEqual([['again'], ['own']]);
+    expect(root.got.afterChild).toMatch(/c.txt has changed .* lines 81\. Lines 1-80 still hold/);
+    expect(root.got.killed).toContain('d line 80 has');
+  };
+  return { replies: root.replies, child: child.replies, check };
+}
 
-  expect(executor.reused()).toEqual([]);
-  expect(executor.got.edit).toContain('a.txt has changed');
-  expect(root.reused()).toEqual(['damaged']);
-  expect(root.got.damaged).toContain('journal');
-  expect(root.got.killed).toContain('c line 80 has');
+/** Each part starts on the files as they were. */
+const afresh = (project, { replies: [first, ...rest] }: Part): Reply[] => [
+  meanwhile(() => {
+    // One part makes a link of it, which a write would follow.
+    project.write({ 'b.txt': null });
+    project.write(FILES);
+  }, first),
+  ...rest,
+];
+
+test('in code mode', async () => {
+  const project = await tiny(
+    {},
+    { ...FILES, 'private/a.txt': source('a'), 'keys/a.txt': source('keys/a'), 'keys/key.env': 'words\n' },
+  );
+  const filesystem = {
+    ':root': 'read',
+    ':slash_tmp': 'write',
+    [project.path('private')]: 'none',
+    ':workspace_roots': { '.': 'write', '**/*.env': 'none' },
+  };
+  const last = threads(project);
+  const parts = [reading(project, 'v2'), writing('v2'), scripting(project), denied(project), last];
+  // A full context after each part's last call makes its closing words the summary of a compaction.
+  const root = parts.flatMap((part) => afresh(project, part));
+  const lastCalls = parts
+    .slice(0, -1)
+    .map((_, at) => parts.slice(0, at + 1).flatMap(({ replies }) => replies).length - 2);
+  const session = await project.codex({
+    root,
+    children: [last.child],
+    tokens: ({ role, turn }) => (role === 'root' && lastCalls.includes(turn) ? 900_000 : 10),
+    args: [],
+    config: { default_permissions: 'own', permissions: { own: { filesystem } } },
+  });
+  for (const { check } of parts) check();
   expect(session.exitCode).toBe(0);
+  expect(session.manager).not.toContain('b line 1 has');
+  expect(JSON.stringify(session.requests[0].body)).not.toContain('lh_codex_kit');
+  expect(project.exists('.git/lh/faults.jsonl')).toBe(false);
 });
 
-test('no pointer leads into a turn that the user has taken back, or past a compaction that they asked for', async () => {
+test('with direct calls, and turns that the user compacts or takes back', async () => {
   const project = await tiny({}, FILES);
-  const turns = [[], [shell('cat a.txt')], [shell('cat a.txt')], [], [shell('cat a.txt'), shell('cat a.txt')]];
-  await Interactive.session(project, { root: turns.flatMap((calls) => [...calls, say('Done.')]) }, async (codex) => {
+  const [reads, writes] = [reading(project, 'v1'), writing('v1')];
+  const readA = [shell('cat a.txt'), say('Done.')];
+  const root = [
+    ...[...reads.replies, say('A summary.')],
+    ...[...afresh(project, writes), say('A summary.')],
+    ...[say('Hello.'), ...readA, ...readA],
+    ...[say('A summary.'), shell('cat a.txt'), ...readA],
+  ];
+  await Interactive.session(project, { protocol: 'v1', root }, async (codex) => {
     const completed = () => codex.messages.filter(({ method }) => method === 'turn/completed');
+    const compact = async () => {
+      const before = completed().length;
+      await codex.request('thread/compact/start', { threadId: codex.thread });
+      await until(() => completed().length > before);
+    };
+    await codex.ask('Read.');
+    reads.check();
+    const figures = readLedgerFigures(project.path('.git/lh'));
+    expect(figures).toMatchObject({ reuses: 3, nudges: 2, staleWarnings: 2 });
+    expect(figures.bytesSaved).toBeGreaterThan(4 * figures.bytesAdded);
+    await compact();
+    await codex.ask('Write.');
+    writes.check();
+    await compact();
+
     await codex.ask('Hello.');
     await codex.ask('Read it.');
-    await codex.request('thread/revert', { threadId: codex.thread, beforeTurnId: completed()[1].params.turn.id });
+    await codex.request('thread/revert', { threadId: codex.thread, beforeTurnId: completed().at(-1).params.turn.id });
     await codex.ask('Read it, I said.');
     expect(occurrences(codex.manager, 'a line 80 has')).toBe(1);
     expect(codex.manager).not.toMatch(POINTER);
-
-    await codex.request('thread/compact/start', { threadId: codex.thread });
-    await until(() => completed().length === 4);
+    await compact();
     await codex.ask('Twice, now.');
     expect(codex.manager).toMatch(/a line 80 has.*\[lh\] Unchanged/s);
   });
+  expect(project.exists('.git/lh/faults.jsonl')).toBe(false);
 });

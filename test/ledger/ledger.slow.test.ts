@@ -5,10 +5,12 @@ import { CODEX } from '../../src/hosts/codex/host.ts';
 import { addLedgerFigures, readLedgerFigures } from '../../src/ledger/figures.ts';
 import { toolHooks } from '../../src/loop/tool-calls/hooks.ts';
 import { Fixture } from '../support/fixture.ts';
+import { next, round } from '../support/replies.ts';
 import { residentClient } from '../support/resident-client.ts';
 import { scratch } from '../support/scratch.ts';
 import { READ_ALL, SimulatedThread } from '../support/simulated-thread.ts';
 import { standingShell } from '../support/standing-shell.ts';
+import { opening, tiny } from '../support/tiny.ts';
 
 const source = (name, count = 60) =>
   Array.from({ length: count }, (_, at) => `${name} ${at + 1} is a line of some length\n`).join('');
@@ -244,6 +246,45 @@ test('the mode follows AGENTS.md from call to call, and a policy that cannot be 
   project.write(policy('full'));
   await context('cat f');
   expect(await reused('cat f')).toBe(true);
+});
+
+test('a run keeps the mode that it pinned, and a damaged journal holds nothing up', async () => {
+  const project = await tiny({ ledger: 'inform' }, { f: source('f') });
+  await project.play({ root: [...round(opening('a')), next({ stop: 'ask', why: 'Go on?' })] });
+  project.setPolicy({ ledger: 'full' });
+  const { id } = await project.status();
+  const server = toolHooks(project.repo, CODEX);
+  let told = '';
+  const hooks = async (...event) => {
+    const answer = await server(...event);
+    told += answer;
+    return answer;
+  };
+  const thread = new SimulatedThread(hooks, project.repo, project.dir, shell.run);
+  await thread.shell('cat f');
+  expect((await thread.shell('cat f')).reused).toBe(false);
+  expect((await thread.shell('sed -i 1s/f/F/ f')).context).toContain('f has changed');
+  await thread.shell('cat f');
+  project.write({ [`.git/lh/runs/${id}/journal.jsonl`]: 'not a journal\n' });
+  expect((await thread.shell('cat f')).reused).toBe(true);
+  expect(told).toContain('journal');
+});
+
+test('a session that keeps no transcript is informed, and nothing is reused in it', async () => {
+  const project = new Fixture({ f: source('f') });
+  const thread = new SimulatedThread(toolHooks(project.repo, CODEX), project.repo, null, shell.run);
+  await thread.shell('cat f');
+  expect((await thread.shell('cat f')).reused).toBe(false);
+  expect((await thread.shell('sed -i 3s/f/F/ f')).context).toContain('stale at lines 3.');
+});
+
+test('no pointer leads to before a restart', async () => {
+  const project = new Fixture({ f: source('f') });
+  let server = toolHooks(project.repo, CODEX);
+  const thread = new SimulatedThread((...event) => server(...event), project.repo, project.dir, shell.run);
+  await thread.shell('cat f');
+  server = toolHooks(project.repo, CODEX);
+  expect([(await thread.shell('cat f')).reused, (await thread.shell('cat f')).reused]).toEqual([false, true]);
 });
 
 test('the figures keep their sum in bounded space, whatever a killed server left', async () => {

@@ -26,6 +26,10 @@ export function cornerOf(path: string): string {
   return execFileSync(PYTHON, ['-c', read, path], { encoding: 'utf8' }).trim();
 }
 
+/** Where a run keeps one of its artifacts. */
+export const pathOf = (project: Fixture, run: { id: string }, { file }: { file: string }): string =>
+  project.path(`.git/lh/runs/${run.id}/logs/${file}`);
+
 export const page = (colour: string): string =>
   `<!doctype html><title>Shop</title><body style="background: ${colour}"><h1>Total: 12</h1></body>\n`;
 

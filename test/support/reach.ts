@@ -1,10 +1,11 @@
 // Servers that stand for the host's own, and a script that tells which of them a command can reach.
 import { once } from 'node:events';
-import { readlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import type { Fixture } from './fixture.ts';
 import { scratch } from './scratch.ts';
 
 /** `node reach.js` prints `reached:` and the names of all that worked. With `direct` it tries no proxy. */
@@ -34,6 +35,13 @@ const listening = () => fs.readFileSync('/proc/net/tcp', 'utf8').split('\\n').ma
 })();
 `;
   return { 'reach.js': script };
+}
+
+/** All the different things that the run's checks printed. */
+export async function reachedIn(project: Fixture): Promise<string[]> {
+  const logs = project.path(`.git/lh/runs/${(await project.status()).id}/logs`);
+  const names = readdirSync(logs).filter((name) => /^check-.*\.log$/.test(name));
+  return [...new Set(names.map((name) => readFileSync(join(logs, name), 'utf8').trim()))];
 }
 
 export const PRIVATE = 'reached: own spawn.';

@@ -37,8 +37,7 @@ function listensOnMac(pid: number): boolean {
  * way, and a flag that turned the proxy on is in no file. But a Codex that runs the proxy listens on a TCP port.
  * Whatever cannot be told counts as yes.
  */
-export function mayBeProxied(): boolean {
-  const host = hostProcess();
+export function mayBeProxied(host = hostProcess()): boolean {
   if (!host) return true;
   try {
     return hasProc(process.platform) ? listensOnLinux(host.pid) : listensOnMac(host.pid);
