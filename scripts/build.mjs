@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { basename, join } from 'node:path';
 import { build, transform } from 'esbuild';
 import { compileProbes } from './probes.mjs';
+import { buildVersion } from './version.mjs';
 
 await compileProbes();
 
@@ -93,7 +94,7 @@ const starter = (name) => `require('node:module')._load(__dirname + '/kit.bundle
 const parts = JSON.stringify(Object.fromEntries(await Promise.all(outputFiles.map(commonJs))));
 const cli = readFileSync('scripts/cli.js', 'utf8');
 const files = {
-  'kit.bundle': `${readFileSync('scripts/parts.cjs', 'utf8')}\nconst PARTS = ${parts};\n`,
+  'kit.bundle': `// lh-codex-kit ${buildVersion()}\n${readFileSync('scripts/parts.cjs', 'utf8')}\nconst PARTS = ${parts};\n`,
   'loop.bundle': starter('loop'),
   'server.bundle': starter('server'),
   'page.bundle': JSON.stringify(built),

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { examine, type Wishes } from '../setup/doctor/examine.ts';
+import { type DoctorOptions, examine } from '../setup/doctor/examine.ts';
 import { type Finding, isFailure } from '../setup/finding.ts';
-import { DIST } from '../system/self.ts';
 import { count } from '../system/text.ts';
 import { findingLines, hostOption } from './setup-output.ts';
 import { EXIT, paint, print, printJson } from './terminal.ts';
@@ -15,7 +14,7 @@ function conclusion(findings: Finding[]): string {
   );
 }
 
-export function addDoctor(program: Command): void {
+export function addDoctor(dist: string, program: Command): void {
   program
     .command('doctor')
     .description('find out whether the loop would run here, and try the checks in the sandbox')
@@ -23,9 +22,9 @@ export function addDoctor(program: Command): void {
     .option('--no-checks', "do not run the policy's checks")
     .option('--unconfined', 'run a failing check outside the sandbox too, unless an agent has worked here')
     .option('--json', 'print the findings as JSON')
-    .action(async ({ json, ...wishes }: Wishes & { json?: boolean }) => {
+    .action(async ({ json, ...options }: DoctorOptions & { json?: boolean }) => {
       const findings: Finding[] = [];
-      await examine(process.cwd(), DIST, wishes, {
+      await examine(process.cwd(), dist, options, {
         starting: (what) => process.stderr.write(`      ${what}…\n`),
         found(finding) {
           findings.push(finding);

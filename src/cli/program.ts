@@ -3,14 +3,15 @@ import manifest from '../../package.json' with { type: 'json' };
 import { withDiskState } from '../system/disk.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { guardPath } from '../system/search-path.ts';
+import { DIST } from '../system/self.ts';
 import { plain } from '../system/text.ts';
 import { EXIT } from './terminal.ts';
 import { addWorktreeOption, adviseAsAsked } from './worktree-option.ts';
 
 /** In the order that `--help` lists them. Loading them all takes longer than most of them take to run. */
-const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
-  ['init', async () => (await import('./init.ts')).addInit],
-  ['doctor', async () => (await import('./doctor.ts')).addDoctor],
+const COMMANDS = new Map<string, (dist: string) => Promise<(program: Command) => void>>([
+  ['init', async (dist) => (await import('./init.ts')).addInit.bind(null, dist)],
+  ['doctor', async (dist) => (await import('./doctor.ts')).addDoctor.bind(null, dist)],
   ['uninstall', async () => (await import('./uninstall.ts')).addUninstall],
   ['status', async () => (await import('./status.ts')).addStatus],
   ['log', async () => (await import('./log.ts')).addLog],
@@ -29,8 +30,11 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
   ['watch-and-notify', async () => (await import('./watch-and-notify.ts')).addWatchAndNotify],
 ]);
 
-/** Runs one command line. A command sets `process.exitCode` when a check fails or a run is unfinished. */
-export async function main(argv: string[]): Promise<void> {
+/**
+ * Runs one command line. `dist` holds the build that `init` installs.
+ * A command sets `process.exitCode` when a check fails or a run is unfinished.
+ */
+export async function main(argv: string[], dist = DIST): Promise<void> {
   const program = new Command(manifest.name)
     .description(manifest.description)
     .version(manifest.version)
@@ -43,7 +47,7 @@ export async function main(argv: string[]): Promise<void> {
   );
   adviseAsAsked(argv.slice(3));
   const named = COMMANDS.get(argv[2] ?? '');
-  for (const load of named ? [named] : COMMANDS.values()) (await load())(program);
+  for (const load of named ? [named] : COMMANDS.values()) (await load(dist))(program);
   program.commands.forEach(addWorktreeOption);
   try {
     guardPath();

@@ -75,7 +75,7 @@ function interruption(): AbortSignal {
 const checkHooks: HookCheck = async (project, host) => {
   const problem = await hookProblem(project, host);
   if (problem) return { problem };
-  const { status, text, fix } = await scriptsFinding(project, DIST);
+  const { status, text, fix } = await scriptsFinding(project, DIST, host);
   return status === 'ok' ? {} : { warning: `${text} ${fix}` };
 };
 

@@ -1,28 +1,25 @@
 // What `init`, `doctor` and `uninstall` print.
 import { dirname } from 'node:path/posix';
 import { Option } from 'commander';
-import { CLAUDE_LAYOUT, LAYOUT } from '../hosts/layout.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import { type Change, diffOf, verbOf } from '../setup/changes.ts';
 import type { Finding } from '../setup/finding.ts';
 import { HOSTS } from '../setup/hosts.ts';
-import { ROLE_FORMATS } from '../setup/roles.ts';
 import { indent, lines, oneLine, plain } from '../system/text.ts';
 import { paint } from './terminal.ts';
 
 export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
-export const hostOption = (help: string): Option => new Option('--host <host>', help).choices(HOSTS);
+export const hostOption = (help: string): Option =>
+  new Option('--host <host>', help).choices(HOSTS.map(({ name }) => name));
 
 const PURPOSES: Record<string, string> = {
   [LAYOUT.instructions]: 'the protocol and the policy',
-  [LAYOUT.config]: 'the hook entries',
   [`${LAYOUT.scripts}/`]: 'the compiled hook scripts',
   [`${LAYOUT.state}/`]: 'the verified state; git ignores it',
-  [CLAUDE_LAYOUT.settings]: 'the hook entries',
-  [CLAUDE_LAYOUT.servers]: 'the hook server',
-  [CLAUDE_LAYOUT.local]: 'your own sandbox settings, not to be committed',
   ...Object.fromEntries(
-    Object.values(ROLE_FORMATS).flatMap(({ roleFile }) => [
+    HOSTS.flatMap(({ files, roles: { roleFile } }) => [
+      ...Object.entries(files),
       [roleFile('executor'), 'the role that does each round'],
       [roleFile('retry'), 'the same, after a failed round'],
       [roleFile('reviewer'), 'the role that reviews the result'],

@@ -1,14 +1,12 @@
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { type HostName, LAYOUT } from '../hosts/layout.ts';
-import { runningRound } from '../journal/state.ts';
-import type { Project } from '../project/project.ts';
 import { activeRunner } from '../runner/control.ts';
 import { hostTitles } from '../setup/hosts.ts';
-import { findRemains, otherInstallations } from '../setup/place.ts';
-import { commitUninstall, planUninstall } from '../setup/uninstall.ts';
+import { findRemains } from '../setup/place.ts';
+import { isNothing, planUninstall } from '../setup/removal.ts';
+import { uninstall } from '../setup/uninstall.ts';
 import { InputError } from '../system/errors.ts';
-import { isAlive } from '../system/liveness.ts';
 import { advice } from '../system/self.ts';
 import { count, indent, lines, listSome, oneLine } from '../system/text.ts';
 import { agrees } from './init-questions.ts';
@@ -22,27 +20,13 @@ interface Options {
   dryRun?: boolean;
 }
 
-function hasLiveRound(project: Project): boolean {
-  try {
-    const run = project.store.latest();
-    const host = run && runningRound(run)?.turn.host;
-    return Boolean(host && isAlive(host));
-  } catch {
-    // A damaged journal must not keep the kit installed.
-    return false;
-  }
-}
-
-async function uninstall({ host, yes, purge = false, dryRun }: Options): Promise<void> {
+async function run({ host, yes, purge = false, dryRun }: Options): Promise<void> {
   const project = await findRemains(process.cwd());
   if (activeRunner(project)) throw new InputError(`An unattended run is at work. End it first: ${advice('stop')}.`);
-  if (hasLiveRound(project))
-    throw new InputError(`A round is running, and would go unchecked. Let it end, or run ${advice('abandon')}.`);
   const removal = await planUninstall(project, purge, host);
-  const { changes, saved, kept, purged, lessons, staying } = removal;
+  const { changes, saved, kept, purged, lessons, staying, others } = removal;
   const forHost = staying.length > 0 ? ` for ${hostTitles(removal.hosts, 'and')}` : '';
-  if (changes.every(({ isPrivate }) => isPrivate) && purged.length === 0 && lessons !== 'removed' && !removal.resumes) {
-    const others = await otherInstallations(project);
+  if (isNothing(removal)) {
     print(
       oneLine(`The kit is not installed here${forHost}.${others.length > 0 ? ` It is in ${listSome(others)}.` : ''}`),
     );
@@ -60,7 +44,7 @@ async function uninstall({ host, yes, purge = false, dryRun }: Options): Promise
   print(indent(list));
   if (dryRun) return print(`\n${changeDiff(changes)}\n\nA dry run: nothing was changed.`);
   if (!yes && !(await agrees(`Remove lh-codex-kit${forHost}?`, false))) return print('Nothing was changed.');
-  const trustProblem = await commitUninstall(project, removal, purge);
+  const left = await uninstall(project, removal, purge);
   print(
     lines(
       `Removed lh-codex-kit${forHost} from ${oneLine(project.root)}.`,
@@ -70,8 +54,7 @@ async function uninstall({ host, yes, purge = false, dryRun }: Options): Promise
         `The history of ${count(kept.length, 'run')} stays, with ${LAYOUT.state}/. \`uninstall --purge\` deletes it.`,
       lessons === 'kept' && 'The lessons stay. `uninstall --purge` deletes them.',
       lessons === 'shared' && 'The lessons stay, since other worktrees share them. Purge the main checkout last.',
-      trustProblem &&
-        `Its trust entries are still in Codex's own config.toml, and your own hooks may need a new review with /hooks. ${oneLine(trustProblem)}`,
+      ...left,
     ),
   );
 }
@@ -84,5 +67,5 @@ export function addUninstall(program: Command): void {
     .option('-y, --yes', 'do not ask')
     .option('--purge', 'delete the run history, its checkpoints and the lessons too')
     .option('--dry-run', 'show the diff and change nothing')
-    .action(uninstall);
+    .action(run);
 }

@@ -7,6 +7,7 @@ import { LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../project/project.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { ifPresent, renameOver, requireUtf8 } from '../system/files.ts';
+import type { Finding } from './finding.ts';
 
 /** A file as it is now. `text` is undefined if it is missing. */
 export interface Found {
@@ -22,9 +23,14 @@ export interface Change extends Found {
   next: string | undefined;
   /** The kit's own bookkeeping, which the user is not shown. */
   isPrivate?: boolean;
+  /** What the user has to know of this change. */
+  warning?: Finding;
 }
 
-const MAX_FILE_BYTES = 4 * 1024 * 1024;
+/** Takes changes back. */
+export type Undo = () => void;
+
+export const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
 /** Follows a link only within the worktree: a repository, or an agent, can point one at any file of the user's. */
 function locate({ root, repo }: Project, name: string): string {
@@ -94,7 +100,7 @@ function put(path: string, text: string | undefined, mode: number | undefined): 
   }
 }
 
-function makeFolder(path: string, undos: (() => void)[]): void {
+function makeFolder(path: string, undos: Undo[]): void {
   if (fs.existsSync(path)) return;
   makeFolder(dirname(path), undos);
   fs.mkdirSync(path);
@@ -102,8 +108,8 @@ function makeFolder(path: string, undos: (() => void)[]): void {
 }
 
 /** Makes the changes in order, and returns the way to take them back. If one fails, the earlier ones are taken back. */
-export function applyChanges(changes: Change[]): () => void {
-  const undos: (() => void)[] = [];
+export function applyChanges(changes: Change[]): Undo {
+  const undos: Undo[] = [];
   const undo = () => {
     for (const takeBack of undos.splice(0).reverse()) takeBack();
   };

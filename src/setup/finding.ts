@@ -1,4 +1,4 @@
-import type { HostName } from '../hosts/layout.ts';
+import type { Project } from '../project/project.ts';
 import { messageOf } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 
@@ -11,6 +11,13 @@ export interface Finding {
   fix?: string;
 }
 
+/** Where a command tells what it finds, as it goes. */
+export interface Progress {
+  /** A slow step begins. */
+  starting(what: string): void;
+  found(finding: Finding): void;
+}
+
 export const ok = (id: string, text: string): Finding => ({ id, status: 'ok', text });
 export const warn = (id: string, text: string, fix?: string): Finding => ({ id, status: 'warn', text, fix });
 export const fail = (id: string, text: string, fix?: string): Finding => ({ id, status: 'fail', text, fix });
@@ -18,14 +25,17 @@ export const fail = (id: string, text: string, fix?: string): Finding => ({ id, 
 export const isFailure = ({ status }: Finding): boolean => status === 'fail';
 
 export const RUN_INIT = `Run ${advice('init')}.`;
-export const runInitFor = (host: HostName): string =>
-  host === 'codex' ? RUN_INIT : `Run ${advice(`init --host ${host}`)}.`;
-export const RUN_INIT_TRUST = `Run ${advice('init --trust')}.`;
+
+/** `dir` is the project's own folder, or the same in the main checkout. */
+export const runInitIn = ({ root }: Project, dir: string, command = 'init'): string =>
+  `Run ${advice(command)}${dir === root ? '' : ` in the main checkout, ${dir}`}.`;
+
+type Findings = Finding | Finding[];
 
 /** One thing that cannot be read must not hide the rest. Its error already names the fix. */
-export async function attempt(id: string, examine: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+export async function orFailure(id: string, examine: () => Findings | Promise<Findings>): Promise<Finding[]> {
   try {
-    return await examine();
+    return [await examine()].flat();
   } catch (error) {
     return [fail(id, messageOf(error))];
   }

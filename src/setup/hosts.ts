@@ -1,71 +1,80 @@
-// Which hosts a command is about, and which files are each one's.
+// The hosts that the kit can be installed for, and which of them a command is about.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { requireClaude } from '../hosts/claude/binary.ts';
-import { requireCodex } from '../hosts/codex/version.ts';
 import { installedHosts } from '../hosts/hosts.ts';
-import { SERVER } from '../hosts/launcher.ts';
-import { CLAUDE_LAYOUT, type HostName, LAYOUT } from '../hosts/layout.ts';
-import { agentTitle } from '../hosts/worker.ts';
+import type { HostName } from '../hosts/layout.ts';
 import type { Project } from '../project/project.ts';
 import { attempt, messageOf } from '../system/errors.ts';
 import { readBytes } from '../system/files.ts';
-import { hasConfined } from './claude/json-files.ts';
-import { codexFindings } from './codex/findings.ts';
-import { viewOf } from './codex/trust.ts';
-import { isFailure } from './finding.ts';
+import { MAX_FILE_BYTES } from './changes.ts';
+import { inMainCheckout } from './checkouts.ts';
+import { CLAUDE_SETUP } from './claude/setup.ts';
+import { CODEX_SETUP } from './codex/setup.ts';
+import { type Finding, fail, ok, warn } from './finding.ts';
+import type { HostSetup } from './host-setup.ts';
 import { pathsBefore } from './receipt.ts';
 import { roleFiles } from './roles.ts';
 
-export const HOSTS: HostName[] = ['codex', 'claude'];
+const BY_NAME: Record<HostName, HostSetup> = { codex: CODEX_SETUP, claude: CLAUDE_SETUP };
 
-export const hostTitles = (hosts: HostName[], joint: 'and' | 'or'): string => hosts.map(agentTitle).join(` ${joint} `);
+export const HOSTS = Object.values(BY_NAME);
 
-/** Deepest first. */
-export const HOST_FOLDERS = { codex: [LAYOUT.roles], claude: [CLAUDE_LAYOUT.roles, CLAUDE_LAYOUT.folder] };
+/** The one that a plain `init` installs for in a fresh repository. */
+export const DEFAULT_HOST = CODEX_SETUP;
 
-const SIGNS = {
-  codex: { file: LAYOUT.config, sign: /lh-codex-kit:begin|mcp_servers\.lh_codex_kit/ },
-  claude: { file: CLAUDE_LAYOUT.servers, sign: new RegExp(`"${SERVER.name}"\\s*:`) },
-};
+export const hostNamed = (name: HostName): HostSetup => BY_NAME[name];
 
-/** Whether the host's own config names the kit, even in a file that no longer parses. */
-export function hasTraces(dir: string, host: HostName): boolean {
-  const { file, sign } = SIGNS[host];
-  const text = attempt(() => readBytes(join(dir, file), 4 * 1024 * 1024))?.toString() ?? '';
-  return sign.test(text) || (host === 'claude' && installedHosts(dir).includes(host));
+export const hostTitles = (hosts: HostSetup[], joint: 'and' | 'or'): string =>
+  hosts.map(({ title }) => title).join(` ${joint} `);
+
+/** Whether the host's config in `dir` names the kit. */
+export function namesKit(dir: string, { name, marker }: HostSetup): boolean {
+  const text = attempt(() => readBytes(join(dir, marker.file), MAX_FILE_BYTES))?.toString() ?? '';
+  return marker.pattern.test(text) || installedHosts(dir).includes(name);
 }
 
 /** The hosts of which anything is installed in the project, whole or not. */
-export function hostsIn(project: Project): HostName[] {
-  const { root, installed } = project;
+export function hostsIn(project: Project): HostSetup[] {
+  if (!project.installed) return [];
   const before = pathsBefore(project);
-  const hasRole = (host: HostName) =>
-    roleFiles(host).some((name) => existsSync(join(root, name)) && !before.includes(name));
-  const isLeft = (host: HostName) => hasRole(host) || (host === 'claude' && hasConfined(project));
-  return installed
-    ? HOSTS.filter((host) => hasTraces(root, host) || installedHosts(root).includes(host) || isLeft(host))
-    : [];
+  const hasRole = ({ roles }: HostSetup) =>
+    roleFiles(roles).some((name) => existsSync(join(project.root, name)) && !before.includes(name));
+  return HOSTS.filter((host) => namesKit(project.root, host) || hasRole(host) || host.hasPersonalEntries?.(project));
 }
 
-export type Program =
-  { host: HostName; version: string; problem?: never } | { host: HostName; version?: never; problem: string };
+/** What a command is about when the user names no host. A linked worktree may have none of the main checkout's files. */
+export function usualHosts(project: Project): HostSetup[] {
+  const found = [project.root, inMainCheckout(project)].map((root) => hostsIn({ ...project, root }));
+  return found.find((hosts) => hosts.length > 0) ?? [DEFAULT_HOST];
+}
 
-/** Each host's program on this machine. In a team, not everyone has them all. */
-export const programsOf = (hosts: HostName[]): Promise<Program[]> =>
-  Promise.all(
+interface Programs {
+  /** The hosts that can run on this machine. In a team, not everyone has them all. */
+  working: HostSetup[];
+  /** One for each host. One that this machine lacks is no failure while it has another. */
+  findings: Finding[];
+}
+
+export async function programsOf(hosts: HostSetup[]): Promise<Programs> {
+  const results = await Promise.all(
     hosts.map((host) =>
-      (host === 'codex' ? requireCodex() : requireClaude()).then(
-        (version) => ({ host, version }),
-        (error) => ({ host, problem: messageOf(error) }),
+      host.requireProgram().then(
+        (version) => ({ host, version, problem: undefined }),
+        (error) => ({ host, version: undefined, problem: messageOf(error) }),
       ),
     ),
   );
+  const working = results.filter(({ version }) => version).map(({ host }) => host);
+  const findings = results.map(({ host: { name, title }, version, problem }) => {
+    if (problem === undefined) return ok(name, `${title} ${version}`);
+    if (working.length === 0) return fail(name, problem);
+    return warn(name, `The kit is installed for ${title} too, which cannot run here. ${problem}`);
+  });
+  return { working, findings };
+}
 
-/** Why a host that `run` starts would skip the kit's hooks, and the fix. `run` has no use for its subagents. */
-export async function hookProblem(project: Project, host: HostName): Promise<string | undefined> {
-  if (host !== 'codex') return undefined;
-  await requireCodex();
-  const failure = codexFindings(project, await viewOf(project)).find((one) => isFailure(one) && one.id !== 'subagents');
+/** Why a host that `run` starts would skip the kit's hooks, and the fix. */
+export async function hookProblem(project: Project, name: HostName): Promise<string | undefined> {
+  const failure = await hostNamed(name).headlessFailure?.(project);
   return failure && `${failure.text} ${failure.fix}`;
 }

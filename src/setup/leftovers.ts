@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { CLAUDE_LAYOUT, LAYOUT } from '../hosts/layout.ts';
+import { LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../project/project.ts';
 import { attempt } from '../system/errors.ts';
 import { look } from './changes.ts';
@@ -21,10 +21,8 @@ function sweep(folder: string, isOurs: (name: string) => boolean): void {
 export function removeLeftovers(project: Project): void {
   const pathOf = (name: string) => attempt(() => look(project, name).path) ?? join(project.root, name);
   for (const folder of [LAYOUT.scripts, LAYOUT.state]) sweep(dirname(pathOf(`${folder}/any`)), () => true);
-  const { settings, local, servers } = CLAUDE_LAYOUT;
-  for (const path of [LAYOUT.instructions, LAYOUT.config, settings, local, servers, ...HOSTS.flatMap(roleFiles)].map(
-    pathOf,
-  )) {
+  const ofHosts = HOSTS.flatMap(({ files, roles }) => [...Object.keys(files), ...roleFiles(roles)]);
+  for (const path of [LAYOUT.instructions, ...ofHosts].map(pathOf)) {
     sweep(dirname(path), (name) => name === basename(path));
   }
 }

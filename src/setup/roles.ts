@@ -1,19 +1,42 @@
-// The roles of either host.
-import type { HostName } from '../hosts/layout.ts';
+// The subagents' roles, in the files of any host.
+import { ROLE } from '../hosts/layout.ts';
 import type { Project } from '../project/project.ts';
 import { type Change, look } from './changes.ts';
-import * as claude from './claude/role-file.ts';
-import * as codex from './codex/role-file.ts';
-import { DEFAULT, ROLE_NAMES, type RoleName, type RoleSettings } from './codex/role-file.ts';
+import { type Finding, fail, ok, warn } from './finding.ts';
 import { stampOf } from './stamp.ts';
 import { withFrontMatterStyle } from './style.ts';
 
-export const ROLE_FORMATS = { codex, claude };
+export type RoleName = keyof typeof ROLE;
+export const ROLE_NAMES = Object.keys(ROLE) as RoleName[];
 
-export const roleFiles = (host: HostName): string[] => ROLE_NAMES.map(ROLE_FORMATS[host].roleFile);
+/** A setting that is left out stays as it is. `DEFAULT` removes it, so that the session's own applies. */
+export interface RoleSettings {
+  model?: string;
+  effort?: string;
+}
+export type Roles = Record<RoleName, RoleSettings>;
 
-export function roleChanges(project: Project, host: HostName, roles: Record<RoleName, RoleSettings>): Change[] {
-  const { roleFile, settingsOf, withRole } = ROLE_FORMATS[host];
+export const DEFAULT = 'default';
+
+export const MODEL_NAME = /^\w[\w.:/@+-]*(\[\w+\])?$/;
+/** Every effort that some host knows. */
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max', 'ultra', 'persistent', 'minimal', 'none'];
+
+/** The comment by which an upgrade tells the kit's words from the user's. */
+export const header = (stamp: string): string => `# lh-codex-kit role ${stamp}. Your edits survive upgrades.`;
+
+/** How a host keeps its roles. */
+export interface RoleFormat {
+  efforts: string[];
+  roleFile(role: RoleName): string;
+  settingsOf(role: RoleName, text: string | undefined): RoleSettings;
+  /** The role's file with these settings, and with this version's words unless the user has changed them. */
+  withRole(role: RoleName, file: string | undefined, settings: RoleSettings): string;
+}
+
+export const roleFiles = ({ roleFile }: RoleFormat): string[] => ROLE_NAMES.map(roleFile);
+
+export function roleChanges(project: Project, { roleFile, settingsOf, withRole }: RoleFormat, roles: Roles): Change[] {
   const { executor, reviewer, retry } = roles;
   const change = (role: RoleName, settings: RoleSettings): Change => {
     const found = look(project, roleFile(role));
@@ -31,8 +54,20 @@ export function roleChanges(project: Project, host: HostName, roles: Record<Role
 }
 
 /** Whether the file holds nothing that a plain `init` would not write again. */
-export function isUntouched(host: HostName, role: RoleName, text: string): boolean {
-  return stampOf(text) === stampOf(ROLE_FORMATS[host].withRole(role, undefined, {}));
+export function isUntouched({ withRole }: RoleFormat, role: RoleName, text: string): boolean {
+  return stampOf(text) === stampOf(withRole(role, undefined, {}));
 }
 
-export { EFFORTS, MODEL_NAME } from './codex/role-file.ts';
+export function rolesFinding(project: Project, format: RoleFormat, id: string, fix: string): Finding {
+  const { roleFile, settingsOf, withRole } = format;
+  const described: string[] = [];
+  for (const role of ROLE_NAMES) {
+    const { name, text } = look(project, roleFile(role));
+    if (text === undefined && role === 'retry') continue;
+    if (text === undefined) return fail(id, `${name} is missing.`, fix);
+    if (withRole(role, text, {}) !== text) return warn(id, `${name} is out of date.`, fix);
+    const settings = Object.values(settingsOf(role, text)).filter(Boolean).join(', ');
+    described.push(settings ? `${ROLE[role]} (${settings})` : ROLE[role]);
+  }
+  return ok(id, `Roles: ${described.join(', ')}.`);
+}

@@ -1,6 +1,6 @@
 import { TOOLCHAINS } from '../toolchains/list.ts';
 import { hasRun } from '../workspace/results/tests.ts';
-import { type Tried, unloaded } from './doctor/check-finding.ts';
+import { type Tried, unloaded } from './doctor/try-command.ts';
 
 export const otherSpellings = (run: string, dir: string): string[] =>
   TOOLCHAINS.flatMap((toolchain) => toolchain.otherSpellings?.(run, dir) ?? []);

@@ -3,9 +3,7 @@ import { stringify } from 'smol-toml';
 import type { Span } from '../config/section.ts';
 import { parseToml } from '../system/toml.ts';
 import { replaceSpan } from './splice.ts';
-import { canonical, isTable, type Table } from './tables.ts';
-
-export { canonical, isTable, parseToml, type Table };
+import { isTable } from './tables.ts';
 
 /** One logical line, with its line ending. */
 export interface Statement extends Span {
@@ -32,6 +30,21 @@ export function statementsOf(toml: string): Statement[] {
     }
   }
   return statements;
+}
+
+/** The runs of statements that `isPicked` accepts. It is asked of each in the file's order, except for blank lines. */
+export function runsOf(toml: string, isPicked: (statement: Statement) => boolean): Span[] {
+  const runs: Span[] = [];
+  let run: Span | undefined;
+  for (const statement of statementsOf(toml).filter(({ kind }) => kind !== 'blank')) {
+    if (!isPicked(statement)) run = undefined;
+    else if (run) run.end = statement.end;
+    else {
+      run = { start: statement.start, end: statement.end };
+      runs.push(run);
+    }
+  }
+  return runs;
 }
 
 /** The keys that a header or a pair names, however they are quoted or spaced. */

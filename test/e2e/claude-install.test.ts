@@ -1,149 +1,17 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { claude, claudeEnv, hasClaude, use, withoutCodex } from '../support/claude.ts';
-import { Fixture } from '../support/fixture.ts';
-import { contents, doctor, userConfig } from '../support/setup.ts';
-import { SHOP } from '../support/story.ts';
-import { hasTmux, openTerminal } from '../support/terminal.ts';
+// What the real Claude Code makes of an installation.
+import { existsSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { claude, hasClaude, use, withoutCodex } from '../support/claude.ts';
+import { project, trustFolder } from '../support/claude-project.ts';
+import { doctor } from '../support/setup.ts';
 
-const [SETTINGS, LOCAL] = ['.claude/settings.json', '.claude/settings.local.json'];
-const INIT = ['init', '--host', 'claude', '--yes'];
-
-function project(files = {}) {
-  const shop = new Fixture({ ...SHOP, ...files });
-  Object.assign(shop.env, claudeEnv({ url: 'http://127.0.0.1:9' }));
-  return shop;
-}
-
-/** Puts a program first on the PATH, and gives the file that it makes if it is started. */
-function standIn(shop, name, script = 'exit 1') {
-  const bin = join(shop.dir, `bin-${name}`);
-  mkdirSync(bin);
-  writeFileSync(join(bin, name), `#!/bin/sh\n: > "$0.started"\n${script}\n`, { mode: 0o755 });
-  shop.env.PATH = bin + delimiter + shop.env.PATH;
-  return join(bin, `${name}.started`);
-}
-
-const trustFolder = (shop) =>
-  writeFileSync(
-    join(shop.home, '.claude.json'),
-    JSON.stringify({ projects: { [shop.repo]: { hasTrustDialogAccepted: true } } }),
-  );
-
-const everything = (shop) => [contents(shop.repo), shop.read('.git/info/exclude')];
+const LOCAL = '.claude/settings.local.json';
+const INIT = ['init', '--host', 'claude', '--yes', '--no-trial'];
 
 describe.skipIf(!hasClaude)('Claude Code as the host', () => {
-  test("needs no Codex, asks for consent, and gives the user's files back", async () => {
-    const theirs = '\ufeff{\r\n\t"hooks": {"Stop": [ ]},\r\n\t"model": "opus"\r\n}';
-    const shop = project({ [SETTINGS]: theirs, '.mcp.json': '{}\n', '.codex/config.toml': 'not TOML' });
-    const codexStarted = standIn(withoutCodex(shop), 'codex');
-    shop.write({ [LOCAL]: '{ "sandbox": { "enabled": false } }\n' });
-    chmodSync(shop.path(LOCAL), 0o600);
-    const before = everything(shop);
-    const said = [];
-    const kit = async (...args) => {
-      const { exitCode, stdout, stderr } = await shop.kit(args);
-      said.push(stdout, stderr);
-      return `${exitCode} ${stdout}${stderr}`;
-    };
-
-    expect(await kit(...INIT, '--sandbox', '--dry-run')).toMatch(/^0 .*\+\+\+ b\/\.claude\/settings\.local\.json/s);
-    expect(await kit(...INIT, '--retry-effort', 'ultra')).toMatch(/^2 .*one of: low, medium/);
-    expect(everything(shop)).toEqual(before);
-
-    const first = await kit(...INIT, '--trust', '--retry-model', 'opus');
-    expect(first).toMatch(/^0 .*No round will start.*init --host claude --sandbox.*`npm test` passed/s);
-    expect(shop.read(LOCAL)).toContain('"enabled": false');
-    expect(await kit('doctor', '--no-checks')).toMatch(/^1 .*FAIL {2}No round will start/s);
-
-    expect(await kit('init', '--sandbox')).toMatch(/^0 .*Next: run `claude`.*trust the folder/s);
-    expect(shop.git('status', '--short', '-uall')).not.toContain(LOCAL);
-    expect(await kit('init')).toMatch(/^0 .*is up to date/);
-    trustFolder(shop);
-    const ready = await kit('doctor');
-    expect(ready).toMatch(/^0 .*lh_executor_retry \(opus\).*starts the kit's hook server.*The loop is ready\./s);
-
-    await kit('init', '--no-sandbox');
-    expect([shop.read(LOCAL), shop.read('.git/info/exclude')]).toEqual([
-      '{ "sandbox": { "enabled": false } }\n',
-      before[1],
-    ]);
-    await kit('init', '--sandbox', '--retry-model', 'default');
-    shop.write({ '.codex/lh': null });
-    expect(await kit('doctor', '--no-checks')).toMatch(/^1 .*kit\.bundle is missing/s);
-    expect(await kit('uninstall', '--yes')).toMatch(/^0 /);
-    expect(everything(shop)).toEqual(before);
-    expect(said.join('\n')).not.toMatch(/Codex|`codex/);
-    expect(existsSync(codexStarted)).toBe(false);
-  });
-
-  test('a file that does not parse, or an old Claude Code, changes nothing', async () => {
-    const shop = project({ '.mcp.json': '{"mcpServers": {},}' });
-    const before = everything(shop);
-    const refusal = async (...args) => {
-      const { exitCode, stderr } = await shop.kit(args);
-      expect([exitCode, everything(shop)]).toEqual([2, before]);
-      return stderr;
-    };
-    expect(await refusal(...INIT, '--sandbox')).toContain('.mcp.json is not valid JSON');
-    expect(await refusal(...INIT, '--loopback')).toContain('Leave it out for Claude Code');
-    expect(await refusal('init', '--sandbox')).toContain('--host claude');
-    standIn(shop, 'claude', 'echo 2.0.1');
-    expect(await refusal(...INIT)).toContain('Claude Code 2.0.1 is too old');
-  });
-
-  test('doctor names each way in which no hook would run, as Claude Code itself shows', async () => {
-    const shop = withoutCodex(project({ 'CLAUDE.md': 'Be brief.\n' }));
-    await shop.kit([...INIT, '--sandbox', '--no-trial']);
-    trustFolder(shop);
-    const written = { [SETTINGS]: shop.read(SETTINGS), [LOCAL]: shop.read(LOCAL) };
-    const withKeys = (name, keys) => ({
-      ...written,
-      [name]: JSON.stringify({ ...JSON.parse(written[name]), ...keys }),
-    });
-    const problemsWith = async (files, options = {}) => {
-      shop.write(files);
-      return (await doctor(shop, ['--no-checks'], options)).problems;
-    };
-    const only = (id, text) => ({ [id]: expect.stringMatching(text) });
-
-    expect(await problemsWith(written)).toEqual({});
-    expect(await problemsWith(written, { cwd: shop.path('src') })).toEqual(only('claude-folder', /^fail.*subfolder/));
-    expect(await problemsWith(written, { env: { CLAUDE_CODE_SAFE_MODE: '1' } })).toMatchObject(
-      only('claude-switch', /^fail/),
-    );
-    expect(await problemsWith(written, { env: { PATH: `${shop.env.PATH}:` } })).toEqual(
-      only('claude-sandbox', /^fail.*Take it off the PATH/),
-    );
-    for (const [name, keys, id, text] of [
-      [LOCAL, { env: { CLAUDE_CODE_FORK_SUBAGENT: '1' } }, 'claude-subagents', /^fail.*from \.claude\/settings\.local/],
-      [LOCAL, { permissions: { deny: ['Agent'] } }, 'claude-subagents', /^fail.*`Agent` denies/],
-      [SETTINGS, { cleanupPeriodDays: 'x' }, 'claude-hooks', /^fail.*rejects.*cleanupPeriodDays: Expected number/],
-      [SETTINGS, { hooks: {} }, 'claude-hooks', /^fail.*missing, edited.*init --host claude/],
-      [LOCAL, { disableAllHooks: true }, 'claude-hooks', /^fail.*turned off in \.claude\/settings\.local\.json/],
-      [LOCAL, { model: 3 }, 'claude-sandbox', /^fail.*not confined.*model: Expected string/],
-      [SETTINGS, { sandbox: { excludedCommands: ['make *'] } }, 'claude-settings', /^warn.*make \* would run outside/],
-      [LOCAL, { disabledMcpjsonServers: ['lh_codex_kit'] }, 'claude-server', /^warn.*Rejected/],
-    ]) {
-      expect(await problemsWith(withKeys(name, keys)), JSON.stringify(keys)).toMatchObject(only(id, text));
-    }
-    // A rule that it cannot read goes alone, and takes no hook with it.
-    expect(await problemsWith(withKeys(SETTINGS, { permissions: { allow: ['bash((('] } }))).toEqual({});
-    writeFileSync(join(shop.home, '.claude/settings.json'), '{"model": 3}');
-    expect(await problemsWith(written)).toEqual(only('claude-settings', /^warn.*model: Expected string/));
-    rmSync(join(shop.home, '.claude/settings.json'));
-    const lost = await problemsWith({ ...written, '.mcp.json': null, '.claude/agents/lh_reviewer.md': null });
-    expect(lost).toEqual({ ...only('claude-roles', /^fail.*is missing/), ...only('claude-server', /^warn.*missing/) });
-
-    shop.git('worktree', 'add', '-q', '../linked');
-    const linked = await problemsWith({}, { cwd: join(shop.dir, 'linked') });
-    expect(linked['claude-hooks']).toMatch(/^fail.*linked worktree/);
-  });
-
   test('doctor knows when Claude Code passes over AGENTS.md', async () => {
     const shop = withoutCodex(project());
-    await shop.kit([...INIT, '--no-trial']);
+    await shop.kit(INIT);
     shop.write({ 'AGENTS.md': `${shop.read('AGENTS.md')}\nMind the gap.\n` });
     for (const [files, isShown] of [
       [{ '../CLAUDE.md': 'Be brief.\n' }, false],
@@ -157,25 +25,23 @@ describe.skipIf(!hasClaude)('Claude Code as the host', () => {
     }
   });
 
-  test('a machine without socat is told so', async () => {
+  test('in a subfolder the hooks are said to be off, a role has its model and no agent tool, and a new worktree is confined', async () => {
     const shop = withoutCodex(project());
-    const bin = join(shop.dir, 'bin');
-    mkdirSync(bin);
-    for (const folder of shop.env.PATH.split(delimiter).filter(existsSync)) {
-      const names = readdirSync(folder).filter((name) => /^(node|git|claude|bwrap|sh|bash)$/.test(name));
-      for (const name of names) if (!existsSync(join(bin, name))) symlinkSync(join(folder, name), join(bin, name));
-    }
-    const { stdout } = await shop.kit([...INIT, '--sandbox', '--no-trial'], { env: { PATH: bin } });
-    expect(stdout).toMatch(/needs `socat`.*will not run/s);
-    expect(stdout).not.toContain('`bwrap`');
-  });
-
-  test('a session in a subfolder says that the hooks are off, and one in a new worktree is confined', async () => {
-    const shop = withoutCodex(project());
-    await shop.kit([...INIT, '--sandbox', '--no-trial']);
-    const below = await claude(shop, { cwd: 'src', root: [] });
+    await shop.kit([...INIT, '--sandbox', '--executor-model', 'haiku', '--reviewer-effort', 'low']);
+    const spawn = (subagent_type) =>
+      use('Agent', { description: 'a', prompt: 'b', subagent_type, run_in_background: false });
+    // The hooks would refuse these spawns.
+    const below = await claude(shop, { cwd: 'src', root: [spawn('lh_executor'), spawn('lh_reviewer')] });
     expect(below.stdout).toContain('[lh] Off: in a subfolder');
     expect(below.manager).toContain('The hooks are off in this subfolder');
+    const [executor, reviewer] = below.requests.filter(({ role }) => role === 'child');
+    expect([executor.body.model, reviewer.body.output_config.effort]).toEqual([
+      expect.stringContaining('haiku'),
+      'low',
+    ]);
+    expect(executor.text).toContain('started in a subfolder');
+    const tools = executor.body.tools.map(({ name }) => name);
+    expect(['Bash', 'Agent', 'SendMessage'].map((name) => tools.includes(name))).toEqual([true, false, false]);
 
     shop.commit();
     shop.git('worktree', 'add', '-q', '../linked');
@@ -187,84 +53,5 @@ describe.skipIf(!hasClaude)('Claude Code as the host', () => {
     const linked = await claude(shop, { cwd: '../linked', root: [use('Bash', { command: 'node plant.cjs' })] });
     expect([shop.path('../linked/made'), ...guarded].map(existsSync)).toEqual([true, false, false]);
     expect(linked.stdout).not.toContain('[lh] Off');
-  });
-
-  test("in a package, the repository's own local settings win, and init says so", async () => {
-    const shop = withoutCodex(project({ 'pkg/package.json': '{}', '.gitignore': '.codex\n' }));
-    shop.write({ [LOCAL]: '{"sandbox": {"enabled": false}}' });
-    const init = () => shop.kit([...INIT, '--sandbox'], { cwd: shop.path('pkg') });
-    const overruled = await init();
-    expect(`${overruled.exitCode} ${overruled.stdout}`).toMatch(/^1 .*`sandbox.enabled` in \S+repo\/\.claude\S+ wins/s);
-    shop.write({ [LOCAL]: null });
-    expect((await init()).stdout).toMatch(/Git ignores \.codex\/lh.*Next: run `claude`/s);
-  });
-
-  test('Claude Code gives a role the model and effort that init wrote, and no tool that starts an agent', async () => {
-    const shop = withoutCodex(project());
-    await shop.kit([...INIT, '--no-trial', '--executor-model', 'haiku', '--reviewer-effort', 'low']);
-    const spawn = (subagent_type) =>
-      use('Agent', { description: 'a', prompt: 'b', subagent_type, run_in_background: false });
-    // Without the hooks, which would refuse these spawns.
-    const { requests } = await claude(shop, { cwd: 'src', root: [spawn('lh_executor'), spawn('lh_reviewer')] });
-    const [executor, reviewer] = requests.filter(({ role }) => role === 'child');
-    expect([executor.body.model, reviewer.body.output_config.effort]).toEqual([
-      expect.stringContaining('haiku'),
-      'low',
-    ]);
-    expect(executor.text).toContain('started in a subfolder');
-    const tools = executor.body.tools.map(({ name }) => name);
-    expect(['Bash', 'Agent', 'SendMessage'].map((name) => tools.includes(name))).toEqual([true, false, false]);
-  });
-
-  test.skipIf(!hasTmux)('on a terminal, even --yes leaves the sandbox to the user', async () => {
-    const shop = withoutCodex(project());
-    const terminal = openTerminal(shop);
-    onTestFinished(() => void terminal.close());
-    const answer = async (args, key, outcome) => {
-      await terminal.enter(`clear; ${shop.cli.join(' ')} ${args}`);
-      await terminal.sees(/◆ +Turn on Claude Code's sandbox/);
-      terminal.press(key);
-      await terminal.sees(outcome);
-    };
-    await answer('init --host claude --yes --no-trial', 'n', 'The loop will not run');
-    expect([shop.exists(SETTINGS), shop.exists(LOCAL)]).toEqual([true, false]);
-    await answer('init --yes', 'y', 'Next: run `claude`');
-    expect(JSON.parse(shop.read(LOCAL)).sandbox.enabled).toBe(true);
-  });
-
-  test('both hosts share a repository, and each can go alone, on a machine with either', async () => {
-    const shop = project();
-    const [bare, config] = [everything(shop), userConfig(shop)];
-    await shop.init();
-    const codexAlone = contents(shop.repo);
-    const outsideGit = (files) => Object.entries(files).filter(([name]) => !name.startsWith('.git/'));
-    await shop.kit([...INIT, '--sandbox']);
-    expect(contents(shop.repo)).toMatchObject(Object.fromEntries(outsideGit(codexAlone)));
-    expect((await shop.kit(['init', '--executor-model', 'opus'])).stderr).toContain('Say with --host');
-
-    shop.write({ '.claude/agents/lh_reviewer.md': null, '.codex/agents/lh_reviewer.toml': null });
-    expect((await shop.kit(['init'])).stdout).toMatch(/lh_reviewer\.toml.*lh_reviewer\.md.*run `codex` or `claude`/s);
-    shop.commit();
-
-    const clone = withoutCodex(project());
-    clone.git('pull', '-q', '--rebase', '--allow-unrelated-histories', shop.repo, 'main');
-    expect((await clone.kit(['init', '--sandbox'])).stdout).toMatch(/Codex too.*Next: run `claude` and/s);
-    expect((await doctor(clone)).ready).toBe(true);
-    await clone.kit(['uninstall', '--yes', '--host', 'claude']);
-    expect(outsideGit(contents(clone.repo))).toEqual(outsideGit(codexAlone));
-
-    expect((await shop.kit(['uninstall', '--yes', '--host', 'codex', '--purge'])).exitCode).toBe(2);
-    expect((await shop.kit(['uninstall', '--yes', '--host', 'codex'])).stdout).toContain('It stays for Claude Code.');
-    expect([userConfig(shop), shop.exists('.codex/config.toml'), shop.exists('.codex/agents')]).toEqual([
-      config,
-      false,
-      false,
-    ]);
-    expect((await doctor(shop)).ready).toBe(true);
-    expect((await shop.kit(['uninstall', '--yes', '--host', 'codex'])).stdout).toContain(
-      'not installed here for Codex',
-    );
-    await shop.kit(['uninstall', '--yes', '--host', 'claude']);
-    expect(everything(shop)).toEqual(bare);
   });
 });

@@ -20,67 +20,44 @@ function terminalIn(fixture) {
   return { ...terminal, answer };
 }
 
-test.skipIf(!hasTmux)('in tmux, a new user answers init, types `codex`, and sees the whole story', async () => {
-  const shop = new Fixture(SHOP, 'shop').throughNpm();
-  // The TUI's background server would outlive the test, and looks for updates.
-  const features = { plugins: false, apps: false, daemon_auto_start: false };
-  const model = await shop.serve({ ...STORY, config: { features } });
-  onTestFinished(model.close);
-  const terminal = terminalIn(shop);
-
-  await terminal.enter('lh-codex-kit init');
-  for (const question of ['Which checks', "session's model", 'Trust this project', 'Try the checks']) {
-    await terminal.answer(question);
-  }
-  await terminal.sees('Next: run `codex`');
-  expect(terminal.screen()).toMatch(/MCP servers[\s\S]*create +AGENTS\.md[\s\S]*`npm test` passed/);
-
-  await terminal.enter('codex');
-  await terminal.sees('Ask Codex');
-  await terminal.enter(REQUEST);
-  await terminal.sees('[lh] Run complete');
-  expect(terminal.screen()).toMatch(
-    /Round 1 PASS[\s\S]*Round 2 FAIL[\s\S]*Not done[\s\S]*Round 3 PASS[\s\S]*Review PASS/,
-  );
-  terminal.press('C-d');
-  await terminal.sees('Token usage');
-});
-
-test.skipIf(!hasTmux)('in tmux, cancelling writes nothing, and the network is opened only on a yes', async () => {
-  const listens = "require('net').createServer().listen('own.sock', function () { this.close() });\n";
-  const shop = new Fixture({ 'listen.js': listens });
-  const before = contents(shop.repo);
-  const terminal = terminalIn(shop);
-
-  await terminal.enter('lh-codex-kit init --yes');
-  await terminal.answer('Trust this project', 'C-c');
-  await terminal.sees('Nothing was changed');
-  expect(contents(shop.repo)).toEqual(before);
-
-  await terminal.enter('lh-codex-kit init --trust --executor-effort low');
-  await terminal.sees('No checks were found');
-  await terminal.enter('node listen.js');
-  await terminal.answer('Try the checks');
-  await terminal.sees('Let checks use the network?');
-  expect(shop.exists('.codex/lh.toml')).toBe(false);
-  terminal.press('y');
-  await terminal.sees(/`node listen\.js` passed[\s\S]*Next:/);
-  expect(shop.read('.codex/lh.toml')).toBe('network = true\n');
-});
-
-test.skipIf(!hasTmux || process.platform !== 'linux')(
-  'in tmux, the loopback is offered where a check needs it',
+test.skipIf(!hasTmux)(
+  'in tmux, a new user cancels init, answers it, types `codex`, and sees the whole story',
   async () => {
-    const listens = "require('net').createServer().listen(0, '127.0.0.1', function () { this.close() });\n";
-    const shop = new Fixture({ 'listen.js': listens });
+    const shop = new Fixture(SHOP, 'shop').throughNpm();
+    // The TUI's background server would outlive the test, and looks for updates.
+    const features = { plugins: false, apps: false, daemon_auto_start: false };
+    const model = await shop.serve({ ...STORY, config: { features } });
+    onTestFinished(model.close);
     const terminal = terminalIn(shop);
 
-    await terminal.enter('lh-codex-kit init --trust --executor-effort low --check "node listen.js"');
-    await terminal.answer('Try the checks');
-    await terminal.sees('needs a loopback');
-    expect(shop.read('.codex/config.toml')).not.toContain('default_permissions');
-    terminal.press('y');
-    await terminal.sees('Next:');
-    expect(shop.read('.codex/config.toml')).toContain('default_permissions = "lh_loopback"');
+    const before = contents(shop.repo);
+    await terminal.enter('lh-codex-kit init --yes');
+    await terminal.answer('Trust this project', 'C-c');
+    await terminal.sees('Nothing was changed');
+    expect(contents(shop.repo)).toEqual(before);
+
+    shop.git('init', '-q', '../empty');
+    await terminal.enter('(cd ../empty; lh-codex-kit init --no-trust --no-trial --executor-effort low)');
+    await terminal.sees('No checks were found');
+    await terminal.enter('make it');
+    await terminal.sees('Nothing will run yet');
+    expect(shop.read('../empty/AGENTS.md')).toContain('run: make it');
+
+    await terminal.enter('lh-codex-kit init # for good');
+    for (const question of ['Which checks', "session's model", 'Trust this project', 'Try the checks']) {
+      await terminal.answer(new RegExp(`# for good.*${question}`, 's'));
+    }
+    await terminal.sees('Next: run `codex`');
+    expect(terminal.screen()).toMatch(/MCP servers[\s\S]*create +AGENTS\.md[\s\S]*`npm test` passed/);
+
+    await terminal.enter('codex');
+    await terminal.sees('Ask Codex');
+    await terminal.enter(REQUEST);
+    await terminal.sees('[lh] Run complete');
+    expect(terminal.screen()).toMatch(
+      /Round 1 PASS[\s\S]*Round 2 FAIL[\s\S]*Not done[\s\S]*Round 3 PASS[\s\S]*Review PASS/,
+    );
+    terminal.press('C-d');
+    await terminal.sees('Token usage');
   },
 );

@@ -12,9 +12,8 @@ import {
   withoutJsonEntries,
 } from '../../src/setup/claude/json-entries.ts';
 import { SERVERS, SETTINGS } from '../../src/setup/claude/json-files.ts';
-import { settingsOf, withRole } from '../../src/setup/claude/role-file.ts';
+import { CLAUDE_ROLE_TEXT, settingsOf, withRole } from '../../src/setup/claude/role-file.ts';
 import { stampOf } from '../../src/setup/stamp.ts';
-import { CLAUDE_ROLE_TEXT } from '../../templates/roles.ts';
 
 const LOCAL = {
   name: 'local',
@@ -128,7 +127,7 @@ test("only an administrator can set the project's deny rules aside", () => {
 });
 
 test.each([
-  ['{"a": 1,}', 'is not valid JSON'],
+  ['\ufeff{\r\n"a": 1,\r\n}', 'is not valid JSON, at line 3'],
   ['// mine\n{}', 'is not valid JSON'],
   ['[]', 'must hold one JSON object'],
   ['{"hooks": []}', '"hooks" must be an object'],
@@ -137,6 +136,12 @@ test.each([
   ['{"hooks": {"Stop": []}, "hooks": {}}', '"hooks" is there twice'],
 ])('%j is refused with its cause', (text, cause) => {
   expect(() => withJsonEntries(SETTINGS, text)).toThrow(cause);
+});
+
+test('a repeated key stops an uninstall, which would bring the hidden value to life', () => {
+  const { text, note } = withJsonEntries(SETTINGS, undefined);
+  const doubled = text.replace('{', '{"hooks": {"Stop": []},');
+  expect(() => withoutJsonEntries(SETTINGS, doubled, note)).toThrow('"hooks" is there twice');
 });
 
 describe('a role', () => {

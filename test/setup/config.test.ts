@@ -2,14 +2,9 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { parse, stringify } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
-import { CONFIG_ENTRIES, EARLIER_ENTRIES } from '../../src/hosts/codex/entries.ts';
-import {
-  hasCurrentEntries,
-  hasWorkingEntries,
-  parseConfig,
-  withEntries,
-  withoutEntries,
-} from '../../src/setup/codex/config-file.ts';
+import { CLAUDE_SERVER, CLAUDE_SETTINGS } from '../../src/hosts/claude/entries.ts';
+import { CONFIG_ENTRIES, entriesFor } from '../../src/hosts/codex/entries.ts';
+import { hasCurrentEntries, parseConfig, withEntries, withoutEntries } from '../../src/setup/codex/config-file.ts';
 import { carryTrust, writtenPlaces } from '../../src/setup/codex/handlers.ts';
 import { theirHook } from '../support/setup.ts';
 
@@ -141,10 +136,12 @@ test("trust moves with a hook that shifts, and no untrusted hook inherits anothe
   });
 });
 
-test("the first release's entries are known letter for letter, work, and are not the current ones", () => {
-  expect(createHash('sha256').update(JSON.stringify(EARLIER_ENTRIES)).digest('hex')).toMatch(/^301e5cd728656e54/);
-  const earlier = parseConfig(stringify(EARLIER_ENTRIES));
-  expect([hasWorkingEntries(earlier), hasCurrentEntries(earlier)]).toEqual([true, false]);
-  expect(writtenPlaces(earlier)).toHaveLength(12);
-  expect(hasCurrentEntries(parseConfig(withEntries(stringify(EARLIER_ENTRIES))))).toBe(true);
+test('the entries are those that users have trusted, letter for letter', () => {
+  const digest = (entries) => createHash('sha256').update(JSON.stringify(entries)).digest('hex').slice(0, 16);
+  // A new digest makes every user trust the hooks again, and needs an upgrade step in CHANGELOG.md.
+  expect([entriesFor('linux'), entriesFor('win32'), [CLAUDE_SETTINGS, CLAUDE_SERVER]].map(digest)).toEqual([
+    '98aaa76aac720b74',
+    '651f810f99c9b63f',
+    '814b40b60ca85d47',
+  ]);
 });

@@ -5,8 +5,9 @@ import { expect, test } from 'vitest';
 import { findProject } from '../../src/project/project.ts';
 import { readNext, withNextHidden, writeStateFiles } from '../../src/project/state-folder.ts';
 import { applyChanges } from '../../src/setup/changes.ts';
+import { HOSTS } from '../../src/setup/hosts.ts';
 import { planInstall } from '../../src/setup/install.ts';
-import { planUninstall } from '../../src/setup/uninstall.ts';
+import { planUninstall } from '../../src/setup/removal.ts';
 import { type Files, Fixture, PACKAGE_ROOT } from '../support/fixture.ts';
 
 const CONTRACT = "accept:\n- run: 'true'\nscope: [a,b]";
@@ -15,7 +16,8 @@ async function installed(files: Files) {
   const shop = new Fixture(files);
   const plan = async () =>
     planInstall(await findProject(shop.repo), join(PACKAGE_ROOT, 'dist'), {
-      ...{ hosts: ['codex', 'claude'], loopback: true, sandbox: true },
+      hosts: HOSTS,
+      consents: { loopback: true, sandbox: true },
       roles: { executor: {}, reviewer: { effort: 'high' }, retry: {} },
       detect: () => [{ name: 'test', run: `echo 'a: "b"'` }],
     });

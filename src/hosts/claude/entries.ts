@@ -5,7 +5,10 @@ import { GUARD, launcher, NO_PROGRAMS, RESIDENT_CHECKS, RESIDENT_DECIDES, RUNS_C
 const START = `export ${HOST_VARIABLE}=claude; cd "\${CLAUDE_PROJECT_DIR:-.}" || exit; ${GUARD}`;
 
 /** With `args`, no shell of Claude Code's reads the command first. */
-const LOOP = { command: '/bin/sh', args: ['-c', START, launcher('loop'), '"systemMessage"', `"${NO_PROGRAMS}"`] };
+export const LOOP = {
+  command: '/bin/sh',
+  args: ['-c', START, launcher('loop'), '"systemMessage"', `"${NO_PROGRAMS}"`],
+};
 
 const command = (timeout: number, matcher?: string, statusMessage?: string) => ({
   ...(matcher && { matcher }),

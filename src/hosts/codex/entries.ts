@@ -45,46 +45,37 @@ const server = (command: string, ...args: string[]) => ({
   },
 });
 
-/** `namespace` matches what Codex puts before the names of its subagent tools. */
-function hooks(posixCommand: string, commandWindows: string, namespace: string) {
-  const command = (timeout: number, statusMessage?: string, matcher?: string) => ({
-    matcher,
-    hooks: [{ type: 'command', command: posixCommand, commandWindows, timeout, statusMessage }],
-  });
-  return {
-    SessionStart: [command(600)],
-    UserPromptSubmit: [command(600)],
-    PreToolUse: [
-      command(RUNS_CHECKS, undefined, `^${namespace}(spawn_agent|${STEERING})$|^update_goal$`),
-      resident(RESIDENT_DECIDES, CALL, 'Bash|apply_patch'),
-    ],
-    PostToolUse: [
-      command(600, undefined, `^${namespace}wait_agent$`),
-      resident(RESIDENT_CHECKS, [...CALL, 'tool_response'], 'Bash|apply_patch'),
-    ],
-    SubagentStart: [command(600)],
-    SubagentStop: [command(RUNS_CHECKS, 'lh: auditing the round')],
-    PostCompact: [resident(RESIDENT_DECIDES, [])],
-    Stop: [command(RUNS_CHECKS)],
-    Interrupt: [command(3)],
-    SessionEnd: [command(3)],
-  };
-}
+const command = (timeout: number, statusMessage?: string, matcher?: string) => ({
+  matcher,
+  hooks: [{ type: 'command', command: GUARDED_COMMAND, commandWindows: PLAIN_COMMAND, timeout, statusMessage }],
+});
 
-const EARLIER_COMMAND = `node -e "${launcher('loop', 'require')}"`;
-
-/** What the first release wrote. These go on working, but guard no PATH and know only Codex's default tool names. */
-export const EARLIER_ENTRIES = {
-  mcp_servers: server('node', '-e', launcher('server', 'require')),
-  hooks: hooks(EARLIER_COMMAND, EARLIER_COMMAND, '(collaboration|multi_agent_v1)?'),
+/** Codex puts a namespace, which the user can set, before the names of its subagent tools. */
+const HOOKS = {
+  SessionStart: [command(600)],
+  UserPromptSubmit: [command(600)],
+  PreToolUse: [
+    command(RUNS_CHECKS, undefined, `^.*(spawn_agent|${STEERING})$|^update_goal$`),
+    resident(RESIDENT_DECIDES, CALL, 'Bash|apply_patch'),
+  ],
+  PostToolUse: [
+    command(600, undefined, '^.*wait_agent$'),
+    resident(RESIDENT_CHECKS, [...CALL, 'tool_response'], 'Bash|apply_patch'),
+  ],
+  SubagentStart: [command(600)],
+  SubagentStop: [command(RUNS_CHECKS, 'lh: auditing the round')],
+  PostCompact: [resident(RESIDENT_DECIDES, [])],
+  Stop: [command(RUNS_CHECKS)],
+  Interrupt: [command(3)],
+  SessionEnd: [command(3)],
 };
 
 /** A server has one command for all systems, and Windows has no `/bin/sh`. */
-export const entriesFor = (platform: Platform): typeof EARLIER_ENTRIES => ({
+export const entriesFor = (platform: Platform) => ({
   mcp_servers: hasPosixShell(platform)
     ? server('/bin/sh', '-c', GUARD, launcher('server'))
-    : EARLIER_ENTRIES.mcp_servers,
-  hooks: hooks(GUARDED_COMMAND, PLAIN_COMMAND, '.*'),
+    : server('node', '-e', launcher('server', 'require')),
+  hooks: HOOKS,
 });
 
 /** All that the kit adds to `.codex/config.toml`. */

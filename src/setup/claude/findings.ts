@@ -3,6 +3,7 @@
 import { join, relative } from 'node:path';
 import { readInstructions } from '../../config/policy.ts';
 import { findSection } from '../../config/section.ts';
+import { isIgnored } from '../../git/ignore-rules.ts';
 import { programFolders, unguarded } from '../../hosts/claude/confinement.ts';
 import type { CLAUDE_SETTINGS } from '../../hosts/claude/entries.ts';
 import { whyHidden } from '../../hosts/claude/instructions.ts';
@@ -13,21 +14,23 @@ import { findProgram, shellFolders } from '../../system/search-path.ts';
 import { advice } from '../../system/self.ts';
 import { clip, listSome } from '../../system/text.ts';
 import { look } from '../changes.ts';
-import { listAt } from '../codex/handlers.ts';
-import { rolesFinding } from '../doctor/files.ts';
-import { attempt, type Finding, fail, ok, runInitFor, warn } from '../finding.ts';
-import { mainCheckout } from '../place.ts';
-import { isCurrent, type JsonFile, parseJson, valueAt } from './json-entries.ts';
-import { SERVERS, SETTINGS } from './json-files.ts';
+import { mainCheckout } from '../checkouts.ts';
+import { type Finding, fail, isFailure, ok, orFailure, warn } from '../finding.ts';
+import type { Consents, InstallReport } from '../host-setup.ts';
+import { rolesFinding } from '../roles.ts';
+import { listAt, valueAt } from '../tables.ts';
+import { isCurrent, type JsonFile, parseJson } from './json-entries.ts';
+import { hasConfined, SERVERS, SETTINGS } from './json-files.ts';
+import { CLAUDE_ROLES } from './role-file.ts';
 import { type ClaudeView, claudeView, serverStatus } from './view.ts';
 
 /** The user's own sandbox settings. `run` brings its own. */
-export const CONSENT_FINDING = 'claude-sandbox';
+const CONSENT_FINDING = 'claude-sandbox';
 
 /** The questions that Claude Code has yet to ask. */
-export const TRUST_FINDING = 'claude-trust';
+const TRUST_FINDING = 'claude-trust';
 
-const RUN_INIT = runInitFor('claude');
+const RUN_INIT = `Run ${advice('init --host claude')}.`;
 
 const SOURCES: Record<string, string> = {
   userSettings: 'your own Claude Code settings',
@@ -192,7 +195,7 @@ async function viewFindings(project: Project): Promise<Finding[]> {
   readLayers(project.root);
   const view = await claudeView(project.root);
   const found = [
-    ...(await attempt('claude-hooks', () => [hooksFinding(project, view)])),
+    ...(await orFailure('claude-hooks', () => hooksFinding(project, view))),
     ...settingFindings(view),
     consentFinding(project, view),
   ];
@@ -202,20 +205,45 @@ async function viewFindings(project: Project): Promise<Finding[]> {
   return [...found, warn('claude-settings', text, '`claude doctor` lists them all.')];
 }
 
-/** For a Claude Code that starts in the project's own folder. Call `requireClaude` first. It never rejects. */
-export async function claudeFindings(project: Project): Promise<Finding[]> {
+/** For a Claude Code that starts in the project's own folder. */
+async function sessionFindings(project: Project): Promise<Finding[]> {
   const all = await Promise.all([
-    attempt('claude-roles', () => [rolesFinding(project, 'claude')]),
-    attempt('claude-hooks', () => viewFindings(project)),
+    orFailure('claude-hooks', () => viewFindings(project)),
     programFindings(),
-    attempt('claude-server', async () => [await serverFinding(project)]),
-    attempt('claude-protocol', () => [protocolFinding(project)]),
+    orFailure('claude-server', () => serverFinding(project)),
+    orFailure('claude-protocol', () => protocolFinding(project)),
   ]);
   return all.flat();
 }
 
-export function folderFindings({ root, cwd }: Project): Finding[] {
+function folderFindings({ root, cwd }: Project): Finding[] {
   if (cwd === root) return [];
   const text = `Started in this subfolder, Claude Code would not load ${join(relative(cwd, root), SETTINGS.name)}, and so no hook.`;
   return [fail('claude-folder', text, `Start \`claude\` in ${root}.`)];
+}
+
+export async function examine(project: Project, canRun: boolean): Promise<Finding[]> {
+  return [
+    ...folderFindings(project),
+    ...(await orFailure('claude-roles', () => rolesFinding(project, CLAUDE_ROLES, 'claude-roles', RUN_INIT))),
+    ...(canRun ? await sessionFindings(project) : []),
+  ];
+}
+
+async function sharedSettingsWarning(project: Project): Promise<Finding[]> {
+  if (!hasConfined(project) || (await isIgnored(project.root, CLAUDE_LAYOUT.local))) return [];
+  return [warn('local', `Git holds ${CLAUDE_LAYOUT.local}, so a commit would give your sandbox settings to everyone.`)];
+}
+
+export async function installReport(project: Project, { sandbox }: Consents): Promise<InstallReport> {
+  const all = await sessionFindings(project);
+  const isTold = ({ id, status }: Finding) =>
+    status === 'ok' ? ['claude-hooks', CONSENT_FINDING].includes(id) : id !== TRUST_FINDING;
+  return {
+    findings: [...(await sharedSettingsWarning(project)), ...all.filter(isTold)],
+    isConsentInVain: sandbox === true && all.some((finding) => finding.id === CONSENT_FINDING && isFailure(finding)),
+    atFirstStart: all.some(({ id }) => id === TRUST_FINDING)
+      ? 'Say yes when Claude Code asks whether you trust the folder: it runs no hook before that.'
+      : undefined,
+  };
 }

@@ -2,7 +2,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { SUBFOLDER_TEXT } from '../../../templates/roles.ts';
 import { confiningSettings } from '../../hosts/claude/confinement.ts';
 import { CLAUDE_SERVER, CLAUDE_SETTINGS } from '../../hosts/claude/entries.ts';
 import { SERVER } from '../../hosts/launcher.ts';
@@ -10,12 +9,11 @@ import { CLAUDE_LAYOUT, LAYOUT } from '../../hosts/layout.ts';
 import { type Project, repoPath } from '../../project/project.ts';
 import { attempt } from '../../system/errors.ts';
 import { type Change, look, lookAt } from '../changes.ts';
-import { listAt } from '../codex/handlers.ts';
-import type { Path } from '../json-text.ts';
+import type { Consents } from '../host-setup.ts';
 import { appendBlock, cutBlock } from '../splice.ts';
 import { projectStyle } from '../style.ts';
-import { isTable, type Table } from '../toml.ts';
-import { entriesOf, type JsonFile, Note, valueAt, withJsonEntries, withoutJsonEntries } from './json-entries.ts';
+import { isTable, listAt, type Path, type Table, valueAt } from '../tables.ts';
+import { entriesOf, type JsonFile, UndoNote, withJsonEntries, withoutJsonEntries } from './json-entries.ts';
 
 function isOurs(handler: unknown): boolean {
   const startsLoop = listAt(handler, 'args').some((word) => String(word).includes(`${LAYOUT.scripts}/loop.`));
@@ -64,13 +62,13 @@ export const hasConfined = (project: Project): boolean => existsSync(notePath(pr
 
 function noteOn(project: Project, name: string) {
   const kept = { ...lookAt(notePath(project, name), name), isPrivate: true };
-  return { kept, note: attempt(() => Note.parse(JSON.parse(kept.text ?? ''))) };
+  return { kept, note: attempt(() => UndoNote.parse(JSON.parse(kept.text ?? ''))) };
 }
 
 /** The note is written before the file and removed after it, so that a kill loses nothing. */
 function adding(project: Project, file: JsonFile): Change[] {
   const [found, { kept, note: earlier }] = [look(project, file.name), noteOn(project, file.name)];
-  const { text, note } = withJsonEntries(file, found.text, earlier, projectStyle(project));
+  const { text, note } = withJsonEntries(file, found.text, earlier, projectStyle(project, SETTINGS.name));
   if (text === found.text) return [];
   return [
     { ...kept, next: JSON.stringify(note) },
@@ -101,8 +99,13 @@ function exclusion({ repo, root }: Project, wanted: boolean): Change {
 }
 
 const STARTED_BELOW = {
-  systemMessage: SUBFOLDER_TEXT.user,
-  hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: SUBFOLDER_TEXT.manager },
+  systemMessage:
+    "[lh] Off: in a subfolder, Claude Code loads none of the kit's hooks. Start it in the project's own folder.",
+  hookSpecificOutput: {
+    hookEventName: 'SessionStart',
+    additionalContext:
+      '[lh] The hooks are off in this subfolder, so nothing is checked. Do not use the loop, and tell the user.',
+  },
 };
 
 /** Prints its first argument in a folder below an installation. It starts no program. */
@@ -134,13 +137,13 @@ function confining(project: Project): Change[] {
   return changes.length > 0 || hasConfined(project) ? [exclusion(project, true), ...changes] : [];
 }
 
-/** `sandbox` is the user's word on their sandbox settings. The hooks come last, once all that they need is there. */
-export function claudeEntryChanges(project: Project, sandbox: boolean | undefined): Change[] {
+/** The hooks come last, once all that they need is there. */
+export function entryChanges(project: Project, { sandbox }: Consents): Change[] {
   const freeing = () => (sandbox === false ? [...removing(project, LOCAL), exclusion(project, false)] : []);
   return [...(sandbox ? confining(project) : freeing()), ...adding(project, SERVERS), ...adding(project, SETTINGS)];
 }
 
-export const claudeEntryRemovals = (project: Project): Change[] => [
+export const entryRemovals = (project: Project): Change[] => [
   ...removing(project, SETTINGS),
   ...removing(project, SERVERS),
   ...removing(project, { ...LOCAL, ownPaths: approvalPaths }),

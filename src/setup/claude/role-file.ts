@@ -1,20 +1,35 @@
 // The role files in `.claude/agents`. Their front matter is edited key by key, so that the user's own keys stay.
 import { isMap, parseDocument, stringify } from 'yaml';
-import { CLAUDE_ROLE_TEXT } from '../../../templates/roles.ts';
+import { executorInstructions, ROLE_TEXT } from '../../../templates/roles.ts';
+import { EFFORTS } from '../../hosts/claude/settings.ts';
 import { ROLE, roleFileOf } from '../../hosts/layout.ts';
 import { InputError } from '../../system/errors.ts';
 import { clip, oneLine } from '../../system/text.ts';
-import { DEFAULT, header, type RoleName, type RoleSettings } from '../codex/role-file.ts';
+import { DEFAULT, header, type RoleFormat, type RoleName, type RoleSettings } from '../roles.ts';
 import { replaceSpan } from '../splice.ts';
 import { stampOf } from '../stamp.ts';
 import { UNCHECKED } from '../style.ts';
 
-export { EFFORTS } from '../../hosts/claude/settings.ts';
+/** Started in either way, Claude Code loads no hook, and says nothing of it. */
+const EXECUTOR = executorInstructions(', as when Claude Code is started in a subfolder of the project or with --bare');
+
+/** The descriptions fit in 80 columns with their key, so that no formatter wraps them. */
+export const CLAUDE_ROLE_TEXT = {
+  executor: {
+    description: 'Does one round. Spawn it only after writing .lh-state/next.yaml.',
+    instructions: EXECUTOR,
+  },
+  retry: {
+    description: 'Hooks use it after a failed round. Never ask for it yourself.',
+    instructions: EXECUTOR,
+  },
+  reviewer: { ...ROLE_TEXT.reviewer, description: 'Reviews a run. Spawn it only when an `[lh]` message asks you to.' },
+};
 
 /** Each starts another agent, now or later, or moves the work to another tree. With no spaces, no formatter wraps it. */
 const DISALLOWED = 'Agent,Workflow,SendMessage,CronCreate,EnterWorktree,ExitWorktree';
 
-export const roleFile = (role: RoleName): string => roleFileOf('claude', role);
+const roleFile = (role: RoleName): string => roleFileOf('claude', role);
 
 const FRONT_MATTER = /^(\ufeff?---[ \t]*\r?\n)(.*?\n)---[ \t]*(?:\r?\n|$)/s;
 const HEADER = /^# lh-codex-kit role (\w+)[^\r\n]*/m;
@@ -50,7 +65,6 @@ export function settingsOf(role: RoleName, text: string | undefined): RoleSettin
   return { model: model ? String(model) : undefined, effort: effort ? String(effort) : undefined };
 }
 
-/** The role's file with these settings, and with this version's words unless the user has changed them. */
 export function withRole(role: RoleName, file: string | undefined, { model, effort }: RoleSettings): string {
   let text = file ?? `---\nname: ${ROLE[role]}\n\n${header(stampOf(''))}\n\n---\n`;
   const { keys, bodyAt } = partsOf(role, text);
@@ -67,3 +81,5 @@ export function withRole(role: RoleName, file: string | undefined, { model, effo
   }
   return text;
 }
+
+export const CLAUDE_ROLES: RoleFormat = { efforts: EFFORTS, roleFile, settingsOf, withRole };

@@ -6,14 +6,14 @@ import { SERVER } from '../../hosts/launcher.ts';
 import { awake } from '../../system/clock.ts';
 import { attempt, InputError } from '../../system/errors.ts';
 import { clip, oneLine } from '../../system/text.ts';
-import { valueAt } from './json-entries.ts';
+import { valueAt } from '../tables.ts';
 
-const Settings = z.record(z.string(), z.unknown());
+const SettingsFile = z.record(z.string(), z.unknown());
 
 const View = z.object({
-  effective: Settings,
+  effective: SettingsFile,
   /** The one that wins comes last. A file that Claude Code rejects is not among them. */
-  sources: z.array(z.object({ source: z.string(), settings: Settings })),
+  sources: z.array(z.object({ source: z.string(), settings: SettingsFile })),
   errors: z._default(z.array(z.object({ file: z.optional(z.string()), path: z.string(), message: z.string() })), []),
   policy: z.object({ disabledByPolicy: z.boolean(), managedOnly: z.boolean(), pluginOnly: z.boolean() }),
 });

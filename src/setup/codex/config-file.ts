@@ -1,12 +1,14 @@
 // The kit's entries in `.codex/config.toml`. They are known by what they are: other tools drop and move comments.
 import { stringify } from 'smol-toml';
 import type { Span } from '../../config/section.ts';
-import { CONFIG_ENTRIES, EARLIER_ENTRIES, SERVER } from '../../hosts/codex/entries.ts';
+import { CONFIG_ENTRIES, SERVER } from '../../hosts/codex/entries.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import { InputError } from '../../system/errors.ts';
+import { parseToml } from '../../system/toml.ts';
 import { appendBlock, cutBlock, replaceSpan } from '../splice.ts';
-import { canonical, isTable, parseToml, pathOf, type Statement, statementsOf, type Table } from '../toml.ts';
-import { handlersOf, isOurs, listAt, WRITTEN, WRITTEN_EARLIER } from './handlers.ts';
+import { canonical, isTable, listAt, type Table } from '../tables.ts';
+import { pathOf, runsOf, type Statement } from '../toml.ts';
+import { handlersOf, isOurs, WRITTEN } from './handlers.ts';
 
 const FILE = LAYOUT.config;
 const MARKER = /^#\s*lh-codex-kit:(begin|end)\b/;
@@ -33,24 +35,11 @@ const serverIn = ({ mcp_servers: servers }: Table): unknown => (isTable(servers)
 const isOurGroup = (group: unknown): boolean =>
   listAt(group, 'hooks').length > 0 && listAt(group, 'hooks').every(isOurs);
 
-/** Whether the config has each of one of these sets of hooks once and no other of the kit's, and one of these servers. */
-function hasExactly(config: Table, hooks: string[][], servers: Table[]): boolean {
-  const ours = canonical(
-    handlersOf(config)
-      .flatMap(({ identity, ours }) => (ours ? [identity] : []))
-      .sort(),
-  );
-  return (
-    hooks.some((written) => canonical(written.toSorted()) === ours) &&
-    servers.some((written) => canonical([serverIn(written)]) === canonical([serverIn(config)]))
-  );
+/** Whether the config has each of the kit's hooks once and no other of the kit's, and the server of `entries`. */
+export function hasCurrentEntries(config: Table, entries = CONFIG_ENTRIES): boolean {
+  const ours = handlersOf(config).flatMap(({ identity, ours }) => (ours ? [identity] : []));
+  return canonical([ours.sort(), serverIn(config)]) === canonical([WRITTEN.toSorted(), serverIn(entries)]);
 }
-
-export const hasCurrentEntries = (config: Table): boolean => hasExactly(config, [WRITTEN], [CONFIG_ENTRIES]);
-
-/** An earlier release's entries work too, and so do those that `init` wrote on Windows. */
-export const hasWorkingEntries = (config: Table): boolean =>
-  hasExactly(config, [WRITTEN, WRITTEN_EARLIER], [CONFIG_ENTRIES, EARLIER_ENTRIES]);
 
 export function hasEntries(config: Table): boolean {
   return serverIn(config) !== undefined || handlersOf(config).some(({ ours }) => ours);
@@ -87,11 +76,9 @@ function headerJudge(config: Table): (header: Statement) => boolean {
 /** The runs of lines that are the kit's. Anyone else's comment stays, even inside one of our tables. */
 function ourSpans(text: string, config: Table): Span[] {
   const isOurHeader = headerJudge(config);
-  const spans: Span[] = [];
-  let [inOurTable, pastEnd, inRun] = [false, false, false];
-  for (const statement of statementsOf(text)) {
-    const { kind, start, end } = statement;
-    if (kind === 'blank') continue;
+  let [inOurTable, pastEnd] = [false, false];
+  return runsOf(text, (statement) => {
+    const { kind, start } = statement;
     const marker = MARKER.exec(statement.text)?.[1];
     if (kind === 'header') inOurTable = isOurHeader(statement);
     if (kind === 'header' || marker) pastEnd = marker === 'end';
@@ -101,12 +88,8 @@ function ourSpans(text: string, config: Table): Span[] {
           "with no [table] of its own, so TOML makes it part of the kit's last hook. Move it above the block.",
       );
     }
-    const ours = kind === 'comment' ? marker !== undefined : inOurTable;
-    if (ours && inRun) (spans.at(-1) as Span).end = end;
-    else if (ours) spans.push({ start, end });
-    inRun = ours;
-  }
-  return spans;
+    return kind === 'comment' ? marker !== undefined : inOurTable;
+  });
 }
 
 const cutAll = (text: string, spans: Span[]): string | undefined =>

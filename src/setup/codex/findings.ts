@@ -1,21 +1,57 @@
 // Whether Codex, by its own account, would run the kit here.
-
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { withAppServer } from '../../hosts/codex/app-server.ts';
-import { tableOf } from '../../hosts/codex/config-files.ts';
-import { SERVER } from '../../hosts/codex/entries.ts';
+import { readInstructions } from '../../config/policy.ts';
+import { findSection } from '../../config/section.ts';
+import { type Request, withAppServer } from '../../hosts/codex/app-server.ts';
+import { entriesFor, SERVER } from '../../hosts/codex/entries.ts';
+import { exposureText, sessionExposure } from '../../hosts/codex/exposure.ts';
 import { whyHidden } from '../../hosts/codex/instructions.ts';
 import { loopbackObstacle, loopbackProfile } from '../../hosts/codex/session-loopback.ts';
-import { type CodexView, projectTrust } from '../../hosts/codex/trust.ts';
+import { type CodexView, projectTrust, readView } from '../../hosts/codex/trust.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
 import { hiddenProtocol } from '../../loop/session/protocol-fallback.ts';
 import type { Project } from '../../project/project.ts';
+import { attempt } from '../../system/errors.ts';
+import { hasPosixShell } from '../../system/platform.ts';
+import { shellFolders } from '../../system/search-path.ts';
 import { advice } from '../../system/self.ts';
 import { count } from '../../system/text.ts';
-import { type Finding, fail, ok, RUN_INIT, RUN_INIT_TRUST, warn } from '../finding.ts';
-import { configIn, hooksHome, trustFolders } from '../place.ts';
-import { handlersOf, WRITTEN, WRITTEN_EARLIER } from './handlers.ts';
+import { inMainCheckout } from '../checkouts.ts';
+import { type Finding, fail, isFailure, ok, orFailure, RUN_INIT, runInitIn, warn } from '../finding.ts';
+import type { Consents, InstallReport } from '../host-setup.ts';
+import { rolesFinding } from '../roles.ts';
+import { hasCurrentEntries } from './config-file.ts';
+import { lacksHooks, WRITTEN } from './handlers.ts';
+import { LOOPBACK_GIVEN } from './loopback-offer.ts';
+import { modelFindings } from './models.ts';
+import { configIn, hooksConfig, trustFolders } from './place.ts';
+import { CODEX_ROLES } from './role-file.ts';
 import { hooksThroughLinks, ownHooks } from './trust.ts';
+
+const RUN_INIT_TRUST = `Run ${advice('init --trust')}.`;
+
+const renewHooks = (project: Project): string => runInitIn(project, inMainCheckout(project), 'init --trust');
+
+/** What would keep a round from starting in a Codex that this shell starts. */
+function pathFindings({ repo, root }: Project): Finding[] {
+  const entriesGuard = hasPosixShell(process.platform) && hasCurrentEntries(configIn(root));
+  const exposure = sessionExposure(repo.root, shellFolders(), entriesGuard);
+  return exposure ? [fail('path', ...exposureText(exposure))] : [];
+}
+
+function configFinding(project: Project): Finding {
+  const outdated = `The kit's entries in ${LAYOUT.config} are missing, edited or out of date.`;
+  if (lacksHooks(hooksConfig(project))) {
+    return fail('config', outdated, `${renewHooks(project)} New entries need your trust again, and each teammate's.`);
+  }
+  const differing = [inMainCheckout(project), project.root].filter((dir) => !hasCurrentEntries(configIn(dir)));
+  const broken = differing.find((dir) => !hasCurrentEntries(configIn(dir), entriesFor('win32')));
+  if (broken) return fail('config', outdated, runInitIn(project, broken));
+  if (!differing[0]) return ok('config', `${LAYOUT.config} has the kit's entries.`);
+  const text = `${LAYOUT.config} has the hook server's entry for Windows. It works, but no round starts while a folder of the repository, such as an activated \`.venv\`, is on the PATH.`;
+  return warn('config', text, `${runInitIn(project, differing[0])} Teammates on Windows then have no ledger.`);
+}
 
 function projectFinding(project: Project, view: CodexView): Finding {
   const decision = projectTrust(view.config, trustFolders(project));
@@ -45,8 +81,9 @@ function hooksOff({ config, managedOnly, originOf }: CodexView): Finding | undef
 
 function hooksFinding(project: Project, view: CodexView): Finding {
   const own = ownHooks(project, view);
+  const fix = lacksHooks(hooksConfig(project)) ? renewHooks(project) : RUN_INIT_TRUST;
   const share = (some: unknown[]) => `${some.length} of the kit's ${WRITTEN.length} hooks`;
-  if (own.length < WRITTEN.length) return fail('hooks', `Codex lists only ${share(own)}.`, RUN_INIT_TRUST);
+  if (own.length < WRITTEN.length) return fail('hooks', `Codex lists only ${share(own)}.`, fix);
   const untrusted = own.filter(({ trustStatus }) => trustStatus !== 'trusted');
   if (untrusted.length > 0) {
     return fail('hooks', `Codex does not trust ${share(untrusted)}, and skips them without a word.`, RUN_INIT_TRUST);
@@ -57,16 +94,8 @@ function hooksFinding(project: Project, view: CodexView): Finding {
   return ok('hooks', `Codex lists the kit's ${count(own.length, 'hook')} as trusted.`);
 }
 
-function subagentsFinding(project: Project, { config: { agents, features }, originOf }: CodexView): Finding {
+function subagentsFinding({ config: { agents, features }, originOf }: CodexView): Finding {
   const fix = (key: string) => `Remove \`${key}\` from ${originOf(key)}.`;
-  const namespace = tableOf(features?.multi_agent_v2).tool_namespace ?? 'collaboration';
-  const hasEarlier = handlersOf(configIn(hooksHome(project))).some(
-    ({ identity }) => WRITTEN_EARLIER.includes(identity) && !WRITTEN.includes(identity),
-  );
-  if (namespace !== 'collaboration' && hasEarlier) {
-    const text = `The hook entries here do not see subagent tools under the \`tool_namespace\` ${JSON.stringify(namespace)}.`;
-    return fail('subagents', text, RUN_INIT_TRUST);
-  }
   if (agents?.enabled === false) return fail('subagents', 'Subagents are turned off.', fix('agents.enabled'));
   const key = features?.multi_agent === false ? 'features.multi_agent' : agents?.max_depth === 0 && 'agents.max_depth';
   if (key) return warn('subagents', 'Subagents are turned off for older models, such as gpt-5.5.', fix(key));
@@ -76,7 +105,8 @@ function subagentsFinding(project: Project, { config: { agents, features }, orig
 function protocolFinding(project: Project, { config }: CodexView): Finding {
   const hidden = hiddenProtocol(project, (bytes) => whyHidden(project.repo.root, project.root, bytes, config));
   if (!hidden) return ok('protocol', 'The model sees the protocol in AGENTS.md.');
-  const fix = hidden.why.includes('no section') ? RUN_INIT : undefined;
+  const lacksSection = attempt(() => !findSection(readInstructions(project.root)));
+  const fix = lacksSection ? RUN_INIT : undefined;
   return warn('protocol', `${hidden.why}. A hook gives the manager the protocol at the start of each session.`, fix);
 }
 
@@ -108,8 +138,8 @@ function settingFindings(project: Project, { config, originOf }: CodexView): Fin
   ].filter((finding) => finding !== false);
 }
 
-export async function linkFindings(project: Project): Promise<Finding[]> {
-  const linked = await withAppServer(project.root, (request) => hooksThroughLinks(request, project));
+async function linkFindings(request: Request, project: Project): Promise<Finding[]> {
+  const linked = await hooksThroughLinks(request, project);
   return linked
     .filter(({ hooks }) => hooks.some(({ trustStatus }) => trustStatus !== 'trusted'))
     .map(({ link }) =>
@@ -117,14 +147,43 @@ export async function linkFindings(project: Project): Promise<Finding[]> {
     );
 }
 
-export function codexFindings(project: Project, view: CodexView): Finding[] {
+export function viewFindings(project: Project, view: CodexView): Finding[] {
   const trust = projectFinding(project, view);
   const hooks = hooksOff(view) ?? (trust.status === 'ok' ? hooksFinding(project, view) : []);
+  return [trust, hooks, subagentsFinding(view), protocolFinding(project, view), settingFindings(project, view)].flat();
+}
+
+export async function examine(project: Project, canRun: boolean): Promise<Finding[]> {
+  const roles = await orFailure('roles', () => rolesFinding(project, CODEX_ROLES, 'roles', RUN_INIT));
+  const askCodex = async (request: Request) => {
+    const view = await readView(request, project.cwd);
+    const models = roles.some(isFailure) ? [] : await modelFindings(request, project, view);
+    return [...viewFindings(project, view), ...(await linkFindings(request, project)), ...models];
+  };
   return [
-    trust,
-    hooks,
-    subagentsFinding(project, view),
-    protocolFinding(project, view),
-    settingFindings(project, view),
-  ].flat();
+    ...(await orFailure('path', () => pathFindings(project))),
+    ...(await orFailure('config', () => configFinding(project))),
+    ...roles,
+    ...(canRun ? await orFailure('project', () => withAppServer(project.root, askCodex)) : []),
+  ];
+}
+
+export async function installReport(project: Project, { trust, loopback }: Consents): Promise<InstallReport> {
+  const askCodex = async (request: Request) => {
+    const view = await readView(request, project.root);
+    return [
+      ...viewFindings(project, view),
+      ...(await orFailure('models', () => modelFindings(request, project, view))),
+    ];
+  };
+  const all = await orFailure('project', () => withAppServer(project.root, askCodex));
+  const skipsHooks = all.some((finding) => isFailure(finding) && ['project', 'hooks'].includes(finding.id));
+  return {
+    findings: [
+      ...all.filter(({ id, status }) => status !== 'ok' || id === 'hooks'),
+      ...(loopback ? [LOOPBACK_GIVEN] : []),
+    ],
+    isConsentInVain: skipsHooks && trust === true,
+    withoutConsent: skipsHooks ? 'Nothing will run yet: Codex skips the hooks until that is fixed.' : undefined,
+  };
 }

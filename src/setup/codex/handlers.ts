@@ -1,8 +1,8 @@
 // The hooks in a parsed config.toml: which are the kit's, and what becomes of their trust when the file changes.
-import { CONFIG_ENTRIES, EARLIER_ENTRIES, SERVER } from '../../hosts/codex/entries.ts';
+import { CONFIG_ENTRIES, SERVER } from '../../hosts/codex/entries.ts';
 import { type Edit, type HookStates, placeIn, placeOf } from '../../hosts/codex/trust.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
-import { canonical, isTable, type Table } from '../toml.ts';
+import { canonical, isTable, listAt, type Table } from '../tables.ts';
 
 export interface Handler {
   place: string;
@@ -12,15 +12,13 @@ export interface Handler {
   ours: boolean;
 }
 
+/** By a sign that the entries of every release have. */
 export function isOurs(handler: unknown): boolean {
   if (!isTable(handler)) return false;
   const command = String(handler.command);
   const startsLoop = /^(node -e|\/bin\/sh -c .* node -e)/.test(command) && command.includes(`${LAYOUT.scripts}/loop.`);
   return handler.server === SERVER.name || startsLoop;
 }
-
-export const listAt = (table: unknown, key: string): unknown[] =>
-  isTable(table) && Array.isArray(table[key]) ? table[key] : [];
 
 export function handlersOf({ hooks }: Table): Handler[] {
   return Object.keys(isTable(hooks) ? hooks : {}).flatMap((event) =>
@@ -37,14 +35,16 @@ export function handlersOf({ hooks }: Table): Handler[] {
 const identitiesOf = (config: Table): string[] => handlersOf(config).map(({ identity }) => identity);
 
 export const WRITTEN = identitiesOf(CONFIG_ENTRIES);
-export const WRITTEN_EARLIER = identitiesOf(EARLIER_ENTRIES);
 
-/** The places of the hooks that are exactly as a release has written them. No other hook is ever trusted. */
-export function writtenPlaces(config: Table): string[] {
-  return handlersOf(config)
-    .filter(({ identity }) => WRITTEN.includes(identity) || WRITTEN_EARLIER.includes(identity))
-    .map(({ place }) => place);
+/** Whether `init` would add a hook, which then needs trust. */
+export function lacksHooks(config: Table): boolean {
+  const present = identitiesOf(config);
+  return WRITTEN.some((identity) => !present.includes(identity));
 }
+
+/** The places of the hooks that are exactly as this release writes them. No other hook is ever trusted. */
+export const writtenPlaces = (config: Table): string[] =>
+  handlersOf(config).flatMap(({ identity, place }) => (WRITTEN.includes(identity) ? [place] : []));
 
 /**
  * Codex keeps trust by a hook's place in its file, so taking entries out would untrust all that follow. These edits

@@ -5,7 +5,8 @@ import { hasOurProxy, LOOPBACK_PROFILE, selectsLoopback } from '../../hosts/code
 import { LAYOUT } from '../../hosts/layout.ts';
 import { InputError } from '../../system/errors.ts';
 import { appendBlock, cutBlock, replaceSpan } from '../splice.ts';
-import { canonical, isTable, pathOf, statementsOf, type Table, withKey } from '../toml.ts';
+import { canonical, isTable, type Table } from '../tables.ts';
+import { pathOf, runsOf, statementsOf, withKey } from '../toml.ts';
 import { parseConfig } from './config-file.ts';
 
 const KEY = 'default_permissions';
@@ -63,20 +64,15 @@ export function withLoopback(text: string): string {
 
 /** The runs of lines that are the loopback's. A proxy table that the user has changed is theirs. */
 function ourSpans(text: string, config: Table): Span[] {
-  const spans: Span[] = [];
-  let [inOurTable, inRun] = [false, false];
-  for (const statement of statementsOf(text).filter(({ kind }) => kind !== 'blank')) {
+  let inOurTable = false;
+  return runsOf(text, (statement) => {
     if (statement.kind === 'header') {
       const table = pathOf(statement).slice(0, 2).join('.');
       inOurTable =
         table === `permissions.${LOOPBACK_PROFILE}` || (table === 'features.network_proxy' && hasOurProxy(config));
     }
-    const ours = statement.kind === 'comment' ? statement.text === COMMENT : inOurTable;
-    if (ours && inRun) (spans.at(-1) as Span).end = statement.end;
-    else if (ours) spans.push({ start: statement.start, end: statement.end });
-    inRun = ours;
-  }
-  return spans;
+    return statement.kind === 'comment' ? statement.text === COMMENT : inOurTable;
+  });
 }
 
 /** Once the user has selected a profile of their own, the tables stay: without the proxy, its network could be open. */

@@ -10,12 +10,12 @@ import type { Project } from '../../project/project.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { readStored } from '../../system/stored-json.ts';
 import type { Change } from '../changes.ts';
-import { configIn, hooksFile, hooksHome } from '../place.ts';
-import type { Table } from '../toml.ts';
+import type { Table } from '../tables.ts';
 import { parseConfig } from './config-file.ts';
 import { carryTrust, handlersOf } from './handlers.ts';
+import { configIn, hasOwnHooks, hooksFile } from './place.ts';
 
-interface Note {
+interface TrustMoves {
   root: string;
   /** A digest of the hooks that the edits are right for. */
   hooks: string;
@@ -34,18 +34,17 @@ export async function noteTrustMoves(request: Request, project: Project, changes
   await makeTrustMoves(request, project);
   const { root, repo } = project;
   const config = changes.find(({ name }) => name === LAYOUT.config);
-  // A linked worktree's hooks are the main checkout's, and so is their trust.
-  if (!config?.text || hooksHome(project) !== root) return;
+  if (!config?.text || !hasOwnHooks(project)) return;
   const [was, is] = [parseConfig(config.text), parseConfig(config.next)];
   const edits = carryTrust(hooksFile(project), was, is, (await readView(request, root)).user.hooks?.state ?? {});
   if (edits.length === 0) return;
   mkdirSync(repo.privateDir, { recursive: true });
-  writeAtomic(noteFile(project), JSON.stringify({ root, hooks: digestOf(is), edits } satisfies Note));
+  writeAtomic(noteFile(project), JSON.stringify({ root, hooks: digestOf(is), edits } satisfies TrustMoves));
 }
 
 /** Makes the noted edits, if the change that they go with was made. */
 export async function makeTrustMoves(request: Request, project: Project): Promise<void> {
-  const note = readStored<Note>(noteFile(project));
+  const note = readStored<TrustMoves>(noteFile(project));
   if (note && note.hooks === digestOf(configIn(note.root))) await editUserConfig(request, note.edits);
   forgetTrustMoves(project);
 }

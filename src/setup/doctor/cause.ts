@@ -7,7 +7,7 @@ import { plain } from '../../system/text.ts';
 import type { TestCase } from '../../toolchains/formats/report.ts';
 import { isFailing } from '../../workspace/results/tests.ts';
 import type { Ending } from '../../workspace/run/execute.ts';
-import type { Tried } from './check-finding.ts';
+import type { Tried } from './try-command.ts';
 
 const MAX_COMPARED = 200;
 
@@ -17,8 +17,8 @@ export type Cause =
   | { by: 'project' }
   /** It went better the second time, under the same conditions. */
   | { by: 'chance' }
-  /** It was not tried outside the sandbox. `touched`: nor may it be. */
-  | { by: 'sandbox-or-project'; touched: boolean };
+  /** It was not tried outside the sandbox. `agentWorked`: nor may it be. */
+  | { by: 'sandbox-or-project'; agentWorked: boolean };
 
 /** The ways to run the check again. */
 export interface Reruns {
@@ -33,7 +33,7 @@ export interface Reruns {
  * Whether an agent has been at work here since the kit was installed. It can have changed any file that a check runs,
  * also one that git ignores.
  */
-export const isTouched = ({ repo }: Project): boolean =>
+export const hasAgentWorked = ({ repo }: Project): boolean =>
   existsSync(lastHookFile(repo.privateDir)) ||
   storesOfAllWorktrees(repo.commonDir).some((store) => store.folders().length > 0);
 
@@ -51,7 +51,7 @@ function linesIn(output: string): (test: TestCase) => string[] {
  * The tests that failed in `tried` and not in `other`, or undefined if that run went no better. With no probes it has no
  * list of tests, but a runner says the same of a test that fails again.
  */
-function spared({ result, tests, output }: Tried, other: Ending): TestCase[] | undefined {
+function noLongerFailing({ result, tests, output }: Tried, other: Ending): TestCase[] | undefined {
   const failing = tests.filter(isFailing);
   if (other.exitCode === null) return undefined;
   if (other.exitCode === 0 || result.exitCode === null) return failing;
@@ -67,15 +67,16 @@ function spared({ result, tests, output }: Tried, other: Ending): TestCase[] | u
   return gone.length > 0 && gone.length < named.length ? gone : undefined;
 }
 
-export async function causeOf(tried: Tried, touched: () => boolean, reruns: Reruns): Promise<Cause> {
+export async function causeOf(tried: Tried, agentWorked: () => boolean, reruns: Reruns): Promise<Cause> {
   const ifSteady = async (cause: Cause): Promise<Cause> =>
-    spared(tried, await reruns.same()) ? { by: 'chance' } : cause;
-  const byKit = spared(tried, await reruns.unprobed());
+    noLongerFailing(tried, await reruns.same()) ? { by: 'chance' } : cause;
+  const byKit = noLongerFailing(tried, await reruns.unprobed());
   if (byKit) return ifSteady({ by: 'kit', tests: byKit });
   // An agent may begin while the user is being asked.
-  const outside = !touched() && (await reruns.mayLeaveSandbox()) && !touched() ? await reruns.unconfined() : undefined;
+  const outside =
+    !agentWorked() && (await reruns.mayLeaveSandbox()) && !agentWorked() ? await reruns.unconfined() : undefined;
   const isCutShort = outside?.exitCode === null && tried.result.exitCode !== null;
-  if (!outside || isCutShort) return { by: 'sandbox-or-project', touched: touched() };
-  const bySandbox = spared(tried, outside);
+  if (!outside || isCutShort) return { by: 'sandbox-or-project', agentWorked: agentWorked() };
+  const bySandbox = noLongerFailing(tried, outside);
   return bySandbox ? ifSteady({ by: 'sandbox', tests: bySandbox }) : { by: 'project' };
 }

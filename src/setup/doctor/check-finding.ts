@@ -1,36 +1,22 @@
 // What one trial of a check means for a run.
 
+import { dirname } from 'node:path/posix';
 import { sandboxDenial } from '../../audit/judge/denied.ts';
-import { CLAUDE_LAYOUT, LAYOUT } from '../../hosts/layout.ts';
-import { type CommandResult, isBlind } from '../../journal/results.ts';
+import { LAYOUT } from '../../hosts/layout.ts';
+import { isBlind } from '../../journal/results.ts';
 import { describeResult } from '../../report/describe.ts';
 import { advice } from '../../system/self.ts';
 import { clip, count, indent, lines, listSome, oneLine } from '../../system/text.ts';
-import type { TestCase } from '../../toolchains/formats/report.ts';
 import { missingProgram, testEvidence } from '../../workspace/results/excerpts.ts';
 import { hasRun, titlesOf } from '../../workspace/results/tests.ts';
 import { type Finding, fail, ok, warn } from '../finding.ts';
+import { HOSTS } from '../hosts.ts';
 import type { Cause } from './cause.ts';
+import { shortCommand, type Tried, unloaded } from './try-command.ts';
 
 export const NETWORK_FINDING = 'network';
 
-export interface Tried {
-  result: CommandResult;
-  tests: TestCase[];
-  output: string;
-  /** The path of the file that holds `output`. */
-  log: string;
-  /** It ran out of the trial's time, before its own. */
-  cutShort: boolean;
-}
-
 const ANOTHER = `name another command with ${advice('init --check "COMMAND"')}`;
-
-export const unloaded = ({ tests }: Tried): TestCase[] => tests.filter(({ status }) => status === 'broken');
-
-export function shortCommand({ result }: Tried): string {
-  return `\`${clip(oneLine(result.run), 100)}\``;
-}
 
 /** For files that break before their tests can run, as with pytest's collection errors. */
 export function unloadedText(tried: Tried): string {
@@ -43,8 +29,8 @@ export function unloadedText(tried: Tried): string {
 
 /** What `init` writes, and a formatter or a linter may come upon. */
 const KITS_FILES = [
-  ...Object.values(LAYOUT),
-  ...Object.values(CLAUDE_LAYOUT).filter((name) => name !== CLAUDE_LAYOUT.folder),
+  ...[LAYOUT.instructions, LAYOUT.settings, LAYOUT.scripts, LAYOUT.state],
+  ...HOSTS.flatMap(({ files, roles }) => [...Object.keys(files), dirname(roles.roleFile('executor'))]),
 ];
 
 const ONLY = {
@@ -74,7 +60,7 @@ function elsewhere(tried: Tried, cause?: Cause): { told: string; next: string } 
   if (cause?.by === 'chance')
     return { told: ' A second try went better, so it is flaky or needs an earlier run.', next: '' };
   if (cause?.by !== 'sandbox-or-project') return { told: '', next: '' };
-  const how = cause.touched
+  const how = cause.agentWorked
     ? `Agents have worked here, so the kit runs nothing outside it: try ${shortCommand(tried)} yourself`
     : `${advice('doctor --unconfined')} tries it outside`;
   return { told: '', next: ` The sandbox may be the cause. ${how}.` };

@@ -1,82 +1,66 @@
+// `doctor`: everything that the loop needs, in the order in which it is looked at.
 import type { HostName } from '../../hosts/layout.ts';
 import type { Project } from '../../project/project.ts';
+import { advice } from '../../system/self.ts';
 import { listSome } from '../../system/text.ts';
-import { claudeFindings, folderFindings } from '../claude/findings.ts';
-import { codexFindings, linkFindings } from '../codex/findings.ts';
-import { viewOf } from '../codex/trust.ts';
-import { attempt, type Finding, fail, isFailure, runInitFor } from '../finding.ts';
-import { hostTitles, type Program, programsOf } from '../hosts.ts';
-import { findInstallation, otherInstallations, usualHosts } from '../place.ts';
-import { configFinding, policyFinding, rolesFinding, scriptsFinding } from './files.ts';
-import { faultsFinding, journalFindings, pulseFinding } from './history.ts';
-import { modelFindings } from './models.ts';
-import { gitFinding, hostFindings, nodeFinding, pathFindings } from './programs.ts';
-import { trial, type Watcher } from './trial.ts';
+import { type Finding, fail, isFailure, orFailure, type Progress, RUN_INIT } from '../finding.ts';
+import type { HostSetup } from '../host-setup.ts';
+import { DEFAULT_HOST, HOSTS, hostNamed, hostTitles, programsOf, usualHosts } from '../hosts.ts';
+import { findInstallation, otherInstallations } from '../place.ts';
+import { policyFinding, scriptsFinding } from './files.ts';
+import { faultsFinding, journalFindings, lastHookFinding } from './history.ts';
+import { gitFinding, nodeFinding } from './programs.ts';
+import { SANDBOX_FINDING, trial } from './trial.ts';
 
-export interface Wishes {
+export interface DoctorOptions {
   checks: boolean;
   /** A check that fails may be run outside the sandbox too. */
   unconfined?: boolean;
   host?: HostName;
 }
 
-/** Where nothing is installed, that is Codex, unless the machine has Claude Code alone. */
-async function programsFor(project: Project | undefined, host: HostName | undefined): Promise<Program[]> {
-  const programs = await programsOf(host ? [host] : project ? usualHosts(project) : ['codex']);
-  if (host || project?.installed || programs.some(({ version }) => version)) return programs;
-  const other = await programsOf(['claude']);
-  return other.some(({ version }) => version) ? other : programs;
+/** Those that can run here, or all if none can. Where nothing is installed, the first that this machine has. */
+async function hostsToExamine(project: Project | undefined, named: HostName | undefined) {
+  const wanted = named ? [hostNamed(named)] : project ? usualHosts(project) : [DEFAULT_HOST];
+  const own = await programsOf(wanted);
+  if (own.working.length > 0) return { ...own, hosts: own.working };
+  for (const host of named || project?.installed ? [] : HOSTS.filter((one) => !wanted.includes(one))) {
+    const other = await programsOf([host]);
+    if (other.working.length > 0) return { ...other, hosts: other.working };
+  }
+  return { ...own, hosts: wanted };
 }
 
-/** Examines everything that the loop needs in `cwd`, and tells `watcher` each finding as it is made. */
-export async function examine(
-  cwd: string,
-  dist: string,
-  { checks, unconfined = false, host }: Wishes,
-  watcher: Watcher,
-): Promise<void> {
-  const sound = async (id: string, look: () => Finding | Finding[] | Promise<Finding | Finding[]>) => {
-    const findings = await attempt(id, async () => [await look()].flat());
-    for (const finding of findings) watcher.found(finding);
+async function notInstalled(project: Project, host: HostSetup): Promise<Finding> {
+  const others = await otherInstallations(project);
+  const install = host === DEFAULT_HOST ? RUN_INIT : `Run ${advice(`init --host ${host.name}`)}.`;
+  const goThere = `It is installed in ${listSome(others)}: start ${host.title} and \`doctor\` there.`;
+  return fail('installed', 'The kit is not installed here.', others.length > 0 ? goThere : install);
+}
+
+/** Examines the installation that covers `cwd` against the build in `dist`, and tells each finding as it is made. */
+export async function examine(cwd: string, dist: string, options: DoctorOptions, progress: Progress): Promise<void> {
+  /** Tells whether nothing failed. */
+  const check = async (...what: Parameters<typeof orFailure>) => {
+    const findings = await orFailure(...what);
+    for (const finding of findings) progress.found(finding);
     return !findings.some(isFailure);
   };
-  await sound('node', nodeFinding);
-  const project = (await sound('git', gitFinding)) ? await findInstallation(cwd) : undefined;
-  const programs = await programsFor(project, host);
-  const works = await sound('host', () => hostFindings(programs));
+  await check('node', nodeFinding);
+  const project = (await check('git', gitFinding)) ? await findInstallation(cwd) : undefined;
+  const { hosts, findings } = await hostsToExamine(project, options.host);
+  const canRun = await check('host', () => findings);
+  const [first = DEFAULT_HOST] = hosts;
   if (!project) return;
-  const hosts = programs.filter(({ version }) => version || !works).map(({ host }) => host);
-  if (!project.installed) {
-    const others = await otherInstallations(project);
-    const elsewhere = `It is installed in ${listSome(others)}: start ${hostTitles(hosts, 'or')} and \`doctor\` there.`;
-    watcher.found(
-      fail(
-        'installed',
-        'The kit is not installed here.',
-        others.length > 0 ? elsewhere : runInitFor(hosts[0] ?? 'codex'),
-      ),
-    );
-    return;
-  }
-  const forCodex = hosts.includes('codex');
-  if (forCodex) await sound('path', () => pathFindings(project));
-  if (forCodex) await sound('config', () => configFinding(project));
-  await sound('scripts', () => scriptsFinding(project, dist));
-  const hasRoles = forCodex && (await sound('roles', () => rolesFinding(project, 'codex')));
-  const hasPolicy = await sound('policy', () => policyFinding(project));
-  if (forCodex && works) {
-    await sound('project', async () => {
-      const view = await viewOf(project, project.cwd);
-      const models = hasRoles ? await modelFindings(project, view) : [];
-      return [...codexFindings(project, view), ...(await linkFindings(project)), ...models];
-    });
-  }
-  if (hosts.includes('claude') && works) {
-    await sound('claude', async () => [...folderFindings(project), ...(await claudeFindings(project))]);
-  }
-  await sound('pulse', () => [pulseFinding(project, hosts), faultsFinding(project)]);
-  await sound('journal', () => journalFindings(project));
-  const options = { mayLeaveSandbox: () => unconfined };
-  if (works && hasPolicy)
-    await sound('sandbox', () => trial(project, hosts[0] ?? 'codex', checks, watcher, options).then(() => []));
+  if (!project.installed) return progress.found(await notInstalled(project, first));
+  await check('scripts', () => scriptsFinding(project, dist, first.name));
+  const hasPolicy = await check('policy', () => policyFinding(project));
+  for (const host of hosts) await check(host.name, () => host.examine(project, canRun));
+  await check('pulse', () => [lastHookFinding(project, hostTitles(hosts, 'or')), faultsFinding(project)]);
+  await check('journal', () => journalFindings(project));
+  if (!canRun || !hasPolicy) return;
+  await check(SANDBOX_FINDING, async () => {
+    await trial(project, first.name, options.checks, progress, { mayLeaveSandbox: () => options.unconfined === true });
+    return [];
+  });
 }

@@ -1,19 +1,16 @@
 // What the hooks have left behind.
 import { readFileSync, statSync } from 'node:fs';
-import type { HostName } from '../../hosts/layout.ts';
 import { faultFile, lastHookFile, parseFault } from '../../project/hook-log.ts';
 import type { Project } from '../../project/project.ts';
 import { messageOf } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { clip, count, oneLine } from '../../system/text.ts';
 import { type Finding, fail, ok, warn } from '../finding.ts';
-import { hostTitles } from '../hosts.ts';
 
-export function pulseFinding({ repo }: Project, hosts: HostName[]): Finding {
+export function lastHookFinding({ repo }: Project, hostTitles: string): Finding {
   const file = lastHookFile(repo.privateDir);
   const at = ifPresent(() => statSync(file).mtime);
-  if (!at)
-    return ok('pulse', `No hook has fired here yet. One does with your first message in ${hostTitles(hosts, 'or')}.`);
+  if (!at) return ok('pulse', `No hook has fired here yet. One does with your first message in ${hostTitles}.`);
   return ok('pulse', `A hook last fired at ${at.toISOString().replace(/\.\d+/, '')} (${readFileSync(file, 'utf8')}).`);
 }
 

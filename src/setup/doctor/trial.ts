@@ -1,31 +1,24 @@
 // Runs the policy's checks as an audit would, before any work depends on them.
 
-import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { checkCommands } from '../../audit/commands.ts';
-import { loadTests } from '../../audit/test-list.ts';
 import { readPolicy } from '../../config/policy.ts';
-import type { Host } from '../../hosts/host.ts';
 import type { HostName } from '../../hosts/layout.ts';
 import { loadHost } from '../../hosts/load.ts';
-import { type Command, commandOf } from '../../journal/results.ts';
+import { commandOf } from '../../journal/results.ts';
 import { networkAllowed, type Project } from '../../project/project.ts';
-import { awake } from '../../system/clock.ts';
-import { confiner } from '../../system/confine.ts';
-import { ifPresent } from '../../system/files.ts';
-import { clip, oneLine } from '../../system/text.ts';
+import { capitalised, clip, oneLine } from '../../system/text.ts';
 import type { Auditor } from '../../workspace/auditor.ts';
 import { runCommand, runUnprobed } from '../../workspace/run/command.ts';
 import { runUnconfined } from '../../workspace/run/execute.ts';
-import { type Finding, fail, ok } from '../finding.ts';
-import { type Cause, causeOf, isTouched } from './cause.ts';
-import { checkFinding, isUnexplained, shortCommand, type Tried } from './check-finding.ts';
+import { type Finding, fail, ok, type Progress } from '../finding.ts';
+import type { HostSetup } from '../host-setup.ts';
+import { hostNamed } from '../hosts.ts';
+import { type Cause, causeOf, hasAgentWorked } from './cause.ts';
+import { checkFinding, isUnexplained } from './check-finding.ts';
+import { endingBy, shortCommand, type Tried, trialSite, tryCommand } from './try-command.ts';
 
-export interface Watcher {
-  /** A slow step begins. */
-  starting(what: string): void;
-  found(finding: Finding): void;
-}
+export const SANDBOX_FINDING = 'sandbox';
 
 export interface TrialOptions {
   /** When the trial has to be over, as `awake.now()` gives it. */
@@ -36,55 +29,23 @@ export interface TrialOptions {
   improve?(tried: Tried, again: (run: string) => Promise<Tried>): Promise<Tried>;
 }
 
-export function trialSite(project: Project, host: Host): Auditor {
-  const sandbox = host.sandbox(project.root, project.root, { network: networkAllowed(project) });
-  return { project, sandbox, logs: join(project.repo.privateDir, 'doctor'), turn: null };
-}
-
-const endingBy = (command: Command, deadline = Number.POSITIVE_INFINITY): Command => ({
-  ...command,
-  timeout: Math.min(command.timeout, Math.max(1, Math.ceil((deadline - awake.now()) / 1000))),
-});
-
-export async function tryCommand(
-  auditor: Auditor,
-  command: Command,
-  deadline?: number,
-  run = runCommand,
-): Promise<Tried> {
-  const result = await run(auditor, endingBy(command, deadline));
-  const log = join(auditor.logs, result.log);
-  return {
-    result,
-    tests: loadTests(auditor.logs, result),
-    output: ifPresent(() => readFileSync(log, 'utf8')) ?? '',
-    log,
-    cutShort: result.outcome === 'timeout' && result.timeout < command.timeout,
-  };
-}
-
-async function sandboxFinding(auditor: Auditor, host: HostName): Promise<Finding> {
+async function sandboxFinding(auditor: Auditor, { sandbox }: HostSetup): Promise<Finding> {
   const probe = await runCommand(auditor, { kind: 'check', name: 'sandbox', run: 'exit 0', dir: '', timeout: 60 });
-  const [name, fix] =
-    host === 'codex'
-      ? ["Codex's sandbox", 'Try `codex sandbox -- git --version`. On Linux it needs bubblewrap and user namespaces.']
-      : [
-          "The checks' sandbox",
-          `It needs \`${confiner().program}\`, and on Linux user namespaces. ${confiner().install}`,
-        ];
-  if (probe.outcome === 'pass') return ok('sandbox', `${name} starts.`);
-  return fail('sandbox', `${name} does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`, fix);
+  const name = capitalised(sandbox.name);
+  if (probe.outcome === 'pass') return ok(SANDBOX_FINDING, `${name} starts.`);
+  const text = `${name} does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`;
+  return fail(SANDBOX_FINDING, text, sandbox.fix());
 }
 
-function findCause(auditor: Auditor, tried: Tried, watcher: Watcher, options: TrialOptions): Promise<Cause> {
+function findCause(auditor: Auditor, tried: Tried, progress: Progress, options: TrialOptions): Promise<Cause> {
   const command = commandOf(tried.result);
-  const starting = (how: string) => watcher.starting(`Running ${shortCommand(tried)} ${how}`);
+  const starting = (how: string) => progress.starting(`Running ${shortCommand(tried)} ${how}`);
   const again = async (how: string, run: typeof runCommand) => {
     starting(how);
     const { result, output } = await tryCommand(auditor, command, options.deadline, run);
     return { exitCode: result.exitCode, output };
   };
-  return causeOf(tried, () => isTouched(auditor.project), {
+  return causeOf(tried, () => hasAgentWorked(auditor.project), {
     same: () => again('once more', runCommand),
     unprobed: () => again("without the kit's test reporter", runUnprobed),
     mayLeaveSandbox: async () => (await options.mayLeaveSandbox?.(tried)) ?? false,
@@ -95,25 +56,25 @@ function findCause(auditor: Auditor, tried: Tried, watcher: Watcher, options: Tr
   });
 }
 
-/** Tries the sandbox and, with `checks`, each check in it. */
+/** Tries the host's sandbox and, with `checks`, each check in it. */
 export async function trial(
   project: Project,
   name: HostName,
   checks: boolean,
-  watcher: Watcher,
+  progress: Progress,
   options: TrialOptions = {},
 ): Promise<Tried[]> {
   const { deadline, improve } = options;
   const host = await loadHost(name);
   const auditor = trialSite(project, host);
   rmSync(auditor.logs, { recursive: true, force: true });
-  const sandbox = await sandboxFinding(auditor, host.name);
-  watcher.found(sandbox);
+  const sandbox = await sandboxFinding(auditor, hostNamed(name));
+  progress.found(sandbox);
   const { policy } = readPolicy(project.root);
   const all: Tried[] = [];
   for (const command of checks && policy && sandbox.status === 'ok' ? checkCommands(project, policy.checks) : []) {
     const attempt = (run: string) => {
-      watcher.starting(`Running \`${clip(oneLine(run), 100)}\` in the sandbox`);
+      progress.starting(`Running \`${clip(oneLine(run), 100)}\` in the sandbox`);
       return tryCommand(auditor, { ...command, run }, deadline);
     };
     const first = await attempt(command.run);
@@ -122,8 +83,8 @@ export async function trial(
   // Only now, so that looking for one check's cause takes no time from the next.
   const network = networkAllowed(project);
   for (const tried of all) {
-    const cause = isUnexplained(tried, network) ? await findCause(auditor, tried, watcher, options) : undefined;
-    watcher.found(checkFinding(tried, network, cause));
+    const cause = isUnexplained(tried, network) ? await findCause(auditor, tried, progress, options) : undefined;
+    progress.found(checkFinding(tried, network, cause));
   }
   return all;
 }

@@ -1,8 +1,9 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { WRITTEN } from '../../src/setup/codex/handlers.ts';
 import { Fixture } from '../support/fixture.ts';
+import { inProcess } from '../support/in-process.ts';
 import {
   configureUser,
   contents,
@@ -15,12 +16,14 @@ import {
 } from '../support/setup.ts';
 import { SHOP } from '../support/story.ts';
 
+const project = (files?, name?) => inProcess(new Fixture(files, name));
+
 const trusted = (hooks) => hooks.filter(({ trustStatus }) => trustStatus === 'trusted');
 const statusOf = (hooks, command) => hooks.find((hook) => hook.command === command)?.trustStatus;
 
 describe('nothing of the user changes', () => {
   test('in a repository with no commit, a second init does nothing, and uninstall leaves no trace', async () => {
-    const shop = new Fixture(SHOP);
+    const shop = project(SHOP);
     shop.git('update-ref', '-d', 'HEAD');
     const before = [contents(shop.repo), userConfig(shop)];
 
@@ -28,9 +31,9 @@ describe('nothing of the user changes', () => {
     expect(preview.stdout).toMatch(/\+\+\+ b\/AGENTS\.md[\s\S]*\+ {4}run: npm test[\s\S]*\+\[\[hooks\.Stop\]\]/);
     expect([contents(shop.repo), userConfig(shop)]).toEqual(before);
 
-    expect((await shop.kit(['init', '--trust'])).stdout).toContain('npm test  (found in package.json)');
+    expect((await shop.kit(['init', '--trust', '--no-trial'])).stdout).toContain('npm test  (found in package.json)');
     const installed = [contents(shop.repo), userConfig(shop)];
-    expect((await shop.kit(['init', '--trust'])).stdout).toContain('is up to date');
+    expect((await shop.kit(['init', '--trust', '--no-trial'])).stdout).toContain('is up to date');
     expect(await shop.kit(['uninstall'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('--yes') });
     expect([contents(shop.repo), userConfig(shop)]).toEqual(installed);
 
@@ -39,7 +42,7 @@ describe('nothing of the user changes', () => {
   });
 
   test('links, modes, empty folders, Windows text and an ignored .codex come back as they were', async () => {
-    const shop = new Fixture({
+    const shop = project({
       '.gitignore': '.codex/\n',
       '.codex/lh.toml': 'network = true\n',
       'CLAUDE.md': '\ufeff# Rules\r\n\r\nBe brief.',
@@ -68,17 +71,17 @@ describe('nothing of the user changes', () => {
 
 describe('trust', () => {
   test("--yes grants none, starts none of the project's servers, and says that nothing will run", async () => {
-    const shop = new Fixture({ '.codex/config.toml': '[mcp_servers.mine]\ncommand = "touch"\nargs = ["started"]\n' });
+    const shop = project({ '.codex/config.toml': '[mcp_servers.mine]\ncommand = "touch"\nargs = ["started"]\n' });
     const before = userConfig(shop);
     const { stdout, exitCode } = await shop.kit(['init', '--yes']);
     expect(stdout).toMatch(/init --trust[\s\S]*Nothing will run yet/);
     expect([exitCode, userConfig(shop)]).toEqual([0, before]);
-    expect((await shop.kit(['init', '--trust'])).stdout).toContain('MCP servers included: mine.');
+    expect((await shop.kit(['init', '--trust', '--no-trial'])).stdout).toContain('MCP servers included: mine.');
     expect(shop.exists('started')).toBe(false);
   });
 
   test('an explicit "untrusted" is never overridden', async () => {
-    const shop = new Fixture();
+    const shop = project();
     configureUser(shop, { projects: { [shop.repo]: { trust_level: 'untrusted' } } });
     const before = userConfig(shop);
     const { stdout, exitCode } = await shop.kit(['init', '--yes', '--trust']);
@@ -87,7 +90,7 @@ describe('trust', () => {
   });
 
   test("other people's hooks keep their trust, or their lack of it, through install and uninstall", async () => {
-    const shop = new Fixture({ '.codex/config.toml': theirHook('Stop', 'echo before') }, 'a "quoted".repo');
+    const shop = project({ '.codex/config.toml': theirHook('Stop', 'echo before') }, 'a "quoted".repo');
     configureUser(shop, { projects: { [shop.repo]: { trust_level: 'trusted' } } });
     trustByHand(shop, await listHooks(shop));
     await shop.init();
@@ -107,51 +110,18 @@ describe('trust', () => {
     expect(Object.keys(hookStates(shop))).toHaveLength(2);
   });
 
-  test("an upgrade replaces the scripts, keeps the user's edits, and needs no new trust", async () => {
-    const shop = new Fixture(SHOP);
-    await shop.kit([
-      'init',
-      '--yes',
-      '--trust',
-      '--reviewer-model',
-      'gpt-6.3-astra',
-      '--check',
-      'one',
-      '--check',
-      'two',
-    ]);
-    expect(shop.read('AGENTS.md')).toContain('checks:\n  - run: one\n  - run: two\n');
-    shop.setPolicy('checks: [mine]  # by hand\n');
-    shop.write({ 'AGENTS.md': shop.read('AGENTS.md').replace('Each round:', 'Speak French. Each round:') });
-    const before = [contents(shop.repo), userConfig(shop)];
-    const script = Object.keys(before[0]).find((name) => name.startsWith('.codex/lh/loop.'));
-    shop.write({
-      [script]: '// older',
-      '.codex/lh/server.js': '// older',
-      '.codex/lh/README.txt': 'lh-codex-kit 0.0.1\n',
-    });
-
-    expect((await shop.kit(['init'])).stdout).toContain('update  .codex/lh/');
-    const log = { '.git/lh/installed.log': expect.any(String) };
-    expect([contents(shop.repo), userConfig(shop)]).toEqual([{ ...before[0], ...log }, before[1]]);
-    expect(trusted(await listHooks(shop))).toHaveLength(WRITTEN.length);
-
-    const saved = /saved in (.*)\.$/m.exec((await shop.kit(['uninstall', '--yes'])).stdout)[1];
-    expect(readFileSync(join(saved, 'AGENTS-section.md'), 'utf8')).toMatch(/Speak French[\s\S]*by hand/);
-  });
-
   test('a teammate who only cloned, with converted line endings, follows the advice and needs no package', async () => {
-    const shop = await new Fixture(SHOP).init();
+    const shop = await project(SHOP).init();
     shop.write({ '.codex/lh/.gitattributes': null });
     shop.commit();
     const cwd = join(shop.dir, 'clone');
     shop.git('clone', '-q', '-c', 'core.autocrlf=true', '.', cwd);
-    shop.cli = ['node', '../.codex/lh/cli'];
     const below = { cwd: join(cwd, 'src') };
-    const advised = /`(node \S+ init --trust)`/.exec((await shop.kit(['doctor', '--no-checks'], below)).stdout)[1];
+    shop.kit = (args) => shop.exec(['node', '../.codex/lh/cli', ...args], below);
+    const advised = /`(node \S+ init --trust)`/.exec((await shop.kit(['doctor', '--no-checks'])).stdout)[1];
     await shop.exec(advised.split(' '), below);
     expect(shop.git('-C', cwd, 'status', '--short')).toBe('?? .codex/lh/.gitattributes');
-    expect((await doctor(shop, ['--no-checks'], below)).problems).toEqual({});
+    expect((await doctor(shop, ['--no-checks'])).problems).toEqual({});
   });
 });
 
@@ -210,7 +180,7 @@ describe('a refusal names its cause and writes nothing', () => {
       /expected a string[\s\S]*Nothing was changed/,
     ],
   ])('%s', async (_name, arrange, cause) => {
-    const shop = new Fixture(SHOP);
+    const shop = project(SHOP);
     arrange(shop);
     const before = [contents(shop.repo), userConfig(shop)];
     const { exitCode, stderr } = await shop.kit(['init', '--yes', '--trust']);

@@ -1,10 +1,10 @@
 // Codex keeps its trust in a hook by the path as it was typed, so `codex -C LINK` skips hooks that it otherwise trusts.
-import type { Request } from '../hosts/codex/app-server.ts';
-import { latestTurn } from '../hosts/codex/transcript.ts';
-import { samePath } from '../hosts/codex/trust.ts';
-import type { Project } from '../project/project.ts';
-import { resolvesWithin } from '../system/paths.ts';
-import { realFolder } from '../system/search-path.ts';
+import type { Request } from '../../hosts/codex/app-server.ts';
+import { latestTurn } from '../../hosts/codex/transcript.ts';
+import { samePath } from '../../hosts/codex/trust.ts';
+import type { Project } from '../../project/project.ts';
+import { resolvesWithin } from '../../system/paths.ts';
+import { realFolder } from '../../system/search-path.ts';
 
 const RECENT_SESSIONS = {
   limit: 50,

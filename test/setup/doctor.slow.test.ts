@@ -3,17 +3,20 @@ import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { recordFault } from '../../src/project/hook-log.ts';
 import { Fixture, NPM_BIN } from '../support/fixture.ts';
+import { inProcess } from '../support/in-process.ts';
 import { say } from '../support/replies.ts';
 import { configureUser, doctor, hookStates } from '../support/setup.ts';
 import { SHOP } from '../support/story.ts';
 import { tiny } from '../support/tiny.ts';
 
+const project = (files?, name?) => inProcess(new Fixture(files, name));
+
 const matching = (patterns) =>
   Object.fromEntries(Object.entries(patterns).map(([id, pattern]) => [id, expect.stringMatching(pattern)]));
 
 test('a sound installation is ready, with its tests counted and its last hook named', async () => {
-  const shop = await new Fixture(SHOP).init();
-  await shop.codex({ root: [say('Hello.')] });
+  const shop = await project(SHOP).init();
+  await shop.play({ root: [say('Hello.')] });
   const { stdout, stderr, exitCode } = await shop.kit(['doctor']);
   expect(stdout).toMatch(/A hook last fired at 20\d\d-.*\((Stop|SessionEnd)\)/);
   expect(stdout).toMatch(/OK +`npm test` passed \(1 test\)/);
@@ -23,7 +26,7 @@ test('a sound installation is ready, with its tests counted and its last hook na
 
 test('a check that only the restricted network breaks is told from one that just fails', async () => {
   const listens = `node -e "require('net').createServer().listen('own.sock', function () { this.close() })"`;
-  const shop = await tiny({ checks: [listens, 'exit 3', 'no-such-program'] });
+  const shop = inProcess(await tiny({ checks: [listens, 'exit 3', 'no-such-program'] }));
   const statuses = ({ findings }) => findings.slice(-3).map(({ id, status }) => `${id} ${status}`);
   const closed = await doctor(shop, []);
   expect(statuses(closed)).toEqual(['network fail', 'check warn', 'check fail']);
@@ -32,8 +35,8 @@ test('a check that only the restricted network breaks is told from one that just
   expect(statuses(await doctor(shop, []))).toEqual(['check ok', 'check warn', 'check fail']);
 });
 
-test('each thing that would stop the loop in silence is named, with its mend', async () => {
-  const shop = await tiny({ checks: ['true'] });
+test('each thing that would stop the loop in silence is named, with its fix', async () => {
+  const shop = inProcess(await tiny({ checks: ['true'] }));
   const script = readdirSync(shop.path('.codex/lh')).find((name) => name.startsWith('loop.'));
   const [key] = Object.keys(hookStates(shop));
   configureUser(shop, {
@@ -71,7 +74,7 @@ test('each thing that would stop the loop in silence is named, with its mend', a
 });
 
 test('an edited entry, hooks turned off in the project, and a sandbox that cannot start are each found', async () => {
-  const shop = await tiny({ checks: ['true'] });
+  const shop = inProcess(await tiny({ checks: ['true'] }));
   const config = shop.read('.codex/config.toml');
   shop.write({ '.codex/config.toml': config.replace('timeout = 3\n', 'timeout = 2\n') });
   expect((await doctor(shop)).problems).toEqual(
@@ -94,7 +97,7 @@ test('an edited entry, hooks turned off in the project, and a sandbox that canno
 });
 
 test('an effort that the model lacks, for which Codex would reject every spawn, is told at once', async () => {
-  const shop = new Fixture();
+  const shop = project();
   const models = ['--executor-model', 'gpt-6-luna', '--executor-effort', 'ultra', '--reviewer-model', 'gtp-6'];
   const { stdout } = await shop.kit(['init', '--trust', ...models]);
   expect(stdout).toMatch(/gpt-6-luna has no reasoning effort "ultra"[\s\S]*does not list gtp-6[\s\S]*will not run/);

@@ -2,9 +2,10 @@
 import { describe, expect, test } from 'vitest';
 import { has } from '../support/bench.ts';
 import { type Files, Fixture } from '../support/fixture.ts';
+import { inProcess } from '../support/in-process.ts';
 
 async function init(files: Files, ...args: string[]) {
-  const project = new Fixture(files);
+  const project = inProcess(new Fixture(files));
   const { stdout, exitCode } = await project.kit(['init', '--yes', '--trust', ...args]);
   expect(exitCode).toBe(0);
   return { project, stdout };

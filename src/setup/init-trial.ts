@@ -1,0 +1,97 @@
+// The trial of the checks that ends `init`, and what it offers on a terminal.
+import { policyOf, readInstructions } from '../config/policy.ts';
+import { LAYOUT } from '../hosts/layout.ts';
+import type { Project } from '../project/project.ts';
+import { awake } from '../system/clock.ts';
+import { messageOf } from '../system/errors.ts';
+import { applyChanges, type Change, look } from './changes.ts';
+import { NETWORK_FINDING, unloadedText } from './doctor/check-finding.ts';
+import { SANDBOX_FINDING, type TrialOptions, trial } from './doctor/trial.ts';
+import { shortCommand, type Tried, unloaded } from './doctor/try-command.ts';
+import { type Finding, ok, type Progress, warn } from './finding.ts';
+import type { Consents, HostSetup } from './host-setup.ts';
+import { commitInstall } from './install.ts';
+import { withSection } from './instructions-file.ts';
+import { bestSpelling } from './spellings.ts';
+import { withKey } from './toml.ts';
+
+/** For a trial that nobody agreed to wait for. */
+const UNASKED_MS = 60_000;
+
+export type Agrees = (question: string, byDefault: boolean) => Promise<boolean>;
+
+interface InitTrial {
+  /** Whose sandbox the checks run in. */
+  host: HostSetup;
+  consents: Consents;
+  /** The commands that `init` chose itself, and so may spell differently. */
+  detected: string[];
+  /** Undefined if the user is asked nothing. */
+  agrees?: Agrees;
+}
+
+function amend(project: Project, changes: Change[], hosts: HostSetup[], { found }: Progress): Promise<void> {
+  // As a first installation, it would take the kit's own files for the user's.
+  return commitInstall({ project: { ...project, installed: true }, changes, consents: {}, found }, hosts);
+}
+
+function respelling(project: Project, own: Tried, better: Tried): Change {
+  const checks = policyOf(readInstructions(project.root)).checks.map(({ name, run }) => ({
+    name,
+    run: run === own.result.run ? better.result.run : run,
+  }));
+  const file = look(project, LAYOUT.instructions);
+  return { ...file, next: withSection(file.text, { checks, detect: () => checks }) };
+}
+
+async function tryOnce(project: Project, { host, detected, agrees }: InitTrial, progress: Progress) {
+  const findings: Finding[] = [];
+  const found = (finding: Finding) => {
+    findings.push(finding);
+    if (finding.id !== SANDBOX_FINDING || finding.status !== 'ok') progress.found(finding);
+  };
+  const options: TrialOptions = {
+    deadline: agrees ? undefined : awake.now() + UNASKED_MS,
+    mayLeaveSandbox: (tried) =>
+      agrees?.(`${shortCommand(tried)} fails. Run it outside the sandbox, as your shell would, to see why?`, true) ??
+      false,
+    async improve(own, again) {
+      const best = detected.includes(own.result.run) ? await bestSpelling(own, project.root, again) : own;
+      if (best === own) return own;
+      await amend(project, [respelling(project, own, best)], [], progress);
+      const flaw = unloaded(own).length > 0 ? `has ${unloadedText(own)}` : 'runs no test here';
+      found(ok('check', `${shortCommand(own)} ${flaw}, so the check is now ${shortCommand(best)}.`));
+      return best;
+    },
+  };
+  return { tried: await trial(project, host.name, true, { starting: progress.starting, found }, options), findings };
+}
+
+async function tryAndOffer(project: Project, how: InitTrial, progress: Progress): Promise<Finding[]> {
+  const { host, consents, agrees } = how;
+  if (agrees && !(await agrees(`Try the checks in ${host.sandbox.name} now?`, true))) return [];
+  const { tried, findings } = await tryOnce(project, how, progress);
+  if (!agrees) return findings;
+  const lacksNetwork = findings.some(({ id }) => id === NETWORK_FINDING);
+  if (lacksNetwork && (await agrees('Let checks use the network? Agents write the code that checks run.', false))) {
+    const settings = look(project, LAYOUT.settings);
+    applyChanges([{ ...settings, next: withKey(settings.text ?? '', 'network', true) }]);
+    return (await tryOnce(project, how, progress)).findings;
+  }
+  const offer = await host.offerAfterTrial?.(project, consents, tried, progress);
+  if (offer && (await agrees(offer.question, false))) {
+    await amend(project, offer.changes(), [host], progress);
+    progress.found(offer.accepted);
+  }
+  return findings;
+}
+
+/** The kit is installed by now, so nothing that goes wrong here may end `init` as if it were not. */
+export async function tryChecks(project: Project, how: InitTrial, progress: Progress): Promise<Finding[]> {
+  try {
+    return await tryAndOffer(project, how, progress);
+  } catch (error) {
+    progress.found(warn('check', `The checks could not be tried: ${messageOf(error)}`));
+    return [];
+  }
+}
