@@ -1,6 +1,7 @@
 // Why a check verifies nothing, and how to fix that.
 
 import { LAYOUT } from '../../hosts/layout.ts';
+import type { CommandResult } from '../../journal/results.ts';
 import { describeResult } from '../../report/describe.ts';
 import { clip, count, oneLine } from '../../system/text.ts';
 import type { Denial } from '../judge/denied.ts';
