@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { Call } from '../journal/calls.ts';
 import { JournalError } from '../journal/file.ts';
+import type { Calls } from '../project/calls.ts';
+import { readCalls } from '../project/calls.ts';
 import { findProject, type Project } from '../project/project.ts';
 import { currentReport } from '../recovery/current-report.ts';
-import { type Calls, readCallLog } from '../report/call-log.ts';
 import { describeAmount, describeCall, localTime } from '../report/calls.ts';
 import { describeResult, labelOf } from '../report/describe.ts';
 import type { RoundReport } from '../report/round.ts';
@@ -106,7 +107,7 @@ export function addLog(program: Command): void {
     .action(async (round: string | undefined, options: { run?: string; all?: boolean }) => {
       const project = await findProject(process.cwd());
       const ids = project.store.ids();
-      const calls = readCallLog(project);
+      const calls = readCalls(project);
       if (ids.length === 0 && round === undefined && options.run === undefined)
         return print(unopenedLines(calls.all) ?? 'No run yet.');
       if (options.all)

@@ -2,12 +2,12 @@ import type { Command } from 'commander';
 import { HALF_RESTORED } from '../../templates/rollback.ts';
 import { readLedgerFigures } from '../ledger/figures.ts';
 import { adoptionNotice } from '../loop/notices.ts';
+import { readCalls } from '../project/calls.ts';
 import { findProject, type Project } from '../project/project.ts';
 import { describeLeftOut, latestBranch } from '../pull-request/left-out.ts';
 import { currentReport } from '../recovery/current-report.ts';
 import { describeBytes, spaceInUse } from '../recovery/space.ts';
 import { type AuditReport, verdictWord } from '../report/audit.ts';
-import { readCallLog } from '../report/call-log.ts';
 import { describeAmount } from '../report/calls.ts';
 import { runJson } from '../report/json.ts';
 import { describePasses } from '../report/outcome.ts';
@@ -100,7 +100,7 @@ export function addStatus(program: Command): void {
     .action(async (options: { json?: boolean; worktree?: string }) => {
       const project = await findProject(process.cwd());
       const id = project.store.latestId();
-      const calls = readCallLog(project);
+      const calls = readCalls(project);
       const run = id === undefined ? null : currentReport(project, id, calls);
       const call = calls.latest;
       const worktrees = options.worktree === undefined ? await worktreeRuns(project) : [];

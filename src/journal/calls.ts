@@ -1,14 +1,9 @@
-// Each call of `run` has a file of its own, which its runner alone writes. A call can come before its run, and so
-// before any journal.
+// The calls of `run`, as a journal records them. A task opens its journal as it arrives, so they can come before the run.
 
-import { mkdirSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { AgentRole, ModelFailure } from '../hosts/model-failure.ts';
 import type { Plan } from '../plan/plan.ts';
-import { ifPresent, writeAtomic } from '../system/files.ts';
-import { isAlive, type ProcessId } from '../system/liveness.ts';
-import { readStored } from '../system/stored-json.ts';
-import type { Run } from './state.ts';
+import type { ProcessId } from '../system/liveness.ts';
+import type { RunEvent } from './events.ts';
 
 /** Why a call ends. `settled`: the run itself is complete, paused or abandoned, and says why. */
 export interface Ending {
@@ -34,13 +29,11 @@ export interface Activity {
   until?: string;
 }
 
-/** A task or a follow-up that no journal holds yet. */
+/** A task or a follow-up, as the user gave it to a call. */
 export interface Message {
   text: string;
   /** Whether it is for a run of its own, or for the latest. */
   opensRun: boolean;
-  /** The latest run when it was said, and how many follow-ups that had. */
-  after: { run: string | null; followUps: number };
   /** The commands of `--done`, for the run that it is to open. */
   done?: string[];
   /** Likewise, the items of `--plan`. */
@@ -69,119 +62,57 @@ export interface Call {
   usage: { tokens: number; seconds: number };
 }
 
-export interface StoredCall extends Omit<Call, 'task' | 'usage'> {
+export interface RecordedCall extends Omit<Call, 'task' | 'usage'> {
   runner: ProcessId;
   message: Message | null;
   /** Whether its message began with an earlier call. */
   takesUp: boolean;
-  /** The user has given its message up. */
-  dropped?: true;
+  /** Whether no run has had its message, and the user has neither withdrawn it nor said anything newer. */
+  waits: boolean;
   tokens: number;
+  /** The time of its latest event. */
+  seenAt: string;
 }
 
-/** Where a worktree's calls are. A `Project` is one. */
-type Place = { repo: { privateDir: string } };
-export type CallStore = Place & { store: { latest(): Run | null } };
+export type CallStart = Pick<RecordedCall, 'n' | 'runner' | 'run' | 'message' | 'takesUp'>;
+export type CallChanges = Partial<Pick<RecordedCall, 'run' | 'question' | 'failure' | 'tokens' | 'doing'>>;
 
-const KILLED: Ending = { cause: 'killed', why: 'the runner was killed, or its machine went down' };
+/** All but the first are about the journal's latest call. None changes the run's state. */
+export type CallEvent =
+  | ({ type: 'called' } & CallStart)
+  | { type: 'call-changed'; changes: CallChanges }
+  | { type: 'call-ended'; ending: Ending }
+  | { type: 'withdrawn' };
 
-const folderOf = ({ repo }: Place): string => join(repo.privateDir, 'calls');
-const fileOf = (place: Place, n: number): string => join(folderOf(place), `${n}.json`);
+/** Whatever a journal's line can hold. */
+export type JournalEvent = (RunEvent | CallEvent) & { at: string };
 
-function numbers(place: Place): number[] {
-  const names = ifPresent(() => readdirSync(folderOf(place))) ?? [];
-  return names.flatMap((name) => (/^\d+\.json$/.test(name) ? Number.parseInt(name, 10) : [])).sort((a, b) => a - b);
-}
+export const isCallEvent = (event: JournalEvent): event is CallEvent & { at: string } =>
+  ['called', 'call-changed', 'call-ended', 'withdrawn'].includes(event.type);
 
-export const nextCallNumber = (place: Place): number => (numbers(place).at(-1) ?? 0) + 1;
-
-export function saveCall(place: Place, call: StoredCall): void {
-  mkdirSync(folderOf(place), { recursive: true });
-  writeAtomic(fileOf(place, call.n), JSON.stringify(call), { flush: true });
-}
-
-/** A file that cannot be read hides one call, and stands in the way of nothing. */
-function stored(place: Place, n = numbers(place).at(-1)): StoredCall | undefined {
-  return n === undefined ? undefined : readStored<StoredCall>(fileOf(place, n), ({ runner }) => Boolean(runner));
-}
-
-function asItStands(place: Place, call: StoredCall): StoredCall {
-  if (call.ending || isAlive(call.runner)) return call;
-  // It may have ended well since the file was read.
-  const last = stored(place, call.n) ?? call;
-  if (last.ending) return last;
-  return { ...last, ending: KILLED, doing: null, endedAt: statSync(fileOf(place, call.n)).mtime.toISOString() };
-}
-
-function shown({ n, run, message, startedAt, endedAt, ending, doing, question, failure, tokens }: StoredCall): Call {
-  const seconds = Math.round(((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)) / 1000);
-  const task = message?.text ?? null;
-  return { n, run, task, startedAt, endedAt, ending, doing, question, failure, usage: { tokens, seconds } };
-}
-
-function allStored(place: Place): StoredCall[] {
-  const calls = numbers(place)
-    .flatMap((n) => stored(place, n) ?? [])
-    .map((call) => asItStands(place, call));
-  let later: StoredCall | undefined;
-  for (const call of calls.toReversed()) {
-    if (later?.takesUp) call.run ??= later.run;
-    later = call;
+/** A journal's calls after one more event. */
+export function foldCalls(calls: RecordedCall[], event: JournalEvent): RecordedCall[] {
+  const latest = (changes: Partial<RecordedCall>) =>
+    calls.map((call, index) => (index === calls.length - 1 ? { ...call, ...changes } : call));
+  const { at } = event;
+  switch (event.type) {
+    case 'called': {
+      const { n, runner, run, message, takesUp } = event;
+      const call: RecordedCall = {
+        ...{ n, runner, run, message, takesUp, waits: message !== null, doing: { what: 'planning', since: at } },
+        ...{ startedAt: at, seenAt: at, endedAt: null, ending: null, question: null, failure: null, tokens: 0 },
+      };
+      return [...calls, call];
+    }
+    case 'call-changed':
+      return latest({ ...event.changes, seenAt: at });
+    case 'call-ended':
+      return latest({ ending: event.ending, doing: null, endedAt: at, seenAt: at });
+    case 'opened':
+    case 'said':
+    case 'withdrawn':
+      return latest({ waits: false });
+    default:
+      return calls;
   }
-  return calls;
 }
-
-/** This worktree's calls of `run`, oldest first. Those that led up to a run count as that run's. */
-export const readCalls = (place: Place): Call[] => allStored(place).map(shown);
-
-/** A task that has opened no run. */
-export interface UnopenedTask {
-  /** The latest run when it was given. */
-  after: string | null;
-  /** The call that it came with, and those that took it up. */
-  calls: Call[];
-}
-
-/** Oldest first. */
-export function unopenedTasks(place: Place): UnopenedTask[] {
-  const tasks: UnopenedTask[] = [];
-  for (const call of allStored(place).filter(({ run }) => run === null)) {
-    if (!call.takesUp) tasks.push({ after: call.message?.after.run ?? null, calls: [] });
-    tasks.at(-1)?.calls.push(shown(call));
-  }
-  return tasks;
-}
-
-/** The last of `readCalls`, at a cost that does not grow. */
-export function latestCall(place: Place): Call | null {
-  const call = stored(place);
-  return call ? shown(asItStands(place, call)) : null;
-}
-
-export const markOf = (run: Run | null): Message['after'] => ({
-  run: run?.id ?? null,
-  followUps: run?.followUps.length ?? 0,
-});
-
-/** A message stops waiting once the journal has anything newer from the user: this one, or a later one sent in a session. */
-export function stillWaiting(message: Message | undefined, run: Run | null): Message | undefined {
-  const now = markOf(run);
-  return message?.after.run === now.run && message.after.followUps === now.followUps ? message : undefined;
-}
-
-/** The latest call's message, if no run has had it yet. With `opensRun`, the latest run is not that call's. */
-export function waitingMessage(project: CallStore): Message | undefined {
-  const call = stored(project);
-  return call?.message && !call.dropped ? stillWaiting(call.message, project.store.latest()) : undefined;
-}
-
-/** Gives up the waiting message, and says whether there was one. No runner may be at work. */
-export function dropWaitingMessage(project: CallStore): boolean {
-  const call = waitingMessage(project) && stored(project);
-  if (call) saveCall(project, { ...asItStands(project, call), dropped: true });
-  return Boolean(call);
-}
-
-/** The same, but only for a task that has opened no run. */
-export const dropWaitingTask = (project: CallStore): boolean =>
-  Boolean(waitingMessage(project)?.opensRun) && dropWaitingMessage(project);

@@ -5,9 +5,9 @@ import { InputError, messageOf } from '../system/errors.ts';
 import { readRange, writeAtomic } from '../system/files.ts';
 import { advice } from '../system/self.ts';
 import { parseStored } from '../system/stored-json.ts';
-import type { RecordedEvent } from './events.ts';
+import type { JournalEvent } from './calls.ts';
 
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 const HEADER = { journal: 'lh-codex-kit', version: FORMAT_VERSION };
 const NEWLINE = 10;
 
@@ -32,7 +32,7 @@ function checksum(number: number, events: unknown): string {
 }
 
 /** One line holds all the events of one decision, so a crash records all of them or none. */
-function encode(number: number, events: RecordedEvent[]): string {
+function encode(number: number, events: JournalEvent[]): string {
   return `${JSON.stringify({ events, sum: checksum(number, events) })}\n`;
 }
 
@@ -44,7 +44,7 @@ export function damage(path: string, line: number, detail = 'it is not as it was
 }
 
 /** Gives `visit` each event after `from`. It takes no lock: a line that is still being written is not there yet. */
-export function readJournal(path: string, visit: (entry: RecordedEvent, line: number) => void, from = START): Position {
+export function readJournal(path: string, visit: (entry: JournalEvent, line: number) => void, from = START): Position {
   const offset = from.bytes + 1;
   const data = readFileSync(path).subarray(offset);
   let position = from;
@@ -81,7 +81,7 @@ function checkHeader(path: string, header: Record<string, unknown> | undefined):
 }
 
 /** Writes a whole journal, a line for each list of events. */
-export function createJournal(path: string, decisions: RecordedEvent[][]): void {
+export function createJournal(path: string, decisions: JournalEvent[][]): void {
   const text = [`${JSON.stringify(HEADER)}\n`, ...decisions.map((events, index) => encode(index + 2, events))];
   writeAtomic(path, text.join(''), { flush: true });
 }
@@ -94,7 +94,7 @@ function upgrade(fd: number): void {
 }
 
 /** The caller holds the lock. A torn last line is dropped, and a write that fails leaves the good lines as they were. */
-export function appendJournal(path: string, after: Position, events: RecordedEvent[]): Position {
+export function appendJournal(path: string, after: Position, events: JournalEvent[]): Position {
   const data = Buffer.from(`\n${encode(after.lines + 1, events)}`);
   const fd = openSync(path, 'r+');
   try {

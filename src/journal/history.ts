@@ -1,3 +1,5 @@
+import type { JournalEvent, RecordedCall } from './calls.ts';
+import { foldCalls, isCallEvent } from './calls.ts';
 import type { Move, RecordedEvent } from './events.ts';
 import { damage, type Position, readJournal } from './file.ts';
 import { fold, IllegalEvent } from './fold.ts';
@@ -12,27 +14,45 @@ export interface Step {
 
 export type Visit = (entry: RecordedEvent, before: Run | null, after: Run) => void;
 
-/** A run's state as of one line of its journal. */
-export interface Replayed {
-  position: Position;
-  run: Run;
+/** What a journal's events add up to. Its run is null while its task has opened none. */
+export interface JournalState {
+  run: Run | null;
+  calls: RecordedCall[];
 }
 
-/** Folds a journal, from its start or from where an earlier replay ended, and shows `visit` each event. */
+export const EMPTY: JournalState = { run: null, calls: [] };
+
+/** The state after one more event. `visit` is shown those of the run. */
+export function advance({ run, calls }: JournalState, event: JournalEvent, visit?: Visit): JournalState {
+  if (isCallEvent(event)) return { run, calls: foldCalls(calls, event) };
+  const after = fold(run, event);
+  visit?.(event, run, after);
+  return { run: after, calls: foldCalls(calls, event) };
+}
+
+/** The state as of one line. */
+export interface Replayed extends JournalState {
+  position: Position;
+}
+
+/** Folds a journal, from its start or from where an earlier replay ended. */
 export function replay(journal: string, visit: Visit, from?: Replayed): Replayed {
-  let run = from?.run ?? null;
-  const take = (entry: RecordedEvent, line: number) => {
+  let state: JournalState = from ?? EMPTY;
+  const take = (event: JournalEvent, line: number) => {
     try {
-      const next = fold(run, entry);
-      visit(entry, run, next);
-      run = next;
+      state = advance(state, event, visit);
     } catch (error) {
       throw error instanceof IllegalEvent ? damage(journal, line, error.message) : error;
     }
   };
   const position = readJournal(journal, take, from?.position);
-  if (!run) throw damage(journal, 2, 'it opens no run');
-  return { position, run };
+  return { position, run: state.run, calls: state.calls };
+}
+
+/** For a journal that is known to hold a run. */
+export function runIn(journal: string, { run, position }: Replayed): Run {
+  if (!run) throw damage(journal, position.lines + 1, 'it opens no run');
+  return run;
 }
 
 /** The steps that these events would take from `run`. */
@@ -65,7 +85,8 @@ export function historyOf(steps: Step[]): History {
 
 export function readHistory(journal: string): History {
   const steps: Step[] = [];
-  replay(journal, (entry, before, after) => steps.push({ entry, before, after }));
+  const replayed = replay(journal, (entry, before, after) => steps.push({ entry, before, after }));
+  runIn(journal, replayed);
   return historyOf(steps);
 }
 

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { latestCall } from '../journal/calls.ts';
 import type { RunEvent } from '../journal/events.ts';
 import { isUnfinished, type Run } from '../journal/state.ts';
 import { InputError } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
+import { latestCall } from './calls.ts';
 import type { Project } from './project.ts';
 
 const MAX_NOTE_BYTES = 4096;

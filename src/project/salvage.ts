@@ -1,13 +1,15 @@
 import { constants, copyFileSync, existsSync, rmSync } from 'node:fs';
-import type { RecordedEvent, RunEvent } from '../journal/events.ts';
+import type { JournalEvent } from '../journal/calls.ts';
+import type { RunEvent } from '../journal/events.ts';
 import { createJournal, DamagedJournal, readJournal } from '../journal/file.ts';
-import { fold, IllegalEvent } from '../journal/fold.ts';
+import { IllegalEvent } from '../journal/fold.ts';
+import { advance, EMPTY } from '../journal/history.ts';
 import type { Run } from '../journal/state.ts';
 import type { RunStore } from './store.ts';
 
 /** The whole lines before the damage, and the run that they lead to. */
-function readablePart(path: string): { decisions: RecordedEvent[][]; run: Run | null } {
-  const lines: RecordedEvent[][] = [];
+function readablePart(path: string): { decisions: JournalEvent[][]; run: Run | null } {
+  const lines: JournalEvent[][] = [];
   try {
     readJournal(path, (entry, line) => {
       lines[line - 2] = [...(lines[line - 2] ?? []), entry];
@@ -15,17 +17,17 @@ function readablePart(path: string): { decisions: RecordedEvent[][]; run: Run | 
   } catch (error) {
     if (!(error instanceof DamagedJournal)) throw error;
   }
-  const decisions: RecordedEvent[][] = [];
-  let run: Run | null = null;
+  const decisions: JournalEvent[][] = [];
+  let state = EMPTY;
   try {
     for (const events of lines.filter(Boolean)) {
-      run = events.reduce<Run | null>(fold, run);
+      state = events.reduce((before, event) => advance(before, event), state);
       decisions.push(events);
     }
   } catch (error) {
     if (!(error instanceof IllegalEvent)) throw error;
   }
-  return { decisions, run };
+  return { decisions, run: state.run };
 }
 
 /**

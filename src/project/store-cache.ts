@@ -34,8 +34,7 @@ function render(journal: string, stamp: string, earlier: string, from?: Folded):
   const visit: Visit = (entry, before, after) => {
     added += verifiedAddition({ entry, before, after });
   };
-  const { position, run } = replay(journal, visit, from);
-  return { stamp, position, run, memory: earlier + secretMask()(added) };
+  return { ...replay(journal, visit, from), stamp, memory: earlier + secretMask()(added) };
 }
 
 /**

@@ -1,6 +1,7 @@
 import { type History, historyOf, stepsFrom } from '../journal/history.ts';
+import type { Calls } from '../project/calls.ts';
+import { readCalls } from '../project/calls.ts';
 import type { Project } from '../project/project.ts';
-import { type Calls, readCallLog } from '../report/call-log.ts';
 import { type RunReport, reportOf } from '../report/run.ts';
 import { overdueEvents } from './dead-rounds.ts';
 
@@ -13,6 +14,6 @@ export function currentHistory({ store }: Project, id: string): History {
 }
 
 /** What every view of a run lays out. */
-export function currentReport(project: Project, id: string, calls: Calls = readCallLog(project)): RunReport {
+export function currentReport(project: Project, id: string, calls: Calls = readCalls(project)): RunReport {
   return reportOf(currentHistory(project, id), { calls, isLatest: project.store.latestId() === id });
 }

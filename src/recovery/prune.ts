@@ -32,7 +32,7 @@ export async function planPrune(project: Project, all: boolean): Promise<Pruning
   const { repo, store } = project;
   // The refs first: a run that opens after this has none among them.
   const every = await keptRefs(repo);
-  const folders = store.folders();
+  const folders = store.folders().filter((id) => id !== store.pendingId());
   const kept = runToKeep(store, all);
   const recorded = (id: string) => [store.journal(id), store.damagedJournal(id)].some(existsSync);
   // Without `all`, a run that was set aside unread keeps its checkpoints until another has opened.

@@ -125,7 +125,7 @@ export function reportOf(history: History, { calls: log, isLatest = true }: Surr
     agents: workers.run,
     calls,
     currentCall: currentCall(calls.at(-1), entries),
-    waitingMessage: log?.waiting?.after.run === id && !log.waiting.opensRun ? log.waiting.text : null,
+    waitingMessage: isLatest && log?.waiting && !log.waiting.opensRun ? log.waiting.text : null,
     timeline,
   };
 }

@@ -1,58 +1,67 @@
-import { type Activity, type Message, nextCallNumber, type StoredCall, saveCall } from '../journal/calls.ts';
+import type { Activity, CallChanges, CallEvent, CallStart, Ending } from '../journal/calls.ts';
+import { nextCallNumber } from '../project/calls.ts';
 import type { Project } from '../project/project.ts';
-import { attempt } from '../system/errors.ts';
+import type { RunStore } from '../project/store.ts';
 import { identify } from '../system/liveness.ts';
 
+/** How far the record of a call's tokens may fall behind. */
+const TOKENS_MS = 5000;
 /** How closely the record tells when a runner was killed. */
-const HEARTBEAT_MS = 30_000;
+const HEARTBEAT_MS = 60_000;
 
-type Changes = Partial<Pick<StoredCall, 'run' | 'question' | 'failure' | 'tokens' | 'doing'>>;
-
-/** Keeps this call's record up to date. The caller holds the lease. */
+/** Puts this call's progress in the journal in which it began. The caller holds the lease. */
 export class CallRecord {
-  private call: StoredCall;
-  private readonly heartbeat = setInterval(() => this.save(), HEARTBEAT_MS).unref();
+  private told: CallChanges = { question: null, failure: null, tokens: 0, doing: { what: 'planning', since: '' } };
+  private untold: CallChanges = {};
+  private toldAt = Date.now();
+  private written = Promise.resolve();
+  private hasEnded = false;
+  private readonly timer = setInterval(() => {
+    if ('tokens' in this.untold || Date.now() - this.toldAt >= HEARTBEAT_MS) this.tell();
+  }, TOKENS_MS).unref();
 
-  constructor(
-    private readonly project: Project,
-    { message, takesUp, run }: { message?: Message; takesUp: boolean; run: string | null },
-  ) {
-    const now = new Date().toISOString();
-    this.call = {
-      ...{ n: nextCallNumber(project), runner: identify(process.pid), run, message: message ?? null, takesUp },
-      ...{ startedAt: now, endedAt: null, ending: null, question: null, failure: null, tokens: 0 },
-      doing: { what: 'planning', since: now },
-    };
-    // The hooks and any later call have the user's words from here, so this write may not fail.
-    saveCall(project, this.call);
+  private constructor(
+    private readonly store: RunStore,
+    private readonly journal: string,
+    readonly n: number,
+  ) {}
+
+  /** The hooks and any later call have the user's words from here, so this write may not fail. */
+  static async begin(project: Project, start: Pick<CallStart, 'run' | 'message' | 'takesUp'>): Promise<CallRecord> {
+    const [journal, n] = [start.run ?? project.store.newId(), nextCallNumber(project)];
+    await project.store.recordCall(journal, { type: 'called', n, runner: identify(process.pid), ...start });
+    return new CallRecord(project.store, journal, n);
   }
 
-  get n(): number {
-    return this.call.n;
-  }
-
-  update(changes: Changes): void {
-    const differs = ([key, value]: [string, unknown]) => this.call[key as keyof Changes] !== value;
-    if (!Object.entries(changes).some(differs)) return;
-    this.call = { ...this.call, ...changes };
-    this.save();
+  update(changes: CallChanges): void {
+    const news = Object.entries(changes).filter(([key, value]) => this.told[key as keyof CallChanges] !== value);
+    Object.assign(this.untold, Object.fromEntries(news));
+    if (news.some(([key]) => key !== 'tokens')) this.tell();
   }
 
   does(what: Activity['what'], until?: string): void {
-    const { doing } = this.call;
+    const { doing } = this.told;
     if (doing?.what !== what || doing.until !== until)
       this.update({ doing: { what, since: new Date().toISOString(), until } });
   }
 
-  end(ending: StoredCall['ending']): void {
-    if (this.call.ending) return;
-    clearInterval(this.heartbeat);
-    this.call = { ...this.call, ending, doing: null, endedAt: new Date().toISOString() };
-    this.save();
+  /** Resolves once all is on record. */
+  end(ending: Ending): Promise<void> {
+    clearInterval(this.timer);
+    if ('tokens' in this.untold) this.tell();
+    this.write({ type: 'call-ended', ending });
+    this.hasEnded = true;
+    return this.written;
+  }
+
+  private tell(): void {
+    this.write({ type: 'call-changed', changes: this.untold });
+    [this.told, this.untold, this.toldAt] = [{ ...this.told, ...this.untold }, {}, Date.now()];
   }
 
   /** On a full disk the record falls behind, and the work goes on as far as it can. */
-  private save(): void {
-    attempt(() => saveCall(this.project, this.call));
+  private write(event: CallEvent): void {
+    if (!this.hasEnded)
+      this.written = this.written.then(() => this.store.recordCall(this.journal, event)).catch(() => {});
   }
 }

@@ -1,5 +1,5 @@
-import { waitingMessage } from '../journal/calls.ts';
 import type { Run } from '../journal/state.ts';
+import { waitingMessage } from '../project/calls.ts';
 import type { Project } from '../project/project.ts';
 import type { CallRecord } from './call-record.ts';
 import type { Lease } from './control.ts';

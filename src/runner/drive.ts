@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import { PLAN } from '../../templates/plan.ts';
 import { readPolicy, requirePolicy } from '../config/policy.ts';
 import { readMark } from '../git/run-worktrees.ts';
-import { type Ending, latestCall, type Message, waitingMessage } from '../journal/calls.ts';
+import type { Ending, Message } from '../journal/calls.ts';
 import { usersCriteria } from '../journal/criteria.ts';
 import type { RunEvent } from '../journal/events.ts';
 import type { Run } from '../journal/state.ts';
 import { planned } from '../loop/decide/plan.ts';
 import { notifierOf } from '../loop/notifier.ts';
 import { type Checklist, withUsersEdits } from '../plan/users-edits.ts';
+import { latestCall, waitingMessage } from '../project/calls.ts';
 import { leavePlan, takeUpPlan } from '../project/checklist-file.ts';
 import { collectNotes } from '../project/notes.ts';
 import type { Project } from '../project/project.ts';
@@ -154,7 +155,8 @@ export async function drive(
     const roles = await around.requireRoles(atWork, options.models);
 
     const id = run?.id ?? null;
-    record = new CallRecord(project, { message: words, takesUp: options.resume && waiting !== undefined, run: id });
+    const takesUp = options.resume && waiting !== undefined;
+    record = await CallRecord.begin(project, { message: words ?? null, takesUp, run: id });
     if (run) await amend(project, run, { words, commands: options.done ?? [], checklist, hasOpenItems });
     else takeUpPlan(project);
     const isDone = ourRun(project)?.status === 'complete';
@@ -173,11 +175,11 @@ export async function drive(
     const ours = ourRun(project);
     if (!ours && opening) leavePlan(project, opening);
     const delivery = await deliver(project, ours?.id);
-    record.end(ending);
+    await record.end(ending);
     result = tally.tell(resultOf(project, ours?.id ?? null, ending, delivery));
     return ours?.status === 'complete';
   } catch (error) {
-    record?.end({ cause: 'crashed', why: messageOf(error) });
+    await record?.end({ cause: 'crashed', why: messageOf(error) });
     throw error;
   } finally {
     lease.release();

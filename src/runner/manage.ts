@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Ending, waitingMessage } from '../journal/calls.ts';
+import type { Ending } from '../journal/calls.ts';
+import { waitingMessage } from '../project/calls.ts';
 import { type Fault, faultFile, parseFault, recordFault } from '../project/hook-log.ts';
 import type { Project } from '../project/project.ts';
 import { witnessSleep } from '../recovery/sleep.ts';

@@ -12,11 +12,11 @@ import { agentTitle } from '../hosts/worker.ts';
 import type { Ending } from '../journal/calls.ts';
 import { type Notifier, notifierOf, startWatcher, type Watched } from '../loop/notifier.ts';
 import { endTurn } from '../loop/session/turn-end.ts';
+import { readCalls } from '../project/calls.ts';
 import { recordFault } from '../project/hook-log.ts';
 import type { Project } from '../project/project.ts';
 import { publishMemory } from '../project/state-folder.ts';
 import { closeDeadRound } from '../recovery/dead-rounds.ts';
-import { readCallLog } from '../report/call-log.ts';
 import { attempt, messageOf } from '../system/errors.ts';
 import { temporaryName } from '../system/files.ts';
 import { isAlive } from '../system/liveness.ts';
@@ -74,7 +74,7 @@ async function endKilledTurn(project: Project): Promise<void> {
 async function watchCall(project: Project, n: number): Promise<string> {
   const given = await text(process.stdin);
   if (given.endsWith('\n')) return given.trimEnd();
-  const call = () => readCallLog(project).all.find((each) => each.n === n);
+  const call = () => readCalls(project).all.find((each) => each.n === n);
   if (call()?.ending?.cause !== 'crashed') await endKilledTurn(project);
   const { run = null, ending, usage } = call() ?? {};
   return JSON.stringify({ ...resultOf(project, run, ending ?? { cause: 'killed', why: 'the runner died' }), ...usage });

@@ -1,6 +1,6 @@
 import { RUN_PROMPT } from '../../templates/run.ts';
 import { agentTitle } from '../hosts/worker.ts';
-import { type Message, markOf } from '../journal/calls.ts';
+import type { Message } from '../journal/calls.ts';
 import { isUnfinished, type Run, runningRound } from '../journal/state.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
@@ -51,7 +51,6 @@ export function openingMessage(
   return {
     text: earlier ? [earlier.text, ...asked, task].join('\n\n') : task,
     opensRun,
-    after: markOf(run),
     ...criteria,
   };
 }

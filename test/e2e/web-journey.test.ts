@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { markOf } from '../../src/journal/calls.ts';
 import { findProject } from '../../src/project/project.ts';
 import { CallRecord } from '../../src/runner/call-record.ts';
 import { kill, processesOf } from '../support/processes.ts';
@@ -106,8 +105,9 @@ describe.skipIf(!CHROMIUM)('the workbench as it steers runs (skipped without `ch
     expect(fixture.read('b')).toBe('b\n');
 
     const project = await findProject(fixture.repo);
-    const message = { text: 'A task that was stopped early.', opensRun: true, after: markOf(project.store.latest()) };
-    new CallRecord(project, { message, takesUp: false, run: null }).end({ cause: 'stopped', why: 'It was stopped.' });
+    const message = { text: 'A task that was stopped early.', opensRun: true };
+    const call = await CallRecord.begin(project, { message, takesUp: false, run: null });
+    await call.end({ cause: 'stopped', why: 'It was stopped.' });
     await page.getByLabel('Follow-up').fill('Now make c.');
     await press('Follow up');
     await sees('Round 4');

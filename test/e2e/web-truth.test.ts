@@ -4,7 +4,7 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { markOf, waitingMessage } from '../../src/journal/calls.ts';
+import { waitingMessage } from '../../src/project/calls.ts';
 import { findProject } from '../../src/project/project.ts';
 import { whileMarked } from '../../src/project/running-command.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
@@ -42,11 +42,11 @@ describe.skipIf(!CHROMIUM)('what the page tells (skipped without `chromium` on P
   test('a call shows as it plans, checks and waits, and an answer that it never passed on stays in view', async () => {
     const fixture = new Fixture();
     const run = await sketchRun(fixture);
-    const asked = await run.record({ type: 'paused', pause: { cause: 'ask', why: 'Which colour?' } });
+    await run.record({ type: 'paused', pause: { cause: 'ask', why: 'Which colour?' } });
     const { page, sees, press, project } = await open(fixture);
     const lease = await takeLease(project);
-    const message = { text: 'Green.', opensRun: false, after: markOf(asked) };
-    const call = new CallRecord(project, { message, takesUp: false, run: run.id });
+    const message = { text: 'Green.', opensRun: false };
+    const call = await CallRecord.begin(project, { message, takesUp: false, run: run.id });
     await sees('The manager is planning');
     await sees('Your answer is on its way');
 
@@ -58,7 +58,7 @@ describe.skipIf(!CHROMIUM)('what the page tells (skipped without `chromium` on P
     await sees('Waiting out a usage limit until');
     await sees("The executor's model request failed: You have hit your limit");
 
-    call.end(STOPPED);
+    await call.end(STOPPED);
     lease.release();
     await sees('Your answer has not reached the manager yet');
     await press('Take it back to edit');
@@ -70,10 +70,10 @@ describe.skipIf(!CHROMIUM)('what the page tells (skipped without `chromium` on P
     const run = await RecordedRun.open();
     await run.round('pass', { a: 'a' });
     await run.complete();
-    const message = { text: 'Paint it', opensRun: true, after: markOf(run.state) };
-    const call = new CallRecord(run.project, { message, takesUp: false, run: null });
+    const message = { text: 'Paint it', opensRun: true };
+    const call = await CallRecord.begin(run.project, { message, takesUp: false, run: null });
     call.update({ question: 'Which colour?' });
-    call.end({ cause: 'idle', why: 'the manager asks: Which colour?' });
+    await call.end({ cause: 'idle', why: 'the manager asks: Which colour?' });
     const { page, sees, press } = await open(run.fixture);
     await sees('Which colour?');
     expect([await page.locator('h1').textContent(), await page.title()]).toEqual([

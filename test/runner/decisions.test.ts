@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { followTranscript } from '../../src/hosts/codex/exec-transcript.ts';
-import { stillWaiting } from '../../src/journal/calls.ts';
 import { MAX_STALLS, NO_SETBACKS, nextAction } from '../../src/runner/next-action.ts';
 import { openingMessage } from '../../src/runner/start.ts';
 import { MAX_TASK_BYTES, readTask } from '../../src/runner/task.ts';
@@ -122,12 +121,6 @@ describe("the user's words", () => {
   test('a repeated command does not double them, and a new task replaces them', () => {
     expect(openingMessage({ task: 'First', resume: true }, complete, kept).text).toBe('First');
     expect(openingMessage({ task: 'Second', resume: false }, complete, kept).text).toBe('Second');
-  });
-
-  test('they do not come back once the user has said something newer', () => {
-    expect(stillWaiting(kept, complete)).toBe(kept);
-    expect(stillWaiting(kept, runOf('open', { id: '2-b' }))).toBeUndefined();
-    expect(stillWaiting(kept, runOf('open', { followUps: ['More'] }))).toBeUndefined();
   });
 
   test.each([

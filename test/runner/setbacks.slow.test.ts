@@ -1,6 +1,6 @@
 // Failed requests, limits and time-outs, for each role, and what is on record afterwards.
 import { expect, test } from 'vitest';
-import { latestCall, readCalls } from '../../src/journal/calls.ts';
+import { latestCall, readCalls } from '../../src/project/calls.ts';
 import { recordFault } from '../../src/project/hook-log.ts';
 import { findProject } from '../../src/project/project.ts';
 import { finish, REFUSED, review, round, say } from '../support/replies.ts';
@@ -84,7 +84,7 @@ test('a task that opens no run is on record through a wait, a stop, a kill and a
   });
   expect(answered.prompts.manager[0]).toMatch(/Paint it\s+.*Which colour\?.*\s+Blue/);
   const { id } = await repo.status();
-  expect(readCalls(project).map(({ run, ending }) => [run, ending.cause])).toEqual(
+  expect(readCalls(project).all.map(({ run, ending }) => [run, ending.cause])).toEqual(
     ['stopped', 'killed', 'idle', 'settled'].map((cause) => [id, cause]),
   );
   expect((await repo.kit(['log'])).stdout).toMatch(/## Usage\n- Round 1: .*## Calls.*stopped.*killed.*Which colour/s);

@@ -1,8 +1,8 @@
 import { type Worktree, worktreesOf } from '../../git/run-worktrees.ts';
 import type { Call } from '../../journal/calls.ts';
+import { readCalls } from '../../project/calls.ts';
 import type { Project } from '../../project/project.ts';
 import { currentReport } from '../../recovery/current-report.ts';
-import { readCallLog } from '../../report/call-log.ts';
 import type { RunReport } from '../../report/run.ts';
 import { InputError } from '../../system/errors.ts';
 import { projectIn } from './open.ts';
@@ -22,7 +22,7 @@ async function reportOn(worktree: Worktree): Promise<WorktreeReport> {
   const entry = { name: worktree.name, folder: worktree.root, run: null, call: null };
   try {
     const project = await projectIn(worktree);
-    const calls = readCallLog(project);
+    const calls = readCalls(project);
     const id = calls.waiting?.opensRun ? undefined : project.store.latestId();
     return { ...entry, run: id === undefined ? null : currentReport(project, id, calls), call: calls.latest };
   } catch (error) {

@@ -1,13 +1,14 @@
 // One run of a check outside any round.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadTests, type TestCase } from '../../audit/test-list.ts';
+import { loadTests } from '../../audit/test-list.ts';
 import type { Host } from '../../hosts/host.ts';
 import type { Command, CommandResult } from '../../journal/results.ts';
 import { networkAllowed, type Project } from '../../project/project.ts';
 import { awake } from '../../system/clock.ts';
 import { ifPresent } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
+import type { TestCase } from '../../toolchains/formats/report.ts';
 import type { Auditor } from '../../workspace/auditor.ts';
 import { runCommand } from '../../workspace/run/command.ts';
 

@@ -1,5 +1,5 @@
 import { type Context, Hono } from 'hono';
-import { dropWaitingMessage, dropWaitingTask } from '../../journal/calls.ts';
+import { withdrawMessage, withdrawTask } from '../../project/calls.ts';
 import { leaveNote } from '../../project/notes.ts';
 import { abandon } from '../../recovery/abandon.ts';
 import { stopRunner } from '../../runner/control.ts';
@@ -38,7 +38,7 @@ async function resume(context: Context<InWorktree>): Promise<Response> {
   const { project, launcher } = idle(context);
   requireAgents(project, settings);
   // A new task that was stopped before it opened its run would take these words, and they are for this run.
-  if (context.req.param('id')) dropWaitingTask(project);
+  if (context.req.param('id')) await withdrawTask(project);
   return reply(context, await launcher.start({ text, fresh: false, options: optionsOf(settings) }), 202);
 }
 
@@ -58,9 +58,13 @@ export function actingRoutes(worktrees: Worktrees): Hono<InWorktree> {
       );
     })
     .post('/tasks/:task/resume', resume)
-    .post('/tasks/:task/drop', (context) => reply(context, { dropped: dropWaitingTask(idle(context).project) }))
+    .post('/tasks/:task/drop', async (context) =>
+      reply(context, { dropped: await withdrawTask(idle(context).project) }),
+    )
     .post('/runs/:id/resume', resume)
-    .post('/runs/:id/withdraw', (context) => reply(context, { dropped: dropWaitingMessage(idle(context).project) }))
+    .post('/runs/:id/withdraw', async (context) =>
+      reply(context, { dropped: await withdrawMessage(idle(context).project) }),
+    )
     .post('/runs/:id/preview', async (context) => {
       const request = await bodyOf(context, BODY.preview);
       return reply(context, await idle(context).rollbacks.preview(request));

@@ -1,6 +1,7 @@
 // The calls of `run`, as the page shows them.
-import type { Call, Ending, UnopenedTask } from '../../journal/calls.ts';
+import type { Call, Ending } from '../../journal/calls.ts';
 import type { Run } from '../../journal/state.ts';
+import type { UnopenedTask } from '../../project/calls.ts';
 import { capitalised, clip, oneLine } from '../../system/text.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'live' | 'plain';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { latestCall, nextCallNumber } from '../../journal/calls.ts';
+import { latestCall, nextCallNumber } from '../../project/calls.ts';
 import type { Project } from '../../project/project.ts';
 import { describeCall } from '../../report/calls.ts';
 import type { News } from '../../runner/progress.ts';

@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import type { History } from '../../journal/history.ts';
 import type { Run } from '../../journal/state.ts';
+import type { Calls } from '../../project/calls.ts';
+import { readCalls } from '../../project/calls.ts';
 import type { Project } from '../../project/project.ts';
 import { currentHistory } from '../../recovery/current-report.ts';
 import { overdueEvents } from '../../recovery/dead-rounds.ts';
-import { type Calls, readCallLog } from '../../report/call-log.ts';
 import { type RunReport, reportOf } from '../../report/run.ts';
 import { clip } from '../../system/text.ts';
 import type { WorkState } from './call-views.ts';
@@ -34,7 +35,6 @@ export class Runs {
   private readonly readings = new Map<string, Reading>();
   private readonly recent = new Map<string, History>();
   private readonly reports = new WeakMap<History, { key: string; report: RunReport }>();
-  private latestCalls: Calls | undefined;
 
   constructor(private readonly project: Project) {}
 
@@ -73,8 +73,7 @@ export class Runs {
   }
 
   calls(): Calls {
-    this.latestCalls = readCallLog(this.project, this.latestCalls);
-    return this.latestCalls;
+    return readCalls(this.project);
   }
 
   private stamp(id: string): string {
