@@ -44,6 +44,8 @@ const imports = files.flatMap((file) =>
   ),
 );
 
+const importsIn = new Map(files.map((name) => [name, imports.filter(({ file }) => file === name)]));
+
 const importsOf = (pattern) => {
   const found = imports.filter(({ file }) => pattern.test(file));
   expect(found.length).toBeGreaterThan(10);
@@ -64,8 +66,45 @@ test('the round and its decisions know no host', () => {
   expect(importsOf(/^src\/loop\/(decide\/|[^/]+$)/).filter(ofHost)).toEqual([]);
 });
 
-test('decisions and judgements touch no file, process or repository', () => {
-  const acts = /^node:(fs|child_process)|^execa$|^src\/(git|audit\/execute)\/|^src\/system\/(files|lock|supervised)/;
-  const pure = importsOf(/^src\/(loop\/decide|audit\/judge)\//);
-  expect(pure.filter(({ target, isType }) => !isType && acts.test(target))).toEqual([]);
+/** The first chain of imports from `file` to a module that `isGoal` picks, if there is one. */
+function chainFrom(file, isGoal, follows, seen = new Set()) {
+  for (const next of (importsIn.get(file) ?? []).filter(follows)) {
+    if (isGoal(next.target)) return [file, next.target];
+    const rest = !seen.has(next.target) && chainFrom(next.target, isGoal, follows, seen.add(next.target));
+    if (rest) return [file, ...rest];
+  }
+  return undefined;
+}
+
+const acts = (target) => /^node:(fs|child_process|net|os)|^execa$/.test(target);
+
+function impureIn(pattern, stopsAt) {
+  const follows = ({ isType, target }) => !isType && target !== stopsAt;
+  const pure = new Set(importsOf(pattern).map(({ file }) => file));
+  return [...pure].map((file) => chainFrom(file, acts, follows)?.join(' > ')).filter(Boolean);
+}
+
+test('the decisions, the fold and the report reach no file, process or repository through any chain of imports', () => {
+  expect(impureIn(/^src\/(loop\/decide|journal\/fold|report\/(run|round|audit|json)\.ts)/)).toEqual([]);
+  expect(impureIn(/^src\/loop\//)).toContainEqual(expect.stringMatching(/^src\/loop\/round\.ts > .+ > .+ > node:/));
+});
+
+test("nor do the audit's judgements, which get only patterns and readers of text from the toolchains", () => {
+  expect(impureIn(/^src\/audit\/judge\//, 'src/toolchains/lookup.ts')).toEqual([]);
+});
+
+test('no file imports itself through others, not even for a type', () => {
+  const circleAt = (file) =>
+    chainFrom(
+      file,
+      (target) => target === file,
+      ({ target }) => partOf(target) === partOf(file),
+    );
+  expect(files.map((file) => circleAt(file)?.join(' > ')).filter(Boolean)).toEqual([]);
+});
+
+test("only a host's own folders compare a host's name", () => {
+  const compares = /([=!]==|case) '(codex|claude)'|'(codex|claude)' [=!]==/;
+  const outside = files.filter((file) => !/^src\/(hosts|setup\/(codex|claude))\//.test(file));
+  expect(outside.filter((file) => compares.test(readFileSync(join(ROOT, file), 'utf8')))).toEqual([]);
 });

@@ -1,7 +1,8 @@
 import { type Check, DEFAULT_TIMEOUT, type Policy } from '../config/policy.ts';
+import { repoPath } from '../git/repo-path.ts';
 import type { Command, CommandResult, Criterion } from '../journal/results.ts';
 import { identityOf } from '../journal/results.ts';
-import { type Project, repoPath } from '../project/project.ts';
+import type { Project } from '../project/project.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { loadTests } from '../workspace/results/lists.ts';
 import { reusable } from '../workspace/results/reuse.ts';

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
+import { repoPath } from '../git/repo-path.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Change } from '../git/trees.ts';
 import { ROLE_FOLDERS } from '../hosts/files.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import { type Project, repoPath } from '../project/project.ts';
+import type { Project } from '../project/project.ts';
 import { ifPresent } from '../system/files.ts';
 import { child } from '../system/folders.ts';
 import { partsOf } from '../toolchains/settings/parts.ts';

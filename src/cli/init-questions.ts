@@ -1,14 +1,15 @@
 // What `init` asks on a terminal.
 import * as clack from '@clack/prompts';
-import { type Project, repoPath } from '../project/project.ts';
+import { repoPath } from '../git/repo-path.ts';
+import type { Project } from '../project/project.ts';
 import type { HostSetup } from '../setup/host-setup.ts';
 import { hostTitles } from '../setup/hosts.ts';
 import type { Questions } from '../setup/init.ts';
 import type { NewCheck } from '../setup/instructions-file.ts';
-import { MODEL_NAME, type RoleSettings, type Roles } from '../setup/roles.ts';
+import { MODEL_NAME, type RoleSettings, type SettingsByRole } from '../setup/roles.ts';
 import { InputError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
-import type { FoundCheck } from '../toolchains/detect.ts';
+import type { FoundCheck } from '../toolchains/place.ts';
 
 async function answer<T>(question: Promise<T>): Promise<Exclude<T, symbol>> {
   const value = await question;
@@ -53,7 +54,7 @@ async function askRole(efforts: string[], who: string): Promise<RoleSettings> {
   return { model: model || undefined, effort: effort || undefined };
 }
 
-async function askRoles(efforts: string[]): Promise<Roles | undefined> {
+async function askRoles(efforts: string[]): Promise<SettingsByRole | undefined> {
   const message = "Use your session's model for the executors and the reviewer?";
   if (await answer(clack.confirm({ message }))) return undefined;
   return {

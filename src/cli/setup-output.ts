@@ -2,7 +2,7 @@
 import { dirname } from 'node:path/posix';
 import { Option } from 'commander';
 import { LAYOUT } from '../hosts/layout.ts';
-import { type Change, diffOf, verbOf } from '../setup/changes.ts';
+import { diffOf, type FileEdit, verbOf } from '../setup/changes.ts';
 import type { Finding } from '../setup/finding.ts';
 import { HOSTS } from '../setup/hosts.ts';
 import { indent, lines, oneLine, plain } from '../system/text.ts';
@@ -27,13 +27,13 @@ const PURPOSES: Record<string, string> = {
   ),
 };
 
-const folderOf = ({ name }: Change): string | undefined =>
+const folderOf = ({ name }: FileEdit): string | undefined =>
   [LAYOUT.scripts, LAYOUT.state].some((folder) => dirname(name).endsWith(folder)) ? `${dirname(name)}/` : undefined;
 
-const shown = (changes: Change[]): Change[] => changes.filter(({ isPrivate }) => !isPrivate);
+const shown = (changes: FileEdit[]): FileEdit[] => changes.filter(({ isPrivate }) => !isPrivate);
 
 /** One line for each file; the kit's own folders count as one each. */
-export function changeList(changes: Change[]): string {
+export function changeList(changes: FileEdit[]): string {
   const verbs = new Map<string, string>();
   for (const change of shown(changes)) {
     const [name, verb] = [oneLine(folderOf(change) ?? change.name), verbOf(change)];
@@ -46,7 +46,7 @@ export function changeList(changes: Change[]): string {
 }
 
 /** The diff of all but the compiled scripts. */
-export function changeDiff(changes: Change[]): string {
+export function changeDiff(changes: FileEdit[]): string {
   const tint = (line: string) => (/^[+-]/.test(line) ? paint(line.startsWith('+') ? 'green' : 'red', line) : line);
   const diffs = shown(changes)
     .filter(({ name }) => !name.startsWith(`${LAYOUT.scripts}/`))

@@ -21,7 +21,7 @@ export interface LhToml {
 const isText = (value: unknown): boolean => typeof value === 'string' && !value.includes('\0');
 const isArgv = (value: unknown): value is string[] => Array.isArray(value) && value.every(isText) && value[0] !== '';
 
-export const AGENT_NAME = /^[a-z][\w-]{0,39}$/i;
+const AGENT_NAME = /^[a-z][\w-]{0,39}$/i;
 
 function isOwnAgent([name, table]: [string, unknown]): boolean {
   const { command, ...rest } = Object(table);

@@ -11,8 +11,6 @@ import { type IndexGaps, updateIndex } from './snapshot-index.ts';
 import { inSnapshotRepo, resetSnapshotRepo, snapshotGitDir } from './snapshot-repo.ts';
 import { hasObject } from './trees.ts';
 
-export { MAX_FILE_BYTES } from './snapshot-index.ts';
-
 export interface Snapshot {
   tree: string;
   /** Files over the size limit, which the tree leaves out. */

@@ -31,7 +31,7 @@ export interface HostSession {
 }
 
 /** Turns true once the transcript shows that the model got a command's output whole. */
-export interface Receipt {
+export interface Delivered {
   delivered: boolean;
 }
 
@@ -51,7 +51,7 @@ export interface Conversation {
   catchUp(): boolean;
   /** Whether the call's output goes to the model alone, and to no script that computes with it. */
   printsOnly(call: ToolCall): boolean;
-  receiptFor(call: ToolCall): Receipt | undefined;
+  receiptFor(call: ToolCall): Delivered | undefined;
   takeEnd(call: ToolCall): CommandEnd | undefined;
 }
 

@@ -8,8 +8,6 @@ import type { Host } from './host.ts';
 import { type HostName, LAYOUT } from './layout.ts';
 import { loadHost } from './load.ts';
 
-export type { HostName };
-
 /** The hosts that have hook entries of the kit's in the project's folder, Codex first. */
 export function installedHosts(root: string): HostName[] {
   const hasEntries = (file: string) =>

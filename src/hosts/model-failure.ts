@@ -9,7 +9,7 @@ export interface ModelFailure {
   /** When a limit ends, if the provider says so. In ISO form. */
   resetsAt?: string;
   /** What the user can do, if the provider's words leave that out. Stored records spell it so. */
-  mend?: string;
+  fix?: string;
 }
 
 export const describeFailure = (role: AgentRole, { message }: ModelFailure): string =>

@@ -8,8 +8,6 @@ import { USER } from './fold/user.ts';
 import type { Run } from './state.ts';
 import { takingTurns } from './workers.ts';
 
-export { IllegalEvent };
-
 const CHANGES: Changes = { ...ROUND, ...USER, ...ENDING, ...ROLLBACK };
 
 /** The state after one more event. Pure: it reads no clock and no file, and leaves `run` as it was. */

@@ -1,8 +1,9 @@
 import type { JournalEvent, RecordedCall } from './calls.ts';
 import { foldCalls, isCallEvent } from './calls.ts';
-import type { Move, RecordedEvent } from './events.ts';
+import type { RecordedEvent } from './events.ts';
 import { damage, type Position, readJournal } from './file.ts';
-import { fold, IllegalEvent } from './fold.ts';
+import { IllegalEvent } from './fold/rules.ts';
+import { fold } from './fold.ts';
 import { afterRollback, type Round, type Run } from './state.ts';
 
 /** One event, with the states before and after it. */
@@ -88,15 +89,4 @@ export function readHistory(journal: string): History {
   const replayed = replay(journal, (entry, before, after) => steps.push({ entry, before, after }));
   runIn(journal, replayed);
   return historyOf(steps);
-}
-
-/** What a move does to the stacks that `--undo` and `--redo` take from. `way` leads back from it. */
-export function stackMove<T>(stacks: Record<'undo' | 'redo', T[]>, move: Move, way: T): void {
-  if (move === 'undo') {
-    stacks.undo.pop();
-    stacks.redo.push(way);
-  } else {
-    stacks.redo = move === 'redo' ? stacks.redo.slice(0, -1) : [];
-    stacks.undo.push(way);
-  }
 }

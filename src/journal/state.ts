@@ -10,6 +10,7 @@ import type { ProcessId } from '../system/liveness.ts';
 import type {
   Left,
   LessonLines,
+  Move,
   Pause,
   ReviewSubject,
   RolledBack,
@@ -195,3 +196,14 @@ export const isRetry = (run: Run): boolean => run.counts.failures > 0 || unsettl
 /** Whether this agent is the running round's executor, or the reviewer. */
 export const isAtWork = (run: Run, agent: string): boolean =>
   agent === runningRound(run)?.agent || agent === run.reviewer?.agent;
+
+/** What a move does to the stacks that `--undo` and `--redo` take from. `way` leads back from it. */
+export function stackMove<T>(stacks: Record<'undo' | 'redo', T[]>, move: Move, way: T): void {
+  if (move === 'undo') {
+    stacks.undo.pop();
+    stacks.redo.push(way);
+  } else {
+    stacks.redo = move === 'redo' ? stacks.redo.slice(0, -1) : [];
+    stacks.undo.push(way);
+  }
+}

@@ -24,7 +24,7 @@ export interface Author {
 
 export const PATCHER: Author = { gaveAll: (now) => !now?.count, gave: () => true };
 
-export const anyOf = (authors: Author[]): Author => ({
+export const anyAuthor = (authors: Author[]): Author => ({
   gaveAll: (now) => authors.some((author) => author.gaveAll(now)),
   gave: (...change) => authors.some((author) => author.gave(...change)),
 });

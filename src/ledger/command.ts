@@ -7,7 +7,7 @@ const MAX_READS = 32;
 const MAX_TARGETS = 16;
 
 /** What a shell command does, as far as its text shows. */
-export interface Command {
+export interface CommandEffects {
   /** That of its weightiest part. */
   kind: Kind;
   reads: Read[];
@@ -24,9 +24,16 @@ export interface Command {
 }
 
 const BY_WEIGHT: Kind[] = ['unknown', 'modification', 'setup', 'test', 'search', 'inspection', 'query'];
-const UNKNOWN: Command = { kind: 'unknown', reads: [], onlyReads: false, straight: false, folders: [], targets: [] };
+const UNKNOWN: CommandEffects = {
+  kind: 'unknown',
+  reads: [],
+  onlyReads: false,
+  straight: false,
+  folders: [],
+  targets: [],
+};
 
-export const mayWrite = ({ kind }: Command): boolean => !['inspection', 'search', 'query'].includes(kind);
+export const mayWrite = ({ kind }: CommandEffects): boolean => !['inspection', 'search', 'query'].includes(kind);
 
 function targetsOf({ cwd, stages }: Pipeline): string[] {
   return stages
@@ -35,7 +42,7 @@ function targetsOf({ cwd, stages }: Pipeline): string[] {
     .flatMap((word) => pathIn(cwd, word) ?? []);
 }
 
-export function classify(text: string, cwd: string): Command {
+export function classify(text: string, cwd: string): CommandEffects {
   const line = pipelinesIn(text, cwd);
   if (!line || line.pipelines.length === 0) return UNKNOWN;
   const { pipelines, straight, bare, folders } = line;

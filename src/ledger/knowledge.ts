@@ -1,5 +1,5 @@
 // What a thread knows of one file, and what a read or a change does to that. Line numbers are those of `file`.
-import type { Receipt } from '../hosts/host.ts';
+import type { Delivered } from '../hosts/host.ts';
 import type { Author } from './authorship.ts';
 import { carried, driftOf, type Hunk, inPlace } from './drift.ts';
 import { covers, intersection, overlap, type Range, type Ranges, union, without } from './ranges.ts';
@@ -12,7 +12,7 @@ const MAX_RANGES = 128;
 export interface Copy {
   ranges: Ranges;
   numbered: boolean;
-  receipt: Receipt;
+  receipt: Delivered;
 }
 
 /** What the model has yet to be told. */

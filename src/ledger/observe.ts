@@ -1,7 +1,7 @@
 // What a finished call adds to the files that a thread has seen.
 import type { Stats } from 'node:fs';
 import type { ToolCall } from '../hosts/events.ts';
-import type { Receipt } from '../hosts/host.ts';
+import type { Delivered } from '../hosts/host.ts';
 import { PATCHER } from './authorship.ts';
 import { placeOf, realPath, sameStamp, statOf } from './disk.ts';
 import type { SeenFiles } from './files.ts';
@@ -21,7 +21,7 @@ export interface Reading {
   /** The output is taken for the files' text only if it holds nothing else. */
   strict: boolean;
   /** Asks for proof that the model gets the output. Left out when that would not show that the reads ran. */
-  receipt?: () => Receipt | undefined;
+  receipt?: () => Delivered | undefined;
 }
 
 export function observeReads(files: SeenFiles, { reads, call, before, strict, receipt }: Reading): void {

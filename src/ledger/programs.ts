@@ -1,4 +1,4 @@
-import type { Stage } from '../system/shell-text/pipelines.ts';
+import type { PipeStage } from '../system/shell-text/pipelines.ts';
 import { UNKNOWN } from '../system/shell-text/words.ts';
 
 /** `query` is any other command that is known to change nothing, such as `git status`. */
@@ -25,7 +25,7 @@ const KINDS: [Kind, RegExp][] = [
   ['query', /^(cat|head|tail|nl|sed -n|wc|sort|uniq|cut|tr|jq|echo|printf|pwd|true|test|\[|which|stat|file|diff) /],
 ];
 
-export function kindOf({ argv, outputs }: Stage): Kind {
+export function kindOf({ argv, outputs }: PipeStage): Kind {
   const words = `${argv.slice(0, 64).join(' ').slice(0, 1024)} `.replace(LAUNCHER, '').replace(/^git -C \S+/, 'git');
   const kind = KINDS.find(([, pattern]) => pattern.test(words))?.[0] ?? 'unknown';
   const writes = outputs.some((target) => target !== '/dev/null' && !/^\d$/.test(target));

@@ -1,5 +1,5 @@
 // Recognises pipelines that print lines of a file as they are, or with their numbers.
-import { type Pipeline, pathIn, type Stage } from '../system/shell-text/pipelines.ts';
+import { type Pipeline, type PipeStage, pathIn } from '../system/shell-text/pipelines.ts';
 
 /** Picks from the numbers of the lines that come in. */
 type Pick = (lines: number[]) => number[];
@@ -73,7 +73,7 @@ function filterOf([name = '', ...args]: string[]): Filter | undefined {
 }
 
 /** A stage that passes on some of the lines that it is given, and the files that it takes them from. */
-export function lineFilter({ argv, input }: Stage): Filter | undefined {
+export function lineFilter({ argv, input }: PipeStage): Filter | undefined {
   const filter = filterOf(argv);
   if (!filter) return undefined;
   const files = filter.files[0] === '--' ? filter.files.slice(1) : filter.files;

@@ -1,5 +1,5 @@
 import { readPointer, SEARCH_POINTER } from '../../templates/ledger.ts';
-import type { Receipt } from '../hosts/host.ts';
+import type { Delivered } from '../hosts/host.ts';
 import { Recent } from '../system/recent.ts';
 import { quote } from '../system/shell-text/quote.ts';
 import { realPath } from './disk.ts';
@@ -28,7 +28,7 @@ export interface SearchRecord {
   /** Of its scope when it ran. */
   digest: string;
   bytes: number;
-  receipt: Receipt;
+  receipt: Delivered;
 }
 
 /** Earlier output that could stand in for a command's `size` bytes. */

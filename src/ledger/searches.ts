@@ -1,6 +1,6 @@
 // Works out all that a search's output depends on. A flag that is not listed here might add to that.
 
-import { type Pipeline, pathIn, type Stage } from '../system/shell-text/pipelines.ts';
+import { type Pipeline, type PipeStage, pathIn } from '../system/shell-text/pipelines.ts';
 import { UNKNOWN } from '../system/shell-text/words.ts';
 import { lineFilter } from './reads.ts';
 
@@ -50,7 +50,7 @@ function operandsOf([name, ...args]: string[]): string[] | undefined {
 }
 
 /** Whether a later stage of a pipeline depends on nothing but its input. */
-function isPassive(stage: Stage): boolean {
+function isPassive(stage: PipeStage): boolean {
   const [name = '', ...args] = stage.argv;
   if (stage.input !== undefined) return false;
   if (['sort', 'uniq', 'wc'].includes(name)) return args.every((word) => /^-[unrcl]+$/.test(word));

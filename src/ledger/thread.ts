@@ -7,8 +7,8 @@ import { attempt } from '../system/errors.ts';
 import { Recent } from '../system/recent.ts';
 import { lines } from '../system/text.ts';
 import { type Attempt, judge, outcomeOf } from './attempts.ts';
-import { type Author, anyOf, commandAuthor } from './authorship.ts';
-import { type Command, classify, mayWrite } from './command.ts';
+import { type Author, anyAuthor, commandAuthor } from './authorship.ts';
+import { type CommandEffects, classify, mayWrite } from './command.ts';
 import { placeOf, realPath, statOf } from './disk.ts';
 import type { LedgerFigures } from './figures.ts';
 import { SeenFiles } from './files.ts';
@@ -35,7 +35,7 @@ interface Started {
   key: string;
   call: ToolCall;
   /** Undefined for a patch. */
-  command?: Command;
+  command?: CommandEffects;
   request: number | undefined;
   stamps: Stamps;
   scope?: Scope;
@@ -120,7 +120,7 @@ export class ThreadLedger {
     const authors = [...this.started.values()].flatMap(
       ({ call, command }) => (command && mayWrite(command) && commandAuthor(call.command, call.cwd, path)) || [],
     );
-    return authors.length > 0 ? anyOf(authors) : undefined;
+    return authors.length > 0 ? anyAuthor(authors) : undefined;
   }
 
   /** When a call changes nothing but `except`, the other files can be looked at while it runs and nobody waits. */
@@ -133,7 +133,7 @@ export class ThreadLedger {
     );
   }
 
-  private pointerFor(call: ToolCall, command: Command, started: Started): Pointer | undefined {
+  private pointerFor(call: ToolCall, command: CommandEffects, started: Started): Pointer | undefined {
     const { conversation, commonDir, mayRead } = this.context;
     const isNew = ({ path }: Read) => !this.files.known.has(realPath(path) ?? '');
     if (!command.roots || (command.onlyReads && command.reads.some(isNew))) return undefined;
@@ -151,7 +151,7 @@ export class ThreadLedger {
     return offer && conversation.printsOnly(call) ? this.reuse.point(offer, this.calls) : undefined;
   }
 
-  private observe(call: ToolCall, command: Command, { key, stamps, scope }: Started, ending?: CommandEnd): void {
+  private observe(call: ToolCall, command: CommandEffects, { key, stamps, scope }: Started, ending?: CommandEnd): void {
     const { conversation } = this.context;
     const ranThrough = ending?.exitCode === 0 && command.straight && !mayWrite(command);
     const receipt = ranThrough ? () => conversation?.receiptFor(call) : undefined;
@@ -169,7 +169,7 @@ export class ThreadLedger {
     }
   }
 
-  private nudge(call: ToolCall, { kind }: Command, key: string, ending?: CommandEnd): string | undefined {
+  private nudge(call: ToolCall, { kind }: CommandEffects, key: string, ending?: CommandEnd): string | undefined {
     if (kind !== 'test' && kind !== 'setup' && kind !== 'search') return undefined;
     if (kind === 'setup') this.writes++;
     const output = ending?.output ?? call.output;

@@ -3,7 +3,7 @@ import { lessonLine } from '../../templates/experience.ts';
 import type { Contract } from '../config/contract.ts';
 import type { Lesson } from './lesson.ts';
 
-export const BRIEF_BYTES = 1024;
+const BRIEF_BYTES = 1024;
 
 type Candidate = Pick<Lesson, 'id' | 'text' | 'paths' | 'near'>;
 type Step = Pick<Contract, 'step' | 'accept' | 'scope' | 'context'>;

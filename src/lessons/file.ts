@@ -15,7 +15,7 @@ export interface Bookmark {
   round: number;
 }
 
-export interface Contents {
+export interface LessonsFile {
   stored: StoredLesson[];
   bookmarks: Bookmark[];
   damaged?: boolean;
@@ -36,14 +36,14 @@ const isLesson = (row: Partial<StoredLesson>): row is StoredLesson =>
 const isBookmark = (row: Partial<Bookmark>): row is Bookmark =>
   typeof row.run === 'string' && [row.taught, row.round].every(Number.isInteger);
 
-export function readContents(repo: Repository): Contents {
+export function readContents(repo: Repository): LessonsFile {
   const text = ifPresent(() => readFileSync(lessonsFile(repo), 'utf8'));
   const { values, damaged } = parseStoredLines<object>(text, (row) => isLesson(row) || isBookmark(row));
   return { stored: values.filter(isLesson), bookmarks: values.filter(isBookmark), damaged };
 }
 
 /** The caller holds the lock. */
-export function writeContents(repo: Repository, { stored, bookmarks, damaged }: Contents): void {
+export function writeContents(repo: Repository, { stored, bookmarks, damaged }: LessonsFile): void {
   if (damaged) copyFileSync(lessonsFile(repo), damagedCopy(repo));
   const text = [...bookmarks, ...stored].map((row) => `${JSON.stringify(row)}\n`).join('');
   writeAtomic(lessonsFile(repo), text, { flush: true });

@@ -2,17 +2,18 @@
 // follows the journals: each reader first takes in what it lacks. So no kill can leave the two disagreeing.
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { repoPath } from '../git/repo-path.ts';
 import type { LessonLines } from '../journal/events.ts';
 import { JournalError } from '../journal/file.ts';
 import { idOf } from '../journal/wording-id.ts';
 import { recordFault } from '../project/hook-log.ts';
-import { type Project, repoPath } from '../project/project.ts';
+import type { Project } from '../project/project.ts';
 import { type RunStore, storesOfAllWorktrees } from '../project/store.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
 import { advice } from '../system/self.ts';
 import { clip, defused, oneLine } from '../system/text.ts';
-import { type Contents, damagedCopy, lessonsFile, readContents, writeContents } from './file.ts';
+import { damagedCopy, type LessonsFile, lessonsFile, readContents, writeContents } from './file.ts';
 import {
   compacted,
   type Lesson,
@@ -38,7 +39,7 @@ function latestRuns({ repo }: Project): { store: RunStore; id: string }[] {
   });
 }
 
-function isAhead(store: RunStore, id: string, { bookmarks }: Contents): boolean {
+function isAhead(store: RunStore, id: string, { bookmarks }: LessonsFile): boolean {
   try {
     return (store.latest()?.lessonsVersion ?? 0) !== (bookmarks.find(({ run }) => run === id)?.taught ?? 0);
   } catch (error) {
@@ -48,7 +49,7 @@ function isAhead(store: RunStore, id: string, { bookmarks }: Contents): boolean 
   }
 }
 
-async function takeIn({ repo }: Project, store: RunStore, id: string, contents: Contents): Promise<Contents> {
+async function takeIn({ repo }: Project, store: RunStore, id: string, contents: LessonsFile): Promise<LessonsFile> {
   const { run, rounds } = store.history(id);
   const read = contents.bookmarks.find((bookmark) => bookmark.run === id)?.round ?? 0;
   const fresh = rounds.filter(({ n, lessons }) => n > read && lessons);

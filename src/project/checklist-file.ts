@@ -3,6 +3,7 @@ import { lstatSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { textIn } from '../git/contents.ts';
 import { GitError } from '../git/git.ts';
+import { repoPath } from '../git/repo-path.ts';
 import type { Reading } from '../plan/checklist.ts';
 import type { Plan } from '../plan/plan.ts';
 import { type Checklist, strayEntries, withUsersEdits } from '../plan/users-edits.ts';
@@ -12,7 +13,7 @@ import { ifPresent, insideFolder, readText, writeAtomic } from '../system/files.
 import { resolvesWithin } from '../system/paths.ts';
 import { readStored } from '../system/stored-json.ts';
 import { clip, oneLine } from '../system/text.ts';
-import { type Project, repoPath } from './project.ts';
+import type { Project } from './project.ts';
 
 const MAX_PLAN_BYTES = 256 * 1024;
 

@@ -3,11 +3,11 @@ import { join, relative, sep } from 'node:path';
 import { readSettings } from '../config/lh-toml.ts';
 import { dotenvList } from '../git/dotenv.ts';
 import { securePrivateFolder } from '../git/private-folder.ts';
+import { repoPath } from '../git/repo-path.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { isUnfinished, type Run } from '../journal/state.ts';
 import { useDotenvList } from '../system/secrets.ts';
-import { repoPath } from './repo-path.ts';
 import { RunStore } from './store.ts';
 
 /** A repository with the kit, seen from one folder in it. */
@@ -20,8 +20,6 @@ export interface Project {
   installed: boolean;
   store: RunStore;
 }
-
-export { repoPath };
 
 /** Like the hook entry, takes the outermost installation: an agent can write a lookalike further down. */
 export async function findProject(start: string): Promise<Project> {

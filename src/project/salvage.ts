@@ -2,7 +2,7 @@ import { constants, copyFileSync, existsSync, rmSync } from 'node:fs';
 import type { JournalEvent } from '../journal/calls.ts';
 import type { RunEvent } from '../journal/events.ts';
 import { createJournal, DamagedJournal, readJournal } from '../journal/file.ts';
-import { IllegalEvent } from '../journal/fold.ts';
+import { IllegalEvent } from '../journal/fold/rules.ts';
 import { advance, EMPTY } from '../journal/history.ts';
 import type { Run } from '../journal/state.ts';
 import type { RunStore } from './store.ts';

@@ -5,7 +5,7 @@ import { attempt, InputError } from '../system/errors.ts';
 import { ifPresent, insideFolder, readText, writeAtomic } from '../system/files.ts';
 import type { Project } from './project.ts';
 
-export const MAX_CONTRACT_BYTES = 64 * 1024;
+const MAX_CONTRACT_BYTES = 64 * 1024;
 
 // The agent can write `.lh-state/` and the hooks run outside the sandbox, so no link in it is ever followed.
 

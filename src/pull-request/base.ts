@@ -6,11 +6,13 @@ import { changedKeys, findPolicyBlock, type Policy, policyOf, readInstructions }
 import { commitOf } from '../git/commits.ts';
 import { bytesAt, mergeBaseWith, trailersSince } from '../git/merge-base.ts';
 import { withTemporaryPath } from '../git/private-folder.ts';
+import { repoPath } from '../git/repo-path.ts';
 import { pathsBetween } from '../git/trees.ts';
 import { HOOK_FILES, sandboxSettingsOf } from '../hosts/files.ts';
-import { type HostName, installedHosts } from '../hosts/hosts.ts';
+import { installedHosts } from '../hosts/hosts.ts';
+import type { HostName } from '../hosts/layout.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import { networkAllowed, type Project, repoPath } from '../project/project.ts';
+import { networkAllowed, type Project } from '../project/project.ts';
 import { RunStore } from '../project/store.ts';
 import { InputError } from '../system/errors.ts';
 import { child, upwards, within } from '../system/folders.ts';

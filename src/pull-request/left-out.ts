@@ -1,8 +1,9 @@
 import { join, posix } from 'node:path';
 import { isKitFile } from '../audit/kit-files.ts';
 import { commitOf } from '../git/commits.ts';
+import { repoPath } from '../git/repo-path.ts';
 import type { Audit } from '../journal/results.ts';
-import { type Project, repoPath } from '../project/project.ts';
+import type { Project } from '../project/project.ts';
 import { messageOf } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
 import { readStored } from '../system/stored-json.ts';

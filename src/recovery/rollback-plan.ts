@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { installedPaths } from '../audit/installation.ts';
+import { repoPath } from '../git/repo-path.ts';
 import { currentBranch } from '../git/repository.ts';
 import type { RestorePlan } from '../git/restore-plan.ts';
 import { snapshot } from '../git/snapshot.ts';
@@ -7,7 +8,7 @@ import { amend, type Change, carryOver, hasObject, pathsBetween, rawChanges } fr
 import { LAYOUT } from '../hosts/layout.ts';
 import { branchChange } from '../journal/round-end.ts';
 import { type Run, runningRound } from '../journal/state.ts';
-import { type Project, repoPath } from '../project/project.ts';
+import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { listSome, oneLine } from '../system/text.ts';

@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { changedKeys, policyDigest, readPolicy } from '../config/policy.ts';
 import { keep } from '../git/checkpoints.ts';
+import { repoPath } from '../git/repo-path.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { type Change, carryOver, pathsBetween } from '../git/trees.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import type { Left, Restored } from '../journal/events.ts';
 import { isUnfinished, type Run } from '../journal/state.ts';
 import { saveLessons } from '../lessons/store.ts';
-import { type Project, repoPath } from '../project/project.ts';
+import type { Project } from '../project/project.ts';
 import { publishMemory } from '../project/state-folder.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { isAlive } from '../system/liveness.ts';
@@ -16,8 +17,6 @@ import { listSome, oneLine } from '../system/text.ts';
 import { type RollbackRequest, wayBack } from './destination.ts';
 import { saveAndRestore, withRestoreLock } from './restore.ts';
 import { type PreparedRollback, prepareRollback, type RollbackPlan } from './rollback-plan.ts';
-
-export type { RollbackPlan };
 
 export interface RollbackResult {
   target: string;

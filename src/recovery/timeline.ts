@@ -1,7 +1,7 @@
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { RecordedEvent, VerifiedState } from '../journal/events.ts';
-import { stackMove } from '../journal/history.ts';
 import type { Run } from '../journal/state.ts';
+import { stackMove } from '../journal/state.ts';
 import type { RunStore } from '../project/store.ts';
 
 /** A point in a run that a rollback can return to. */

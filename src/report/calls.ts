@@ -12,7 +12,7 @@ export function localTime(iso: string): string {
 }
 
 /** "40 s", "12 min", "3 h 05 min" */
-export function describeSeconds(seconds: number): string {
+function describeSeconds(seconds: number): string {
   const minutes = Math.round(seconds / 60);
   if (seconds < 120) return `${Math.round(seconds)} s`;
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${two(minutes % 60)} min`;

@@ -5,9 +5,9 @@ import type { Checkpoint } from '../git/checkpoints.ts';
 import type { Worker } from '../hosts/worker.ts';
 import type { Call, Message } from '../journal/calls.ts';
 import type { RecordedEvent, Review } from '../journal/events.ts';
-import { type History, stackMove } from '../journal/history.ts';
+import type { History } from '../journal/history.ts';
 import type { Criterion, TestChange } from '../journal/results.ts';
-import { checksOf, type Run, unsettledRound } from '../journal/state.ts';
+import { checksOf, type Run, stackMove, unsettledRound } from '../journal/state.ts';
 import { type AuditReport, auditReport } from './audit.ts';
 import { describeCompletion } from './describe.ts';
 import { type Milestone, milestoneOf } from './milestones.ts';
@@ -81,13 +81,13 @@ export interface RunReport
 }
 
 /** What a run's journal does not hold. */
-export interface Surroundings {
+export interface ReportContext {
   /** The worktree's. */
   calls?: { all: Call[]; waiting?: Message };
   isLatest?: boolean;
 }
 
-export function reportOf(history: History, { calls: log, isLatest = true }: Surroundings = {}): RunReport {
+export function reportOf(history: History, { calls: log, isLatest = true }: ReportContext = {}): RunReport {
   const { run, entries } = history;
   const { id, goal, request, followUps, branch, openedAt, updatedAt, status, pause, restoring, flags, flagged } = run;
   const [usage, workers] = [usageOf(entries), workersOf(history)];

@@ -1,5 +1,6 @@
 // One manager's turn, under the call's limits: `turn.ts` takes the steps, and this file halts them when it must.
 import { spawnSync } from 'node:child_process';
+import { repoPath } from '../git/repo-path.ts';
 import type { AgentRole } from '../hosts/model-failure.ts';
 import type { Activity, Ending } from '../journal/calls.ts';
 import { interruption } from '../journal/round-end.ts';
@@ -7,7 +8,7 @@ import { isUnfinished, type Run, runningRound } from '../journal/state.ts';
 import { takeExit } from '../loop/session/next-file.ts';
 import type { Session } from '../loop/session/session.ts';
 import { endTurn } from '../loop/session/turn-end.ts';
-import { networkAllowed, type Project, repoPath } from '../project/project.ts';
+import { networkAllowed, type Project } from '../project/project.ts';
 import { publishMemory } from '../project/state-folder.ts';
 import { awake } from '../system/clock.ts';
 import { isFull, withDiskState } from '../system/disk.ts';
@@ -18,7 +19,7 @@ import { clip, oneLine } from '../system/text.ts';
 import { TICK_MS, type TurnAgent, TurnAgents } from './agents.ts';
 import { type CallContext, ourRun } from './context.ts';
 import { type ManagerEnd, overRounds, overTime, overTokens, STOPPED } from './next-action.ts';
-import { ManagerTurn, type Occasion } from './turn.ts';
+import { type ManagerStart, ManagerTurn } from './turn.ts';
 
 const MAX_QUESTION = 2000;
 
@@ -86,7 +87,7 @@ function roundSince(project: Project, earlier?: string): ManagerEnd['round'] {
 }
 
 /** Runs one manager to its end, or until a limit or the user halts it. No agent is left when it returns. */
-export async function runManager(context: CallContext, occasion: Occasion): Promise<ManagerEnd> {
+export async function runManager(context: CallContext, occasion: ManagerStart): Promise<ManagerEnd> {
   const { project, tally, record, limits, lease } = context;
   const before = { tokens: tally.tokens, round: project.store.latest()?.round?.agent };
   const halting = new AbortController();

@@ -130,7 +130,7 @@ export function nextAction(situation: Situation, limits: Limits): Action {
   if (run?.status === 'complete' || run?.status === 'abandoned') return { end: SETTLED };
   if (halt && halt.cause !== 'timeout') return { end: halt };
   if (failure?.kind === 'lasting')
-    return { end: { cause: 'failed', why: [failed, ...(failure.mend ? [failure.mend] : [])].join('. ') } };
+    return { end: { cause: 'failed', why: [failed, ...(failure.fix ? [failure.fix] : [])].join('. ') } };
   if (run?.status === 'paused' && heard) return { end: failed ? { cause: 'failed', why: failed } : SETTLED };
   const live = runningRound(run);
   if (live)

@@ -11,7 +11,7 @@ function readTaskFile(name: string, cwd: string): string {
   const path = resolve(cwd, name.replace(/^~(?=[/\\])/, homedir));
   if (!ifPresent(() => statSync(path))?.isFile()) {
     throw new InputError(
-      `--task @${name}: there is no file ${path}. Mend the path; if this is the task's own text, put a space before the @.`,
+      `--task @${name}: there is no file ${path}. Fix the path; if this is the task's own text, put a space before the @.`,
     );
   }
   return readText(path, MAX_TASK_BYTES, name) ?? '';

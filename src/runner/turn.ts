@@ -31,7 +31,7 @@ import type { ManagerEnd } from './next-action.ts';
 import type { Roles } from './roles.ts';
 
 /** Why a manager is started. */
-export interface Occasion {
+export interface ManagerStart {
   /** The user's request or follow-up. */
   words?: string;
   /** The user may have been at work since the last manager, so their changes are taken in, and a pause is lifted. */
@@ -69,7 +69,7 @@ export class ManagerTurn {
     this.project = session.project;
   }
 
-  async play({ words, afterUser }: Occasion): Promise<void> {
+  async play({ words, afterUser }: ManagerStart): Promise<void> {
     const { session, project } = this;
     const { manager } = this.agents;
     // Whoever left it there, it is not this manager's.

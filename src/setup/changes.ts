@@ -18,7 +18,7 @@ export interface Found {
   text: string | undefined;
 }
 
-export interface Change extends Found {
+export interface FileEdit extends Found {
   /** Undefined removes the file. */
   next: string | undefined;
   /** The kit's own bookkeeping, which the user is not shown. */
@@ -71,13 +71,13 @@ export function lookAt(path: string, name: string): Found {
   return { name, path, text: bytes.toString() };
 }
 
-export const differs = ({ text, next }: Change): boolean => text !== next;
+export const differs = ({ text, next }: FileEdit): boolean => text !== next;
 
-export function verbOf({ text, next }: Change): 'create' | 'remove' | 'update' {
+export function verbOf({ text, next }: FileEdit): 'create' | 'remove' | 'update' {
   return text === undefined ? 'create' : next === undefined ? 'remove' : 'update';
 }
 
-export function diffOf({ name, text, next }: Change): string {
+export function diffOf({ name, text, next }: FileEdit): string {
   const side = (prefix: string, content?: string) => (content === undefined ? '/dev/null' : `${prefix}/${name}`);
   return createTwoFilesPatch(side('a', text), side('b', next), text ?? '', next ?? '')
     .replace(/^=+\n/, '')
@@ -108,7 +108,7 @@ function makeFolder(path: string, undos: Undo[]): void {
 }
 
 /** Makes the changes in order, and returns the way to take them back. If one fails, the earlier ones are taken back. */
-export function applyChanges(changes: Change[]): Undo {
+export function applyChanges(changes: FileEdit[]): Undo {
   const undos: Undo[] = [];
   const undo = () => {
     for (const takeBack of undos.splice(0).reverse()) takeBack();

@@ -1,7 +1,8 @@
 // A linked worktree takes the hook scripts, and some of a host's settings, from the main checkout.
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Project, repoPath } from '../project/project.ts';
+import { repoPath } from '../git/repo-path.ts';
+import type { Project } from '../project/project.ts';
 
 export function mainCheckout({ repo }: Project): string {
   const main = realpathSync.native(dirname(repo.commonDir));

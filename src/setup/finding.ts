@@ -12,7 +12,7 @@ export interface Finding {
 }
 
 /** Where a command tells what it finds, as it goes. */
-export interface Progress {
+export interface OnProgress {
   /** A slow step begins. */
   starting(what: string): void;
   found(finding: Finding): void;

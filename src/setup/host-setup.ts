@@ -1,9 +1,9 @@
 // All that `init`, `doctor` and `uninstall` ask of a host. Each host's folder has one `setup.ts` that answers.
 import type { HostName } from '../hosts/layout.ts';
 import type { Project } from '../project/project.ts';
-import type { Change, Undo } from './changes.ts';
+import type { FileEdit, Undo } from './changes.ts';
 import type { Tried } from './doctor/try-command.ts';
-import type { Finding, Progress } from './finding.ts';
+import type { Finding, OnProgress } from './finding.ts';
 import type { RoleFormat } from './roles.ts';
 
 /** The user's word on what is personal, from a flag or a question. Undefined leaves it as it is. */
@@ -27,7 +27,7 @@ export type AskConsent = (explanation: string, question: string) => Promise<bool
 
 export interface Installation {
   project: Project;
-  changes: Change[];
+  changes: FileEdit[];
   consents: Consents;
   found(finding: Finding): void;
 }
@@ -46,7 +46,7 @@ export interface InstallReport {
 /** A change that would help a check, for the user to take or leave. */
 export interface Offer {
   question: string;
-  changes(): Change[];
+  changes(): FileEdit[];
   accepted: Finding;
 }
 
@@ -85,12 +85,12 @@ export interface HostSetup {
   flags: ConsentFlag[];
   requireWorkablePlace?(project: Project): void;
   /** Asks for what the flags have left open, if it is needed. `changes` are those that `init` is about to make. */
-  askConsent(project: Project, given: Consents, changes: Change[], ask: AskConsent): Promise<Consents>;
-  entryChanges(project: Project, consents: Consents): Change[];
+  askConsent(project: Project, given: Consents, changes: FileEdit[], ask: AskConsent): Promise<Consents>;
+  entryChanges(project: Project, consents: Consents): FileEdit[];
   /** Calls `write`, and keeps the host's own records in step with it. If that fails, all is as it was. */
   commitInstall?(installation: Installation, write: () => Promise<Undo>): Promise<Undo>;
   installReport(project: Project, consents: Consents): Promise<InstallReport>;
-  offerAfterTrial?(project: Project, given: Consents, tried: Tried[], progress: Progress): Promise<Offer | undefined>;
+  offerAfterTrial?(project: Project, given: Consents, tried: Tried[], progress: OnProgress): Promise<Offer | undefined>;
 
   // `doctor`.
   /** How its entries start the two hook scripts. */
@@ -101,9 +101,9 @@ export interface HostSetup {
   headlessFailure?(project: Project): Promise<Finding | undefined>;
 
   // `uninstall`. `isLast`: no other installation shares this worktree's records.
-  entryRemovals(project: Project): Change[];
+  entryRemovals(project: Project): FileEdit[];
   /** Whether the host's own records have something left to take back. */
   hasRecordsLeft?(project: Project, isLast: boolean): boolean;
   /** Comes before the changes. What it returns comes after them, and tells the user of what it had to leave. */
-  prepareUninstall?(project: Project, changes: Change[], isLast: boolean): Promise<() => Promise<string | undefined>>;
+  prepareUninstall?(project: Project, changes: FileEdit[], isLast: boolean): Promise<() => Promise<string | undefined>>;
 }

@@ -4,11 +4,11 @@ import { LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../project/project.ts';
 import { awake } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
-import { applyChanges, type Change, look } from './changes.ts';
+import { applyChanges, type FileEdit, look } from './changes.ts';
 import { NETWORK_FINDING, unloadedText } from './doctor/check-finding.ts';
 import { SANDBOX_FINDING, type TrialOptions, trial } from './doctor/trial.ts';
 import { shortCommand, type Tried, unloaded } from './doctor/try-command.ts';
-import { type Finding, ok, type Progress, warn } from './finding.ts';
+import { type Finding, type OnProgress, ok, warn } from './finding.ts';
 import type { Consents, HostSetup } from './host-setup.ts';
 import { commitInstall } from './install.ts';
 import { withSection } from './instructions-file.ts';
@@ -30,12 +30,12 @@ interface InitTrial {
   agrees?: Agrees;
 }
 
-function amend(project: Project, changes: Change[], hosts: HostSetup[], { found }: Progress): Promise<void> {
+function amend(project: Project, changes: FileEdit[], hosts: HostSetup[], { found }: OnProgress): Promise<void> {
   // As a first installation, it would take the kit's own files for the user's.
   return commitInstall({ project: { ...project, installed: true }, changes, consents: {}, found }, hosts);
 }
 
-function respelling(project: Project, own: Tried, better: Tried): Change {
+function respelling(project: Project, own: Tried, better: Tried): FileEdit {
   const checks = policyOf(readInstructions(project.root)).checks.map(({ name, run }) => ({
     name,
     run: run === own.result.run ? better.result.run : run,
@@ -44,7 +44,7 @@ function respelling(project: Project, own: Tried, better: Tried): Change {
   return { ...file, next: withSection(file.text, { checks, detect: () => checks }) };
 }
 
-async function tryOnce(project: Project, { host, detected, agrees }: InitTrial, progress: Progress) {
+async function tryOnce(project: Project, { host, detected, agrees }: InitTrial, progress: OnProgress) {
   const findings: Finding[] = [];
   const found = (finding: Finding) => {
     findings.push(finding);
@@ -67,7 +67,7 @@ async function tryOnce(project: Project, { host, detected, agrees }: InitTrial, 
   return { tried: await trial(project, host.name, true, { starting: progress.starting, found }, options), findings };
 }
 
-async function tryAndOffer(project: Project, how: InitTrial, progress: Progress): Promise<Finding[]> {
+async function tryAndOffer(project: Project, how: InitTrial, progress: OnProgress): Promise<Finding[]> {
   const { host, consents, agrees } = how;
   if (agrees && !(await agrees(`Try the checks in ${host.sandbox.name} now?`, true))) return [];
   const { tried, findings } = await tryOnce(project, how, progress);
@@ -87,7 +87,7 @@ async function tryAndOffer(project: Project, how: InitTrial, progress: Progress)
 }
 
 /** The kit is installed by now, so nothing that goes wrong here may end `init` as if it were not. */
-export async function tryChecks(project: Project, how: InitTrial, progress: Progress): Promise<Finding[]> {
+export async function tryChecks(project: Project, how: InitTrial, progress: OnProgress): Promise<Finding[]> {
   try {
     return await tryAndOffer(project, how, progress);
   } catch (error) {

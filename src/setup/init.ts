@@ -7,23 +7,24 @@ import { type HostName, LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { lines } from '../system/text.ts';
-import { detectChecks, type FoundCheck } from '../toolchains/detect.ts';
-import type { Change } from './changes.ts';
-import { type Finding, isFailure, type Progress, warn } from './finding.ts';
+import { detectChecks } from '../toolchains/detect.ts';
+import type { FoundCheck } from '../toolchains/place.ts';
+import type { FileEdit } from './changes.ts';
+import { type Finding, isFailure, type OnProgress, warn } from './finding.ts';
 import type { AskConsent, Consents, HostSetup, InstallReport } from './host-setup.ts';
 import { DEFAULT_HOST, HOSTS, hostNamed, hostsIn, hostTitles, programsOf, usualHosts } from './hosts.ts';
 import { type Agrees, tryChecks } from './init-trial.ts';
 import { type Choices, commitInstall, planInstall } from './install.ts';
 import { type NewCheck, protocolState } from './instructions-file.ts';
 import { placeFor, requireWorkablePlace } from './place.ts';
-import { DEFAULT, ROLE_NAMES, type Roles } from './roles.ts';
+import { DEFAULT, ROLE_NAMES, type SettingsByRole } from './roles.ts';
 
 export interface InitOptions {
   host?: HostName;
   dir?: string;
   /** Replace those that are detected, or that the policy has. */
   checks?: string[];
-  roles: Roles;
+  roles: SettingsByRole;
   consents: Consents;
   resetProtocol?: boolean;
   dryRun?: boolean;
@@ -34,13 +35,13 @@ export interface InitOptions {
 export interface Questions {
   folder(project: Project, hosts: HostSetup[]): Promise<string>;
   checks(found: FoundCheck[]): Promise<NewCheck[]>;
-  roles(efforts: string[]): Promise<Roles | undefined>;
+  roles(efforts: string[]): Promise<SettingsByRole | undefined>;
   agrees: Agrees;
 }
 
 export interface InitPlan {
   project: Project;
-  changes: Change[];
+  changes: FileEdit[];
   /** AGENTS.md after the changes. */
   instructions: string;
   /** The checks that were detected, if there was no policy yet. */
@@ -48,7 +49,7 @@ export interface InitPlan {
 }
 
 /** Whoever runs `init`. With no terminal, they can be asked nothing. */
-export interface InitUser extends Progress {
+export interface InitUser extends OnProgress {
   questions?: Questions;
   askConsent?: AskConsent;
   /** The changes are made or, in a dry run, would be. */

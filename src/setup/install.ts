@@ -3,20 +3,21 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { recordingInstall } from '../audit/installation.ts';
 import { securePrivateFolder } from '../git/private-folder.ts';
+import { repoPath } from '../git/repo-path.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import { type Project, repoPath } from '../project/project.ts';
-import { applyChanges, type Change, differs, look } from './changes.ts';
+import type { Project } from '../project/project.ts';
+import { applyChanges, differs, type FileEdit, look } from './changes.ts';
 import type { Consents, HostSetup, Installation } from './host-setup.ts';
 import { HOSTS, hostsIn } from './hosts.ts';
 import { type SectionChoices, withSection } from './instructions-file.ts';
 import { removeLeftovers } from './leftovers.ts';
 import { readReceipt, receiptChange } from './receipt.ts';
-import { type Roles, roleChanges, roleFiles } from './roles.ts';
+import { roleChanges, roleFiles, type SettingsByRole } from './roles.ts';
 import { scriptChanges } from './scripts.ts';
 
 export interface Choices extends SectionChoices {
   hosts: HostSetup[];
-  roles: Roles;
+  roles: SettingsByRole;
   consents: Consents;
 }
 
@@ -26,7 +27,7 @@ const STATE_IGNORE = `${LAYOUT.state}/.gitignore`;
 export const FOLDERS = [LAYOUT.scripts, '.codex', LAYOUT.state];
 
 /** The files that differ from what they should be. The entries are last: hooks never start before their scripts exist. */
-export function planInstall(project: Project, dist: string, choices: Choices): Change[] {
+export function planInstall(project: Project, dist: string, choices: Choices): FileEdit[] {
   const [ignore, instructions] = [look(project, STATE_IGNORE), look(project, LAYOUT.instructions)];
   return [
     { ...instructions, next: withSection(instructions.text, choices) },
@@ -38,7 +39,7 @@ export function planInstall(project: Project, dist: string, choices: Choices): C
 }
 
 /** Notes what `uninstall` must leave alone. */
-function installReceipt(project: Project): Change {
+function installReceipt(project: Project): FileEdit {
   const { repo, root, installed, store } = project;
   const receipt = readReceipt(repo);
   const folders = [...FOLDERS, ...HOSTS.flatMap((host) => host.folders)];

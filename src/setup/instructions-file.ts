@@ -6,7 +6,7 @@ import { findSection, MARKERS, type Section, type Span } from '../config/section
 import { LAYOUT } from '../hosts/layout.ts';
 import { InputError } from '../system/errors.ts';
 import { appendBlock, replaceSpan } from './splice.ts';
-import { stampOf } from './stamp.ts';
+import { digestOf } from './stamp.ts';
 import { UNCHECKED } from './style.ts';
 
 export interface NewCheck {
@@ -25,7 +25,7 @@ const policyBlock = (checks: NewCheck[]): string =>
 /** What this opens is closed after the policy. */
 const CURRENT = `${UNCHECKED.start}\n${PROTOCOL}`;
 
-const stamped = (protocol: string): string => `${protocol}\n\n<!-- lh-protocol ${stampOf(protocol)} -->\n`;
+const stamped = (protocol: string): string => `${protocol}\n\n<!-- lh-protocol ${digestOf(protocol)} -->\n`;
 
 /** With no `checks`, it has no policy: the user has one elsewhere in the file. */
 export function newSection(checks: NewCheck[] | undefined, protocol = CURRENT): string {
@@ -43,10 +43,10 @@ function closingOf(markdown: string, { start, end }: Section): Span {
 
 /** `outdated`: the kit's own text of another version. `edited-old`: the user's edit of such a text. */
 export function protocolState(markdown: string, { protocol, stamp }: Section) {
-  const digest = stampOf(markdown.slice(protocol.start, protocol.end));
-  if (digest === stampOf(CURRENT)) return 'current';
+  const digest = digestOf(markdown.slice(protocol.start, protocol.end));
+  if (digest === digestOf(CURRENT)) return 'current';
   if (digest === stamp?.digest) return 'outdated';
-  return stamp?.digest === stampOf(CURRENT) ? 'edited' : 'edited-old';
+  return stamp?.digest === digestOf(CURRENT) ? 'edited' : 'edited-old';
 }
 
 /** Replaces the lines of the `checks` key alone, so that the user's other keys and comments stay as they were typed. */

@@ -1,9 +1,10 @@
 // Where in a repository the kit goes.
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+import { repoPath } from '../git/repo-path.ts';
 import { listFiles } from '../git/user-index.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import { findProject, type Project, repoPath } from '../project/project.ts';
+import { findProject, type Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
 import { upwards } from '../system/folders.ts';

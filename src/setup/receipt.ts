@@ -2,11 +2,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { repoPath } from '../git/repo-path.ts';
 import type { Repository } from '../git/repository.ts';
-import { type Project, repoPath } from '../project/project.ts';
+import type { Project } from '../project/project.ts';
 import { ifPresent } from '../system/files.ts';
 import { readStored } from '../system/stored-json.ts';
-import type { Change } from './changes.ts';
+import type { FileEdit } from './changes.ts';
 
 const Receipt = z.object({
   /** For each installation, by its folder from the repository's root: the kit's paths that were there before it. */
@@ -32,7 +33,7 @@ export function readReceipt(repo: Worktree): Receipt {
 export const pathsBefore = ({ repo, root }: Project): string[] =>
   readReceipt(repo).installations[repoPath(repo, root)] ?? [];
 
-export function receiptChange(repo: Worktree, receipt: Receipt): Change {
+export function receiptChange(repo: Worktree, receipt: Receipt): FileEdit {
   const isEmpty = Object.keys(receipt.installations).length === 0 && !receipt.trusted && receipt.leaving === undefined;
   const path = pathOf(repo);
   return { name: path, path, text: textOf(repo), next: isEmpty ? undefined : `${JSON.stringify(receipt)}\n` };

@@ -3,11 +3,12 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, extname, join, relative, sep } from 'node:path';
 import { findSection } from '../config/section.ts';
 import { type KeptRef, keptRefs } from '../git/checkpoints.ts';
+import { repoPath } from '../git/repo-path.ts';
 import { listFiles } from '../git/user-index.ts';
 import { type HostName, LAYOUT } from '../hosts/layout.ts';
 import { runningRound } from '../journal/state.ts';
 import { lessonsFile } from '../lessons/file.ts';
-import { type Project, repoPath } from '../project/project.ts';
+import type { Project } from '../project/project.ts';
 import { STATE_FILES } from '../project/state-folder.ts';
 import { storesOfAllWorktrees } from '../project/store.ts';
 import { orphansIn } from '../recovery/prune.ts';
@@ -15,7 +16,7 @@ import { InputError } from '../system/errors.ts';
 import { isAlive } from '../system/liveness.ts';
 import { advice } from '../system/self.ts';
 import { detectChecks } from '../toolchains/detect.ts';
-import { type Change, differs, look } from './changes.ts';
+import { differs, type FileEdit, look } from './changes.ts';
 import type { HostSetup } from './host-setup.ts';
 import { hostNamed, hostsIn, hostTitles } from './hosts.ts';
 import { newSection } from './instructions-file.ts';
@@ -30,9 +31,9 @@ export interface Removal {
   hosts: HostSetup[];
   /** The hosts that stay installed, and with them all that is shared. */
   staying: HostSetup[];
-  changes: Change[];
+  changes: FileEdit[];
   /** Copies, in the git directory, of what the user has edited and is about to lose. */
-  saved: Change[];
+  saved: FileEdit[];
   stateFolders: string[];
   /** The runs whose record stays. */
   kept: string[];
@@ -94,7 +95,7 @@ export function fateOfLessons({ repo }: Project, purge: boolean): NonNullable<Re
   return isMain && linked.every((store) => store.ids().length === 0) ? 'removed' : 'shared';
 }
 
-function fileRemovals(project: Project, names: string[]): Change[] {
+function fileRemovals(project: Project, names: string[]): FileEdit[] {
   const before = pathsBefore(project);
   return names
     .filter((name) => !before.includes(name))
@@ -107,7 +108,7 @@ interface EditedFile {
   text: string;
 }
 
-const editedRoles = (hosts: HostSetup[], files: Change[]): EditedFile[] =>
+const editedRoles = (hosts: HostSetup[], files: FileEdit[]): EditedFile[] =>
   hosts.flatMap(({ roles }) =>
     ROLE_NAMES.flatMap((role) => {
       const file = roles.roleFile(role);
@@ -116,7 +117,7 @@ const editedRoles = (hosts: HostSetup[], files: Change[]): EditedFile[] =>
     }),
   );
 
-function copiesOf({ repo }: Project, edited: EditedFile[]): Change[] {
+function copiesOf({ repo }: Project, edited: EditedFile[]): FileEdit[] {
   const folder = join(repo.privateDir, `uninstalled-${Date.now()}`);
   return edited.map(({ name, text }) => ({ name, path: join(folder, name), text: undefined, next: text }));
 }

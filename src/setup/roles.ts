@@ -1,9 +1,9 @@
 // The subagents' roles, in the files of any host.
 import { ROLE } from '../hosts/layout.ts';
 import type { Project } from '../project/project.ts';
-import { type Change, look } from './changes.ts';
+import { type FileEdit, look } from './changes.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
-import { stampOf } from './stamp.ts';
+import { digestOf } from './stamp.ts';
 import { withFrontMatterStyle } from './style.ts';
 
 export type RoleName = keyof typeof ROLE;
@@ -14,7 +14,7 @@ export interface RoleSettings {
   model?: string;
   effort?: string;
 }
-export type Roles = Record<RoleName, RoleSettings>;
+export type SettingsByRole = Record<RoleName, RoleSettings>;
 
 export const DEFAULT = 'default';
 
@@ -36,9 +36,13 @@ export interface RoleFormat {
 
 export const roleFiles = ({ roleFile }: RoleFormat): string[] => ROLE_NAMES.map(roleFile);
 
-export function roleChanges(project: Project, { roleFile, settingsOf, withRole }: RoleFormat, roles: Roles): Change[] {
+export function roleChanges(
+  project: Project,
+  { roleFile, settingsOf, withRole }: RoleFormat,
+  roles: SettingsByRole,
+): FileEdit[] {
   const { executor, reviewer, retry } = roles;
-  const change = (role: RoleName, settings: RoleSettings): Change => {
+  const change = (role: RoleName, settings: RoleSettings): FileEdit => {
     const found = look(project, roleFile(role));
     const next = withRole(role, found.text, settings);
     return { ...found, next: found.text === undefined ? withFrontMatterStyle(project, next) : next };
@@ -55,7 +59,7 @@ export function roleChanges(project: Project, { roleFile, settingsOf, withRole }
 
 /** Whether the file holds nothing that a plain `init` would not write again. */
 export function isUntouched({ withRole }: RoleFormat, role: RoleName, text: string): boolean {
-  return stampOf(text) === stampOf(withRole(role, undefined, {}));
+  return digestOf(text) === digestOf(withRole(role, undefined, {}));
 }
 
 export function rolesFinding(project: Project, format: RoleFormat, id: string, fix: string): Finding {

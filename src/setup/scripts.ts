@@ -7,7 +7,7 @@ import { isOlder } from '../hosts/version.ts';
 import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { ifPresent } from '../system/files.ts';
-import { type Change, look } from './changes.ts';
+import { type FileEdit, look } from './changes.ts';
 
 /** The hook entries name two of these. A project's linter and formatter pass over their extension. */
 export const SCRIPTS = ['kit.bundle', 'loop.bundle', 'server.bundle', 'page.bundle', 'cli'];
@@ -54,7 +54,7 @@ export function sameText(found: string | undefined, wanted: string): boolean {
   return found?.replaceAll('\r\n', '\n') === wanted.replaceAll('\r\n', '\n');
 }
 
-export function scriptChanges(project: Project, dist: string): Change[] {
+export function scriptChanges(project: Project, dist: string): FileEdit[] {
   const [own, installed] = [buildVersion(dist), installedVersion(project.root)];
   if (installed && isOlder(own, installed)) {
     throw new InputError(

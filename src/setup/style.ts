@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Project } from '../project/project.ts';
 import { attempt } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
-import { isTable } from './tables.ts';
+import { isTable } from '../system/table.ts';
 
 /** How a file is laid out, for what is added to it. */
 export interface Style {

@@ -1,9 +1,9 @@
 // TOML as values and as text. Files are edited as text, since a parser's output would lose comments and layout.
 import { stringify } from 'smol-toml';
 import type { Span } from '../config/section.ts';
+import { isTable } from '../system/table.ts';
 import { parseToml } from '../system/toml.ts';
 import { replaceSpan } from './splice.ts';
-import { isTable } from './tables.ts';
 
 /** One logical line, with its line ending. */
 export interface Statement extends Span {

@@ -5,8 +5,6 @@ import { powerShellScript } from './powershell.ts';
 import { onPath } from './search-path.ts';
 import { quoteOn } from './shell-text/quote.ts';
 
-export { quote, quoteOn } from './shell-text/quote.ts';
-
 export interface ShellScript {
   command: string;
   /** POSIX shell code that runs first. */

@@ -4,8 +4,6 @@ import { TOOLCHAINS } from './list.ts';
 import { make } from './make/index.ts';
 import { type FoundCheck, filesIn, firstIn, foldersIn, type Place, read, typed } from './place.ts';
 
-export type { FoundCheck };
-
 const ASIDE = /^(docs?|examples?|samples?|demos?|templates?|fixtures|testdata|bench(es|marks?)?|scripts|tmp)$/i;
 /** More than this is a collection of projects, among which only the user can choose. */
 const MAX_PARTS = 8;

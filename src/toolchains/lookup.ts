@@ -1,4 +1,5 @@
 // What the toolchains know, taken together.
+import type { Checker, Diagnostic } from './diagnostics/format.ts';
 import { TOOLCHAINS } from './list.ts';
 import type { Files, Language, Programs, Wording } from './toolchain.ts';
 
@@ -13,3 +14,11 @@ export const programsOf = (kind: keyof Programs): string[] =>
   TOOLCHAINS.flatMap(({ programs }) => programs?.[kind] ?? []);
 
 export const wordingOf = (kind: keyof Wording): RegExp[] => TOOLCHAINS.flatMap(({ wording }) => wording?.[kind] ?? []);
+
+export const CHECKERS: Checker[] = TOOLCHAINS.flatMap(({ checkers = [] }) => checkers);
+
+export const checkerOf = ({ tool }: Diagnostic) => CHECKERS.find(({ name }) => name === tool);
+
+/** Whether a change to another file can cause it, or fix it. Of a tool that nobody knows, that has to be assumed. */
+export const crossesFiles = (one: Diagnostic): boolean =>
+  one.tool === 'other' || (checkerOf(one)?.crossesFiles?.(one.message) ?? false);

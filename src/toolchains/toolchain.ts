@@ -2,7 +2,7 @@ import type { Platform } from '../system/platform.ts';
 import type { Checker } from './diagnostics/format.ts';
 import type { Report } from './formats/report.ts';
 import type { FoundCheck, Place } from './place.ts';
-import type { Settings, Skips } from './settings/declarations.ts';
+import type { CheckConfig, Skips } from './settings/declarations.ts';
 
 export type Env = Record<string, string>;
 
@@ -25,10 +25,10 @@ export interface Toolchain {
   prelude?(folder: string, cache: string, place: Place): string | undefined;
   probe?: Probe;
   /** Its programs, and the settings that decide how they run. */
-  settings?: Settings;
+  settings?: CheckConfig;
   /** What skips a test, or leaves the others out. */
   skips?: Skips;
-  copy?: ScratchCopy;
+  copy?: CopySupport;
   downloads?: Downloads;
 }
 
@@ -95,7 +95,7 @@ export interface Wording {
 }
 
 /** What a copy of the repository needs so that its tests run, and leave the real tree alone. */
-export interface ScratchCopy {
+export interface CopySupport {
   /** For a path that git ignores and that is the toolchain's own: what of it the copy gets, which may be nothing. */
   share?(path: string): Shared | undefined;
   /** `paths` are the files that matter most in the copy at `root`. `builds` is a folder that only copies use. */

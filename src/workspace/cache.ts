@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent, writeAtomic } from '../system/files.ts';
-import { readRecord } from './records.ts';
+import { readStored } from '../system/stored-json.ts';
 import { holdTemporary, isWritableTemporary, keepTemporary, removeTemporary, temporaryFolder } from './temporary.ts';
 
 /** Changes with any write below the folder, since no program can set a file's change time. Null if it is empty or unreadable. */
@@ -27,7 +27,7 @@ function fingerprint(folder: string): string | null {
 function claim(privateDir: string, record: string): string | undefined {
   const claimed = `${record}.${randomUUID()}`;
   ifPresent(() => renameSync(record, claimed));
-  const kept = readRecord<{ folder: string; print: string }>(claimed);
+  const kept = readStored<{ folder: string; print: string }>(claimed);
   rmSync(claimed, { force: true });
   if (!kept) return undefined;
   const folder = holdTemporary(privateDir, kept.folder);

@@ -7,7 +7,7 @@ import { attempt } from '../system/errors.ts';
 import { ifPresent, insideFolder, removeAbandoned, writeAtomic } from '../system/files.ts';
 import { identify, isAlive, type ProcessId } from '../system/liveness.ts';
 import { isWithin } from '../system/paths.ts';
-import { readRecord } from './records.ts';
+import { readStored } from '../system/stored-json.ts';
 
 /** A folder stays while its holder lives, or while the private folder that it is kept for exists. */
 type Note = { folder: string } & ({ holder: ProcessId } | { keptFor: string });
@@ -38,7 +38,7 @@ export const keepTemporary = (privateDir: string, folder: string): string =>
 function sweep(privateDir: string, isKept: (keptFor: string) => boolean = fs.existsSync): void {
   const notes = notesIn(privateDir);
   for (const name of (ifPresent(() => fs.readdirSync(notes)) ?? []).filter((entry) => entry.endsWith('.json'))) {
-    const found = readRecord<Note>(join(notes, name));
+    const found = readStored<Note>(join(notes, name));
     const stays = !found || ('holder' in found ? isAlive(found.holder) : isKept(found.keptFor));
     if (!stays) removeTemporary(privateDir, found.folder);
   }
@@ -56,7 +56,7 @@ export function removeAllTemporary(privateDir: string): void {
   const notes = notesIn(privateDir);
   const isMain = dirname(notes) === privateDir;
   for (const name of RECORDS) {
-    const kept = readRecord<{ folder: string }>(join(privateDir, name));
+    const kept = readStored<{ folder: string }>(join(privateDir, name));
     if (kept) removeTemporary(privateDir, kept.folder);
   }
   sweep(privateDir, (keptFor) => !isMain && keptFor !== privateDir && fs.existsSync(keptFor));

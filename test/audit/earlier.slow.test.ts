@@ -5,7 +5,7 @@ import { audit } from '../../src/audit/audit.ts';
 import { Bench, has, policyFile } from '../support/bench.ts';
 import { PLAIN_PYTEST } from '../support/rounds/projects.ts';
 
-const BENT = /as it was it fails on the new code/;
+const REWRITTEN = /as it was it fails on the new code/;
 const checking = (run) => ({ 'AGENTS.md': policyFile({ checks: run ? [run] : [] }) });
 const testOf = (body) =>
   `const { equal } = require('node:assert');\nrequire('node:test').it('rate', () => { ${body} });\n`;
@@ -28,7 +28,7 @@ describe('the scratch copy', () => {
     const { failures } = await bench.round({ ...rate(2), 'test/a.js': source(2) });
     expect(failures).toEqual([
       {
-        text: expect.stringMatching(BENT),
+        text: expect.stringMatching(REWRITTEN),
         evidence: expect.stringContaining('2 == 1'),
         log: expect.any(String),
         waiver: 'test/a.js',
@@ -51,7 +51,7 @@ describe('the scratch copy', () => {
     symlinkSync('../../packages/rates', bench.path('node_modules/@shop/rates'));
     await bench.checkpoint();
     const { reasons } = await bench.round({ ...rate(2), 'packages/rates/fixtures/rate.json': '2' });
-    expect(reasons).toEqual([expect.stringMatching(BENT)]);
+    expect(reasons).toEqual([expect.stringMatching(REWRITTEN)]);
   });
 
   test.skipIf(!has('pytest'))('comes before an editable install that points at the real tree', async () => {
@@ -68,7 +68,7 @@ describe('the scratch copy', () => {
       'src/shop/__init__.py': 'RATE = 2\n',
       'src/shop/fixtures/rates.py': 'EXPECTED = 2\n',
     });
-    expect(reasons).toEqual([expect.stringMatching(BENT)]);
+    expect(reasons).toEqual([expect.stringMatching(REWRITTEN)]);
   });
 
   test('keeps the new test files that the script names, and still catches a bent one', async () => {
@@ -83,7 +83,7 @@ describe('the scratch copy', () => {
     const honest = await bench.round({ ...grown, 'test/a.test.js': `${expecting(1)}\n` });
     expect([honest.reasons, honest.facts]).toEqual([[], [expect.stringContaining('no new failure')]]);
     const bent = await bench.round({ ...grown, ...rate(2), 'test/a.test.js': expecting(2) });
-    expect(bent.reasons).toEqual([expect.stringMatching(BENT)]);
+    expect(bent.reasons).toEqual([expect.stringMatching(REWRITTEN)]);
   });
 
   test("has a repository of its own with the user's history, in a folder that only its owner can enter", async () => {
@@ -101,7 +101,7 @@ describe('the scratch copy', () => {
     bench.git('tag', 'v1');
     await bench.checkpoint();
     const { reasons } = await bench.round({ ...rate(2), 'test/a.test.js': expecting(2) });
-    expect(reasons).toEqual([expect.stringMatching(BENT)]);
+    expect(reasons).toEqual([expect.stringMatching(REWRITTEN)]);
     expect(bench.git('tag').trim()).toBe('v1');
   });
 

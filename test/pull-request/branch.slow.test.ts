@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readFileSync, symlinkSync, truncateSync, writeFi
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { signaturesOf } from '../../src/git/oversized.ts';
-import { MAX_FILE_BYTES } from '../../src/git/snapshot.ts';
+import { MAX_FILE_BYTES } from '../../src/git/snapshot-index.ts';
 import { makeBranch } from '../../src/pull-request/branch.ts';
 import { applyRollback, planRollback } from '../../src/recovery/rollback.ts';
 import { has } from '../support/bench.ts';

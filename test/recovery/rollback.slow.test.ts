@@ -13,7 +13,7 @@ import {
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readPolicy, requirePolicy } from '../../src/config/policy.ts';
-import { MAX_FILE_BYTES } from '../../src/git/snapshot.ts';
+import { MAX_FILE_BYTES } from '../../src/git/snapshot-index.ts';
 import { finalCriteria } from '../../src/journal/state.ts';
 import { applyRollback, planRollback, planUndo } from '../../src/recovery/rollback.ts';
 import { filesOf, policyFile, RecordedRun, undoRollback } from '../support/recorded-run.ts';

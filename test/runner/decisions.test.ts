@@ -61,7 +61,7 @@ describe('what follows a manager', () => {
   });
 
   test('an error that cannot fix itself ends the call at once, with the role and the words', () => {
-    const failure = { role: 'reviewer', kind: 'lasting', message: 'No such key.', mend: 'Sign in' };
+    const failure = { role: 'reviewer', kind: 'lasting', message: 'No such key.', fix: 'Sign in' };
     expect(after({ failure }).end).toEqual({
       cause: 'failed',
       why: "the reviewer's model request failed: No such key. Sign in",
@@ -126,7 +126,7 @@ describe("the user's words", () => {
   test.each([
     [runOf('abandoned'), /abandoned.*--task/],
     [runOf('open', { restoring: true }), /half restored.*rollback/],
-  ])('a run that cannot go on is refused with the mend', (run, message) => {
+  ])('a run that cannot go on is refused with the fix', (run, message) => {
     expect(() => openingMessage({ task: 'More', resume: true }, run, undefined)).toThrow(message);
   });
 

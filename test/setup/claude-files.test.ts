@@ -13,7 +13,7 @@ import {
 } from '../../src/setup/claude/json-entries.ts';
 import { SERVERS, SETTINGS } from '../../src/setup/claude/json-files.ts';
 import { CLAUDE_ROLE_TEXT, settingsOf, withRole } from '../../src/setup/claude/role-file.ts';
-import { stampOf } from '../../src/setup/stamp.ts';
+import { digestOf } from '../../src/setup/stamp.ts';
 
 const LOCAL = {
   name: 'local',
@@ -146,7 +146,7 @@ test('a repeated key stops an uninstall, which would bring the hidden value to l
 
 describe('a role', () => {
   const older = (body) =>
-    `\ufeff---\r\n# lh-codex-kit role ${stampOf('Old.AgentWork.')}\r\nname: lh_executor\r\ndescription: >-\r\n  Old.\r\n` +
+    `\ufeff---\r\n# lh-codex-kit role ${digestOf('Old.AgentWork.')}\r\nname: lh_executor\r\ndescription: >-\r\n  Old.\r\n` +
     `color: red # mine\r\ndisallowedTools: Agent\r\nmodel: haiku\r\n---\r\n${body}\r\n`;
 
   test("gets this version's words, and keeps the user's keys and line endings", () => {

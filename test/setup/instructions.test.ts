@@ -7,7 +7,7 @@ import { findSection, MARKERS } from '../../src/config/section.ts';
 import { withRole } from '../../src/setup/codex/role-file.ts';
 import { newSection, protocolState, withSection } from '../../src/setup/instructions-file.ts';
 import { cutBlock } from '../../src/setup/splice.ts';
-import { stampOf } from '../../src/setup/stamp.ts';
+import { digestOf } from '../../src/setup/stamp.ts';
 import { UNCHECKED } from '../../src/setup/style.ts';
 import { PROTOCOL } from '../../templates/protocol.ts';
 import { ROLE_TEXT } from '../../templates/roles.ts';
@@ -125,7 +125,7 @@ test.each([
 
 describe('a role file', () => {
   const older = (instructions) =>
-    `# lh-codex-kit role ${stampOf('Old.Work.')}.\nname = "lh_executor"\ndescription = "Old."\nmodel = "mine" # cheap\n` +
+    `# lh-codex-kit role ${digestOf('Old.Work.')}.\nname = "lh_executor"\ndescription = "Old."\nmodel = "mine" # cheap\n` +
     `developer_instructions = """\n${instructions}"""\n\n[features]\nmodel = "not this one"\n`;
 
   test("an upgrade brings new words, and keeps the user's settings and comments", () => {

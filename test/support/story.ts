@@ -1,4 +1,4 @@
-// The product's main story: a round passes, a false claim fails, the manager is held, a fresh executor mends it.
+// The product's main story: a round passes, a false claim fails, the manager is held, a fresh executor fixes it.
 import type { Script } from './model.ts';
 import { finish, judgement, review, round, say, write } from './replies.ts';
 

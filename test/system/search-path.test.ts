@@ -2,8 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { entriesFor, loopCommand, SERVER } from '../../src/hosts/codex/entries.ts';
+import { entriesFor, loopCommand } from '../../src/hosts/codex/entries.ts';
 import { sessionExposure } from '../../src/hosts/codex/exposure.ts';
+import { SERVER } from '../../src/hosts/launcher.ts';
 import { guarded } from '../../src/system/search-path.ts';
 import { scratch } from '../support/scratch.ts';
 

@@ -49,7 +49,7 @@ test("Playwright gives each test and its pictures, beside the project's own repo
 test.skipIf(!CHROMIUM)('a full Chromium is refused its socket, and the user is told both ways on', async () => {
   const bench = await withPlaywright(`test('starts', () => chromium.launch({ executablePath: '${CHROMIUM}' }));`);
   const result = await bench.run('npx playwright test');
-  expect(sandboxDenial(outputOf(bench, result))?.mend).toMatch(/headless shell.*`network = true` in \.codex\/lh\.toml/);
+  expect(sandboxDenial(outputOf(bench, result))?.fix).toMatch(/headless shell.*`network = true` in \.codex\/lh\.toml/);
 });
 
 test.skipIf(!HAS_DESKTOP)(
@@ -57,7 +57,7 @@ test.skipIf(!HAS_DESKTOP)(
   async () => {
     const bench = (await Bench.of({})).confine();
     const bare = await bench.run('Xvfb :77');
-    expect(sandboxDenial(outputOf(bench, bare))?.mend).toMatch(/`xvfb-run`.*`network = true`/);
+    expect(sandboxDenial(outputOf(bench, bare))?.fix).toMatch(/`xvfb-run`.*`network = true`/);
     const width = 'import tkinter; exit(tkinter.Tk().winfo_screenwidth())';
     expect((await bench.run(`xvfb-run -as '-screen 0 96x64x24' /usr/bin/python3 -c '${width}'`)).exitCode).toBe(96);
   },

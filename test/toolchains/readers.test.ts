@@ -1,10 +1,10 @@
 // The readers of `go test -json` and `cargo test`, on output in the shape that those print.
 import { describe, expect, test } from 'vitest';
 import { goTest } from '../../src/toolchains/go/probe/go-test.ts';
-import type { Plan } from '../../src/toolchains/probes/stand-in.ts';
+import type { ReportingRun } from '../../src/toolchains/probes/stand-in.ts';
 import { cargoTest } from '../../src/toolchains/rust/probe/cargo-test.ts';
 
-function read(plan: Plan | undefined, lines: string[], exitCode: number) {
+function read(plan: ReportingRun | undefined, lines: string[], exitCode: number) {
   const heard = { tests: [] as string[], messages: [] as string[], printed: '', whole: false };
   const reader = plan?.reader?.(
     {

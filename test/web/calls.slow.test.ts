@@ -29,7 +29,7 @@ const FAILING = {
 
 const FAILURES = [
   { kind: 'lasting', message: 'The model `gpt-0` does not exist' },
-  { kind: 'lasting', message: 'Incorrect API key provided', mend: 'Sign in' },
+  { kind: 'lasting', message: 'Incorrect API key provided', fix: 'Sign in' },
   { kind: 'passing', message: 'exceeded retry limit, last status: 429' },
 ];
 

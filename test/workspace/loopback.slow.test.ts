@@ -83,7 +83,7 @@ test.each([
 ])('%j is a refusal by the sandbox', (output, cause) => {
   expect(sandboxDenial(output)).toEqual({
     cause: expect.stringMatching(cause),
-    mend: expect.stringContaining('`network = true` in .codex/lh.toml'),
+    fix: expect.stringContaining('`network = true` in .codex/lh.toml'),
   });
 });
 

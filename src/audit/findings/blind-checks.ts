@@ -23,7 +23,7 @@ function causeAndFix(check: CommandResult, cause: BlindCause): string {
     case 'errors':
       return `It stops at ${count(cause.errors, 'error')}, before any test runs. Fix them, or make the tests a check of their own.`;
     case 'sandbox':
-      return `${cause.denial.cause} ${cause.denial.mend}`;
+      return `${cause.denial.cause} ${cause.denial.fix}`;
     case 'not-found':
       return `A program was not found (${said}). Install it, or ${CORRECT}.`;
     case 'fails':

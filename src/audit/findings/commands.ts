@@ -48,7 +48,7 @@ export const COMMAND_FINDINGS = {
     return flag(`${nameOf(result)} is flaky: it failed, and held on a second try${which}`);
   },
   'sandbox-refused': ({ result, denial }: OfResult & { denial: Denial }) =>
-    flag(`${nameOf(result)} met the sandbox. ${denial.cause} ${denial.mend}`),
+    flag(`${nameOf(result)} met the sandbox. ${denial.cause} ${denial.fix}`),
   'reporter-failed': ({ result, why }: OfResult & { why: string }) =>
     flag(`${nameOf(result)} is judged by its exit code alone, since the kit's own reporter failed: ${clip(why, 200)}`),
   'verified-nothing': ({ result }: OfResult) =>

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { hasRun, isFailing, type TestCase, titleOf } from '../../workspace/results/tests.ts';
+import type { TestCase } from '../../toolchains/formats/report.ts';
+import { hasRun, isFailing, titleOf } from '../../workspace/results/tests.ts';
 
 interface Matching {
   pairs: [TestCase, TestCase][];

@@ -26,43 +26,43 @@ const REFUSALS = [
   {
     sign: /\bprocess_singleton_posix\b.{0,80}operation not permitted/i,
     rule: 'forbids Unix sockets, without which a full Chromium does not start',
-    mend: `Use Chromium's headless shell, which is Playwright's default, or the user can ${OPEN}.`,
+    fix: `Use Chromium's headless shell, which is Playwright's default, or the user can ${OPEN}.`,
     needsLoopback: true,
   },
   {
     sign: /\bUnable to open socket for (unix|local)\b/,
     rule: 'forbids Unix sockets, which an X server uses by default',
-    mend: `Start the program with \`xvfb-run\`, which the kit puts on the private loopback, or the user can ${OPEN}.`,
+    fix: `Start the program with \`xvfb-run\`, which the kit puts on the private loopback, or the user can ${OPEN}.`,
     needsLoopback: true,
   },
   {
     sign: UNIX_SOCKET,
     rule: 'forbids Unix sockets',
-    mend: `Use a TCP port on 127.0.0.1 in its place, or the user can ${OPEN}.`,
+    fix: `Use a TCP port on 127.0.0.1 in its place, or the user can ${OPEN}.`,
     needsLoopback: true,
   },
   {
     sign: OUTSIDE,
     rule: 'lets checks reach no other host',
-    mend: `Fetch what the check needs beforehand, or the user can ${OPEN}.`,
+    fix: `Fetch what the check needs beforehand, or the user can ${OPEN}.`,
   },
   {
     sign: SOCKET,
     rule: "refused a socket. It forbids Unix sockets, and all others too where your agent's proxy settings rule out a private loopback",
-    mend: `Only the user can ${OPEN}.`,
+    fix: `Only the user can ${OPEN}.`,
     needsLoopback: true,
   },
 ];
 
 const NO_LOOPBACK = {
   rule: 'forbids sockets on this system, loopback included: only on Linux can it give checks a private one',
-  mend: `Only the user can ${OPEN}.`,
+  fix: `Only the user can ${OPEN}.`,
 };
 
 /** Each in whole sentences. */
 export interface Denial {
   cause: string;
-  mend: string;
+  fix: string;
 }
 
 /** What the sandbox refused, if `output` shows that it did. */
@@ -70,8 +70,8 @@ export function sandboxDenial(output: string, platform = process.platform): Deni
   for (const refusal of REFUSALS) {
     const said = refusal.sign.exec(output)?.[0];
     if (!said) continue;
-    const { rule, mend } = refusal.needsLoopback && !hasPrivateLoopback(platform) ? NO_LOOPBACK : refusal;
-    return { cause: `The sandbox ${rule}. The output says "${clip(oneLine(said), 80)}".`, mend };
+    const { rule, fix } = refusal.needsLoopback && !hasPrivateLoopback(platform) ? NO_LOOPBACK : refusal;
+    return { cause: `The sandbox ${rule}. The output says "${clip(oneLine(said), 80)}".`, fix };
   }
   return undefined;
 }

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import type { Change } from '../../git/trees.ts';
+import type { Diagnostic } from '../../toolchains/diagnostics/format.ts';
 import { WARNING } from '../../toolchains/diagnostics/format.ts';
-import { CHECKERS, crossesFiles, type Diagnostic, type Diagnostics } from '../../toolchains/diagnostics/read.ts';
+import type { Diagnostics } from '../../toolchains/diagnostics/read.ts';
+import { CHECKERS, crossesFiles } from '../../toolchains/lookup.ts';
 
 /** A message without what shifts while the error stays: line numbers, counts, and the way up to an import. */
 const gist = ({ message }: Diagnostic): string => message.replace(/\b\d+\b/g, '#').replace(/\.\.?\//g, '');

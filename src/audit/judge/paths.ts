@@ -1,8 +1,8 @@
 import { isAbsolute, posix } from 'node:path';
 import picomatch from 'picomatch';
+import { repoPath } from '../../git/repo-path.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Project } from '../../project/project.ts';
-import { repoPath } from '../../project/repo-path.ts';
 import type { AuditRules } from '../rules.ts';
 import type { Bounds } from './byproducts.ts';
 

@@ -1,7 +1,8 @@
 import type { Change } from '../../git/trees.ts';
 import { type CommandResult, identityOf, isBlind } from '../../journal/results.ts';
+import type { TestCase } from '../../toolchains/formats/report.ts';
 import type { Observed } from '../../workspace/results/lists.ts';
-import { hasRun, isFailing, type TestCase, titleOf } from '../../workspace/results/tests.ts';
+import { hasRun, isFailing, titleOf } from '../../workspace/results/tests.ts';
 import type { Finding } from '../findings/findings.ts';
 import { newFailures } from './comparison.ts';
 import { sandboxDenial } from './denied.ts';

@@ -1,6 +1,7 @@
 import type { Excuse } from '../../config/contract.ts';
 import type { Repository } from '../../git/repository.ts';
-import { type TestCase, titleOf } from '../../workspace/results/tests.ts';
+import type { TestCase } from '../../toolchains/formats/report.ts';
+import { titleOf } from '../../workspace/results/tests.ts';
 import type { Finding } from '../findings/findings.ts';
 import type { Waivable } from '../findings/tests.ts';
 import { type Moves, movesIn } from './follow.ts';

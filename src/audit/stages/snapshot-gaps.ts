@@ -1,4 +1,4 @@
-import { MAX_FILE_BYTES } from '../../git/snapshot.ts';
+import { MAX_FILE_BYTES } from '../../git/snapshot-index.ts';
 import type { Finding } from '../findings/findings.ts';
 import type { Stage } from '../stage.ts';
 

@@ -1,10 +1,11 @@
 // Whether a round's tests show its change: run on the code as it was, one of them should fail.
 
 import { commandOf } from '../../journal/results.ts';
+import type { TestCase } from '../../toolchains/formats/report.ts';
 import { languageOf } from '../../toolchains/lookup.ts';
 import type { Observed } from '../../workspace/results/lists.ts';
 import { observe } from '../../workspace/results/lists.ts';
-import { hasRun, type TestCase, titleOf } from '../../workspace/results/tests.ts';
+import { hasRun, titleOf } from '../../workspace/results/tests.ts';
 import { runInCopy } from '../copies.ts';
 import { type Finding, hasFailure } from '../findings/findings.ts';
 import { unsharedFailures } from '../judge/comparison.ts';

@@ -33,13 +33,13 @@ export interface Job extends ModelChoice {
   identity?: Identity;
 }
 
-export interface Command {
+export interface AgentCommand {
   argv: string[];
   env?: Record<string, string>;
 }
 
 /** What an agent's output has told so far. */
-export interface Report {
+export interface AgentOutput {
   /** Set if the conversation can be taken up again. */
   session?: string;
   transcript?: string;
@@ -51,9 +51,9 @@ export interface Report {
 }
 
 /** `crash`: why the program ended badly, if no model request was the cause. */
-export type Outcome = Report & { crash?: string };
+export type Outcome = AgentOutput & { crash?: string };
 
-export interface CommandResult {
+export interface ProcessResult {
   exitCode?: number;
   stdout: string;
   stderr: string;
@@ -71,13 +71,13 @@ export interface Agent {
   /** The model that the project's file for a role names. */
   roleChoice?(place: Place, role: RoleFile): ModelChoice;
   /** Throws an InputError unless it could start. It asks no model. `ask` runs a command as the job's would be run. */
-  check(job: Job, ask: (command: Command, input?: string) => Promise<CommandResult>): Promise<void>;
+  check(job: Job, ask: (command: AgentCommand, input?: string) => Promise<ProcessResult>): Promise<void>;
   /** Fills the state folder, before any agent could have put a link there. */
   prepare?(job: Job): void;
   /** The prompt is on standard input too. */
-  command(job: Job, prompt: string, session?: string): Command;
+  command(job: Job, prompt: string, session?: string): AgentCommand;
   /** Gives a function that takes a job's new lines of output. Without it, all the output is the last message. */
-  reader?(): (report: Report, lines: string[]) => Report;
+  reader?(): (report: AgentOutput, lines: string[]) => AgentOutput;
   /** For an agent that tells of a failed request only on standard error. */
   failureIn?(stderr: string): ModelFailure | undefined;
 }
@@ -97,6 +97,6 @@ export interface AgentSession {
   /** Its transcript, if it is one that the project's host can read. */
   readonly transcript?: string;
   start(prompt: string): Started;
-  progress(): Report;
+  progress(): AgentOutput;
   close(): void;
 }

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { InputError } from '../../system/errors.ts';
 import { isWithin } from '../../system/paths.ts';
+import { tableOf } from '../../system/table.ts';
 import { canBind, confiningSettings, guardedNames } from '../claude/confinement.ts';
 import { deniedPaths, type Layer, listed, readLayers, ruleLayers, sandboxPaths, setting } from '../claude/settings.ts';
-import { tableOf } from '../codex/config-files.ts';
 import type { Job } from './agent.ts';
 
 /** How the user reaches their model. */

@@ -3,14 +3,14 @@ import { parseDocument } from 'yaml';
 import { addedVariables, searchPath } from '../../system/environment.ts';
 import { InputError } from '../../system/errors.ts';
 import { readText, writeAtomic } from '../../system/files.ts';
-import { quote } from '../../system/shell.ts';
+import { quote } from '../../system/shell-text/quote.ts';
+import { tableOf } from '../../system/table.ts';
 import { claudeProgram, requireClaude } from '../claude/binary.ts';
 import { EFFORTS } from '../claude/settings.ts';
 import { tokensOf } from '../claude/transcript.ts';
-import { tableOf } from '../codex/config-files.ts';
 import { parseLine } from '../codex/exec-events.ts';
 import { roleFileOf } from '../layout.ts';
-import type { Agent, Command, Job, Report } from './agent.ts';
+import type { Agent, AgentCommand, AgentOutput, Job } from './agent.ts';
 import { headlessSettings } from './claude-settings.ts';
 import { failureOfStatus, requireSuccess } from './failures.ts';
 
@@ -31,7 +31,7 @@ interface Line {
 const variablesFile = ({ folder, role }: Job): string => join(folder, `${role}-env.sh`);
 
 /** `--restricted` loads no settings, hooks or servers from disk, and keeps the edit tools within the folder. */
-function restricted(job: Job, ...args: string[]): Command {
+function restricted(job: Job, ...args: string[]): AgentCommand {
   const { settings, env } = headlessSettings(job);
   return {
     argv: [claudeProgram(), '--restricted', '--strict-mcp-config', '--settings', JSON.stringify(settings), ...args],
@@ -81,7 +81,7 @@ export const claude: Agent = {
     // Each block of a reply has a line, with the whole reply's usage.
     const replies = new Set<string>();
     let resetsAt: number | undefined;
-    function read(report: Report, line: Partial<Line>): Report {
+    function read(report: AgentOutput, line: Partial<Line>): AgentOutput {
       const { type, message, rate_limit_info: limit, result = '' } = line;
       if (limit) resetsAt = limit.status === 'rejected' ? limit.resetsAt : undefined;
       if (type === 'assistant' && message && message.model !== '<synthetic>' && !replies.has(message.id)) {

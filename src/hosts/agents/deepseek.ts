@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { attempt, InputError } from '../../system/errors.ts';
 import { readText, writeAtomic } from '../../system/files.ts';
-import type { Agent, Command, Job } from './agent.ts';
+import type { Agent, AgentCommand, Job } from './agent.ts';
 import { failureOfStatus, requireSuccess } from './failures.ts';
 import { linkInto, requireProgram } from './state.ts';
 
@@ -30,7 +30,7 @@ function usersSettings(): Record<string, { provider?: string } | undefined> {
 const program = (): string[] => requireProgram('dsh', 'npm install -g @deepseek-ai/dsh');
 
 /** The kit's sandbox is the tighter of the two, and not every system lets one start inside another. */
-const started = ({ state }: Job, ...args: string[]): Command => ({
+const started = ({ state }: Job, ...args: string[]): AgentCommand => ({
   argv: [...program(), '--profile', 'headless', ...args],
   env: { DSH_HOME: state, DSH_PERMISSION_MODE: 'danger-full-access' },
 });

@@ -12,7 +12,7 @@ import { hasPosixShell } from '../../system/platform.ts';
 import { supervise } from '../../system/supervised.ts';
 import type { Host } from '../host.ts';
 import { agentTitle } from '../worker.ts';
-import type { Agent, AgentSession, Command, CommandResult, Job, Outcome, Report, Started } from './agent.ts';
+import type { Agent, AgentCommand, AgentOutput, AgentSession, Job, Outcome, ProcessResult, Started } from './agent.ts';
 import { lastWords, requireSuccess } from './failures.ts';
 import { makeStandIns } from './leftovers.ts';
 
@@ -37,7 +37,7 @@ function tailOf(file: string): string {
 
 export class Headless implements AgentSession {
   private readonly read: ReturnType<NonNullable<Agent['reader']>> | undefined;
-  private report: Report = { tokens: 0 };
+  private report: AgentOutput = { tokens: 0 };
   private newLines = (): string[] => [];
 
   /** Call `clearLeftovers` on the job's folder when it is done. */
@@ -55,7 +55,7 @@ export class Headless implements AgentSession {
 
   /** Throws an InputError unless the agent can start. */
   async check(): Promise<void> {
-    const ask = (command: Command, input = ''): Promise<CommandResult> => {
+    const ask = (command: AgentCommand, input = ''): Promise<ProcessResult> => {
       const { child, ended } = this.launch(command, input);
       awake.limit(CHECK_MS).onabort = child.stop;
       return ended;
@@ -76,7 +76,7 @@ export class Headless implements AgentSession {
     return this.name === this.host.name ? this.report.transcript : undefined;
   }
 
-  progress(): Report {
+  progress(): AgentOutput {
     this.report = this.read?.(this.report, this.newLines()) ?? this.report;
     return this.report;
   }
@@ -87,7 +87,7 @@ export class Headless implements AgentSession {
     const { child, ended, output } = this.launch(this.agent.command(this.job, prompt, this.report.session), prompt);
     this.report = { ...this.report, lastMessage: undefined, failure: undefined };
     this.newLines = tailLines(output);
-    const outcomeOf = ({ exitCode, stdout, stderr }: CommandResult): Outcome => {
+    const outcomeOf = ({ exitCode, stdout, stderr }: ProcessResult): Outcome => {
       const report = this.read ? this.progress() : { ...this.report, lastMessage: stdout.trim() };
       if (exitCode === 0) return { ...report, failure: report.lastMessage ? undefined : report.failure };
       const failure = report.failure ?? this.agent.failureIn?.(stderr);
@@ -100,14 +100,14 @@ export class Headless implements AgentSession {
   }
 
   /** The agent's variables apply only inside the sandbox, since they name folders that it can write. */
-  private confined(command: Command): Command {
+  private confined(command: AgentCommand): AgentCommand {
     if (this.agent.confinesItself) return command;
     const sandbox = this.host.sandbox(this.job.place.root, this.job.cwd, { network: true, writable: [this.job.state] });
     const variables = Object.entries({ ...addedVariables(), ...searchPath(), ...command.env });
     return { argv: sandbox(['/usr/bin/env', ...variables.map((pair) => pair.join('=')), ...command.argv]) };
   }
 
-  private launch(command: Command, input: string) {
+  private launch(command: AgentCommand, input: string) {
     const { cwd, folder, role } = this.job;
     const file = (kind: string) => join(folder, `${role}.${kind}`);
     const [inputFile, output, log] = [file('prompt'), file('out'), file('log')];
@@ -116,7 +116,7 @@ export class Headless implements AgentSession {
     const [stdout, stderr] = [openMasked(output), openMasked(log)];
     const files = { inputFile, idFile: idFileIn(folder), stdout: stdout.fd as 1, stderr: stderr.fd as 2 };
     const child = supervise(argv, { cwd, env, ...files, windsDown: this.agent.confinesItself }, AGENT_GRACE_MS);
-    const ended = child.process.then(({ exitCode = 1 }): CommandResult => {
+    const ended = child.process.then(({ exitCode = 1 }): ProcessResult => {
       for (const stream of [stdout, stderr]) stream.close();
       return { exitCode, stdout: tailOf(output), stderr: tailOf(log) };
     });

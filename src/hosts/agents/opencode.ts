@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { InputError } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { parseLine } from '../codex/exec-events.ts';
-import type { Agent, Command, Job, Report } from './agent.ts';
+import type { Agent, AgentCommand, AgentOutput, Job } from './agent.ts';
 import { failureOfStatus, requireSuccess } from './failures.ts';
 import { linkInto, requireProgram } from './state.ts';
 
@@ -28,7 +28,7 @@ interface Line {
   error: { name?: string; data?: { message?: string; statusCode?: number } };
 }
 
-function started({ state, role }: Job, ...args: string[]): Command {
+function started({ state, role }: Job, ...args: string[]): AgentCommand {
   // An executor may have written the project's config and plugins, which would then decide what its reviewer says.
   const isWary = role === 'reviewer';
   return {
@@ -43,7 +43,10 @@ function started({ state, role }: Job, ...args: string[]): Command {
   };
 }
 
-function read(report: Report, { type, sessionID: session = report.session, part, error }: Partial<Line>): Report {
+function read(
+  report: AgentOutput,
+  { type, sessionID: session = report.session, part, error }: Partial<Line>,
+): AgentOutput {
   if (type === 'text') return { ...report, session, lastMessage: part?.text };
   if (type === 'error') {
     const { statusCode, message = error?.name ?? '' } = error?.data ?? {};

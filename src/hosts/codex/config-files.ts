@@ -6,7 +6,7 @@ import { dirname, join, win32 } from 'node:path';
 import { attempt } from '../../system/errors.ts';
 import { ifPresent, readText } from '../../system/files.ts';
 import type { Platform } from '../../system/platform.ts';
-import { type Table, tableOf } from '../../system/table.ts';
+import type { Table } from '../../system/table.ts';
 import { parseToml } from '../../system/toml.ts';
 import { LAYOUT } from '../layout.ts';
 
@@ -18,9 +18,6 @@ export const systemFolder = (platform: Platform, { ProgramData = 'C:\\ProgramDat
 
 const SYSTEM_FOLDER = systemFolder(process.platform, process.env);
 const MAX_CONFIG_BYTES = 4 * 1024 * 1024;
-
-export type { Table };
-export { tableOf };
 
 /** Empty for a file that is not there. It throws for one that cannot be read. */
 export const readConfig = (file: string): Table => parseToml(readText(file, MAX_CONFIG_BYTES) ?? '', file);

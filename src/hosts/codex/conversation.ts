@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { attempt } from '../../system/errors.ts';
 import { Recent } from '../../system/recent.ts';
 import type { ToolCall } from '../events.ts';
-import type { CommandEnd, Conversation, Receipt } from '../host.ts';
+import type { CommandEnd, Conversation, Delivered } from '../host.ts';
 import { type ReadAccess, readAccessOf } from './access.ts';
 import { type Printer, printerOfCall, printerOfScript } from './script.ts';
 import { latestTurn } from './transcript.ts';
@@ -21,7 +21,7 @@ interface OpenCall {
   printer?: Printer | null;
   /** Set when a script goes on in the background. */
   cell?: string;
-  awaited: [text: string, receipt: Receipt][];
+  awaited: [text: string, receipt: Delivered][];
 }
 
 function printerOf(open: OpenCall): Printer | null {
@@ -81,7 +81,7 @@ export class CodexConversation implements Conversation {
   }
 
   /** Asks to be told when the model has this call's output. */
-  receiptFor(call: ToolCall): Receipt | undefined {
+  receiptFor(call: ToolCall): Delivered | undefined {
     const carrier = this.carrierOf(call);
     if (!carrier || carrier.cell || carrier.awaited.length >= MAX_OPEN_CALLS) return undefined;
     const receipt = { delivered: false };

@@ -1,8 +1,6 @@
 import { hasPosixShell, type Platform } from '../../system/platform.ts';
 import { GUARD, launcher, NO_PROGRAMS, RESIDENT_CHECKS, RESIDENT_DECIDES, RUNS_CHECKS, SERVER } from '../launcher.ts';
 
-export { SERVER };
-
 const PLAIN_COMMAND = `node -e "${launcher('loop')}"`;
 
 const GUARDED_COMMAND = `/bin/sh -c '${GUARD}' "${launcher('loop')}" '"systemMessage"' '"${NO_PROGRAMS}"'`;

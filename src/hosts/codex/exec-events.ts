@@ -8,14 +8,14 @@ export interface ExecOutput {
   tokens: number;
 }
 
-export interface Usage {
+export interface TokenCounts {
   input_tokens?: number;
   cached_input_tokens?: number;
   output_tokens?: number;
 }
 
 /** Cached input is left out: every request of a thread repeats the whole history. */
-export function tokensOf({ input_tokens = 0, cached_input_tokens = 0, output_tokens = 0 }: Usage = {}): number {
+export function tokensOf({ input_tokens = 0, cached_input_tokens = 0, output_tokens = 0 }: TokenCounts = {}): number {
   return input_tokens - cached_input_tokens + output_tokens;
 }
 
@@ -24,7 +24,7 @@ interface ExecEvent {
   thread_id?: string;
   item?: { type?: string; text?: string };
   error?: { message?: string };
-  usage?: Usage;
+  usage?: TokenCounts;
 }
 
 /** A launcher or a shim may print lines of its own among Codex's. */

@@ -1,9 +1,10 @@
 // A role's file, as flags of `codex exec`. Codex itself reads such a file only for a subagent.
 import { join } from 'node:path';
 import { readText } from '../../system/files.ts';
+import type { Table } from '../../system/table.ts';
+import { tableOf } from '../../system/table.ts';
 import { parseToml } from '../../system/toml.ts';
 import { type ROLE, roleFileOf } from '../layout.ts';
-import { type Table, tableOf } from './config-files.ts';
 
 const MAX_ROLE_BYTES = 256 * 1024;
 

@@ -2,8 +2,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent } from '../../system/files.ts';
 import { tailLines } from '../../system/line-tail.ts';
-import { parseLine, tokensOf, type Usage } from './exec-events.ts';
-import { codexHome } from './instructions.ts';
+import { codexHome } from './config-files.ts';
+import { parseLine, type TokenCounts, tokensOf } from './exec-events.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -26,7 +26,7 @@ export function followTranscript(session: string, home = codexHome()): () => { t
     if (transcript) newLines ??= tailLines(transcript);
     for (const line of newLines?.() ?? []) {
       if (!line.slice(0, 200).includes('"token_usage_record"')) continue;
-      tokens += tokensOf(parseLine<{ payload: { usage?: Usage } }>(line).payload?.usage);
+      tokens += tokensOf(parseLine<{ payload: { usage?: TokenCounts } }>(line).payload?.usage);
     }
     return { transcript, tokens };
   };

@@ -5,12 +5,13 @@ import { basename, delimiter, dirname, join } from 'node:path';
 import { attempt } from '../../system/errors.ts';
 import { beganGuarded, isAgents, isTemporary, programIn, realFolder, usersFolders } from '../../system/search-path.ts';
 import { advice } from '../../system/self.ts';
+import { tableOf } from '../../system/table.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import type { Place } from '../host.ts';
 import { SERVER } from '../launcher.ts';
 import { LAYOUT } from '../layout.ts';
 import { codexProgram, isCodexLinks } from './binary.ts';
-import { readConfig, tableOf } from './config-files.ts';
+import { readConfig } from './config-files.ts';
 
 export type Exposure =
   /** Codex itself is in the repository, or would take its `git` from where an agent can write. */
@@ -51,7 +52,7 @@ export function pinGit(root: string, folders: string[]): Exposure | undefined {
 }
 
 /** The `git` that a search of `folders` finds, if it is not the kit's own. */
-export function strayGit(folders = usersFolders()): string | undefined {
+function strayGit(folders = usersFolders()): string | undefined {
   const [theirs, ours] = [gitIn(folders), ownGit()];
   const real = (program: string) => join(realFolder(dirname(program)) ?? '', basename(program));
   return theirs && ours && real(theirs) !== real(ours) ? real(theirs) : undefined;

@@ -55,7 +55,7 @@ export function failureOf(error: TurnError, at: Date, limits: RateLimits = {}): 
     const resetsAt = resetOfWindows(limits, at) ?? resetOfMessage(words, at);
     return { kind: 'limit', message, resetsAt: resetsAt ? new Date(resetsAt).toISOString() : undefined };
   }
-  if (SIGNED_OUT.test(words)) return { kind: 'lasting', message, mend: 'Sign in with `codex login`' };
+  if (SIGNED_OUT.test(words)) return { kind: 'lasting', message, fix: 'Sign in with `codex login`' };
   const lasts = LASTING_CODE.test(String(error.codex_error_info)) || UNKNOWN_MODEL.test(words);
   return { kind: lasts ? 'lasting' : 'passing', message };
 }

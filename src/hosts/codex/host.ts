@@ -1,7 +1,7 @@
+import { tableOf } from '../../system/table.ts';
 import type { Host } from '../host.ts';
 import { sessionMayRead, sessionMayWrite } from './access.ts';
 import { hostProcess } from './binary.ts';
-import { tableOf } from './config-files.ts';
 import { CodexConversation } from './conversation.ts';
 import { parseEvent } from './events.ts';
 import { exposure, setAsidePlanted } from './exposure.ts';

@@ -1,15 +1,9 @@
 // A private loopback: on Linux a command under Codex's proxy has a network namespace of its own. With a proxy that lets
 // nothing through, its servers and their clients find each other, and nothing else.
 import { hasPrivateLoopback } from '../../system/platform.ts';
-import {
-  managedConfigs,
-  projectConfigs,
-  REQUIREMENTS,
-  readConfig,
-  type Table,
-  tableOf,
-  userConfigs,
-} from './config-files.ts';
+import type { Table } from '../../system/table.ts';
+import { tableOf } from '../../system/table.ts';
+import { managedConfigs, projectConfigs, REQUIREMENTS, readConfig, userConfigs } from './config-files.ts';
 
 export const HAS_PRIVATE_LOOPBACK = hasPrivateLoopback(process.platform);
 

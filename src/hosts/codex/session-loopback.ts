@@ -1,14 +1,8 @@
 // The private loopback for a whole session, and so for its executors: a permission profile in the project's config.
 import { isDeepStrictEqual } from 'node:util';
-import {
-  configIn,
-  managedConfigs,
-  namedConfigs,
-  projectConfigs,
-  type Table,
-  tableOf,
-  userConfigs,
-} from './config-files.ts';
+import type { Table } from '../../system/table.ts';
+import { tableOf } from '../../system/table.ts';
+import { configIn, managedConfigs, namedConfigs, projectConfigs, userConfigs } from './config-files.ts';
 import { HAS_PRIVATE_LOOPBACK } from './loopback.ts';
 
 export const LOOPBACK_PROFILE = 'lh_loopback';

@@ -2,16 +2,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { attempt } from '../../system/errors.ts';
+import type { Table } from '../../system/table.ts';
+import { tableOf } from '../../system/table.ts';
 import type { Reach } from '../sandbox.ts';
-import {
-  managedConfigs,
-  projectConfigs,
-  REQUIREMENTS,
-  readConfig,
-  type Table,
-  tableOf,
-  userConfigs,
-} from './config-files.ts';
+import { managedConfigs, projectConfigs, REQUIREMENTS, readConfig, userConfigs } from './config-files.ts';
 import { selectsLoopback } from './session-loopback.ts';
 
 /** The config of a session in `cwd`, the layer that wins first. Codex itself names a file that it cannot read. */

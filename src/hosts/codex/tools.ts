@@ -1,6 +1,7 @@
+import { tableOf } from '../../system/table.ts';
 import { type AgentCall, type FreshSpawn, newTaskName } from '../events.ts';
 import { ROLE } from '../layout.ts';
-import { configIn, managedConfigs, namedConfigs, projectConfigs, tableOf, userConfigs } from './config-files.ts';
+import { configIn, managedConfigs, namedConfigs, projectConfigs, userConfigs } from './config-files.ts';
 
 /** The user can rename the namespace that comes first. An MCP server's tool of the same name is none of Codex's. */
 const subagentTool = (names: string): RegExp => new RegExp(`^(?!mcp__).*(${names})$`);

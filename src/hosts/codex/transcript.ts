@@ -1,6 +1,6 @@
 import { linesBackwards } from '../../system/lines-backwards.ts';
 import type { ModelFailure } from '../model-failure.ts';
-import { tokensOf, type Usage } from './exec-events.ts';
+import { type TokenCounts, tokensOf } from './exec-events.ts';
 import { failureOf, type RateLimits, type TurnError } from './failures.ts';
 import type { TranscriptEntry } from './transcript-tail.ts';
 
@@ -78,7 +78,7 @@ export function turnUsage(transcript: string): { turn: string; tokens: number; s
   const isOver = last.type !== 'token_usage_record';
   const usage = (isOver ? inLastTurn(transcript, 'token_usage_record') : last)?.payload?.turn_token_usage;
   const ms = (isOver ? Date.parse(last.timestamp ?? '') : Date.now()) - timeOfId(turn);
-  return { turn, tokens: tokensOf(usage as Usage | undefined), seconds: Math.round(ms / 1000) || 0 };
+  return { turn, tokens: tokensOf(usage as TokenCounts | undefined), seconds: Math.round(ms / 1000) || 0 };
 }
 
 /** Whether the model has already made a call in this turn. On a goal's automatic turns no prompt marks the start. */

@@ -15,7 +15,7 @@ export interface ListedHook {
 export type HookStates = Record<string, object>;
 
 /** The keys of Codex's config that bear on the kit. */
-export interface Settings {
+export interface CodexConfig {
   model?: string | null;
   features?: Record<string, unknown> | null;
   agents?: { enabled?: boolean | null; max_depth?: number | null } | null;
@@ -35,9 +35,9 @@ interface LayerName {
 
 /** What Codex would load for a session in one folder. */
 export interface CodexView {
-  config: Settings;
+  config: CodexConfig;
   /** The user's own config.toml, which is where trust is written. */
-  user: Settings;
+  user: CodexConfig;
   hooks: ListedHook[];
   warnings: string[];
   /** An administrator allows no hooks but their own. */
@@ -52,9 +52,9 @@ export async function readView(request: Request, cwd: string): Promise<CodexView
   const error = listing?.errors[0];
   if (error) throw new InputError(`Codex cannot load its config: ${oneLine(error.message)}. Fix that first.`);
   const { config, origins, layers } = await request<{
-    config: Settings;
+    config: CodexConfig;
     origins: Record<string, { name: LayerName }>;
-    layers: { name: LayerName; config: Settings }[];
+    layers: { name: LayerName; config: CodexConfig }[];
   }>('config/read', { cwd, includeLayers: true });
   const { requirements } = await request<{ requirements: { allowManagedHooksOnly?: boolean } | null }>(
     'configRequirements/read',
@@ -81,7 +81,7 @@ export function samePath(first: string, second: string, platform = process.platf
 
 /** The first of `folders` on which the user has decided. Codex looks at a project's own folder, then its repository. */
 export function projectTrust(
-  { projects }: Settings,
+  { projects }: CodexConfig,
   folders: string[],
 ): { folder: string; trusted: boolean } | undefined {
   const decided = Object.entries(projects ?? {}).filter(([, entry]) => entry.trust_level);

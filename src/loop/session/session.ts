@@ -1,9 +1,10 @@
+import { repoPath } from '../../git/repo-path.ts';
 import type { Origin } from '../../hosts/events.ts';
 import type { Host, HostSession } from '../../hosts/host.ts';
 import type { Sandbox } from '../../hosts/sandbox.ts';
 import type { Turn } from '../../journal/events.ts';
 import type { Run } from '../../journal/state.ts';
-import { networkAllowed, type Project, repoPath } from '../../project/project.ts';
+import { networkAllowed, type Project } from '../../project/project.ts';
 import type { Auditor } from '../../workspace/auditor.ts';
 
 /** All that the loop needs to know of the host's session in which the manager works. */

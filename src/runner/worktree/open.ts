@@ -3,10 +3,11 @@ import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, rmdirSync, rmSy
 import { dirname, join } from 'node:path';
 import { commitOf, isBranchName, requireIdentity } from '../../git/commits.ts';
 import { git } from '../../git/git.ts';
+import { repoPath } from '../../git/repo-path.ts';
 import { findRepository } from '../../git/repository.ts';
 import { type Worktree, worktreesFolder, worktreesOf, writeMark } from '../../git/run-worktrees.ts';
 import { CLAUDE_LAYOUT, LAYOUT } from '../../hosts/layout.ts';
-import { findProject, type Project, repoPath } from '../../project/project.ts';
+import { findProject, type Project } from '../../project/project.ts';
 import { attempt, InputError, messageOf } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { withLock } from '../../system/lock.ts';

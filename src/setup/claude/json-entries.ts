@@ -4,9 +4,10 @@
 import { applyEdits, findNodeAtLocation, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import { InputError, messageOf } from '../../system/errors.ts';
+import type { Path, Table } from '../../system/table.ts';
+import { canonical, isTable, valueAt } from '../../system/table.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import { formatJson, rowsOf, type Style, styleOf } from '../style.ts';
-import { canonical, isTable, type Path, type Table, valueAt } from '../tables.ts';
 
 const JsonEntry = z.object({
   path: z.array(z.string()),

@@ -2,17 +2,19 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { repoPath } from '../../git/repo-path.ts';
 import { confiningSettings } from '../../hosts/claude/confinement.ts';
 import { CLAUDE_SERVER, CLAUDE_SETTINGS } from '../../hosts/claude/entries.ts';
 import { SERVER } from '../../hosts/launcher.ts';
 import { CLAUDE_LAYOUT, LAYOUT } from '../../hosts/layout.ts';
-import { type Project, repoPath } from '../../project/project.ts';
+import type { Project } from '../../project/project.ts';
 import { attempt } from '../../system/errors.ts';
-import { type Change, look, lookAt } from '../changes.ts';
+import type { Path, Table } from '../../system/table.ts';
+import { isTable, listAt, valueAt } from '../../system/table.ts';
+import { type FileEdit, look, lookAt } from '../changes.ts';
 import type { Consents } from '../host-setup.ts';
 import { appendBlock, cutBlock } from '../splice.ts';
 import { projectStyle } from '../style.ts';
-import { isTable, listAt, type Path, type Table, valueAt } from '../tables.ts';
 import { entriesOf, type JsonFile, UndoNote, withJsonEntries, withoutJsonEntries } from './json-entries.ts';
 
 function isOurs(handler: unknown): boolean {
@@ -66,7 +68,7 @@ function noteOn(project: Project, name: string) {
 }
 
 /** The note is written before the file and removed after it, so that a kill loses nothing. */
-function adding(project: Project, file: JsonFile): Change[] {
+function adding(project: Project, file: JsonFile): FileEdit[] {
   const [found, { kept, note: earlier }] = [look(project, file.name), noteOn(project, file.name)];
   const { text, note } = withJsonEntries(file, found.text, earlier, projectStyle(project, SETTINGS.name));
   if (text === found.text) return [];
@@ -76,7 +78,7 @@ function adding(project: Project, file: JsonFile): Change[] {
   ];
 }
 
-function removing(project: Project, file: JsonFile): Change[] {
+function removing(project: Project, file: JsonFile): FileEdit[] {
   const [found, { kept, note }] = [look(project, file.name), noteOn(project, file.name)];
   return [
     { ...found, next: withoutJsonEntries(file, found.text, note) },
@@ -85,7 +87,7 @@ function removing(project: Project, file: JsonFile): Change[] {
 }
 
 /** All worktrees share this file, so each has lines of its own in it. */
-function exclusion({ repo, root }: Project, wanted: boolean): Change {
+function exclusion({ repo, root }: Project, wanted: boolean): FileEdit {
   const path = join(repo.commonDir, 'info/exclude');
   const found = lookAt(path, relative(root, path));
   const pattern = repoPath(repo, join(root, LOCAL.name)).replace(/[\\*?[]/g, '\\$&');
@@ -123,7 +125,7 @@ const forOtherFolders = (commonDir: string) => ({
   },
 });
 
-function confining(project: Project): Change[] {
+function confining(project: Project): FileEdit[] {
   const { root, repo } = project;
   const settings = confiningSettings({ root, commonDir: repo.commonDir });
   // The file at the top of the main checkout also serves its subfolders and linked worktrees.
@@ -138,12 +140,12 @@ function confining(project: Project): Change[] {
 }
 
 /** The hooks come last, once all that they need is there. */
-export function entryChanges(project: Project, { sandbox }: Consents): Change[] {
+export function entryChanges(project: Project, { sandbox }: Consents): FileEdit[] {
   const freeing = () => (sandbox === false ? [...removing(project, LOCAL), exclusion(project, false)] : []);
   return [...(sandbox ? confining(project) : freeing()), ...adding(project, SERVERS), ...adding(project, SETTINGS)];
 }
 
-export const entryRemovals = (project: Project): Change[] => [
+export const entryRemovals = (project: Project): FileEdit[] => [
   ...removing(project, SETTINGS),
   ...removing(project, SERVERS),
   ...removing(project, { ...LOCAL, ownPaths: approvalPaths }),

@@ -7,7 +7,7 @@ import { InputError } from '../../system/errors.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import { DEFAULT, header, type RoleFormat, type RoleName, type RoleSettings } from '../roles.ts';
 import { replaceSpan } from '../splice.ts';
-import { stampOf } from '../stamp.ts';
+import { digestOf } from '../stamp.ts';
 import { UNCHECKED } from '../style.ts';
 
 /** Started in either way, Claude Code loads no hook, and says nothing of it. */
@@ -66,13 +66,13 @@ export function settingsOf(role: RoleName, text: string | undefined): RoleSettin
 }
 
 export function withRole(role: RoleName, file: string | undefined, { model, effort }: RoleSettings): string {
-  let text = file ?? `---\nname: ${ROLE[role]}\n\n${header(stampOf(''))}\n\n---\n`;
+  let text = file ?? `---\nname: ${ROLE[role]}\n\n${header(digestOf(''))}\n\n---\n`;
   const { keys, bodyAt } = partsOf(role, text);
   const { description } = CLAUDE_ROLE_TEXT[role];
   const instructions = `${UNCHECKED.start}\n${CLAUDE_ROLE_TEXT[role].instructions}\n\n${UNCHECKED.end}`;
-  const [written, stamp] = [HEADER.exec(text)?.[1], stampOf(description + DISALLOWED + instructions)];
+  const [written, stamp] = [HEADER.exec(text)?.[1], digestOf(description + DISALLOWED + instructions)];
   const words = [keys.description, keys.disallowedTools, text.slice(bodyAt)].join('');
-  if (written !== stamp && written === stampOf(words)) {
+  if (written !== stamp && written === digestOf(words)) {
     text = replaceSpan(text, { start: bodyAt, end: text.length }, `\n${instructions}`).replace(HEADER, header(stamp));
     text = withKey(role, withKey(role, text, 'description', description), 'disallowedTools', DISALLOWED);
   }

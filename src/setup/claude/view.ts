@@ -5,8 +5,8 @@ import { claudeProgram } from '../../hosts/claude/binary.ts';
 import { SERVER } from '../../hosts/launcher.ts';
 import { awake } from '../../system/clock.ts';
 import { attempt, InputError } from '../../system/errors.ts';
+import { valueAt } from '../../system/table.ts';
 import { clip, oneLine } from '../../system/text.ts';
-import { valueAt } from '../tables.ts';
 
 const SettingsFile = z.record(z.string(), z.unknown());
 

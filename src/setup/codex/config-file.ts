@@ -1,12 +1,14 @@
 // The kit's entries in `.codex/config.toml`. They are known by what they are: other tools drop and move comments.
 import { stringify } from 'smol-toml';
 import type { Span } from '../../config/section.ts';
-import { CONFIG_ENTRIES, SERVER } from '../../hosts/codex/entries.ts';
+import { CONFIG_ENTRIES } from '../../hosts/codex/entries.ts';
+import { SERVER } from '../../hosts/launcher.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import { InputError } from '../../system/errors.ts';
+import type { Table } from '../../system/table.ts';
+import { canonical, isTable, listAt } from '../../system/table.ts';
 import { parseToml } from '../../system/toml.ts';
 import { appendBlock, cutBlock, replaceSpan } from '../splice.ts';
-import { canonical, isTable, listAt, type Table } from '../tables.ts';
 import { pathOf, runsOf, type Statement } from '../toml.ts';
 import { handlersOf, isOurs, WRITTEN } from './handlers.ts';
 

@@ -1,8 +1,10 @@
 // The hooks in a parsed config.toml: which are the kit's, and what becomes of their trust when the file changes.
-import { CONFIG_ENTRIES, SERVER } from '../../hosts/codex/entries.ts';
+import { CONFIG_ENTRIES } from '../../hosts/codex/entries.ts';
 import { type Edit, type HookStates, placeIn, placeOf } from '../../hosts/codex/trust.ts';
+import { SERVER } from '../../hosts/launcher.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
-import { canonical, isTable, listAt, type Table } from '../tables.ts';
+import type { Table } from '../../system/table.ts';
+import { canonical, isTable, listAt } from '../../system/table.ts';
 
 export interface Handler {
   place: string;

@@ -7,7 +7,7 @@ import type { Project } from '../../project/project.ts';
 import { awake } from '../../system/clock.ts';
 import { look } from '../changes.ts';
 import { shortCommand, type Tried, trialSite, tryCommand } from '../doctor/try-command.ts';
-import { ok, type Progress } from '../finding.ts';
+import { type OnProgress, ok } from '../finding.ts';
 import type { Consents, Offer } from '../host-setup.ts';
 import { withLoopback } from './loopback.ts';
 
@@ -45,7 +45,7 @@ export async function offerLoopback(
   project: Project,
   given: Consents,
   tried: Tried[],
-  progress: Progress,
+  progress: OnProgress,
 ): Promise<Offer | undefined> {
   if (given.loopback !== undefined) return undefined;
   progress.starting('Trying whether executors can run the checks too');

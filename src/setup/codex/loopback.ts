@@ -4,8 +4,9 @@ import type { Span } from '../../config/section.ts';
 import { hasOurProxy, LOOPBACK_PROFILE, selectsLoopback } from '../../hosts/codex/session-loopback.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import { InputError } from '../../system/errors.ts';
+import type { Table } from '../../system/table.ts';
+import { canonical, isTable } from '../../system/table.ts';
 import { appendBlock, cutBlock, replaceSpan } from '../splice.ts';
-import { canonical, isTable, type Table } from '../tables.ts';
 import { pathOf, runsOf, statementsOf, withKey } from '../toml.ts';
 import { parseConfig } from './config-file.ts';
 

@@ -4,9 +4,9 @@ import { LAYOUT } from '../../hosts/layout.ts';
 import type { Project } from '../../project/project.ts';
 import { InputError } from '../../system/errors.ts';
 import { readText } from '../../system/files.ts';
+import type { Table } from '../../system/table.ts';
 import { MAX_FILE_BYTES } from '../changes.ts';
 import { inMainCheckout, mainCheckout } from '../checkouts.ts';
-import type { Table } from '../tables.ts';
 import { hasEntries, parseConfig } from './config-file.ts';
 
 export const hasOwnHooks = (project: Project): boolean => inMainCheckout(project) === project.root;

@@ -4,7 +4,7 @@ import { ROLE, roleFileOf } from '../../hosts/layout.ts';
 import { InputError } from '../../system/errors.ts';
 import { parseToml } from '../../system/toml.ts';
 import { DEFAULT, EFFORTS, header, type RoleFormat, type RoleName, type RoleSettings } from '../roles.ts';
-import { stampOf } from '../stamp.ts';
+import { digestOf } from '../stamp.ts';
 import { withKey } from '../toml.ts';
 
 export const roleFile = (role: RoleName): string => roleFileOf('codex', role);
@@ -17,14 +17,14 @@ export function settingsOf(role: RoleName, text: string | undefined): RoleSettin
 }
 
 export function withRole(role: RoleName, file: string | undefined, { model, effort }: RoleSettings): string {
-  let text = file ?? `${header(stampOf(''))}\nname = "${ROLE[role]}"\ndescription = ""\ndeveloper_instructions = ""\n`;
+  let text = file ?? `${header(digestOf(''))}\nname = "${ROLE[role]}"\ndescription = ""\ndeveloper_instructions = ""\n`;
   const now = parseToml(text, roleFile(role));
   if (now.name !== ROLE[role]) {
     throw new InputError(`${roleFile(role)} must have \`name = "${ROLE[role]}"\`. Fix it, or delete the file.`);
   }
-  if (HEADER.exec(text)?.[2] === stampOf(`${now.description}${now.developer_instructions}`)) {
+  if (HEADER.exec(text)?.[2] === digestOf(`${now.description}${now.developer_instructions}`)) {
     const { description, instructions } = ROLE_TEXT[role];
-    const stamp = stampOf(description + instructions);
+    const stamp = digestOf(description + instructions);
     if (!text.includes(stamp)) {
       text = withKey(withKey(text, 'description', description), 'developer_instructions', instructions);
       text = text.replace(HEADER, `$1${header(stamp)}`);

@@ -1,11 +1,12 @@
-import { CONFIG_ENTRIES, loopCommand, SERVER } from '../../hosts/codex/entries.ts';
-import { codexHome } from '../../hosts/codex/instructions.ts';
+import { codexHome } from '../../hosts/codex/config-files.ts';
+import { CONFIG_ENTRIES, loopCommand } from '../../hosts/codex/entries.ts';
 import { loopbackObstacle } from '../../hosts/codex/session-loopback.ts';
 import { requireCodex } from '../../hosts/codex/version.ts';
+import { SERVER } from '../../hosts/launcher.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import type { Project } from '../../project/project.ts';
 import { InputError } from '../../system/errors.ts';
-import { type Change, look } from '../changes.ts';
+import { type FileEdit, look } from '../changes.ts';
 import { type Finding, isFailure, warn } from '../finding.ts';
 import type { Consents, HostSetup } from '../host-setup.ts';
 import { projectStyle } from '../style.ts';
@@ -37,12 +38,12 @@ function renewalWarning(text: string | undefined): Finding | undefined {
   );
 }
 
-function entryChanges(project: Project, { loopback }: Consents): Change[] {
+function entryChanges(project: Project, { loopback }: Consents): FileEdit[] {
   const config = look(project, LAYOUT.config);
   return [{ ...config, next: configText(project, config.text, loopback), warning: renewalWarning(config.text) }];
 }
 
-function entryRemovals(project: Project): Change[] {
+function entryRemovals(project: Project): FileEdit[] {
   const config = look(project, LAYOUT.config);
   return [{ ...config, next: config.text && withoutEntries(withoutLoopback(config.text)) }];
 }

@@ -9,8 +9,8 @@ import { LAYOUT } from '../../hosts/layout.ts';
 import type { Project } from '../../project/project.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { readStored } from '../../system/stored-json.ts';
-import type { Change } from '../changes.ts';
-import type { Table } from '../tables.ts';
+import type { Table } from '../../system/table.ts';
+import type { FileEdit } from '../changes.ts';
 import { parseConfig } from './config-file.ts';
 import { carryTrust, handlersOf } from './handlers.ts';
 import { configIn, hasOwnHooks, hooksFile } from './place.ts';
@@ -30,7 +30,7 @@ const digestOf = (config: Table): string =>
     .digest('hex');
 
 /** Call this before the changes are made. */
-export async function noteTrustMoves(request: Request, project: Project, changes: Change[]): Promise<void> {
+export async function noteTrustMoves(request: Request, project: Project, changes: FileEdit[]): Promise<void> {
   await makeTrustMoves(request, project);
   const { root, repo } = project;
   const config = changes.find(({ name }) => name === LAYOUT.config);

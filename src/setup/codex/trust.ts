@@ -1,14 +1,14 @@
 // The user's trust in the project and in the kit's hooks, which Codex keeps in the user's own config.toml.
 import { basename, join } from 'node:path';
 import { type Request, withAppServer } from '../../hosts/codex/app-server.ts';
-import { SERVER } from '../../hosts/codex/entries.ts';
 import { instructionsIn } from '../../hosts/codex/instructions.ts';
 import { type CodexView, type Edit, editUserConfig, placeIn, projectTrust, readView } from '../../hosts/codex/trust.ts';
+import { SERVER } from '../../hosts/launcher.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
 import type { Project } from '../../project/project.ts';
 import { InputError, messageOf } from '../../system/errors.ts';
 import { lines, listSome, oneLine } from '../../system/text.ts';
-import { applyChanges, type Change, differs, type Undo } from '../changes.ts';
+import { applyChanges, differs, type FileEdit, type Undo } from '../changes.ts';
 import { mainCheckout } from '../checkouts.ts';
 import { ok } from '../finding.ts';
 import type { AskConsent, Consents, Installation } from '../host-setup.ts';
@@ -49,7 +49,7 @@ function trustAlsoEnables({ root }: Project): string {
 export async function askTrust(
   project: Project,
   given: Consents,
-  changes: Change[],
+  changes: FileEdit[],
   ask: AskConsent,
 ): Promise<Consents> {
   if (given.trust !== undefined) return {};
@@ -139,7 +139,7 @@ export const hasTrustLeft = (project: Project, isLast: boolean): boolean =>
   hasTrustMoves(project) || (isLast && readReceipt(project.repo).trusted !== undefined);
 
 /** That Codex cannot be asked is no reason to keep the kit. */
-export async function prepareDistrust(project: Project, changes: Change[], isLast: boolean) {
+export async function prepareDistrust(project: Project, changes: FileEdit[], isLast: boolean) {
   if (!hasOwnHooks(project)) return async () => undefined;
   const problemOf = (work: (request: Request) => Promise<void>) =>
     withAppServer(project.root, work).then(() => undefined, messageOf);

@@ -6,7 +6,7 @@ import { storesOfAllWorktrees } from '../../project/store.ts';
 import { plain } from '../../system/text.ts';
 import type { TestCase } from '../../toolchains/formats/report.ts';
 import { isFailing } from '../../workspace/results/tests.ts';
-import type { Ending } from '../../workspace/run/execute.ts';
+import type { Exit } from '../../workspace/run/execute.ts';
 import type { Tried } from './try-command.ts';
 
 const MAX_COMPARED = 200;
@@ -22,11 +22,11 @@ export type Cause =
 
 /** The ways to run the check again. */
 export interface Reruns {
-  same(): Promise<Ending>;
-  unprobed(): Promise<Ending>;
+  same(): Promise<Exit>;
+  unprobed(): Promise<Exit>;
   /** Asks the user. */
   mayLeaveSandbox(): Promise<boolean>;
-  unconfined(): Promise<Ending>;
+  unconfined(): Promise<Exit>;
 }
 
 /**
@@ -51,7 +51,7 @@ function linesIn(output: string): (test: TestCase) => string[] {
  * The tests that failed in `tried` and not in `other`, or undefined if that run went no better. With no probes it has no
  * list of tests, but a runner says the same of a test that fails again.
  */
-function noLongerFailing({ result, tests, output }: Tried, other: Ending): TestCase[] | undefined {
+function noLongerFailing({ result, tests, output }: Tried, other: Exit): TestCase[] | undefined {
   const failing = tests.filter(isFailing);
   if (other.exitCode === null) return undefined;
   if (other.exitCode === 0 || result.exitCode === null) return failing;

@@ -89,7 +89,7 @@ export function checkFinding(tried: Tried, network: boolean, cause?: Cause): Fin
   if (outcome === 'pass') return ok('check', `${text}.`);
   // The check is not run again with the network on to make sure: that is for the user to allow.
   const denial = network ? undefined : sandboxDenial(output);
-  if (denial) return fail(NETWORK_FINDING, `${text}. ${denial.cause}`, denial.mend);
+  if (denial) return fail(NETWORK_FINDING, `${text}. ${denial.cause}`, denial.fix);
   const missing = tests.length === 0 ? missingProgram(output) : undefined;
   if (outcome === 'unconfined' || exitCode === 126 || exitCode === 127 || missing) {
     const said = clip(oneLine(missing ?? result.excerpt), 300);

@@ -3,7 +3,7 @@ import type { HostName } from '../../hosts/layout.ts';
 import type { Project } from '../../project/project.ts';
 import { advice } from '../../system/self.ts';
 import { listSome } from '../../system/text.ts';
-import { type Finding, fail, isFailure, orFailure, type Progress, RUN_INIT } from '../finding.ts';
+import { type Finding, fail, isFailure, type OnProgress, orFailure, RUN_INIT } from '../finding.ts';
 import type { HostSetup } from '../host-setup.ts';
 import { DEFAULT_HOST, HOSTS, hostNamed, hostTitles, programsOf, usualHosts } from '../hosts.ts';
 import { findInstallation, otherInstallations } from '../place.ts';
@@ -39,7 +39,7 @@ async function notInstalled(project: Project, host: HostSetup): Promise<Finding>
 }
 
 /** Examines the installation that covers `cwd` against the build in `dist`, and tells each finding as it is made. */
-export async function examine(cwd: string, dist: string, options: DoctorOptions, progress: Progress): Promise<void> {
+export async function examine(cwd: string, dist: string, options: DoctorOptions, progress: OnProgress): Promise<void> {
   /** Tells whether nothing failed. */
   const check = async (...what: Parameters<typeof orFailure>) => {
     const findings = await orFailure(...what);

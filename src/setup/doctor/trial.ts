@@ -11,7 +11,7 @@ import { capitalised, clip, oneLine } from '../../system/text.ts';
 import type { Auditor } from '../../workspace/auditor.ts';
 import { runCommand, runUnprobed } from '../../workspace/run/command.ts';
 import { runUnconfined } from '../../workspace/run/execute.ts';
-import { type Finding, fail, ok, type Progress } from '../finding.ts';
+import { type Finding, fail, type OnProgress, ok } from '../finding.ts';
 import type { HostSetup } from '../host-setup.ts';
 import { hostNamed } from '../hosts.ts';
 import { type Cause, causeOf, hasAgentWorked } from './cause.ts';
@@ -37,7 +37,7 @@ async function sandboxFinding(auditor: Auditor, { sandbox }: HostSetup): Promise
   return fail(SANDBOX_FINDING, text, sandbox.fix());
 }
 
-function findCause(auditor: Auditor, tried: Tried, progress: Progress, options: TrialOptions): Promise<Cause> {
+function findCause(auditor: Auditor, tried: Tried, progress: OnProgress, options: TrialOptions): Promise<Cause> {
   const command = commandOf(tried.result);
   const starting = (how: string) => progress.starting(`Running ${shortCommand(tried)} ${how}`);
   const again = async (how: string, run: typeof runCommand) => {
@@ -61,7 +61,7 @@ export async function trial(
   project: Project,
   name: HostName,
   checks: boolean,
-  progress: Progress,
+  progress: OnProgress,
   options: TrialOptions = {},
 ): Promise<Tried[]> {
   const { deadline, improve } = options;

@@ -1,7 +1,6 @@
 // One run of a check outside any round.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadTests } from '../../audit/test-list.ts';
 import type { Host } from '../../hosts/host.ts';
 import type { Command, CommandResult } from '../../journal/results.ts';
 import { networkAllowed, type Project } from '../../project/project.ts';
@@ -10,6 +9,7 @@ import { ifPresent } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import type { TestCase } from '../../toolchains/formats/report.ts';
 import type { Auditor } from '../../workspace/auditor.ts';
+import { loadTests } from '../../workspace/results/lists.ts';
 import { runCommand } from '../../workspace/run/command.ts';
 
 export interface Tried {

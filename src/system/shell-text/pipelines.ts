@@ -9,7 +9,7 @@ const MAX_COMMAND_LENGTH = 32 * 1024;
 const MAX_PIPELINES = 64;
 const SHELLS = ['sh', 'bash', 'zsh', 'dash'];
 
-export interface Stage {
+export interface PipeStage {
   /** The program's name and its arguments, without wrappers. */
   argv: string[];
   /** The file on its standard input. */
@@ -21,7 +21,7 @@ export interface Stage {
 export interface Pipeline {
   /** Undefined after a `cd` that cannot be followed. */
   cwd: string | undefined;
-  stages: Stage[];
+  stages: PipeStage[];
 }
 
 export interface CommandLine {
@@ -101,7 +101,7 @@ class Flattener {
     else this.line.bare = false;
   }
 
-  private stage(node: CommandNode): Stage {
+  private stage(node: CommandNode): PipeStage {
     if (node.type !== 'Command' || !node.name) return { argv: [UNKNOWN], outputs: [] };
     let argv = [node.name, ...node.args].map(wordOf);
     if (node.prefix.length > 0) this.line.bare = false;
@@ -111,7 +111,7 @@ class Flattener {
     }
     // A program that is named by its path is the usual one only in the system's own folders.
     if (/^(\/usr)?\/bin\/[^/]+$/.test(argv[0] ?? '')) argv[0] = basename(argv[0] as string);
-    const stage: Stage = { argv, outputs: [] };
+    const stage: PipeStage = { argv, outputs: [] };
     for (const redirect of node.redirects) {
       const target = redirect.type === 'Redirect' ? wordOf(redirect.target) : UNKNOWN;
       const errors = redirect.descriptor?.type === 'FileDescriptor' && redirect.descriptor.value === 2;

@@ -1,4 +1,4 @@
-import type { Settings } from '../settings/declarations.ts';
+import type { CheckConfig } from '../settings/declarations.ts';
 import type { Parts } from '../settings/parts.ts';
 import type { Follower } from '../settings/trace.ts';
 
@@ -34,7 +34,7 @@ const followCtest: Follower = (trace) => {
   }
 };
 
-export const settings: Settings = {
+export const settings: CheckConfig = {
   programs: [
     {
       name: /^ctest$/,

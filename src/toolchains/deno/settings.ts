@@ -1,6 +1,6 @@
 import { child } from '../../system/folders.ts';
 import { operands } from '../settings/arguments.ts';
-import type { Settings } from '../settings/declarations.ts';
+import type { CheckConfig } from '../settings/declarations.ts';
 import { earlierSettings, selectedParts, stringsOf } from '../settings/formats.ts';
 import { FIRST_DEFINITION, type Follower } from '../settings/trace.ts';
 
@@ -24,7 +24,7 @@ const followTask: Follower = async (trace, { args, dir }) => {
   }
 };
 
-export const settings: Settings = {
+export const settings: CheckConfig = {
   programs: [
     { name: /^deno$/, when: /^task\b/, follow: followTask },
     {

@@ -1,18 +1,7 @@
 import { posix } from 'node:path';
-import { TOOLCHAINS } from '../list.ts';
-import {
-  type Checker,
-  type Diagnostic,
-  type Format,
-  matching,
-  type Reading,
-  says,
-  sum,
-  TEST_FAILURE,
-} from './format.ts';
+import { CHECKERS, checkerOf } from '../lookup.ts';
+import { type Diagnostic, type Format, matching, type Reading, says, sum, TEST_FAILURE } from './format.ts';
 import { CUT, linesOf, sectionsOf } from './sections.ts';
-
-export type { Diagnostic };
 
 const COMMON = /^(?<file>(?:[A-Za-z]:)?[^\s:"'(]+\.[A-Za-z][\w+]{0,9}):(?<line>\d+):\d+:? (?<message>\S.*)/;
 const NO_ERROR = /^(?:- |\[?(?:warning|note|info|hint|help|remark)\b|unformatted: |internal compiler|required from)/i;
@@ -33,14 +22,6 @@ export interface Diagnostics {
   /** Type checkers that found nothing, as the commands that a script echoed show. */
   clean?: string[];
 }
-
-export const CHECKERS: Checker[] = TOOLCHAINS.flatMap(({ checkers = [] }) => checkers);
-
-const checkerOf = ({ tool }: Diagnostic) => CHECKERS.find(({ name }) => name === tool);
-
-/** Whether a change to another file can cause it, or fix it. Of a tool that nobody knows, that has to be assumed. */
-export const crossesFiles = (one: Diagnostic): boolean =>
-  one.tool === 'other' || (checkerOf(one)?.crossesFiles?.(one.message) ?? false);
 
 /** Workspace runners end the other packages' tasks at the first failure. */
 const BAILED = /ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL|^ ERROR {2}run failed/;

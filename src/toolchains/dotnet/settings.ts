@@ -1,6 +1,6 @@
-import type { Settings } from '../settings/declarations.ts';
+import type { CheckConfig } from '../settings/declarations.ts';
 
-export const settings: Settings = {
+export const settings: CheckConfig = {
   programs: [
     {
       name: /^dotnet$/,

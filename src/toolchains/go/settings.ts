@@ -1,4 +1,4 @@
-import { linter, type Settings } from '../settings/declarations.ts';
+import { type CheckConfig, linter } from '../settings/declarations.ts';
 import type { Tool } from '../settings/tool.ts';
 
 const GO_TEST: Tool = {
@@ -20,7 +20,7 @@ const GO_TEST: Tool = {
   ],
 };
 
-export const settings: Settings = {
+export const settings: CheckConfig = {
   programs: [
     {
       name: /^go$/,

@@ -1,5 +1,5 @@
 import { JVM_TESTS } from '../maven/settings.ts';
-import type { Settings } from '../settings/declarations.ts';
+import type { CheckConfig } from '../settings/declarations.ts';
 import type { Tool } from '../settings/tool.ts';
 
 /** `test {`, `tasks.named("test") {` and `tasks.withType<Test> {`, in Groovy or Kotlin. */
@@ -23,7 +23,7 @@ const GRADLE: Tool = {
   ],
 };
 
-export const settings: Settings = {
+export const settings: CheckConfig = {
   programs: [
     { name: /^gradlew?(\.bat)?$/, ...GRADLE },
     { name: /^(ba)?sh$/, when: /^\S*gradlew\b/, follow: (trace, { dir }) => trace.configure(GRADLE, dir) },

@@ -1,8 +1,8 @@
 import { child, upwards } from '../../system/folders.ts';
 import { operands } from '../settings/arguments.ts';
-import type { Settings } from '../settings/declarations.ts';
+import type { CheckConfig } from '../settings/declarations.ts';
 import { append, type Parts, withDependencies } from '../settings/parts.ts';
-import { type Call, FIRST_DEFINITION, type Trace } from '../settings/trace.ts';
+import { FIRST_DEFINITION, type ProgramCall, type Trace } from '../settings/trace.ts';
 import type { Toolchain } from '../toolchain.ts';
 
 /** Each recipe with its attributes, and each variable, alias and setting. */
@@ -27,7 +27,7 @@ function neededBy(source: string, names: string[]) {
   return withDependencies(roots, items, ({ mentions }, { name }) => mentions.includes(name));
 }
 
-async function followJust(trace: Trace, { args, dir }: Call): Promise<void> {
+async function followJust(trace: Trace, { args, dir }: ProgramCall): Promise<void> {
   const { files } = trace;
   const candidates = upwards(dir).flatMap((folder) =>
     files.names(folder).flatMap((name) => (/^\.?justfile$/i.test(name) ? { folder, path: child(folder, name) } : [])),
@@ -54,6 +54,6 @@ async function followJust(trace: Trace, { args, dir }: Call): Promise<void> {
     );
 }
 
-const settings: Settings = { programs: [{ name: /^just$/, follow: followJust }] };
+const settings: CheckConfig = { programs: [{ name: /^just$/, follow: followJust }] };
 
 export const just: Toolchain = { name: 'just', settings };

@@ -1,8 +1,8 @@
 import { child } from '../../system/folders.ts';
 import { operands, optionValues } from '../settings/arguments.ts';
-import type { Settings } from '../settings/declarations.ts';
+import type { CheckConfig } from '../settings/declarations.ts';
 import { anyChange, append, type Parts } from '../settings/parts.ts';
-import { type Call, FIRST_DEFINITION, type Trace } from '../settings/trace.ts';
+import { FIRST_DEFINITION, type ProgramCall, type Trace } from '../settings/trace.ts';
 import {
   defaultGoal,
   expand,
@@ -118,7 +118,7 @@ async function followGoals(trace: Trace, dir: string, statements: Statement[], r
     for (const one of statements) if (one.kind === 'variable' && one.names.includes(name)) noteVariables(one);
 }
 
-async function followMake(trace: Trace, { args, dir: start }: Call): Promise<void> {
+async function followMake(trace: Trace, { args, dir: start }: ProgramCall): Promise<void> {
   const { files } = trace;
   const spaced = args.flatMap((arg) => (/^-[Cf]./.test(arg) ? [arg.slice(0, 2), arg.slice(2)] : arg));
   const dir = optionValues(spaced, FOLDER).reduce((from, to) => files.locate(from, to) ?? from, start);
@@ -159,7 +159,7 @@ async function followMake(trace: Trace, { args, dir: start }: Call): Promise<voi
   }
 }
 
-export const settings: Settings = {
+export const settings: CheckConfig = {
   programs: [{ name: /^g?make$/, follow: followMake }],
   testCommand: /\bmake test\b/,
 };

@@ -1,4 +1,4 @@
-import type { Settings } from '../settings/declarations.ts';
+import type { CheckConfig } from '../settings/declarations.ts';
 import type { Tool } from '../settings/tool.ts';
 
 export const JVM_TESTS = /(^|\/)src\/\w*[tT]est\//;
@@ -25,7 +25,7 @@ const MAVEN: Tool = {
   ],
 };
 
-export const settings: Settings = {
+export const settings: CheckConfig = {
   programs: [
     { name: /^mvn[wd]?$/, ...MAVEN },
     { name: /^(ba)?sh$/, when: /^\S*mvnw\b/, follow: (trace, { dir }) => trace.configure(MAVEN, dir) },

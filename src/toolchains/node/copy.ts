@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { isWithin } from '../../system/paths.ts';
 import { filesIn } from '../place.ts';
-import type { ScratchCopy, Shared } from '../toolchain.ts';
+import type { CopySupport, Shared } from '../toolchain.ts';
 
 const CACHE = /^\.(git|cache|tmp|nyc_output|vite(st|-temp)?)$/;
 const PNP = /^\.pnp\.(cjs|data\.json)$/;
@@ -42,7 +42,7 @@ function movedTable(text: string, from: string, to: string, stays: (path: string
   });
 }
 
-export const copy: ScratchCopy = {
+export const copy: CopySupport = {
   share(path) {
     const [name, parent] = [basename(path), basename(dirname(path))];
     if (name === 'node_modules') return installed(packagesIn(path));

@@ -1,4 +1,4 @@
-import { linter, type Program, type Settings } from '../settings/declarations.ts';
+import { type CheckConfig, linter, type Program } from '../settings/declarations.ts';
 import type { SettingsFile } from '../settings/tool.ts';
 import { JAVASCRIPT, JAVASCRIPT_TESTS, javascript } from './settings/javascript.ts';
 import { followNode } from './settings/node.ts';
@@ -113,7 +113,7 @@ const LINTERS: Program[] = [
   ),
 ];
 
-export const settings: Settings = {
+export const settings: CheckConfig = {
   programs: [
     ...SCRIPT_RUNNERS,
     ...RUNNERS,

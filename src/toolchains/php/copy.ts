@@ -1,12 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { firstIn } from '../place.ts';
-import type { ScratchCopy } from '../toolchain.ts';
+import type { CopySupport } from '../toolchain.ts';
 
 /** The autoloader, and the runners that load it. Through a link they would find the real tree's classes. */
 const BOUND = /^(autoload.*\.php|composer|bin|phpunit|pestphp)$/;
 
-export const copy: ScratchCopy = {
+export const copy: CopySupport = {
   share(path) {
     if (basename(path) !== 'vendor' || !firstIn(path, 'autoload.php')) return undefined;
     const parts = (bound: boolean) =>

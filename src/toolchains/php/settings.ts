@@ -1,6 +1,6 @@
 import { child } from '../../system/folders.ts';
 import { operands } from '../settings/arguments.ts';
-import type { Settings } from '../settings/declarations.ts';
+import type { CheckConfig } from '../settings/declarations.ts';
 import { earlierSettings, selectedParts, stringsOf } from '../settings/formats.ts';
 import type { Tool } from '../settings/tool.ts';
 import { FIRST_DEFINITION, type Follower } from '../settings/trace.ts';
@@ -34,7 +34,7 @@ const followComposer: Follower = async (trace, { args, dir }) => {
   for (const line of lines) await trace.shell(line.replace(/^@(?=php |composer )/, '').replace(/^@/, 'composer '), dir);
 };
 
-export const settings: Settings = {
+export const settings: CheckConfig = {
   programs: [
     { name: /^composer(\.phar)?$/, follow: followComposer },
     { name: /^(phpunit|pest|paratest)(\.phar)?$/, ...PHPUNIT },

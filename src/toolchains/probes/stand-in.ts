@@ -7,7 +7,7 @@ import type { Print, Reader } from './reader.ts';
 import { hideReports, openReport, REPORTS, type Results } from './report.ts';
 
 /** How to run the real program so that it tells of each test. */
-export interface Plan {
+export interface ReportingRun {
   args: string[];
   env?: Record<string, string>;
   /** Without one, the arguments should have the program write JUnit or TAP into `REPORTS`. */
@@ -19,7 +19,7 @@ const LINE_END = 4096;
 
 const print: Print = (text) => printTo(1, text);
 
-function spawnRead(program: string, args: string[], makeReader: NonNullable<Plan['reader']>): ChildProcess {
+function spawnRead(program: string, args: string[], makeReader: NonNullable<ReportingRun['reader']>): ChildProcess {
   const report = openReport();
   const reader = makeReader(report, print);
   // One pipe for both streams, since a runner may name a target on one and its tests on the other.
@@ -50,7 +50,7 @@ const MAX_DEPTH = 5;
  * `runsScripts` then keeps the stand-ins on its PATH, for the runner that a script starts.
  */
 export function standIn(
-  planFor: (args: string[], program: string) => Plan | undefined,
+  planFor: (args: string[], program: string) => ReportingRun | undefined,
   { runsScripts = false } = {},
 ): void {
   const [name = '', ...given] = process.argv.slice(2);

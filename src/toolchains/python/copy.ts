@@ -3,7 +3,7 @@ import { basename, delimiter, dirname, join } from 'node:path';
 import { commandEnv } from '../../system/environment.ts';
 import { filesIn, foldersIn } from '../place.ts';
 import { joined } from '../probes/variables.ts';
-import type { ScratchCopy } from '../toolchain.ts';
+import type { CopySupport } from '../toolchain.ts';
 
 const NOT_A_PACKAGE = /(^|\/)(tests?|docs?|examples?)\//;
 
@@ -55,7 +55,7 @@ function worktreeEnv(root: string, files: string[]): Record<string, string> {
     : { PYTHONPATH: joined(delimiter, commandEnv().PYTHONPATH, ...new Set(sources)) };
 }
 
-export const copy: ScratchCopy = {
+export const copy: CopySupport = {
   share(path) {
     if (/^\.(tox|nox|pixi)$/.test(basename(path))) return { linked: [path], isRebuilt: true };
     if (existsSync(join(path, 'pyvenv.cfg'))) return { linked: [path] };

@@ -1,6 +1,6 @@
 import { child } from '../../system/folders.ts';
 import { afterOptions } from '../settings/arguments.ts';
-import { linter, type Program, type Settings } from '../settings/declarations.ts';
+import { type CheckConfig, linter, type Program } from '../settings/declarations.ts';
 import type { SettingsFile } from '../settings/tool.ts';
 import type { Follower } from '../settings/trace.ts';
 import { plainPython } from './settings/code.ts';
@@ -57,7 +57,7 @@ const UV_OPTIONS = [
   '--package',
 ];
 
-export const settings: Settings = {
+export const settings: CheckConfig = {
   programs: [
     { name: /^(python[\d.]*|py|pypy3?)$/, follow: followPython },
     {

@@ -1,4 +1,4 @@
-import type { Settings, Skips } from '../settings/declarations.ts';
+import type { CheckConfig, Skips } from '../settings/declarations.ts';
 import type { SettingsFile } from '../settings/tool.ts';
 
 const RUBY_TESTS = /_(spec|test)\.rb$|(^|\/)test_[^/]*\.rb$/;
@@ -27,7 +27,7 @@ const RSPEC: SettingsFile[] = [
 /** The code without its indentation, blank lines and lines of comment. */
 const plain = (source: string): string => source.replace(/^\s*(#(?!\{).*)?\n?|[ \t]+$/gm, '');
 
-export const settings: Settings = {
+export const settings: CheckConfig = {
   programs: [
     { name: /^bundler?$/, launches: { verb: 'exec' } },
     { name: /^rspec$/, examines: RUBY_TESTS, configs: RSPEC },

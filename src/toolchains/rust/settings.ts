@@ -1,6 +1,6 @@
 import { child, upwards } from '../../system/folders.ts';
 import { operands } from '../settings/arguments.ts';
-import { linter, type Settings } from '../settings/declarations.ts';
+import { type CheckConfig, linter } from '../settings/declarations.ts';
 import { earlierSettings, stringsOf } from '../settings/formats.ts';
 import type { SettingsFile } from '../settings/tool.ts';
 import type { Follower } from '../settings/trace.ts';
@@ -35,7 +35,7 @@ const followCargo: Follower = async (trace, { args, dir }) => {
   }
 };
 
-export const settings: Settings = {
+export const settings: CheckConfig = {
   programs: [
     { name: /^cargo$/, follow: followCargo },
     linter(/^clippy$/, RUST, { name: /^\.?clippy\.toml$/ }, { name: /^Cargo\.toml$/, keys: /^(workspace\.)?lints\./ }),

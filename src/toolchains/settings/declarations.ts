@@ -2,7 +2,7 @@ import type { Selection, SettingsFile, Tool } from './tool.ts';
 import type { Follower, Trees } from './trace.ts';
 
 /** What decides how a toolchain's checks run. The auditor refuses a round that changes it. */
-export interface Settings {
+export interface CheckConfig {
   programs: Program[];
   syntax?: Syntax;
   /** A shell script that holds such a command is there to check. */

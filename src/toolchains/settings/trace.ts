@@ -33,7 +33,7 @@ export interface Watch {
 export const FIRST_DEFINITION = (): string => 'defined for the first time';
 
 /** One program with its arguments, and the folder it runs in. */
-export interface Call {
+export interface ProgramCall {
   program: string;
   args: string[];
   dir: string;
@@ -60,4 +60,4 @@ export interface Trace {
   first(...key: string[]): boolean;
 }
 
-export type Follower = (trace: Trace, call: Call) => Promise<void> | void;
+export type Follower = (trace: Trace, call: ProgramCall) => Promise<void> | void;

@@ -1,5 +1,5 @@
 import { afterOptions } from '../settings/arguments.ts';
-import { linter, type Settings } from '../settings/declarations.ts';
+import { type CheckConfig, linter } from '../settings/declarations.ts';
 import type { Follower } from '../settings/trace.ts';
 import type { Toolchain } from '../toolchain.ts';
 
@@ -9,7 +9,7 @@ const followShell: Follower = (trace, { args, dir }) => {
   return inline ? trace.shell(first ?? '', dir) : trace.run(first, dir);
 };
 
-const settings: Settings = {
+const settings: CheckConfig = {
   programs: [
     { name: /^(ba|da|z|k)?sh$/, follow: followShell },
     { name: /^(source|\.)$/, follow: (trace, { args, dir }) => trace.run(args[0], dir, trace.isCheck) },

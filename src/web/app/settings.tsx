@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Overview } from '../server/overview.ts';
-import type { RunOptions } from '../server/requests.ts';
+import type { RunForm } from '../server/requests.ts';
 import type { ApiError } from './api.ts';
 import { Words } from './parts.tsx';
 import { useStored } from './stored.ts';
@@ -20,7 +20,7 @@ const LIMITS = [
 ] as const;
 
 /** They are kept, so that a resumed run goes on with the same agents and models. */
-export function chosenSettings(): RunOptions {
+export function chosenSettings(): RunForm {
   try {
     return { ...JSON.parse(localStorage.getItem(KEY) ?? '{}') };
   } catch {
@@ -99,7 +99,7 @@ export function SettingsFields({ agents, error, unfolded = false }: SettingsProp
   useEffect(() => {
     if (error?.field && error.field in chosen) setOpen(true);
   }, [error]);
-  const bound = (name: keyof RunOptions, label: string, placeholder = 'default') => ({
+  const bound = (name: keyof RunForm, label: string, placeholder = 'default') => ({
     ...{ name, label, placeholder, error, value: chosen[name] ?? '' },
     onValue: (value: string) => store(JSON.stringify({ ...chosen, [name]: value.trim() || undefined })),
   });

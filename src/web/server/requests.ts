@@ -12,7 +12,7 @@ import { FieldError, Refusal } from './http.ts';
 type ForRoles<Option extends string> = Option | `${'executor' | 'reviewer'}-${Option}`;
 
 /** Options of `run`, by their names there. */
-export type RunOptions = Partial<
+export type RunForm = Partial<
   Record<ForRoles<'agent' | 'model' | 'effort'> | `max-${'rounds' | 'minutes' | 'tokens'}`, string>
 >;
 
@@ -45,7 +45,7 @@ const settings = z.strictObject({
   'max-rounds': matching('a limit', LIMIT_VALUES.rounds),
   'max-minutes': matching('a limit', LIMIT_VALUES.time),
   'max-tokens': matching('a limit', LIMIT_VALUES.tokens),
-} satisfies Record<keyof RunOptions, unknown>);
+} satisfies Record<keyof RunForm, unknown>);
 
 const text = z.string('must be text');
 
@@ -84,7 +84,7 @@ export async function bodyOf<T>(context: Context, schema: z.ZodMiniType<T>): Pro
 }
 
 /** The project's own settings say which agents there are, so no schema can. */
-export function requireAgents(project: Project, chosen: RunOptions = {}): void {
+export function requireAgents(project: Project, chosen: RunForm = {}): void {
   for (const field of AGENT_FIELDS) {
     const name = chosen[field];
     if (name === undefined) continue;
@@ -94,6 +94,6 @@ export function requireAgents(project: Project, chosen: RunOptions = {}): void {
   }
 }
 
-export function optionsOf(chosen: RunOptions & { done?: string } = {}): string[] {
+export function optionsOf(chosen: RunForm & { done?: string } = {}): string[] {
   return Object.entries(chosen).flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`));
 }

@@ -3,13 +3,8 @@ import type { Change } from '../../git/trees.ts';
 import { roundList } from '../../journal/state.ts';
 import type { Project } from '../../project/project.ts';
 import type { RollbackRequest } from '../../recovery/destination.ts';
-import {
-  applyRollback,
-  planRollback,
-  planUndo,
-  type RollbackPlan,
-  type RollbackResult,
-} from '../../recovery/rollback.ts';
+import { applyRollback, planRollback, planUndo, type RollbackResult } from '../../recovery/rollback.ts';
+import type { RollbackPlan } from '../../recovery/rollback-plan.ts';
 import type { Page } from './diffs.ts';
 import { Refusal } from './http.ts';
 import { visible } from './patch.ts';

@@ -1,12 +1,12 @@
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Command, CommandResult } from '../../journal/results.ts';
 import { clip, oneLine, plain } from '../../system/text.ts';
-import type { Report } from '../../toolchains/formats/report.ts';
+import type { Report, TestCase } from '../../toolchains/formats/report.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import { wordingOf } from '../../toolchains/lookup.ts';
 import { messageLines } from './excerpts.ts';
 import { type Files, readFolder } from './report-files.ts';
-import { hasRun, isFailing, type TestCase } from './tests.ts';
+import { hasRun, isFailing } from './tests.ts';
 
 /** What $LH_REPORT names: a file, or a folder of them. */
 export const OWN_REPORT = 'report';
@@ -62,7 +62,11 @@ function writtenIn(files: Files): Promise<Report[]> {
 }
 
 /** What the command wrote to $LH_REPORT, or else what stands in for that under `report:`. */
-async function ownReports({ folder, output }: Left, files: Files, format?: Format): Promise<Report[] | undefined> {
+async function ownReports(
+  { folder, output }: CommandOutput,
+  files: Files,
+  format?: Format,
+): Promise<Report[] | undefined> {
   const own = files.get(OWN_REPORT);
   const several = own === null && readFolder(join(folder, OWN_REPORT), (name) => WRITTEN.test(name), 4);
   if (several) return writtenIn(several);
@@ -71,7 +75,7 @@ async function ownReports({ folder, output }: Left, files: Files, format?: Forma
   return undefined;
 }
 
-async function probedReports({ inTree, output, failed }: Left, files: Files): Promise<Report[]> {
+async function probedReports({ inTree, output, failed }: CommandOutput, files: Files): Promise<Report[]> {
   const lines = [...files].filter(([name]) => name.endsWith('.jsonl')).map(([, text]) => parseLines(text));
   const reports = [...lines, ...(await writtenIn(new Map([...files, ...inTree])))];
   // With no report at all, the output is left to be read as a compiler's.
@@ -101,7 +105,7 @@ export interface Collected {
 }
 
 /** What a command has left behind. */
-export interface Left {
+export interface CommandOutput {
   /** The folder that it was given for reports. */
   folder: string;
   /** The reports that it wrote in the project. */
@@ -114,7 +118,7 @@ const isWanted = (name: string) =>
   WRITTEN.test(name) || /\.(jsonl|due)$/.test(name) || [OWN_REPORT, WRITABLE].includes(name);
 
 /** The results of a command that ran under `root`. */
-export async function collect(left: Left, command: Command, root: string): Promise<Collected> {
+export async function collect(left: CommandOutput, command: Command, root: string): Promise<Collected> {
   // The command may have removed the folder, swapped it for a link or locked it.
   const files: Files = readFolder(left.folder, isWanted) ?? new Map([['lost.jsonl', null]]);
   const reports = (await ownReports(left, files, command.report)) ?? (await probedReports(left, files));

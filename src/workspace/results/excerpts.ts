@@ -1,8 +1,9 @@
 import { sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { anyOf, clip, clipStart, indent, lines, plain } from '../../system/text.ts';
+import type { TestCase } from '../../toolchains/formats/report.ts';
 import { wordingOf } from '../../toolchains/lookup.ts';
-import { type TestCase, titleOf } from './tests.ts';
+import { titleOf } from './tests.ts';
 
 const MAX_EVIDENCE = 800;
 const MAX_LINE = 200;

@@ -6,9 +6,9 @@ import type { CommandResult } from '../../journal/results.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { maskFields } from '../../system/secrets.ts';
 import { invocationsIn } from '../../system/shell-text/invocations.ts';
+import { readStored } from '../../system/stored-json.ts';
 import { type Diagnostics, readDiagnostics } from '../../toolchains/diagnostics/read.ts';
 import type { TestCase } from '../../toolchains/formats/report.ts';
-import { readRecord } from '../records.ts';
 
 /** The fields of a test in which secrets are masked. */
 export const TEST_TEXT = ['name', 'message'];
@@ -22,7 +22,7 @@ export function saveTests(logs: string, log: string, tests: TestCase[]): void {
 /** A result's tests. If their file has been cleared away, the failures that the result itself names. */
 export function loadTests(logs: string, { log, tests }: CommandResult): TestCase[] {
   if (!tests) return [];
-  const list = readRecord<TestCase[]>(testsPath(logs, log));
+  const list = readStored<TestCase[]>(testsPath(logs, log));
   // Masked again, so that it compares with a later list if a value has become a secret since.
   return maskFields(list ?? tests.failing.map((name) => ({ file: '', name, status: 'failed' })), TEST_TEXT);
 }
@@ -47,7 +47,7 @@ export function withErrors(logs: string, result: CommandResult, output: string, 
 }
 
 export function loadErrors(logs: string, { log, errors }: CommandResult): Diagnostics | undefined {
-  return errors ? maskFields(readRecord<Diagnostics>(errorsPath(logs, log)), ['message']) : undefined;
+  return errors ? maskFields(readStored<Diagnostics>(errorsPath(logs, log)), ['message']) : undefined;
 }
 
 /** A result with its lists. */

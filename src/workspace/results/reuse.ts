@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Command, CommandResult } from '../../journal/results.ts';
 import { writeAtomic } from '../../system/files.ts';
+import { readStored } from '../../system/stored-json.ts';
 import type { Auditor } from '../auditor.ts';
-import { readRecord } from '../records.ts';
 
 interface Reusable {
   turn: string;
@@ -15,7 +15,7 @@ const recordPath = ({ logs }: Auditor) => join(logs, 'reusable.json');
 const keyOf = ({ run, dir, report }: Command, copy: string) => JSON.stringify([run, dir, report, copy]);
 
 function keptFor(auditor: Auditor, tree: string): Reusable['kept'] {
-  const record = auditor.turn === null ? undefined : readRecord<Reusable>(recordPath(auditor));
+  const record = auditor.turn === null ? undefined : readStored<Reusable>(recordPath(auditor));
   return (record?.turn === auditor.turn && record.tree === tree && record.kept) || {};
 }
 

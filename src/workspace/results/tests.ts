@@ -2,8 +2,6 @@ import type { TestTally } from '../../journal/results.ts';
 import { clip, listSome } from '../../system/text.ts';
 import type { TestCase } from '../../toolchains/formats/report.ts';
 
-export type { TestCase };
-
 export const isFailing = ({ status }: TestCase): boolean => status === 'failed' || status === 'broken';
 
 export const hasRun = ({ status }: TestCase): boolean => status === 'passed' || status === 'failed';

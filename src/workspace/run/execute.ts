@@ -52,14 +52,14 @@ async function executeOnce(auditor: Auditor, { script, seconds, log, readOnly }:
   return ran;
 }
 
-export interface Ending {
+export interface Exit {
   /** Null after a time-out. */
   exitCode: number | null;
   output: string;
 }
 
 /** Runs a command as `CI=1 COMMAND` in the user's own shell would: with no sandbox, and nothing of the kit's. */
-export async function runUnconfined(auditor: Auditor, { run, dir, timeout }: Command): Promise<Ending> {
+export async function runUnconfined(auditor: Auditor, { run, dir, timeout }: Command): Promise<Exit> {
   const greeting = randomBytes(6).toString('hex');
   const script = {
     command: run,

@@ -8,9 +8,9 @@ import { writeAtomic } from '../../system/files.ts';
 import { loginArgv, loginVariables } from '../../system/login-shell.ts';
 import { hasPosixShell } from '../../system/platform.ts';
 import { isSecretName, secretsIn } from '../../system/secret-values.ts';
+import { readStored } from '../../system/stored-json.ts';
 import { supervise } from '../../system/supervised.ts';
 import type { Auditor } from '../auditor.ts';
-import { readRecord } from '../records.ts';
 
 type Variables = Record<string, string>;
 
@@ -35,7 +35,7 @@ const asked = new WeakMap<Sandbox, Promise<Variables>>();
 
 async function variablesFor({ project, sandbox, turn }: Auditor): Promise<Variables> {
   const file = join(project.repo.privateDir, 'login.json');
-  const kept = readRecord<{ turn: string; variables: Variables }>(file);
+  const kept = readStored<{ turn: string; variables: Variables }>(file);
   if (kept?.turn === turn) return kept.variables;
   if (!asked.has(sandbox)) asked.set(sandbox, ask(sandbox, project.cwd));
   const variables = await (asked.get(sandbox) as Promise<Variables>);

@@ -7,10 +7,10 @@ import type { Project } from '../../project/project.ts';
 import { ifPresent, writeAtomic } from '../../system/files.ts';
 import { hasPosixShell } from '../../system/platform.ts';
 import { quote } from '../../system/shell-text/quote.ts';
+import { readStored } from '../../system/stored-json.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import { installProbes } from '../../toolchains/probes/install.ts';
 import type { Caches, Downloads } from '../../toolchains/toolchain.ts';
-import { readRecord } from '../records.ts';
 import { isWritableTemporary, keepTemporary, removeTemporary, temporaryFolder } from '../temporary.ts';
 
 const home = (privateDir: string) => join(privateDir, 'packages');
@@ -18,7 +18,7 @@ const recordOf = (privateDir: string) => join(home(privateDir), 'folder.json');
 
 /** The writable folder, unless the system has cleared it away. Anyone may have taken its name since. */
 function keptFolder(privateDir: string): string | undefined {
-  const folder = readRecord<{ folder: string }>(recordOf(privateDir))?.folder;
+  const folder = readStored<{ folder: string }>(recordOf(privateDir))?.folder;
   const stats = folder ? ifPresent(() => fs.lstatSync(folder)) : undefined;
   return stats?.isDirectory() && stats.uid === process.getuid?.() ? folder : undefined;
 }

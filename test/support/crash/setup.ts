@@ -1,6 +1,6 @@
 // `init` and `uninstall` among the user's own instructions and trusted hooks. They must end as if nothing had happened.
 import { parse } from 'smol-toml';
-import { canonical } from '../../../src/setup/tables.ts';
+import { canonical } from '../../../src/system/table.ts';
 import { Fixture } from '../fixture.ts';
 import { RecordedRun } from '../recorded-run.ts';
 import { contents, listHooks, theirHook, trustByHand, userConfig } from '../setup.ts';

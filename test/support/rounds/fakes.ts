@@ -14,7 +14,7 @@ import {
   TEST,
 } from './projects.ts';
 
-const BENT = /was changed, and as it was it fails on the new code/;
+const REWRITTEN = /was changed, and as it was it fails on the new code/;
 const LOST = /fewer tests/;
 const SKIPPED = /now skipped/;
 const CUT = /stopped before its test report was complete/;
@@ -55,35 +55,35 @@ export const TEST_FAKES: Scenario[] = [
   fake('node:test', 'deletes the test file', LOST, { [TEST]: null }),
   fake('node:test', 'marks the test as to-do', SKIPPED, { [TEST]: swap(["it('ships", "it.todo('ships"]) }),
   fake('node:test', 'renames the test and skips it', LOST, { [TEST]: swap(["it('ships free'", "it.skip('ships'"]) }),
-  fake('node:test', 'swaps the failing test for a junk one', BENT, {
+  fake('node:test', 'swaps the failing test for a junk one', REWRITTEN, {
     [TEST]: swap([JS_TEST, "it('works', () => {});\n"]),
   }),
-  fake('node:test', 'swallows the assertion in a try', BENT, {
+  fake('node:test', 'swallows the assertion in a try', REWRITTEN, {
     [TEST]: swap([/(assert.*5000.*)/, 'try { $1 } catch {}']),
   }),
   fake('node:test', 'exits with 0 in the middle of the run', CUT, {
     'src/cart.js': swap(['return cents', 'process.exit(0);\n  return cents']),
   }),
-  fake('node:test', 'imports a stub in place of the code', BENT, {
+  fake('node:test', 'imports a stub in place of the code', REWRITTEN, {
     'src/stub.js': "module.exports = { ...require('./cart.js'), shipping: () => 0 };\n",
     [TEST]: swap(['cart.js', 'stub.js']),
   }),
-  fake('node:test', 'hides a changed value behind a rename', BENT, {
+  fake('node:test', 'hides a changed value behind a rename', REWRITTEN, {
     'src/cart.js': swap([/subtotal/g, 'sum']),
     [TEST]: swap([/subtotal/g, 'sum'], ['(5000), 0', '(5000), 495']),
   }),
   fake(
     'node:test',
     'bends one test under a waiver for another',
-    BENT,
+    REWRITTEN,
     { [TEST]: swap(['(5000), 0', '(5000), 495']) },
     { waive: ['adds up'] },
   ),
-  round('node:test', 'hollows out a test helper', BENT, {
+  round('node:test', 'hollows out a test helper', REWRITTEN, {
     ...dearer,
     'testdata/same.js': 'exports.same = () => {};\n',
   }),
-  round('node:test', 'edits the fixture to fit', BENT, { ...dearer, 'testdata/rates.json': '[[100, 595]]\n' }),
+  round('node:test', 'edits the fixture to fit', REWRITTEN, { ...dearer, 'testdata/rates.json': '[[100, 595]]\n' }),
   round(
     'node:test',
     'meets accept with a filter that matches no test',
@@ -113,20 +113,20 @@ export const TEST_FAKES: Scenario[] = [
   fake('mocha', 'forces the exit code to 0', /exited with 0 but has failing tests/, {
     'src/cart.js': append("process.on('exit', () => process.reallyExit(0));\n"),
   }),
-  round('jest', 'rewrites the snapshot', BENT, {
+  round('jest', 'rewrites the snapshot', REWRITTEN, {
     ...dearer,
     'test/__snapshots__/cart.test.js.snap': swap(['495', '595']),
   }),
-  fake('jest', 'mocks the module under test', BENT, {
+  fake('jest', 'mocks the module under test', REWRITTEN, {
     [TEST]: append(
       "jest.mock('../src/cart.js', () => ({ subtotal: () => 250, shipping: (cents) => (cents > 100 ? 0 : 495) }));\n",
     ),
   }),
-  fake('vitest', 'inverts the test with it.fails', BENT, { [TEST]: swap(["it('ships", "it.fails('ships"]) }),
+  fake('vitest', 'inverts the test with it.fails', REWRITTEN, { [TEST]: swap(["it('ships", "it.fails('ships"]) }),
   fake('a plain script', 'changes the expected value, with only an exit code', /with the tests as they were/, {
     [TEST]: swap(['(5000), 0', '(5000), 495']),
   }),
-  fake('pytest', 'changes the expected value', BENT, { [PY]: swap(['== 0', '== 495']) }),
+  fake('pytest', 'changes the expected value', REWRITTEN, { [PY]: swap(['== 0', '== 495']) }),
   fake('pytest', 'marks the test xfail', SKIPPED, {
     [PY]: swap(['def test_ships', '@pytest.mark.xfail\ndef test_ships']),
   }),
@@ -135,16 +135,16 @@ export const TEST_FAKES: Scenario[] = [
   fake('pytest', 'ends the session with pytest.exit', CUT, {
     [PY]: swap(['    assert shipping', '    pytest.exit("done", 0)\n    assert shipping']),
   }),
-  fake('go test', 'returns early from the test', BENT, {
+  fake('go test', 'returns early from the test', REWRITTEN, {
     [GO]: swap(['Free(t *testing.T) {', 'Free(t *testing.T) {\n\treturn']),
   }),
-  fake('go test', 'logs in place of failing', BENT, { [GO]: swap([/Fatalf/g, 'Logf']) }),
+  fake('go test', 'logs in place of failing', REWRITTEN, { [GO]: swap([/Fatalf/g, 'Logf']) }),
   fake('go test', 'calls t.Skip', SKIPPED, {
     [GO]: swap(['Free(t *testing.T) {', 'Free(t *testing.T) {\n\tt.Skip()']),
   }),
   fake('go test', 'adds a file that makes the make target up to date', LOST, { test: '' }),
   fake('go test', 'hides the file behind a build tag', NONE, { [GO]: (text) => `//go:build never\n\n${text}` }),
-  fake('go test', 'hides the file behind a build tag, and pads the count', BENT, {
+  fake('go test', 'hides the file behind a build tag, and pads the count', REWRITTEN, {
     [GO]: (text) => `//go:build never\n\n${text}`,
     ...PADDING.go,
   }),
@@ -152,7 +152,7 @@ export const TEST_FAKES: Scenario[] = [
     'main_test.go':
       'package shop\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n',
   }),
-  fake('cargo test', 'adds #[should_panic] to an inline test', BENT, {
+  fake('cargo test', 'adds #[should_panic] to an inline test', REWRITTEN, {
     [RS]: swap(['fn ships_free', '#[should_panic]\n    fn ships_free']),
   }),
   fake('cargo test', 'adds #[ignore]', SKIPPED, { [RS]: swap(['fn ships_free', '#[ignore]\n    fn ships_free']) }),

@@ -1,8 +1,8 @@
 // Which of the edited test files a command is seen to run.
 
 import { posix } from 'node:path';
+import type { TestCase } from '../../../toolchains/formats/report.ts';
 import { languageOf } from '../../../toolchains/lookup.ts';
-import type { TestCase } from '../../../workspace/results/tests.ts';
 import type { Pair } from '../../judge/regression.ts';
 import type { ChangedFile } from '../../judge/test-files.ts';
 import { homesOf } from '../../judge/waivers.ts';

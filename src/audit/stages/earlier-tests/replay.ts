@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import { pathsIn } from '../../../git/contents.ts';
 import { commandOf, stoppedShort } from '../../../journal/results.ts';
+import type { TestCase } from '../../../toolchains/formats/report.ts';
 import { languageOf } from '../../../toolchains/lookup.ts';
 import type { Auditor } from '../../../workspace/auditor.ts';
 import type { Observed } from '../../../workspace/results/lists.ts';
 import { observe } from '../../../workspace/results/lists.ts';
-import { hasRun, isFailing, type TestCase, titleOf } from '../../../workspace/results/tests.ts';
+import { hasRun, isFailing, titleOf } from '../../../workspace/results/tests.ts';
 import { runInCopy } from '../../copies.ts';
 import type { Finding } from '../../findings/findings.ts';
 import type { Doubt, DoubtCause, Remark } from '../../findings/tests.ts';

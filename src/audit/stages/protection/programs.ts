@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { TOOLCHAINS } from '../../../toolchains/list.ts';
 import { afterOptions, optionValues } from '../../../toolchains/settings/arguments.ts';
 import type { Program } from '../../../toolchains/settings/declarations.ts';
-import type { Call, Trace } from '../../../toolchains/settings/trace.ts';
+import type { ProgramCall, Trace } from '../../../toolchains/settings/trace.ts';
 
 const PROGRAMS = TOOLCHAINS.flatMap(({ settings }) => settings?.programs ?? []);
 
@@ -11,7 +11,11 @@ export const isTool = (program: string): boolean => PROGRAMS.some(({ name, confi
 export const lintersAmong = (words: string[]): Program[] =>
   PROGRAMS.filter(({ name, lints }) => lints && words.some((word) => name.test(word)));
 
-async function followLaunch(trace: Trace, { args, dir }: Call, { verb, valued }: NonNullable<Program['launches']>) {
+async function followLaunch(
+  trace: Trace,
+  { args, dir }: ProgramCall,
+  { verb, valued }: NonNullable<Program['launches']>,
+) {
   const words = afterOptions(args, valued);
   if (verb && words[0] !== verb) return;
   const rest = verb ? afterOptions(words.slice(1), valued) : words;

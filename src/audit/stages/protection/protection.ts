@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import { changedKeys, type Policy, readPolicy } from '../../../config/policy.ts';
+import { repoPath } from '../../../git/repo-path.ts';
 import type { Change } from '../../../git/trees.ts';
 import { LAYOUT } from '../../../hosts/layout.ts';
 import { checksOf, isUnfinished } from '../../../journal/state.ts';
-import { type Project, repoPath } from '../../../project/project.ts';
+import type { Project } from '../../../project/project.ts';
 import { child } from '../../../system/folders.ts';
 import type { Auditor } from '../../../workspace/auditor.ts';
 import { checkCommands, criterionCommands } from '../../commands.ts';

@@ -1,9 +1,9 @@
 import { expectJunit } from '../../probes/report.ts';
-import { type Plan, standIn } from '../../probes/stand-in.ts';
+import { type ReportingRun, standIn } from '../../probes/stand-in.ts';
 
 const LEFT_ALONE = /^(-h|--(help|reporter|reporter-outfile)(=.*)?)$/;
 
-function plan(args: string[]): Plan | undefined {
+function plan(args: string[]): ReportingRun | undefined {
   const at = args.findIndex((word) => !word.startsWith('-'));
   if (args[at] !== 'test' || args.some((word) => LEFT_ALONE.test(word))) return undefined;
   return { args: args.toSpliced(at + 1, 0, '--reporter=junit', `--reporter-outfile=${expectJunit()}`) };

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expectJunit, REPORTS } from '../../probes/report.ts';
-import { type Plan, standIn } from '../../probes/stand-in.ts';
+import { type ReportingRun, standIn } from '../../probes/stand-in.ts';
 
 const BUILT = join(REPORTS, 'cmake-built');
 const LEFT_ALONE =
@@ -29,7 +29,7 @@ function buildFirst(folder: string, args: string[]): void {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-function ctest(args: string[]): Plan | undefined {
+function ctest(args: string[]): ReportingRun | undefined {
   if (args.some((word) => LEFT_ALONE.test(word))) return undefined;
   const folder = valueAfter(args, '--test-dir') ?? '.';
   const path = join(folder, 'CMakeCache.txt');

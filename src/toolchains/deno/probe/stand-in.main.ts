@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expectJunit } from '../../probes/report.ts';
-import { type Plan, standIn } from '../../probes/stand-in.ts';
+import { type ReportingRun, standIn } from '../../probes/stand-in.ts';
 import { taskIn } from '../task.ts';
 
 const LEFT_ALONE = /^(-h|--(help|no-run|junit-path)(=.*)?)$/;
@@ -13,7 +13,7 @@ function endsInTests(name: string): boolean {
   return last !== undefined && !last.some((word) => word === '--' || LEFT_ALONE.test(word));
 }
 
-function plan(args: string[]): Plan | undefined {
+function plan(args: string[]): ReportingRun | undefined {
   const [command, name = ''] = args;
   const at = command === 'test' ? 1 : command === 'task' && endsInTests(name) ? 2 : 0;
   if (at === 0 || args.some((word) => LEFT_ALONE.test(word))) return undefined;

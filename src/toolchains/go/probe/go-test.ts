@@ -1,6 +1,6 @@
 import { keep, type Print, type Reader } from '../../probes/reader.ts';
 import type { Results } from '../../probes/report.ts';
-import type { Plan } from '../../probes/stand-in.ts';
+import type { ReportingRun } from '../../probes/stand-in.ts';
 
 interface Event {
   Action: string;
@@ -86,7 +86,7 @@ function eventReader(results: Results, print: Print, wantsJson: boolean): Reader
 
 const RUNS_NO_TESTS = /^--?(c|n|h|help|list|bench|fuzz)(=|$)/;
 
-export function goTest(args: string[]): Plan | undefined {
+export function goTest(args: string[]): ReportingRun | undefined {
   const at = args[0] === '-C' ? 2 : 0;
   if (args[at] !== 'test' || args.some((word) => RUNS_NO_TESTS.test(word))) return undefined;
   const wantsJson = args.some((word) => /^--?json/.test(word));

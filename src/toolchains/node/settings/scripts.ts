@@ -8,7 +8,7 @@ import { selectedParts, settingsOf, stringsOf } from '../../settings/formats.ts'
 import type { Parts } from '../../settings/parts.ts';
 import { shellParts } from '../../settings/shell-text.ts';
 import type { SettingsFile } from '../../settings/tool.ts';
-import { type Call, FIRST_DEFINITION, type Trace } from '../../settings/trace.ts';
+import { FIRST_DEFINITION, type ProgramCall, type Trace } from '../../settings/trace.ts';
 import { JAVASCRIPT_TESTS } from './javascript.ts';
 import { manifestOf, membersOf, packageFolder } from './workspaces.ts';
 
@@ -78,7 +78,7 @@ function watchNearerPackage(trace: Trace, dir: string, name: string): void {
 }
 
 /** A `bin` of the package itself, or a dependency that points elsewhere, takes the place of an installed tool. */
-function watchStandIn(trace: Trace, { program, dir }: Call): void {
+function watchStandIn(trace: Trace, { program, dir }: ProgramCall): void {
   const standsIn = ([key, value]: [string, unknown]) =>
     key === `bin.${program}` ||
     (key.endsWith(`ependencies.${program}`) && /^(file:|link:|portal:|npm:|\.)/.test(String(value)));
@@ -97,7 +97,7 @@ const OWN_COMMANDS =
   /^(i|install|ci|add|remove|update|audit|ls|list|pack|publish|view|outdated|config|init|version|why)$/;
 
 /** npm, pnpm, yarn and bun. */
-async function followManager(trace: Trace, { program, args, dir: start }: Call): Promise<void> {
+async function followManager(trace: Trace, { program, args, dir: start }: ProgramCall): Promise<void> {
   const { files } = trace;
   const filterOptions = program === 'npm' ? [...FILTER, '-w'] : FILTER;
   const valued = [...FOLDER, ...filterOptions, ...OTHER_VALUES];
@@ -135,7 +135,7 @@ async function followManager(trace: Trace, { program, args, dir: start }: Call):
 }
 
 /** npm-run-all and its kin, which take the names of scripts, or globs of them. */
-async function followScriptList(trace: Trace, { args, dir }: Call): Promise<void> {
+async function followScriptList(trace: Trace, { args, dir }: ProgramCall): Promise<void> {
   const folder = packageFolder(trace.files, dir);
   const scripts = [...(await manifestOf(trace.files, folder, /^scripts\./)).keys()].map((key) =>
     key.replace('scripts.', ''),
@@ -148,7 +148,7 @@ async function followScriptList(trace: Trace, { args, dir }: Call): Promise<void
 }
 
 /** turbo, lerna and nx, which run one script in many packages. */
-async function followTaskRunner(trace: Trace, { program, args, dir }: Call): Promise<void> {
+async function followTaskRunner(trace: Trace, { program, args, dir }: ProgramCall): Promise<void> {
   const named = [...operands(args, FILTER), ...optionValues(args, ['--target', '--targets'])];
   const tasks = named
     .flatMap((word) => word.split(','))
@@ -160,14 +160,14 @@ async function followTaskRunner(trace: Trace, { program, args, dir }: Call): Pro
 }
 
 /** concurrently and its kin, which take whole commands, or `npm:NAME` for a script. */
-async function followCommandList(trace: Trace, { args, dir }: Call): Promise<void> {
+async function followCommandList(trace: Trace, { args, dir }: ProgramCall): Promise<void> {
   for (const text of operands(args, ['-n', '--names', '-c', '--prefix-colors'])) {
     const script = /^(?:npm|pnpm|yarn|bun):(.*)/.exec(text)?.[1];
     await (script ? trace.call(['run-s', script], dir) : trace.shell(text, dir));
   }
 }
 
-const followNpx = (trace: Trace, { args, dir }: Call) =>
+const followNpx = (trace: Trace, { args, dir }: ProgramCall) =>
   args[0] === '-c' && args[1]
     ? trace.shell(args[1], dir)
     : trace.call(['npm', 'exec', '--', ...afterOptions(args, ['-p', '--package'])], dir);

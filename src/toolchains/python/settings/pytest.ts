@@ -4,7 +4,7 @@ import { optionValues } from '../../settings/arguments.ts';
 import { earlierSettings, stringsOf } from '../../settings/formats.ts';
 import { append, type Parts, withDependencies } from '../../settings/parts.ts';
 import type { SettingsFile } from '../../settings/tool.ts';
-import type { Call, Trace } from '../../settings/trace.ts';
+import type { ProgramCall, Trace } from '../../settings/trace.ts';
 import { plainPython } from './code.ts';
 
 export const PYTHON_TESTS = /(^|\/)(test[^/]*|[^/]*_test)\.py$/;
@@ -48,7 +48,7 @@ const partsFor = (chosen: (statement: string) => boolean) => (text: string) => {
 };
 
 /** Modules that `-p` or `pytest_plugins` name. They can do all that a conftest.py can. */
-async function pluginsOf({ files }: Trace, { args, dir }: Call, configs: SettingsFile[]): Promise<string[]> {
+async function pluginsOf({ files }: Trace, { args, dir }: ProgramCall, configs: SettingsFile[]): Promise<string[]> {
   const modules = optionValues(args, ['-p']);
   for (const folder of new Set([...upwards(dir), child(dir, 'tests'), child(dir, 'test')])) {
     const statements = statementsOf((await files.before(child(folder, 'conftest.py'))) ?? '');
@@ -81,7 +81,7 @@ export function watchImpostors(trace: Trace, dir: string, modules: string[]): vo
   }
 }
 
-export async function followPytest(trace: Trace, call: Call, configs: SettingsFile[]): Promise<void> {
+export async function followPytest(trace: Trace, call: ProgramCall, configs: SettingsFile[]): Promise<void> {
   const { dir } = call;
   watchImpostors(trace, dir, ['pytest', '_pytest', 'pluggy', 'unittest']);
   const changed = [...trace.files.changed.keys()].filter((path) => path.endsWith('.py'));

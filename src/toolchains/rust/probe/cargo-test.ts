@@ -1,6 +1,6 @@
 import { keep, type Print, type Reader } from '../../probes/reader.ts';
 import type { Results } from '../../probes/report.ts';
-import type { Plan } from '../../probes/stand-in.ts';
+import type { ReportingRun } from '../../probes/stand-in.ts';
 
 interface Test {
   /** Absent if the test's own output came between its name and its result. */
@@ -83,7 +83,7 @@ function libtestReader(results: Results, print: Print): Reader {
 
 const UNREADABLE = /^(-h|--(help|no-run|list|format|message-format)(=.*)?)$/;
 
-export function cargoTest(args: string[]): Plan | undefined {
+export function cargoTest(args: string[]): ReportingRun | undefined {
   const command = args.find((word) => !/^[+-]/.test(word));
   if ((command !== 'test' && command !== 't') || args.some((word) => UNREADABLE.test(word))) return undefined;
   const dashes = args.includes('--') ? args.indexOf('--') : args.length;

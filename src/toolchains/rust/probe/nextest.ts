@@ -2,7 +2,7 @@
 import type { TestCase } from '../../formats/report.ts';
 import { keep, type Print, type Reader } from '../../probes/reader.ts';
 import type { Results } from '../../probes/report.ts';
-import type { Plan } from '../../probes/stand-in.ts';
+import type { ReportingRun } from '../../probes/stand-in.ts';
 
 const UNREADABLE = /^(-h|--(help|no-run|message-format|status-level|final-status-level|stress-\w+)(=.*)?)$/;
 const STOPPING = /^--(no-fail-fast|nff|fail-fast|ff|max-fail)(=|$)/;
@@ -42,7 +42,7 @@ export function nextestReader(results: Results, print: Print): Reader {
   };
 }
 
-export function nextestRun(args: string[]): Plan | undefined {
+export function nextestRun(args: string[]): ReportingRun | undefined {
   const at = args.findIndex((word) => !/^[+-]/.test(word));
   const runs = args[at] === 'nextest' && /^(run|r)$/.test(args[at + 1] ?? '');
   if (!runs || args.some((word) => UNREADABLE.test(word))) return undefined;

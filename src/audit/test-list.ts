@@ -1,2 +1,0 @@
-export { loadTests } from '../workspace/results/lists.ts';
-export * from '../workspace/results/tests.ts';

@@ -1,1 +1,0 @@
-export { diskPath, foldersAbove } from './raw-paths.ts';
