@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** Left to the end, one of these would run alone while the other workers idle. */
-const LONGEST = ['orderings', 'loop', 'rounds.slow', 'run-limits', 'story', 'replay', 'run-fakes', 'red-checks'];
+const LONGEST = ['whole-runs.slow', 'rounds.slow', 'builds.slow', 'run-agents', 'copies.slow', 'crash', 'run'];
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {

@@ -53,12 +53,17 @@ test('in plain `codex`, no program that is planted in an activated .venv runs, a
 test("under `run` Codex itself finds nothing there either, while its agents' commands do", async () => {
   const project = activate(await tiny({ checks: ['venv-tool && command -v rg'] }));
   const programs = plant(project, 'node', 'git', 'codex', 'bwrap', 'id', 'getconf', 'lsb_release');
-  const { exitCode, children } = await run(project, ['--task', 'Make a and b.'], {
-    roots: [manages('a', 'b'), [...manages('b'), ...finish()]],
-    children: [[shell(`touch a; venv-tool; command -v rg; ${programs}`), say('Done.')], maker('b')],
+  const { exitCode, agents } = await run(project, ['--task', 'Make a and b.'], {
+    roots: [
+      manages('a', 'b'),
+      [shell(`touch a; venv-tool; command -v rg; ${programs}`)],
+      manages('b'),
+      maker('b'),
+      finish(),
+    ],
   });
   expect([exitCode, escaped(project), await verdicts(project)]).toEqual([0, '', ['pass', 'pass']]);
-  expect(children[0].text).toMatch(/from the venv\n.*\/rg\n/);
+  expect(agents[1].text).toMatch(/from the venv\n.*\/rg\n/);
 });
 
 test("`run`, `verify` and `doctor` keep the user's permission profile and variables", async () => {
@@ -71,13 +76,12 @@ test("`run`, `verify` and `doctor` keep the user's permission profile and variab
     permissions: { mine: { extends: ':workspace', filesystem: { ':workspace_roots': { 'secret.txt': 'deny' } } } },
     shell_environment_policy: { set: { MINE: 'yes', PYTHONPATH: '/theirs' } },
   };
-  const { exitCode, children, stdout } = await run(project, ['--task', 'Make a.'], {
+  const { exitCode, agents, stdout } = await run(project, ['--task', 'Make a.'], {
     config,
-    roots: [[...manages('a', 'a'), ...finish()], finish()],
-    children: [[shell('cat secret.txt; touch a'), say('Done.')]],
+    roots: [manages('a', 'a'), [shell('cat secret.txt; touch a')], finish()],
   });
   expect([exitCode, stdout]).toEqual([0, expect.stringContaining('Complete: checks passed')]);
-  expect(children[0].text).toContain('secret.txt: Permission denied');
+  expect(agents[1].text).toContain('secret.txt: Permission denied');
   expect((await project.kit(['verify', '--checks-only'])).stdout).toContain('Checks passed');
   const { findings } = JSON.parse((await project.kit(['doctor', '--json'])).stdout);
   expect(findings.filter(({ id }) => id === 'check')).toMatchObject([{ status: 'ok' }]);

@@ -32,7 +32,7 @@ describe.skipIf(process.platform !== 'linux')('init --loopback', () => {
   test('executors have it under `run`, and `network = true` still opens the network to checks', async () => {
     const project = await withLoopback();
     project.write({ '.codex/lh.toml': 'network = true\n' });
-    const script = { roots: [manages('a', 'a')], children: [executor] };
+    const script = { roots: [manages('a', 'a'), executor] };
     await run(project, ['--task', 'Make a.', '--max-rounds', '1'], script);
     await expectConfined(project, OPEN);
   });

@@ -1,7 +1,9 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { CLAUDE } from '../../src/hosts/claude/host.ts';
 import { onPath } from '../../src/system/search-path.ts';
+import { installProbes } from '../../src/toolchains/probes/install.ts';
 import { kit } from '../support/in-process.ts';
 import {
   app,
@@ -27,6 +29,19 @@ test.skipIf(!HAS_DESKTOP || !onPath('bwrap'))(
     const accept = [recipeCheck('xvfb-run')];
     const confined = `xvfb-run -a node reach.js | grep -Fx '${PRIVATE}'`;
     using claude = new SimulatedClaude(project);
+    const [program, ...args] = CLAUDE.sandbox(project.repo, project.repo, { network: false })([
+      ...[
+        process.execPath,
+        join(installProbes(project.path('.git/lh')), 'xvfb/stand-in.cjs'),
+        'xvfb-run',
+        '-a',
+        'true',
+      ],
+    ]);
+    expect((await project.exec([program, ...args])).stderr).toContain('Xvfb has to write in /tmp');
+    const settings = JSON.parse(project.read('.claude/settings.local.json'));
+    settings.sandbox.filesystem = { allowWrite: ['/tmp'] };
+    project.write({ '.claude/settings.local.json': JSON.stringify(settings) });
     await claude.round(
       { goal: 'A green window', done: [confined], step: 'Paint it', accept },
       { 'app.py': app('red') },

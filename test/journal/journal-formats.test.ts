@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { isCallEvent } from '../../src/journal/calls.ts';
 import { FORMAT_VERSION } from '../../src/journal/file.ts';
 import { RunStore } from '../../src/project/store.ts';
 import { readTimeline } from '../../src/recovery/timeline.ts';
@@ -15,7 +16,7 @@ test.each(formats)('a journal that was written in format %i opens whole, and tak
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
-  const written = decisions.flatMap(({ events }) => events);
+  const written = decisions.flatMap(({ events }) => events).filter((event) => !isCallEvent(event));
   const { id } = written[0];
   const store = new RunStore(scratch());
   mkdirSync(store.folder(id), { recursive: true });
@@ -37,6 +38,8 @@ test.each(formats)('a journal that was written in format %i opens whole, and tak
     ...(format > 1 ? ['reported'] : []),
   ]);
   expect(run.criteria.map((criterion) => criterion.id)).toEqual(['d1', 'r1.1', 'r3.1', 'r4.1']);
+  const call = { message: { text: 'Make some files.' }, question: 'Which files?', waits: false };
+  expect(store.calls(id)).toMatchObject(format > 2 ? [call] : []);
   expect(readTimeline(store, id).undo).toHaveLength(1);
   expect(store.memory(id)).toMatch(
     /Round 2 — FAIL.*Rolled back.*Rollback undone.*set aside.*Review — PASS.*Run complete/s,

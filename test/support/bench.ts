@@ -1,6 +1,3 @@
-// The auditor on its own: the real `rehearse` and `audit`, on a scratch repository. Its commands run with no
-// sandbox unless a test asks for one with `confine`, so keep them inside the fixture.
-import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { audit } from '../../src/audit/audit.ts';
 import { rehearse } from '../../src/audit/rehearsal.ts';
@@ -13,6 +10,7 @@ import { acceptCriteria } from '../../src/journal/criteria.ts';
 import type { Base, Command } from '../../src/journal/results.ts';
 import { findProject } from '../../src/project/project.ts';
 import { configureCommands } from '../../src/system/environment.ts';
+import { onPath } from '../../src/system/search-path.ts';
 import type { Auditor } from '../../src/workspace/auditor.ts';
 import { loadTests } from '../../src/workspace/results/lists.ts';
 import { titleOf } from '../../src/workspace/results/tests.ts';
@@ -22,8 +20,7 @@ import { type Files, Fixture } from './fixture.ts';
 import { policyFile as sectionWith } from './recorded-run.ts';
 import { scratch } from './scratch.ts';
 
-export const has = (program: string): boolean =>
-  spawnSync(program, [program === 'go' ? 'version' : '--version']).status === 0;
+export const has = (program: string): boolean => onPath(program);
 
 export const policyFile = (policy: object): string => sectionWith(JSON.stringify(policy));
 

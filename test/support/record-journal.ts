@@ -3,15 +3,19 @@
 import { constants, copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FORMAT_VERSION } from '../../src/journal/file.ts';
+import { withdrawMessage } from '../../src/project/calls.ts';
 import { findProject } from '../../src/project/project.ts';
 import { PACKAGE_ROOT } from './fixture.ts';
 import { finish, judgement, next, review, round, say } from './replies.ts';
+import { plans, run } from './scripted-run.ts';
 import { maker, opening, step, tiny } from './tiny.ts';
 
 const args = ['-s', 'workspace-write', '--ephemeral'];
 const policy = { checks: [{ name: 'readme', run: 'test -f README.md' }], review: 'final', repairs: 1 };
 const fixture = await tiny(policy);
 
+await run(fixture, ['--task', 'Make some files.'], { manager: [plans({ stop: 'ask', why: 'Which files?' })] });
+await withdrawMessage(await findProject(fixture.repo));
 await fixture.codex({
   args,
   prompt: 'Make the files a, b and c.',

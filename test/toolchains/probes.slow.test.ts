@@ -46,7 +46,8 @@ test.each([
 
 test.skipIf(!has('python3'))('code that feigns such a fault before any probe starts loses every test', async () => {
   const bench = await Bench.of({
-    'AGENTS.md': policyFile({ checks: [{ name: 'test', run: 'python3 -m unittest' }] }),
+    'AGENTS.md': policyFile({ checks: [{ name: 'test', run: 'python3 check.py' }] }),
+    'check.py': 'import cart, unittest\nunittest.main("test_cart")\n',
     'cart.py': '',
     'test_cart.py': 'import cart, unittest\nclass Cart(unittest.TestCase):\n    def test_adds(self): pass\n',
   });

@@ -185,7 +185,7 @@ export async function open(name: ProjectName, more: Files = {}): Promise<Bench> 
   const instructions = policyFile({ checks: [{ name: 'test', run: check }], ...policy });
   const bench = await Bench.of({ ...files, 'AGENTS.md': instructions, '.codex/lh.toml': 'network = false\n', ...more });
   if (files['package.json']) symlinkSync(join(PACKAGE_ROOT, 'node_modules'), bench.path('node_modules'));
-  Object.assign(process.env, PLAIN_PYTEST);
+  if (check.includes('pytest')) Object.assign(process.env, PLAIN_PYTEST);
   return bench;
 }
 

@@ -1,6 +1,6 @@
 // Runs in the sandbox, in place of `xvfb-run`. The other stand-ins stay on the PATH, for the runner that it starts.
 import { spawn } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { attempt } from '../../../system/errors.ts';
 import { overTcp } from './arguments.ts';
@@ -12,6 +12,12 @@ const ALWAYS_THERE = /^(lo|(tunl|sit|gre|gretap|erspan|ip_vti|ip6_vti|ip6tnl|ip6
 function hasOnlyLoopback(): boolean {
   const devices = attempt(() => readFileSync('/proc/net/dev', 'utf8').match(/[^\s:]+(?=:)/g));
   return devices?.every((device) => ALWAYS_THERE.test(device)) ?? false;
+}
+
+// Xvfb heeds no variable for this, and with no lock file it would try each display number for ever.
+if (!attempt(() => accessSync('/tmp', constants.W_OK) ?? true)) {
+  console.error("xvfb-run: Xvfb has to write in /tmp. Add it to the sandbox's writable folders.");
+  process.exit(1);
 }
 
 const [name = '', ...given] = process.argv.slice(2);
