@@ -14,6 +14,7 @@ export interface Ending {
     | 'failed'
     | 'timeout'
     | 'idle'
+    // Only in the calls of earlier releases: Codex ran no hooks.
     | 'unchecked'
     | 'taken-over'
     | 'crashed'
