@@ -1,4 +1,4 @@
-// Turns the code that runs in other processes into text that the kit carries: the probes, the supervisor and the launcher.
+// Turns the code that runs in other processes into text that the kit carries: the probes, and src/system's scripts.
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -35,10 +35,10 @@ function writeModule(path, values) {
 
 export async function compileProbes() {
   // These travel on a command line. They come first, since a probe may import the module that holds them.
-  const [SUPERVISOR, LAUNCHER] = await Promise.all(
-    ['supervisor', 'launcher'].map((name) => bundle(`../system/${name}.main.ts`, { minify: true })),
+  const [SUPERVISOR, LAUNCHER, RELAY] = await Promise.all(
+    ['supervisor', 'launcher', 'relay'].map((name) => bundle(`../system/${name}.main.ts`, { minify: true })),
   );
-  writeModule(join(ROOT, '../system/compiled.js'), { SUPERVISOR, LAUNCHER });
+  writeModule(join(ROOT, '../system/compiled.js'), { SUPERVISOR, LAUNCHER, RELAY });
   const paths = readdirSync(ROOT, { recursive: true }).map((path) => path.replaceAll(sep, '/'));
   const files = Object.fromEntries((await Promise.all(paths.sort().map(installed))).flat());
   // It runs in the sandbox as they do, and so is installed with them.

@@ -2,6 +2,7 @@ import { signaturesOf } from '../git/oversized.ts';
 import type { Audit } from '../journal/results.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { changeLists } from './authorship.ts';
+import { building } from './commands.ts';
 import { describeObstacle } from './findings/commands.ts';
 import { type Finding, judgementOf } from './findings/findings.ts';
 import { withoutRepeats } from './findings/judgement.ts';
@@ -11,15 +12,19 @@ import { obstacleIn } from './judge/regression.ts';
 import type { AuditRules } from './rules.ts';
 import type { Stage } from './stage.ts';
 import { byproductFiles } from './stages/byproducts.ts';
+import { cleanCheckout } from './stages/clean-checkout.ts';
 import { commandResults } from './stages/command-results.ts';
 import { earlierTests } from './stages/earlier-tests/earlier-tests.ts';
 import { testHistory } from './stages/earlier-tests/test-history.ts';
+import { ignoredChanges } from './stages/ignored-changes.ts';
+import { lockFiles } from './stages/lock-files.ts';
 import { lostTests } from './stages/lost-tests.ts';
 import { newCommands } from './stages/new-commands.ts';
 import { protection } from './stages/protection/protection.ts';
 import { scopeOfChanges } from './stages/scope.ts';
 import { snapshotGaps } from './stages/snapshot-gaps.ts';
 import { testWaivers } from './stages/test-waivers.ts';
+import { usersEdits } from './stages/users-edits.ts';
 import { withheldFiles } from './stages/withheld.ts';
 import { withoutTheChange } from './stages/without-the-change.ts';
 
@@ -33,15 +38,19 @@ const STAGES: Stage[] = [
   testWaivers,
   scopeOfChanges,
   protection,
+  usersEdits,
+  ignoredChanges,
+  lockFiles,
+  cleanCheckout,
   snapshotGaps,
   withheldFiles,
   byproductFiles,
   newCommands,
 ];
 
-/** Runs the commands on the working tree, and holds it to the rules. */
+/** Runs the commands on the working tree's files, and holds them to the rules. */
 export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit> {
-  const facts = await gatherFacts({ ...auditor, keepsArtifacts: true }, rules);
+  const facts = await gatherFacts({ ...building(auditor, rules.policy), keepsArtifacts: true }, rules);
   const found: Finding[] = [];
   for (const stage of STAGES) found.push(...(await stage(facts, found)));
 
@@ -58,6 +67,8 @@ export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit>
     withheld: withheld.length > 0 ? withheld : undefined,
     unreadable: seen.unreadable.length > 0 ? seen.unreadable : undefined,
     deferred: agenda.deferred || undefined,
+    unclean: found.some(({ kind }) => kind === 'unclean') || undefined,
+    alreadyMet: found.some(({ kind }) => kind === 'already-met') || undefined,
     cannotRun: obstacle && describeObstacle(obstacle),
     handover: rules.round && handoverOf(facts),
   };

@@ -1,16 +1,33 @@
 // Whose change is whose.
 
+import type { Repository } from '../git/repository.ts';
 import { type Change, changesBetween, hasObject, pathsBetween, withRenames } from '../git/trees.ts';
+import { versionsBetween } from '../git/versions.ts';
 import type { Audit, ChangeList } from '../journal/results.ts';
+import { isOfKind } from '../toolchains/lookup.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { installedPaths } from './installation.ts';
 import type { Byproducts } from './judge/byproducts.ts';
+import { differInStamps } from './judge/byproducts.ts';
+import { isSource, isTestFile } from './judge/test-files.ts';
+import { essence } from './judge/weakening.ts';
 import type { AuditRules } from './rules.ts';
 import type { Facts } from './stage.ts';
 
 const MAX_CHANGES_KEPT = 100;
 
-/** The changes since the base that are an agent's: not `init`'s, and not what the checks wrote, now or before the work. */
+/** Those of these files in which the two trees have texts that are not `alike`. */
+async function unlike(repo: Repository, [from, to]: [string, string], paths: string[], alike: typeof differInStamps) {
+  const files = paths.length > 0 ? await versionsBetween(repo, from, to, (path) => paths.includes(path)) : [];
+  return files.flatMap(({ path, before, after }) =>
+    paths.includes(path) && !(before && after && alike(before.text, after.text)) ? path : [],
+  );
+}
+
+/**
+ * The changes since the base that are an agent's: not `init`'s, and not what the checks wrote, now or before the work.
+ * Where the checks have built something and the agent has changed nothing else, that is what the round was to build.
+ */
 export async function agentsChanges<T extends Change>(
   { project }: Pick<Auditor, 'project'>,
   { base }: Pick<AuditRules, 'base'>,
@@ -18,10 +35,22 @@ export async function agentsChanges<T extends Change>(
   changes: T[],
   byproducts: Pick<Byproducts, 'has'>,
 ): Promise<T[]> {
+  const { repo } = project;
   const installed = await installedPaths(project, base.tree, tree, changes);
-  const rewritten = base.rewritten && (await hasObject(project.repo, base.rewritten)) ? base.rewritten : undefined;
-  const since = rewritten && new Set(await pathsBetween(project.repo, rewritten, tree));
-  return changes.filter(({ path }) => !byproducts.has(path) && !installed.has(path) && (!since || since.has(path)));
+  const stamped = changes.flatMap(({ path, status }) =>
+    byproducts.has(path) && status === 'modified' && (isSource(path) || isTestFile(path) || isOfKind('setUp', path))
+      ? path
+      : [],
+  );
+  const edited = await unlike(repo, [base.tree, tree], stamped, differInStamps);
+  const all = changes.filter(({ path }) => (!byproducts.has(path) || edited.includes(path)) && !installed.has(path));
+  if (!base.rewritten || !(await hasObject(repo, base.rewritten))) return all;
+  const since = new Set(await pathsBetween(repo, base.rewritten, tree));
+  const own = all.filter(({ path }) => since.has(path));
+  if (own.length > 0) return own;
+  const paths = all.map(({ path }) => path);
+  const built = await unlike(repo, [base.tree, tree], paths, (one, other) => essence(one) === essence(other));
+  return all.filter(({ path }) => built.includes(path));
 }
 
 /** The agents' changes for the record. A round that began on unverified work gets a list of its own beside them. */

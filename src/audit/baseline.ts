@@ -59,8 +59,8 @@ export async function earlierChecks(
   tree: string,
   results: CommandResult[],
 ): Promise<CommandResult[]> {
-  const { base, final } = rules;
-  if (!final) return base.checks;
+  const { base, final, run } = rules;
+  if (!final || !run) return base.checks;
   const deferred = checkCommands(auditor.project, checksOf(rules), 'final').map(identityOf);
   const earlier: CommandResult[] = [];
   for (const now of results.filter(({ kind }) => kind === 'check')) {
@@ -69,9 +69,9 @@ export async function earlierChecks(
     if (known && isRed && known.outcome === 'fail' && !base.measured && tree !== base.tree) {
       earlier.push(withoutFixed(auditor, known, await runOnEarlier(auditor, now, base.tree, tree)));
     } else if (known) earlier.push(known);
-    else if (isRed && !isBlind(now) && tree === final.baseline) earlier.push(now);
+    else if (isRed && !isBlind(now) && tree === run.baseline) earlier.push(now);
     else if (isRed && !isBlind(now) && deferred.includes(identityOf(now))) {
-      const then = await runOnEarlier(auditor, now, final.baseline, tree);
+      const then = await runOnEarlier(auditor, now, run.baseline, tree);
       if (then && !isBlind(then)) earlier.push(then);
     }
   }

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
-import { literally, pathsMatching } from '../git/contents.ts';
+import { pathsMatching } from '../git/contents.ts';
 import type { Repository } from '../git/repository.ts';
 import { type Change, changesBetween, patchBetween } from '../git/trees.ts';
 import { type Versions, versionsBetween } from '../git/versions.ts';
+import { literally } from '../system/text.ts';
 import { languageOf } from '../toolchains/lookup.ts';
 import { mayHoldInlineTests } from './judge/inline.ts';
 import { type ChangedFile, isSetUp, isSource, isTestEdit, isTestFile, mayHoldTests } from './judge/test-files.ts';

@@ -4,9 +4,9 @@ import type { Command, CommandResult, Criterion } from '../journal/results.ts';
 import { identityOf } from '../journal/results.ts';
 import type { Project } from '../project/project.ts';
 import type { Auditor } from '../workspace/auditor.ts';
-import { loadTests } from '../workspace/results/lists.ts';
+import { loadTests, saveTests } from '../workspace/results/lists.ts';
 import { reusable } from '../workspace/results/reuse.ts';
-import { tally } from '../workspace/results/tests.ts';
+import { isFailing, passingTitles, tally, titleOf } from '../workspace/results/tests.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { unsharedFailures } from './judge/comparison.ts';
 
@@ -18,9 +18,23 @@ export function checkCommands(project: Project, checks: Check[], only?: Check['o
     .map(({ on: _, ...check }) => ({ ...check, kind: 'check', dir }));
 }
 
+const longestTimeout = ({ checks }: Policy): number =>
+  Math.max(DEFAULT_TIMEOUT, ...checks.map(({ timeout }) => timeout));
+
+/** A command that builds or generates files in the project's folder. */
+export function buildCommand({ repo, root }: Project, policy: Policy, run: string): Command {
+  return { kind: 'check', name: 'build', run, dir: repoPath(repo, root), timeout: longestTimeout(policy) };
+}
+
+/** The auditor, with the policy's `build` for its copies. */
+export const building = (auditor: Auditor, policy: Policy): Auditor => ({
+  ...auditor,
+  build: policy.build === undefined ? undefined : buildCommand(auditor.project, policy, policy.build),
+});
+
 /** A contract's command gets as long as the slowest check, or exactly as long as the check that it repeats. */
 export function criterionCommands(criteria: Criterion[], policy: Policy): Command[] {
-  const longest = Math.max(DEFAULT_TIMEOUT, ...policy.checks.map(({ timeout }) => timeout));
+  const longest = longestTimeout(policy);
   return criteria
     .filter(({ type }) => type === 'run')
     .map(({ kind, id, text, dir }) => {
@@ -34,6 +48,8 @@ export interface Running {
   tree?: string;
   /** Whether a result would fail the audit, and so earns a second try. */
   isFailure?: (result: CommandResult) => boolean;
+  /** A copy to run them in, in place of the working tree, and the name under which its results are kept. */
+  copy?: { key: string; run(command: Command): Promise<CommandResult> };
   /** Once a criterion has failed, the checks are not waited for. */
   failFast?: boolean;
 }
@@ -47,16 +63,30 @@ const mayBeFlaky = ({ outcome, exitCode, gap, tests, errors }: CommandResult) =>
   exitCode !== 127 &&
   (exitCode !== 0 || !!tests?.failed);
 
-async function runWithRetry(auditor: Auditor, twins: Command[], { isFailure }: Running): Promise<CommandResult> {
+/** The second of two runs, in which a test is failing only if it did not pass in the first. */
+function failingTwice({ logs }: Auditor, first: CommandResult, second: CommandResult): CommandResult {
+  const [before, now] = [loadTests(logs, first), loadTests(logs, second)];
+  const [passedFirst, passedNow] = [passingTitles(before), passingTitles(now)];
+  const onlyNow = now.filter((test) => test.status === 'failed' && passedFirst.has(titleOf(test)));
+  const onlyFirst = unsharedFailures(before, now).filter(
+    (test) => second.outcome === 'pass' || passedNow.has(titleOf(test)),
+  );
+  const retried = { log: first.log, flaky: tally([...onlyFirst, ...onlyNow]).failing };
+  if (onlyNow.length === 0 || first.gap || second.gap) return { ...second, retried };
+  const list = now.map((test) => (onlyNow.includes(test) ? { ...test, status: 'passed' as const } : test));
+  saveTests(logs, second.log, list);
+  const settled = { ...second, tests: tally(list), retried };
+  return list.some(isFailing) ? settled : { ...settled, outcome: 'pass', excerpt: '' };
+}
+
+async function runWithRetry(auditor: Auditor, twins: Command[], { isFailure, copy }: Running): Promise<CommandResult> {
   const [command] = twins as [Command];
   const fails = (result: CommandResult) => twins.some((twin) => isFailure?.({ ...result, ...twin }));
-  const space = Workspace.workingTree(auditor);
+  const space = copy ?? Workspace.workingTree(auditor);
   const first = await space.run(command);
   if (!mayBeFlaky(first) || !fails(first)) return first;
-  const second = await space.run(command);
-  if (fails(second)) return second;
-  const flaky = unsharedFailures(loadTests(auditor.logs, first), loadTests(auditor.logs, second));
-  return { ...second, retried: { log: first.log, flaky: tally(flaky).failing } };
+  const second = failingTwice(auditor, first, await space.run(command));
+  return fails(second) && second.retried?.flaky.length === 0 ? { ...second, retried: undefined } : second;
 }
 
 /** Runs commands one after another, and each distinct command once. */
@@ -69,7 +99,7 @@ export async function runAll(auditor: Auditor, commands: Command[], running: Run
     const twins = commands.filter((other) => identityOf(other) === identityOf(command));
     const result =
       seen.get(identityOf(command)) ??
-      (running.tree ? reusable(auditor, running.tree, command) : undefined) ??
+      (running.tree ? reusable(auditor, running.tree, command, running.copy?.key) : undefined) ??
       (await runWithRetry(auditor, twins, running));
     seen.set(identityOf(command), result);
     results.push({ ...result, ...command });

@@ -25,11 +25,18 @@ export async function runInCopy(auditor: Auditor, command: Command, how: CopyRun
   const earlier = reusable(auditor, contents.tree, command, key);
   if (earlier) return { ...earlier, ...command };
 
-  const overlay: Overlay[] = unbuilt ? ['dependencies', 'local-files'] : ['dependencies', 'local-files', 'outputs'];
-  using space = Workspace.open(auditor, { ...contents, overlay });
-  space.replace(variant.replacements);
-  for (const [path, text] of Object.entries(variant.writes)) space.write(path, text);
-  const result = await space.run(command, { only });
-  if (result) keepForReuse(auditor, contents.tree, [{ ...result, ...command }], key);
+  const inCopy = async (overlay: Overlay[], build?: Command) => {
+    using space = Workspace.open(auditor, { ...contents, overlay });
+    space.replace(variant.replacements);
+    for (const [path, text] of Object.entries(variant.writes)) space.write(path, text);
+    const built = build && (await space.run(build, { only }));
+    return built && built.outcome !== 'pass' ? 'unbuilt' : await space.run(command, { only });
+  };
+  const sources: Overlay[] = ['dependencies', 'local-files'];
+  // Outputs that were built from the audited files say nothing of this version.
+  const built = auditor.build ? await inCopy(sources, auditor.build) : 'unbuilt';
+  const result = built === 'unbuilt' ? await inCopy(unbuilt ? sources : [...sources, 'outputs']) : built;
+  if (typeof result !== 'object') return undefined;
+  keepForReuse(auditor, contents.tree, [{ ...result, ...command }], key);
   return result;
 }

@@ -10,11 +10,18 @@ import { agendaOf } from './agenda.ts';
 import { agentsChanges } from './authorship.ts';
 import { earlierChecks, pairUp } from './baseline.ts';
 import { filesAroundTests, withTestInputs } from './changed-files.ts';
+import type { IgnoredFacts } from './checkout/ignored.ts';
+import { checkoutFor, lookAtIgnored } from './checkout/ignored.ts';
+import type { Checkout } from './checkout/run.ts';
+import { fallsShort, keyOf, runInCheckout } from './checkout/run.ts';
+import { UNCLEAN } from './findings/checkout.ts';
 import { Byproducts } from './judge/byproducts.ts';
 import { boundsOf } from './judge/paths.ts';
+import type { Pair } from './judge/regression.ts';
 import { regressionIn, testFilesOf } from './judge/regression.ts';
 import { isTestEdit } from './judge/test-files.ts';
 import { Waivers } from './judge/waivers.ts';
+import type { Measurement } from './measure.ts';
 import { measure } from './measure.ts';
 import type { AuditRules } from './rules.ts';
 import type { Facts, TestFacts } from './stage.ts';
@@ -30,24 +37,32 @@ export async function gatherFacts(auditor: Auditor, rules: AuditRules): Promise<
 
   // A branch is verified as it was committed.
   if (!rules.branch) await admitWaived(repo, rules);
-  const seen = await snapshot(repo, base.tree);
+  const found = await snapshot(repo, base.tree);
+  const { ignored, hasRun } = rules.run ? await lookAtIgnored(auditor, rules, rules.run, found.tree) : {};
+  const seen = hasRun ? await snapshot(repo, base.tree) : found;
+  const checkout =
+    ignored && needsCheckout(rules, ignored) ? await checkoutFor(auditor, rules, seen.tree, ignored) : undefined;
   const signatures = rules.oversized ?? signaturesOf(repo, seen.oversized);
   const oversized = oversizedChanges(repo, signatures, seen.oversized).filter(({ path }) => !byproducts.has(path));
 
-  const first = await runAgenda(auditor, rules, byproducts, seen.tree);
+  const first = await runAgenda(auditor, rules, byproducts, seen.tree, { checkout });
   // The results are for no single tree if it moved under them. A formatter settles on the second try.
-  const last = first.moved.length > 0 ? await runAgenda(auditor, rules, byproducts, first.after, first.moved) : first;
+  const last =
+    first.moved.length > 0 ? await runAgenda(auditor, rules, byproducts, first.after, { again: first.moved }) : first;
   const { tree, changes, agenda, results } = last;
 
   const before = await earlierChecks(auditor, rules, tree, results);
   const pairs = results.map((result) => pairUp(logs, result, before));
   const regressed = pairs.filter((pair) => regressionIn(pair, changes)).map(({ now }) => now);
   const sound = results.filter(({ log }) => !regressed.some((result) => result.log === log));
-  if (last.moved.length === 0) keepForReuse(auditor, tree, sound);
+  const { clean } = first;
+  if (last.moved.length === 0)
+    keepForReuse(auditor, tree, sound, clean?.results === results ? keyOf(clean.checkout) : '');
   const adoption = regressed.length === 0 ? await adopt(auditor, rules, tree, byproducts) : NO_ADOPTION;
 
   const facts = {
     ...{ auditor, rules, tree, changes, seen, oversized, agenda, results, pairs, regressed, adoption, byproducts },
+    ...{ ignored, clean },
     byAgents: await agentsChanges(auditor, rules, tree, changes, byproducts),
     withheld: await recordWithheld(repo, { tree, withheld: last.withheld ?? seen.withheld }),
     written: first.moved,
@@ -56,15 +71,44 @@ export async function gatherFacts(auditor: Auditor, rules: AuditRules): Promise<
   return { ...facts, tests: await testFacts(facts) };
 }
 
+/**
+ * The final audit always runs in a clean checkout, which the working tree may be already. A round does unless that is
+ * known to show nothing.
+ */
+function needsCheckout({ round, policy, run }: AuditRules, { isClean, areChanged, made }: IgnoredFacts): boolean {
+  if (!round) return policy.build !== undefined || !isClean;
+  const isFutile = made.length === 0 && run?.flags.some((flag) => flag.includes(UNCLEAN));
+  return (policy.build !== undefined || (areChanged && !isClean)) && !isFutile;
+}
+
 /** `again`: the files that the same commands have just written. */
-async function runAgenda(auditor: Auditor, rules: AuditRules, byproducts: Byproducts, tree: string, again?: string[]) {
+async function runAgenda(
+  auditor: Auditor,
+  rules: AuditRules,
+  byproducts: Byproducts,
+  tree: string,
+  { checkout, again }: { checkout?: Checkout; again?: string[] },
+): Promise<Measurement & Pick<Facts, 'changes' | 'agenda' | 'clean'>> {
   const { base, round } = rules;
   const changes = await changesBetween(auditor.project.repo, base.tree, tree);
   const agenda = await agendaOf(auditor, rules, tree, changes);
-  const isFailure = (result: CommandResult) =>
-    Boolean(regressionIn(pairUp(auditor.logs, result, base.checks), changes));
+  const paired = (result: CommandResult) => pairUp(auditor.logs, result, base.checks);
+  const isFailure = (result: CommandResult) => Boolean(regressionIn(paired(result), changes));
   const how = { base: base.tree, byproducts, isFailure, again, failFast: round !== undefined };
-  return { changes, agenda, ...(await measure(auditor, agenda.commands, tree, how)) };
+  const inPlace = () => measure(auditor, agenda.commands, tree, how);
+  if (!checkout) return { changes, agenda, ...(await inPlace()) };
+
+  const clean = { checkout, ...(await runInCheckout(auditor, checkout, agenda.commands, how)) };
+  const inCheckout = clean.results && { tree, after: tree, moved: [], results: clean.results };
+  // A new test may skip itself for want of a file.
+  const holds = ({ now, before }: Pair) =>
+    (before ? !fallsShort(now, before) : now.outcome === 'pass') &&
+    (now.tests?.skipped ?? 0) <= (before?.tests?.skipped ?? 0);
+  if (inCheckout?.results.map(paired).every(holds)) return { changes, agenda, clean, ...inCheckout };
+  // The working tree tells whether it is the checkout that makes the difference. Its outputs may be stale or missing.
+  const here = await inPlace();
+  const isStale = checkout.build && here.results.some(isFailure);
+  return { changes, agenda, clean, ...((isStale && inCheckout) || here) };
 }
 
 async function testFacts(facts: Omit<Facts, 'tests'>): Promise<TestFacts> {

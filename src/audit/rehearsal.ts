@@ -2,20 +2,24 @@ import { type Oversized, oversizedChanges, signaturesOf } from '../git/oversized
 import { snapshot } from '../git/snapshot.ts';
 import { sameApartFrom } from '../git/trees.ts';
 import type { Measured } from '../journal/events.ts';
-import type { CommandResult } from '../journal/results.ts';
+import type { Command, CommandResult } from '../journal/results.ts';
 import { identityOf } from '../journal/results.ts';
 import { checksOf } from '../journal/state.ts';
 import type { Auditor } from '../workspace/auditor.ts';
+import { survey } from '../workspace/ignored/survey.ts';
 import { observe } from '../workspace/results/lists.ts';
 import { runOnEarlier, withoutFixed } from './baseline.ts';
-import { checkCommands, criterionCommands } from './commands.ts';
+import { onceBuilt } from './checkout/built.ts';
+import { building, checkCommands, criterionCommands } from './commands.ts';
 import { describeObstacle } from './findings/commands.ts';
 import { type Finding, judgementOf } from './findings/findings.ts';
 import { ANYWHERE, Byproducts } from './judge/byproducts.ts';
 import { boundsOf } from './judge/paths.ts';
 import { handicapsOf, obstacleIn } from './judge/regression.ts';
+import type { Measuring } from './measure.ts';
 import { measure } from './measure.ts';
 import type { AuditRules } from './rules.ts';
+import { newlyFlaky } from './stages/command-results.ts';
 
 export interface Rehearsal {
   /** What was learnt about the checks on the base, if anything was due. */
@@ -52,10 +56,12 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
   const twinOf = (command: (typeof commands)[number]) =>
     checks.find((check) => identityOf(check) === identityOf(command));
   // The scope is the manager's and so are these commands, unless a failed round's tests are among them.
-  const bounds = boundsOf(auditor.project, { ...rules, scope: onBase ? [] : rules.scope });
+  const bounds = onBase
+    ? { ...ANYWHERE, isListed: boundsOf(auditor.project, rules).isListed }
+    : boundsOf(auditor.project, rules);
   const byproducts = new Byproducts([...rules.byproducts, ...(measured?.byproducts ?? [])], bounds);
   const own = commands.filter((command) => !twinOf(command));
-  const { results, after } = await measure(auditor, own, now, { base: base.tree, byproducts });
+  const { results, after } = await measureTwice(auditor, own, now, { base: base.tree, byproducts });
   const accepts = commands.map((command) => ({
     ...(twinOf(command) ?? (results[own.indexOf(command)] as CommandResult)),
     ...command,
@@ -63,7 +69,9 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
 
   const touched = onBase ? oversizedChanges(repo, large, []).map(({ path }) => path) : [];
   const written = [...(measured?.byproducts ?? []), ...byproducts.fresh, ...touched];
-  const handicaps = (measured?.checks ?? []).flatMap((check) => handicapsOf(observe(auditor.logs, check)));
+  const handicaps = (measured?.checks ?? [])
+    .map((check) => observe(auditor.logs, check))
+    .flatMap((check) => [...handicapsOf(check), ...newlyFlaky(check, rules.run?.flags)]);
   const findings: Finding[] = written.length > 0 ? [{ kind: 'byproducts', paths: written }, ...handicaps] : handicaps;
   if (accepts.length === 0) findings.push({ kind: 'no-accept-command' });
   const obstacle = obstacleIn([...checks, ...accepts], checks);
@@ -79,18 +87,30 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
   };
 }
 
+/** A second run tells a file that is written anew each time from one that a formatter has now settled. */
+async function measureTwice(auditor: Auditor, commands: Command[], tree: string, how: Measuring) {
+  const first = await measure(auditor, commands, tree, how);
+  if (first.moved.length === 0) return { ...first, rewrote: false };
+  return { ...(await measure(auditor, commands, first.after, { ...how, again: first.moved })), rewrote: true };
+}
+
 /** What was learnt about the base, and the tree that the checks left. */
 type BaseResults = Pick<Rehearsal, 'measured'> & { after?: string };
 
 async function measureBase(auditor: Auditor, rules: AuditRules, tree: string): Promise<BaseResults> {
   const commands = checkCommands(auditor.project, checksOf(rules), 'round');
-  const how = { base: rules.base.tree, byproducts: new Byproducts(rules.byproducts, ANYWHERE) };
-  const first = await measure(auditor, commands, tree, how);
-  // A second run tells a file that is written anew each time from one that a formatter has now settled.
-  const last =
-    first.moved.length > 0 ? await measure(auditor, commands, first.after, { ...how, again: first.moved }) : first;
-  const rewritten = first.moved.length > 0 ? last.after : rules.base.rewritten;
-  const measured = { tree: rules.base.tree, checks: last.results, byproducts: how.byproducts.fresh, rewritten };
+  const byproducts = new Byproducts(rules.byproducts, ANYWHERE);
+  // A flaky test that counted as already failing would be excused once a round broke it for good.
+  const isFailure = ({ tests }: CommandResult) => tests !== undefined && tests.failed > (tests.broken ?? 0);
+  const since = Date.now();
+  const last = await measureTwice(auditor, commands, tree, { base: rules.base.tree, byproducts, isFailure });
+  const { run } = rules;
+  const found = run && (await survey(auditor.project.repo, run.id, run.round, { by: 'checks', since }));
+  const checks = found
+    ? await onceBuilt(building(auditor, rules.policy), last.results, last.after, found)
+    : last.results;
+  const rewritten = last.rewrote ? last.after : rules.base.rewritten;
+  const measured = { tree: rules.base.tree, checks, byproducts: byproducts.fresh, rewritten };
   return { measured, after: last.after };
 }
 

@@ -19,12 +19,31 @@ export interface AuditRules {
   byproducts: string[];
   /** The files that the base leaves out for their size, if they have been noted. */
   oversized?: Oversized;
+  /** Absent where there is no run. */
+  run?: RunRules;
   /** Absent in the final audit. */
   round?: RoundRules;
   /** Absent in a round, and where there is no run. */
   final?: FinalRules;
   /** The changes are a branch's. As in a round, its new tests should show them. */
   branch?: true;
+}
+
+export interface RunRules {
+  id: string;
+  /** The tree that the run began with, and the commit that HEAD was on. */
+  baseline: string;
+  head: string | null;
+  /** The running round, or else the next. */
+  round: number;
+  /** The waivers of the rounds that count, and the user's own changes. */
+  history: TestChange[];
+  /** Those that have been raised, so that a thing can be said once. */
+  flags: string[];
+  /** The user's checklist. */
+  planFile: string | null;
+  /** For an audit that the user asks for: since when only they have been at work. */
+  idleSince?: number;
 }
 
 export interface RoundRules {
@@ -34,12 +53,12 @@ export interface RoundRules {
   start?: string;
   /** Whether `accept` passed with no work done. */
   passedBefore: boolean;
+  /** Whether it is to close items of the plan. */
+  closes?: boolean;
   /** The names of the checks that could be detected when the run opened; null if that is not on record. */
   detected: string[] | null;
 }
 
 export interface FinalRules {
-  /** The tree that the run began with. */
-  baseline: string;
   testChanges: TestChange[];
 }

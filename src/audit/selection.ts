@@ -1,9 +1,10 @@
 // Which test files a scratch copy has to run, since it need not run the whole suite.
 
 import { posix } from 'node:path';
-import { literally, pathsIn, pathsMatching } from '../git/contents.ts';
+import { pathsIn, pathsMatching } from '../git/contents.ts';
 import type { Repository } from '../git/repository.ts';
 import { stoppedShort } from '../journal/results.ts';
+import { literally } from '../system/text.ts';
 import { languageOf } from '../toolchains/lookup.ts';
 import type { TestSelection } from '../workspace/copy/scratch-copy.ts';
 import type { Observed } from '../workspace/results/lists.ts';

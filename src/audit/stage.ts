@@ -5,6 +5,8 @@ import type { Auditor } from '../workspace/auditor.ts';
 import type { Observed } from '../workspace/results/lists.ts';
 import type { Adoption } from './adoption.ts';
 import type { Agenda } from './agenda.ts';
+import type { IgnoredFacts } from './checkout/ignored.ts';
+import type { Checkout, CheckoutRun } from './checkout/run.ts';
 import type { Finding } from './findings/findings.ts';
 import type { Byproducts } from './judge/byproducts.ts';
 import type { Pair } from './judge/regression.ts';
@@ -26,6 +28,11 @@ export interface Facts {
   oversized: Change[];
   /** What git once ignored and would now add. */
   withheld: string[];
+
+  /** Absent where there is no run. */
+  ignored?: IgnoredFacts;
+  /** What the commands gave in a clean checkout, if they ran in one. `results` are the working tree's if these fell short. */
+  clean?: CheckoutRun & { checkout: Checkout };
 
   agenda: Agenda;
   results: CommandResult[];

@@ -1,17 +1,16 @@
 import { join, relative } from 'node:path';
 import { type Command, Option } from 'commander';
-import { usableHost } from '../hosts/hosts.ts';
-import type { Sandbox } from '../hosts/sandbox.ts';
 import { type Audit, type CommandResult, hasPassed } from '../journal/results.ts';
 import { finalCriteria, type Run } from '../journal/state.ts';
 import { verify } from '../loop/verify.ts';
-import { findProject, networkAllowed, type Project } from '../project/project.ts';
+import { findProject } from '../project/project.ts';
 import { type BranchBase, baseOf, requireBasesSandbox } from '../pull-request/base.ts';
 import { verifyBranch } from '../pull-request/verify.ts';
 import { describeOutcome, describeResult, isAllGreen, labelOf } from '../report/describe.ts';
-import { InputError, messageOf } from '../system/errors.ts';
+import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { capitalised, count, indent, lines, oneLine, plain } from '../system/text.ts';
+import { SANDBOX_OPTION, sandboxFor } from './sandbox-option.ts';
 import { badge, EXIT, paint, print, printJson } from './terminal.ts';
 
 interface Options {
@@ -54,14 +53,6 @@ function describe(audit: Audit, run: Run | null, logs: string, base?: BranchBase
   );
 }
 
-async function sandboxFor(project: Project, base?: BranchBase): Promise<Sandbox> {
-  if (base) await requireBasesSandbox(base);
-  const host = await usableHost(project.root).catch((error) => {
-    throw new InputError(`${messageOf(error)} Its sandbox confines the checks; \`--no-sandbox\` runs them without it.`);
-  });
-  return host.sandbox(project.root, project.root, { network: base?.network ?? networkAllowed(project) });
-}
-
 export function addVerify(program: Command): void {
   program
     .command('verify')
@@ -73,7 +64,7 @@ export function addVerify(program: Command): void {
         "audit the working tree against its merge base with REF, under that commit's policy",
       ).conflicts('checksOnly'),
     )
-    .option('--no-sandbox', 'run the commands unconfined, for a throwaway machine with no sandbox')
+    .option(...SANDBOX_OPTION)
     .option('--json', 'print the audit as JSON')
     .action(async (options: Options) => {
       const here = await findProject(process.cwd());
@@ -81,7 +72,8 @@ export function addVerify(program: Command): void {
       const project = base?.project ?? here;
       const latest = options.checksOnly ? null : project.store.latest();
       const run = latest?.status === 'abandoned' ? null : latest;
-      const sandbox: Sandbox = options.sandbox ? await sandboxFor(project, base) : (argv) => [...argv];
+      if (base && options.sandbox) await requireBasesSandbox(base);
+      const sandbox = await sandboxFor(project, options.sandbox, base?.network);
       const { audit, logs } = await (base ? verifyBranch(base, sandbox) : verify(project, run, sandbox));
       if (audit.cannotRun) throw new InputError(`${audit.cannotRun}. Run ${advice('doctor')}.`);
       const { tree, results, failures, flags, facts } = audit;

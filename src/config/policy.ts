@@ -18,6 +18,8 @@ export interface Check {
 
 export interface Policy {
   checks: Check[];
+  /** Runs before the checks in a clean checkout. */
+  build?: string;
   protect: string[];
   locked: string[];
   review: 'never' | 'final' | 'every-round';
@@ -35,6 +37,7 @@ const MAX_INSTRUCTIONS_BYTES = 4 * 1024 * 1024;
 
 const KEYS = [
   'checks',
+  'build',
   'protect',
   'locked',
   'review',
@@ -63,6 +66,7 @@ export function parsePolicy(yaml: string, firstLine = 1): Policy {
   const fields = readYaml(yaml, LAYOUT.instructions, firstLine).fields(KEYS);
   return {
     checks: fields.checks?.items().map(readCheck) ?? [],
+    build: fields.build?.command(),
     protect: fields.protect?.globs() ?? [],
     locked: fields.locked?.globs() ?? [],
     review: fields.review?.choice(['never', 'final', 'every-round']) ?? 'final',
@@ -146,7 +150,7 @@ export function requirePolicy(reading: PolicyReading): Policy {
 
 /** The keys, as users write them, on which two policies differ. */
 export function changedKeys(before: Policy, after: Policy): string[] {
-  return (Object.keys(after) as (keyof Policy)[])
+  return (Object.keys({ ...after, ...before }) as (keyof Policy)[])
     .filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]))
     .map((key) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
 }

@@ -20,9 +20,6 @@ export async function pathsMatching(repo: Repository, tree: string, patterns: st
   return found.map((name) => fromRaw(name.slice(tree.length + 1)));
 }
 
-/** Text that a pattern is to match as it stands. */
-export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\n/g, '.');
-
 /** Files that a `.gitignore` hides now and that the tree's own rules did not. Folders hidden whole are left out. */
 export async function ignoredSince(repo: Repository, tree: string): Promise<string[]> {
   const args = ['ls-files', '-z', '--others', '--ignored', '--directory', '--exclude-per-directory=.gitignore'];

@@ -7,6 +7,8 @@ import type { Repository } from './repository.ts';
 const NAMES = ['.env', '.env[.-]*', '*.env', '.envrc', '.dev.vars'];
 const SAMPLE = /\.(example|sample|template|dist)$/;
 
+export const isDotenv = (path: string): boolean => /(^|\/)(\.env([.-][^/]*|rc)?|[^/]*\.env|\.dev\.vars)$/.test(path);
+
 export const dotenvList = ({ privateDir }: Repository): string => join(privateDir, 'dotenv.json');
 
 /**

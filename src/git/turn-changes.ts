@@ -21,7 +21,7 @@ export function missingFiles({ root }: Repository): Promise<string[]> {
 }
 
 /** When a path last changed. For one that is gone, that is at the latest when the nearest folder above it did. */
-function changedAt(path: string): number {
+export function changedAt(path: string): number {
   return ifPresent(() => lstatSync(path).ctimeMs) ?? changedAt(dirname(path));
 }
 

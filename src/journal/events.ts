@@ -43,7 +43,7 @@ export interface Seal {
 export type Verdict = 'pass' | 'fail' | 'blocked' | 'interrupted' | 'reported';
 
 export interface Pause {
-  cause: 'blocked' | 'ask' | 'limit' | 'cannot-run' | 'branch' | 'unreviewed';
+  cause: 'blocked' | 'ask' | 'limit' | 'cannot-run' | 'branch' | 'unreviewed' | 'uncommitted';
   why: string;
   /** Checks that verify nothing. The user's next message accepts them as they are. */
   checks?: string[];
@@ -241,6 +241,9 @@ export type RunEvent =
   | { type: 'paused'; pause: Pause }
   | { type: 'resumed'; branch: string | null }
   | { type: 'completed'; checkpoint: Checkpoint }
+  // A worktree's branch lacks the work of its complete run, or fails, and the run is paused until that is put right.
+  | { type: 'off-branch'; why: string }
+  | { type: 'on-branch' }
   | { type: 'reopened' }
   | { type: 'abandoned'; why: string };
 

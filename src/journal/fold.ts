@@ -24,6 +24,7 @@ function open(event: EventOf<'opened'>): Run {
   const { id, goal, request, earlier, dir, branch, policy, baseline, done, flags, at } = event;
   return {
     ...{ id, goal, request, earlier, dir, branch, policy, baseline },
+    head: event.head ?? null,
     followUps: [],
     notes: [],
     openedAt: at,

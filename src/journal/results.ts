@@ -71,7 +71,7 @@ export interface CommandResult extends Command {
   gap?: 'no-tests' | 'no-report' | 'cut-off' | 'no-start';
   /** Why the kit's own probes failed, if the command was run again without them. */
   unprobed?: string;
-  /** Set when this is a second try: the first try's log, and the tests that failed only then. */
+  /** Set when this is a second try: the first try's log, and the tests that failed in only one of the two. */
   retried?: { log: string; flaky: string[] };
   /** What it left in $LH_ARTIFACTS, if anything. */
   artifacts?: Artifacts;
@@ -132,6 +132,10 @@ export interface Audit extends ChangeList {
   unreadable?: string[];
   /** How many checks wait for the final audit. */
   deferred?: number;
+  /** The results are the working tree's, and a clean checkout does not give them, through no fault of the work. */
+  unclean?: true;
+  /** Nothing changed, and the plan's items that the round closes were met before it. */
+  alreadyMet?: true;
   /** Why no verdict could be reached. */
   cannotRun?: string;
   handover?: Handover;

@@ -106,6 +106,8 @@ export interface Run extends VerifiedState {
   /** The folder of the session that last drove it, from the repository's root. */
   dir: string;
   branch: string | null;
+  /** The commit that it began on, if that is on record. */
+  head: string | null;
   policy: Policy;
   baseline: Checkpoint;
   /** How many `done` ids have been given out. */
@@ -132,6 +134,8 @@ export interface Run extends VerifiedState {
   /** The latest turns that sealed a contract, met the gate or spawned a reviewer. Only these meet the gate unasked. */
   roundTurns: string[];
   left: Left | null;
+  /** When a turn last ended. */
+  leftAt?: string;
   /** The latest rollback, and whether it is still to finish. No round starts and no run completes until it has. */
   rollback: Pick<RolledBack, 'move' | 'to' | 'saved' | 'target' | 'dropped' | 'regained'> | null;
   restoring: boolean;
@@ -148,6 +152,10 @@ export interface Run extends VerifiedState {
 export function isUnfinished(run: Run | null): run is Run & { status: 'open' | 'paused' } {
   return run?.status === 'open' || run?.status === 'paused';
 }
+
+/** Whether it would be complete if its worktree's branch had the work. */
+export const awaitsBranch = (run: Run | null): boolean =>
+  run?.pause?.cause === 'uncommitted' && run.finalAudit?.tree === run.base.tree && !run.restoring;
 
 export function runningRound(run: Run | null): Round | null {
   return run?.round?.verdict === 'running' ? run.round : null;
@@ -171,6 +179,15 @@ export function finalCriteria(run: Run): Criterion[] {
 
 export function nextRoundNumber(run: Run | null): number {
   return (run?.round?.n ?? 0) + 1;
+}
+
+/** The round that a change which is made now belongs to: the running one, or else the next. */
+export const roundAtHand = (run: Run): number => runningRound(run)?.n ?? nextRoundNumber(run);
+
+/** The time, in milliseconds, since which no agent has been at work. Undefined if that is not known. */
+export function idleSince({ status, left, leftAt, settledAt, updatedAt }: Run): number | undefined {
+  if (status === 'complete') return Date.parse(settledAt ?? updatedAt);
+  return left ? Date.parse(leftAt ?? updatedAt) : undefined;
 }
 
 /** The round as a rollback leaves it. */

@@ -1,10 +1,16 @@
 import { audit as auditTree } from '../audit/audit.ts';
 import { keep } from '../git/checkpoints.ts';
+import { readMark } from '../git/run-worktrees.ts';
 import { sameApartFrom } from '../git/trees.ts';
+import type { Answer } from '../hosts/answer.ts';
+import type { Pause } from '../journal/events.ts';
 import type { Run } from '../journal/state.ts';
+import type { Project } from '../project/project.ts';
 import { logsPath } from '../project/project.ts';
+import { advice } from '../system/self.ts';
 import type { FinalFacts } from './decide/gate.ts';
 import { carriedFlags, finalRules } from './decide/rules.ts';
+import { pauseNotice } from './notices.ts';
 import { auditorOf, type Session } from './session/session.ts';
 
 /** Audits the tree against all of the run's rounds, keeps that tree, and adds what else the gate must know. */
@@ -24,4 +30,12 @@ export async function finalAudit(session: Session, run: Run): Promise<FinalFacts
     logs: logsPath(project, run),
     hasHadItsRound: unattended && run.round?.turn.id === turn.id,
   };
+}
+
+/** In a worktree of `run`'s, a session commits nothing, so its run is not complete until the user has had that done. */
+export async function awaitBranch({ repo, store }: Project, id: string): Promise<Answer | undefined> {
+  const name = readMark(repo)?.name;
+  if (name === undefined) return undefined;
+  const why = `the final audit passed, but the rounds are not on the branch ${name} yet. ${advice('run --resume')} commits them`;
+  return { notice: pauseNotice((await store.record(id, { type: 'off-branch', why })).pause as Pause) };
 }

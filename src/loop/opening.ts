@@ -21,6 +21,7 @@ import { mayFinishRollback } from '../recovery/set-aside.ts';
 import { describeChanges } from '../report/describe.ts';
 import { InputError } from '../system/errors.ts';
 import { lines, listSome } from '../system/text.ts';
+import { handOverInventory } from '../workspace/ignored/survey.ts';
 import { openingProblem, type SpawnFacts } from './decide/admission.ts';
 import { firstPlanning } from './decide/plan.ts';
 import { NOTICE, pinnedNotice } from './notices.ts';
@@ -94,6 +95,7 @@ export async function newRun(
     ],
   });
   if (!opened) return { answer: { refuse: REFUSAL.overtaken } };
+  if (replaced) handOverInventory(repo, replaced.id, id, replaced.verified.at(-1)?.n ?? 0);
   return { run: store.latest() as Run, answer: { notice: lines(NOTICE.opened(goal), pinnedNotice(facts.checklist)) } };
 }
 

@@ -8,15 +8,21 @@ import { snapshot } from '../git/snapshot.ts';
 import { noteIgnored } from '../git/withholding.ts';
 import { acceptCriteria } from '../journal/criteria.ts';
 import type { Turn } from '../journal/events.ts';
-import { nextRoundNumber, type Run } from '../journal/state.ts';
+import { nextRoundNumber, type Run, roundAtHand } from '../journal/state.ts';
 import type { Auditor } from '../workspace/auditor.ts';
+import { readInventory } from '../workspace/ignored/inventory.ts';
+import { saveLocalFiles } from '../workspace/ignored/survey.ts';
 import { roundRules } from './decide/rules.ts';
 import type { Rehearsed } from './decide/start.ts';
+import type { Session } from './session/session.ts';
+import { auditorOf } from './session/session.ts';
 
 /** What has to be known before an executor starts. The tree that it gets is kept, to tell its changes from earlier ones. */
-export async function rehearseRound(auditor: Auditor, run: Run, contract: Contract, turn: Turn): Promise<Rehearsed> {
-  const { repo } = auditor.project;
+export async function rehearseRound(session: Session, run: Run, contract: Contract): Promise<Rehearsed> {
+  const [auditor, { turn }, { repo }] = [auditorOf(session, run), session, session.project];
   await Promise.all([noteIgnored(repo), noteModesIn(repo, run.base.tree, 'folders')]);
+  if (readInventory(repo)?.run !== run.id) await snapshot(repo, run.base.tree);
+  await saveLocalFiles(repo, run.id, roundAtHand(run), () => session.mayWrite());
   const rehearsed = await runCommandsFirst(auditor, run, contract, turn);
   const { tree = run.base.tree } = rehearsed;
   if (tree !== run.base.tree && tree !== run.round?.saved?.tree) {

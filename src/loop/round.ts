@@ -27,7 +27,7 @@ import { approachGate, type ExitFacts, overtaken, passGate } from './decide/gate
 import { roundRules } from './decide/rules.ts';
 import { type Executor, sealRound, startRound } from './decide/start.ts';
 import { auditFailed, beginAudit, concludeRound, deservesRepair, sendBack } from './decide/verdict.ts';
-import { finalAudit } from './final-audit.ts';
+import { awaitBranch, finalAudit } from './final-audit.ts';
 import { newRun, obstacleTo } from './opening.ts';
 import { planFacts } from './plan-file.ts';
 import { rehearseRound } from './rehearsal.ts';
@@ -56,7 +56,7 @@ export async function seal(session: Session, run: Run, contract: Contract, name:
   const { project, turn } = session;
   takeUpPlan(project);
   await collectNotes(project, run.id);
-  const rehearsed = await rehearseRound(auditorOf(session, run), run, contract, turn);
+  const rehearsed = await rehearseRound(session, run, contract);
   return (await project.store.update(run.id, (now) => sealRound(now, run, { contract, name, turn }, rehearsed))).answer;
 }
 
@@ -127,6 +127,7 @@ export async function finish(session: Session, { id }: Run, exit: (run: Run) => 
     removeNext(project.cwd);
     leavePlan(project, run.plan);
     forgetPrompts(project.repo.privateDir, turn.session);
+    if (!unattended) return (await awaitBranch(project, id)) ?? end.answer;
   }
   return end.answer;
 }

@@ -6,15 +6,17 @@ import { readPolicy, requirePolicy } from '../config/policy.ts';
 import { snapshot } from '../git/snapshot.ts';
 import type { Sandbox } from '../hosts/sandbox.ts';
 import type { Audit } from '../journal/results.ts';
-import { isUnfinished, type Run } from '../journal/state.ts';
+import { idleSince, isUnfinished, type Run } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { finalRules } from './decide/rules.ts';
 
 async function rulesFor(project: Project, run: Run | null): Promise<AuditRules> {
-  if (isUnfinished(run)) return finalRules(run);
+  const rules = run && finalRules(run);
+  if (run && rules?.run) rules.run.idleSince = idleSince(run);
+  if (rules && isUnfinished(run)) return rules;
   const policy = requirePolicy(readPolicy(project.root));
-  if (run) return { ...finalRules(run), policy };
+  if (rules) return { ...rules, policy };
   if (!policy.checks.some(({ on }) => on === 'round')) {
     throw new InputError(
       'There is nothing to verify: no run, and no check in the policy. Add one to AGENTS.md under `checks:`.',

@@ -31,7 +31,7 @@ export interface Plan {
 }
 
 /** By id: the round that closed an item, or the reason for which it was retired. */
-export type Settled = Record<string, { edition: number; round?: number; retired?: string }>;
+export type Settled = Record<string, { edition: number; round?: number; alreadyMet?: true; retired?: string }>;
 
 export interface Planned {
   plan: Plan;
@@ -42,6 +42,8 @@ export interface Planned {
 export interface ItemWithState extends Item {
   state: 'open' | 'done' | 'dropped';
   round: number | null;
+  /** Its round changed nothing. */
+  alreadyMet?: true;
 }
 
 export const NO_PLAN: Plan = { file: null, items: [], ids: 0 };
@@ -53,9 +55,18 @@ export const MAX_TEXT = 300;
 
 export function itemsOf({ plan, settled }: Planned): ItemWithState[] {
   return plan.items.map((item) => {
-    const { round = null, retired = null } = settled[item.id]?.edition === item.edition ? (settled[item.id] ?? {}) : {};
+    const {
+      round = null,
+      retired = null,
+      alreadyMet,
+    } = settled[item.id]?.edition === item.edition ? (settled[item.id] ?? {}) : {};
     const isDropped = item.removed || retired !== null;
-    return { ...item, round, state: round !== null || item.ticked ? 'done' : isDropped ? 'dropped' : 'open' };
+    return {
+      ...item,
+      round,
+      alreadyMet,
+      state: round !== null || item.ticked ? 'done' : isDropped ? 'dropped' : 'open',
+    };
   });
 }
 
@@ -70,9 +81,9 @@ export function progressOf(items: Pick<ItemWithState, 'state'>[]): string | unde
   return items.length > 0 ? `${having('done')} of ${having('done') + having('open')}` : undefined;
 }
 
-export function closing({ plan, settled }: Planned, ids: string[], round: number): Settled {
+export function closing({ plan, settled }: Planned, ids: string[], round: number, alreadyMet?: true): Settled {
   const closed = plan.items.filter(({ id }) => ids.includes(id));
-  return { ...settled, ...Object.fromEntries(closed.map(({ id, edition }) => [id, { edition, round }])) };
+  return { ...settled, ...Object.fromEntries(closed.map(({ id, edition }) => [id, { edition, round, alreadyMet }])) };
 }
 
 export function retiring({ plan, settled }: Planned, retire: { subject: string; reason: string }[]): Settled {

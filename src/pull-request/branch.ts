@@ -9,16 +9,24 @@ import {
   moveBranch,
 } from '../git/commits.ts';
 import { currentBranch } from '../git/repository.ts';
+import { readMark } from '../git/run-worktrees.ts';
 import { advanceIndex } from '../git/user-index.ts';
+import type { RunEvent } from '../journal/events.ts';
+import { awaitsBranch } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
+import { publishMemory } from '../project/state-folder.ts';
 import { InputError } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
-import { clip, oneLine } from '../system/text.ts';
+import { clip, listSome, oneLine } from '../system/text.ts';
+import type { Auditor } from '../workspace/auditor.ts';
 import { type LoggedCommit, logCommit, loggedCommits } from './branch-log.ts';
 import { commitWork } from './commit.ts';
 import { contextOf } from './context.ts';
 import { copiesIn } from './hidden-files.ts';
 import { type LeftOut, leftOutOf } from './left-out.ts';
+import { tellingDifferences } from './tip.ts';
+import type { UsersFiles } from './users-files.ts';
+import { commitUsersFiles, editedFiles, includedFiles } from './users-files.ts';
 import { verifiedWork, type Work } from './work.ts';
 
 export interface Branch extends LeftOut {
@@ -30,21 +38,36 @@ export interface Branch extends LeftOut {
   replaced: string | null;
 }
 
-/**
- * Puts a run's verified work on the branch `name`, a commit for each round. `own`: that branch is checked out here, in
- * a worktree that the kit made for it, and the index follows.
- */
-export async function makeBranch(project: Project, id: string, name: string, { own = false } = {}): Promise<Branch> {
+interface BranchOptions {
+  /** The branch is checked out here, in a worktree that the kit made for it, and the index follows. */
+  own?: boolean;
+  /** The user's uncommitted files that go on it too, as they typed them. */
+  include?: string[];
+  /** Asked for if the branch has to be audited. */
+  auditor?: () => Promise<Auditor>;
+}
+
+/** Puts a run's verified work on the branch `name`, a commit for each round. */
+export async function makeBranch(
+  project: Project,
+  id: string,
+  name: string,
+  options: BranchOptions = {},
+): Promise<Branch> {
   const { repo, store } = project;
   if (!(await isBranchName(repo, name))) {
     throw new InputError(`"${clip(oneLine(name), 80)}" is no name that git allows for a branch.`);
   }
   if (store.isPruned(id)) throw new InputError(`Run ${id} was pruned, so its checkpoints are gone.`);
-  const isOwn = own && (await currentBranch(repo)) === name;
-  return withLock(join(repo.privateDir, 'branch'), () => update(project, id, name, isOwn), 600_000);
+  const own = options.own && (await currentBranch(repo)) === name;
+  return withLock(join(repo.privateDir, 'branch'), () => update(project, id, name, { ...options, own }), 600_000);
 }
 
-async function update(project: Project, id: string, name: string, own: boolean): Promise<Branch> {
+/** The key of a commit of the user's own files, which comes after the first `done` of the work. */
+const keyAfter = (work: Pick<Work, 'key'>[], done: number): string => `+${work[done - 1]?.key ?? ''}`;
+
+async function update(project: Project, id: string, name: string, options: BranchOptions): Promise<Branch> {
+  const { own = false, include = [], auditor } = options;
   const { repo, store } = project;
   const verified = verifiedWork(store, id);
   const { work } = verified;
@@ -58,13 +81,20 @@ async function update(project: Project, id: string, name: string, own: boolean):
   const commits = [...resumed.commits];
   const due = work.slice(commits.length);
   let { parent } = resumed;
-  const checkout = own || (due.length === 0 && parent === tip) ? undefined : await checkoutOf(repo, name);
+  const checkout =
+    own || (due.length + include.length === 0 && parent === tip) ? undefined : await checkoutOf(repo, name);
   if (checkout)
     throw new InputError(`${name} is checked out in ${checkout}, so it stays where it is. Give another name.`);
 
   const copied = logged.flatMap(({ commit, copies }) => (commits.includes(commit) ? copies : []));
   const hidden = new Map([...context.hidden, ...copied].map((path) => [path, path]));
+  const addUsers = async (files: UsersFiles) => {
+    const commit = await commitUsersFiles(context, files, parent);
+    if (commit) logCommit(project, id, { name, key: keyAfter(work, commits.length), commit, refused: [], copies: [] });
+    parent = commit ?? parent;
+  };
   for (const each of due) {
+    if (own) await addUsers(await editedFiles(context, each.usersEdits, each.base.tree));
     const copies = await copiesIn(context, each, hidden);
     for (const [copy, source] of copies) hidden.set(copy, source);
     const { commit, refused } = await commitWork(context, each, parent, hidden);
@@ -72,13 +102,16 @@ async function update(project: Project, id: string, name: string, own: boolean):
     commits.push(commit);
     parent = commit;
   }
+  if (own) await addUsers(await editedFiles(context, verified.usersEdits, verified.run.base.tree));
+  if (verified.audit && include.length > 0)
+    await addUsers(await includedFiles(context, verified.audit, parent ?? context.start, include));
   if (parent !== null && parent !== tip) {
     // The index first: if the process is killed in between, the next call does both again.
     if (own) await advanceIndex(repo, tip ?? context.start, parent);
     await moveBranch(repo, name, tip, parent);
   }
   return {
-    ...(await leftOutOf(context, verified, name, parent)),
+    ...(await leftOutOf(context, verified, name, parent, auditor)),
     commits: work.map(({ round, step }, at) => ({ id: commits[at] as string, round, step })),
     moved: parent !== tip,
     replaced: tip && parent && !(await isAncestor(repo, tip, parent)) ? tip : null,
@@ -119,8 +152,9 @@ function resumePoint({ name, run, own, start, tip, held, logged, work }: BranchF
   }
   const found = work.map(({ key }) => ours.find((each) => each.key === key)?.commit);
   const commits = (found.includes(undefined) ? found.slice(0, found.indexOf(undefined)) : found) as string[];
-  const parent = commits.at(-1) ?? start;
-  const above = held.slice(0, commits.length > 0 ? held.findIndex(({ id }) => id === parent) : undefined);
+  const last = ours.findLast(({ key }) => key === keyAfter(work, commits.length))?.commit ?? commits.at(-1);
+  const parent = last ?? start;
+  const above = held.slice(0, last ? held.findIndex(({ id }) => id === parent) : undefined);
   const added = above.filter(({ id }) => !ours.some(({ commit }) => commit === id));
   // The kit's own commits above those that stay were rolled back.
   if (held.length > 0 && added.length === 0) return { commits, parent };
@@ -133,4 +167,22 @@ function resumePoint({ name, run, own, start, tip, held, logged, work }: BranchF
   throw new InputError(
     `Someone has changed the branch ${name}, so it stays as it is. \`branch\` with another name puts the rounds beside it.`,
   );
+}
+
+/** In a worktree of the kit's, a run is complete only while a branch has its work. `problem` says why none has. */
+export async function recordBranch(project: Project, id: string, problem: string | undefined): Promise<void> {
+  const { repo, store } = project;
+  if (!readMark(repo) || id !== store.latestId()) return;
+  await store.update(id, (run): { events: RunEvent[] } => {
+    if (!problem) return { events: awaitsBranch(run) ? [{ type: 'on-branch' }] : [] };
+    const isNews = run.status === 'complete' || (awaitsBranch(run) && run.pause?.why !== problem);
+    return { events: isNews ? [{ type: 'off-branch', why: problem }] : [] };
+  });
+  await publishMemory(project);
+}
+
+export function tipProblem(project: Project, { name, tip, differences }: LeftOut): string | undefined {
+  if (tip?.passed !== false) return undefined;
+  const paths = tellingDifferences(project, differences).map(({ path }) => path);
+  return `the branch ${name} fails without ${listSome(paths)}: ${tip.reasons[0]}`;
 }

@@ -106,3 +106,15 @@ export function unseenIn({ oversized = {}, withheld = [], unreadable = [] }: Aud
     ...all(unreadable, 'unreadable'),
   ]);
 }
+
+const WORDS = {
+  ...{ added: 'new', modified: 'changed', deleted: 'deleted' },
+  refused: "a round's change was refused, as it could publish lines that you hide from git",
+  hidden: 'your local version',
+  oversized: 'over 50 MB',
+  ignored: 'ignored earlier in the run',
+  unreadable: 'unreadable',
+  submodule: 'a submodule',
+};
+
+export const describeDifference = ({ status, why }: Difference): string => WORDS[why ?? status];

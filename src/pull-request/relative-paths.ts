@@ -2,10 +2,10 @@
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { pathToFileURL } from 'node:url';
-import { literally } from '../git/contents.ts';
 import type { Repository } from '../git/repository.ts';
 import { mainRoot, readMark } from '../git/run-worktrees.ts';
 import { attempt } from '../system/errors.ts';
+import { literally } from '../system/text.ts';
 
 /** As it is, with forward slashes, escaped for a shell, and as a URL. */
 const spellingsOf = (folder: string): string[] => [

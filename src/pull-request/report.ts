@@ -14,7 +14,7 @@ import type { RoundReport } from '../report/round.ts';
 import { type RunReport, roundsThatCountAs } from '../report/run.ts';
 import { whoDidWhat } from '../report/workers.ts';
 import { capitalised, clip, clipBytes, count, lines, oneLine } from '../system/text.ts';
-import { type LeftOut, leftOutItems } from './left-out.ts';
+import { describeTip, type LeftOut, leftOutItems } from './left-out.ts';
 
 /** The bytes that each section may take. With the headline they stay under GitHub's limit of 65,536 characters. */
 const ROOM = {
@@ -150,7 +150,9 @@ function cost(run: RunReport): string[] {
 export function leftOutSection(project: Project, branch: LeftOut): string | false {
   const title = `Not on the branch ${command(branch.name)}, though the checks ran with it`;
   const items = branch.problem ? [`Not known: ${words(branch.problem)}`] : leftOutItems(project, branch, command);
-  return section(title, items.map(bullet), ROOM.leftOut, items.length, 'status --json');
+  const tip = describeTip(project, branch);
+  const listed = section(title, items.map(bullet), ROOM.leftOut, items.length, 'status --json');
+  return listed && lines(listed, tip && `\n${words(tip, 600)}`);
 }
 
 export function reportText(run: RunReport, leftOut: string | false = false): string {

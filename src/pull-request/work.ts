@@ -1,9 +1,15 @@
 import type { Excuse } from '../config/contract.ts';
 import type { Opened, RecordedEvent } from '../journal/events.ts';
 import type { Audit, Base } from '../journal/results.ts';
-import { type Round, type Run, unsettledRound } from '../journal/state.ts';
+import { awaitsBranch, type Round, type Run, unsettledRound } from '../journal/state.ts';
 import { carriedFlags, finalRules } from '../loop/decide/rules.ts';
 import type { RunStore } from '../project/store.ts';
+
+/** The trees before and after. */
+export interface Edit {
+  from: string;
+  to: string;
+}
 
 /** What one commit is made from: a round that passed, or what the final audit passed besides the rounds. */
 export interface Work {
@@ -19,11 +25,17 @@ export interface Work {
   /** The folder that the waivers were written in. */
   dir: string;
   byproducts: string[];
+  /** What the user changed since the work before it. */
+  usersEdits: Edit[];
   startedAt: string;
   endedAt: string;
 }
 
-function workOf(entry: RecordedEvent, before: Run, after: Run): Omit<Work, 'key' | 'base' | 'byproducts'> | undefined {
+function workOf(
+  entry: RecordedEvent,
+  before: Run,
+  after: Run,
+): Omit<Work, 'key' | 'base' | 'byproducts' | 'usersEdits'> | undefined {
   if (entry.type === 'ended' && entry.verdict === 'pass') {
     const { n, contract, audit, flags, turn, startedAt } = after.round as Round;
     const { step, waivers } = contract;
@@ -45,23 +57,29 @@ export interface VerifiedWork {
   opened: Opened;
   /** What leads to the run's last checkpoint, oldest first. What was rolled back does not. */
   work: Work[];
+  /** What the user changed after all of it. */
+  usersEdits: Edit[];
   /** The last audit that passed it. */
   audit?: Audit;
 }
 
 export function verifiedWork(store: RunStore, id: string): VerifiedWork {
   let opened!: Opened;
-  const leadingTo = new Map<string, Work[]>();
+  const leadingTo = new Map<string, Pick<VerifiedWork, 'work' | 'usersEdits'>>();
+  const upTo = ({ commit }: Base) => leadingTo.get(commit) ?? { work: [], usersEdits: [] };
   let index = 0;
   const run = store.replay(id, (entry, before, after) => {
     index += 1;
     if (entry.type === 'opened') opened = entry;
     if (!before || entry.type === 'rolled-back') return;
-    const earlier = leadingTo.get(before.base.commit) ?? [];
+    let { work, usersEdits } = upTo(before.base);
     const found = workOf(entry, before, after);
-    const work = found && { ...found, key: `e${index}`, base: before.base, byproducts: after.byproducts };
-    leadingTo.set(after.base.commit, work ? [...earlier, work] : earlier);
+    if (entry.type === 'user-changes') usersEdits = [...usersEdits, { from: before.base.tree, to: after.base.tree }];
+    if (found)
+      work = [...work, { ...found, key: `e${index}`, base: before.base, byproducts: after.byproducts, usersEdits }];
+    leadingTo.set(after.base.commit, { work, usersEdits: found ? [] : usersEdits });
   });
-  const work = leadingTo.get(run.base.commit) ?? [];
-  return { run, opened, work, audit: (run.status === 'complete' && run.finalAudit) || work.at(-1)?.audit };
+  const { work, usersEdits } = upTo(run.base);
+  const hasFinished = run.status === 'complete' || awaitsBranch(run);
+  return { run, opened, work, usersEdits, audit: (hasFinished && run.finalAudit) || work.at(-1)?.audit };
 }

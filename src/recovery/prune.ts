@@ -8,6 +8,7 @@ import { isUnfinished } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
 import { type RunStore, storesOfAllWorktrees } from '../project/store.ts';
 import { ifPresent } from '../system/files.ts';
+import { unusedVersions } from '../workspace/ignored/inventory.ts';
 import { selfIgnoringRules } from './restore.ts';
 import { bytesAt } from './space.ts';
 
@@ -42,7 +43,7 @@ export async function planPrune(project: Project, all: boolean): Promise<Pruning
   const goes = (ref: KeptRef) => ids.includes(ref.run) || (isOrphan(ref) && Date.now() - ref.createdAt > DAY_MS);
   const refs = every.filter(goes);
   const ofRuns = ids.flatMap((id) => [store.logs(id), selfIgnoringRules(project, id)]);
-  const paths = [...ofRuns, ...leftovers(project)].filter(existsSync);
+  const paths = [...ofRuns, ...unusedVersions(repo), ...leftovers(project)].filter(existsSync);
   return {
     ...{ refs, paths, kept },
     runs: ids.filter((id) => !store.isPruned(id)),

@@ -7,13 +7,15 @@ import { snapshot } from '../git/snapshot.ts';
 import { amend, type Change, carryOver, hasObject, pathsBetween, rawChanges } from '../git/trees.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import { branchChange } from '../journal/round-end.ts';
-import { type Run, runningRound } from '../journal/state.ts';
+import { idleSince, type Run, runningRound } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { closeDeadRound } from './dead-rounds.ts';
 import { type Destination, destinationOf, type RollbackRequest } from './destination.ts';
+import type { LocalRestore } from './local-files.ts';
+import { planLocalRestore } from './local-files.ts';
 import { planRestoreIn } from './restore.ts';
 import { readTimeline, type Timeline } from './timeline.ts';
 
@@ -46,6 +48,7 @@ export interface PreparedRollback {
   /** The tree to restore: the destination's, with the user's changes if they go along. */
   to: string;
   files: RestorePlan;
+  local: LocalRestore;
   /** The user's edits that it leaves in place. */
   kept: string[];
 }
@@ -86,7 +89,15 @@ export async function prepareRollback(project: Project, request: RollbackRequest
     ours,
     within: (path) => !retraces?.only || ours.has(path),
   });
-  const changes = found.edits.map(({ path, status }) => ({ path, status }));
+  const passed = destination.complete
+    ? Number.POSITIVE_INFINITY
+    : ((destination.verified ?? run).verified.at(-1)?.n ?? 0);
+  const local = await planLocalRestore(project, run, {
+    passed,
+    reverses: retraces && target.commit,
+    since: idleSince(run),
+  });
+  const changes = [...found.edits, ...local.files].map(({ path, status }) => ({ path, status }));
   const carried = new Set(await pathsBetween(repo, target.tree, to));
   const finishes = destination.verified === undefined;
   const movesRun = finishes || retraces !== undefined || (target.tree !== run.base.tree && request.round !== null);
@@ -110,6 +121,7 @@ export async function prepareRollback(project: Project, request: RollbackRequest
     destination,
     to,
     files: found,
+    local,
     kept: [...carried, ...found.outside.filter((path) => users.has(path))],
   };
 }

@@ -15,6 +15,7 @@ import { isAlive } from '../system/liveness.ts';
 import { advice } from '../system/self.ts';
 import { listSome, oneLine } from '../system/text.ts';
 import { type RollbackRequest, wayBack } from './destination.ts';
+import { restoreLocalFiles } from './local-files.ts';
 import { saveAndRestore, withRestoreLock } from './restore.ts';
 import { type PreparedRollback, prepareRollback, type RollbackPlan } from './rollback-plan.ts';
 
@@ -92,6 +93,7 @@ async function perform(project: Project, prepared: PreparedRollback): Promise<Ro
     finishes,
   });
 
+  const unrestored = restoreLocalFiles(project, prepared.local, saved.commit);
   const begun = store.latest() as Run;
   const after = (await snapshot(repo, begun.base.tree)).tree;
   const rewrote =
@@ -112,7 +114,12 @@ async function perform(project: Project, prepared: PreparedRollback): Promise<Ro
   return {
     ...{ target: to, changes, saved: saved.commit },
     wayBack: wayBack(begun.rollback?.move ?? move),
-    warnings: strays.length > 0 ? [stray] : [],
+    warnings: [
+      ...(strays.length > 0 ? [stray] : []),
+      ...(unrestored.length > 0
+        ? [`Not restored, because a folder or a link is in the way: ${listSome(unrestored.map(oneLine), 10)}`]
+        : []),
+    ],
   };
 }
 

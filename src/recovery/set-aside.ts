@@ -8,6 +8,7 @@ import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { count } from '../system/text.ts';
 import { wayBack } from './destination.ts';
+import { planLocalRestore, restoreLocalFiles } from './local-files.ts';
 import { planRestoreIn, saveAndRestore, withRestoreLock } from './restore.ts';
 import { changedMidRestore } from './rollback-plan.ts';
 
@@ -35,7 +36,8 @@ export function setAside(
       // A restore cannot hold a folder whose name is not UTF-8 against a link that is swapped in.
       within: (path) => !path.includes('\ufffd') && mayWrite(join(repo.root, path)),
     });
-    const paths = found.edits.map(({ path }) => path);
+    const local = await planLocalRestore(project, run, { passed: run.verified.at(-1)?.n ?? 0 });
+    const paths = [...found.edits, ...local.files].map(({ path }) => path);
     const users = new Set([...run.userEdited, ...(await changedMidRestore(project, run, tree))]);
     const crossed = paths.filter((path) => users.has(path));
     if (crossed.length > 0)
@@ -47,7 +49,8 @@ export function setAside(
 
     const move = { move: 'contract' as const, to: 'the last checkpoint', target, dropped: [], regained: [] };
     try {
-      await saveAndRestore(project, run, { ...move, tree, files: found, finishes: run.restoring });
+      const saved = await saveAndRestore(project, run, { ...move, tree, files: found, finishes: run.restoring });
+      spared.push(...restoreLocalFiles(project, local, saved.commit));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       return { run, answer: { refuse: SET_ASIDE.failed(error.message) } };

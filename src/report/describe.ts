@@ -28,6 +28,7 @@ export function describeResult(result: CommandResult): string {
     reused && 'run earlier on this tree',
   ].filter(Boolean);
   const detail = notes.length > 0 ? ` (${notes.join('; ')})` : '';
+  if (neverExitedWell(result)) return `failed twice, but never in the same test${detail}`;
   if (outcome === 'pass') return `passed${detail}`;
   if (exitCode !== 0)
     return `failed with exit code ${exitCode}${gap === 'no-tests' || gap === 'no-start' ? ` and ${GAPS[gap]}` : ''}${detail}`;
@@ -41,8 +42,16 @@ export function labelOf({ kind, name, run }: Pick<CommandResult, 'kind' | 'name'
 
 export const ALL_GREEN = 'checks passed';
 
-export const isAllGreen = ({ results, deferred }: Pick<Audit, 'results' | 'deferred'>): boolean =>
-  results.length > 0 && !deferred && results.every(({ outcome }) => outcome === 'pass');
+type Shown = Pick<Audit, 'results' | 'deferred' | 'unclean'>;
+
+/** It counts as passed, since each test did in one of two tries, but neither try ran to a good end. */
+const neverExitedWell = ({ outcome, exitCode }: CommandResult): boolean => outcome === 'pass' && exitCode !== 0;
+
+export const isAllGreen = ({ results, deferred, unclean }: Shown): boolean =>
+  results.length > 0 &&
+  !deferred &&
+  !unclean &&
+  results.every((result) => result.outcome === 'pass' && !neverExitedWell(result));
 
 const were = (amount: number, noun: string) => `${count(amount, noun)} ${amount === 1 ? 'was' : 'were'}`;
 
@@ -50,7 +59,14 @@ const were = (amount: number, noun: string) => `${count(amount, noun)} ${amount 
  * What an audit with no failure has shown. "Checks passed" is kept for when every check ran and passed. `reviewed`
  * says that the review is over.
  */
-export function describeOutcome({ results, deferred }: Pick<Audit, 'results' | 'deferred'>, reviewed = false): string {
+export function describeOutcome(audit: Shown, reviewed = false): string {
+  const shown = describeResults(audit, reviewed);
+  return audit.unclean
+    ? `${shown === ALL_GREEN ? 'no failures' : shown} in this folder; a clean checkout is not shown to pass`
+    : shown;
+}
+
+function describeResults({ results, deferred }: Shown, reviewed: boolean): string {
   const waiting = deferred ? [`${count(deferred, 'check')} left for the final audit`] : [];
   if (results.length === 0) {
     return [`no command was run, so only a reviewer ${reviewed ? 'looked' : 'will look'}`, ...waiting].join('; ');
@@ -61,9 +77,10 @@ export function describeOutcome({ results, deferred }: Pick<Audit, 'results' | '
   const telling = red.filter((result) => !isBlind(result));
   const failed = telling.reduce((sum, { tests }) => sum + (tests?.failed ?? 0), 0);
   const errors = telling.reduce((sum, result) => sum + (result.errors ?? 0), 0);
+  const isFlaky = results.some(neverExitedWell);
   const name = (result: CommandResult) => `check ${clip(oneLine(result.name), 60)}`;
   return [
-    telling.length > 0 ? 'no new failures' : blind.length === 0 && 'no failures',
+    telling.length > 0 ? 'no new failures' : blind.length === 0 && (isFlaky ? 'no test failed twice' : 'no failures'),
     failed > 0 && `${were(failed, 'test')} already failing`,
     errors > 0 && `${were(errors, 'error')} already there`,
     ...telling.map((result) => !result.tests?.failed && !result.errors && `${name(result)} was already failing`),

@@ -21,7 +21,14 @@ export function runJson(report: RunReport) {
     ...{ id, goal, request, followUps, status, pause, openedAt, flags, restoring },
     baseline: report.baseline.commit,
     done: report.done.map(({ id, type, text, byUser }) => ({ id, type, text, by: byUser ? 'user' : 'manager' })),
-    plan: report.plan.items.map(({ id, text, state, by, round }) => ({ id, text, state, by, round })),
+    plan: report.plan.items.map(({ id, text, state, by, round, alreadyMet }) => ({
+      id,
+      text,
+      state,
+      by,
+      round,
+      alreadyMet,
+    })),
     rounds: report.rounds.map(roundJson),
     reviews: report.reviews.map(({ scope, verdict, findings, artifacts, by }) => ({
       ...{ scope, verdict, findings, by },

@@ -1,8 +1,9 @@
 // What one event means for a reader. It takes only the states before and after the event, so a hook can add to
 // `verified.md` at a cost that does not grow, and the report's timeline is the same facts for all events.
+
 import type { AgentRole } from '../hosts/model-failure.ts';
 import type { Worker } from '../hosts/worker.ts';
-import type { RecordedEvent, RolledBack, RunEvent } from '../journal/events.ts';
+import type { Pause, RecordedEvent, RolledBack, RunEvent } from '../journal/events.ts';
 import type { Step } from '../journal/history.ts';
 import { type Audit, type Criterion, hasPassed } from '../journal/results.ts';
 import type { Round, Run } from '../journal/state.ts';
@@ -113,9 +114,12 @@ function factOf(event: RecordedEvent, before: Run, after: Run): Fact | undefined
       const roles = newWorkers(before.workers, after.workers);
       return roles.length > 0 ? { type: 'workers', round: event.round, roles } : undefined;
     }
+    case 'off-branch':
+      return { type: 'paused', pause: after.pause as Pause };
+    case 'on-branch':
     case 'completed': {
       const outcome = describeOutcome(after.finalAudit as Audit, true);
-      return { type: 'completed', outcome, commit: event.checkpoint.commit, flagged: after.flagged };
+      return { type: 'completed', outcome, commit: after.base.commit, flagged: after.flagged };
     }
     default:
       return undefined;

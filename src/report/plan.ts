@@ -51,6 +51,11 @@ export function describeChecklist(checklist: Checklist): string {
   return `${clip(oneLine(file), 200)} is the plan: ${count(entries.length, 'item')}${ticked > 0 ? `, ${ticked} ticked` : ''}.${rest}${describePassedOver(checklist)}`;
 }
 
-export function describeState({ state, round }: Pick<ItemWithState, 'state' | 'round'>): string {
-  return state !== 'done' ? state : round === null ? 'ticked by the user' : `closed by round ${round}`;
+export function describeState({
+  state,
+  round,
+  alreadyMet,
+}: Pick<ItemWithState, 'state' | 'round' | 'alreadyMet'>): string {
+  if (state !== 'done') return state;
+  return round === null ? 'ticked by the user' : `closed by round ${round}${alreadyMet ? ' as already met' : ''}`;
 }

@@ -1,6 +1,8 @@
+import type { Sandbox } from '../hosts/sandbox.ts';
 import type { Run } from '../journal/state.ts';
 import { waitingMessage } from '../project/calls.ts';
 import type { Project } from '../project/project.ts';
+import { networkAllowed } from '../project/project.ts';
 import type { CallRecord } from './call-record.ts';
 import type { Lease } from './control.ts';
 import type { Limits } from './next-action.ts';
@@ -22,4 +24,9 @@ export interface CallContext {
 /** The run that this call is about. While a new task waits for its own, the latest is someone else's. */
 export function ourRun(project: Project): Run | null {
   return waitingMessage(project)?.opensRun ? null : project.store.latest();
+}
+
+/** That of the project's own host, which confines the checks. */
+export function sandboxOf({ project, roles: { host, reach } }: CallContext): Sandbox {
+  return host.sandbox(project.root, project.cwd, { ...reach, network: reach.network || networkAllowed(project) });
 }

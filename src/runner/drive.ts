@@ -7,6 +7,7 @@ import type { Ending, Message } from '../journal/calls.ts';
 import { usersCriteria } from '../journal/criteria.ts';
 import type { RunEvent } from '../journal/events.ts';
 import type { Run } from '../journal/state.ts';
+import { awaitsBranch } from '../journal/state.ts';
 import { planned } from '../loop/decide/plan.ts';
 import { notifierOf } from '../loop/notifier.ts';
 import { type Checklist, withUsersEdits } from '../plan/users-edits.ts';
@@ -20,7 +21,7 @@ import { InputError, messageOf } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { CallRecord } from './call-record.ts';
-import { type CallContext, ourRun } from './context.ts';
+import { type CallContext, ourRun, sandboxOf } from './context.ts';
 import { takeLease } from './control.ts';
 import { manage, type waitUntil } from './manage.ts';
 import { type Limits, SETTLED, STOPPED } from './next-action.ts';
@@ -159,7 +160,7 @@ export async function drive(
     record = await CallRecord.begin(project, { message: words ?? null, takesUp, run: id });
     if (run) await amend(project, run, { words, commands: options.done ?? [], checklist, hasOpenItems });
     else takeUpPlan(project);
-    const isDone = ourRun(project)?.status === 'complete';
+    const isDone = ourRun(project)?.status === 'complete' || (awaitsBranch(ourRun(project)) && !words && !hasOpenItems);
     notify = isDone ? undefined : around.startCallWatcher(project, record.n);
     const tally = new Tally(store, listener);
     tally.tell({
@@ -174,10 +175,14 @@ export async function drive(
 
     const ours = ourRun(project);
     if (!ours && opening) leavePlan(project, opening);
-    const delivery = await deliver(project, ours?.id);
+    const auditor =
+      ours && !stopped.aborted && readMark(project.repo)
+        ? { project: atWork, sandbox: sandboxOf(context), logs: store.logs(ours.id), turn: null, halted: stopped }
+        : undefined;
+    const delivery = await deliver(project, ours?.id, auditor);
     await record.end(ending);
     result = tally.tell(resultOf(project, ours?.id ?? null, ending, delivery));
-    return ours?.status === 'complete';
+    return ourRun(project)?.status === 'complete';
   } catch (error) {
     await record?.end({ cause: 'crashed', why: messageOf(error) });
     throw error;

@@ -1,4 +1,5 @@
 // One manager's turn, under the call's limits: `turn.ts` takes the steps, and this file halts them when it must.
+
 import { spawnSync } from 'node:child_process';
 import { repoPath } from '../git/repo-path.ts';
 import type { AgentRole } from '../hosts/model-failure.ts';
@@ -8,7 +9,7 @@ import { isUnfinished, type Run, runningRound } from '../journal/state.ts';
 import { takeExit } from '../loop/session/next-file.ts';
 import type { Session } from '../loop/session/session.ts';
 import { endTurn } from '../loop/session/turn-end.ts';
-import { networkAllowed, type Project } from '../project/project.ts';
+import type { Project } from '../project/project.ts';
 import { publishMemory } from '../project/state-folder.ts';
 import { awake } from '../system/clock.ts';
 import { isFull, withDiskState } from '../system/disk.ts';
@@ -17,7 +18,7 @@ import { identify } from '../system/liveness.ts';
 import { advice } from '../system/self.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { TICK_MS, type TurnAgent, TurnAgents } from './agents.ts';
-import { type CallContext, ourRun } from './context.ts';
+import { type CallContext, ourRun, sandboxOf } from './context.ts';
 import { type ManagerEnd, overRounds, overTime, overTokens, STOPPED } from './next-action.ts';
 import { type ManagerStart, ManagerTurn } from './turn.ts';
 
@@ -33,10 +34,14 @@ const DOING: Record<AgentRole, Activity['what']> = {
 const READ = 'fs.fstatSync(fs.openSync(process.argv[1])).isFile() || process.exit(1)';
 
 /** `run` is the host of this session, which has the sandbox of the project's own host. */
-function sessionOf({ project, roles: { host, reach } }: CallContext, manager: TurnAgent, halted: AbortSignal): Session {
-  const { root, cwd, repo } = project;
+function sessionOf(context: CallContext, manager: TurnAgent, halted: AbortSignal): Session {
+  const {
+    project,
+    roles: { host },
+  } = context;
+  const { cwd, repo } = project;
   const { id } = manager;
-  const sandbox = () => host.sandbox(root, cwd, { ...reach, network: reach.network || networkAllowed(project) });
+  const sandbox = () => sandboxOf(context);
   const dir = repoPath(repo, cwd);
   return {
     project,

@@ -1,5 +1,6 @@
 // The watcher, a process that outlives a killed runner or host. It runs the user's `notify` program, so that a kill is
 // told of too and a program which hangs holds nothing up, and it ends the turn of a runner that was killed.
+
 import { once } from 'node:events';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
@@ -26,6 +27,7 @@ import { clearUpAfterKill } from './control.ts';
 import { SETTLED } from './next-action.ts';
 import type { Progress } from './progress.ts';
 import { resultOf } from './result.ts';
+import { deliver } from './worktree/deliver.ts';
 
 const POLL_MS = 250;
 const TIMEOUT_SECONDS = 60;
@@ -67,6 +69,7 @@ async function endKilledTurn(project: Project): Promise<void> {
     await closeDeadRound(project);
     await endTurn(project, null);
     await publishMemory(project);
+    await deliver(project, project.store.latestId());
   }).catch((error) => recordFault(project.repo.privateDir, 'watcher', messageOf(error)));
 }
 

@@ -1,4 +1,5 @@
 // The trial of the checks that ends `init`, and what it offers on a terminal.
+
 import { policyOf, readInstructions } from '../config/policy.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../project/project.ts';
@@ -11,7 +12,7 @@ import { shortCommand, type Tried, unloaded } from './doctor/try-command.ts';
 import { type Finding, type OnProgress, ok, warn } from './finding.ts';
 import type { Consents, HostSetup } from './host-setup.ts';
 import { commitInstall } from './install.ts';
-import { withSection } from './instructions-file.ts';
+import { withBuild, withSection } from './instructions-file.ts';
 import { bestSpelling } from './spellings.ts';
 import { withKey } from './toml.ts';
 
@@ -55,6 +56,18 @@ async function tryOnce(project: Project, { host, detected, agrees }: InitTrial, 
     mayLeaveSandbox: (tried) =>
       agrees?.(`${shortCommand(tried)} fails. Run it outside the sandbox, as your shell would, to see why?`, true) ??
       false,
+    async takeBuild(run) {
+      const file = look(project, LAYOUT.instructions);
+      const next = withBuild(file.text ?? '', run);
+      if (next) await amend(project, [{ ...file, next }], [], progress);
+      const need = `In a clean checkout the checks need \`${run}\` first`;
+      found(
+        next
+          ? ok('build', `${need}, so that is now the policy's \`build\`.`)
+          : warn('build', `${need}.`, 'Make that the `build` of the policy.'),
+      );
+      return next !== undefined;
+    },
     async improve(own, again) {
       const best = detected.includes(own.result.run) ? await bestSpelling(own, project.root, again) : own;
       if (best === own) return own;

@@ -1,10 +1,11 @@
 // The kit's section of AGENTS.md.
+
 import { Document, isMap, parseDocument } from 'yaml';
 import { POLICY_HINTS, PROTOCOL } from '../../templates/protocol.ts';
 import { findPolicyBlock, policyOf } from '../config/policy.ts';
 import { findSection, MARKERS, type Section, type Span } from '../config/section.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import { InputError } from '../system/errors.ts';
+import { attempt, InputError } from '../system/errors.ts';
 import { appendBlock, replaceSpan } from './splice.ts';
 import { digestOf } from './stamp.ts';
 import { UNCHECKED } from './style.ts';
@@ -69,6 +70,16 @@ function withChecks(markdown: string, section: Section, checks: NewCheck[]): str
   const margin = /^ *(?=[^\s#])/m.exec(block.yaml)?.[0] ?? '';
   const lines = checksYaml(checks).replace(/^(?=.)/gm, margin);
   return replaceSpan(markdown, { start: offsetOf(first), end: offsetOf(last) }, lines);
+}
+
+/** With the policy's `build` as its first line. Undefined if the policy is written so that it cannot take one. */
+export function withBuild(markdown: string, build: string): string | undefined {
+  const block = findPolicyBlock(markdown);
+  if (!block) return undefined;
+  const at = markdown.split('\n', block.firstLine - 1).join('\n').length + 1;
+  const margin = /^ *(?=[^\s#])/m.exec(block.yaml)?.[0] ?? '';
+  const next = replaceSpan(markdown, { start: at, end: at }, margin + new Document({ build }).toString(STYLE));
+  return attempt(() => policyOf(next).build) === build ? next : undefined;
 }
 
 export interface SectionChoices {

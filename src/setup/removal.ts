@@ -1,4 +1,5 @@
 // What `uninstall` would remove.
+
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, extname, join, relative, sep } from 'node:path';
 import { findSection } from '../config/section.ts';
@@ -15,11 +16,11 @@ import { orphansIn } from '../recovery/prune.ts';
 import { InputError } from '../system/errors.ts';
 import { isAlive } from '../system/liveness.ts';
 import { advice } from '../system/self.ts';
-import { detectChecks } from '../toolchains/detect.ts';
+import { detectBuilds, detectChecks } from '../toolchains/detect.ts';
 import { differs, type FileEdit, look } from './changes.ts';
 import type { HostSetup } from './host-setup.ts';
 import { hostNamed, hostsIn, hostTitles } from './hosts.ts';
-import { newSection } from './instructions-file.ts';
+import { newSection, withBuild } from './instructions-file.ts';
 import { otherInstallations } from './place.ts';
 import { pathsBefore, readReceipt } from './receipt.ts';
 import { isUntouched, ROLE_NAMES, roleFiles } from './roles.ts';
@@ -74,7 +75,11 @@ function isAsWritten({ root, repo }: Project, section: string): boolean {
     const respelled = found.flatMap((check, index) =>
       otherSpellings(check.run, root).map((run) => found.with(index, { ...check, run })),
     );
-    return [found, ...respelled].some((checks) => sameText(section, newSection(checks)));
+    const sections = [found, ...respelled].map((checks) => newSection(checks));
+    const built = detectBuilds(root, repo.root).flatMap((run) =>
+      sections.flatMap((text) => withBuild(text, run) ?? []),
+    );
+    return [...sections, ...built].some((text) => sameText(section, text));
   } catch {
     return false;
   }

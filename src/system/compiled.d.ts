@@ -1,3 +1,4 @@
-// `supervisor.main.ts` and `launcher.main.ts`, each as one script. `scripts/probes.mjs` writes the module.
+// This folder's `*.main.ts` files, each as one script. `scripts/probes.mjs` writes the module.
 export const SUPERVISOR: string;
 export const LAUNCHER: string;
+export const RELAY: string;

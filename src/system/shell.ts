@@ -3,6 +3,7 @@ import { LAUNCHER } from './compiled.js';
 import type { Platform } from './platform.ts';
 import { powerShellScript } from './powershell.ts';
 import { onPath } from './search-path.ts';
+import { withPipeStatus } from './shell-text/pipe-status.ts';
 import { quoteOn } from './shell-text/quote.ts';
 
 export interface ShellScript {
@@ -44,7 +45,7 @@ function posixScript({ command, prelude, cwd, env, ifWritable, greeting }: Shell
       : []),
     // Otherwise only the last of several lines would count.
     ...(command.includes('\n') ? ['set -e'] : []),
-    `eval ${word(command)}`,
+    `eval ${word(withPipeStatus(command))}`,
   ].join('; ');
 }
 

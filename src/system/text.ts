@@ -63,3 +63,6 @@ export function lines(...parts: (string | false | null | undefined)[]): string {
 
 /** Matches where one of the patterns does, in either case. */
 export const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
+
+/** Text that a pattern is to match as it stands. */
+export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\n/g, '.');

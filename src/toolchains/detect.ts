@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { attempt } from '../system/errors.ts';
 import type { Platform } from '../system/platform.ts';
 import { TOOLCHAINS } from './list.ts';
 import { make } from './make/index.ts';
@@ -44,3 +45,7 @@ export function detectChecks(dir: string, top: string, platform = process.platfo
     .filter((checks) => checks.length > 0);
   return parts.length > MAX_PARTS ? own : [...parts.flat(), ...own];
 }
+
+/** The commands that may build the project in `dir`. A manifest that does not parse has none to give. */
+export const detectBuilds = (dir: string, top: string): string[] =>
+  TOOLCHAINS.flatMap(({ builds }) => attempt(() => builds?.({ dir, top })) ?? []);

@@ -11,6 +11,8 @@ export interface Toolchain {
   name: string;
   /** The checks that a project seems to have. It runs nothing. */
   detect?(place: Place, platform: Platform): FoundCheck[];
+  /** Commands that may build the project, the likeliest first. */
+  builds?(place: Place): string[];
   /** Other ways to start the same runner in `dir`, for a detected check that does not work as it stands. */
   otherSpellings?(run: string, dir: string): string[];
   files?: Files;
@@ -30,6 +32,7 @@ export interface Toolchain {
   skips?: Skips;
   copy?: CopySupport;
   downloads?: Downloads;
+  installs?: Installs;
 }
 
 /** Patterns for a path from the repository's root. They add to the rules for any language, in `src/audit/judge/test-files.ts`. */
@@ -109,6 +112,40 @@ export interface CopySupport {
   relocated?(path: string, placeOf: (path: string) => string, linked: boolean): Record<string, string>;
   /** What makes commands use the code of the worktree at `root`, which has these files. */
   worktreeEnv?(root: string, files: string[]): Env;
+}
+
+/** How to tell what a package manager has done from what someone did by hand. */
+export interface Installs {
+  /** Sorts the changed files in a folder of dependencies, all of them by absolute paths. Undefined for another's folder. */
+  sort(folder: string, files: ChangedDependency[], since: number): { edited: string[]; added: Package[] } | undefined;
+  /** The project's own commands that write into its dependencies, such as one that generates a client. */
+  generators?(place: Place): string[];
+  /** The manifests and lock files. */
+  manifests: RegExp;
+  /** Whether such a file's text asks for the package. */
+  declares(text: string, name: string): boolean;
+  /** What these manifests, by their paths and texts, ask for and their lock files lack. */
+  unlocked(texts: Map<string, string>): Unlocked[];
+}
+
+export interface ChangedDependency {
+  path: string;
+  isNew: boolean;
+}
+
+export interface Package {
+  name: string;
+  path: string;
+  /** A pattern for `git grep` that finds code which loads it. */
+  imported: string;
+}
+
+export interface Unlocked {
+  name: string;
+  manifest: string;
+  lock: string;
+  /** What brings the lock file up to date. */
+  command: string;
 }
 
 export interface Shared {

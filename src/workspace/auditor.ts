@@ -1,4 +1,5 @@
 import type { Sandbox } from '../hosts/sandbox.ts';
+import type { Command } from '../journal/results.ts';
 import type { Project } from '../project/project.ts';
 
 /** What the auditor works with: where its commands run, and where their logs go. */
@@ -9,8 +10,10 @@ export interface Auditor {
   logs: string;
   /** The root's turn; null outside a session. */
   turn: string | null;
-  /** Whether what commands leave in $LH_ARTIFACTS is kept. Only an audit's own runs, in the working tree, are evidence. */
+  /** Whether what commands leave in $LH_ARTIFACTS is kept. Only an audit's own runs of the audited files are evidence. */
   keepsArtifacts?: boolean;
+  /** The policy's `build`, which makes a copy's outputs. */
+  build?: Command;
   /** Once aborted, the running command is ended, and it and every later one throw. */
   halted?: AbortSignal;
 }

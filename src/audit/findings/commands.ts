@@ -20,6 +20,8 @@ const shownBy = ({ excerpt, log }: Observed, evidence = '') => ({ evidence: evid
 const describeError = ({ file, line, message }: Diagnostic): string =>
   clip(oneLine(`${file}${line ? `:${line}` : ''}: ${message}`), 200);
 
+export const IS_FLAKY = 'is flaky';
+
 export const COMMAND_FINDINGS = {
   'command-failed'({ result }: OfResult) {
     const failing = result.list.filter(isFailing);
@@ -44,8 +46,8 @@ export const COMMAND_FINDINGS = {
   'already-failing': ({ result, tests }: OfResult & { tests: TestCase[] }) =>
     fact(`${nameOf(result)} was already failing, and still is: ${titlesOf(tests)}`),
   flaky({ result, titles }: OfResult & { titles: string[] }) {
-    const which = titles.length > 0 ? `: ${clip(listSome(titles, 3), 400)}` : '';
-    return flag(`${nameOf(result)} is flaky: it failed, and held on a second try${which}`);
+    const which = titles.length > 0 ? `these failed in only one of two tries: ${listSome(titles, 10)}` : '';
+    return flag(`${nameOf(result)} ${IS_FLAKY}: ${which || 'it failed, and held on a second try'}`);
   },
   'sandbox-refused': ({ result, denial }: OfResult & { denial: Denial }) =>
     flag(`${nameOf(result)} met the sandbox. ${denial.cause} ${denial.fix}`),

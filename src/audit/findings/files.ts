@@ -15,7 +15,15 @@ const tooLarge = (limit: number) => `over ${limit / 1024 ** 2} MB, so in no snap
 
 export const FILE_FINDINGS = {
   'nothing-changed': () => failure('nothing changed since the last checkpoint'),
+  'already-met': () => flag('nothing changed, and accept passed before the round: its items close as already met'),
+  'only-ticked': () => failure('only a checkbox changed, which does none of the work: the item stays open'),
   'outside-scope': ({ paths }: Paths) => failure(`changed outside the scope: ${listSome(paths)}`, inFull(paths, 5)),
+  'users-edit-undone': ({ path, waiver }: { path: string; waiver?: Excuse }) =>
+    waiver
+      ? flag(`${waivedBy(waiver)}: the user's uncommitted edit to ${path} was undone`)
+      : failure(`the user's uncommitted edit to ${path} was undone; put it back, as \`from: verified\` does`, {
+          waiver: path,
+        }),
   /** Removing such a file fixes nothing, so this says where it came from. */
   'written-out-of-bounds': ({ paths }: Paths) =>
     flag(`the commands themselves wrote ${listSome(paths)}; a test's files belong in the temporary folder`),

@@ -1,12 +1,13 @@
 // Every kind of finding is one row in a table of this folder. The row gives its data, its words, and whether it is a
 // failure, a flag or a fact.
+import { CHECKOUT_FINDINGS } from './checkout.ts';
 import { COMMAND_FINDINGS } from './commands.ts';
 import { FILE_FINDINGS } from './files.ts';
 import { type Judgement, merge } from './judgement.ts';
 import { PROTECTION_FINDINGS } from './protection.ts';
 import { TEST_FINDINGS } from './tests.ts';
 
-const KINDS = { ...COMMAND_FINDINGS, ...TEST_FINDINGS, ...FILE_FINDINGS, ...PROTECTION_FINDINGS };
+const KINDS = { ...COMMAND_FINDINGS, ...TEST_FINDINGS, ...FILE_FINDINGS, ...PROTECTION_FINDINGS, ...CHECKOUT_FINDINGS };
 
 type Kinds = typeof KINDS;
 type DataOf<Row> = Row extends (data: infer Data) => unknown ? Data : never;

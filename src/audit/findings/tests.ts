@@ -151,6 +151,10 @@ export const TEST_FINDINGS = {
     fact(`${path} is new, so the tests in it cannot run without the change`),
   'new-tests-not-tried': () =>
     fact('the new tests could not be tried without the change, since they do not work in a scratch copy'),
+  'new-tests-prebuilt': () =>
+    fact(
+      'the new tests could not be tried without the change, since the policy has no `build` to make its outputs anew',
+    ),
   'change-not-shown': () => flag('nothing shows the change: the tests that were added or edited pass without it too'),
   /** Where tests passed before and after, that is what a refactoring looks like. Where there are none, nothing vouches for the step. */
   'accept-passed-before': ({ testsRan }: { testsRan: boolean }) =>

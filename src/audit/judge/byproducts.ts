@@ -9,10 +9,12 @@ export interface Bounds {
   /** Whether the path is `locked` or under `protect`. */
   isListed(path: string): boolean;
   inScope(path: string): boolean;
+  /** Whether code, too, may be written anew in each run, as when a script stamps it with the time. */
+  mayStamp?(path: string): boolean;
 }
 
 /** For the user's own checks on verified code: what they write, they wrote before any agent came. */
-export const ANYWHERE: Bounds = { isListed: () => false, inScope: () => true };
+export const ANYWHERE: Bounds = { isListed: () => false, inScope: () => true, mayStamp: () => true };
 
 /** Files that the commands write as they run. An agent writes the tests, so a new one is held to the round's bounds. */
 export class Byproducts {
@@ -36,15 +38,21 @@ export class Byproducts {
   /** Takes a write for a by-product, if it can be one. `again`: the run before wrote to the file too. */
   admit({ path, status }: Change, again: boolean): boolean {
     if (this.all.has(path)) return true;
-    const { isListed, inScope } = this.bounds;
+    const { isListed, inScope, mayStamp } = this.bounds;
     const isLog = path.endsWith('.log');
     const fits =
       status === 'added'
         ? inScope(path) || this.kinds.has(kindOf(path))
-        : isLog || (again && inScope(path) && !isSource(path) && !isTestFile(path));
+        : isLog || (again && (mayStamp?.(path) || (inScope(path) && !isSource(path) && !isTestFile(path))));
     if (!fits || isListed(path)) return false;
     this.all.add(path);
     this.fresh.push(path);
     return true;
   }
 }
+
+const STAMP = /\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.*\b\d{4}\b|\d+([-:./T ]\d+){2,}(?<=:\d\d[\d.]*)|[\da-f]{7,}/g;
+
+/** Whether two versions of a file differ only in times, long numbers and hashes. */
+export const differInStamps = (one: string, other: string): boolean =>
+  one.replace(STAMP, '') === other.replace(STAMP, '');

@@ -32,10 +32,15 @@ export function pathMatcher(repo: Repository, dir: string, patterns: string[]): 
 
 export function boundsOf(
   { repo, root }: Project,
-  { policy, dir, scope }: Pick<AuditRules, 'policy' | 'dir' | 'scope'>,
+  { policy, dir, scope, waivers }: Pick<AuditRules, 'policy' | 'dir' | 'scope' | 'waivers'>,
 ): Bounds {
   return {
     isListed: pathMatcher(repo, repoPath(repo, root), [...policy.locked, ...policy.protect]),
+    mayStamp: pathMatcher(
+      repo,
+      dir,
+      waivers.map(({ subject }) => subject),
+    ),
     inScope: scope.length > 0 ? pathMatcher(repo, dir, scope) : () => true,
   };
 }

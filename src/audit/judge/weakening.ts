@@ -9,15 +9,16 @@ const NOT_CODE = /^\s*(\/\/|#|\*|\/\*|import\b|from\b|use\b)|= require\(/;
 const ESCAPE = /^\s*return\s*(;|$)|catch\s*(\(\w*\))?\s*\{\s*\}|except\b[^:\n]*:\s*pass\b/gm;
 
 /** What is left of code when its layout is taken away. */
-const essence = (code: string) => code.replace(/[\s'"`;,()]+/g, '');
+export const essence = (code: string) => code.replace(/[\s'"`;,()]+/g, '');
 
 const testsOf = ({ path, isTest }: ChangedFile, text = '') => (isTest ? text : inlineTests(path, text));
 
 /**
  * The edited test files that a person should look at: an assertion was rewritten or taken out, or the tests gained a
  * way round theirs. A file that only gained tests, or was moved, reformatted or brought in line with a rename, is not.
+ * `isWaived` is given a file, and its earlier tests down to such an assertion.
  */
-export function weakened(files: ChangedFile[]): string[] {
+export function weakened(files: ChangedFile[], isWaived = (_path: string, _above: string[]) => false): string[] {
   const names = namesIn(files.filter(({ isTest }) => !isTest));
   const now = essence(
     files
@@ -30,10 +31,10 @@ export function weakened(files: ChangedFile[]): string[] {
     const earlier = testsOf(file, file.before?.text);
     const later = testsOf(file, (file.after ? file : successorOf(file, files))?.after?.text);
     const asserts = (line: string) => ASSERTION.test(line) || languageOf(file.path)?.assertion?.test(line);
-    const assertions = follow(file.path, earlier, later, names)
-      .split('\n')
-      .filter((line) => asserts(line) && !NOT_CODE.test(line));
-    const isKept = (line: string) => now.includes(essence(line.replace(/\s(\/\/|#) .*/, '')));
-    return assertions.every(isKept) && escapes(later) <= escapes(earlier) ? [] : [file.path];
+    const rows = follow(file.path, earlier, later, names).split('\n');
+    const isLost = (line: string) =>
+      asserts(line) && !NOT_CODE.test(line) && !now.includes(essence(line.replace(/\s(\/\/|#) .*/, '')));
+    const hasLost = rows.some((line, at) => isLost(line) && !isWaived(file.path, rows.slice(0, at + 1)));
+    return hasLost || escapes(later) > escapes(earlier) ? [file.path] : [];
   });
 }

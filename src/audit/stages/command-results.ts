@@ -1,5 +1,7 @@
 import { isBlind } from '../../journal/results.ts';
+import type { Observed } from '../../workspace/results/lists.ts';
 import { isFailing } from '../../workspace/results/tests.ts';
+import { IS_FLAKY } from '../findings/commands.ts';
 import type { Finding } from '../findings/findings.ts';
 import { handicapsOf, regressionIn } from '../judge/regression.ts';
 import type { Facts } from '../stage.ts';
@@ -11,7 +13,7 @@ export function commandResults({ pairs, changes, rules }: Pick<Facts, 'pairs' | 
     const { now: result, before } = pair;
     const regression = regressionIn(pair, changes);
     const found = regression ? [regression] : [];
-    if (result.retried) found.push({ kind: 'flaky', result, titles: result.retried.flaky });
+    found.push(...newlyFlaky(result, rules.run?.flags));
     // What was so at the checkpoint was flagged then, and is flagged once more at the end.
     const known = before && !isFinal ? handicapsOf(before) : [];
     found.push(...handicapsOf(result).slice(known.length));
@@ -22,4 +24,12 @@ export function commandResults({ pairs, changes, rules }: Pick<Facts, 'pairs' | 
     if (tests.length > 0) found.push({ kind: 'already-failing', result, tests });
     return found;
   });
+}
+
+/** Each flaky test is named once a run. */
+export function newlyFlaky(result: Observed, raised: string[] = []): Finding[] {
+  const told = raised.filter((flag) => flag.includes(IS_FLAKY));
+  const { flaky } = result.retried ?? {};
+  const titles = flaky?.filter((title) => !told.some((flag) => flag.includes(title))) ?? [];
+  return titles.length > 0 || (flaky?.length === 0 && told.length === 0) ? [{ kind: 'flaky', result, titles }] : [];
 }

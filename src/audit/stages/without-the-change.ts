@@ -35,12 +35,14 @@ function changesCode({ path, isTest, before, after }: ChangedFile): boolean {
 
 export const withoutTheChange: Stage = async (facts, found) => {
   const { round, branch } = facts.rules;
-  if (!(round || branch) || hasFailure(found)) return [];
+  if (!(round || branch) || hasFailure(found) || facts.byAgents.length === 0) return [];
   const shown = await showChange(
     facts,
     found.some(({ kind }) => kind === 'copies-work'),
   );
-  if (shown) return [shown];
+  // With no command to build them anew, a copy has the outputs that were made of the changed code.
+  const isPrebuilt = !facts.auditor.build && facts.ignored?.areBuilt;
+  if (shown) return [shown === NOT_SHOWN && isPrebuilt ? { kind: 'new-tests-prebuilt' } : shown];
   return round?.passedBefore ? [{ kind: 'accept-passed-before', testsRan: facts.tests.pairs.some(hasRunTests) }] : [];
 };
 

@@ -1,9 +1,10 @@
 // What the final audit, reviews, pauses and a run's end do to its state.
+
 import { openUserItems, retiring } from '../../plan/plan.ts';
 import { withoutRetired } from '../criteria.ts';
 import { retirementFlag, withFlags } from '../flags.ts';
 import { checksIn, hasPassed } from '../results.ts';
-import { isUnfinished, type Round, runningRound } from '../state.ts';
+import { awaitsBranch, isUnfinished, type Round, runningRound } from '../state.ts';
 import { type Changes, changingTests, counting, NO_COUNTS, need, spending, union } from './rules.ts';
 
 export const ENDING = {
@@ -89,6 +90,15 @@ export const ENDING = {
       undelivered: [],
     };
   },
+  'off-branch': (run, { why }) => {
+    need(run.status === 'complete' || awaitsBranch(run), 'only a complete run waits for its branch');
+    const left = { tree: run.base.tree, policy: '' };
+    return { status: 'paused', pause: { cause: 'uncommitted', why }, left, leftAt: run.settledAt };
+  },
+  'on-branch': (run) => {
+    need(awaitsBranch(run), 'completion needs a final audit');
+    return { status: 'complete', pause: null };
+  },
   reopened: (run) => {
     need(run.status === 'complete', 'only a complete run reopens');
     return {
@@ -97,6 +107,7 @@ export const ENDING = {
       finalAudit: null,
       review: null,
       left: { tree: run.base.tree, policy: '' },
+      leftAt: run.settledAt,
     };
   },
   abandoned: (run) => {

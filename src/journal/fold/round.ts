@@ -59,7 +59,12 @@ export const ROUND = {
     notes: event.notesWait ? run.notes : run.notes.map((note) => ({ ...note, told: true })),
   }),
   flagged: (run, event) => withFlags(run, 'the sandbox', [event.flag]),
-  'turn-ended': (run, event) => ({ turn: null, sealed: null, left: run.restoring ? null : event.left }),
+  'turn-ended': (run, event) => ({
+    turn: null,
+    sealed: null,
+    left: run.restoring ? null : event.left,
+    leftAt: event.at,
+  }),
 } satisfies Partial<Changes>;
 
 function startRound(run: Run, { agent, transcript, deadline, at }: EventOf<'started'>): Partial<Run> {
@@ -137,7 +142,7 @@ function endRound(
     facts: [...run.facts, ...(proof.facts ?? []).map((fact) => `round ${n}: ${fact}`)].slice(-KEPT.facts),
     verified: [...run.verified, { n, step: round.contract.step }].slice(-KEPT.verified),
     passes: run.passes + 1,
-    settled: round.closes ? closing(run, round.closes, n) : run.settled,
+    settled: round.closes ? closing(run, round.closes, n, proof.alreadyMet) : run.settled,
     oversized: proof.oversized,
     userEdited: [],
     counts: { ...run.counts, failures: 0, final: 0, asks: 0 },

@@ -1,16 +1,23 @@
-import type { AuditRules } from '../../audit/rules.ts';
-import { finalCriteria, type Round, type Run, unsettledRound } from '../../journal/state.ts';
+import type { AuditRules, RunRules } from '../../audit/rules.ts';
+import { finalCriteria, type Round, type Run, roundAtHand, runningRound, unsettledRound } from '../../journal/state.ts';
+
+function runRules(run: Run): RunRules {
+  const { id, baseline, head, testChanges: history, plan } = run;
+  const flags = [...run.flags, ...(runningRound(run)?.flags ?? [])];
+  return { id, baseline: baseline.tree, head, round: roundAtHand(run), history, flags, planFile: plan.file };
+}
 
 export function roundRules(
   run: Run,
-  round: Pick<Round, 'accept' | 'contract' | 'turn' | 'passedBefore' | 'tree'>,
+  round: Pick<Round, 'accept' | 'contract' | 'turn' | 'passedBefore' | 'tree' | 'closes'>,
 ): AuditRules {
   const { base, policy, adopted, byproducts, oversized, detected } = run;
   const { accept, contract, turn, passedBefore = false } = round;
   const { scope, waivers } = contract;
   return {
     ...{ base, policy, adopted, byproducts, oversized, scope, waivers, criteria: accept, dir: turn.dir },
-    round: { held: run.criteria, start: round.tree, passedBefore, detected },
+    run: runRules(run),
+    round: { held: run.criteria, start: round.tree, passedBefore, closes: Boolean(round.closes?.length), detected },
   };
 }
 
@@ -25,7 +32,8 @@ export function finalRules(run: Run): AuditRules {
   return {
     ...{ base, policy, adopted, byproducts, oversized, scope, dir, criteria: finalCriteria(run) },
     waivers: [...waivers, ...atExit.flatMap((change) => change.waivers)],
-    final: { baseline: run.baseline.tree, testChanges: [...run.testChanges, unsettled] },
+    run: runRules(run),
+    final: { testChanges: [...run.testChanges, unsettled] },
   };
 }
 

@@ -13,7 +13,7 @@ import type { EventOf } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
 import type { RunEvent } from '../../journal/events.ts';
 import { branchChange, pause } from '../../journal/round-end.ts';
-import { isUnfinished, type Run, runningRound } from '../../journal/state.ts';
+import { idleSince, isUnfinished, type Run, roundAtHand, runningRound } from '../../journal/state.ts';
 import { revisionOf } from '../../plan/plan.ts';
 import { planWithEdits, takeUpPlan } from '../../project/checklist-file.ts';
 import type { Project } from '../../project/project.ts';
@@ -21,6 +21,7 @@ import { unfinishedRun } from '../../project/project.ts';
 import { rememberPrompt } from '../../project/prompts.ts';
 import { viewOfPlan } from '../../report/plan.ts';
 import { clip, lines, listSome } from '../../system/text.ts';
+import { survey } from '../../workspace/ignored/survey.ts';
 import { type Decision, NOTHING } from '../decide/decision.ts';
 import { NOTICE, pauseNotice } from '../notices.ts';
 import { takeExit } from './next-file.ts';
@@ -120,6 +121,8 @@ async function userChanges(project: Project, run: Run, adopted: boolean): Promis
   const from = adopted ? run.base.tree : run.left?.tree;
   if (from === undefined) return NOTHING;
   let { tree: now } = await snapshot(repo, adopted ? undefined : run.base.tree);
+  const since = adopted ? 0 : idleSince(run);
+  if (since !== undefined) await survey(repo, run.id, roundAtHand(run), { by: 'user', since });
   if (now === from) return NOTHING;
   let tree = await carryOver(repo, from, now, run.base.tree);
   // The files that the user has stopped ignoring are their change too. Another branch's rules say nothing about that.

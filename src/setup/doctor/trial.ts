@@ -1,22 +1,27 @@
 // Runs the policy's checks as an audit would, before any work depends on them.
 
 import { rmSync } from 'node:fs';
-import { checkCommands } from '../../audit/commands.ts';
+import { onceBuilt } from '../../audit/checkout/built.ts';
+import { building, checkCommands } from '../../audit/commands.ts';
 import { readPolicy } from '../../config/policy.ts';
+import { snapshot } from '../../git/snapshot.ts';
 import type { HostName } from '../../hosts/layout.ts';
 import { loadHost } from '../../hosts/load.ts';
 import { commandOf } from '../../journal/results.ts';
 import { networkAllowed, type Project } from '../../project/project.ts';
 import { capitalised, clip, oneLine } from '../../system/text.ts';
 import type { Auditor } from '../../workspace/auditor.ts';
+import { allUsers } from '../../workspace/ignored/inventory.ts';
+import { listOutside } from '../../workspace/ignored/listing.ts';
 import { runCommand, runUnprobed } from '../../workspace/run/command.ts';
 import { runUnconfined } from '../../workspace/run/execute.ts';
+import { findBuild } from '../find-build.ts';
 import { type Finding, fail, type OnProgress, ok } from '../finding.ts';
 import type { HostSetup } from '../host-setup.ts';
 import { hostNamed } from '../hosts.ts';
 import { type Cause, causeOf, hasAgentWorked } from './cause.ts';
 import { checkFinding, isUnexplained } from './check-finding.ts';
-import { endingBy, shortCommand, type Tried, trialSite, tryCommand } from './try-command.ts';
+import { endingBy, shortCommand, type Tried, trialSite, triedOf, tryCommand } from './try-command.ts';
 
 export const SANDBOX_FINDING = 'sandbox';
 
@@ -27,6 +32,8 @@ export interface TrialOptions {
   mayLeaveSandbox?(tried: Tried): boolean | Promise<boolean>;
   /** May put another trial in the place of a check's own. `again` tries a command in the same way. */
   improve?(tried: Tried, again: (run: string) => Promise<Tried>): Promise<Tried>;
+  /** Takes a build that the checks turn out to need, and says whether the policy now has it. */
+  takeBuild?(run: string): Promise<boolean>;
 }
 
 async function sandboxFinding(auditor: Auditor, { sandbox }: HostSetup): Promise<Finding> {
@@ -56,6 +63,22 @@ function findCause(auditor: Auditor, tried: Tried, progress: OnProgress, options
   });
 }
 
+/** A check that fails only because the user's outputs are stale or missing counts as it fares after the build. */
+async function retryOnceBuilt(auditor: Auditor, all: Tried[]): Promise<void> {
+  const { repo } = auditor.project;
+  if (all.every(({ result }) => result.outcome !== 'fail')) return;
+  const { tree } = await snapshot(repo, auditor.project.store.latest()?.base.tree);
+  const outside = await listOutside(repo);
+  const results = await onceBuilt(
+    auditor,
+    all.map(({ result }) => result),
+    tree,
+    { outside, inventory: allUsers('', outside) },
+  );
+  for (const [at, result] of results.entries())
+    if (result !== all[at]?.result) all[at] = triedOf(auditor, result, result.timeout);
+}
+
 /** Tries the host's sandbox and, with `checks`, each check in it. */
 export async function trial(
   project: Project,
@@ -80,6 +103,10 @@ export async function trial(
     const first = await attempt(command.run);
     all.push((await improve?.(first, attempt)) ?? first);
   }
+  const results = all.map(({ result }) => result);
+  const found = policy && options.takeBuild && (await findBuild(auditor, policy, results, deadline, progress));
+  const build = found && (await options.takeBuild?.(found)) ? found : policy?.build;
+  if (policy && build !== undefined) await retryOnceBuilt(building(auditor, { ...policy, build }), all);
   // Only now, so that looking for one check's cause takes no time from the next.
   const network = networkAllowed(project);
   for (const tried of all) {

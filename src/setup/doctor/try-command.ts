@@ -44,13 +44,17 @@ export async function tryCommand(
   deadline?: number,
   run = runCommand,
 ): Promise<Tried> {
-  const result = await run(auditor, endingBy(command, deadline));
+  return triedOf(auditor, await run(auditor, endingBy(command, deadline)), command.timeout);
+}
+
+/** `timeout` is the command's own. */
+export function triedOf(auditor: Auditor, result: CommandResult, timeout: number): Tried {
   const log = join(auditor.logs, result.log);
   return {
     result,
     tests: loadTests(auditor.logs, result),
     output: ifPresent(() => readFileSync(log, 'utf8')) ?? '',
     log,
-    cutShort: result.outcome === 'timeout' && result.timeout < command.timeout,
+    cutShort: result.outcome === 'timeout' && result.timeout < timeout,
   };
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../../system/errors.ts';
+import { quote } from '../../system/shell-text/quote.ts';
 import { anyOf } from '../../system/text.ts';
 import { type FoundCheck, filesBelow, type Place, read, readManifest, upwards } from '../place.ts';
 import { settingsOf, stringsOf } from '../settings/formats.ts';
@@ -112,3 +113,10 @@ export function detect(place: Place): FoundCheck[] {
 }
 
 export const hasTestScript = (place: Place): boolean => detect(place).some(({ lints }) => !lints);
+
+/** The commands that run the project's scripts with such a name. */
+export function scriptsOf(place: Place, isWanted: (name: string) => boolean): string[] {
+  const scripts = Object.entries(manifestIn(place.dir).scripts ?? {});
+  const names = scripts.flatMap(([name, script]) => (isWanted(name) && !UNFIT.test(String(script)) ? name : []));
+  return names.map((name) => `${packageManager(place)} run ${/^[\w:.-]+$/.test(name) ? name : quote(name)}`);
+}

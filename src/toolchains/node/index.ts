@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { exportLines } from '../probes/variables.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { copy } from './copy.ts';
-import { detect } from './detect.ts';
+import { detect, scriptsOf } from './detect.ts';
 import { checkers } from './diagnostics.ts';
+import { installs } from './installs.ts';
 import { probe } from './probe.ts';
 import { settings } from './settings.ts';
 import { skips } from './skips.ts';
@@ -27,6 +28,7 @@ const PNPM_RELINK = 'pnpm install --config.confirm-modules-purge=false';
 export const node: Toolchain = {
   name: 'node',
   detect,
+  builds: (place) => ['build', 'compile'].flatMap((wanted) => scriptsOf(place, (name) => name === wanted)),
   files: {
     source: /\.([cm]?[jt]sx?|vue|svelte)$/,
     test: /(^|[/._-])(test-d|setupTests)\.\w+$|(^|\/)test[_-][^/]*\.[cm]?[jt]sx?$/,
@@ -82,4 +84,5 @@ export const node: Toolchain = {
     probe: [/\blh\.report\b/],
   },
   copy,
+  installs,
 };

@@ -4,6 +4,7 @@ import type { Toolchain } from '../toolchain.ts';
 import { copy } from './copy.ts';
 import { detect, otherSpellings } from './detect.ts';
 import { checkers } from './diagnostics.ts';
+import { installs } from './installs.ts';
 import { probe } from './probe.ts';
 import { settings } from './settings.ts';
 
@@ -59,4 +60,5 @@ export const python: Toolchain = {
     probe: [/\blh[_-]probe\b|--junitxml=\S*lh-reports-/],
   },
   copy,
+  installs,
 };

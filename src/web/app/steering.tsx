@@ -14,6 +14,7 @@ const PAUSES: Record<NonNullable<RunView['pause']>['cause'], string> = {
   limit: 'Paused at a limit',
   'cannot-run': 'Paused: a check cannot run',
   branch: 'Paused: the branch changed',
+  uncommitted: 'Paused: the branch lacks the work',
   unreviewed: 'Paused: the work is unreviewed',
 };
 

@@ -25,12 +25,12 @@ const DEPENDENCIES = /^(vendor|deps|Pods)$/;
 const DISPOSABLE = /^(\.lh-state|\.git|coverage|\.cache|\.tmp)$/;
 const OUTPUT = /^(dist|build|out|obj|bin|\.next)$/;
 /** Under the other names a folder may be anything, but a build may well write there. */
-const BUILT = anyOf(OUTPUT, /^(lib|es|esm|cjs|\.output)$/);
+export const BUILT = anyOf(OUTPUT, /^(lib|es|esm|cjs|\.output)$/);
 export const ROOM = { entries: 5000, bytes: 200 * 1024 * 1024 };
 const ROOM_FOR_BUILT = { entries: 50_000, bytes: 500 * 1024 * 1024 };
 
 /** What the copy gets of dependencies and caches. Undefined for anything else. */
-function sharedOf(path: string): Shared | undefined {
+export function sharedOf(path: string): Shared | undefined {
   if (lstatSync(path).isSymbolicLink()) return { linked: [path] };
   const known = TOOLCHAINS.map(({ copy }) => copy?.share?.(path)).find(Boolean);
   if (known) return known;

@@ -20,6 +20,10 @@ export interface Contents {
   tree: string;
   /** The kinds of ignored files that it gets from the working tree. */
   overlay: Overlay[];
+  /** The files and folders to choose from, if not all that the working tree holds besides `tree`. */
+  ignored?: string[];
+  /** Its commands' artifacts are evidence, as those from the working tree are. */
+  isEvidence?: boolean;
   /** Ignored files that it does not get all the same, since they were built from another version of a file. */
   stale?: string[];
   /** The files that matter most in it. Their packages come before an installed version of them. */
@@ -63,11 +67,15 @@ export class ScratchCopy implements Disposable {
     const filled = await this.fill(new Set(only?.leftOut));
     if (!filled) return undefined;
     const { root, readOnly } = filled;
-    const { paths = [] } = this.contents;
+    const { paths = [], isEvidence } = this.contents;
     const moved = { ...command, run: command.run.replaceAll(repo.root, () => root) };
     return withCache(repo.privateDir, 'target', (builds) => {
       const variables = TOOLCHAINS.map(({ copy }) => copy?.env?.({ root, paths, builds }));
-      return runCommand(auditor, moved, { root, readOnly, env: Object.assign({}, ...variables) });
+      return runCommand(isEvidence ? auditor : { ...auditor, keepsArtifacts: false }, moved, {
+        root,
+        readOnly,
+        env: Object.assign({}, ...variables),
+      });
     });
   }
 
@@ -100,7 +108,7 @@ export class ScratchCopy implements Disposable {
 async function fillFolder(
   { project: { repo, cwd }, sandbox }: Auditor,
   copy: string,
-  { tree, overlay, stale = [] }: Contents,
+  { tree, overlay, ignored, stale = [] }: Contents,
   replacements: Replacement[],
   texts: [path: string, text: string][],
 ): Promise<string[] | undefined> {
@@ -108,8 +116,8 @@ async function fillFolder(
   mkdirSync(folder, 0o700);
   try {
     const [index, planFile] = [join(folder, 'index'), join(folder, 'plan.json')];
-    const ignored = await stageVariant(repo, index, tree, replacements);
-    const { installed, ...plan } = planOverlay(repo.root, copy, ignored, overlay);
+    const besides = await stageVariant(repo, index, tree, replacements);
+    const { installed, ...plan } = planOverlay(repo.root, copy, ignored ?? besides, overlay);
     for (const { raw } of replacements) delete plan.writes[join(copy, fromRaw(raw))];
     for (const [path, text] of texts) plan.writes[join(copy, path)] = text;
     const filling: Filling = {

@@ -8,6 +8,14 @@ export const hasRun = ({ status }: TestCase): boolean => status === 'passed' || 
 
 export const titleOf = ({ file, name }: TestCase): string => [file, name].filter(Boolean).join(' > ') || 'the build';
 
+/** The titles under which every test passed. Several can share one. */
+export function passingTitles(tests: TestCase[]): Set<string> {
+  const failing = new Set(tests.filter(isFailing).map(titleOf));
+  return new Set(
+    tests.flatMap((test) => (test.status === 'passed' && !failing.has(titleOf(test)) ? titleOf(test) : [])),
+  );
+}
+
 export const titlesOf = (tests: TestCase[]): string =>
   listSome(
     tests.map((test) => clip(titleOf(test), 140)),

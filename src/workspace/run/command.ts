@@ -158,7 +158,7 @@ async function runOnce(attempt: Attempt): Promise<Ran> {
       : (outcome === 'fail' && testEvidence(failing)) || mask(outputEvidence(mask(told), root));
     const fault = outcome === 'fail' ? probeFault(collected, ending.exitCode as number, output) : undefined;
     const result: CommandResult = { ...command, outcome, ...ending, log, excerpt, tests: tests && tally(tests), gap };
-    const artifacts = auditor.keepsArtifacts && !copy ? keepArtifacts(offered, auditor.logs, log) : undefined;
+    const artifacts = auditor.keepsArtifacts ? keepArtifacts(offered, auditor.logs, log) : undefined;
     return { result: withErrors(auditor.logs, { ...result, artifacts }, output, root), fault: fault && mask(fault) };
   } finally {
     removeTemporary(privateDir, reports);

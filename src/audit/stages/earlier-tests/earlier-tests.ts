@@ -1,6 +1,8 @@
+import type { TestCase } from '../../../toolchains/formats/report.ts';
 import type { Waivable } from '../../findings/tests.ts';
+import { isTestFile } from '../../judge/test-files.ts';
 import { weakened } from '../../judge/weakening.ts';
-import type { Stage } from '../../stage.ts';
+import type { Stage, TestFacts } from '../../stage.ts';
 import { provenAmong, replayEarlierTests } from './replay.ts';
 import { unprovenTests } from './unproven.ts';
 
@@ -19,8 +21,7 @@ export const earlierTests: Stage = async ({ auditor, rules, tree, regressed, tes
   if (replayed.works) findings.push({ kind: 'copies-work' });
   if (unused.length > 0) findings.push({ kind: 'edited-tests-unused', paths: unused });
   const proven = provenAmong(paths, replayed);
-  // An edit under a waiver has a flag already.
-  const weak = waivers.used().length > 0 ? [] : weakened(files).filter((path) => proven.includes(path));
+  const weak = weakened(files, underWaiver(tests)).filter((path) => proven.includes(path));
   if (weak.length > 0) findings.push({ kind: 'assertions-changed', paths: weak, remarks });
   else if (proven.length > 0) findings.push({ kind: 'earlier-tests-hold', paths: proven, remarks });
   return findings;
@@ -30,4 +31,23 @@ export const earlierTests: Stage = async ({ auditor, rules, tree, regressed, tes
 function isAmong(losses: Waivable[], { subject, names }: Waivable): boolean {
   const isReported = (name: string) => losses.some((loss) => loss.names?.includes(name));
   return losses.some((loss) => loss.subject === subject && (!loss.names || names?.every(isReported)));
+}
+
+/**
+ * Tells whether an assertion stands in a test that a waiver names, which has a flag already. It stands in the test whose
+ * title comes last above it.
+ */
+function underWaiver({ replayable, waivers }: TestFacts): (path: string, above: string[]) => boolean {
+  const known = replayable.flatMap(({ before, now }) => (before ?? now).list);
+  const wordsOf = ({ name }: TestCase) => (name.split(/ > |::/).at(-1) as string).replace(/[[/].*/, '');
+  return (path, above) => {
+    const candidates = known.filter((test) => wordsOf(test) && (test.file === path || !isTestFile(test.file)));
+    for (const line of waivers.any ? above.toReversed() : []) {
+      const [test] = candidates
+        .filter((each) => line.includes(wordsOf(each)))
+        .sort((a, b) => b.name.length - a.name.length);
+      if (test) return waivers.excusesTest(test);
+    }
+    return false;
+  };
 }

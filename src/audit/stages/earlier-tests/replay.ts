@@ -6,7 +6,7 @@ import { languageOf } from '../../../toolchains/lookup.ts';
 import type { Auditor } from '../../../workspace/auditor.ts';
 import type { Observed } from '../../../workspace/results/lists.ts';
 import { observe } from '../../../workspace/results/lists.ts';
-import { hasRun, isFailing, titleOf } from '../../../workspace/results/tests.ts';
+import { hasRun, isFailing, passingTitles, titleOf } from '../../../workspace/results/tests.ts';
 import { runInCopy } from '../../copies.ts';
 import type { Finding } from '../../findings/findings.ts';
 import type { Doubt, DoubtCause, Remark } from '../../findings/tests.ts';
@@ -178,8 +178,10 @@ async function replayCommand(replay: Replay, runner: Runner, focus: Focus): Prom
     test === WHOLE ? NOT_FOUND.test(first.excerpt) : test.status === 'broken' || NOT_FOUND.test(test.message ?? ''),
   );
   const second = (await run(variant(following), (following && present) || command.run, true)) ?? first;
-  const failed = notDueToCopy(unexcused(second));
-  if (failed.length === 0) return unlessCopyAtFault(second, { remark: following ? 'followed' : 'retried' });
+  const passedFirst = passingTitles(following ? [] : first.list);
+  const failed = notDueToCopy(unexcused(second)).filter((test) => !passedFirst.has(titleOf(test)));
+  const steady = { ...second, list: second.list.filter((test) => !isFailing(test) || !passedFirst.has(titleOf(test))) };
+  if (failed.length === 0) return unlessCopyAtFault(steady, { remark: following ? 'followed' : 'retried' });
   // What a waiver let go may be what an older file needs in order to load, and then it has no test to name.
   if (replay.round !== undefined && waivers.any && failed.every((test) => test.status === 'broken' && !test.name)) {
     return doubt({ why: 'after-waiver' }, second);
