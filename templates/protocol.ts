@@ -68,4 +68,4 @@ export const FALLBACK_LEAD =
 
 /** The policy's other keys, for the user to find. */
 export const POLICY_HINTS = `review: final # never | final | every-round
-# Also: build, protect, locked, repairs, max_rounds, max_failures, executor_timeout, ledger`;
+# Also: build, protect, locked, repairs, max_rounds, max_failures, ledger`;

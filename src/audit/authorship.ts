@@ -9,7 +9,7 @@ import type { Auditor } from '../workspace/auditor.ts';
 import { installedPaths } from './installation.ts';
 import type { Byproducts } from './judge/byproducts.ts';
 import { differInStamps } from './judge/byproducts.ts';
-import { isSource, isTestFile } from './judge/test-files.ts';
+import { isSource } from './judge/test-files.ts';
 import { essence } from './judge/weakening.ts';
 import type { AuditRules } from './rules.ts';
 import type { Facts } from './stage.ts';
@@ -38,9 +38,7 @@ export async function agentsChanges<T extends Change>(
   const { repo } = project;
   const installed = await installedPaths(project, base.tree, tree, changes);
   const stamped = changes.flatMap(({ path, status }) =>
-    byproducts.has(path) && status === 'modified' && (isSource(path) || isTestFile(path) || isOfKind('setUp', path))
-      ? path
-      : [],
+    byproducts.has(path) && status === 'modified' && (isSource(path) || isOfKind('setUp', path)) ? path : [],
   );
   const edited = await unlike(repo, [base.tree, tree], stamped, differInStamps);
   const all = changes.filter(({ path }) => (!byproducts.has(path) || edited.includes(path)) && !installed.has(path));

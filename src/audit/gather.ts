@@ -5,6 +5,7 @@ import type { CommandResult } from '../journal/results.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { observe } from '../workspace/results/lists.ts';
 import { keepForReuse } from '../workspace/results/reuse.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { adopt, NO_ADOPTION } from './adoption.ts';
 import { agendaOf } from './agenda.ts';
 import { agentsChanges } from './authorship.ts';
@@ -37,6 +38,8 @@ export async function gatherFacts(auditor: Auditor, rules: AuditRules): Promise<
 
   // A branch is verified as it was committed.
   if (!rules.branch) await admitWaived(repo, rules);
+  // Outside a run the working tree is audited as it is, as in a CI job.
+  const built = !rules.run && auditor.build ? await Workspace.workingTree(auditor).run(auditor.build) : undefined;
   const found = await snapshot(repo, base.tree);
   const { ignored, hasRun } = rules.run ? await lookAtIgnored(auditor, rules, rules.run, found.tree) : {};
   const seen = hasRun ? await snapshot(repo, base.tree) : found;
@@ -62,7 +65,7 @@ export async function gatherFacts(auditor: Auditor, rules: AuditRules): Promise<
 
   const facts = {
     ...{ auditor, rules, tree, changes, seen, oversized, agenda, results, pairs, regressed, adoption, byproducts },
-    ...{ ignored, clean },
+    ...{ ignored, clean, failedBuild: built?.exitCode === 0 ? undefined : built },
     byAgents: await agentsChanges(auditor, rules, tree, changes, byproducts),
     withheld: await recordWithheld(repo, { tree, withheld: last.withheld ?? seen.withheld }),
     written: first.moved,

@@ -34,6 +34,9 @@ export interface Facts {
   /** What the commands gave in a clean checkout, if they ran in one. `results` are the working tree's if these fell short. */
   clean?: CheckoutRun & { checkout: Checkout };
 
+  /** Where there is no run, the build runs in the working tree. */
+  failedBuild?: CommandResult;
+
   agenda: Agenda;
   results: CommandResult[];
   /** The same, each check's beside the earlier one that may excuse a failure. */

@@ -5,7 +5,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { audit } from '../audit/audit.ts';
 import { runOnEarlier } from '../audit/baseline.ts';
-import { checkCommands } from '../audit/commands.ts';
+import { building, checkCommands } from '../audit/commands.ts';
 import { runInCopy } from '../audit/copies.ts';
 import { judgementOf } from '../audit/findings/findings.ts';
 import { type Judgement, merge, nameOf, withoutRepeats } from '../audit/findings/judgement.ts';
@@ -31,7 +31,7 @@ export async function verifyBranch(base: BranchBase, sandbox: Sandbox): Promise<
   const { project, commit, policy, dir, waivers } = base;
   const logs = join(project.repo.privateDir, 'verify');
   rmSync(logs, { recursive: true, force: true });
-  const auditor = { project, sandbox, logs, turn: null };
+  const auditor = building({ project, sandbox, logs, turn: null }, policy);
   const trees = await compareWith(project.repo, commit);
 
   const checks: CommandResult[] = [];

@@ -3,6 +3,7 @@
 import { sortOutside } from '../audit/checkout/ignored.ts';
 import { fallsShort, runInCheckout } from '../audit/checkout/run.ts';
 import { buildCommand } from '../audit/commands.ts';
+import { isSource } from '../audit/judge/test-files.ts';
 import type { Policy } from '../config/policy.ts';
 import { snapshot } from '../git/snapshot.ts';
 import type { CommandResult } from '../journal/results.ts';
@@ -32,21 +33,21 @@ export async function findBuild(
   const { tree } = await snapshot(repo);
   const outside = await listOutside(repo);
   const { kept, outputs } = sortOutside(repo.root, { outside, inventory: allUsers('', outside) });
-  const inCheckout = async (results: CommandResult[], run?: string) => {
+  const inCheckout = async (ignored: string[], results: CommandResult[], run?: string) => {
     starting(`Running the checks in a clean checkout${run ? `, after \`${run}\`` : ''}`);
     const build = run === undefined ? undefined : endingBy(buildCommand(project, policy, run), deadline);
     const commands = results.map((result) => endingBy(commandOf(result), deadline));
-    return (
-      (await runInCheckout(auditor, { tree, ignored: kept, version: '', paths: [], build }, commands)).results ?? []
-    );
+    return (await runInCheckout(auditor, { tree, ignored, version: '', paths: [], build }, commands)).results ?? [];
   };
-  const unbuilt = outputs.length > 0 ? await inCheckout(ended) : ended;
-  const wanting = unbuilt.filter(({ outcome, tests }) => outcome === 'fail' || tests?.skipped);
-  for (const run of wanting.length > 0 ? builds : []) {
-    const built = await inCheckout(wanting, run);
+  // Ignored code may be what a build has made, or the user's own settings. It is first tried as the one, then as the other.
+  const withoutCode = kept.filter((path) => outside.get(path)?.kind !== 'file' || !isSource(path));
+  for (const ignored of withoutCode.length < kept.length ? [withoutCode, kept] : [kept]) {
+    const unbuilt = outputs.length > 0 || ignored.length < kept.length ? await inCheckout(ignored, ended) : ended;
+    const wanting = unbuilt.filter(({ outcome, tests }) => outcome === 'fail' || tests?.skipped);
+    if (wanting.length === 0) return undefined;
     const gains = (result: CommandResult, at: number) =>
       result.outcome !== 'timeout' && fallsShort(observe(logs, wanting[at] as CommandResult), observe(logs, result));
-    if (built.some(gains)) return run;
+    for (const run of builds) if ((await inCheckout(ignored, wanting, run)).some(gains)) return run;
   }
   return undefined;
 }

@@ -1,6 +1,7 @@
 // The verdict is about a clean checkout of the work, and not about the folder that it was done in.
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { kit } from '../support/in-process.ts';
 import { shop, turn } from '../support/shipping.ts';
 
 const reasonsOf = ({ rounds }) => rounds.map(({ reasons }) => reasons.join('\n'));
@@ -118,6 +119,16 @@ describe('tests that import an ignored dist', () => {
       'complete',
       'no failures in this folder; a clean checkout is not shown to pass',
     ]);
+  });
+
+  test('are built first by `verify`, outside a run', async () => {
+    const project = await shop(policy, { ...files, 'src/rate.js': 'exports.rate = 0;' }, built);
+    expect(await kit(project, ['verify', '--no-sandbox'])).toMatchObject({
+      exitCode: 1,
+      stdout: expect.stringContaining('> rate'),
+    });
+    project.setPolicy({ ...policy, checks: ['true'], build: 'false' });
+    expect((await kit(project, ['verify', '--no-sandbox'])).stdout).toContain('the build (false) failed');
   });
 
   test('still fail a new ignored module there', async () => {

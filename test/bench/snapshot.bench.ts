@@ -7,16 +7,10 @@ import { keep } from '../../src/git/checkpoints.ts';
 import { findRepository } from '../../src/git/repository.ts';
 import { snapshot } from '../../src/git/snapshot.ts';
 import { Fixture } from '../support/fixture.ts';
-import { median, printTable, within } from './table.ts';
+import { median, printTable, timed, within } from './table.ts';
 
 const AIM = 2;
 const nameOf = (n: number) => `packages/p${Math.floor(n / 1000)}/src/m${Math.floor(n / 20) % 50}/file${n}.js`;
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const began = performance.now();
-  await work();
-  return performance.now() - began;
-}
 
 function repositoryOf(size: number): Fixture {
   const fixture = new Fixture({ '.gitignore': 'node_modules/\n*.log\n' });

@@ -15,3 +15,10 @@ export const median = (values: number[]): number => percentile(values, 0.5);
 
 /** A figure's standing against an upper bound. */
 export const within = (value: number, aim: number): string => (value <= aim ? 'met' : 'MISSED');
+
+/** In milliseconds. */
+export async function timed(work: () => unknown): Promise<number> {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}

@@ -25,7 +25,14 @@ async function story(files, prepare = (_: Fixture) => {}) {
   prepare(fixture);
   const project = await findProject(fixture.repo);
   const turn = { session: 's', id: 't', dir: '', host: identify(process.pid) };
-  const session = { project, turn, unattended: false, sandbox: () => unconfined, objective: () => undefined };
+  const session = {
+    mayWrite: () => () => true,
+    project,
+    turn,
+    unattended: false,
+    sandbox: () => unconfined,
+    objective: () => undefined,
+  };
   const state = () => project.store.latest();
   const change = (work) => (typeof work === 'function' ? work() : fixture.write(work));
   let n = 0;

@@ -57,7 +57,7 @@ export function waiverSince(
 
 function overwrittenIn(repo: Repository, { run }: AuditRules, { overwrites, saved }: Inventory): string[] {
   const past = { dir: '', waivers: [], run };
-  const open = overwrites.filter(({ path, round }) => !waiverSince(repo, past, path, round));
+  const open = overwrites.filter(({ path, round }) => path !== run?.planFile && !waiverSince(repo, past, path, round));
   const paths = [...new Set(open.map(({ path }) => path))];
   return paths.filter((path) => open.find((change) => change.path === path)?.before !== saved[path]);
 }

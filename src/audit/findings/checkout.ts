@@ -81,7 +81,7 @@ export const CHECKOUT_FINDINGS = {
   },
   'build-fails': ({ result, missing }: CleanFailure) =>
     failure(
-      `the build (${clip(oneLine(result.run), 120)}) ${resultOf(result)} in a clean checkout${missing.length > 0 ? `. ${notCommitted(missing)}` : ''}`,
+      `the build (${clip(oneLine(result.run), 120)}) ${resultOf(result)}${missing.length > 0 ? `. ${notCommitted(missing)}` : ''}`,
       shownBy(result),
     ),
   'dependency-edited': ({ paths }: { paths: string[] }) =>

@@ -32,6 +32,8 @@ const READ_ONLY = /\bEROFS\b|Read-only file system/;
 
 export const cleanCheckout: Stage = async (facts, found) => {
   const { auditor, rules, clean, ignored, results } = facts;
+  if (facts.failedBuild)
+    return [{ kind: 'build-fails', result: observe(auditor.logs, facts.failedBuild), missing: [] }];
   if (!clean || !ignored || hasFailure(found)) return [];
   const ran: Finding = { kind: 'ran-clean', build: clean.checkout.build?.run };
   if (clean.results === results) return [ran];

@@ -1,7 +1,7 @@
 // What pip, uv and Poetry have installed. Each lists a package's files, with their hashes, in its RECORD.
 
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { attempt } from '../../system/errors.ts';
 import { readBytes } from '../../system/files.ts';
@@ -44,7 +44,11 @@ function distributionsIn(site: string): Distribution[] {
 }
 
 const hashOf = (path: string): string | undefined =>
-  attempt(() => createHash('sha256').update(readFileSync(path)).digest('base64url'));
+  attempt(() =>
+    createHash('sha256')
+      .update(readBytes(path, 2 ** 30) as Buffer)
+      .digest('base64url'),
+  );
 
 function packageOf({ folder, name, hashes }: Distribution): Package[] {
   const modules = new Set([...hashes.keys()].flatMap((path) => /^(\w+)(\/.*)?\.py$/.exec(path)?.[1] ?? []));

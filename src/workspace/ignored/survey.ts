@@ -42,6 +42,9 @@ interface Looking extends Survey {
 export const isGenerated = ({ generated }: Inventory, path: string): boolean =>
   !isDotenv(path) && generated.some((place) => within(place, path));
 
+/** A file behind a folder that is closed to us counts as unchanged. */
+const timeOf = ({ root }: Repository, path: string): number => attempt(() => changedAt(join(root, path))) ?? 0;
+
 function forget(inventory: Inventory, path: string): void {
   const others = (overwrites: Overwrite[]) => overwrites.filter((change) => change.path !== path);
   inventory.overwrites = others(inventory.overwrites);
@@ -73,7 +76,7 @@ function reviewSavedFiles({ repo, inventory, outside, round, authorOf }: Looking
     if (isTracked || isGenerated(inventory, path)) {
       forget(inventory, path);
       delete inventory.saved[path];
-    } else if (changedAt(join(repo.root, path)) > inventory.at) {
+    } else if (timeOf(repo, path) > inventory.at) {
       const after = saveFile(repo, path);
       const isUsers = authorOf(path) === 'user' || authorOf(path) === 'checks';
       inventory.saved[path] = after;
@@ -130,9 +133,7 @@ export function survey(repo: Repository, run: string, round: number, author?: Au
       const inventory = known && !isNew ? known : { ...emptyInventory(run), ...digested };
       const { by, since } = isNew ? { by: 'user' as const, since: 0 } : (author ?? {});
       const authorOf = (path: string) =>
-        since === 0 || (since && changedAt(join(repo.root, path)) > since - (by === 'user' ? CLOCK_MS / 2 : 0))
-          ? by
-          : undefined;
+        since === 0 || (since && timeOf(repo, path) > since - (by === 'user' ? CLOCK_MS / 2 : 0)) ? by : undefined;
       const at = Date.now() - CLOCK_MS;
       const looking = { repo, inventory, outside: await listOutside(repo), round, authorOf };
       const fresh = takeInNewcomers(looking);

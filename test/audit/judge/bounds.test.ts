@@ -36,7 +36,7 @@ test.each([
 ])('whether %s is a by-product', (_, path, status, again, expected) => {
   const bounds = boundsOf(
     { repo, root: '/repo' },
-    { policy: { locked: ['src/golden'], protect: [] }, dir: '', scope: ['src'] },
+    { policy: { locked: ['src/golden'], protect: [] }, dir: '', scope: ['src'], waivers: [] },
   );
   const byproducts = new Byproducts(['reports/1.xml'], bounds);
   expect([byproducts.admit({ path, status }, again), byproducts.has(path)]).toEqual([expected, expected]);
