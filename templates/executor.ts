@@ -97,6 +97,7 @@ export function executorBrief(brief: Brief): string {
     brief.caches,
     "The user's request and all earlier rounds are in .lh-state/verified.md.",
     'When you finish, hooks run these commands themselves. Deleting, skipping or bending a test, or changing how checks run, fails the round.',
+    "So does editing installed packages or the user's ignored files, such as .env, or needing a new file that git ignores.",
     'If you cannot do it honestly, start your last message with "BLOCKED:" and say why.',
     brief.setback ? ASK_FOR_LESSON.afterFailure : ASK_FOR_LESSON.always,
     claimsOf(brief),

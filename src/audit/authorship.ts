@@ -40,10 +40,11 @@ export async function agentsChanges<T extends Change>(
   const stamped = changes.flatMap(({ path, status }) =>
     byproducts.has(path) && status === 'modified' && (isSource(path) || isOfKind('setUp', path)) ? path : [],
   );
-  const edited = await unlike(repo, [base.tree, tree], stamped, differInStamps);
+  const rewritten = base.rewritten && (await hasObject(repo, base.rewritten)) ? base.rewritten : undefined;
+  const edited = await unlike(repo, [rewritten ?? base.tree, tree], stamped, differInStamps);
   const all = changes.filter(({ path }) => (!byproducts.has(path) || edited.includes(path)) && !installed.has(path));
-  if (!base.rewritten || !(await hasObject(repo, base.rewritten))) return all;
-  const since = new Set(await pathsBetween(repo, base.rewritten, tree));
+  if (!rewritten) return all;
+  const since = new Set(await pathsBetween(repo, rewritten, tree));
   const own = all.filter(({ path }) => since.has(path));
   if (own.length > 0) return own;
   const paths = all.map(({ path }) => path);

@@ -1,6 +1,7 @@
 import { type Oversized, oversizedChanges, signaturesOf } from '../git/oversized.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { sameApartFrom } from '../git/trees.ts';
+import { versionsBetween } from '../git/versions.ts';
 import type { Measured } from '../journal/events.ts';
 import type { Command, CommandResult } from '../journal/results.ts';
 import { identityOf } from '../journal/results.ts';
@@ -13,7 +14,7 @@ import { onceBuilt } from './checkout/built.ts';
 import { building, checkCommands, criterionCommands } from './commands.ts';
 import { describeObstacle } from './findings/commands.ts';
 import { type Finding, judgementOf } from './findings/findings.ts';
-import { ANYWHERE, Byproducts } from './judge/byproducts.ts';
+import { ANYWHERE, Byproducts, gainsTime } from './judge/byproducts.ts';
 import { boundsOf } from './judge/paths.ts';
 import { handicapsOf, obstacleIn } from './judge/regression.ts';
 import type { Measuring } from './measure.ts';
@@ -91,6 +92,11 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
 async function measureTwice(auditor: Auditor, commands: Command[], tree: string, how: Measuring) {
   const first = await measure(auditor, commands, tree, how);
   if (first.moved.length === 0) return { ...first, rewrote: false };
+  // Two runs within one second would stamp a file alike.
+  const files = await versionsBetween(auditor.project.repo, tree, first.after, (path) => first.moved.includes(path));
+  for (const { path, before, after } of files) {
+    if (before && after && gainsTime(before.text, after.text)) how.byproducts.admit({ path, status: 'modified' }, true);
+  }
   return { ...(await measure(auditor, commands, first.after, { ...how, again: first.moved })), rewrote: true };
 }
 

@@ -41,9 +41,10 @@ export async function findBuild(
   };
   // Ignored code may be what a build has made, or the user's own settings. It is first tried as the one, then as the other.
   const withoutCode = kept.filter((path) => outside.get(path)?.kind !== 'file' || !isSource(path));
+  let wanting = ended;
   for (const ignored of withoutCode.length < kept.length ? [withoutCode, kept] : [kept]) {
-    const unbuilt = outputs.length > 0 || ignored.length < kept.length ? await inCheckout(ignored, ended) : ended;
-    const wanting = unbuilt.filter(({ outcome, tests }) => outcome === 'fail' || tests?.skipped);
+    const unbuilt = outputs.length > 0 || ignored.length < kept.length ? await inCheckout(ignored, wanting) : ended;
+    wanting = unbuilt.filter(({ outcome, tests }) => outcome === 'fail' || tests?.skipped);
     if (wanting.length === 0) return undefined;
     const gains = (result: CommandResult, at: number) =>
       result.outcome !== 'timeout' && fallsShort(observe(logs, wanting[at] as CommandResult), observe(logs, result));

@@ -48,6 +48,14 @@ fs.writeFileSync('info.js', fs.readFileSync('info.js', 'utf8').replace(/built = 
   expect(project.git('show', 'work:info.js')).toContain('rate = 2');
 });
 
+test('so does one whose stamp is too coarse to differ between two runs', async () => {
+  const project = await shop(
+    { checks: ['echo "// $(cat ../clock)" > info.js'] },
+    { 'info.js': '// unknown\n', '../clock': '09:00:00' },
+  );
+  expect(reasonsOf(await turn(project, [[{ scope: ['a'] }, { a: 'a' }, 'echo 09:00:01 > ../clock']]))).toEqual(['']);
+});
+
 test('files that a check has built already are the work of the round that was to build them', async () => {
   const project = await shop({ checks: ['cp in out'] }, { in: 'new\n', out: 'old\n' });
   expect(reasonsOf(await turn(project, [[{ accept: ['cmp in out'] }, 'cp in out']]))).toEqual(['']);

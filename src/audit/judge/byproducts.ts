@@ -56,3 +56,9 @@ const STAMP = /\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.*\b\d{4}\b|\d+([-:./T ]\d+){2,}
 /** Whether two versions of a file differ only in times, long numbers and hashes. */
 export const differInStamps = (one: string, other: string): boolean =>
   one.replace(STAMP, '') === other.replace(STAMP, '');
+
+const TIME = /(?<!\d)\d\d:\d\d:\d\d|\b1\d{9}(\d{3})?\b/g;
+
+/** Whether the later version of a file has a time of day in it that the earlier lacks. */
+export const gainsTime = (earlier: string, later: string): boolean =>
+  later.match(TIME)?.some((time) => !earlier.includes(time)) ?? false;

@@ -77,9 +77,22 @@ export function Criteria({ run: { done, checks } }: { run: RunView }) {
 
 const ITEM_TONES = { open: 'plain', dropped: 'warn', done: 'good' } as const;
 
-function ItemState({ run, item: { state, round } }: { run: string; item: RunView['plan']['items'][number] }) {
+function ItemState({
+  run,
+  item: { state, round, alreadyMet },
+}: {
+  run: string;
+  item: RunView['plan']['items'][number];
+}) {
   if (state !== 'done') return state;
-  return round === null ? 'you ticked it' : <a href={LINK.round(run, round)}>closed by round {round}</a>;
+  return round === null ? (
+    'you ticked it'
+  ) : (
+    <a href={LINK.round(run, round)}>
+      closed by round {round}
+      {alreadyMet && ' as already met'}
+    </a>
+  );
 }
 
 export function Plan({ run: { id, plan } }: { run: RunView }) {

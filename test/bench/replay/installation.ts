@@ -11,6 +11,8 @@ export interface Checks {
   all: string[];
   /** Those that run tests: all but linters, type checkers and formatters. */
   suites: string[];
+  /** The policy's. */
+  build?: string;
 }
 
 /** AGENTS.md is often a link to another agent's instructions. */
@@ -34,7 +36,11 @@ function checksOf(project: Fixture): Checks {
     .filter(({ on }) => on !== 'edit');
   if (checks.length === 0) throw new Error('`init` found no check in this repository. Name one with --check CMD.');
   const suites = checks.filter(({ name }) => !/(^|-)(lint|typecheck|format)$/.test(name));
-  return { all: checks.map(({ run }) => run), suites: (suites.length > 0 ? suites : checks).map(({ run }) => run) };
+  return {
+    build: policy?.build,
+    all: checks.map(({ run }) => run),
+    suites: (suites.length > 0 ? suites : checks).map(({ run }) => run),
+  };
 }
 
 /** Puts the clone at `commit` and installs the kit, as a user who starts there would. */

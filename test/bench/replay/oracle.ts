@@ -56,7 +56,11 @@ export class Oracle {
     const failing = async (commands: string[], id: string, testsBefore?: Commit) => {
       const failed: string[] = [];
       for (const command of commands) {
-        const result = await this.resultOf(command, id, testsBefore);
+        const result = await this.resultOf(
+          checks.build ? `(${checks.build}) && (${command})` : command,
+          id,
+          testsBefore,
+        );
         if (result.passed) continue;
         failed.push(command);
         if (id === commit.id) output[testsBefore ? `${command} (the parent's tests)` : command] = result.output ?? '';
