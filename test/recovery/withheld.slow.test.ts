@@ -92,7 +92,7 @@ test.each([
     const run = await story(files, more);
     const { withheld, flags } = await run.round(
       typeof work === 'function' ? () => work(run.fixture) : work,
-      '.gitignore',
+      ...['.gitignore', 'v/.gitignore', 'config'],
     );
     expect(withheld).toEqual([path]);
     expect(flags).toContainEqual(expect.stringContaining(`git no longer ignores ${path}:`));
@@ -121,7 +121,7 @@ test('a staged file whose folder has become a link is gone, and stops no snapsho
     run.fixture.git('add', 'a');
     run.fixture.write({ a: null });
     symlinkSync('.', run.fixture.path('a'));
-  });
+  }, '.env');
   expect([withheld, run.checkpoint().includes('a')]).toEqual([undefined, true]);
 });
 
@@ -129,7 +129,8 @@ test('a new run takes in nothing that the last one withheld, and all that it let
   const run = await story({ '.gitignore': '.env\nlib/\n', '.env': SECRET, 'lib/a.js': '' });
   await run.round({ '.gitignore': null }, 'lib');
   await abandon(run.project);
-  expect((await run.round({ '.env': `${SECRET}A=1`, 'lib/b.js': '' })).withheld).toEqual(['.env']);
+  run.fixture.write({ '.env': `${SECRET}A=1` });
+  expect((await run.round({ 'lib/b.js': '' })).withheld).toEqual(['.env']);
   expect(run.checkpoint()).toEqual(['AGENTS.md', 'e1', 'e2', 'lib/a.js', 'lib/b.js']);
   expect(run.hasLeaked()).toBe(false);
 });
