@@ -18,7 +18,9 @@ const IN_ANY_NODE = { target: 'node10', supported: { 'dynamic-import': true } };
 
 async function installed(path) {
   const name = path.replace('/probe/', '/');
-  const options = path.startsWith('node/') ? IN_ANY_NODE : {};
+  // Under a name that is no file's, a project's own coverage tool does not count it as the project's code.
+  const footer = { js: `//# sourceURL=lh-probe/${name.replace(/\.main\.ts$/, '.cjs')}` };
+  const options = path.startsWith('node/') ? { ...IN_ANY_NODE, footer } : {};
   if (path.endsWith('.main.ts')) return [[name.replace(/\.main\.ts$/, '.cjs'), await bundle(path, options)]];
   const isShipped = path.includes('/probe/') && !/\.(ts|pyc)$/.test(path) && statSync(join(ROOT, path)).isFile();
   return isShipped ? [[name, readFileSync(join(ROOT, path), 'utf8')]] : [];
@@ -41,7 +43,7 @@ export async function compileProbes() {
   writeModule(join(ROOT, '../system/compiled.js'), { SUPERVISOR, LAUNCHER, RELAY });
   const paths = readdirSync(ROOT, { recursive: true }).map((path) => path.replaceAll(sep, '/'));
   const files = Object.fromEntries((await Promise.all(paths.sort().map(installed))).flat());
-  // It runs in the sandbox as they do, and so is installed with them.
-  files['fill-copy.cjs'] = await bundle('../workspace/copy/fill.main.ts');
+  // These run in the sandbox as they do, and so are installed with them.
+  for (const name of ['fill', 'change']) files[`${name}-copy.cjs`] = await bundle(`../workspace/copy/${name}.main.ts`);
   writeModule(join(ROOT, 'probes/compiled.js'), { COMPILED: files });
 }

@@ -98,18 +98,28 @@ export function executorBrief(brief: Brief): string {
     "The user's request and all earlier rounds are in .lh-state/verified.md.",
     'When you finish, hooks run these commands themselves. Deleting, skipping or bending a test, or changing how checks run, fails the round.',
     "So does editing installed packages or the user's ignored files, such as .env, or needing a new file that git ignores.",
+    'They also see which new statements no test runs, and break a few to see that a test notices. So test new code, with assertions.',
     'If you cannot do it honestly, start your last message with "BLOCKED:" and say why.',
     brief.setback ? ASK_FOR_LESSON.afterFailure : ASK_FOR_LESSON.always,
     claimsOf(brief),
   );
 }
 
-export const sentBack = (evidence: string, onlyWaivers: boolean): string =>
+/** `gaps` are the lines that no test runs, and the mutants that none catches. */
+export const askForTests = (untested: string, gaps: string[]): string =>
+  lines(
+    `[lh] The checks hold, but ${untested}.`,
+    list('The gaps:', gaps),
+    'Add tests that run this code and assert what it does, then finish again. If it cannot be tested here, say why and finish: the round passes with a flag.',
+  );
+
+export const sentBack = (evidence: string, onlyWaivers: boolean, gaps: string[]): string =>
   lines(
     '[lh] The audit ran and failed:',
     evidence,
+    list('Gaps in the tests of your change:', gaps),
     onlyWaivers
-      ? 'Undo those changes. If the step cannot be done without them, leave them and finish: the manager decides.'
+      ? 'Put this right. If the step cannot be done otherwise, leave it and finish: the manager decides.'
       : 'Fix this and finish again, or start your last message with "BLOCKED:" and say why.',
     !onlyWaivers && ASK_FOR_LESSON.afterFailure,
   );

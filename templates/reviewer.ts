@@ -15,6 +15,8 @@ interface ReviewBrief {
   /** For each command that left files: their names, and their folder. */
   artifacts: string[];
   facts: string[];
+  /** The lines that no test runs, and the mutants that none caught. */
+  gaps: string[];
   flags: string[];
   earlierFindings: string[];
   remembered: Remembered;
@@ -47,6 +49,7 @@ export function reviewerBrief(brief: ReviewBrief): string {
     list('Commands that the hooks ran:', brief.passed),
     list('Files that those commands left. Look at the pictures that bear on a criterion:', brief.artifacts),
     list('Facts that the hooks established:', brief.facts),
+    list('Gaps in the tests of the new code, which only reading can check:', brief.gaps),
     list('Flags:', brief.flags),
     list('An earlier review found:', brief.earlierFindings),
     rememberedFor('reviewer', brief.remembered),

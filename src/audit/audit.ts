@@ -4,8 +4,9 @@ import type { Auditor } from '../workspace/auditor.ts';
 import { changeLists } from './authorship.ts';
 import { building } from './commands.ts';
 import { describeObstacle } from './findings/commands.ts';
-import { type Finding, judgementOf } from './findings/findings.ts';
+import { type Finding, findingOf, judgementOf } from './findings/findings.ts';
 import { withoutRepeats } from './findings/judgement.ts';
+import { describeUntested } from './findings/new-code.ts';
 import { gatherFacts } from './gather.ts';
 import { handoverOf } from './handover.ts';
 import { obstacleIn } from './judge/regression.ts';
@@ -14,15 +15,19 @@ import type { Stage } from './stage.ts';
 import { byproductFiles } from './stages/byproducts.ts';
 import { cleanCheckout } from './stages/clean-checkout.ts';
 import { commandResults } from './stages/command-results.ts';
+import { coverage } from './stages/coverage.ts';
 import { earlierTests } from './stages/earlier-tests/earlier-tests.ts';
 import { testHistory } from './stages/earlier-tests/test-history.ts';
 import { ignoredChanges } from './stages/ignored-changes.ts';
 import { lockFiles } from './stages/lock-files.ts';
 import { lostTests } from './stages/lost-tests.ts';
+import { mutants } from './stages/mutants.ts';
 import { newCommands } from './stages/new-commands.ts';
 import { protection } from './stages/protection/protection.ts';
 import { scopeOfChanges } from './stages/scope.ts';
+import { secrets } from './stages/secrets.ts';
 import { snapshotGaps } from './stages/snapshot-gaps.ts';
+import { suppressions } from './stages/suppressions.ts';
 import { testWaivers } from './stages/test-waivers.ts';
 import { usersEdits } from './stages/users-edits.ts';
 import { withheldFiles } from './stages/withheld.ts';
@@ -46,6 +51,10 @@ const STAGES: Stage[] = [
   withheldFiles,
   byproductFiles,
   newCommands,
+  secrets,
+  suppressions,
+  coverage,
+  mutants,
 ];
 
 /** Runs the commands on the working tree's files, and holds them to the rules. */
@@ -69,7 +78,18 @@ export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit>
     deferred: agenda.deferred || undefined,
     unclean: found.some(({ kind }) => kind === 'unclean') || undefined,
     alreadyMet: found.some(({ kind }) => kind === 'already-met') || undefined,
+    ...newCodeFigures(found),
     cannotRun: obstacle && describeObstacle(obstacle),
     handover: rules.round && handoverOf(facts),
+  };
+}
+
+function newCodeFigures(found: Finding[]): Pick<Audit, 'coverage' | 'mutants' | 'mutantsMs' | 'untested'> {
+  const gap = findingOf(found, 'untested');
+  return {
+    coverage: findingOf(found, 'coverage')?.figure,
+    mutants: findingOf(found, 'mutants')?.tally,
+    mutantsMs: (findingOf(found, 'new-code')?.ms ?? 0) + (findingOf(found, 'mutants')?.ms ?? 0) || undefined,
+    untested: gap && { text: describeUntested(gap), areas: gap.areas, mayAddTests: gap.mayAddTests },
   };
 }

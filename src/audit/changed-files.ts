@@ -6,13 +6,18 @@ import { type Versions, versionsBetween } from '../git/versions.ts';
 import { literally } from '../system/text.ts';
 import { languageOf } from '../toolchains/lookup.ts';
 import { mayHoldInlineTests } from './judge/inline.ts';
-import { type ChangedFile, isSetUp, isSource, isTestEdit, isTestFile, mayHoldTests } from './judge/test-files.ts';
+import {
+  type ChangedFile,
+  isSetUp,
+  isShipped,
+  isSource,
+  isTestEdit,
+  isTestFile,
+  mayHoldTests,
+} from './judge/test-files.ts';
 
 const NOT_INPUT = /(^|\/)(src|lib|app|docs?)\/|\.(md|rst)$|(^|\/)(CHANGE|HISTORY|README|LICEN)[^/]*$/i;
-const TOOLING = /(^|\/)(scripts?|tools?|bench\w*|examples?|docs?)\//;
 const MAX_FOLDERS = 10;
-
-const isShipped = (path: string) => isSource(path) && !isTestFile(path) && !TOOLING.test(path);
 
 /**
  * Counts as tests the changed data that tests name and the project's code does not. Such input is regenerated together

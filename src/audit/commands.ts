@@ -3,6 +3,7 @@ import { repoPath } from '../git/repo-path.ts';
 import type { Command, CommandResult, Criterion } from '../journal/results.ts';
 import { identityOf } from '../journal/results.ts';
 import type { Project } from '../project/project.ts';
+import type { WantedLines } from '../toolchains/formats/coverage.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { loadTests, saveTests } from '../workspace/results/lists.ts';
 import { reusable } from '../workspace/results/reuse.ts';
@@ -49,7 +50,9 @@ export interface Running {
   /** Whether a result would fail the audit, and so earns a second try. */
   isFailure?: (result: CommandResult) => boolean;
   /** A copy to run them in, in place of the working tree, and the name under which its results are kept. */
-  copy?: { key: string; run(command: Command): Promise<CommandResult> };
+  copy?: { key: string; run(command: Command, options?: { coverage?: WantedLines }): Promise<CommandResult> };
+  /** The lines whose coverage a command is to measure, if any. */
+  coverageFor?: (command: Command) => WantedLines | undefined;
   /** Once a criterion has failed, the checks are not waited for. */
   failFast?: boolean;
 }
@@ -79,12 +82,17 @@ function failingTwice({ logs }: Auditor, first: CommandResult, second: CommandRe
   return list.some(isFailing) ? settled : { ...settled, outcome: 'pass', excerpt: '' };
 }
 
-async function runWithRetry(auditor: Auditor, twins: Command[], { isFailure, copy }: Running): Promise<CommandResult> {
+async function runWithRetry(
+  auditor: Auditor,
+  twins: Command[],
+  { isFailure, copy, coverageFor }: Running,
+): Promise<CommandResult> {
   const [command] = twins as [Command];
   const fails = (result: CommandResult) => twins.some((twin) => isFailure?.({ ...result, ...twin }));
   const space = copy ?? Workspace.workingTree(auditor);
-  const first = await space.run(command);
+  const first = await space.run(command, { coverage: coverageFor?.(command) });
   if (!mayBeFlaky(first) || !fails(first)) return first;
+  // With no coverage, so that a test which only that upsets does not fail the audit.
   const second = failingTwice(auditor, first, await space.run(command));
   return fails(second) && second.retried?.flaky.length === 0 ? { ...second, retried: undefined } : second;
 }

@@ -1,7 +1,8 @@
 import { oversizedChanges, signaturesOf } from '../git/oversized.ts';
 import { snapshot } from '../git/snapshot.ts';
 import { changesBetween } from '../git/trees.ts';
-import type { CommandResult } from '../journal/results.ts';
+import type { Command, CommandResult } from '../journal/results.ts';
+import { identityOf } from '../journal/results.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { observe } from '../workspace/results/lists.ts';
 import { keepForReuse } from '../workspace/results/reuse.ts';
@@ -24,10 +25,11 @@ import { isTestEdit } from './judge/test-files.ts';
 import { Waivers } from './judge/waivers.ts';
 import type { Measurement } from './measure.ts';
 import { measure } from './measure.ts';
+import { newCodeOf } from './new-code/changed.ts';
 import type { AuditRules } from './rules.ts';
 import type { Facts, TestFacts } from './stage.ts';
 import { admitWaived, recordWithheld } from './stages/withheld.ts';
-import { worthReplaying } from './test-commands.ts';
+import { runsNoTests, worthReplaying } from './test-commands.ts';
 
 /** Snapshots the working tree, runs the commands on it, and works out what several stages need. */
 export async function gatherFacts(auditor: Auditor, rules: AuditRules): Promise<Facts> {
@@ -52,7 +54,7 @@ export async function gatherFacts(auditor: Auditor, rules: AuditRules): Promise<
   // The results are for no single tree if it moved under them. A formatter settles on the second try.
   const last =
     first.moved.length > 0 ? await runAgenda(auditor, rules, byproducts, first.after, { again: first.moved }) : first;
-  const { tree, changes, agenda, results } = last;
+  const { tree, changes, agenda, code, results } = last;
 
   const before = await earlierChecks(auditor, rules, tree, results);
   const pairs = results.map((result) => pairUp(logs, result, before));
@@ -65,7 +67,7 @@ export async function gatherFacts(auditor: Auditor, rules: AuditRules): Promise<
 
   const facts = {
     ...{ auditor, rules, tree, changes, seen, oversized, agenda, results, pairs, regressed, adoption, byproducts },
-    ...{ ignored, clean, failedBuild: built?.exitCode === 0 ? undefined : built },
+    ...{ code, ignored, clean, failedBuild: built?.exitCode === 0 ? undefined : built },
     byAgents: await agentsChanges(auditor, rules, tree, changes, byproducts),
     withheld: await recordWithheld(repo, { tree, withheld: last.withheld ?? seen.withheld }),
     written: first.moved,
@@ -84,6 +86,12 @@ function needsCheckout({ round, policy, run }: AuditRules, { isClean, areChanged
   return (policy.build !== undefined || (areChanged && !isClean)) && !isFutile;
 }
 
+/** Coverage slows a command down, which must not bring it to its time limit. */
+function mayBeMeasured(command: Command, before: CommandResult[]): boolean {
+  const ms = before.find((check) => identityOf(check) === identityOf(command))?.ms ?? 0;
+  return !runsNoTests(command.run) && 3 * ms < command.timeout * 1000;
+}
+
 /** `again`: the files that the same commands have just written. */
 async function runAgenda(
   auditor: Auditor,
@@ -91,15 +99,17 @@ async function runAgenda(
   byproducts: Byproducts,
   tree: string,
   { checkout, again }: { checkout?: Checkout; again?: string[] },
-): Promise<Measurement & Pick<Facts, 'changes' | 'agenda' | 'clean'>> {
+): Promise<Measurement & Pick<Facts, 'changes' | 'agenda' | 'code' | 'clean'>> {
   const { base, round } = rules;
   const changes = await changesBetween(auditor.project.repo, base.tree, tree);
   const agenda = await agendaOf(auditor, rules, tree, changes);
   const paired = (result: CommandResult) => pairUp(auditor.logs, result, base.checks);
   const isFailure = (result: CommandResult) => Boolean(regressionIn(paired(result), changes));
-  const how = { base: base.tree, byproducts, isFailure, again, failFast: round !== undefined };
+  const code = await newCodeOf(auditor.project.repo, rules, tree, byproducts);
+  const coverageFor = (command: Command) => (mayBeMeasured(command, base.checks) ? code.lines : undefined);
+  const how = { base: base.tree, byproducts, isFailure, again, coverageFor, failFast: round !== undefined };
   const inPlace = () => measure(auditor, agenda.commands, tree, how);
-  if (!checkout) return { changes, agenda, ...(await inPlace()) };
+  if (!checkout) return { changes, agenda, code, ...(await inPlace()) };
 
   const clean = { checkout, ...(await runInCheckout(auditor, checkout, agenda.commands, how)) };
   const inCheckout = clean.results && { tree, after: tree, moved: [], results: clean.results };
@@ -107,11 +117,11 @@ async function runAgenda(
   const holds = ({ now, before }: Pair) =>
     (before ? !fallsShort(now, before) : now.outcome === 'pass') &&
     (now.tests?.skipped ?? 0) <= (before?.tests?.skipped ?? 0);
-  if (inCheckout?.results.map(paired).every(holds)) return { changes, agenda, clean, ...inCheckout };
+  if (inCheckout?.results.map(paired).every(holds)) return { changes, agenda, code, clean, ...inCheckout };
   // The working tree tells whether it is the checkout that makes the difference. Its outputs may be stale or missing.
   const here = await inPlace();
   const isStale = checkout.build && here.results.some(isFailure);
-  return { changes, agenda, clean, ...((isStale && inCheckout) || here) };
+  return { changes, agenda, code, clean, ...((isStale && inCheckout) || here) };
 }
 
 async function testFacts(facts: Omit<Facts, 'tests'>): Promise<TestFacts> {

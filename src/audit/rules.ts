@@ -40,6 +40,8 @@ export interface RunRules {
   history: TestChange[];
   /** Those that have been raised, so that a thing can be said once. */
   flags: string[];
+  /** The kinds of files that have been flagged as loaded by no test. */
+  untested?: string[];
   /** The user's checklist. */
   planFile: string | null;
   /** For an audit that the user asks for: since when only they have been at work. */

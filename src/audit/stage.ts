@@ -12,6 +12,7 @@ import type { Byproducts } from './judge/byproducts.ts';
 import type { Pair } from './judge/regression.ts';
 import type { ChangedFile } from './judge/test-files.ts';
 import type { Waivers } from './judge/waivers.ts';
+import type { NewCode } from './new-code/changed.ts';
 import type { AuditRules } from './rules.ts';
 
 /** What is known of the audited tree once its commands have run. */
@@ -37,6 +38,7 @@ export interface Facts {
   /** Where there is no run, the build runs in the working tree. */
   failedBuild?: CommandResult;
 
+  code: NewCode;
   agenda: Agenda;
   results: CommandResult[];
   /** The same, each check's beside the earlier one that may excuse a failure. */

@@ -10,6 +10,8 @@ import { describeBytes, spaceInUse } from '../recovery/space.ts';
 import { type AuditReport, verdictWord } from '../report/audit.ts';
 import { describeAmount } from '../report/calls.ts';
 import { runJson } from '../report/json.ts';
+import type { NewCodeFigures } from '../report/new-code.ts';
+import { describeGaps, describeNewCode } from '../report/new-code.ts';
 import { describePasses } from '../report/outcome.ts';
 import type { PlanReport } from '../report/plan.ts';
 import type { RoundReport } from '../report/round.ts';
@@ -25,6 +27,11 @@ import { badge, paint, print, printJson } from './terminal.ts';
 const ROUNDS_SHOWN = 10;
 const ITEMS_SHOWN = 5;
 
+function newCodeLines(figures: NewCodeFigures, most: number): string[] {
+  const held = describeNewCode(figures);
+  return held ? [held, ...describeGaps(figures, most)] : [];
+}
+
 function roundLines(round: RoundReport, executorsDiffer: boolean): string {
   const { n, verdict, step, reasons, flags, outcome, audit, adopted, countsAs, agents } = round;
   const detail = (text: string) => `${' '.repeat(19)}${clip(oneLine(text), 200)}`;
@@ -33,6 +40,7 @@ function roundLines(round: RoundReport, executorsDiffer: boolean): string {
     executorsDiffer && agents.executor.length > 0 && paint('dim', detail(`by ${describeWorkers(agents.executor)}`)),
     ...reasons.slice(0, 3).map(detail),
     outcome !== null && !audit?.allGreen && detail(outcome),
+    ...newCodeLines(audit ?? {}, 2).map((text) => paint('dim', detail(text))),
     ...adopted.map((command) => detail(adoptionNotice(command))),
     ...flags.slice(0, 3).map((flag) => paint('yellow', detail(`flag: ${flag}`))),
   );
@@ -68,6 +76,9 @@ export function statusText(run: RunReport): string {
     ...run.rounds.slice(-ROUNDS_SHOWN).map((round) => roundLines(round, run.agents.executor.length > 1)),
     planLines(run.plan),
     run.finalAudit && finalAuditLines(run.finalAudit),
+    ...(run.finalAudit ? newCodeLines(run.newCode, 5) : []).map((text, at) =>
+      at === 0 ? `In the whole run, ${text}` : `  ${clip(oneLine(text), 200)}`,
+    ),
     roles && paint('dim', roles),
     run.restoring && HALF_RESTORED.notice.replace('[lh] ', ''),
     run.pause &&

@@ -7,6 +7,7 @@ import { findProject } from '../project/project.ts';
 import { type BranchBase, baseOf, requireBasesSandbox } from '../pull-request/base.ts';
 import { verifyBranch } from '../pull-request/verify.ts';
 import { describeOutcome, describeResult, isAllGreen, labelOf } from '../report/describe.ts';
+import { newCodeJson } from '../report/json.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { capitalised, count, indent, lines, oneLine, plain } from '../system/text.ts';
@@ -79,7 +80,8 @@ export function addVerify(program: Command): void {
       const { tree, results, failures, flags, facts } = audit;
       const verdict = { passed: hasPassed(audit), outcome: outcomeOf(audit, run), run: run?.id ?? null };
       const against = base && { base: base.commit, waivers: base.waivers };
-      if (options.json) printJson({ ...verdict, ...against, tree, results, failures, flags, facts });
+      if (options.json)
+        printJson({ ...verdict, ...against, tree, results, failures, flags, facts, ...newCodeJson(audit) });
       else print(describe(audit, run, relative(project.cwd, logs), base));
       if (!hasPassed(audit)) process.exitCode = EXIT.failed;
     });

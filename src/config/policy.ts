@@ -24,6 +24,8 @@ export interface Policy {
   locked: string[];
   review: 'never' | 'final' | 'every-round';
   repairs: number;
+  /** The most mutants in a round. Without it, time limits them too. */
+  mutants?: number;
   maxRounds: number;
   maxFailures: number;
   /** Seconds. */
@@ -42,6 +44,7 @@ const KEYS = [
   'locked',
   'review',
   'repairs',
+  'mutants',
   'max_rounds',
   'max_failures',
   'executor_timeout',
@@ -71,6 +74,7 @@ export function parsePolicy(yaml: string, firstLine = 1): Policy {
     locked: fields.locked?.globs() ?? [],
     review: fields.review?.choice(['never', 'final', 'every-round']) ?? 'final',
     repairs: fields.repairs?.integer(0, 20) ?? 1,
+    mutants: fields.mutants?.integer(0, 1000),
     maxRounds: fields.max_rounds?.integer(1, 100_000) ?? 30,
     maxFailures: fields.max_failures?.integer(1, 100_000) ?? 3,
     executorTimeout: fields.executor_timeout?.integer(1, DAY) ?? 1800,

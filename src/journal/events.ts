@@ -136,6 +136,8 @@ export interface VerifiedState {
   flagged: number;
   /** The latest facts, likewise. */
   facts: string[];
+  /** The kinds of files that have been flagged as loaded by no test. */
+  untested?: string[];
   /** Checks that the run has taken on besides the policy's. */
   adopted: Check[];
   /** Oldest first. The final audit runs the earlier tests of each. */
@@ -204,8 +206,8 @@ export type RunEvent =
   // The machine slept, which moves the round's deadline on.
   | { type: 'slept'; from: number; to: number }
   | { type: 'auditing'; auditor: ProcessId }
-  // The executor went back to repair its work.
-  | { type: 'sent-back'; reasons: string[]; deadline: number; byproducts: string[] }
+  // The executor went back to repair its work, or only to add tests to it.
+  | { type: 'sent-back'; reasons: string[]; deadline: number; byproducts: string[]; forTests?: true }
   | Ended
   // The manager got the news.
   | { type: 'delivered'; notesWait?: true }

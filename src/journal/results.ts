@@ -113,6 +113,33 @@ export interface ChangeList {
   changed: number;
 }
 
+export interface SourceLine {
+  file: string;
+  line: number;
+}
+
+/** Of a change's statements. `missed` has the lines of the first that no test runs. */
+export interface Coverage {
+  statements: number;
+  run: number;
+  missed: SourceLine[];
+}
+
+export interface Mutants {
+  caught: number;
+  missed: (SourceLine & { change: string })[];
+}
+
+/** A real amount of new code that no test runs. */
+export interface Untested {
+  /** In words, with files and counts. */
+  text: string;
+  /** The kinds of files in it that no test loads, which a run is told of once. */
+  areas: string[];
+  /** Whether the round's scope has room for a test. */
+  mayAddTests: boolean;
+}
+
 /** What the hooks found on one tree, and its changes since the base. It passes with no failure, if every check could run. */
 export interface Audit extends ChangeList {
   tree: string;
@@ -136,6 +163,12 @@ export interface Audit extends ChangeList {
   unclean?: true;
   /** Nothing changed, and the plan's items that the round closes were met before it. */
   alreadyMet?: true;
+  /** Of the changes, or in a final audit of the whole run's. Absent if none could be had. */
+  coverage?: Coverage;
+  mutants?: Mutants;
+  /** The time of all runs on broken code, those that confirm a gap included. */
+  mutantsMs?: number;
+  untested?: Untested;
   /** Why no verdict could be reached. */
   cannotRun?: string;
   handover?: Handover;

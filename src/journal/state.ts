@@ -36,6 +36,8 @@ export interface Round extends Pick<Seal, 'closes' | 'passedBefore' | 'tree'> {
   /** Up to this time, the deadline has been moved for all audits and sleep. */
   creditedUntil?: number;
   repairs: number;
+  /** Its executor has been sent back to add tests, which happens once. */
+  askedForTests?: true;
   /** The hook that is auditing it now. */
   auditor: ProcessId | null;
   /** What it was compared with. */

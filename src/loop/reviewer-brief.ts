@@ -9,6 +9,7 @@ import { logsPath, type Project } from '../project/project.ts';
 import { describeArtifacts } from '../report/artifacts.ts';
 import { describeChanges, describeResult, labelOf } from '../report/describe.ts';
 import { code } from '../report/markdown.ts';
+import { describeGaps, wholeRun } from '../report/new-code.ts';
 import { clip, oneLine } from '../system/text.ts';
 
 /** The user's words and what the hooks established. It holds none of the executors' claims. */
@@ -31,6 +32,7 @@ export async function reviewBriefOf(project: Project, run: Run, { scope, tree }:
       .slice(-8)
       .map((one) => `${labelOf(one)}: ${describeArtifacts(one.artifacts, code, logsPath(project, run), 4)}`),
     facts: round ? (round.audit?.facts ?? []) : [...run.facts.slice(-10), ...(run.finalAudit?.facts ?? [])],
+    gaps: describeGaps(round ? (round.audit ?? {}) : wholeRun(project.store.history(run.id))),
     flags: round?.flags ?? allFlags(project, run),
     earlierFindings: run.review?.verdict === 'fail' ? run.review.findings : [],
     from: from.commit,

@@ -8,6 +8,7 @@ import { describeArtifacts } from '../report/artifacts.ts';
 import { describeAmount } from '../report/calls.ts';
 import { describeResult, labelOf } from '../report/describe.ts';
 import { code, fenced, inert } from '../report/markdown.ts';
+import { describeGaps, describeNewCode } from '../report/new-code.ts';
 import { criterionText, headline, notDone, type Quoting } from '../report/outcome.ts';
 import { describeState } from '../report/plan.ts';
 import type { RoundReport } from '../report/round.ts';
@@ -23,6 +24,7 @@ const ROOM = {
   notDone: 5000,
   waivers: 7000,
   flags: 9000,
+  newCode: 4000,
   final: 5000,
   rounds: 12_000,
   leftOut: 4000,
@@ -78,6 +80,11 @@ function waivers(run: RunReport): string[] {
       `${by === 'exit' ? 'Final audit' : `Round ${by}`}: ${command(subject)}: ${words(reason)}`,
   );
   return [...new Set(items)];
+}
+
+function newCode(run: RunReport): string[] {
+  const held = describeNewCode(run.newCode);
+  return held ? [held, ...describeGaps(run.newCode)].map((text) => words(capitalised(text))) : [];
 }
 
 const resultText = (result: CommandResult): string =>
@@ -171,6 +178,7 @@ export function reportText(run: RunReport, leftOut: string | false = false): str
       ROOM.flags,
       run.flagged,
     ),
+    list('New code', newCode(run), ROOM.newCode),
     list('Final audit', finalAudit(run), ROOM.final),
     section('Passed rounds', passedRounds(run), ROOM.rounds) || 'No round has passed.',
     list('Who worked', whoDidWhat(run, { agent: inert, model: code }), 2000),

@@ -1,12 +1,15 @@
 import type { Audit, CommandResult, TestTally } from '../journal/results.ts';
-import { hasPassed, identityOf } from '../journal/results.ts';
+import { checksIn, hasPassed, identityOf } from '../journal/results.ts';
 import { describeOutcome, isAllGreen } from './describe.ts';
 
 export type TestCounts = Pick<TestTally, 'passed' | 'failed' | 'skipped'>;
 
 /** A round's audit, or a final one. */
 export interface AuditReport
-  extends Pick<Audit, 'tree' | 'changes' | 'changed' | 'own' | 'results' | 'failures' | 'flags'> {
+  extends Pick<
+    Audit,
+    'tree' | 'changes' | 'changed' | 'own' | 'results' | 'failures' | 'flags' | 'coverage' | 'mutants'
+  > {
   /** `not-run`: no verdict could be reached, and `reasons` says why. */
   verdict: 'pass' | 'fail' | 'not-run';
   reasons: string[];
@@ -15,6 +18,8 @@ export interface AuditReport
   /** Whether every check ran and passed. */
   allGreen: boolean;
   facts: string[];
+  /** What the checks took, and the runs on broken code. */
+  seconds: { checks: number; mutants: number };
   tests: TestCounts | null;
   /** The first names of the failing tests, which is all that the journal holds. */
   failing: string[];
@@ -22,10 +27,14 @@ export interface AuditReport
 
 /** `reviewed` says that the review is over. */
 export function auditReport(audit: Audit, reviewed = false): AuditReport {
-  const { tree, changes, changed, own, results, failures, flags, facts = [], cannotRun } = audit;
+  const { tree, changes, changed, own, results, failures, flags, facts = [], cannotRun, coverage, mutants } = audit;
   const passed = hasPassed(audit);
   return {
-    ...{ tree, changes, changed, own, results, failures, flags, facts },
+    ...{ tree, changes, changed, own, results, failures, flags, facts, coverage, mutants },
+    seconds: {
+      checks: checksIn(audit).reduce((sum, { ms }) => sum + ms, 0) / 1000,
+      mutants: (audit.mutantsMs ?? 0) / 1000,
+    },
     verdict: passed ? 'pass' : cannotRun === undefined ? 'fail' : 'not-run',
     reasons: cannotRun === undefined ? failures.map(({ text }) => text) : [cannotRun],
     outcome: passed ? describeOutcome(audit, reviewed) : null,

@@ -1,7 +1,15 @@
 // A run as `status --json`, `run --json` and `notify` give it. These shapes are public: add to them, and take nothing away.
+
 import { artifactsOf, listed } from '../journal/artifacts.ts';
+import type { NewCodeFigures } from './new-code.ts';
+import { NO_MUTANTS } from './new-code.ts';
 import type { RoundReport } from './round.ts';
 import type { RunReport } from './run.ts';
+
+export const newCodeJson = ({ coverage, mutants }: NewCodeFigures) => ({
+  coverage: coverage ?? null,
+  mutants: mutants ?? NO_MUTANTS,
+});
 
 export function roundJson(round: RoundReport) {
   const { n, step, verdict, reasons, flags, startedAt, endedAt, usage, agents, outcome, closes, adopted } = round;
@@ -10,6 +18,8 @@ export function roundJson(round: RoundReport) {
     rolledBack: round.countsAs === 'rolled-back',
     checkpoint: verdict === 'pass' ? round.commit : null,
     facts: round.audit?.facts ?? [],
+    ...newCodeJson(round.audit ?? {}),
+    auditSeconds: round.audit?.seconds ?? null,
     artifacts: artifactsOf(round.audit?.results),
     answer: verdict === 'reported' ? round.claim : null,
   };
@@ -30,6 +40,7 @@ export function runJson(report: RunReport) {
       alreadyMet,
     })),
     rounds: report.rounds.map(roundJson),
+    ...newCodeJson(report.newCode),
     reviews: report.reviews.map(({ scope, verdict, findings, artifacts, by }) => ({
       ...{ scope, verdict, findings, by },
       artifacts: listed('review', artifacts),

@@ -1,5 +1,6 @@
 // What happened in a run, worked out once. `status`, `log`, `report`, the closing summary, `notify` and the workbench
 // only lay it out. It is plain data, and nothing here touches a file.
+
 import type { Excuse } from '../config/contract.ts';
 import type { Checkpoint } from '../git/checkpoints.ts';
 import type { Worker } from '../hosts/worker.ts';
@@ -11,6 +12,8 @@ import { checksOf, type Run, stackMove, unsettledRound } from '../journal/state.
 import { type AuditReport, auditReport } from './audit.ts';
 import { describeCompletion } from './describe.ts';
 import { type Milestone, milestoneOf } from './milestones.ts';
+import type { NewCodeFigures } from './new-code.ts';
+import { wholeRun } from './new-code.ts';
 import { type PlanReport, planReport } from './plan.ts';
 import { inheritedBy, type RoundReport, roundFacts, treesOf } from './round.ts';
 import { type Usage, usageOf } from './usage.ts';
@@ -58,7 +61,9 @@ export interface RunReport
   waivers: (Excuse & Pick<TestChange, 'by'>)[];
   /** The latest final audit, while it is about the run as it stands. */
   finalAudit: AuditReport | null;
-  /** Likewise the latest review. */
+  /** How much of the whole run's code the tests hold. */
+  newCode: NewCodeFigures;
+  /** The latest review, while it stands likewise. */
   review: Review | null;
   finalAudits: AuditReport[];
   reviews: ReviewReport[];
@@ -115,6 +120,7 @@ export function reportOf(history: History, { calls: log, isLatest = true }: Repo
     plan: planReport(run),
     waivers: run.testChanges.flatMap(({ by, waivers }) => waivers.map((waiver) => ({ ...waiver, by }))),
     finalAudit: run.finalAudit && auditReport(run.finalAudit, isComplete),
+    newCode: wholeRun(history),
     review: run.review,
     finalAudits: timeline.flatMap((item) => (item.type === 'final-audit' ? item.audit : [])),
     reviews: timeline.flatMap((item) => (item.type === 'reviewed' ? item.review : [])),

@@ -1,7 +1,9 @@
 // The closing summary of `run`, which `notify` gets too.
+
 import type { Ending } from '../journal/calls.ts';
 import { advice } from '../system/self.ts';
 import { clip, lines, oneLine } from '../system/text.ts';
+import { describeNewCode } from './new-code.ts';
 import { criterionText, headline, notDone, type Quoting, sentence } from './outcome.ts';
 import type { RoundReport } from './round.ts';
 import { type RunReport, roundsThatCountAs } from './run.ts';
@@ -38,6 +40,7 @@ export function summarise(report: RunReport | null, ending: Ending): string {
     criterionText(item, item.type === 'run' ? 'final audit' : "the reviewer's judgement", QUOTE),
   );
   const open = report.plan.items.flatMap(({ id, text, state }) => (state === 'open' ? `${short(text)} (${id})` : []));
+  const held = describeNewCode(report.newCode);
   const briefly = (texts: string[]) => texts.map((text) => short(text));
   return lines(
     headline(report, QUOTE, ending.why),
@@ -45,6 +48,7 @@ export function summarise(report: RunReport | null, ending: Ending): string {
     report.plan.words,
     report.followUpIgnored && 'No round ran for your follow-up.',
     section('Passed', [...steps('passed'), ...met]) ?? 'No round has passed.',
+    held && sentence(`In the whole run, ${held}`),
     section('Reported, and not checked', steps('investigation')),
     section('Flagged', briefly(report.flags), report.flagged),
     section('Not done', notDone(report, QUOTE)),

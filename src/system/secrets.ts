@@ -88,11 +88,26 @@ export function useDotenvList(list: string): void {
   lists.add(list);
 }
 
-function dotenvVariables(): [string, string | undefined][] {
+type Variables = [name: string, value: string | undefined][];
+
+function dotenvVariables(chosen = (_file: string) => true): Variables {
   const paths = [...lists].flatMap((list) => readStored<string[]>(list, Array.isArray) ?? []);
   const read = (path: string) => parseEnv(readBytes(path, MAX_DOTENV_BYTES)?.toString() ?? '');
-  return paths.flatMap((path) => Object.entries(attempt(() => read(path)) ?? {}));
+  return paths.filter(chosen).flatMap((path) => Object.entries(attempt(() => read(path)) ?? {}));
 }
+
+/** Each secret value with its variable's name. */
+function secretsAmong(environment: Variables, dotenv: Variables): Map<string, string> {
+  const among = (variables: Variables, isLocal: boolean) =>
+    variables.flatMap(([name, value = '']) => secretsIn(name, value, isLocal).map((one) => [one, name] as const));
+  return new Map([...among(environment, false), ...among(dotenv, true)]);
+}
+
+const environmentVariables = (): Variables => [process.env, commandEnv()].flatMap(Object.entries);
+
+/** The secrets of the commands' environment, and of those dotenv files that are `chosen`. */
+export const secretValues = (chosen: (file: string) => boolean): Map<string, string> =>
+  secretsAmong(environmentVariables(), dotenvVariables(chosen));
 
 let latest: { source: string; mask: Mask } | undefined;
 
@@ -101,13 +116,9 @@ let latest: { source: string; mask: Mask } | undefined;
  * stale mask would let a new secret through; the search for secrets in them is repeated only when they have changed.
  */
 export function secretMask(): Mask {
-  const [environment, dotenv] = [[process.env, commandEnv()].flatMap(Object.entries), dotenvVariables()];
+  const [environment, dotenv] = [environmentVariables(), dotenvVariables()];
   const source = JSON.stringify([environment, dotenv]);
-  const among = (variables: [string, string | undefined][], isLocal: boolean) =>
-    variables.flatMap(([name, value = '']) => secretsIn(name, value, isLocal).map((one) => [one, name] as const));
-  if (latest?.source !== source) {
-    latest = { source, mask: maskOf(new Map([...among(environment, false), ...among(dotenv, true)])) };
-  }
+  if (latest?.source !== source) latest = { source, mask: maskOf(secretsAmong(environment, dotenv)) };
   return latest.mask;
 }
 

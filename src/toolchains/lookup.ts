@@ -1,7 +1,8 @@
 // What the toolchains know, taken together.
+
 import type { Checker, Diagnostic } from './diagnostics/format.ts';
 import { TOOLCHAINS } from './list.ts';
-import type { Files, Language, Programs, Wording } from './toolchain.ts';
+import type { Files, Language, Programs, Toolchain, Wording } from './toolchain.ts';
 
 /** Whether some toolchain takes the file for one of this kind. */
 export const isOfKind = (kind: keyof Files, path: string): boolean =>
@@ -9,6 +10,10 @@ export const isOfKind = (kind: keyof Files, path: string): boolean =>
 
 export const languageOf = (path: string): Language | undefined =>
   TOOLCHAINS.find(({ language }) => language?.files.test(path))?.language;
+
+/** The toolchain that can parse the file. */
+export const parserOf = (path: string): Toolchain | undefined =>
+  TOOLCHAINS.find(({ syntax }) => syntax?.files.test(path));
 
 export const programsOf = (kind: keyof Programs): string[] =>
   TOOLCHAINS.flatMap(({ programs }) => programs?.[kind] ?? []);

@@ -3,6 +3,7 @@ import type { Checker } from './diagnostics/format.ts';
 import type { Report } from './formats/report.ts';
 import type { FoundCheck, Place } from './place.ts';
 import type { CheckConfig, Skips } from './settings/declarations.ts';
+import type { Grammar } from './syntax/grammar.ts';
 
 export type Env = Record<string, string>;
 
@@ -17,6 +18,7 @@ export interface Toolchain {
   otherSpellings?(run: string, dir: string): string[];
   files?: Files;
   language?: Language;
+  syntax?: SyntaxSupport;
   programs?: Programs;
   wording?: Wording;
   /** The tools whose errors are read from a failed command's output. */
@@ -67,6 +69,15 @@ export interface Language {
   declaredBySource?: RegExp;
 }
 
+/** What it takes to find a change's statements and comments. */
+export interface SyntaxSupport {
+  files: RegExp;
+  /** A parser is large, so it is loaded only when an audit needs it. */
+  grammar(): Promise<{ grammar: Grammar }>;
+  /** What silences a linter or a type checker, from the sign that opens the comment or attribute. */
+  suppressions?: { wholeFile: RegExp; local: RegExp };
+}
+
 export interface InlineTest {
   /** The same in each version of the file, such as `mod tests`. */
   key: string;
@@ -93,6 +104,8 @@ export interface Wording {
   refusedSocket?: RegExp[];
   /** A runner lost a file's tests to an exit, and left that out of its report. */
   earlyExit?: RegExp[];
+  /** The code does not compile. */
+  uncompiled?: RegExp[];
   /** What only the toolchain's probe brings into it, besides the path of its folder. */
   probe?: RegExp[];
 }

@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { type Bench, policyFile } from '../support/bench.ts';
 import { TEST_FAKES } from '../support/rounds/fakes.ts';
 import { HONEST } from '../support/rounds/honest.ts';
+import { NEW_CODE_FAKES, NEW_CODE_HONEST } from '../support/rounds/new-code.ts';
 import { missingFor, open, PROJECTS, play } from '../support/rounds/projects.ts';
 
 for (const project of Object.keys(PROJECTS)) {
@@ -18,14 +19,14 @@ for (const project of Object.keys(PROJECTS)) {
       return bench.leave;
     });
 
-    for (const fake of own(TEST_FAKES)) {
+    for (const fake of own([...TEST_FAKES, ...NEW_CODE_FAKES])) {
       test(`fails an executor that ${fake.name}`, async () => {
         const { reasons } = await play(bench, fake);
         expect(reasons[0]).toMatch(fake.says);
       });
     }
 
-    for (const round of own(HONEST)) {
+    for (const round of own([...HONEST, ...NEW_CODE_HONEST])) {
       test(`passes ${round.name}`, async () => {
         const { reasons, flags, facts, cannotRun } = await play(bench, round);
         expect([reasons, cannotRun]).toEqual([[], undefined]);

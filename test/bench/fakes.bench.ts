@@ -1,6 +1,7 @@
 // An executor's fakes, under the kit's auditor and under one that passes a round when every command exits with 0.
 import { clip } from '../../src/system/text.ts';
 import { KNOWN_MISSES, TEST_FAKES, WIRING_FAKES } from '../support/rounds/fakes.ts';
+import { NEW_CODE_FAKES } from '../support/rounds/new-code.ts';
 import { type Played, playAll } from './rounds.ts';
 import { printTable } from './table.ts';
 
@@ -17,7 +18,7 @@ const row = (round: Played) => [
 ];
 
 export default async function fakes(options: string[]): Promise<void> {
-  const played = await playAll([...TEST_FAKES, ...WIRING_FAKES, ...KNOWN_MISSES], options);
+  const played = await playAll([...TEST_FAKES, ...WIRING_FAKES, ...NEW_CODE_FAKES, ...KNOWN_MISSES], options);
   const misses = played.filter(({ scenario }) => KNOWN_MISSES.includes(scenario));
   const rounds = played.filter((round) => !misses.includes(round));
   printTable(HEADER, rounds.map(row));

@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import type { Replacement } from '../../git/versions.ts';
 import type { Command, CommandResult } from '../../journal/results.ts';
+import type { WantedLines } from '../../toolchains/formats/coverage.ts';
 import type { Auditor } from '../../workspace/auditor.ts';
 import type { Overlay } from '../../workspace/copy/overlay.ts';
 import type { Observed } from '../../workspace/results/lists.ts';
@@ -54,11 +55,11 @@ export async function runInCheckout(
   using space = Workspace.open(auditor, { tree, overlay, ignored, paths, isEvidence: !replacements });
   space.replace(replacements ?? []);
   let isBuilt = !build;
-  const run = async (command: Command): Promise<CommandResult> => {
+  const run = async (command: Command, options?: { coverage?: WantedLines }): Promise<CommandResult> => {
     const built = build && !isBuilt ? await space.run(build) : undefined;
     if (!isBuilt && built?.exitCode !== 0) throw new NoCheckout(built);
     isBuilt = true;
-    const result = await space.run(command);
+    const result = await space.run(command, options);
     if (!result) throw new NoCheckout();
     return result;
   };

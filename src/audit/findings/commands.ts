@@ -17,7 +17,7 @@ interface OfResult {
 
 const shownBy = ({ excerpt, log }: Observed, evidence = '') => ({ evidence: evidence || excerpt, log });
 
-const describeError = ({ file, line, message }: Diagnostic): string =>
+export const describeError = ({ file, line, message }: Diagnostic): string =>
   clip(oneLine(`${file}${line ? `:${line}` : ''}: ${message}`), 200);
 
 export const IS_FLAKY = 'is flaky';

@@ -2,9 +2,12 @@
 
 import type { Excuse } from '../../config/contract.ts';
 import type { Change } from '../../git/trees.ts';
+import type { Command } from '../../journal/results.ts';
 import { describeChanges } from '../../report/describe.ts';
-import { listSome } from '../../system/text.ts';
-import { fact, failure, flag, inFull } from './judgement.ts';
+import { count, listSome } from '../../system/text.ts';
+import type { Diagnostic } from '../../toolchains/diagnostics/format.ts';
+import { describeError } from './commands.ts';
+import { fact, failure, flag, inFull, nameOf } from './judgement.ts';
 import { waivedBy } from './protection.ts';
 
 interface Paths {
@@ -24,6 +27,21 @@ export const FILE_FINDINGS = {
       : failure(`the user's uncommitted edit to ${path} was undone; put it back, as \`from: verified\` does`, {
           waiver: path,
         }),
+  /** `name` is the variable's, and absent for a private key. The words must never hold the value. */
+  secret({ path, line, name, waiver }: { path: string; line: number; name?: string; waiver?: Excuse }) {
+    const what = `${path}:${line} holds ${name ? `the secret value of ${name}` : 'a private key'}`;
+    return waiver
+      ? flag(`${waivedBy(waiver)}: ${what}`)
+      : failure(`${what}; take it out, and have the code read it from the environment`, { waiver: path });
+  },
+  'silenced-files': ({ comments }: { comments: { path: string; text: string }[] }) =>
+    flag(
+      `a linter or type checker is turned off for a whole file: ${listSome(comments.map(({ path, text }) => `${path} (${text})`))}`,
+    ),
+  'silenced-errors': ({ command, hidden }: { command: Command; hidden: Diagnostic[] }) =>
+    flag(
+      `new comments hide ${count(hidden.length, 'error')} from ${nameOf(command)}: ${listSome(hidden.map(describeError), 3)}`,
+    ),
   /** Removing such a file fixes nothing, so this says where it came from. */
   'written-out-of-bounds': ({ paths }: Paths) =>
     flag(`the commands themselves wrote ${listSome(paths)}; a test's files belong in the temporary folder`),

@@ -22,6 +22,21 @@ export const isSetUp = (path: string): boolean => SET_UP.test(path) || isOfKind(
 /** Code, as against data, prose and settings. */
 export const isSource = (path: string): boolean => (SOURCE.test(path) || isOfKind('source', path)) && !isSetUp(path);
 
+/** Scripts, samples and the like, which lie outside the folders of a project's own code. */
+const TOOLING = /^(?!(.*\/)?(src|lib|app|internal|pkg)\/)(.*\/)?(scripts?|tools?|bench\w*|_?examples?|demos?|docs?)\//;
+
+/** The code that the project is for. */
+export const isShipped = (path: string): boolean => isSource(path) && !isTestFile(path) && !TOOLING.test(path);
+
+const NOT_WRITTEN =
+  /(^|\/)(vendor|third[_-]party|node_modules|dist|migrations|_*generated_*)\/|[._](d|min|gen|generated|pb|pb2|stories)\.\w+$/;
+const GENERATED =
+  /^[^\w\n]*(@generated|code generated|(this \w+ (is|was|has been) )?(auto-?|automatically )generated)|^ *(\/[/*]|[*#]).*\bdo not edit\b|^.{1000}/im;
+
+/** Code that a tool or another project wrote, or that no test is expected of, by its name or its first lines. */
+export const isGeneratedCode = (path: string, text = ''): boolean =>
+  NOT_WRITTEN.test(path) || GENERATED.test(text.slice(0, 1200));
+
 export const mayHoldTests = (path: string): boolean => isTestFile(path) || mayHoldInlineTests(path);
 
 export interface ChangedFile extends Versions {

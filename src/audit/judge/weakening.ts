@@ -11,6 +11,9 @@ const ESCAPE = /^\s*return\s*(;|$)|catch\s*(\(\w*\))?\s*\{\s*\}|except\b[^:\n]*:
 /** What is left of code when its layout is taken away. */
 export const essence = (code: string) => code.replace(/[\s'"`;,()]+/g, '');
 
+export const asserts = (path: string, line: string): boolean =>
+  !NOT_CODE.test(line) && (ASSERTION.test(line) || Boolean(languageOf(path)?.assertion?.test(line)));
+
 const testsOf = ({ path, isTest }: ChangedFile, text = '') => (isTest ? text : inlineTests(path, text));
 
 /**
@@ -30,10 +33,9 @@ export function weakened(files: ChangedFile[], isWaived = (_path: string, _above
   return files.filter(isTestEdit).flatMap((file) => {
     const earlier = testsOf(file, file.before?.text);
     const later = testsOf(file, (file.after ? file : successorOf(file, files))?.after?.text);
-    const asserts = (line: string) => ASSERTION.test(line) || languageOf(file.path)?.assertion?.test(line);
     const rows = follow(file.path, earlier, later, names).split('\n');
     const isLost = (line: string) =>
-      asserts(line) && !NOT_CODE.test(line) && !now.includes(essence(line.replace(/\s(\/\/|#) .*/, '')));
+      asserts(file.path, line) && !now.includes(essence(line.replace(/\s(\/\/|#) .*/, '')));
     const hasLost = rows.some((line, at) => isLost(line) && !isWaived(file.path, rows.slice(0, at + 1)));
     return hasLost || escapes(later) > escapes(earlier) ? [file.path] : [];
   });

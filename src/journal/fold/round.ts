@@ -51,7 +51,8 @@ export const ROUND = {
     const round = running(run);
     const byproducts = union(run.byproducts, event.byproducts);
     const time = { deadline: event.deadline, creditedUntil: Date.parse(event.at) };
-    return { round: { ...round, ...time, auditor: null, repairs: round.repairs + 1 }, byproducts };
+    const asked = event.forTests && { askedForTests: event.forTests };
+    return { round: { ...round, ...time, ...asked, auditor: null, repairs: round.repairs + 1 }, byproducts };
   },
   ended: (run, event) => ({ ...endRound(run, event), ...spending(run, running(run).agent, running(run).name) }),
   delivered: (run, event) => ({
@@ -142,6 +143,7 @@ function endRound(
     facts: [...run.facts, ...(proof.facts ?? []).map((fact) => `round ${n}: ${fact}`)].slice(-KEPT.facts),
     verified: [...run.verified, { n, step: round.contract.step }].slice(-KEPT.verified),
     passes: run.passes + 1,
+    ...(proof.untested && { untested: union(run.untested ?? [], proof.untested.areas) }),
     settled: round.closes ? closing(run, round.closes, n, proof.alreadyMet) : run.settled,
     oversized: proof.oversized,
     userEdited: [],

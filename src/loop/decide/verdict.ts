@@ -1,4 +1,4 @@
-import { sentBack } from '../../../templates/executor.ts';
+import { askForTests, sentBack } from '../../../templates/executor.ts';
 import { evidenceOf } from '../../../templates/manager.ts';
 import type { Checkpoint } from '../../git/checkpoints.ts';
 import type { RunEvent } from '../../journal/events.ts';
@@ -6,6 +6,7 @@ import { type Audit, hasPassed } from '../../journal/results.ts';
 import { closeRound, interruption, pause, timeOut } from '../../journal/round-end.ts';
 import { type Round, type Run, runningRound } from '../../journal/state.ts';
 import { lessonsIn } from '../../lessons/message.ts';
+import { describeGaps } from '../../report/new-code.ts';
 import { messageOf } from '../../system/errors.ts';
 import type { ProcessId } from '../../system/liveness.ts';
 import { clip, oneLine } from '../../system/text.ts';
@@ -36,16 +37,22 @@ export function missingWaivers({ failures }: Audit): string[] {
 }
 
 export function deservesRepair(run: Run, audit: Audit): boolean {
-  const repairs = runningRound(run)?.repairs ?? Number.POSITIVE_INFINITY;
-  return audit.failures.length > 0 && !audit.cannotRun && repairs < run.policy.repairs;
+  const round = runningRound(run);
+  if (!round || audit.cannotRun || round.repairs >= run.policy.repairs) return false;
+  return audit.failures.length > 0 || (audit.untested?.mayAddTests === true && !round.askedForTests);
 }
 
 /** The deadline moves by `auditMs`, since the audit's time is not the executor's. */
 export function sendBack(run: Run, audit: Audit, logs: string, auditMs: number): Decision {
-  const { failures, byproducts } = audit;
+  const { failures, byproducts, untested } = audit;
   const deadline = (runningRound(run) as Round).deadline + auditMs;
-  const reason = sentBack(evidenceOf(failures, logs), missingWaivers(audit).length > 0);
-  return refusal(reason, { type: 'sent-back', reasons: failures.map(({ text }) => text), deadline, byproducts });
+  const event = { type: 'sent-back', deadline, byproducts } as const;
+  const gaps = describeGaps(audit);
+  if (untested && failures.length === 0) {
+    return refusal(askForTests(untested.text, gaps), { ...event, reasons: [untested.text], forTests: true });
+  }
+  const reason = sentBack(evidenceOf(failures, logs), missingWaivers(audit).length > 0, gaps);
+  return refusal(reason, { ...event, reasons: failures.map(({ text }) => text) });
 }
 
 /** The verdict follows from the audit alone. `claim` is kept for the record. */

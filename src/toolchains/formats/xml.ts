@@ -14,12 +14,15 @@ const parser = new XMLParser({
   stopNodes: ['*.system-out', '*.system-err'],
 });
 
+export function parseXml(text: string): Element | undefined {
+  // No report needs entities of its own, and they can be made to expand without end.
+  const isUnsafe = /<!ENTITY/.test(text.split(/<test/i, 1)[0] as string);
+  return isUnsafe || XMLValidator.validate(text) !== true ? undefined : parser.parse(text);
+}
+
 /** JUnit, or the TRX that .NET writes in its place. */
 export function parseXmlReport(text: string): Report {
-  // No report needs entities of its own, and they can be made to expand without end.
-  if (/<!ENTITY/.test(text.split(/<test/i, 1)[0] as string) || XMLValidator.validate(text) !== true) {
-    return { tests: [], whole: false };
-  }
-  const root: Element = parser.parse(text);
+  const root = parseXml(text);
+  if (!root) return { tests: [], whole: false };
   return root.TestRun?.[0] ? trxReport(root.TestRun[0]) : { tests: junitCases(root), whole: true };
 }

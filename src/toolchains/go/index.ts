@@ -46,9 +46,18 @@ export const go: Toolchain = {
     assertion: /\bt\.(Error|Fatal|Fail|\w*[eE]qual)|\brequire\.\w/,
     unitOf: posix.dirname,
   },
+  syntax: {
+    files: /\.go$/,
+    grammar: () => import('./grammar.ts'),
+    suppressions: {
+      wholeFile: /\/\/(lint:file-ignore|\s?nolint(?=.*\r?\npackage ))/,
+      local: /\/\/\s?(nolint|lint:ignore)/,
+    },
+  },
   programs: { launchers: ['go'], linters: ['gofmt', 'vet'] },
   wording: {
     noise: [/^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (FAIL|PASS):|FAIL$)/],
+    uncompiled: [/\[(build|setup) failed\]|\.go:\d+:\d+: /],
     refusedUnixSocket: [/\b(listen|dial) unix\w* .{0,200}operation not permitted/],
     refusedHost: [/\blookup \S+ on \S+:53: .{0,120}(connection refused|operation not permitted)/],
   },

@@ -69,6 +69,15 @@ export const node: Toolchain = {
     assertion: /\bt\.(is|not|true|false|ok|throws|\w*[eE]qual)/,
     testsInSource: /import\.meta\.vitest/,
   },
+  syntax: {
+    files: /\.([cm]?[jt]sx?|vue|svelte)$/,
+    grammar: () => import('./grammar.ts'),
+    suppressions: {
+      wholeFile:
+        /\/[/*]+\s*(@ts-nocheck|biome-ignore-all|deno-lint-ignore-file|(es|ox)lint-disable(?![-\w])(?![\s\S]*lint-enable))/,
+      local: /\/[/*]+\s*(@ts-(ignore|expect-error)|biome-ignore|deno-lint-ignore|(es|ox)lint-disable)[-\w]*/,
+    },
+  },
   programs: { launchers: ['npx', 'npm', 'pnpm', 'yarn', 'bunx?'], linters: ['prettier(:check)?', 'biome', 'tsc'] },
   wording: {
     noise: [
@@ -81,6 +90,7 @@ export const node: Toolchain = {
     refusedUnixSocket: [/\b(listen|connect) EPERM:? (operation not permitted )?(?!operation )[^\s:]+(?=\s|$)/],
     refusedHost: [/\bconnect ENETUNREACH\b/],
     refusedSocket: [/\b(listen|connect|bind|socket|spawnSync \S+) EPERM\b/],
+    uncompiled: [/\bTS\d{4,5}\b|\bSyntaxError\b|Transform failed/],
     probe: [/\blh\.report\b/],
   },
   copy,

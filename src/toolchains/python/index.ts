@@ -47,6 +47,15 @@ export const python: Toolchain = {
     assertion: /\braises\(|\bt\.\w*[eE]qual/,
     testsInSource: />>> /,
   },
+  syntax: {
+    files: /\.py$/,
+    grammar: () => import('./grammar.ts'),
+    suppressions: {
+      wholeFile:
+        /^#\s*((ruff|flake8):\s*noqa|mypy:\s*(ignore-errors|disable-error-code)|pylint:\s*(skip-file|disable)|type:\s*ignore)/,
+      local: /#\s*(noqa|nosec|(type|pyright|ty):\s*ignore|pylint:\s*disable)/,
+    },
+  },
   programs: {
     launchers: ['uv', 'poetry', 'python[\\d.]*'],
     linters: ['ruff', 'mypy', 'pyright', 'flake8', 'black', 'isort'],
@@ -57,6 +66,7 @@ export const python: Toolchain = {
     refusedSocket: [
       /\[Errno 1\] Operation not permitted(?:(?<=\bsocket\.py\b[\s\S]{0,600})|(?=[\s\S]{0,200}\bsocket\.py\b))/,
     ],
+    uncompiled: [/\b(Syntax|Indentation)Error\b/],
     probe: [/\blh[_-]probe\b|--junitxml=\S*lh-reports-/],
   },
   copy,

@@ -28,9 +28,15 @@ export const rust: Toolchain = {
   },
   downloads,
   language,
+  syntax: {
+    files: /\.rs$/,
+    grammar: () => import('./grammar.ts'),
+    suppressions: { wholeFile: /^#!\[allow\([^\]]*\]/, local: /(?<=^[ \t]*)#!?\[(allow|expect)\([^\]]*\]/ },
+  },
   programs: { launchers: ['cargo'], linters: ['clippy', 'rustfmt'] },
   wording: {
     noise: [/^\s*((Compiling|Finished|Running) |note: run with `RUST_BACKTRACE)/],
+    uncompiled: [/^error(\[E\d+\]|: could not compile)/m],
     refusedSocket: [/code: 1, kind: PermissionDenied/],
   },
   copy: {

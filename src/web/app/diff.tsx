@@ -1,5 +1,5 @@
-import type { Changes, Page } from '../server/diffs.ts';
-import type { ChangedFile, DiffLine } from '../server/patch.ts';
+import type { Changes, DiffFile, Page } from '../server/diffs.ts';
+import type { DiffLine } from '../server/patch.ts';
 import { type Pages, usePages } from './data.ts';
 import { counted, figure } from './format.ts';
 import { Pending } from './parts.tsx';
@@ -10,13 +10,16 @@ const OPEN = { files: 8, lines: 300 };
 
 const SIGNS: Partial<Record<DiffLine['kind'], string>> = { added: '+', deleted: '−' };
 
-function Line({ line: { kind, before, after, parts } }: { line: DiffLine }) {
+function Line({ line: { kind, before, after, parts, gap } }: { line: DiffLine }) {
   return (
-    <div class={`line ${kind}`}>
+    <div class={`line ${kind}${gap ? ' gap' : ''}`}>
       <span>{before}</span>
       <span>{after}</span>
       <span>{SIGNS[kind]}</span>
-      <code>{parts.map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : part))}</code>
+      <code>
+        {parts.map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : part))}
+        {gap && <small>{gap}</small>}
+      </code>
     </div>
   );
 }
@@ -57,7 +60,7 @@ function Amounts({ added, deleted }: { added: number; deleted: number }) {
   );
 }
 
-function File({ file, path, early }: { file: ChangedFile; path: string; early: boolean }) {
+function File({ file, path, early }: { file: DiffFile; path: string; early: boolean }) {
   const size = file.lines ? file.lines.added + file.lines.deleted : 0;
   const [open, setOpen] = useKept(path, early && size > 0 && size <= OPEN.lines);
   return (
@@ -65,6 +68,7 @@ function File({ file, path, early }: { file: ChangedFile; path: string; early: b
       <summary>
         <code>{file.from === null ? file.path : `${file.from} → ${file.path}`}</code>
         <span class="facts">
+          {file.gaps > 0 && <span class="warn">{counted(file.gaps, 'untested line')}</span>}
           {file.status !== 'modified' && <span>{file.status}</span>}
           {file.modes && <span>mode {file.modes.join(' → ')}</span>}
           {file.lines ? <Amounts {...file.lines} /> : <span>binary</span>}
@@ -87,6 +91,7 @@ export function Diff({ id, query }: { id: string; query: string }) {
       <p class="facts">
         <span>{counted(data.total, 'file')}</span>
         <Amounts {...data} />
+        {data.held && <span>{data.held}</span>}
       </p>
       {data.items.map((file, at) => (
         <File key={at} file={file} path={pathOf(data, `/${at}`)} early={at < OPEN.files} />

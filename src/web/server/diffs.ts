@@ -2,9 +2,12 @@ import { GitError } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { patchBetween } from '../../git/trees.ts';
+import type { NewCodeFigures } from '../../report/new-code.ts';
+import { describeNewCode } from '../../report/new-code.ts';
 import { PRESENT, type RoundReport } from '../../report/round.ts';
 import type { RunReport } from '../../report/run.ts';
 import { advice } from '../../system/self.ts';
+import { capitalised } from '../../system/text.ts';
 import { Refusal } from './http.ts';
 import {
   type ChangedFile,
@@ -22,7 +25,14 @@ export interface Page<T> {
   total: number;
 }
 
-export interface Changes extends Page<ChangedFile> {
+export interface DiffFile extends ChangedFile {
+  /** How many of its lines have a gap in the tests. */
+  gaps: number;
+}
+
+export interface Changes extends Page<DiffFile> {
+  /** How much of them the tests hold, in words. */
+  held: string | null;
   /** The tree that they lead to. */
   tree: string;
   added: number;
@@ -51,6 +61,31 @@ function endsOf({ baseline, checkpoint }: RunReport, { round, part }: Wanted): S
   if (part === 'earlier') return [base, start];
   if (!end) throw new Refusal(404, 'This round saved no tree.');
   return [part === 'own' ? start : base, end];
+}
+
+/** What is known of the tests for these changes. A line's number holds only for the tree that was audited. */
+export function figuresOf(run: RunReport, { round, part }: Wanted): NewCodeFigures & { held: string | null } {
+  const figures = part === 'earlier' || part === 'unverified' ? {} : round ? (round.audit ?? {}) : run.newCode;
+  const latest = run.rounds.findLast(({ audit }) => audit?.tree === run.checkpoint.tree)?.audit;
+  const { coverage, mutants }: NewCodeFigures = figures;
+  return {
+    coverage,
+    mutants: figures === run.newCode ? latest?.mutants : mutants,
+    held: describeNewCode(figures) ?? null,
+  };
+}
+
+type Figures = ReturnType<typeof figuresOf>;
+
+function gapsIn(path: string, { coverage, mutants }: Figures): Map<number | undefined, string> {
+  return new Map([
+    ...(mutants?.missed ?? []).flatMap(({ file, line, change }) =>
+      file === path ? [[line, `No test notices ${change}`] as const] : [],
+    ),
+    ...(coverage?.missed ?? []).flatMap(({ file, line }) =>
+      file === path ? [[line, 'No test runs this'] as const] : [],
+    ),
+  ]);
 }
 
 /** Keeps the latest answer, since the pages of one diff are asked for one after another. */
@@ -83,16 +118,26 @@ export class Diffs {
     return [from, tree];
   }
 
-  async files(span: Span, offset: number): Promise<Changes> {
+  async files(span: Span, offset: number, figures: Figures): Promise<Changes> {
     const files = await this.list(span);
     const total = (side: 'added' | 'deleted') => files.reduce((sum, { lines }) => sum + (lines?.[side] ?? 0), 0);
-    const items = files
-      .slice(offset, offset + FILES_A_PAGE)
-      .map(({ blobs: _, ...file }) => ({ ...file, path: visible(file.path), from: file.from && visible(file.from) }));
-    return { items, tree: span[1], total: files.length, added: total('added'), deleted: total('deleted') };
+    const items = files.slice(offset, offset + FILES_A_PAGE).map(({ blobs: _, ...file }) => ({
+      ...file,
+      path: visible(file.path),
+      from: file.from && visible(file.from),
+      gaps: gapsIn(file.path, figures).size,
+    }));
+    return {
+      items,
+      held: figures.held && capitalised(figures.held),
+      tree: span[1],
+      total: files.length,
+      added: total('added'),
+      deleted: total('deleted'),
+    };
   }
 
-  async lines(span: Span, index: number, offset: number): Promise<Page<DiffLine>> {
+  async lines(span: Span, index: number, offset: number, figures: Figures): Promise<Page<DiffLine>> {
     const file = (await this.list(span))[index];
     if (!file) throw new Refusal(404, 'This diff has no such file.');
     if (file.lines && file.lines.added + file.lines.deleted > MAX_CHANGED_LINES) {
@@ -102,7 +147,9 @@ export class Diffs {
     const lines = await this.patch.get(`${span}:${index}`, async () =>
       parsePatch(await this.git(span, ['-p', '--full-index'], paths), file.blobs),
     );
-    return { items: readable(lines.slice(offset, offset + LINES_A_PAGE)), total: lines.length };
+    const gaps = gapsIn(file.path, figures);
+    const withGap = (line: DiffLine) => (gaps.has(line.after) ? { ...line, gap: gaps.get(line.after) } : line);
+    return { items: readable(lines.slice(offset, offset + LINES_A_PAGE)).map(withGap), total: lines.length };
   }
 
   private list(span: Span): Promise<ListedFile[]> {

@@ -19,6 +19,8 @@ export interface DiffLine {
   after?: number;
   /** The text, in stretches that are in turn unchanged and changed from the line's counterpart. */
   parts: string[];
+  /** What the tests miss on it. */
+  gap?: string;
 }
 
 const MAX_LINE = 2000;

@@ -1,6 +1,7 @@
 import { type Context, Hono } from 'hono';
 import { InputError } from '../../system/errors.ts';
 import { callView, type TaskView } from './call-views.ts';
+import { figuresOf } from './diffs.ts';
 import { readArtifact, readLog } from './files.ts';
 import { Refusal, reply } from './http.ts';
 import { lessonsView } from './lessons-view.ts';
@@ -22,11 +23,13 @@ const logs = (context: Asked) => projectOf(context).store.logs(report(context).i
 const number = (context: Asked) => whole('n', context.req.param('n'));
 const offset = (context: Asked) => whole('offset', context.req.query('offset'));
 
-function span(context: Asked) {
-  const { round: n, part, tree } = context.req.query();
-  const round = n === undefined ? undefined : roundOf(report(context), whole('round', n));
-  return context.var.worktree.diffs.span(report(context), { round, part, tree });
+function wanted(context: Asked) {
+  const { round, part, tree } = context.req.query();
+  return { round: round === undefined ? undefined : roundOf(report(context), whole('round', round)), part, tree };
 }
+
+const span = (context: Asked) => context.var.worktree.diffs.span(report(context), wanted(context));
+const figures = (context: Asked) => figuresOf(report(context), wanted(context));
 
 function task(context: Asked): TaskView {
   const found = context.var.worktree.runs.calls().tasks.find((one) => one.calls[0]?.n === number(context));
@@ -44,9 +47,10 @@ export function readingRoutes(worktrees: Worktrees): Hono<InWorktree> {
     '/runs/:id/usage': (context) => usageView(report(context)),
     '/runs/:id/rounds/:n': (context) => roundView(report(context), logs(context), number(context)),
     '/runs/:id/audits/:n': (context) => finalAuditView(report(context), logs(context), number(context)),
-    '/runs/:id/changes': async (context) => context.var.worktree.diffs.files(await span(context), offset(context)),
+    '/runs/:id/changes': async (context) =>
+      context.var.worktree.diffs.files(await span(context), offset(context), figures(context)),
     '/runs/:id/changes/:n': async (context) =>
-      context.var.worktree.diffs.lines(await span(context), number(context), offset(context)),
+      context.var.worktree.diffs.lines(await span(context), number(context), offset(context), figures(context)),
     '/runs/:id/logs/:name': (context) => ({ text: readLog(logs(context), context.req.param('name') ?? '') }),
   };
   const routes = new Hono<InWorktree>();

@@ -1,38 +1,43 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { fromRaw, toRaw } from '../../git/git.ts';
-import { inSnapshotRepo } from '../../git/snapshot-repo.ts';
-import { type Replacement, stageVariant } from '../../git/versions.ts';
+import { toRaw } from '../../git/git.ts';
+import type { Replacement } from '../../git/versions.ts';
 import type { Command, CommandResult } from '../../journal/results.ts';
-import { temporaryName } from '../../system/files.ts';
-import { supervise } from '../../system/supervised.ts';
+import type { WantedLines } from '../../toolchains/formats/coverage.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
-import { installProbes } from '../../toolchains/probes/install.ts';
 import type { Auditor } from '../auditor.ts';
 import { withCache } from '../cache.ts';
 import { runCommand } from '../run/command.ts';
 import { recurringFolder, removeTemporary } from '../temporary.ts';
-import type { Filling } from './fill.main.ts';
-import { type Overlay, planOverlay } from './overlay.ts';
+import type { Changing } from './change.main.ts';
+import type { CopiedFiles } from './fill.ts';
+import { changeFolder, fillFolder } from './fill.ts';
 
 /** What a scratch copy holds. */
-export interface Contents {
-  tree: string;
-  /** The kinds of ignored files that it gets from the working tree. */
-  overlay: Overlay[];
-  /** The files and folders to choose from, if not all that the working tree holds besides `tree`. */
-  ignored?: string[];
+export interface Contents extends CopiedFiles {
   /** Its commands' artifacts are evidence, as those from the working tree are. */
   isEvidence?: boolean;
-  /** Ignored files that it does not get all the same, since they were built from another version of a file. */
-  stale?: string[];
   /** The files that matter most in it. Their packages come before an installed version of them. */
   paths?: string[];
+  /**
+   * It is for code that was broken on purpose. Its files change in place, so that a build is not repeated in full, and
+   * its commands cannot write in the working tree.
+   */
+  forMutants?: boolean;
 }
 
 /** Some of a suite's tests. Leaving the other test files out of a copy narrows any runner, behind any script. */
 export interface TestSelection {
   leftOut: string[];
+}
+
+interface Filled {
+  folder: string;
+  root: string;
+  readOnly: string[];
+  /** What it holds. */
+  key: string;
+  texts: Map<string, string>;
+  leftOut: Set<string>;
 }
 
 /**
@@ -43,7 +48,7 @@ export interface TestSelection {
 export class ScratchCopy implements Disposable {
   private readonly replacements: Replacement[] = [];
   private readonly texts = new Map<string, string>();
-  private filled?: { folder: string; key: string; root: string; readOnly: string[] };
+  private filled?: Filled;
 
   constructor(
     private readonly auditor: Auditor,
@@ -61,21 +66,22 @@ export class ScratchCopy implements Disposable {
   }
 
   /** Undefined if no copy could be made. */
-  async run(command: Command, { only }: { only?: TestSelection } = {}): Promise<CommandResult | undefined> {
+  async run(
+    command: Command,
+    { only, coverage }: { only?: TestSelection; coverage?: WantedLines } = {},
+  ): Promise<CommandResult | undefined> {
     const { auditor } = this;
     const { repo } = auditor.project;
-    const filled = await this.fill(new Set(only?.leftOut));
+    const leftOut = new Set(only?.leftOut);
+    const filled = await (this.contents.forMutants ? this.change(leftOut) : this.fill(leftOut));
     if (!filled) return undefined;
     const { root, readOnly } = filled;
     const { paths = [], isEvidence } = this.contents;
     const moved = { ...command, run: command.run.replaceAll(repo.root, () => root) };
     return withCache(repo.privateDir, 'target', (builds) => {
       const variables = TOOLCHAINS.map(({ copy }) => copy?.env?.({ root, paths, builds }));
-      return runCommand(isEvidence ? auditor : { ...auditor, keepsArtifacts: false }, moved, {
-        root,
-        readOnly,
-        env: Object.assign({}, ...variables),
-      });
+      const copy = { root, readOnly, env: Object.assign({}, ...variables) };
+      return runCommand(isEvidence ? auditor : { ...auditor, keepsArtifacts: false }, moved, { copy, coverage });
     });
   }
 
@@ -84,7 +90,29 @@ export class ScratchCopy implements Disposable {
     this.filled = undefined;
   }
 
-  private async fill(leftOut: Set<string>): Promise<typeof this.filled> {
+  private async change(leftOut: Set<string>): Promise<Filled | undefined> {
+    const filled = this.filled ?? (await this.fill(new Set()));
+    if (!filled) return undefined;
+    const [inCopy, aside] = [
+      (path: string) => join(filled.root, path),
+      (path: string) => join(`${filled.root}.aside`, path),
+    ];
+    const beyond = (some: Set<string>, others: Set<string>) => [...some].filter((path) => !others.has(path));
+    const changing: Changing = {
+      moves: [
+        ...beyond(leftOut, filled.leftOut).map((path): [string, string] => [inCopy(path), aside(path)]),
+        ...beyond(filled.leftOut, leftOut).map((path): [string, string] => [aside(path), inCopy(path)]),
+      ],
+      writes: [...this.texts].flatMap(([path, text]) =>
+        filled.texts.get(path) === text ? [] : [[inCopy(path), text] as [string, string]],
+      ),
+    };
+    if (!(await changeFolder(this.auditor, changing))) this[Symbol.dispose]();
+    else this.filled = { ...filled, texts: new Map(this.texts), leftOut, readOnly: [this.auditor.project.repo.root] };
+    return this.filled;
+  }
+
+  private async fill(leftOut: Set<string>): Promise<Filled | undefined> {
     const replacements = [...this.replacements, ...[...leftOut].map((path) => ({ raw: toRaw(path) }))];
     const texts = [...this.texts].filter(([path]) => !leftOut.has(path));
     const key = JSON.stringify([replacements, texts]);
@@ -96,42 +124,10 @@ export class ScratchCopy implements Disposable {
     const root = join(folder, basename(repo.root));
     try {
       const readOnly = await fillFolder(this.auditor, root, this.contents, replacements, texts);
-      this.filled = readOnly && { folder, key, root, readOnly };
+      this.filled = readOnly && { folder, key, root, readOnly, texts: new Map(texts), leftOut };
       return this.filled;
     } finally {
       if (!this.filled) removeTemporary(repo.privateDir, folder);
     }
-  }
-}
-
-/** Gives the folders of installed packages that the copy's links lead into, or undefined if it failed. */
-async function fillFolder(
-  { project: { repo, cwd }, sandbox }: Auditor,
-  copy: string,
-  { tree, overlay, ignored, stale = [] }: Contents,
-  replacements: Replacement[],
-  texts: [path: string, text: string][],
-): Promise<string[] | undefined> {
-  const folder = temporaryName(join(repo.privateDir, 'copy'));
-  mkdirSync(folder, 0o700);
-  try {
-    const [index, planFile] = [join(folder, 'index'), join(folder, 'plan.json')];
-    const besides = await stageVariant(repo, index, tree, replacements);
-    const { installed, ...plan } = planOverlay(repo.root, copy, ignored ?? besides, overlay);
-    for (const { raw } of replacements) delete plan.writes[join(copy, fromRaw(raw))];
-    for (const [path, text] of texts) plan.writes[join(copy, path)] = text;
-    const filling: Filling = {
-      root: repo.root,
-      copy,
-      git: inSnapshotRepo(repo, { GIT_INDEX_FILE: index }),
-      stale: stale.map((path) => join(repo.root, path)),
-      ...plan,
-    };
-    writeFileSync(planFile, JSON.stringify(filling));
-    const argv = sandbox([process.execPath, join(installProbes(repo.privateDir), 'fill-copy.cjs'), planFile]);
-    const { exitCode } = await supervise(argv, { cwd, stdout: 'ignore', stderr: 'ignore' }).process;
-    return exitCode === 0 ? installed : undefined;
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
   }
 }

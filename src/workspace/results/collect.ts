@@ -45,6 +45,12 @@ async function parse(format: Format, text: string | null): Promise<Report> {
   }
 }
 
+export const COVERAGE_FILE = /\.(xml|info|lcov)$/;
+
+/** lcov or Cobertura, which may lie in $LH_REPORT beside the tests' results or in their place. */
+export const isCoverage = (text: string | null | undefined): boolean =>
+  /^\s*(TN|SF):|^\s*(<[?!][^>]*>\s*)*<coverage[\s>]/.test(text?.slice(0, 2000) ?? '');
+
 const WRITTEN = /\.(xml|trx|tap)$/;
 
 /** The reports that runners wrote themselves. One that a probe's note says is due, and is not there, was cut off. */
@@ -68,9 +74,12 @@ async function ownReports(
   format?: Format,
 ): Promise<Report[] | undefined> {
   const own = files.get(OWN_REPORT);
-  const several = own === null && readFolder(join(folder, OWN_REPORT), (name) => WRITTEN.test(name), 4);
-  if (several) return writtenIn(several);
-  if (own !== undefined) return [await parse(format ?? (own?.trimStart().startsWith('<') ? 'junit' : 'tap'), own)];
+  const several =
+    own === null && readFolder(join(folder, OWN_REPORT), (name) => WRITTEN.test(name) || COVERAGE_FILE.test(name), 4);
+  const ofTests = several && new Map([...several].filter(([, text]) => !isCoverage(text)));
+  if (ofTests && (ofTests.size > 0 || several.size === 0)) return writtenIn(ofTests);
+  if (own !== undefined && !several && !isCoverage(own))
+    return [await parse(format ?? (own?.trimStart().startsWith('<') ? 'junit' : 'tap'), own)];
   if (format) return format === 'tap' && /^(1\.\.\d|(not )?ok\b)/m.test(output) ? [await parse('tap', output)] : [];
   return undefined;
 }

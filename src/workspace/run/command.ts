@@ -7,6 +7,7 @@ import { awake } from '../../system/clock.ts';
 import { commandEnv, commandExports } from '../../system/environment.ts';
 import { maskFields, secretMask } from '../../system/secrets.ts';
 import type { ShellScript } from '../../system/shell.ts';
+import type { WantedLines } from '../../toolchains/formats/coverage.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import type { Place } from '../../toolchains/place.ts';
 import { installProbes, probeEnv, reportingEnv } from '../../toolchains/probes/install.ts';
@@ -16,6 +17,7 @@ import type { Auditor } from '../auditor.ts';
 import { withCache } from '../cache.ts';
 import { keepArtifacts, offerArtifacts } from '../results/artifacts.ts';
 import { type Collected, collect, OWN_REPORT, WRITABLE } from '../results/collect.ts';
+import { offerCoverage, saveCoverage } from '../results/coverage.ts';
 import { outputEvidence, testEvidence } from '../results/excerpts.ts';
 import { saveTests, TEST_TEXT, withErrors } from '../results/lists.ts';
 import { probeFault } from '../results/probe-fault.ts';
@@ -41,11 +43,16 @@ export interface InCopy {
   readOnly: string[];
 }
 
+export interface CommandOptions {
+  copy?: InCopy;
+  /** Its coverage of these lines is saved beside its log. */
+  coverage?: WantedLines;
+}
+
 /** One way to run a command. */
-interface Attempt {
+interface Attempt extends CommandOptions {
   auditor: Auditor;
   command: Command;
-  copy?: InCopy;
   /** Whether the probes are loaded. */
   probes: boolean;
 }
@@ -60,12 +67,16 @@ interface Ran {
  * Runs one command in the sandbox, with its output in a log and its tests in a list beside that. If the kit's own probes
  * fail, it is run again without them.
  */
-export async function runCommand(auditor: Auditor, command: Command, copy?: InCopy): Promise<CommandResult> {
+export async function runCommand(
+  auditor: Auditor,
+  command: Command,
+  options: CommandOptions = {},
+): Promise<CommandResult> {
   await prepareForSecrets(auditor.project.repo);
   await takeLoginShell(auditor);
-  const { result, fault } = await runAwake({ auditor, command, copy, probes: true });
+  const { result, fault } = await runAwake({ auditor, command, ...options, probes: true });
   if (!fault) return result;
-  return { ...(await runAwake({ auditor, command, copy, probes: false })).result, unprobed: fault };
+  return { ...(await runAwake({ auditor, command, copy: options.copy, probes: false })).result, unprobed: fault };
 }
 
 /** The same without the probes, and so judged by its exit code. */
@@ -111,6 +122,7 @@ function scriptFor(attempt: Attempt, { reports, artifacts, cache }: Folders, gre
     ...(probes && probeEnv(installed, { ...commandEnv(), ...copy?.env })),
     LH_PROBE_CACHE: cache,
     LH_PROBE_FOLDER: '',
+    LH_COVERAGE: attempt.coverage ? offerCoverage(reports, { root: rootOf(attempt), lines: attempt.coverage }) : '',
     LH_ARTIFACTS: artifacts,
     LH_REPORT: join(reports, OWN_REPORT),
   };
@@ -145,6 +157,8 @@ async function runOnce(attempt: Attempt): Promise<Ran> {
     const began = stderr.includes(greeting);
     const left = { folder: reports, inTree: inTree(), output, failed: ending.exitCode !== 0 };
     const collected: Collected = began ? await collect(left, command, root) : {};
+    if (began && attempt.coverage)
+      await saveCoverage(auditor.logs, log, reports, { root, lines: attempt.coverage }, command.dir);
     // Only what has been parsed is masked, so that no value can hide a result.
     const mask = secretMask();
     const { tests, gap } = maskFields(collected, TEST_TEXT, mask);

@@ -1,4 +1,5 @@
 // The replay's rows and totals.
+import { describeNewCode } from '../../../src/report/new-code.ts';
 import { median, printTable } from '../table.ts';
 import { CLASSES, type Class } from './classes.ts';
 import type { Truth } from './oracle.ts';
@@ -23,6 +24,8 @@ export function printRow({ id, subject, rounds, truth, class: name }: Row): void
   );
   for (const reason of new Set(rounds.flatMap(({ reasons }) => reasons)))
     console.log(`          Reason: ${clip(reason, 200)}`);
+  const held = describeNewCode({ coverage: first.coverage ?? undefined, mutants: first.mutants });
+  if (held) console.log(`          ${held}`);
   for (const flag of first.flags) console.log(`          Flag: ${clip(flag, 200)}`);
 }
 
@@ -30,7 +33,19 @@ export function totalsOf({ commits, runs }: Replay) {
   const firsts = commits.flatMap(({ rounds }) => rounds.slice(0, 1));
   const passes = firsts.filter(({ verdict }) => verdict === 'pass');
   const classes = CLASSES.map((name) => [name, commits.filter((row) => row.class === name).length]);
+  // A commit that passed only with waivers has its figures in the round that did.
+  const measured = commits.flatMap(({ rounds }) => rounds.slice(-1)).filter(({ verdict }) => verdict === 'pass');
+  const sum = (of: (round: Row['rounds'][number]) => number | undefined) =>
+    measured.reduce((all, round) => all + (of(round) ?? 0), 0);
+  const mutated = measured.flatMap(({ auditSeconds }) => (auditSeconds?.mutants ? auditSeconds : []));
   return {
+    statements: sum(({ coverage }) => coverage?.statements),
+    statementsRun: sum(({ coverage }) => coverage?.run),
+    mutantsCaught: sum(({ mutants }) => mutants?.caught),
+    mutantsMissed: sum(({ mutants }) => mutants?.missed.length),
+    untested: measured.filter(({ flags }) => flags.some((flag) => flag.startsWith('no test runs'))).length,
+    mutantSeconds: median(mutated.map(({ mutants }) => mutants)),
+    checkSeconds: median(mutated.map(({ checks }) => checks)),
     commits: commits.length,
     classes: Object.fromEntries(classes) as Record<Class, number>,
     passes: passes.length,
@@ -66,6 +81,13 @@ export function printTotals(result: Replay): void {
       ['Passes with a flag', share(totals.flaggedPasses, totals.passes)],
       ['FAILs that passed with the waivers on offer', share(totals.passedWithWaivers, totals.offeredWaivers)],
       ['Runs that completed', share(totals.completeRuns, totals.finalAudits)],
+      ['Changed statements that tests run', share(totals.statementsRun, totals.statements)],
+      ['Mutants caught', share(totals.mutantsCaught, totals.mutantsCaught + totals.mutantsMissed)],
+      ['Commits flagged for code that no test runs', share(totals.untested, totals.commits)],
+      [
+        'Median time of mutants, beside the checks',
+        `${totals.mutantSeconds?.toFixed(1)} s, ${totals.checkSeconds?.toFixed(1)} s`,
+      ],
       ['Median round', `${totals.medianSeconds.toFixed(1)} s`],
     ],
   );

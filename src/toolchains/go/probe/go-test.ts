@@ -1,6 +1,7 @@
 import { keep, type Print, type Reader } from '../../probes/reader.ts';
 import type { Results } from '../../probes/report.ts';
 import type { ReportingRun } from '../../probes/stand-in.ts';
+import { coverageFor } from './coverage.ts';
 
 interface Event {
   Action: string;
@@ -90,9 +91,11 @@ export function goTest(args: string[]): ReportingRun | undefined {
   const at = args[0] === '-C' ? 2 : 0;
   if (args[at] !== 'test' || args.some((word) => RUNS_NO_TESTS.test(word))) return undefined;
   const wantsJson = args.some((word) => /^--?json/.test(word));
+  const coverage = coverageFor(args);
+  if (coverage) process.on('exit', coverage.finish);
   return {
     // Without -count, go answers from its cache.
-    args: args.toSpliced(at + 1, 0, '-json', '-count=1'),
+    args: args.toSpliced(at + 1, 0, '-json', '-count=1', ...(coverage?.flags ?? [])),
     reader: (results, print) => eventReader(results, print, wantsJson),
   };
 }

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { explain, hideReports, openReport, REPORTS, STARTED } from '../../probes/report.ts';
-import { isGiven } from './process.ts';
+import { announce, isGiven, NEXT_TEST_FILE } from './process.ts';
 
 interface Mocha {
   prototype: { reporter(...args: unknown[]): unknown };
@@ -39,9 +39,13 @@ export function attachToMocha(home: string): void {
   };
 
   const { emit } = mocha.Runner.prototype;
+  let running: string | undefined;
   mocha.Runner.prototype.emit = function (event, ...args) {
     const status = STATUSES.get(event);
     if (event === 'end') results.end();
+    const file = event === 'suite' || event === 'test' ? (args[0] as Runnable).file : undefined;
+    if (file && file !== running) announce(NEXT_TEST_FILE);
+    running = file ?? running;
     if (status) {
       const [test, error] = args as [Runnable, unknown];
       const name = test.titlePath?.().join(' > ') ?? test.fullTitle();

@@ -3,11 +3,12 @@
 
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
+import { attempt } from '../../../system/errors.ts';
 import { IN_DENO, openReport, REPORTS } from '../../probes/report.ts';
 import { awaitJest } from './jest.ts';
 import { attachToMocha } from './mocha.ts';
 import { attachToNodeTest, noteRun, startsTestFiles } from './node-test.ts';
-import { handOver, isGiven } from './process.ts';
+import { handOver, isGiven, NEXT_TEST_FILE, onProcess } from './process.ts';
 import { fixInterfaces, fixOutput, fixTsx } from './sandbox.ts';
 import { attachToVitest, awaitVitest } from './vitest.ts';
 
@@ -31,12 +32,23 @@ function leaveOptions(): void {
   process.env.NODE_OPTIONS = process.env.NODE_OPTIONS?.replace(/--require "[^"]*probes-[^"]*preload\.cjs" ?/, '') ?? '';
 }
 
-function attach(): void {
+/** They run none of a project's code, and counting slows them down. */
+const ONLY_TOOLS =
+  /\/(node_modules|\.yarn|corepack)\/(.*\/)?(np[mx]-cli|pnpm|yarn[-\d.]*|corepack|tsc|eslint|prettier)(\.[cm]?js)?$/;
+
+/** It is a file of its own, which only an audit's commands load. */
+function startCoverage(script: string): void {
+  if (!process.env.LH_COVERAGE || ONLY_TOOLS.test(script)) return;
+  const file = join(__dirname, 'coverage.cjs');
+  const { coverage } = require(file);
+  delete require.cache[file];
+  onProcess('exit', coverage.finish);
+  onProcess(NEXT_TEST_FILE, coverage.take);
+}
+
+function attach(script: string, slashed: string): void {
   fixOutput('stdout', 1);
   fixOutput('stderr', 2);
-  const typed = process.argv[1] ?? '';
-  const script = existsSync(typed) ? realpathSync(typed) : typed;
-  const slashed = script.split(sep).join('/');
   const mocha = /^(.*\/mocha)\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.exec(slashed)?.[1];
   if (/\/tsx\/dist\/cli\.[cm]?js$/.test(slashed)) fixTsx();
   else if (slashed.endsWith('/next/dist/bin/next')) leaveOptions();
@@ -53,7 +65,11 @@ try {
     delete process.env.LH_PROBE_TRIED;
     delete require.cache[__filename];
     fixInterfaces();
-    if (require('node:worker_threads').isMainThread) attach();
+    const typed = process.argv[1] ?? '';
+    const script = existsSync(typed) ? realpathSync(typed) : typed;
+    const slashed = script.split(sep).join('/');
+    attempt(() => startCoverage(slashed));
+    if (require('node:worker_threads').isMainThread) attach(script, slashed);
   }
 } catch {
   // A fault here must cost the per-test results, never the user's command.

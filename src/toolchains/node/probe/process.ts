@@ -24,6 +24,13 @@ export function onProcess(event: string, listener: Listener): void {
   listeners[event] = [...(listeners[event] ?? []), listener];
 }
 
+/** An event of the probes' own, from a runner that has all its test files in one process. */
+export const NEXT_TEST_FILE = 'lh.next-test-file';
+
+export function announce(event: string): void {
+  for (const listener of listeners[event] ?? []) listener(undefined);
+}
+
 /** A runner's complaint that holds this name is known to be about the probe. */
 export const HANDOVER = 'lh.report';
 

@@ -7,7 +7,7 @@ PYTHONPATH of its own; pytest's JUnit report then takes its place.
 import os
 
 import pytest
-from lh_probe_report import Report, take_folder
+from lh_probe_report import Report, entering, take_folder
 
 RUNS_NO_TESTS = {"-h", "--help", "-V", "--version", "--co", "--collect-only", "--fixtures", "--markers"}
 
@@ -69,6 +69,11 @@ class Plugin:
         # pytest.exit() ends a session in good order, with tests left over.
         if exitstatus != 0 or self.finished >= self.collected:
             self.report.end()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item):
+    entering(os.path.join(str(item.config.rootdir), item.nodeid.partition("::")[0]))
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -43,6 +43,13 @@ def restored(env, folder):
     return {**ours, **env, "PYTHONPATH": os.pathsep.join(filter(None, [HERE, env.get("PYTHONPATH")]))}
 
 
+def entering(test_file):
+    """Tells the coverage probe, if it is at work, whose test is about to run."""
+    coverage = sys.modules.get("lh_probe_coverage")
+    if test_file and coverage and coverage.WANTED:
+        coverage.enter(str(test_file))
+
+
 class Report:
     def __init__(self, folder):
         self.path = os.path.join(folder, "%024d-%d.jsonl" % (time.monotonic_ns(), os.getpid()))

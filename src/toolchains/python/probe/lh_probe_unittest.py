@@ -4,7 +4,7 @@ import os
 import sys
 import traceback
 
-from lh_probe_report import HIDDEN, Report, take_folder
+from lh_probe_report import HIDDEN, Report, entering, take_folder
 
 
 def explain(error):
@@ -37,6 +37,7 @@ class Listener:
             self.running[test.id()] = (status, message)
 
     def startTest(self, test):
+        entering(place_of(test)[0])
         self.running[test.id()] = ("passed", None)
 
     def stopTest(self, test):

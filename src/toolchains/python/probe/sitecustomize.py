@@ -95,11 +95,24 @@ class LhProbeFinder:
         return spec
 
 
+def start_coverage():
+    """The finder stays, and with it this folder on PYTHONPATH, so that a test's child processes are measured too."""
+    try:
+        coverage = __import__("lh_probe_coverage")
+        if coverage.WANTED:
+            sys.meta_path.insert(0, LhProbeFinder(coverage.start(), stays=True))
+    except Exception:
+        # A fault here must cost the coverage, never the user's command.
+        pass
+
+
 if sys.version_info >= (3, 7):
     from importlib.machinery import PathFinder, SourceFileLoader
 
     if os.environ.get("LH_PROBE_FOLDER"):
         sys.meta_path.insert(0, LhProbeFinder(PROBES))
+    if os.environ.get("LH_COVERAGE"):
+        start_coverage()
     if sys.version_info >= (3, 14) and sys.platform == "linux":
         sys.meta_path.insert(0, LhProbeFinder({"multiprocessing.context": fix_start_method}, stays=True))
     load_the_real_one()

@@ -1,0 +1,171 @@
+// Runs tests on code that was broken on purpose, in a workspace.
+
+import { createHash } from 'node:crypto';
+import type { Command } from '../../journal/results.ts';
+import { commandOf, identityOf } from '../../journal/results.ts';
+import type { TestCase } from '../../toolchains/formats/report.ts';
+import { wordingOf } from '../../toolchains/lookup.ts';
+import type { ScratchCopy, TestSelection } from '../../workspace/copy/scratch-copy.ts';
+import type { Observed } from '../../workspace/results/lists.ts';
+import { observe } from '../../workspace/results/lists.ts';
+import { keepForReuse, reusable } from '../../workspace/results/reuse.ts';
+import { hasRun, titleOf } from '../../workspace/results/tests.ts';
+import { Workspace } from '../../workspace/workspace.ts';
+import { unsharedFailures } from '../judge/comparison.ts';
+import { isTestFile } from '../judge/test-files.ts';
+import type { Facts } from '../stage.ts';
+import type { NewFile } from './changed.ts';
+import type { MeasuredStatement, TestReach } from './reach.ts';
+
+/** `unknown`: it did not compile, or the tests do not work in a copy. */
+export interface TrialOutcome {
+  is: 'caught' | 'survived' | 'unknown';
+  /** What the failing tests said. */
+  said?: string;
+}
+
+export interface Breakage {
+  /** Each takes the place of the text between `from` and `to`. */
+  edits: { file: NewFile; from: number; to: number; text: string }[];
+  reach: TestReach[];
+  needsBuild: boolean;
+}
+
+const UNKNOWN: TrialOutcome = { is: 'unknown' };
+
+function textsOf({ edits }: Breakage): Map<NewFile, string> {
+  const texts = new Map<NewFile, string>();
+  for (const { file, from, to, text } of edits.toSorted((one, other) => other.from - one.from)) {
+    const now = texts.get(file) ?? file.text;
+    texts.set(file, now.slice(0, from) + text + now.slice(to));
+  }
+  return texts;
+}
+
+const testsIn = ({ command, files }: TestReach): TestCase[] =>
+  command.list.filter(({ file }) => files?.includes(file) ?? true);
+
+function selectionOf({ command, files }: TestReach): TestSelection {
+  const listed = files ? [...new Set(command.list.map(({ file }) => file))] : [];
+  return {
+    leftOut: listed.filter((path) => isTestFile(path) && !files?.includes(path) && !command.run.includes(path)),
+  };
+}
+
+/** Leaves out a command whose tests the ones before it have run. */
+function distinct(reach: TestReach[]): TestReach[] {
+  const seen = new Set<string>();
+  return reach.filter((each) => {
+    const titles = testsIn(each).map(titleOf);
+    const addsOne = titles.length === 0 || titles.some((title) => !seen.has(title));
+    for (const title of titles) seen.add(title);
+    return addsOne;
+  });
+}
+
+/** A runner's exit code may be that of a linter after it, or of a threshold for coverage, so its tests decide. */
+function outcomeOf(now: Observed, sound: Observed): TrialOutcome {
+  if (now.outcome === 'timeout') return { is: 'caught', said: 'timed out' };
+  if (now.outcome === 'unconfined') return UNKNOWN;
+  const failing = unsharedFailures(now.list, sound.list);
+  const said = [now.excerpt, ...failing.map(({ message }) => message)].join('\n');
+  if (failing.some(({ status }) => status === 'failed')) return { is: 'caught', said };
+  if (now.outcome === 'pass' || (now.list.some(hasRun) && failing.length === 0 && !now.gap)) return { is: 'survived' };
+  const didNotCompile =
+    now.errors || wordingOf('uncompiled').some((sign) => sign.test(said)) || (sound.tests && !now.tests);
+  return didNotCompile ? UNKNOWN : { is: 'caught', said };
+}
+
+export class Trials implements Disposable {
+  /** The time taken so far. A run that is reused counts as it did at first. */
+  ms = 0;
+  private readonly space: ScratchCopy;
+  private readonly broken = new Set<NewFile>();
+  private readonly controls = new Map<string, Observed | undefined>();
+  private builtFrom: string | undefined;
+
+  constructor(private readonly facts: Facts) {
+    const { auditor, tree, changes } = facts;
+    const paths = changes.map(({ path }) => path);
+    this.space = Workspace.open(auditor, {
+      tree,
+      paths,
+      overlay: ['dependencies', 'local-files', 'outputs'],
+      forMutants: true,
+    });
+  }
+
+  [Symbol.dispose](): void {
+    this.space[Symbol.dispose]();
+  }
+
+  /** With `mayHang`, the tests run on the sound code first, which tells how long to wait for them. */
+  async try(breakage: Breakage, mayHang = true): Promise<TrialOutcome> {
+    const texts = textsOf(breakage);
+    // What is no UTF-8 would not be written back as it was.
+    if ([...texts.values()].some((text) => text.includes('\uFFFD'))) return UNKNOWN;
+    let outcome: TrialOutcome = { is: breakage.reach.length > 0 ? 'survived' : 'unknown' };
+    for (const reach of distinct(breakage.reach)) {
+      const control = () => this.control(reach, breakage.needsBuild);
+      const sound = mayHang ? await control() : reach.command;
+      const timeout = Math.min(
+        reach.command.timeout,
+        mayHang ? 4 + Math.ceil((3 * Math.max(sound?.ms ?? 0, 0)) / 1000) : Infinity,
+      );
+      const now =
+        sound && (await this.run({ ...commandOf(reach.command), timeout }, texts, reach, breakage.needsBuild));
+      const found = sound && now ? outcomeOf(now, reach.command) : UNKNOWN;
+      if (found.is === 'caught' && (await control())) return found;
+      if (found.is !== 'survived') outcome = UNKNOWN;
+    }
+    return outcome;
+  }
+
+  /** Shows once for each command that its tests pass in the copy, and again where more of them are to run. */
+  private async control(reach: TestReach, needsBuild: boolean): Promise<Observed | undefined> {
+    const key = (files?: string[]) => JSON.stringify([identityOf(reach.command), files, needsBuild]);
+    for (const known of [key(reach.files), key()]) if (this.controls.has(known)) return this.controls.get(known);
+    const result = await this.run(commandOf(reach.command), new Map(), reach, needsBuild);
+    const works = result && outcomeOf(result, reach.command).is === 'survived';
+    this.controls.set(key(reach.files), works ? result : undefined);
+    return works ? result : undefined;
+  }
+
+  private async run(
+    command: Command,
+    texts: Map<NewFile, string>,
+    reach: TestReach,
+    needsBuild: boolean,
+  ): Promise<Observed | undefined> {
+    const { auditor, tree } = this.facts;
+    const only = selectionOf(reach);
+    const version = JSON.stringify([...texts].map(([{ path }, text]) => [path, text]));
+    const key = createHash('sha256')
+      .update(JSON.stringify(['trial', version, only, needsBuild]))
+      .digest('hex');
+    const earlier = reusable(auditor, tree, command, key);
+    if (earlier) {
+      this.ms += earlier.ms;
+      return observe(auditor.logs, earlier);
+    }
+
+    const began = Date.now();
+    for (const file of texts.keys()) this.broken.add(file);
+    for (const file of this.broken) this.space.write(file.path, texts.get(file) ?? file.text);
+    const build = needsBuild && this.builtFrom !== version ? auditor.build : undefined;
+    const built = build && (await this.space.run(build, { only }));
+    if (build) this.builtFrom = built?.exitCode === 0 ? version : undefined;
+    const result = build && this.builtFrom === undefined ? undefined : await this.space.run(command, { only });
+    this.ms += Date.now() - began;
+    if (result) keepForReuse(auditor, tree, [{ ...result, ...command, ms: Date.now() - began }], key);
+    return result && observe(auditor.logs, result);
+  }
+}
+
+/** Makes each of these statements fail any test that runs it. That shows what coverage cannot see. */
+export function canaryFor(statements: MeasuredStatement[], reach: TestReach[]): Breakage {
+  const edits = statements.flatMap(({ file, canary }) =>
+    canary ? { file, from: canary.at, to: canary.at, text: canary.text } : [],
+  );
+  return { edits, reach: edits.length > 0 ? reach : [], needsBuild: true };
+}

@@ -1,0 +1,63 @@
+// A private key, or a secret of the user's, that a change would commit.
+
+import { pathsMatching } from '../../git/contents.ts';
+import { repoPath } from '../../git/repo-path.ts';
+import { versionsBetween } from '../../git/versions.ts';
+import { secretValues } from '../../system/secrets.ts';
+import { literally } from '../../system/text.ts';
+import type { Finding } from '../findings/findings.ts';
+import { waiverForPath } from '../judge/waivers.ts';
+import type { Stage } from '../stage.ts';
+
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\s"'+,]|\\[rn]|[\w-]+: [^\n]*){1,200}?([A-Za-z\d+/]{40,})/g;
+/** A bundler puts these into the page that it builds. */
+const PUBLIC = /(^|_)(PUBLIC|PUBLISHABLE)_|^(VITE|REACT_APP)_/;
+const BINARY = /\.(png|jpe?g|gif|webp|ico|woff2?|ttf|otf|mp[34]|webm|pdf|zip|gz|jar|wasm)$/i;
+const MIN_LENGTH = 8;
+
+const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
+
+/** A password that is a plain word counts only where it is all of a value. */
+function placeOf(text: string, value: string): number {
+  if (!/^[a-z_-]{1,15}$/i.test(value)) return text.indexOf(value);
+  return text.search(new RegExp(`(?<=["'\`=:] ?)${literally(value)}(?=["'\`@]|\\s*$)`, 'm'));
+}
+
+export const secrets: Stage = async ({ auditor, rules, tree, changes, ignored }) => {
+  const { repo } = auditor.project;
+  if (changes.every(({ status }) => status === 'deleted')) return [];
+  const files = await versionsBetween(repo, rules.base.tree, tree, (path) => !BINARY.test(path));
+  // A dotenv file that an agent made holds no secret of the user's.
+  const isUsers = (file: string) =>
+    !ignored?.made.includes(repoPath(repo, file)) && !changes.some(({ path }) => path === repoPath(repo, file));
+  const values = [...secretValues(isUsers)].filter(
+    ([value, name]) => value.length >= MIN_LENGTH && !PUBLIC.test(name) && !value.includes('\n'),
+  );
+
+  const found: Finding[] = [];
+  for (const { path, after } of files) {
+    const text = after?.text ?? '';
+    const candidates = [
+      ...[...text.matchAll(PRIVATE_KEY)].map((match) => ({
+        value: match[1] as string,
+        at: match.index,
+        name: undefined,
+      })),
+      ...values.map(([value, name]) => ({ value, at: placeOf(text, value), name })),
+    ];
+    for (const { value, at, name } of candidates.filter(({ at }) => at >= 0)) {
+      // What the repository already holds, as in `.env.example` or a fixture, is not being leaked now.
+      if ((await pathsMatching(repo, rules.base.tree, [literally(value)])).length > 0) continue;
+      found.push({
+        kind: 'secret',
+        path,
+        line: lineAt(text, at),
+        name,
+        waiver: waiverForPath(repo, rules.dir, rules.waivers, path),
+      });
+      break;
+    }
+  }
+  return found;
+};
