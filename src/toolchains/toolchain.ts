@@ -183,6 +183,8 @@ export interface Probe {
   runnerStandIns?(folder: string, entry: string): Record<string, string>;
   /** Variables that load the probe. `env` is what the command would have without them. */
   env?(folder: string, env: NodeJS.ProcessEnv): Env;
+  /** The command, changed where it would itself take the probe away. */
+  inCommand?(run: string, folder: string): string;
   /** Variables that are set only if results are wanted and `reports` can be written. `$LH_PROBE_FOLDER` names it too. */
   reportingEnv?(reports: string): Env;
   /** Commands that are sure to leave a report, so that its absence is a failure. */

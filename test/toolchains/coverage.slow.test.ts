@@ -255,7 +255,7 @@ describe.skipIf(!has('python3'))('Python', () => {
 
   for (const [name, check, isMissing] of [
     ['unittest', 'python3 -m unittest', false],
-    ['pytest', 'pytest -q', !has('pytest')],
+    ['pytest', 'PYTHONPATH=. pytest -q', !has('pytest')],
     ['a Python that has sys.monitoring', `${JSON.stringify(RECENT)} -m unittest`, !existsSync(RECENT)],
   ]) {
     test.skipIf(isMissing)(`${name}, with threads and child processes`, async () => {

@@ -24,7 +24,7 @@ test('a Node that may not read the preload runs again without it', async () => {
 
 test.skipIf(!has('pytest'))("a pytest that does not know the probe's option runs again without it", async () => {
   const bench = await Bench.of({ 'test_a.py': 'def test_a(): pass\n' });
-  expect(await bench.run('PYTHONPATH=. pytest -p no:junitxml')).toMatchObject({
+  expect(await bench.run("sh -c 'PYTHONPATH=. pytest -p no:junitxml'")).toMatchObject({
     outcome: 'pass',
     unprobed: expect.stringContaining('--junitxml'),
   });

@@ -134,8 +134,10 @@ describe.skipIf(!has('pytest'))('pytest', () => {
     expect(await bench.run('PYTHONPATH=. pytest leave')).toMatchObject({
       exitCode: 0,
       outcome: 'fail',
-      gap: 'no-report',
+      gap: 'cut-off',
     });
+    // Inside a script it takes the probe away, and pytest's own report stands in.
+    expect((await bench.run("sh -c 'PYTHONPATH=. pytest test_*.py'")).tests).toMatchObject({ passed: 1, failed: 2 });
   });
 });
 

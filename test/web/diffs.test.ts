@@ -7,6 +7,7 @@ import { Diffs } from '../../src/web/server/diffs.ts';
 import { parsePatch, readable } from '../../src/web/server/patch.ts';
 import { Fixture } from '../support/fixture.ts';
 
+const NO_FIGURES = { held: null };
 const SIGNS = { added: '+', deleted: '-', same: ' ', hunk: '', remark: '\\' };
 const rows = (lines) =>
   lines.filter(({ kind }) => kind !== 'hunk').map(({ kind, parts }) => SIGNS[kind] + parts.join('|'));
@@ -17,13 +18,13 @@ async function diffOf(before, change) {
   fixture.commit();
   const span = ['HEAD~', 'HEAD'].map((commit) => fixture.git('rev-parse', `${commit}^{tree}`));
   const diffs = new Diffs(await findRepository(fixture.repo));
-  const files = await diffs.files(span, 0);
+  const files = await diffs.files(span, 0, NO_FIGURES);
   const place = (path) => files.items.findIndex((file) => file.path === path);
   return {
     files,
-    more: (offset) => diffs.files(span, offset),
+    more: (offset) => diffs.files(span, offset, NO_FIGURES),
     file: (path) => files.items[place(path)],
-    lines: (path, offset = 0) => diffs.lines(span, place(path), offset),
+    lines: (path, offset = 0) => diffs.lines(span, place(path), offset, NO_FIGURES),
   };
 }
 

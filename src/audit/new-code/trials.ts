@@ -9,7 +9,7 @@ import type { ScratchCopy, TestSelection } from '../../workspace/copy/scratch-co
 import type { Observed } from '../../workspace/results/lists.ts';
 import { observe } from '../../workspace/results/lists.ts';
 import { keepForReuse, reusable } from '../../workspace/results/reuse.ts';
-import { hasRun, titleOf } from '../../workspace/results/tests.ts';
+import { hasRun, passingTitles, titleOf } from '../../workspace/results/tests.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { unsharedFailures } from '../judge/comparison.ts';
 import { isTestFile } from '../judge/test-files.ts';
@@ -82,6 +82,10 @@ export class Trials implements Disposable {
   private readonly space: ScratchCopy;
   private readonly broken = new Set<NewFile>();
   private readonly controls = new Map<string, Observed | undefined>();
+  /** How long each command takes in the copy. Undefined for one that does not work there. */
+  private readonly paces = new Map<string, number | undefined>();
+  /** The tests that are known to pass there. */
+  private readonly passed = new Set<string>();
   private builtFrom: string | undefined;
 
   constructor(private readonly facts: Facts) {
@@ -99,36 +103,46 @@ export class Trials implements Disposable {
     this.space[Symbol.dispose]();
   }
 
-  /** With `mayHang`, the tests run on the sound code first, which tells how long to wait for them. */
+  /** With `mayHang`, the tests first run on the sound code, which tells how long to wait for them. */
   async try(breakage: Breakage, mayHang = true): Promise<TrialOutcome> {
+    const { needsBuild } = breakage;
     const texts = textsOf(breakage);
     // What is no UTF-8 would not be written back as it was.
     if ([...texts.values()].some((text) => text.includes('\uFFFD'))) return UNKNOWN;
-    let outcome: TrialOutcome = { is: breakage.reach.length > 0 ? 'survived' : 'unknown' };
+    let outcome: TrialOutcome = breakage.reach.length > 0 ? { is: 'survived' } : UNKNOWN;
     for (const reach of distinct(breakage.reach)) {
-      const control = () => this.control(reach, breakage.needsBuild);
-      const sound = mayHang ? await control() : reach.command;
-      const timeout = Math.min(
-        reach.command.timeout,
-        mayHang ? 4 + Math.ceil((3 * Math.max(sound?.ms ?? 0, 0)) / 1000) : Infinity,
-      );
+      const id = identityOf(reach.command);
+      if (mayHang && !this.paces.has(id)) this.paces.set(id, (await this.control(reach, needsBuild))?.ms);
+      const pace = mayHang ? this.paces.get(id) : Number.POSITIVE_INFINITY;
+      const timeout = Math.min(reach.command.timeout, 4 + Math.ceil((3 * (pace ?? 0)) / 1000));
       const now =
-        sound && (await this.run({ ...commandOf(reach.command), timeout }, texts, reach, breakage.needsBuild));
-      const found = sound && now ? outcomeOf(now, reach.command) : UNKNOWN;
-      if (found.is === 'caught' && (await control())) return found;
+        pace === undefined
+          ? undefined
+          : await this.run({ ...commandOf(reach.command), timeout }, texts, reach, needsBuild);
+      const found = now ? outcomeOf(now, reach.command) : UNKNOWN;
+      if (now && found.is === 'caught' && (await this.isItsDoing(now, reach, needsBuild))) return found;
       if (found.is !== 'survived') outcome = UNKNOWN;
     }
     return outcome;
   }
 
-  /** Shows once for each command that its tests pass in the copy, and again where more of them are to run. */
+  /** A test may fail, or be slow, just for being in a copy. */
+  private async isItsDoing(now: Observed, reach: TestReach, needsBuild: boolean): Promise<boolean> {
+    if (now.list.some((test) => test.status === 'failed' && this.passed.has(titleOf(test)))) return true;
+    const sound = await this.control(reach, needsBuild);
+    return sound !== undefined && (now.outcome !== 'timeout' || 2 * sound.ms < now.timeout * 1000);
+  }
+
+  /** The tests on the sound code, if they work in the copy. */
   private async control(reach: TestReach, needsBuild: boolean): Promise<Observed | undefined> {
-    const key = (files?: string[]) => JSON.stringify([identityOf(reach.command), files, needsBuild]);
-    for (const known of [key(reach.files), key()]) if (this.controls.has(known)) return this.controls.get(known);
-    const result = await this.run(commandOf(reach.command), new Map(), reach, needsBuild);
-    const works = result && outcomeOf(result, reach.command).is === 'survived';
-    this.controls.set(key(reach.files), works ? result : undefined);
-    return works ? result : undefined;
+    const key = JSON.stringify([identityOf(reach.command), reach.files, needsBuild]);
+    if (!this.controls.has(key)) {
+      const result = await this.run(commandOf(reach.command), new Map(), reach, needsBuild);
+      const works = result && outcomeOf(result, reach.command).is === 'survived';
+      this.controls.set(key, works ? result : undefined);
+      for (const title of works ? passingTitles(result.list) : []) this.passed.add(title);
+    }
+    return this.controls.get(key);
   }
 
   private async run(

@@ -1,6 +1,7 @@
 // A private key, or a secret of the user's, that a change would commit.
 
 import { pathsMatching } from '../../git/contents.ts';
+import { prepareForSecrets } from '../../git/dotenv.ts';
 import { repoPath } from '../../git/repo-path.ts';
 import { versionsBetween } from '../../git/versions.ts';
 import { secretValues } from '../../system/secrets.ts';
@@ -27,6 +28,7 @@ function placeOf(text: string, value: string): number {
 export const secrets: Stage = async ({ auditor, rules, tree, changes, ignored }) => {
   const { repo } = auditor.project;
   if (changes.every(({ status }) => status === 'deleted')) return [];
+  await prepareForSecrets(repo);
   const files = await versionsBetween(repo, rules.base.tree, tree, (path) => !BINARY.test(path));
   // A dotenv file that an agent made holds no secret of the user's.
   const isUsers = (file: string) =>

@@ -104,8 +104,9 @@ export function claudeSandbox(root: string, cwd: string, reach: Reach, alsoHidde
   // Claude Code keeps its own files there, one folder a project.
   const claudes = () => readdirSync(temporary).filter((name) => /^(-|plugin-|bash-)/.test(name));
   return (argv, readOnly = []) => {
+    const writable = [cwd, temporary, ...sandboxPaths(layers, 'filesystem.allowWrite'), ...(reach.writable ?? [])];
     const confinement: Confinement = {
-      writable: [cwd, temporary, ...sandboxPaths(layers, 'filesystem.allowWrite'), ...(reach.writable ?? [])],
+      writable: writable.filter((path) => !readOnly.some((folder) => isWithin(folder, path))),
       readOnly: [
         ...named(readOnlyPaths(layers, root, cwd)),
         ...claudes().map((name) => join(temporary, name)),

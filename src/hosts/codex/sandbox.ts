@@ -40,7 +40,10 @@ function withReadOnly(profile: Record<string, unknown>, folders: string[]): Reco
   const added = folders
     .filter((folder) => nearestFirst.find(({ path }) => path.path && isWithin(path.path, folder))?.access === 'write')
     .map((path) => ({ path: { type: 'path', path }, access: 'read' }));
-  return { ...profile, file_system: { ...files, entries: [...rules, ...added] } };
+  const isClosed = ({ path, access }: Rule) =>
+    access === 'write' && folders.some((folder) => path.path && isWithin(folder, path.path));
+  const kept = rules.map((rule) => (isClosed(rule) ? { ...rule, access: 'read' } : rule));
+  return { ...profile, file_system: { ...files, entries: [...kept, ...added] } };
 }
 
 /** Under the proxy the state keeps the network restricted, so a Codex that ignored the flags would give none at all. */
@@ -67,7 +70,10 @@ export function temporaryRules(cwd: string): string[] {
  * because Codex refuses an absolute path that has a glob's signs in it.
  */
 export function otherHostRules(cwd: string, alsoReadOnly: string[] = []): string[] {
-  const others = alsoReadOnly.flatMap((path) => (isWithin(cwd, path) ? relative(cwd, path).split(sep).join('/') : []));
+  const others = alsoReadOnly.flatMap((path) => {
+    if (isWithin(path, cwd)) return '.';
+    return isWithin(cwd, path) ? relative(cwd, path).split(sep).join('/') : [];
+  });
   const names = [CLAUDE_LAYOUT.folder, CLAUDE_LAYOUT.servers, ...others.filter((name) => !/[*?[\]]/.test(name))].filter(
     (name) => existsSync(join(cwd, name)),
   );

@@ -49,5 +49,8 @@ export function probeEnv(folder: string, env: NodeJS.ProcessEnv, platform = proc
   return added;
 }
 
+export const probedCommand = (folder: string, run: string): string =>
+  TOOLCHAINS.reduce((text, { name, probe }) => probe?.inCommand?.(text, join(folder, name)) ?? text, run);
+
 export const reportingEnv = (reports: string): Env =>
   Object.assign({ LH_PROBE_FOLDER: reports }, ...TOOLCHAINS.map(({ probe }) => probe?.reportingEnv?.(reports)));

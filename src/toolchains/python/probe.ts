@@ -1,5 +1,6 @@
 import { delimiter, join } from 'node:path';
 import { commandEnv } from '../../system/environment.ts';
+import { quote } from '../../system/shell-text/quote.ts';
 import { joined } from '../probes/variables.ts';
 import type { Probe } from '../toolchain.ts';
 
@@ -11,12 +12,16 @@ const PLAIN_UNITTEST = /^(\S*\/)?python[\d.]* (-m unittest|manage\.py test)( |$)
 /** Finds what `reportingEnv` adds to PYTEST_ADDOPTS. Every probe hides that from its tests, each with its language's patterns. */
 const ADDED_OPTIONS = ' ?--continue-on-collection-errors -o cache_dir=.*pytest[.]xml"';
 
+/** A command's own PYTHONPATH, where no quotation mark before it leaves any doubt that it is an assignment. */
+const OWN_PATH = /^([^'"`\\]*(&&|;) *)?((env|export|\w+=[^\s'"`\\]*) +)*PYTHONPATH=(?!~)/;
+
 export const probe: Probe = {
   env: (folder, { PYTHONPATH }) => ({
     // First, or a `sitecustomize` of the project's would hide ours. Ours loads that one.
     PYTHONPATH: joined(delimiter, folder, PYTHONPATH),
     LH_PROBE_PYTEST_OPTIONS: ADDED_OPTIONS,
   }),
+  inCommand: (run, folder) => run.replace(OWN_PATH, (start) => `${start}${quote(folder + delimiter)}`),
   reportingEnv(reports) {
     // pytest splits these as a POSIX shell would, on every system.
     const path = (name: string) => JSON.stringify(join(reports, name));

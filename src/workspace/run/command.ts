@@ -10,7 +10,7 @@ import type { ShellScript } from '../../system/shell.ts';
 import type { WantedLines } from '../../toolchains/formats/coverage.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import type { Place } from '../../toolchains/place.ts';
-import { installProbes, probeEnv, reportingEnv } from '../../toolchains/probes/install.ts';
+import { installProbes, probedCommand, probeEnv, reportingEnv } from '../../toolchains/probes/install.ts';
 import { reportingPath } from '../../toolchains/probes/reporting-path.ts';
 import { joined } from '../../toolchains/probes/variables.ts';
 import type { Auditor } from '../auditor.ts';
@@ -127,7 +127,7 @@ function scriptFor(attempt: Attempt, { reports, artifacts, cache }: Folders, gre
     LH_REPORT: join(reports, OWN_REPORT),
   };
   return {
-    command: command.run,
+    command: probes ? probedCommand(installed, command.run) : command.run,
     prelude: joined('; ', addedPackages(privateDir), ...preludes),
     cwd: place.dir,
     env,
