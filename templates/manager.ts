@@ -121,7 +121,8 @@ export function passNews({
 }): string {
   return lines(
     `${capitalised(outcome)}.${tests > 0 ? ` ${count(tests, 'test')} passed.` : ''} Changed: ${clipBytes(oneLine(files), 250)}.`,
-    facts.length > 0 && `${capitalised(clipBytes(oneLine(facts.join('; ')), 300))}.`,
+    facts.length > 0 &&
+      `${capitalised(clipBytes(facts.map((fact) => clipBytes(oneLine(fact), 150)).join('; '), 600))}.`,
   );
 }
 

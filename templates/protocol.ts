@@ -27,7 +27,7 @@ Pick an \`accept\` command that fails now and passes after; the hooks run it. Us
 - \`from: verified\`: set failed work aside first.
 - \`retire: {r2.1: reason}\`: drop an obsolete criterion.
 
-Adding tests needs no waiver. If the request makes a test or check obsolete, name it in \`may_change\`. Never weaken one just to pass. Do not commit. Leave the policy to the user.
+Adding tests needs no waiver. If the request makes a test or check obsolete, name it in \`may_change\`; likewise code that is to have no tests. Never weaken one just to pass. Do not commit. Leave the policy to the user.
 
 To end your turn, write only this to \`next.yaml\`, then tell the user:
 
@@ -68,4 +68,4 @@ export const FALLBACK_LEAD =
 
 /** The policy's other keys, for the user to find. */
 export const POLICY_HINTS = `review: final # never | final | every-round
-# Also: build, protect, locked, repairs, max_rounds, max_failures, ledger`;
+# Also: build, protect, locked, repairs, mutants, max_rounds, max_failures, ledger`;

@@ -1,10 +1,12 @@
 // What the user reads in their host. What a model reads is in templates/.
+
 import { basename } from 'node:path';
 import type { Pause } from '../journal/events.ts';
 import type { Round, Run } from '../journal/state.ts';
 import { itemsOf } from '../plan/plan.ts';
 import type { Checklist } from '../plan/users-edits.ts';
 import { describeCompletion, describeOutcome, isAllGreen } from '../report/describe.ts';
+import { describeNewCode } from '../report/new-code.ts';
 import { describeChecklist, describePlan } from '../report/plan.ts';
 import { advice } from '../system/self.ts';
 import { capitalised, clip, count, lines, oneLine } from '../system/text.ts';
@@ -13,10 +15,12 @@ const short = (text: string, limit = 200): string => clip(oneLine(text), limit);
 
 export function verdictNotice({ n, verdict, contract, reasons, flags, audit }: Round): string {
   const passed = verdict === 'pass' ? audit : undefined;
+  const held = passed && describeNewCode(passed);
   const head = `[lh] Round ${n} ${verdict.toUpperCase()}: ${short(contract.step, 100)}`;
   return lines(
     head,
     passed && !isAllGreen(passed) && `  ${short(capitalised(describeOutcome(passed)), 300)}`,
+    held && `  ${capitalised(held)}`,
     ...(passed?.handover?.adopted ?? []).map(({ run }) => `  ${adoptionNotice(run)}`),
     ...reasons.slice(0, 3).map((reason) => `  ${short(reason)}`),
     ...flagLines(flags, flags.length, 3),

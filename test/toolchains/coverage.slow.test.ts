@@ -294,6 +294,23 @@ test.skipIf(!has('go'))("Go, by another package's tests", async () => {
   expect(audit.coverage).toEqual({ statements: 5, run: 3, missed: marked('fee/fee.go', source) });
 });
 
+for (const [runner, check, it] of [
+  ['bun', 'bun test', "import { it } from 'bun:test';\n"],
+  ['deno', 'deno test --no-check', 'const it = Deno.test;\n'],
+]) {
+  test.skipIf(!has(runner))(`${runner}, by lines`, async () => {
+    const added = {
+      'src/fee.ts': FEE,
+      'src/other.ts': 'export const other = () => 1;\n',
+      'fee.test.js': it + importing('./src/fee.ts'),
+    };
+    const { coverage } = await roundWith(check, { 'old.test.js': it + OLD }, added);
+    const lines = coverage.missed.map(({ file, line }) => `${file}:${line}`);
+    expect(lines).toEqual(expect.arrayContaining(['src/fee.ts:9', 'src/other.ts:1']));
+    expect(lines.filter((line) => /:(8|11)$/.test(line))).toEqual([]);
+  });
+}
+
 describe('any other toolchain', () => {
   const LCOV = 'TN:\nSF:lib/fee.lua\nDA:2,3\nDA:3,0\nend_of_record\n';
   const COBERTURA =

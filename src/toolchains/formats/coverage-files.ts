@@ -10,12 +10,15 @@ interface Hit {
   hits: number;
 }
 
+/** A tool may give no hit to a line of which only a part ran, and then tells of the branch that was taken there. */
 function lcovHits(text: string): Hit[] {
   let file = '';
-  return [...text.matchAll(/^SF:(.*)|^DA:(\d+),(\d+)/gm)].flatMap(([, name, line, hits]) => {
-    file = name ?? file;
-    return line ? { file, line: Number(line), hits: Number(hits) } : [];
-  });
+  return [...text.matchAll(/^SF:(.*)|^(?:BR)?DA:(\d+),(?:\d+,\d+,)?(\d+)(?!\d*,\d+,)/gm)].flatMap(
+    ([, name, line, hits]) => {
+      file = name ?? file;
+      return line ? { file, line: Number(line), hits: Number(hits) } : [];
+    },
+  );
 }
 
 function coberturaHits(text: string): Hit[] {

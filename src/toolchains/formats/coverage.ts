@@ -1,4 +1,5 @@
 // What ran of some files, as probes write it: one trace to a line of JSON, in a `*.jsonl` file in $LH_COVERAGE.
+// A runner's own lcov may lie there instead, as `TOOLCHAIN-*/lcov.info`.
 
 /** Lines count from 1 and columns from 0. The end is not part of it. */
 export type Region = [line: number, column: number, endLine: number, endColumn: number];

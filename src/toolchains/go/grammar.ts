@@ -45,7 +45,8 @@ function resultTypes(node: TreeNode): string[] {
 
 /** The statement stays behind `if false`, since Go refuses a variable or an import that nothing uses. */
 function empty(_result: TreeNode, node: TreeNode): NodeEdit | undefined {
-  if (/^return( (nil|0|""|false|\w+\{\}),?)+$/.test(node.text)) return undefined;
+  // An `err` that is passed on is mostly nil.
+  if (/^return( (nil|err|0|""|false|\w+\{\}),?)+$/.test(node.text)) return undefined;
   const zeros = resultTypes(node).map((type) => `*new(${type})`);
   return { node, text: `if false { ${node.text} }; return ${zeros.join(', ')}`, shown: 'return zero values' };
 }

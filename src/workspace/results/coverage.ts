@@ -64,13 +64,20 @@ function joined(traces: CoverageTrace[]): CoverageTrace[] {
   return [...byOrigin.values()];
 }
 
-async function fromOwnReport(reports: string, request: CoverageRequest, dir: string): Promise<CoverageTrace[]> {
+/** What the command wrote to $LH_REPORT, and what a probe had a runner write, in a folder named for its toolchain. */
+async function fromFiles(reports: string, request: CoverageRequest, dir: string): Promise<CoverageTrace[]> {
   const own = readFolder(reports, (name) => name === OWN_REPORT)?.get(OWN_REPORT);
   const several = own === null && readFolder(join(reports, OWN_REPORT), (name) => COVERAGE_FILE.test(name), 4);
-  const texts = (several ? [...several.values()] : [own]).filter(isCoverage) as string[];
-  if (texts.length === 0) return [];
+  const probed = readFolder(join(reports, FOLDER), (name) => name === 'lcov.info', 1) ?? [];
+  const files = [
+    ...(several ? [...several.values()] : [own]).map((text) => ({ text, watched: undefined })),
+    ...[...probed].map(([name, text]) => ({ text, watched: name.split('-')[0] })),
+  ].filter(({ text }) => isCoverage(text));
+  if (files.length === 0) return [];
   const { traceOfFile } = await import('../../toolchains/formats/coverage-files.ts');
-  return texts.flatMap((text) => attempt(() => traceOfFile(text, request, dir)) ?? []);
+  return files.flatMap(
+    ({ text, watched }) => attempt(() => ({ ...traceOfFile(text as string, request, dir), watched })) ?? [],
+  );
 }
 
 /** With a part of the probes' files lost, lines that ran would seem not to have, so none of them counts. */
@@ -84,7 +91,7 @@ export async function saveCoverage(
   const texts = [...(readFolder(join(reports, FOLDER), (name) => name.endsWith('.jsonl'))?.values() ?? [])];
   const rows = texts.includes(null) ? [] : texts.join('\n').split('\n');
   const probed = joined(rows.flatMap((row) => (row && traceIn(row, request)) || []));
-  const traces = [...probed, ...(await fromOwnReport(reports, request, dir))];
+  const traces = [...probed, ...(await fromFiles(reports, request, dir))];
   writeAtomic(pathOf(logs, log), JSON.stringify({ lines: request.lines, traces } satisfies SavedCoverage));
 }
 

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { lcovFolder } from '../../probes/lcov-folder.ts';
 import { expectJunit } from '../../probes/report.ts';
 import { type ReportingRun, standIn } from '../../probes/stand-in.ts';
 import { taskIn } from '../task.ts';
@@ -17,7 +18,8 @@ function plan(args: string[]): ReportingRun | undefined {
   const [command, name = ''] = args;
   const at = command === 'test' ? 1 : command === 'task' && endsInTests(name) ? 2 : 0;
   if (at === 0 || args.some((word) => LEFT_ALONE.test(word))) return undefined;
-  return { args: args.toSpliced(at, 0, `--junit-path=${expectJunit()}`) };
+  const folder = lcovFolder(args, 'deno.json', 'deno.jsonc');
+  return { args: args.toSpliced(at, 0, `--junit-path=${expectJunit()}`, ...(folder ? [`--coverage=${folder}`] : [])) };
 }
 
 standIn(plan, { runsScripts: true });
