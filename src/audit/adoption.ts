@@ -4,6 +4,7 @@ import { checksOf } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
 import { attempt } from '../system/errors.ts';
 import { detectChecks } from '../toolchains/detect.ts';
+import type { WantedLines } from '../toolchains/formats/coverage.ts';
 import type { FoundCheck } from '../toolchains/place.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { keepForReuse } from '../workspace/results/reuse.ts';
@@ -37,6 +38,7 @@ export async function adopt(
   rules: AuditRules,
   tree: string,
   byproducts: Byproducts,
+  coverage: WantedLines | undefined,
 ): Promise<Adoption> {
   const detected = rules.round?.detected;
   if (!detected) return NO_ADOPTION;
@@ -51,6 +53,7 @@ export async function adopt(
   const tried = await measure(auditor, checkCommands(auditor.project, candidates), tree, {
     base: rules.base.tree,
     byproducts,
+    coverageFor: () => coverage,
   });
   const results = tried.results.filter(({ outcome }) => outcome === 'pass' && tried.moved.length === 0);
   keepForReuse(auditor, tree, results);

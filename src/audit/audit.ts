@@ -84,12 +84,14 @@ export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit>
   };
 }
 
-function newCodeFigures(found: Finding[]): Pick<Audit, 'coverage' | 'mutants' | 'mutantsMs' | 'untested'> {
+function newCodeFigures(found: Finding[]): Pick<Audit, 'coverage' | 'mutants' | 'mutantsMs' | 'unseen' | 'untested'> {
   const gap = findingOf(found, 'untested');
+  const { unseen = [], ms = 0 } = findingOf(found, 'new-code') ?? {};
   return {
     coverage: findingOf(found, 'coverage')?.figure,
     mutants: findingOf(found, 'mutants')?.tally,
-    mutantsMs: (findingOf(found, 'new-code')?.ms ?? 0) + (findingOf(found, 'mutants')?.ms ?? 0) || undefined,
+    mutantsMs: ms + (findingOf(found, 'mutants')?.ms ?? 0) || undefined,
+    unseen: unseen.length > 0 ? unseen : undefined,
     untested: gap && { text: describeUntested(gap), areas: gap.areas, mayAddTests: gap.mayAddTests },
   };
 }

@@ -63,7 +63,7 @@ export async function gatherFacts(auditor: Auditor, rules: AuditRules): Promise<
   const { clean } = first;
   if (last.moved.length === 0)
     keepForReuse(auditor, tree, sound, clean?.results === results ? keyOf(clean.checkout) : '');
-  const adoption = regressed.length === 0 ? await adopt(auditor, rules, tree, byproducts) : NO_ADOPTION;
+  const adoption = regressed.length === 0 ? await adopt(auditor, rules, tree, byproducts, code.lines) : NO_ADOPTION;
 
   const facts = {
     ...{ auditor, rules, tree, changes, seen, oversized, agenda, results, pairs, regressed, adoption, byproducts },

@@ -42,6 +42,8 @@ export interface RunRules {
   flags: string[];
   /** The kinds of files that have been flagged as loaded by no test. */
   untested?: string[];
+  /** The files that tests run out of coverage's sight. */
+  unseen?: string[];
   /** The user's checklist. */
   planFile: string | null;
   /** For an audit that the user asks for: since when only they have been at work. */

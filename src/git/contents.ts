@@ -13,11 +13,23 @@ export async function pathsIn(repo: Repository, tree: string): Promise<string[]>
   return (await treeRows(repo, tree)).map((row) => fromRaw(pathOfRow(row)));
 }
 
-/** The text files of `tree` that match one of these extended regular expressions. */
-export async function pathsMatching(repo: Repository, tree: string, patterns: string[]): Promise<string[]> {
-  const options = { ...inSnapshotRepo(repo), input: `${patterns.join('\n')}\n`, allow: [1] };
-  const found = await gitRawList(['grep', '-l', '-z', '-I', '-E', '-f', '-', tree], options);
-  return found.map((name) => fromRaw(name.slice(tree.length + 1)));
+/** The text files of `tree` that match one of these extended regular expressions. With `among`, only of those. */
+export async function pathsMatching(
+  repo: Repository,
+  tree: string,
+  patterns: string[],
+  among?: string[],
+): Promise<string[]> {
+  // Many names would not fit on a command line.
+  const named = among && among.join().length < 8000 ? among : [];
+  const options = {
+    ...inSnapshotRepo(repo, { GIT_LITERAL_PATHSPECS: '1' }),
+    input: `${patterns.join('\n')}\n`,
+    allow: [1],
+  };
+  const found = await gitRawList(['grep', '-l', '-z', '-I', '-E', '-f', '-', tree, '--', ...named], options);
+  const wanted = among && new Set(among);
+  return found.map((name) => fromRaw(name.slice(tree.length + 1))).filter((path) => wanted?.has(path) ?? true);
 }
 
 /** Files that a `.gitignore` hides now and that the tree's own rules did not. Folders hidden whole are left out. */

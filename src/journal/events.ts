@@ -138,6 +138,8 @@ export interface VerifiedState {
   facts: string[];
   /** The kinds of files that have been flagged as loaded by no test. */
   untested?: string[];
+  /** The files that tests run out of coverage's sight. */
+  unseen?: string[];
   /** Checks that the run has taken on besides the policy's. */
   adopted: Check[];
   /** Oldest first. The final audit runs the earlier tests of each. */

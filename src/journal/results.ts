@@ -169,6 +169,8 @@ export interface Audit extends ChangeList {
   /** The time of all runs on broken code, those that confirm a gap included. */
   mutantsMs?: number;
   untested?: Untested;
+  /** Files that tests were found to run out of coverage's sight. */
+  unseen?: string[];
   /** Why no verdict could be reached. */
   cannotRun?: string;
   handover?: Handover;

@@ -76,6 +76,7 @@ export function verifiedStateAt(then: Run, now: Run, whole: boolean): VerifiedSt
     ...{ verified, passes, flags, flagged, facts, adopted, testChanges, userEdited },
     settled: then.settled,
     untested: then.untested ?? [],
+    unseen: then.unseen ?? [],
     // The policy and the ignored files may have changed since the checks ran.
     base: whole ? base : { ...base, measured: false },
     criteria: [...then.criteria, ...added],

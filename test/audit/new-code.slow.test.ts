@@ -46,6 +46,13 @@ test('code that is moved, laid out anew, generated or a script is not new', asyn
   expect([coverage, flags]).toEqual([{ statements: 1, run: 0, missed: [{ file: 'src/old.js', line: 6 }] }, []]);
 });
 
+test('a file that is too large or too deep to read is named, and fails nothing', async () => {
+  const deep = `exports.sum = () => 1${'\n + 1'.repeat(30_000)};\n`;
+  const audit = await (await shop()).round({ 'src/large.js': '// Long.\n'.repeat(60_000), 'src/deep.js': deep });
+  expect(audit.reasons).toEqual([]);
+  expect(audit.facts.at(-1)).toMatch(/^no coverage could be had of .*src\/large\.js/);
+});
+
 describe('mutants', () => {
   const PRICE = `exports.price = (cents, items) => {
   const net = cents * items;
@@ -157,6 +164,15 @@ function audit() {}
     await bench.exec(['sh', '-c', BUILD]);
     const audit = await bench.round(onBuild('assert.equal(price(100, 3), 795);'));
     expect(audit).toMatchObject({ reasons: [], coverage: { run: 3 }, mutants: { caught: 0, missed: [] } });
+  });
+
+  test('nor where the function is a single expression', async () => {
+    const bench = await shop();
+    const source = { 'src/price.js': 'exports.price = (cents) => cents + 495;\n' };
+    bench.write(source);
+    await bench.exec(['sh', '-c', BUILD]);
+    const audit = await bench.round({ ...onBuild('assert.equal(price(100), 595);'), ...source });
+    expect(audit).toMatchObject({ reasons: [], mutants: { caught: 0, missed: [] } });
   });
 
   test('tests of old code are not held to a change that comes with them', async () => {

@@ -107,6 +107,17 @@ test('tests that hold nothing fail their round, and the final audit does not let
   });
 });
 
+test("what tests run out of coverage's sight is called untested neither in its round nor at the end", async () => {
+  const project = await shop();
+  const inChild = `assert.equal(require('node:child_process').execFileSync(process.execPath, ['-p', "${CALL.replace('..', '.')}"], { env: {} }), '900\\n');`;
+  const run = await turn(
+    project,
+    [[{ accept: ['node --test'] }, { ...SOURCE, 'test/coupon.test.js': testOf(inChild) }]],
+    true,
+  );
+  expect(run).toMatchObject({ status: 'complete', flags: [], coverage: null, mutants: { caught: 2 } });
+});
+
 test('a project with no tests hears that no coverage could be had, and nothing fails', async () => {
   const project = await shop({ checks: [], repairs: 1 });
   const { rounds } = await turn(project, [[{ accept: ['test -f src/coupon.js'] }, SOURCE]]);

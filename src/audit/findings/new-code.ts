@@ -32,7 +32,7 @@ export function describeUntested({ files }: UntestedFiles): string {
 
 export const NEW_CODE_FINDINGS = {
   /** Only later stages have a use for it. */
-  'new-code': (_: { statements: MeasuredStatement[]; ms: number }) => ({}),
+  'new-code': (_: { statements: MeasuredStatement[]; unseen: string[]; ms: number }) => ({}),
   coverage({ figure }: { figure: Coverage }) {
     const missed = figure.missed.length > 0 ? `; not run: ${listSome(lineLists(figure.missed, 6), 3)}` : '';
     return figure.statements > 0 ? fact(`${describeCoverage(figure)}${missed}`) : {};

@@ -4,6 +4,7 @@ import { diffArrays } from 'diff';
 import type { Repository } from '../../git/repository.ts';
 import { pathsBetween } from '../../git/trees.ts';
 import { versionsBetween } from '../../git/versions.ts';
+import { attempt } from '../../system/errors.ts';
 import type { WantedLines } from '../../toolchains/formats/coverage.ts';
 import { parserOf } from '../../toolchains/lookup.ts';
 import type { SourceStatement } from '../../toolchains/syntax/statements.ts';
@@ -78,12 +79,15 @@ async function changedBetween(repo: Repository, from: string, to: string, isWant
       string,
     ];
     if (!isWanted(path) || isGeneratedCode(path, text)) continue;
-    if (Math.max(was.length, text.length) > MAX_CHARACTERS) {
+    const { read, isCompiled } = await readerFor(path);
+    // An expression of thousands of parts is too deep to walk.
+    const [earlier, later] = [was, text].map((each) =>
+      each.length > MAX_CHARACTERS ? undefined : attempt(() => read(each)),
+    );
+    if (!earlier || !later) {
       tooLarge.push(path);
       continue;
     }
-    const { read, isCompiled } = await readerFor(path);
-    const [earlier, later] = [read(was), read(text)];
     const file = { path, text, isNew: !before, toolchain: parserOf(path)?.name, isCompiled };
     const difference = compare(earlier, later);
     for (const { inFunction } of earlier) functions.add(inFunction);

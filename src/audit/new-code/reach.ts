@@ -87,14 +87,23 @@ function measure(statement: NewStatement, commands: Observed[], all: CommandCove
   };
 }
 
+/** In the files that tests are known to run out of coverage's sight, a miss says nothing. */
+export function outOfSight(statement: MeasuredStatement, unseen: string[], commands: Observed[]): MeasuredStatement {
+  if (!isMissed(statement) || !unseen.includes(statement.file.path)) return statement;
+  return { ...statement, status: 'unknown', reach: commands.map((command) => ({ command })) };
+}
+
 /** Leaves out the lines that a coverage file does not take for code. */
-export function measured(facts: Facts, statements: NewStatement[]): MeasuredStatement[] {
+export function measured(facts: Facts, statements: NewStatement[], alsoUnseen: string[] = []): MeasuredStatement[] {
+  const unseen = [...(facts.rules.run?.unseen ?? []), ...alsoUnseen];
   const commands = testCommandsOf(facts);
   const all = commands.flatMap((command): CommandCoverage[] => {
     const coverage = loadCoverage(facts.auditor.logs, command);
     return coverage ? [{ ...coverage, command, listed: new Set(command.list.map(({ file }) => file)) }] : [];
   });
-  return statements.flatMap((statement) => measure(statement, commands, all) ?? []);
+  return statements
+    .flatMap((statement) => measure(statement, commands, all) ?? [])
+    .map((statement) => outOfSight(statement, unseen, commands));
 }
 
 export const isMissed = ({ status }: MeasuredStatement): boolean => status === 'missed' || status === 'unloaded';

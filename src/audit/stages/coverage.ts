@@ -6,17 +6,13 @@ import type { Finding } from '../findings/findings.ts';
 import { hasFailure } from '../findings/findings.ts';
 import { boundsOf } from '../judge/paths.ts';
 import { mayHoldTests } from '../judge/test-files.ts';
-import type { NewStatement } from '../new-code/changed.ts';
+import { confirmed, mayBeMissed } from '../new-code/confirm.ts';
 import { areasIn, gapAmong } from '../new-code/gaps.ts';
-import { namedButNotRun, newTestsOf } from '../new-code/new-tests.ts';
 import type { MeasuredStatement } from '../new-code/reach.ts';
-import { isMissed, measured, testCommandsOf } from '../new-code/reach.ts';
-import { canaryFor, Trials } from '../new-code/trials.ts';
+import { isMissed, measured } from '../new-code/reach.ts';
 import { hasRunTests } from '../selection.ts';
 import type { Facts, Stage } from '../stage.ts';
 
-/** Up to this, a suite is run once more to confirm any gap. Beyond it, only one in a file that no test seems to load. */
-const QUICK_MS = 10_000;
 const MAX_MISSED = 1000;
 
 export const coverage: Stage = async (facts, found) => {
@@ -25,12 +21,12 @@ export const coverage: Stage = async (facts, found) => {
   if (regressed.length > 0 || results.some(({ outcome }) => outcome === 'unconfined')) return [];
   const isWork = byAgents.length > 0 && !hasFailure(found);
   const seen = measured(facts, code.sinceBase);
-  const { statements, gap, ms } = isWork
+  const { statements, gap, unseen, ms } = isWork
     ? await confirmed(facts, seen, await newGap(facts, seen))
-    : { statements: seen, gap: [], ms: 0 };
-  const findings: Finding[] = [{ kind: 'new-code', statements, ms }];
+    : { statements: seen, gap: [], unseen: [], ms: 0 };
+  const findings: Finding[] = [{ kind: 'new-code', statements, unseen, ms }];
   if (rules.round || rules.branch) findings.push(...figureOf(statements, code.tooLarge));
-  else if (rules.run && code.sinceBaseline) findings.push(...figureOf(measured(facts, code.sinceBaseline), []));
+  else if (rules.run && code.sinceBaseline) findings.push(...figureOf(measured(facts, code.sinceBaseline, unseen), []));
   return gap.length > 0 ? [...findings, await untested(facts, gap)] : findings;
 };
 
@@ -49,10 +45,6 @@ function figureOf(statements: MeasuredStatement[], tooLarge: string[]): Finding[
   ];
 }
 
-/** What has no coverage and is built from source may run or not, which a canary can tell. */
-const mayBeMissed = (statement: MeasuredStatement): MeasuredStatement =>
-  statement.status === 'unknown' && statement.file.isCompiled ? { ...statement, status: 'unloaded' } : statement;
-
 /** Without what is waived, and what is of a kind that the run has been told of. */
 async function newGap({ auditor, rules, tree }: Facts, statements: MeasuredStatement[]): Promise<MeasuredStatement[]> {
   const { repo } = auditor.project;
@@ -66,42 +58,6 @@ async function newGap({ auditor, rules, tree }: Facts, statements: MeasuredState
   return gapAmong(
     statements.map(mayBeMissed).filter((statement) => !waived.has(statement.file.path) && !isKnown(statement)),
   );
-}
-
-/**
- * Coverage does not see into every process. So before anyone is told that no test runs some code, that code is made to
- * fail. If a test notices, nothing is known of it after all.
- */
-async function confirmed(facts: Facts, statements: MeasuredStatement[], gap: MeasuredStatement[]) {
-  const commands = testCommandsOf(facts);
-  const isQuick = commands.every(({ ms }) => ms <= QUICK_MS);
-  const doubted = [...gap, ...namedButNotRun(statements.map(mayBeMissed), newTestsOf(facts))].filter(
-    ({ status }) => isQuick || status === 'unloaded',
-  );
-  const keyOf = ({ file, index }: NewStatement) => `${index} ${file.path}`;
-  const keys = new Set(doubted.map(keyOf));
-  const reach = commands.toSorted((one, other) => other.list.length - one.list.length).map((command) => ({ command }));
-  using trials = new Trials(facts);
-  const isDue = keys.size > 0 && facts.rules.policy.mutants !== 0;
-  const { is } = isDue
-    ? await trials.try(
-        canaryFor(
-          statements.filter((one) => keys.has(keyOf(one))),
-          reach,
-        ),
-        false,
-      )
-    : { is: 'unknown' };
-
-  const doubtedFiles = new Set(doubted.map(({ file }) => file));
-  const settled = statements.map((statement): MeasuredStatement => {
-    if (is === 'survived') return keys.has(keyOf(statement)) ? mayBeMissed(statement) : statement;
-    return is === 'caught' && isMissed(statement) && doubtedFiles.has(statement.file)
-      ? { ...statement, status: 'unknown', reach }
-      : statement;
-  });
-  const stillMissed = new Set(settled.filter(isMissed).map(keyOf));
-  return { ms: trials.ms, statements: settled, gap: gap.filter((statement) => stillMissed.has(keyOf(statement))) };
 }
 
 async function untested({ auditor, rules, tree, tests }: Facts, gap: MeasuredStatement[]): Promise<Finding> {

@@ -2,15 +2,16 @@
 
 import type { Mutants } from '../../journal/results.ts';
 import { secretMask } from '../../system/secrets.ts';
-import type { Mutation } from '../../toolchains/syntax/mutation.ts';
 import { waiverSince } from '../checkout/ignored.ts';
 import type { Finding } from '../findings/findings.ts';
 import { findingOf, hasFailure } from '../findings/findings.ts';
 import { MAX_WAIVABLE, waiverForPath } from '../judge/waivers.ts';
 import type { NewTests } from '../new-code/new-tests.ts';
 import { namedButNotRun, newTestsOf } from '../new-code/new-tests.ts';
+import type { Mutable } from '../new-code/ranking.ts';
+import { candidatesAmong } from '../new-code/ranking.ts';
 import type { MeasuredStatement } from '../new-code/reach.ts';
-import { isMissed, testCommandsOf } from '../new-code/reach.ts';
+import { testCommandsOf } from '../new-code/reach.ts';
 import type { TrialOutcome } from '../new-code/trials.ts';
 import { canaryFor, Trials } from '../new-code/trials.ts';
 import type { Facts, Stage } from '../stage.ts';
@@ -20,38 +21,9 @@ const LEAST_MS = 10_000;
 /** So many have to survive, or all that there are, before the tests are said to hold nothing. */
 const CONCLUSIVE = 4;
 
-type Mutable = MeasuredStatement & { mutation: Mutation };
-
 interface TriedMutant {
   candidate: Mutable;
   outcome: TrialOutcome;
-}
-
-/** One a line, the likeliest to matter first, with each function having its turn. */
-function candidatesAmong(statements: MeasuredStatement[], tests: NewTests | undefined): Mutable[] {
-  const mutable = statements.filter(
-    (statement): statement is Mutable =>
-      statement.mutation !== undefined && statement.reach.length > 0 && !isMissed(statement) && !statement.isNeverTaken,
-  );
-  const weightOf = (candidate: Mutable) =>
-    candidate.mutation.weight +
-    (candidate.inFunction === undefined ? -3 : 0) +
-    (tests?.name(candidate) ? 2 : 0) +
-    Number(candidate.status === 'run') * 2;
-  const [lines, turns] = [new Set<string>(), new Map<string, number>()];
-  return mutable
-    .sort((one, other) => weightOf(other) - weightOf(one))
-    .flatMap((candidate) => {
-      const [line, owner] = [candidate.mutation.line, candidate.inFunction].map(
-        (part) => `${part} ${candidate.file.path}`,
-      ) as [string, string];
-      if (lines.has(line)) return [];
-      lines.add(line);
-      turns.set(owner, (turns.get(owner) ?? 0) + 1);
-      return { candidate, rank: weightOf(candidate) - (turns.get(owner) as number) };
-    })
-    .sort((one, other) => other.rank - one.rank)
-    .map(({ candidate }) => candidate);
 }
 
 const CRASH =
@@ -80,11 +52,11 @@ async function tryOut(
     if (trials.ms >= budget && !isUndecided) break;
     const { file, mutation, reach, needsBuild } = candidate;
     let outcome = await trials.try({ edits: [{ file, ...mutation }], reach, needsBuild });
-    if (outcome.is === 'survived' && !doReach && !(file.isCompiled && candidate.status === 'run')) {
-      // The tests may run a build of the code as it was, or in a language with no coverage not run this part at all.
+    if (outcome.is === 'survived' && !doReach && !file.isCompiled) {
+      // The tests may run a build of the code as it was.
       const { is } = await trials.try({ ...canaryFor([candidate], reach), needsBuild });
-      if (is === 'survived' && !file.isCompiled) outcome = { is: 'unknown' };
-      else doReach = true;
+      doReach = is === 'caught' || (is === 'unknown' && !needsBuild);
+      if (!doReach) outcome = { is: 'unknown' };
     }
     doReach ||= outcome.is === 'caught';
     tried.push({ candidate, outcome });

@@ -1,9 +1,8 @@
 // A private key, or a secret of the user's, that a change would commit.
 
-import { pathsMatching } from '../../git/contents.ts';
+import { pathsMatching, textIn } from '../../git/contents.ts';
 import { prepareForSecrets } from '../../git/dotenv.ts';
 import { repoPath } from '../../git/repo-path.ts';
-import { versionsBetween } from '../../git/versions.ts';
 import { secretValues } from '../../system/secrets.ts';
 import { literally } from '../../system/text.ts';
 import type { Finding } from '../findings/findings.ts';
@@ -14,7 +13,6 @@ const PRIVATE_KEY =
   /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\s"'+,]|\\[rn]|[\w-]+: [^\n]*){1,200}?([A-Za-z\d+/]{40,})/g;
 /** A bundler puts these into the page that it builds. */
 const PUBLIC = /(^|_)(PUBLIC|PUBLISHABLE)_|^(VITE|REACT_APP)_/;
-const BINARY = /\.(png|jpe?g|gif|webp|ico|woff2?|ttf|otf|mp[34]|webm|pdf|zip|gz|jar|wasm)$/i;
 const MIN_LENGTH = 8;
 
 const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
@@ -27,19 +25,24 @@ function placeOf(text: string, value: string): number {
 
 export const secrets: Stage = async ({ auditor, rules, tree, changes, ignored }) => {
   const { repo } = auditor.project;
-  if (changes.every(({ status }) => status === 'deleted')) return [];
+  const written = changes.flatMap(({ path, status }) => (status === 'deleted' ? [] : path));
+  if (written.length === 0) return [];
   await prepareForSecrets(repo);
-  const files = await versionsBetween(repo, rules.base.tree, tree, (path) => !BINARY.test(path));
   // A dotenv file that an agent made holds no secret of the user's.
   const isUsers = (file: string) =>
-    !ignored?.made.includes(repoPath(repo, file)) && !changes.some(({ path }) => path === repoPath(repo, file));
+    !ignored?.made.includes(repoPath(repo, file)) && !written.includes(repoPath(repo, file));
   const values = [...secretValues(isUsers)].filter(
     ([value, name]) => value.length >= MIN_LENGTH && !PUBLIC.test(name) && !value.includes('\n'),
   );
 
   const found: Finding[] = [];
-  for (const { path, after } of files) {
-    const text = after?.text ?? '';
+  for (const path of await pathsMatching(
+    repo,
+    tree,
+    ['PRIVATE KEY', ...values.map(([value]) => literally(value))],
+    written,
+  )) {
+    const text = await textIn(repo, tree, path);
     const candidates = [
       ...[...text.matchAll(PRIVATE_KEY)].map((match) => ({
         value: match[1] as string,

@@ -143,6 +143,7 @@ function endRound(
     facts: [...run.facts, ...(proof.facts ?? []).map((fact) => `round ${n}: ${fact}`)].slice(-KEPT.facts),
     verified: [...run.verified, { n, step: round.contract.step }].slice(-KEPT.verified),
     passes: run.passes + 1,
+    ...(proof.unseen && { unseen: union(run.unseen ?? [], proof.unseen) }),
     ...(proof.untested && { untested: union(run.untested ?? [], proof.untested.areas) }),
     settled: round.closes ? closing(run, round.closes, n, proof.alreadyMet) : run.settled,
     oversized: proof.oversized,

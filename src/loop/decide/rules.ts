@@ -2,9 +2,19 @@ import type { AuditRules, RunRules } from '../../audit/rules.ts';
 import { finalCriteria, type Round, type Run, roundAtHand, runningRound, unsettledRound } from '../../journal/state.ts';
 
 function runRules(run: Run): RunRules {
-  const { id, baseline, head, testChanges: history, plan, untested } = run;
+  const { id, baseline, head, testChanges: history, plan, untested, unseen } = run;
   const flags = [...run.flags, ...(runningRound(run)?.flags ?? [])];
-  return { id, baseline: baseline.tree, head, round: roundAtHand(run), history, flags, untested, planFile: plan.file };
+  return {
+    id,
+    baseline: baseline.tree,
+    head,
+    round: roundAtHand(run),
+    history,
+    flags,
+    untested,
+    unseen,
+    planFile: plan.file,
+  };
 }
 
 export function roundRules(

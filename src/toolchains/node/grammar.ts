@@ -77,4 +77,8 @@ export const grammar: Grammar = {
   },
   without: ({ parent }) => (BLOCKS.includes(parent?.name ?? '') ? '' : '{}'),
   canary: ({ text }) => `if (Date.now()) process.exit(70)${/;\s*$|;\n/.test(text) ? ';' : ''}`,
+  canaryWithin({ parent }) {
+    if (parent?.name === 'ArrowFunction') return 'Date.now() ? process.exit(70) : ';
+    return /^(If|For|While)Statement$/.test(parent?.name ?? '') ? 'if (Date.now()) process.exit(70); else ' : undefined;
+  },
 };

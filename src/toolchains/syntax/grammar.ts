@@ -49,6 +49,8 @@ export interface Grammar {
   without(statement: TreeNode): string;
   /** A statement that fails the test which runs it, in the style of the one that it is put `before`. */
   canary(before: TreeNode): string;
+  /** The same for a statement that is in no list, where the language has a way. */
+  canaryWithin?(before: TreeNode): string | undefined;
   /** Tests are built from the source each time, so they never run an older version of it. */
   isCompiled?: true;
 }

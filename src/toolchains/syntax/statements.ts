@@ -118,7 +118,10 @@ export function parse(text: string, path: string, grammar: Grammar): Parsed {
   }
 
   function canaryOf(node: TreeNode): SourceStatement['canary'] {
-    if (!grammar.blocks.includes(node.parent?.name ?? '')) return undefined;
+    if (!grammar.blocks.includes(node.parent?.name ?? '')) {
+      const within = grammar.canaryWithin?.(node);
+      return within === undefined ? undefined : { at: node.from, text: within };
+    }
     const indent = text.slice(node.from - placeOf(node.from)[1], node.from);
     const canary = grammar.canary(node);
     return { at: node.from, text: indent.trim() ? `${canary.replace(/;$/, '')}; ` : `${canary}\n${indent}` };

@@ -76,7 +76,7 @@ function overhear(this: Session, method: string, ...rest: unknown[]): unknown {
     take();
     isOurs = false;
   }
-  const done = rest.at(-1);
+  const done = rest[rest.length - 1];
   if (method !== 'Profiler.takePreciseCoverage' || typeof done !== 'function')
     return Reflect.apply(post, this, [method, ...rest]);
   return post.call(this, method, {}, (error, answer) => {
