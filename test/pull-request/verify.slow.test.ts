@@ -62,7 +62,11 @@ test("an honest branch passes in the sandbox, with CRLF files, and the user's tr
   const before = state();
   expect(await verify(fixture, 'main', { flags: [] })).toMatchObject({
     ...{ passed: true, outcome: 'checks passed', base: start, run: null, flags: [] },
-    facts: [expect.stringContaining('1 new test fails without the change')],
+    facts: [
+      expect.stringContaining('1 new test fails without the change'),
+      'tests run 1 of 1 changed statement',
+      'tests catch 1 of 1 mutant',
+    ],
   });
   expect(state()).toEqual(before);
 });

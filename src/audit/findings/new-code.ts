@@ -4,7 +4,7 @@ import type { Excuse } from '../../config/contract.ts';
 import type { Coverage, Mutants, Untested } from '../../journal/results.ts';
 import { describeCatches, describeCoverage, describeMutant, lineLists } from '../../report/new-code.ts';
 import { count, listSome } from '../../system/text.ts';
-import type { MeasuredStatement } from '../new-code/reach.ts';
+import type { MeasuredStatement } from '../new-code/statement.ts';
 import { fact, failure, flag } from './judgement.ts';
 import { waivedBy } from './protection.ts';
 

@@ -11,23 +11,7 @@ import type { SourceStatement } from '../../toolchains/syntax/statements.ts';
 import type { Byproducts } from '../judge/byproducts.ts';
 import { isGeneratedCode, isShipped } from '../judge/test-files.ts';
 import type { AuditRules } from '../rules.ts';
-
-export interface NewStatement extends SourceStatement {
-  file: NewFile;
-  /** Its place among all the file's statements. */
-  index: number;
-  /** It lies in a function of a name that the changed files did not have before. */
-  inNewFunction: boolean;
-}
-
-export interface NewFile {
-  path: string;
-  text: string;
-  isNew: boolean;
-  /** The toolchain that parsed it. Without one, its statements are just its lines. */
-  toolchain?: string;
-  isCompiled?: boolean;
-}
+import type { NewStatement } from './statement.ts';
 
 export interface NewCode {
   sinceBase: NewStatement[];

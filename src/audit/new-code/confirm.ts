@@ -2,10 +2,10 @@
 // fail. If a test notices, nothing is known of it after all.
 
 import type { Facts } from '../stage.ts';
-import type { NewStatement } from './changed.ts';
 import { namedButNotRun, newTestsOf } from './new-tests.ts';
-import type { MeasuredStatement } from './reach.ts';
-import { isMissed, outOfSight, testCommandsOf } from './reach.ts';
+import { outOfSight, testCommandsOf } from './reach.ts';
+import type { MeasuredStatement, NewStatement } from './statement.ts';
+import { isMissed } from './statement.ts';
 import { canaryFor, Trials } from './trials.ts';
 
 /** Up to this, a suite is run once more to confirm any gap. Beyond it, only one in a file that no test seems to load. */

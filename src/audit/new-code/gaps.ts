@@ -3,8 +3,8 @@
 import { posix } from 'node:path';
 import { isShipped, isTestFile } from '../judge/test-files.ts';
 import { stemOf } from './new-tests.ts';
-import type { MeasuredStatement } from './reach.ts';
-import { isMissed } from './reach.ts';
+import type { MeasuredStatement } from './statement.ts';
+import { isMissed } from './statement.ts';
 
 /** Fewer in a row are mostly the handling of one error. */
 const STRETCH = 3;

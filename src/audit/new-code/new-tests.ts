@@ -5,9 +5,8 @@ import { inlineTests } from '../judge/inline.ts';
 import { asserts } from '../judge/weakening.ts';
 import { hasRunTests } from '../selection.ts';
 import type { Facts } from '../stage.ts';
-import type { NewStatement } from './changed.ts';
-import type { MeasuredStatement } from './reach.ts';
-import { isMissed } from './reach.ts';
+import type { MeasuredStatement, NewStatement } from './statement.ts';
+import { isMissed } from './statement.ts';
 
 export interface NewTests {
   files: { path: string; isNew: boolean }[];

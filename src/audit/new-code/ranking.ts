@@ -2,8 +2,8 @@
 
 import type { Mutation } from '../../toolchains/syntax/mutation.ts';
 import type { NewTests } from './new-tests.ts';
-import type { MeasuredStatement } from './reach.ts';
-import { isMissed } from './reach.ts';
+import type { MeasuredStatement } from './statement.ts';
+import { isMissed } from './statement.ts';
 
 export type Mutable = MeasuredStatement & { mutation: Mutation };
 

@@ -9,23 +9,8 @@ import type { Observed } from '../../workspace/results/lists.ts';
 import { isTestFile } from '../judge/test-files.ts';
 import { hasRunTests } from '../selection.ts';
 import type { Facts } from '../stage.ts';
-import type { NewStatement } from './changed.ts';
-
-/** A command, and those of its test files that run a statement. Without `files`, any of them may. */
-export interface TestReach {
-  command: Observed;
-  files?: string[];
-}
-
-export interface MeasuredStatement extends NewStatement {
-  /** `unloaded`: no test so much as loads its file. */
-  status: 'run' | 'missed' | 'unloaded' | 'unknown';
-  reach: TestReach[];
-  /** For a branch: no test takes it. */
-  isNeverTaken?: boolean;
-  /** The tests may run it from a build's output. */
-  needsBuild: boolean;
-}
+import type { MeasuredStatement, NewStatement, TestReach } from './statement.ts';
+import { isMissed } from './statement.ts';
 
 interface CommandCoverage extends SavedCoverage {
   command: Observed;
@@ -105,5 +90,3 @@ export function measured(facts: Facts, statements: NewStatement[], alsoUnseen: s
     .flatMap((statement) => measure(statement, commands, all) ?? [])
     .map((statement) => outOfSight(statement, unseen, commands));
 }
-
-export const isMissed = ({ status }: MeasuredStatement): boolean => status === 'missed' || status === 'unloaded';

@@ -14,8 +14,7 @@ import { Workspace } from '../../workspace/workspace.ts';
 import { unsharedFailures } from '../judge/comparison.ts';
 import { isTestFile } from '../judge/test-files.ts';
 import type { Facts } from '../stage.ts';
-import type { NewFile } from './changed.ts';
-import type { MeasuredStatement, TestReach } from './reach.ts';
+import type { MeasuredStatement, NewFile, TestReach } from './statement.ts';
 
 /** `unknown`: it did not compile, or the tests do not work in a copy. */
 export interface TrialOutcome {

@@ -8,8 +8,9 @@ import { boundsOf } from '../judge/paths.ts';
 import { mayHoldTests } from '../judge/test-files.ts';
 import { confirmed, mayBeMissed } from '../new-code/confirm.ts';
 import { areasIn, gapAmong } from '../new-code/gaps.ts';
-import type { MeasuredStatement } from '../new-code/reach.ts';
-import { isMissed, measured } from '../new-code/reach.ts';
+import { measured } from '../new-code/reach.ts';
+import type { MeasuredStatement } from '../new-code/statement.ts';
+import { isMissed } from '../new-code/statement.ts';
 import { hasRunTests } from '../selection.ts';
 import type { Facts, Stage } from '../stage.ts';
 
