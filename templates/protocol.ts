@@ -27,7 +27,7 @@ Pick an \`accept\` command that fails now and passes after; the hooks run it. Us
 - \`from: verified\`: set failed work aside first.
 - \`retire: {r2.1: reason}\`: drop an obsolete criterion.
 
-Adding tests needs no waiver. If the request makes a test or check obsolete, name it in \`may_change\`; likewise code that is to have no tests. Never weaken one just to pass. Do not commit. Leave the policy to the user.
+New tests need no waiver. \`may_change\` names a test or check that the request makes obsolete, or code meant to have no tests. Never weaken a test to pass. Do not commit. Leave the policy to the user.
 
 To end your turn, write only this to \`next.yaml\`, then tell the user:
 
@@ -60,7 +60,7 @@ ${CONTRACT_FORMAT}
 
 \`blocked\` and \`ask\` are always accepted; prefer them to a forced pass. \`done\` only starts the final audit and review, which can fail: claim success only after \`Review: PASS\`, in the verdict's words, never "correct".
 
-**Executor ended but no \`[lh]\` verdict?** If \`verified.md\` has none for this round, the hooks are off or untrusted and nothing was checked: do not spawn again or write one yourself. End your turn, tell the user the work is unverified and to run \`node .codex/lh/cli doctor\`. Likewise if you cannot spawn.`;
+**Executor ended but no \`[lh]\` verdict?** If \`verified.md\` has none for this round, the hooks are off or untrusted: do not spawn again or write one yourself. End your turn, tell the user the work is unverified and to run \`node .codex/lh/cli doctor\`. Likewise if you cannot spawn.`;
 
 /** Comes before the protocol when a hook has to give it. */
 export const FALLBACK_LEAD =
