@@ -37,10 +37,11 @@ function writeModule(path, values) {
 
 export async function compileProbes() {
   // These travel on a command line. They come first, since a probe may import the module that holds them.
-  const [SUPERVISOR, LAUNCHER, RELAY] = await Promise.all(
-    ['supervisor', 'launcher', 'relay'].map((name) => bundle(`../system/${name}.main.ts`, { minify: true })),
-  );
-  writeModule(join(ROOT, '../system/compiled.js'), { SUPERVISOR, LAUNCHER, RELAY });
+  const scripts = ['supervisor', 'launcher', 'relay', 'bridge/inside', 'bridge/outside'].map(async (name) => [
+    name.replace('/', '_').toUpperCase(),
+    await bundle(`../system/${name}.main.ts`, { minify: true }),
+  ]);
+  writeModule(join(ROOT, '../system/compiled.js'), Object.fromEntries(await Promise.all(scripts)));
   const paths = readdirSync(ROOT, { recursive: true }).map((path) => path.replaceAll(sep, '/'));
   const files = Object.fromEntries((await Promise.all(paths.sort().map(installed))).flat());
   // These run in the sandbox as they do, and so are installed with them.

@@ -26,12 +26,21 @@ export interface Brief {
   lessons?: string;
   /** How the round before ended, if it did not pass. */
   setback?: string;
-  /** How to get round the read-only package caches, where that is needed. */
-  caches?: string;
+  /** Its tools, and how to get round the read-only package caches. */
+  means?: string;
   setAside: boolean;
   notes: string[];
   minutes: number;
 }
+
+export const investigated = (answers: Brief['answers']): string =>
+  lines(
+    ...answers.flatMap(({ n, question, answer }) => [
+      `Round ${n} investigated: ${clip(oneLine(question), 300)}`,
+      'Its answer is a claim that nothing has checked:',
+      indent(answer, '> '),
+    ]),
+  );
 
 /** What other agents have said. It comes last, after all that binds. */
 const claimsOf = ({ reviewed, remembered, lessons, answers }: Brief): string =>
@@ -39,13 +48,7 @@ const claimsOf = ({ reviewed, remembered, lessons, answers }: Brief): string =>
     reviewed && reviewFindings(reviewed.n, reviewed.findings),
     rememberedFor('executor', remembered),
     lessons,
-    ...answers.map(({ n, question, answer }) =>
-      lines(
-        `Round ${n} investigated: ${clip(oneLine(question), 300)}`,
-        'Its answer is a claim that nothing has checked:',
-        indent(answer, '> '),
-      ),
-    ),
+    investigated(answers),
   );
 
 function investigatorBrief(brief: Brief): string {
@@ -56,7 +59,7 @@ function investigatorBrief(brief: Brief): string {
     list('The user left a note for this round:', brief.notes),
     list('Read first:', brief.context),
     brief.setback,
-    brief.caches,
+    brief.means,
     "The user's request and all earlier rounds are in .lh-state/verified.md. Put scratch files in the temporary folder.",
     `Your last message is the answer, and later executors get it. Name files and lines, in at most ${brief.answerLimit} bytes.`,
     claimsOf(brief),
@@ -94,11 +97,11 @@ export function executorBrief(brief: Brief): string {
     brief.setback,
     brief.setback &&
       (brief.setAside ? 'That attempt has been taken out of the tree.' : 'Its changes are still in the tree.'),
-    brief.caches,
     "The user's request and all earlier rounds are in .lh-state/verified.md.",
     'When you finish, hooks run these commands themselves. Deleting, skipping or bending a test, or changing how checks run, fails the round.',
     "So does editing installed packages or the user's ignored files, such as .env, or needing a new file that git ignores.",
     'They also see which new statements no test runs, and break a few to see that a test notices. So test new code, with assertions.',
+    brief.means,
     'If you cannot do it honestly, start your last message with "BLOCKED:" and say why.',
     brief.setback ? ASK_FOR_LESSON.afterFailure : ASK_FOR_LESSON.always,
     claimsOf(brief),

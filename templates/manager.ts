@@ -50,6 +50,8 @@ export const GATE = {
   vetoed: (findings: string) =>
     lines('[lh] Not done: the reviewer vetoed this tree.', findings, `Run another round to fix it, or ${HONEST_EXIT}.`),
   overtaken: `[lh] The run changed during the final audit. Read .lh-state/verified.md; if you are still done, write \`stop: done\` to ${NEXT} again.`,
+  finishing: (outcome: string) =>
+    `[lh] Final audit: ${outcome}. Now report to the user, flags included, and end your turn.`,
   askReview: (outcome: string) => `[lh] Not done yet: ${outcome}; the review remains. ${SPAWN_REVIEWER}`,
 } as const;
 
@@ -95,10 +97,13 @@ interface VerdictNews {
   waivers: string[];
   reviewDue: boolean;
   pausedFor?: string;
+  /** What follows from the final audit, if the round was the last. */
+  afterFinalAudit?: string;
 }
 
-function nextMove({ verdict, waivers, reviewDue, pausedFor }: VerdictNews): string {
+function nextMove({ verdict, waivers, reviewDue, pausedFor, afterFinalAudit }: VerdictNews): string {
   if (pausedFor) return REFUSAL.paused(pausedFor).replace('[lh] ', '');
+  if (afterFinalAudit) return afterFinalAudit;
   if (reviewDue) return SPAWN_REVIEWER;
   if (verdict === 'pass') return 'Write the next contract, or `stop: done`.';
   if (verdict === 'reported')

@@ -14,6 +14,7 @@ accept:
       npm test -- expiry
 scope: ["src/**", "test/**"] # optional: all that may change
 context: ["auth.ts"] # optional: read first
+last: true # if nothing remains after it
 may_change: # optional
   "auth.test.ts": |
     Expects no expiry
@@ -29,7 +30,7 @@ Pick an \`accept\` command that fails now and passes after; the hooks run it. Us
 
 New tests need no waiver. \`may_change\` names a test or check that the request makes obsolete, or code meant to have no tests. Never weaken a test to pass. Do not commit. Leave the policy to the user.
 
-To end your turn, write only this to \`next.yaml\`, then tell the user:
+To stop, write only this, and end your turn:
 
 \`\`\`text
 stop: blocked # or ask, or done
@@ -50,17 +51,17 @@ In the loop you are the manager: read anything, edit only \`.lh-state/next.yaml\
 
 Each round:
 
-1. Read \`.lh-state/verified.md\` if any. Pick one small step, code and tests together.
+1. Pick the largest step that one executor can finish and a command can check, code and tests together.
 2. Write \`.lh-state/next.yaml\` anew. Put all text and commands after \`|\`; quote paths.
 3. Spawn one \`lh_executor\` with the message "Do your brief". It sees the contract, not this chat.
 4. Wait until it ends; on a time-out, wait again.
-5. Act on the \`[lh]\` verdict, not the executor's word. PASS: next step. FAIL or BLOCKED: change the contract or stop.
+5. Do as the \`[lh]\` verdict says, not the executor. It tells all you need.
 
 ${CONTRACT_FORMAT}
 
-\`blocked\` and \`ask\` are always accepted; prefer them to a forced pass. \`done\` only starts the final audit and review, which can fail: claim success only after \`Review: PASS\`, in the verdict's words, never "correct".
+\`blocked\` and \`ask\` are always accepted; prefer them to a forced pass. \`done\` and \`last\` only start the final audit and review, which can fail: claim success only after \`Review: PASS\`, in the verdict's words, never "correct".
 
-**Executor ended but no \`[lh]\` verdict?** If \`verified.md\` has none for this round, the hooks are off or untrusted: do not spawn again or write one yourself. End your turn, tell the user the work is unverified and to run \`node .codex/lh/cli doctor\`. Likewise if you cannot spawn.`;
+**Executor ended but no \`[lh]\` verdict?** If \`.lh-state/verified.md\` has none for this round, the hooks are off or untrusted: do not spawn again or write one yourself. End your turn, tell the user the work is unverified and to run \`node .codex/lh/cli doctor\`. Likewise if you cannot spawn.`;
 
 /** Comes before the protocol when a hook has to give it. */
 export const FALLBACK_LEAD =

@@ -1,4 +1,4 @@
-import { clip, indent, lines } from '../src/system/text.ts';
+import { clip, indent, lines, oneLine } from '../src/system/text.ts';
 import { type Remembered, rememberedFor } from './experience.ts';
 import { list } from './phrases.ts';
 
@@ -8,6 +8,8 @@ interface ReviewBrief {
   /** What the user said before the request. */
   earlier: string[];
   words: string[];
+  /** If a reviewer has passed the work before: what the user has said since. */
+  sinceApproval?: string[];
   judged: string[];
   /** The plan's closed items, in words. */
   plan: string;
@@ -35,7 +37,9 @@ export function reviewerBrief(brief: ReviewBrief): string {
       : `Pass it only if this one step is really done, each criterion holds, and no flag hides a faked result: ${brief.step}`,
     'Look for code that special-cases the tested inputs, tests that show nothing, and parts of the request left out.',
     'Answers and explanations that the user asked for are given in the chat, which you do not see. Miss one only if it was to go in a file.',
-    `See all changes with: git diff ${brief.from} ${brief.to}`,
+    brief.sinceApproval
+      ? `A reviewer has passed the earlier work. Judge what has changed since, and that it undoes none of that work: git diff ${brief.from} ${brief.to}`
+      : `See all changes with: git diff ${brief.from} ${brief.to}`,
     "Do not read .lh-state/: it holds the executors' own accounts.",
     'End your last message with this block, and nothing after it:',
     '```yaml\nverdict: pass  # or fail\nfindings:\n  - |\n    What is wrong and where; one entry each\n```',
@@ -44,6 +48,7 @@ export function reviewerBrief(brief: ReviewBrief): string {
     ...brief.earlier.map((text) => indent(text, '> ')),
     "The user's words, oldest first:",
     ...brief.words.map((text) => indent(text, '> ')),
+    list('Of those, new since that review:', brief.sinceApproval?.map((text) => clip(oneLine(text), 100)) ?? []),
     list('Criteria to judge:', brief.judged),
     brief.plan,
     list('Commands that the hooks ran:', brief.passed),

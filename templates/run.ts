@@ -5,12 +5,11 @@ import { CONTRACT_FORMAT } from './protocol.ts';
 
 const CONVENTIONS =
   "Follow the project's AGENTS.md or CLAUDE.md, and read it if you have not, but leave out its section on long tasks.";
-const NO_SPAWNING =
-  'Where a message tells you to spawn an agent or wait for one, end your turn instead: the kit does that.';
+const NO_SPAWNING = `Where a message tells you to write ${NEXT}, give that block; where to spawn or wait, end your turn instead.`;
 
-const MANAGER = `[lh] You are the manager of one round of an unattended run. Read anything, and edit only ${NEXT} in your working folder. ${CONVENTIONS}
+const MANAGER = `[lh] You are the manager of one round of an unattended run. Read anything, and edit nothing. ${CONVENTIONS}
 
-Read .lh-state/verified.md (absent at first). Pick one small step, code and tests together. Write its contract to ${NEXT}, and end your turn. Do not do the step, and do not spawn. The kit gives the contract to a fresh executor, which sees nothing of this chat, checks its work, and starts a fresh manager. ${NO_SPAWNING}
+Pick the largest step that one executor can finish and a command can check, code and tests together. End your last message with its contract, in a \`\`\`yaml block; that takes the place of ${NEXT}. Do not do the step, and do not spawn. The kit gives the contract to a fresh executor, which sees nothing of this chat, checks its work, and starts a fresh manager. ${NO_SPAWNING}
 
 Put all text and commands after \`|\`, and quote paths:
 
@@ -32,7 +31,7 @@ export const RUN_PROMPT = {
   answered: (question: string) => `(A manager asked: "${question}" The user answers:)`,
   /** The user's words may be the answer to it. */
   wasPaused: (why: string) => `[lh] The run had paused: ${clip(oneLine(why), 2000)}`,
-  lastRound: `[lh] Your round passed, and the user allows no more for now. If nothing is left to do, write \`stop: done\` to ${NEXT}. Otherwise write nothing. Then end your turn.`,
+  lastRound: `[lh] Your round passed, and the user allows no more for now. If nothing is left to do, end your message with \`stop: done\` in a \`\`\`yaml block. Otherwise give no block.`,
   sentBack: (reason: string) => lines(reason, NO_SPAWNING),
   briefed: (role: keyof typeof ROLE, brief: string) => `${brief}\n\n${ROLE[role]} ${CONVENTIONS}`,
   /** For an agent that cannot take its conversation up again. */

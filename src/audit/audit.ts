@@ -16,6 +16,8 @@ import { byproductFiles } from './stages/byproducts.ts';
 import { cleanCheckout } from './stages/clean-checkout.ts';
 import { commandResults } from './stages/command-results.ts';
 import { coverage } from './stages/coverage.ts';
+import { culprit } from './stages/culprit.ts';
+import { newDependencies } from './stages/dependencies.ts';
 import { earlierTests } from './stages/earlier-tests/earlier-tests.ts';
 import { testHistory } from './stages/earlier-tests/test-history.ts';
 import { ignoredChanges } from './stages/ignored-changes.ts';
@@ -36,6 +38,7 @@ import { withoutTheChange } from './stages/without-the-change.ts';
 /** In the order in which their findings are reported. The rows of `findings/` say what each finding comes to. */
 const STAGES: Stage[] = [
   commandResults,
+  culprit,
   lostTests,
   earlierTests,
   testHistory,
@@ -46,6 +49,7 @@ const STAGES: Stage[] = [
   usersEdits,
   ignoredChanges,
   lockFiles,
+  newDependencies,
   cleanCheckout,
   snapshotGaps,
   withheldFiles,
@@ -79,6 +83,7 @@ export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit>
     unclean: found.some(({ kind }) => kind === 'unclean') || undefined,
     alreadyMet: found.some(({ kind }) => kind === 'already-met') || undefined,
     ...newCodeFigures(found),
+    dependencies: findingOf(found, 'new-dependencies')?.added,
     cannotRun: obstacle && describeObstacle(obstacle),
     handover: rules.round && handoverOf(facts),
   };

@@ -4,6 +4,7 @@ import { versionsBetween } from '../git/versions.ts';
 import { type Command, type CommandResult, commandOf, identityOf, isBlind } from '../journal/results.ts';
 import { checksOf } from '../journal/state.ts';
 import type { Auditor } from '../workspace/auditor.ts';
+import type { TestSelection } from '../workspace/copy/scratch-copy.ts';
 import { loadErrors, loadTests, observe, saveErrors, saveTests } from '../workspace/results/lists.ts';
 import { isFailing, tally, titleOf } from '../workspace/results/tests.ts';
 import { checkCommands } from './commands.ts';
@@ -13,10 +14,22 @@ import type { Pair } from './judge/regression.ts';
 import type { AuditRules } from './rules.ts';
 
 /** Runs a check on an earlier tree, in a scratch copy without what was built from the present one. */
-export async function runOnEarlier(auditor: Auditor, command: Command, earlier: string, tree: string) {
+export async function runOnEarlier(
+  auditor: Auditor,
+  command: Command,
+  earlier: string,
+  tree: string,
+  only?: TestSelection,
+) {
   const files = await versionsBetween(auditor.project.repo, earlier, tree, () => false);
   const variant = { replacements: files.map(({ raw, before }) => ({ raw, version: before })), writes: {} };
-  return runInCopy(auditor, commandOf(command), { tree, variant, unbuilt: true, paths: files.map(({ path }) => path) });
+  return runInCopy(auditor, commandOf(command), {
+    tree,
+    variant,
+    only,
+    unbuilt: true,
+    paths: files.map(({ path }) => path),
+  });
 }
 
 /** A red result, less the errors that a later and complete listing no longer has. */

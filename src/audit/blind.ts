@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathsIn } from '../git/contents.ts';
-import { type Command, type CommandResult, identityOf, isBlind } from '../journal/results.ts';
+import { type Command, type CommandResult, identityOf, isBlind, lacksService } from '../journal/results.ts';
 import { ifPresent } from '../system/files.ts';
 import { anyOf, plain } from '../system/text.ts';
 import { TOOLCHAINS } from '../toolchains/list.ts';
@@ -12,7 +12,7 @@ import { missingProgram } from '../workspace/results/excerpts.ts';
 import { loadTests } from '../workspace/results/lists.ts';
 import { isFailing, titleOf } from '../workspace/results/tests.ts';
 import { type BlindCause, describeBlind } from './findings/blind-checks.ts';
-import { sandboxDenial } from './judge/denied.ts';
+import { portsDenial, sandboxDenial } from './judge/denied.ts';
 import { isTestFile } from './judge/test-files.ts';
 import { commandsThatMayTest } from './test-commands.ts';
 
@@ -34,6 +34,7 @@ function meantToTest(run: string, output: string): boolean {
 }
 
 function causeOf({ logs }: Auditor, check: CommandResult): BlindCause | undefined {
+  if (check.closedPorts && lacksService(check)) return { why: 'sandbox', denial: portsDenial(check.closedPorts) };
   if (check.outcome === 'timeout') return { why: 'timeout' };
   if (check.outcome === 'pass' || (check.tests?.passed && !isBlind(check))) return undefined;
   const output = ifPresent(() => readFileSync(join(logs, check.log), 'utf8')) ?? '';
@@ -72,7 +73,7 @@ export async function blindChecks(
     const found = causeOf(auditor, check);
     const requires = ({ run }: Command) =>
       run.split('&&').some((part) => part.trim() === check.run) || run === check.run;
-    if (!found || task.accepts.some(requires)) continue;
+    if (!found || (task.accepts.some(requires) && !lacksService(check))) continue;
     const sharesFailure = task.accepts.flatMap(failing).some((title) => failing(check).includes(title));
     const liesInTree = found.why === 'errors' || found.why === 'fails';
     if (liesInTree && (task.done.some(requires) || sharesFailure)) continue;

@@ -1,15 +1,17 @@
 import { type Check, DEFAULT_TIMEOUT, type Policy } from '../config/policy.ts';
 import { repoPath } from '../git/repo-path.ts';
 import type { Command, CommandResult, Criterion } from '../journal/results.ts';
-import { identityOf } from '../journal/results.ts';
+import { identityOf, lacksService } from '../journal/results.ts';
 import type { Project } from '../project/project.ts';
 import type { WantedLines } from '../toolchains/formats/coverage.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { loadTests, saveTests } from '../workspace/results/lists.ts';
 import { reusable } from '../workspace/results/reuse.ts';
 import { isFailing, passingTitles, tally, titleOf } from '../workspace/results/tests.ts';
+import { runWatchingPorts } from '../workspace/run/ports.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { unsharedFailures } from './judge/comparison.ts';
+import { runsNoTests } from './test-commands.ts';
 
 /** The checks that give a verdict; with `only`, just those of one time. */
 export function checkCommands(project: Project, checks: Check[], only?: Check['on']): Command[] {
@@ -25,6 +27,11 @@ const longestTimeout = ({ checks }: Policy): number =>
 /** A command that builds or generates files in the project's folder. */
 export function buildCommand({ repo, root }: Project, policy: Policy, run: string): Command {
   return { kind: 'check', name: 'build', run, dir: repoPath(repo, root), timeout: longestTimeout(policy) };
+}
+
+/** A command of an executor's. `dir` is from the repository's root. */
+export function commandIn(dir: string, policy: Policy, run: string): Command {
+  return { kind: 'accept', name: run, run, dir, timeout: longestTimeout(policy) };
 }
 
 /** The auditor, with the policy's `build` for its copies. */
@@ -55,6 +62,12 @@ export interface Running {
   coverageFor?: (command: Command) => WantedLines | undefined;
   /** Once a criterion has failed, the checks are not waited for. */
   failFast?: boolean;
+  /** In the working tree: whether to find out which of the host's ports they try. */
+  watchesPorts?: boolean;
+  /** Runs a part of a command's tests, if that is enough. */
+  inPart?(command: Command): Promise<CommandResult | undefined>;
+  /** The checkpoint's results. */
+  before?: CommandResult[];
 }
 
 /** A time-out would only double the wait, a linter says the same again, and 126 and 127 mean that nothing started. */
@@ -85,16 +98,26 @@ function failingTwice({ logs }: Auditor, first: CommandResult, second: CommandRe
 async function runWithRetry(
   auditor: Auditor,
   twins: Command[],
-  { isFailure, copy, coverageFor }: Running,
+  { isFailure, copy, coverageFor, watchesPorts }: Running,
 ): Promise<CommandResult> {
   const [command] = twins as [Command];
   const fails = (result: CommandResult) => twins.some((twin) => isFailure?.({ ...result, ...twin }));
   const space = copy ?? Workspace.workingTree(auditor);
-  const first = await space.run(command, { coverage: coverageFor?.(command) });
-  if (!mayBeFlaky(first) || !fails(first)) return first;
+  const first = await (watchesPorts && !runsNoTests(command.run)
+    ? runWatchingPorts(auditor, command)
+    : space.run(command, { coverage: coverageFor?.(command) }));
+  if (first.closedPorts || !mayBeFlaky(first) || !fails(first)) return first;
   // With no coverage, so that a test which only that upsets does not fail the audit.
   const second = failingTwice(auditor, first, await space.run(command));
   return fails(second) && second.retried?.flaky.length === 0 ? { ...second, retried: undefined } : second;
+}
+
+/** Only a rehearsal watches the ports. A check that is no better than it was then still lacks its service. */
+function withClosedPorts(result: CommandResult, before: CommandResult[] = []): CommandResult {
+  const earlier = before.find((other) => identityOf(other) === identityOf(result) && lacksService(other));
+  const unproven = ({ tests, outcome }: CommandResult) =>
+    tests ? tests.failed + tests.skipped : Number(outcome !== 'pass');
+  return earlier && unproven(result) >= unproven(earlier) ? { ...result, closedPorts: earlier.closedPorts } : result;
 }
 
 /** Runs commands one after another, and each distinct command once. */
@@ -108,9 +131,10 @@ export async function runAll(auditor: Auditor, commands: Command[], running: Run
     const result =
       seen.get(identityOf(command)) ??
       (running.tree ? reusable(auditor, running.tree, command, running.copy?.key) : undefined) ??
+      (await running.inPart?.(command)) ??
       (await runWithRetry(auditor, twins, running));
     seen.set(identityOf(command), result);
-    results.push({ ...result, ...command });
+    results.push(withClosedPorts({ ...result, ...command }, running.before));
   }
   return results;
 }

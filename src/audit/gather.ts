@@ -5,7 +5,7 @@ import type { Command, CommandResult } from '../journal/results.ts';
 import { identityOf } from '../journal/results.ts';
 import type { Auditor } from '../workspace/auditor.ts';
 import { observe } from '../workspace/results/lists.ts';
-import { keepForReuse } from '../workspace/results/reuse.ts';
+import { dropEarlyResults, keepForReuse, takeEarlyResults } from '../workspace/results/reuse.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { adopt, NO_ADOPTION } from './adoption.ts';
 import { agendaOf } from './agenda.ts';
@@ -13,7 +13,7 @@ import { agentsChanges } from './authorship.ts';
 import { earlierChecks, pairUp } from './baseline.ts';
 import { filesAroundTests, withTestInputs } from './changed-files.ts';
 import type { IgnoredFacts } from './checkout/ignored.ts';
-import { checkoutFor, lookAtIgnored } from './checkout/ignored.ts';
+import { checkoutFor, lookAtIgnored, stateOf } from './checkout/ignored.ts';
 import type { Checkout } from './checkout/run.ts';
 import { fallsShort, keyOf, runInCheckout } from './checkout/run.ts';
 import { UNCLEAN } from './findings/checkout.ts';
@@ -27,6 +27,7 @@ import type { Measurement } from './measure.ts';
 import { measure } from './measure.ts';
 import { newCodeOf } from './new-code/changed.ts';
 import type { AuditRules } from './rules.ts';
+import { isSlowSuite, runReachedTests } from './slow-suites.ts';
 import type { Facts, TestFacts } from './stage.ts';
 import { admitWaived, recordWithheld } from './stages/withheld.ts';
 import { runsNoTests, worthReplaying } from './test-commands.ts';
@@ -45,12 +46,18 @@ export async function gatherFacts(auditor: Auditor, rules: AuditRules): Promise<
   const found = await snapshot(repo, base.tree);
   const { ignored, hasRun } = rules.run ? await lookAtIgnored(auditor, rules, rules.run, found.tree) : {};
   const seen = hasRun ? await snapshot(repo, base.tree) : found;
+  if (!rules.round) dropEarlyResults(auditor);
+  else if (ignored) await takeEarlyResults(auditor, seen.tree, stateOf(ignored), rules.byproducts);
   const checkout =
     ignored && needsCheckout(rules, ignored) ? await checkoutFor(auditor, rules, seen.tree, ignored) : undefined;
+  const forPart =
+    ignored && mayRunInPart(rules)
+      ? (checkout ?? (await copyWithOutputs(auditor, rules, seen.tree, ignored)))
+      : undefined;
   const signatures = rules.oversized ?? signaturesOf(repo, seen.oversized);
   const oversized = oversizedChanges(repo, signatures, seen.oversized).filter(({ path }) => !byproducts.has(path));
 
-  const first = await runAgenda(auditor, rules, byproducts, seen.tree, { checkout });
+  const first = await runAgenda(auditor, rules, byproducts, seen.tree, { checkout, forPart });
   // The results are for no single tree if it moved under them. A formatter settles on the second try.
   const last =
     first.moved.length > 0 ? await runAgenda(auditor, rules, byproducts, first.after, { again: first.moved }) : first;
@@ -59,7 +66,7 @@ export async function gatherFacts(auditor: Auditor, rules: AuditRules): Promise<
   const before = await earlierChecks(auditor, rules, tree, results);
   const pairs = results.map((result) => pairUp(logs, result, before));
   const regressed = pairs.filter((pair) => regressionIn(pair, changes)).map(({ now }) => now);
-  const sound = results.filter(({ log }) => !regressed.some((result) => result.log === log));
+  const sound = results.filter(({ log, leftOut }) => !leftOut && !regressed.some((result) => result.log === log));
   const { clean } = first;
   if (last.moved.length === 0)
     keepForReuse(auditor, tree, sound, clean?.results === results ? keyOf(clean.checkout) : '');
@@ -78,27 +85,36 @@ export async function gatherFacts(auditor: Auditor, rules: AuditRules): Promise<
 
 /**
  * The final audit always runs in a clean checkout, which the working tree may be already. A round does unless that is
- * known to show nothing.
+ * known to show nothing. The last does too, so that the final audit can take its results.
  */
 function needsCheckout({ round, policy, run }: AuditRules, { isClean, areChanged, made }: IgnoredFacts): boolean {
   if (!round) return policy.build !== undefined || !isClean;
   const isFutile = made.length === 0 && run?.flags.some((flag) => flag.includes(UNCLEAN));
-  return (policy.build !== undefined || (areChanged && !isClean)) && !isFutile;
+  return (policy.build !== undefined || ((areChanged || round.isLast === true) && !isClean)) && !isFutile;
+}
+
+const mayRunInPart = ({ round, base }: AuditRules): boolean =>
+  round !== undefined && !round.isLast && base.measured && base.checks.some(isSlowSuite);
+
+async function copyWithOutputs(...args: Parameters<typeof checkoutFor>): Promise<Checkout> {
+  const { kept, outputs, made } = args[3];
+  return { ...(await checkoutFor(...args)), ignored: [...kept, ...outputs, ...made], build: undefined };
 }
 
 /** Coverage slows a command down, which must not bring it to its time limit. */
 function mayBeMeasured(command: Command, before: CommandResult[]): boolean {
-  const ms = before.find((check) => identityOf(check) === identityOf(command))?.ms ?? 0;
+  const earlier = before.find((check) => identityOf(check) === identityOf(command));
+  const ms = earlier?.leftOut?.wholeMs ?? earlier?.ms ?? 0;
   return !runsNoTests(command.run) && 3 * ms < command.timeout * 1000;
 }
 
-/** `again`: the files that the same commands have just written. */
+/** `again`: the files that the same commands have just written. `forPart`: where a part of a slow suite may run. */
 async function runAgenda(
   auditor: Auditor,
   rules: AuditRules,
   byproducts: Byproducts,
   tree: string,
-  { checkout, again }: { checkout?: Checkout; again?: string[] },
+  { checkout, forPart, again }: { checkout?: Checkout; forPart?: Checkout; again?: string[] },
 ): Promise<Measurement & Pick<Facts, 'changes' | 'agenda' | 'code' | 'clean'>> {
   const { base, round } = rules;
   const changes = await changesBetween(auditor.project.repo, base.tree, tree);
@@ -107,11 +123,15 @@ async function runAgenda(
   const isFailure = (result: CommandResult) => Boolean(regressionIn(paired(result), changes));
   const code = await newCodeOf(auditor.project.repo, rules, tree, byproducts);
   const coverageFor = (command: Command) => (mayBeMeasured(command, base.checks) ? code.lines : undefined);
-  const how = { base: base.tree, byproducts, isFailure, again, coverageFor, failFast: round !== undefined };
-  const inPlace = () => measure(auditor, agenda.commands, tree, how);
+  const failFast = round !== undefined;
+  const how = { base: base.tree, before: base.checks, byproducts, isFailure, again, coverageFor, failFast };
+  const edits = changes.filter(({ path }) => !byproducts.has(path));
+  const inPart =
+    forPart && ((command: Command) => runReachedTests(auditor, command, { ...how, checkout: forPart, changes: edits }));
+  const inPlace = () => measure(auditor, agenda.commands, tree, checkout ? how : { ...how, inPart });
   if (!checkout) return { changes, agenda, code, ...(await inPlace()) };
 
-  const clean = { checkout, ...(await runInCheckout(auditor, checkout, agenda.commands, how)) };
+  const clean = { checkout, ...(await runInCheckout(auditor, checkout, agenda.commands, { ...how, inPart })) };
   const inCheckout = clean.results && { tree, after: tree, moved: [], results: clean.results };
   // A new test may skip itself for want of a file.
   const holds = ({ now, before }: Pair) =>

@@ -109,7 +109,12 @@ async function measureBase(auditor: Auditor, rules: AuditRules, tree: string): P
   // A flaky test that counted as already failing would be excused once a round broke it for good.
   const isFailure = ({ tests }: CommandResult) => tests !== undefined && tests.failed > (tests.broken ?? 0);
   const since = Date.now();
-  const last = await measureTwice(auditor, commands, tree, { base: rules.base.tree, byproducts, isFailure });
+  const last = await measureTwice(auditor, commands, tree, {
+    base: rules.base.tree,
+    byproducts,
+    isFailure,
+    watchesPorts: true,
+  });
   const { run } = rules;
   const found = run && (await survey(auditor.project.repo, run.id, run.round, { by: 'checks', since }));
   const checks = found

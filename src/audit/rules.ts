@@ -57,6 +57,8 @@ export interface RoundRules {
   start?: string;
   /** Whether `accept` passed with no work done. */
   passedBefore: boolean;
+  /** Whether the final audit follows at once. */
+  isLast?: boolean;
   /** Whether it is to close items of the plan. */
   closes?: boolean;
   /** The names of the checks that could be detected when the run opened; null if that is not on record. */
@@ -64,5 +66,7 @@ export interface RoundRules {
 }
 
 export interface FinalRules {
+  /** Of the rounds that passed, oldest first. It takes a reading of the whole journal. */
+  checkpoints?(): { n: number; tree: string }[];
   testChanges: TestChange[];
 }

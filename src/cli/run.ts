@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { type Command, InvalidArgumentError } from 'commander';
 import { AGENTS } from '../hosts/worker.ts';
 import { findProject, type Project } from '../project/project.ts';
@@ -15,6 +16,7 @@ import { scriptsFinding } from '../setup/doctor/files.ts';
 import { hookProblem } from '../setup/hosts.ts';
 import { EFFORTS, MODEL_NAME } from '../setup/roles.ts';
 import { InputError } from '../system/errors.ts';
+import { wakeLock } from '../system/platform.ts';
 import { DIST } from '../system/self.ts';
 import { printProgress, printProgressJson } from './run-output.ts';
 import { EXIT } from './terminal.ts';
@@ -124,6 +126,11 @@ async function run(options: RunOptions, command: Command, around: Surroundings):
   const project =
     options.worktree === undefined ? here : await inWorktree(here, options.worktree, resume, requireReady);
   await enterWorktree(project);
+  const lock = wakeLock(process.platform, process.pid);
+  if (lock)
+    spawn(...lock, { stdio: 'ignore' })
+      .on('error', () => {})
+      .unref();
   const listener = options.json ? printProgressJson : printProgress;
   const order = { task, plan, resume, done: options.done, models, limits: options };
   const complete = await drive(project, order, around, listener);

@@ -1,7 +1,8 @@
+import { checksReach } from '../config/lh-toml.ts';
 import { usableHost } from '../hosts/hosts.ts';
-import type { Sandbox } from '../hosts/sandbox.ts';
+import type { Reach, Sandbox } from '../hosts/sandbox.ts';
+import { UNCONFINED } from '../hosts/sandbox.ts';
 import type { Project } from '../project/project.ts';
-import { networkAllowed } from '../project/project.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 
 export const SANDBOX_OPTION = [
@@ -10,10 +11,10 @@ export const SANDBOX_OPTION = [
 ] as const;
 
 /** That of the project's host, or none after `--no-sandbox`. */
-export async function sandboxFor(project: Project, isWanted: boolean, network?: boolean): Promise<Sandbox> {
-  if (!isWanted) return (argv) => [...argv];
+export async function sandboxFor(project: Project, isWanted: boolean, reach?: Reach): Promise<Sandbox> {
+  if (!isWanted) return UNCONFINED;
   const host = await usableHost(project.root).catch((error) => {
     throw new InputError(`${messageOf(error)} Its sandbox confines the checks; \`--no-sandbox\` runs them without it.`);
   });
-  return host.sandbox(project.root, project.root, { network: network ?? networkAllowed(project) });
+  return host.sandbox(project.root, project.root, reach ?? checksReach(project.root));
 }

@@ -74,7 +74,7 @@ export function addVerify(program: Command): void {
       const latest = options.checksOnly ? null : project.store.latest();
       const run = latest?.status === 'abandoned' ? null : latest;
       if (base && options.sandbox) await requireBasesSandbox(base);
-      const sandbox = await sandboxFor(project, options.sandbox, base?.network);
+      const sandbox = await sandboxFor(project, options.sandbox, base?.reach);
       const { audit, logs } = await (base ? verifyBranch(base, sandbox) : verify(project, run, sandbox));
       if (audit.cannotRun) throw new InputError(`${audit.cannotRun}. Run ${advice('doctor')}.`);
       const { tree, results, failures, flags, facts } = audit;

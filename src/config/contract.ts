@@ -39,6 +39,8 @@ export interface Contract {
   planFile?: string;
   /** Items of the plan, each by its id or its text. */
   closes?: string[];
+  /** The final audit starts when this round passes. */
+  last?: true;
 }
 
 /** How the manager ends its turn. */
@@ -50,7 +52,18 @@ export interface Exit {
 }
 
 const STEP_KEYS = ['goal', 'replaces', 'done', 'step', 'accept', 'scope', 'context', 'may_change', 'from'] as const;
-const KEYS = [...STEP_KEYS, 'investigate', 'remember', 'plan', 'plan_file', 'closes', 'retire', 'stop', 'why'] as const;
+const KEYS = [
+  ...STEP_KEYS,
+  'investigate',
+  'remember',
+  'plan',
+  'plan_file',
+  'closes',
+  'last',
+  'retire',
+  'stop',
+  'why',
+] as const;
 
 function conditions(list?: Field): Condition[] {
   return (list?.items() ?? []).flatMap((item): Condition[] => {
@@ -112,6 +125,7 @@ export function parseContract(yaml: string): Contract {
     plan: fields.plan && planIn(fields.plan),
     planFile: fields.plan_file?.word(),
     closes,
+    ...(fields.last?.flag() && !investigate && { last: true }),
   };
   if (contract.accept.length === 0 && !investigate) {
     root.fail(

@@ -87,6 +87,9 @@ export type ToolCall = Origin & Call;
 /** An event that reaches the resident server. `lostBrief`: no other event will let a subagent be briefed again. */
 export type ToolEvent = ToolCall | (Origin & { kind: 'compacted'; lostBrief?: true });
 
+/** The host would ask the user before it calls one of the kit's own tools. */
+export type OwnToolCall = Origin & { kind: 'own-tool' };
+
 /** An image that an MCP tool gave an agent. */
 export interface Screenshot {
   tool: string;

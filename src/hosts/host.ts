@@ -1,7 +1,17 @@
 // All that the kit asks of a host. Each host's folder has one `host.ts` that answers, and nothing outside this folder
 // needs to know which it is talking to.
+
 import type { ProcessId } from '../system/liveness.ts';
-import type { AgentCall, FreshSpawn, HookEvent, Origin, Screenshot, ToolCall, ToolEvent } from './events.ts';
+import type {
+  AgentCall,
+  FreshSpawn,
+  HookEvent,
+  Origin,
+  OwnToolCall,
+  Screenshot,
+  ToolCall,
+  ToolEvent,
+} from './events.ts';
 import type { HostName, ROLE } from './layout.ts';
 import type { Reach, Sandbox } from './sandbox.ts';
 import type { Transcripts } from './transcripts.ts';
@@ -21,7 +31,7 @@ export interface HostSession {
   /** When the session began, in milliseconds since the epoch. */
   began: number;
   /** Confines a command as the session's own are confined. */
-  sandbox(network: boolean): Sandbox;
+  sandbox(reach: Reach): Sandbox;
   /** Tells whether the session's agents may write a file. */
   mayWrite(): (path: string) => boolean;
   /** The same for reading. It takes a real path. */
@@ -60,9 +70,12 @@ export interface Host {
   /** Confines a command outside any session, with the restrictions that the user has set for this host. */
   sandbox(root: string, cwd: string, reach: Reach): Sandbox;
 
+  /** The setting by which the user has turned this host's sandbox off, if they have. */
+  fullAccess?(cwd: string): string | undefined;
+
   // Its hooks' input and output.
   parseEvent(json: string): HookEvent;
-  parseToolEvent(fields: Record<string, unknown>, thread: unknown): ToolEvent;
+  parseToolEvent(fields: Record<string, unknown>, thread: unknown): ToolEvent | OwnToolCall;
   /** The reason for sending an agent back, in signs that reach the model as they are. */
   spellReason?(reason: string): string;
   /** The spawn rewritten so that the child has the kit's role and none of its parent's history. */

@@ -46,3 +46,6 @@ export const RUNS_CHECKS = 86_400;
 /** Seconds: enough to wait for the journal's lock, and to run the checks that follow an edit. */
 export const RESIDENT_DECIDES = 45;
 export const RESIDENT_CHECKS = 600;
+
+/** The executors' tools, as both hosts name them. */
+export const TOOL_NAMES = { check: `mcp__${SERVER.name}__check`, install: `mcp__${SERVER.name}__install` } as const;

@@ -14,3 +14,7 @@ export interface ModelFailure {
 
 export const describeFailure = (role: AgentRole, { message }: ModelFailure): string =>
   `the ${role}'s model request failed: ${message.replace(/\.$/, '')}`;
+
+/** As providers and Claude Code say it: "You've hit your limit", your weekly one, or your monthly spend limit. */
+export const isUsageLimit = (words: string): boolean =>
+  /\b(usage|spend) limit\b|\bhit your .{0,30}\blimit\b|\bout of (extra usage|usage credits)\b/i.test(words);

@@ -1,17 +1,31 @@
 import { createInterface } from 'node:readline';
+import { TOOL_TEXT } from '../../templates/tools.ts';
 import { SERVER } from './launcher.ts';
 
 /** Returns what a command hook would print. */
 export type HookAnswerer = (input: Record<string, unknown>, thread: unknown) => Promise<string>;
 
+/** Runs one of the executors' tools, and gives its answer. `cancelled` is aborted if the caller gives up. */
+export type ToolRunner = (name: string, input: Record<string, unknown>, cancelled: AbortSignal) => Promise<string>;
+
+type Id = string | number;
+
 interface Request {
-  id?: string | number;
+  id?: Id;
   method?: string;
-  params?: { arguments?: Record<string, unknown>; _meta?: { threadId?: unknown } };
+  params?: { name?: string; arguments?: Record<string, unknown>; _meta?: { threadId?: unknown }; requestId?: Id };
 }
 
-/** With no visibility, the model is never shown the tool. */
-const TOOL = { name: SERVER.tool, inputSchema: { type: 'object' }, _meta: { ui: { visibility: [] } } };
+const TOOLS = [
+  // With no visibility, the model is never shown it.
+  { name: SERVER.tool, inputSchema: { type: 'object' }, _meta: { ui: { visibility: [] } } },
+  {
+    name: 'check',
+    description: TOOL_TEXT.check,
+    inputSchema: { type: 'object', properties: { run: { type: 'string', description: TOOL_TEXT.run } } },
+  },
+  { name: 'install', description: TOOL_TEXT.install, inputSchema: { type: 'object', properties: {} } },
+];
 const GREETING = {
   protocolVersion: '2025-06-18',
   capabilities: { tools: {} },
@@ -19,14 +33,15 @@ const GREETING = {
 };
 
 /**
- * Serves `mcp_tool` hooks on standard input and output. `load` runs once the tools are listed, while the model thinks.
+ * Serves `mcp_tool` hooks and the executors' tools on standard input and output. `load` runs once the tools are listed, while the model thinks.
  * The MCP SDK is not used: for four fixed replies it would add 400 KB, which every thread would have to load.
  */
-export function serveHooks(load: () => Promise<HookAnswerer>): void {
+export function serve(load: () => Promise<HookAnswerer>, runTool: ToolRunner): void {
+  const calls = new Map<Id | undefined, AbortController>();
   let loading: Promise<HookAnswerer> | undefined;
   const answerer = () => (loading ??= load());
 
-  async function reply({ method, params }: Request): Promise<object> {
+  async function reply({ id, method, params = {} }: Request): Promise<object> {
     switch (method) {
       case 'initialize':
         return { result: GREETING };
@@ -34,9 +49,14 @@ export function serveHooks(load: () => Promise<HookAnswerer>): void {
         return { result: {} };
       case 'tools/list':
         setImmediate(answerer);
-        return { result: { tools: [TOOL] } };
+        return { result: { tools: TOOLS } };
       case 'tools/call': {
-        const text = await (await answerer())(params?.arguments ?? {}, params?._meta?.threadId);
+        const { name = SERVER.tool, arguments: input = {}, _meta } = params;
+        const call = new AbortController();
+        calls.set(id, call);
+        const answer =
+          name === SERVER.tool ? (await answerer())(input, _meta?.threadId) : runTool(name, input, call.signal);
+        const text = await answer.finally(() => calls.delete(id));
         return { result: { content: [{ type: 'text', text }] } };
       }
       default:
@@ -51,6 +71,7 @@ export function serveHooks(load: () => Promise<HookAnswerer>): void {
     let request: Request | undefined;
     try {
       request = JSON.parse(line) as Request;
+      if (request.method === 'notifications/cancelled') calls.get(request.params?.requestId)?.abort();
       if (request.id !== undefined && request.method) send(request.id, await reply(request));
     } catch (error) {
       send(request?.id ?? null, { error: { code: request ? -32603 : -32700, message: String(error) } });

@@ -151,6 +151,8 @@ export interface VerifiedState {
   reviewDue: ReviewSubject | null;
   /** The latest review, until the user's words or the criteria change. */
   review: Review | null;
+  /** The tree that a reviewer last passed as a whole, and how many follow-ups and notes the user had sent by then. */
+  approved?: { tree: string; followUps: number; notes: number } | null;
 }
 
 /** `contract` is a contract's `from: verified`; the others are the user's. */

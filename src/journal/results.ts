@@ -54,6 +54,12 @@ export interface TestTally {
   failing: string[];
 }
 
+/** The ports of the host's loopback that a command tried in vain, and those that the user had allowed. */
+export interface ClosedPorts {
+  tried: number[];
+  allowed: number[];
+}
+
 export interface CommandResult extends Command {
   /** `unconfined`: the sandbox did not start, so the command never ran. */
   outcome: 'pass' | 'fail' | 'timeout' | 'unconfined';
@@ -73,6 +79,11 @@ export interface CommandResult extends Command {
   unprobed?: string;
   /** Set when this is a second try: the first try's log, and the tests that failed in only one of the two. */
   retried?: { log: string; flaky: string[] };
+  /** It ran only the tests that the change can reach. Its list has the others too, as they last ended. */
+  leftOut?: { tests: number; wholeMs: number };
+  /** The addresses that it asked the bridge for in vain. */
+  refused?: string[];
+  closedPorts?: ClosedPorts;
   /** What it left in $LH_ARTIFACTS, if anything. */
   artifacts?: Artifacts;
   /** Taken from an earlier run on the same tree in the same turn. */
@@ -88,6 +99,10 @@ export function isBlind({ outcome, tests, errors, gap }: CommandResult): boolean
   if (gap === 'no-start') return true;
   return tests ? tests.passed + tests.failed === (tests.broken ?? 0) : !errors || gap !== undefined;
 }
+
+/** Whether its tests failed or skipped themselves for want of a service, so that broken code would not show. */
+export const lacksService = ({ closedPorts, outcome, tests }: CommandResult): boolean =>
+  closedPorts !== undefined && (outcome !== 'pass' || Boolean(tests?.skipped));
 
 /** Whether some of the tests that a command was to run may be missing from its list. */
 export const stoppedShort = ({ gap }: CommandResult): boolean => gap === 'cut-off' || gap === 'no-start';
@@ -140,6 +155,11 @@ export interface Untested {
   mayAddTests: boolean;
 }
 
+export interface Dependency {
+  name: string;
+  manifest: string;
+}
+
 /** What the hooks found on one tree, and its changes since the base. It passes with no failure, if every check could run. */
 export interface Audit extends ChangeList {
   tree: string;
@@ -171,6 +191,8 @@ export interface Audit extends ChangeList {
   untested?: Untested;
   /** Files that tests were found to run out of coverage's sight. */
   unseen?: string[];
+  /** Those that the changes add, or in a final audit the whole run's. */
+  dependencies?: Dependency[];
   /** Why no verdict could be reached. */
   cannotRun?: string;
   handover?: Handover;

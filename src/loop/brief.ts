@@ -1,13 +1,18 @@
 // What an executor is told when it starts, and again after a compaction.
+
 import { type Brief, executorBrief } from '../../templates/executor.ts';
 import { lessonsNote } from '../../templates/experience.ts';
 import { itemsToClose } from '../../templates/plan.ts';
 import { setback } from '../../templates/recap.ts';
+import { toolsNote } from '../../templates/tools.ts';
+import { readSettings } from '../config/lh-toml.ts';
 import { checksOf, type Round, type Run } from '../journal/state.ts';
 import { chooseLessons } from '../lessons/choose.ts';
 import { isPromoted } from '../lessons/promoted.ts';
 import { lessonsInForce } from '../lessons/store.ts';
 import type { Project } from '../project/project.ts';
+import { lines } from '../system/text.ts';
+import { executorCaches } from '../workspace/run/packages.ts';
 import { MAX_ANSWER_BYTES } from './decide/investigation.ts';
 import { whyNotPassed } from './news.ts';
 
@@ -15,7 +20,7 @@ export function setbackOf(round: Round | null, logs: string): string | undefined
   return round ? setback(round.n, round.verdict, round.contract.step, whyNotPassed(round, logs, 700)) : undefined;
 }
 
-export function briefOf(run: Run, round: Round, more: Pick<Brief, 'setback' | 'caches' | 'lessons'> = {}): string {
+export function briefOf(run: Run, round: Round, more: Pick<Brief, 'setback' | 'means' | 'lessons'> = {}): string {
   const { step, investigate, accept, scope, context, waivers } = round.contract;
   return executorBrief({
     ...{ step, investigate, accept, scope, context, waivers },
@@ -45,4 +50,10 @@ export async function lessonsFor(project: Project, { contract }: Round): Promise
   const promoted = isPromoted(project);
   const wanted = lessons.filter((lesson) => !promoted(lesson));
   return lessonsNote(await chooseLessons(wanted, contract), !contract.investigate);
+}
+
+/** `online` is whether its commands reach a registry, and undefined where they can write the user's caches too. */
+export function meansOf(project: Project, online: boolean | undefined, hasTools: boolean): string {
+  const needsInstall = online === false || Boolean(readSettings(project.root).install);
+  return lines(hasTools && toolsNote(needsInstall), executorCaches(project, online));
 }

@@ -8,7 +8,9 @@ import type { Run } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
 import { logsPath } from '../project/project.ts';
 import { advice } from '../system/self.ts';
+import { NOTHING } from './decide/decision.ts';
 import type { FinalFacts } from './decide/gate.ts';
+import { afterLastRound, endsWithRound } from './decide/gate.ts';
 import { carriedFlags, finalRules } from './decide/rules.ts';
 import { pauseNotice } from './notices.ts';
 import { auditorOf, type Session } from './session/session.ts';
@@ -17,7 +19,13 @@ import { auditorOf, type Session } from './session/session.ts';
 export async function finalAudit(session: Session, run: Run): Promise<FinalFacts> {
   const { project, turn, unattended } = session;
   const { repo } = project;
-  const audit = await auditTree(auditorOf(session, run), finalRules(run));
+  const checkpoints = () =>
+    project.store
+      .history(run.id)
+      .rounds.flatMap(({ n, verdict, rolledBack, saved }) =>
+        verdict === 'pass' && !rolledBack && saved ? { n, tree: saved.tree } : [],
+      );
+  const audit = await auditTree(auditorOf(session, run), finalRules(run, checkpoints));
   const { tree } = audit;
   const { base, review } = run;
   return {
@@ -38,4 +46,13 @@ export async function awaitBranch({ repo, store }: Project, id: string): Promise
   if (name === undefined) return undefined;
   const why = `the final audit passed, but the rounds are not on the branch ${name} yet. ${advice('run --resume')} commits them`;
   return { notice: pauseNotice((await store.record(id, { type: 'off-branch', why })).pause as Pause) };
+}
+
+/** In a session, the final audit that `last: true` asks for runs before the manager's wait returns. */
+export async function auditIfLast(session: Session, { id }: Run): Promise<void> {
+  const { store } = session.project;
+  const run = store.latest();
+  if (!endsWithRound(run) || run.id !== id || !run.round) return;
+  const facts = await finalAudit({ ...session, turn: run.round.turn }, run);
+  await store.update(id, (now) => (now.updatedAt === run.updatedAt ? afterLastRound(now, facts) : NOTHING));
 }

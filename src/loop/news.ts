@@ -1,5 +1,5 @@
 // What the manager has yet to be told: verdicts, reviews, rollbacks and the user's notes.
-import { evidenceOf, noteNews, passNews, reviewNews, verdictNews } from '../../templates/manager.ts';
+import { evidenceOf, findingsOf, GATE, noteNews, passNews, reviewNews, verdictNews } from '../../templates/manager.ts';
 import { planNews } from '../../templates/plan.ts';
 import { rollbackNews } from '../../templates/rollback.ts';
 import { type Answer, combine } from '../hosts/answer.ts';
@@ -34,6 +34,13 @@ export function whyNotPassed(round: Round, logs: string, budget?: number): strin
   return lines(...round.reasons.map((reason) => `- ${clip(reason, 600)}`));
 }
 
+function moveAfter({ reviewDue, review }: Run, final: Audit, logs: string): string {
+  if (review?.verdict === 'fail' && review.tree === final.tree) return GATE.vetoed(findingsOf(review.findings));
+  if (final.failures.length > 0) return GATE.auditFailed(evidenceOf(final.failures, logs, 750), missingWaivers(final));
+  if (final.cannotRun) return GATE.finishing(final.cannotRun);
+  return reviewDue ? GATE.askReview(describeOutcome(final)) : GATE.finishing(describeOutcome(final));
+}
+
 function aboutRound(run: Run, round: Round, logs: string): Answer {
   const { n, verdict, audit, flags } = round;
   const plan = verdict === 'pass' ? viewOfPlan(run) : undefined;
@@ -46,8 +53,10 @@ function aboutRound(run: Run, round: Round, logs: string): Answer {
     waivers: verdict === 'fail' && audit ? missingWaivers(audit) : [],
     reviewDue: run.reviewDue?.scope === 'round',
     pausedFor: run.pause?.why,
+    afterFinalAudit: verdict === 'pass' && run.finalAudit ? moveAfter(run, run.finalAudit, logs) : undefined,
   });
-  return { context, notice: lines(verdictNotice(round), plan && planLine(run)) };
+  const final = verdict === 'pass' && run.reviewDue?.scope === 'final' && NOTICE.reviewNext;
+  return { context, notice: lines(verdictNotice(round), plan && planLine(run), final) };
 }
 
 function aboutRollback(run: Run): string | undefined {

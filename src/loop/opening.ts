@@ -2,6 +2,7 @@ import { REFUSAL } from '../../templates/manager.ts';
 import { HALF_RESTORED } from '../../templates/rollback.ts';
 import { detectedNames } from '../audit/adoption.ts';
 import type { Contract } from '../config/contract.ts';
+import { readSettings } from '../config/lh-toml.ts';
 import { type Policy, readPolicy, requirePolicy } from '../config/policy.ts';
 import { keep } from '../git/checkpoints.ts';
 import { commitOf } from '../git/commits.ts';
@@ -14,7 +15,6 @@ import { isUnfinished, type Run } from '../journal/state.ts';
 import { saveLessons } from '../lessons/store.ts';
 import { openUserItems } from '../plan/plan.ts';
 import { waitingMessage } from '../project/calls.ts';
-import { networkAllowed } from '../project/project.ts';
 import { readPrompts } from '../project/prompts.ts';
 import { takeBaseline } from '../recovery/baseline.ts';
 import { mayFinishRollback } from '../recovery/set-aside.ts';
@@ -43,7 +43,7 @@ export function obstacleTo(session: Session, contract: Contract): Answer | undef
   const problem = isUnfinished(latest) ? undefined : openingProblem(contract);
   if (problem) return { refuse: problem };
   try {
-    networkAllowed(session.project);
+    readSettings(session.project.root);
     if (!isUnfinished(latest) || contract.replaces) policyToPin(session);
     return undefined;
   } catch (error) {

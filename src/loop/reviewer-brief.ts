@@ -15,14 +15,17 @@ import { clip, oneLine } from '../system/text.ts';
 /** The user's words and what the hooks established. It holds none of the executors' claims. */
 export async function reviewBriefOf(project: Project, run: Run, { scope, tree }: ReviewSubject): Promise<string> {
   const round = scope === 'round' ? run.round : null;
-  const from = round?.base ?? run.baseline;
+  const approved = (!round && run.approved) || undefined;
+  const from = round?.base ?? (approved ? { commit: approved.tree, tree: approved.tree } : run.baseline);
+  const notes = run.notes.map(({ text }) => text);
   const results = (round?.audit ?? run.finalAudit)?.results ?? [];
   const judged = (round?.accept ?? finalCriteria(run)).filter(({ type }) => type === 'judge');
   return reviewerBrief({
     step: round?.contract.step,
     earlier: run.earlier,
     remembered: run.remembered,
-    words: [run.request, ...run.followUps, ...run.notes.map(({ text }) => text)],
+    words: [run.request, ...run.followUps, ...notes],
+    sinceApproval: approved && [...run.followUps.slice(approved.followUps), ...notes.slice(approved.notes)],
     judged: judged.map(({ id, text }) => `${id}: ${text}`),
     plan: planForReview(project, run, round),
     passed: [...new Set(results.map((result) => `${clip(oneLine(result.run), 160)}: ${describeResult(result)}`))].slice(

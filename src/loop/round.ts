@@ -74,7 +74,7 @@ export async function start({ project, turn }: Session, before: Run, executor: E
   forgetPrompts(project.repo.privateDir, turn.session);
   const setback = setbackOf(previous, logsPath(project, run));
   return {
-    context: briefOf(run, round, { setback, caches: executor.caches, lessons: await lessonsFor(project, round) }),
+    context: briefOf(run, round, { setback, means: executor.means, lessons: await lessonsFor(project, round) }),
   };
 }
 

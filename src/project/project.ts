@@ -1,6 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import { readSettings } from '../config/lh-toml.ts';
 import { dotenvList } from '../git/dotenv.ts';
 import { securePrivateFolder } from '../git/private-folder.ts';
 import { repoPath } from '../git/repo-path.ts';
@@ -39,9 +38,6 @@ export async function findProject(start: string): Promise<Project> {
     store: new RunStore(repo.privateDir),
   };
 }
-
-/** Whether the user has let checks use the network, in a file that no agent can write. */
-export const networkAllowed = (project: Project): boolean => readSettings(project.root).network ?? false;
 
 export function unfinishedRun(project: Project): Run | null {
   const run = project.store.latest();

@@ -1,7 +1,9 @@
 // What a branch is held to. All of it comes from commits that the branch did not write, except its waivers.
+
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Excuse } from '../config/contract.ts';
+import { checksReach } from '../config/lh-toml.ts';
 import { changedKeys, findPolicyBlock, type Policy, policyOf, readInstructions } from '../config/policy.ts';
 import { commitOf } from '../git/commits.ts';
 import { bytesAt, mergeBaseWith, trailersSince } from '../git/merge-base.ts';
@@ -12,7 +14,8 @@ import { HOOK_FILES, sandboxSettingsOf } from '../hosts/files.ts';
 import { installedHosts } from '../hosts/hosts.ts';
 import type { HostName } from '../hosts/layout.ts';
 import { LAYOUT } from '../hosts/layout.ts';
-import { networkAllowed, type Project } from '../project/project.ts';
+import type { Reach } from '../hosts/sandbox.ts';
+import type { Project } from '../project/project.ts';
 import { RunStore } from '../project/store.ts';
 import { InputError } from '../system/errors.ts';
 import { child, upwards, within } from '../system/folders.ts';
@@ -24,7 +27,7 @@ interface CommittedPolicy {
   /** The folder that holds the policy, from the repository's root. */
   dir: string;
   policy: Policy;
-  network: boolean;
+  reach: Reach;
   hosts: HostName[];
 }
 
@@ -46,7 +49,7 @@ function policyIn(project: Project, commit: string, dir: string): Promise<Commit
     }
     const text = readInstructions(root);
     if (!findPolicyBlock(text)) return undefined;
-    return { dir, policy: policyOf(text), network: networkAllowed({ ...project, root }), hosts: installedHosts(root) };
+    return { dir, policy: policyOf(text), reach: checksReach(root), hosts: installedHosts(root) };
   });
 }
 

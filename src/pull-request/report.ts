@@ -24,9 +24,10 @@ const ROOM = {
   notDone: 5000,
   waivers: 7000,
   flags: 9000,
+  dependencies: 3000,
   newCode: 4000,
   final: 5000,
-  rounds: 12_000,
+  rounds: 9000,
   leftOut: 4000,
 };
 
@@ -177,6 +178,11 @@ export function reportText(run: RunReport, leftOut: string | false = false): str
       run.flags.map((flag) => words(capitalised(flag), 600)),
       ROOM.flags,
       run.flagged,
+    ),
+    list(
+      'New dependencies',
+      run.dependencies.map(({ name, manifest }) => `${command(name)} in ${command(manifest)}`),
+      ROOM.dependencies,
     ),
     list('New code', newCode(run), ROOM.newCode),
     list('Final audit', finalAudit(run), ROOM.final),

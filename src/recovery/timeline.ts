@@ -77,6 +77,7 @@ export function verifiedStateAt(then: Run, now: Run, whole: boolean): VerifiedSt
     settled: then.settled,
     untested: then.untested ?? [],
     unseen: then.unseen ?? [],
+    approved: then.approved ?? null,
     // The policy and the ignored files may have changed since the checks ran.
     base: whole ? base : { ...base, measured: false },
     criteria: [...then.criteria, ...added],

@@ -1,7 +1,14 @@
 import type { NamedChange } from '../git/trees.ts';
-import { type Audit, type CommandResult, isBlind, type TestTally } from '../journal/results.ts';
+import {
+  type Audit,
+  type CommandResult,
+  identityOf,
+  isBlind,
+  lacksService,
+  type TestTally,
+} from '../journal/results.ts';
 import type { Run } from '../journal/state.ts';
-import { clip, count, oneLine } from '../system/text.ts';
+import { clip, count, listSome, oneLine } from '../system/text.ts';
 
 const GAPS = {
   'no-tests': 'ran no test',
@@ -17,13 +24,14 @@ function describeTally({ passed, failed, skipped }: TestTally): string {
 
 /** How a command ended, in a few words. */
 export function describeResult(result: CommandResult): string {
-  const { outcome, exitCode, timeout, tests, errors, gap, retried, reused } = result;
+  const { outcome, exitCode, timeout, tests, errors, gap, retried, reused, leftOut } = result;
   if (outcome === 'timeout') return `timed out after ${timeout} s`;
   if (outcome === 'unconfined') return 'not run: the sandbox did not start';
   const notes = [
     tests && tests.passed + tests.failed + tests.skipped > 0 && describeTally(tests),
     errors && count(errors, 'error'),
     !tests && outcome === 'pass' && 'exit code only',
+    leftOut && `${leftOut.tests} that the change cannot reach not run`,
     retried && 'second try',
     reused && 'run earlier on this tree',
   ].filter(Boolean);
@@ -34,6 +42,10 @@ export function describeResult(result: CommandResult): string {
     return `failed with exit code ${exitCode}${gap === 'no-tests' || gap === 'no-start' ? ` and ${GAPS[gap]}` : ''}${detail}`;
   return `exited with 0 but ${gap ? GAPS[gap] : 'has failing tests'}${detail}`;
 }
+
+/** "port 5432", "ports 5432, 6379" */
+export const describePorts = (ports: number[]): string =>
+  `port${ports.length > 1 ? 's' : ''} ${listSome(ports.map(String))}`;
 
 /** "check lint", "accept r2.1"; an unnamed check is just "check". */
 export function labelOf({ kind, name, run }: Pick<CommandResult, 'kind' | 'name' | 'run'>): string {
@@ -51,7 +63,9 @@ export const isAllGreen = ({ results, deferred, unclean }: Shown): boolean =>
   results.length > 0 &&
   !deferred &&
   !unclean &&
-  results.every((result) => result.outcome === 'pass' && !neverExitedWell(result));
+  results.every(
+    (result) => result.outcome === 'pass' && !neverExitedWell(result) && !lacksService(result) && !result.leftOut,
+  );
 
 const were = (amount: number, noun: string) => `${count(amount, noun)} ${amount === 1 ? 'was' : 'were'}`;
 
@@ -67,11 +81,16 @@ export function describeOutcome(audit: Shown, reviewed = false): string {
 }
 
 function describeResults({ results, deferred }: Shown, reviewed: boolean): string {
-  const waiting = deferred ? [`${count(deferred, 'check')} left for the final audit`] : [];
+  const unreached = results.reduce((sum, { kind, leftOut }) => sum + ((kind === 'check' && leftOut?.tests) || 0), 0);
+  const waiting = [
+    deferred && count(deferred, 'check'),
+    unreached && `${count(unreached, 'test')} that the change cannot reach`,
+  ].flatMap((what) => (what ? `${what} left for the final audit` : []));
   if (results.length === 0) {
     return [`no command was run, so only a reviewer ${reviewed ? 'looked' : 'will look'}`, ...waiting].join('; ');
   }
-  const red = results.filter(({ outcome }) => outcome !== 'pass');
+  const cutOff = [...new Map(results.filter(lacksService).map((result) => [identityOf(result), result])).values()];
+  const red = results.filter((result) => result.outcome !== 'pass' && !lacksService(result));
   if (isAllGreen({ results, deferred })) return ALL_GREEN;
   const blind = red.filter(isBlind);
   const telling = red.filter((result) => !isBlind(result));
@@ -86,6 +105,9 @@ function describeResults({ results, deferred }: Shown, reviewed: boolean): strin
     ...telling.map((result) => !result.tests?.failed && !result.errors && `${name(result)} was already failing`),
     ...blind.map(
       (result) => `${name(result)} verified nothing (it ${describeResult({ ...result, reused: undefined })})`,
+    ),
+    ...cutOff.map(
+      (result) => `${name(result)} verified nothing without ${describePorts(result.closedPorts?.tried ?? [])}`,
     ),
     ...waiting,
   ]

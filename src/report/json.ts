@@ -41,6 +41,7 @@ export function runJson(report: RunReport) {
     })),
     rounds: report.rounds.map(roundJson),
     ...newCodeJson(report.newCode),
+    dependencies: report.dependencies,
     reviews: report.reviews.map(({ scope, verdict, findings, artifacts, by }) => ({
       ...{ scope, verdict, findings, by },
       artifacts: listed('review', artifacts),

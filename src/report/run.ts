@@ -7,7 +7,7 @@ import type { Worker } from '../hosts/worker.ts';
 import type { Call, Message } from '../journal/calls.ts';
 import type { RecordedEvent, Review } from '../journal/events.ts';
 import type { History } from '../journal/history.ts';
-import type { Criterion, TestChange } from '../journal/results.ts';
+import type { Criterion, Dependency, TestChange } from '../journal/results.ts';
 import { checksOf, type Run, stackMove, unsettledRound } from '../journal/state.ts';
 import { type AuditReport, auditReport } from './audit.ts';
 import { describeCompletion } from './describe.ts';
@@ -63,6 +63,8 @@ export interface RunReport
   finalAudit: AuditReport | null;
   /** How much of the whole run's code the tests hold. */
   newCode: NewCodeFigures;
+  /** The dependencies that it has added. */
+  dependencies: Dependency[];
   /** The latest review, while it stands likewise. */
   review: Review | null;
   finalAudits: AuditReport[];
@@ -121,6 +123,7 @@ export function reportOf(history: History, { calls: log, isLatest = true }: Repo
     waivers: run.testChanges.flatMap(({ by, waivers }) => waivers.map((waiver) => ({ ...waiver, by }))),
     finalAudit: run.finalAudit && auditReport(run.finalAudit, isComplete),
     newCode: wholeRun(history),
+    dependencies: dependenciesOf(history),
     review: run.review,
     finalAudits: timeline.flatMap((item) => (item.type === 'final-audit' ? item.audit : [])),
     reviews: timeline.flatMap((item) => (item.type === 'reviewed' ? item.review : [])),
@@ -134,6 +137,14 @@ export function reportOf(history: History, { calls: log, isLatest = true }: Repo
     waitingMessage: isLatest && log?.waiting && !log.waiting.opensRun ? log.waiting.text : null,
     timeline,
   };
+}
+
+/** Only a final audit knows whether a later round took one out again. */
+function dependenciesOf({ run, rounds }: History): Dependency[] {
+  const passed = rounds.filter(({ verdict, rolledBack }) => verdict === 'pass' && !rolledBack);
+  return (run.finalAudit ? [run.finalAudit] : passed.map(({ audit }) => audit)).flatMap(
+    (audit) => audit?.dependencies ?? [],
+  );
 }
 
 export const roundsThatCountAs = ({ rounds }: RunReport, kind: RoundReport['countsAs']): RoundReport[] =>

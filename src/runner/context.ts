@@ -1,8 +1,8 @@
-import type { Sandbox } from '../hosts/sandbox.ts';
+import { checksReach } from '../config/lh-toml.ts';
+import type { Reach, Sandbox } from '../hosts/sandbox.ts';
 import type { Run } from '../journal/state.ts';
 import { waitingMessage } from '../project/calls.ts';
 import type { Project } from '../project/project.ts';
-import { networkAllowed } from '../project/project.ts';
 import type { CallRecord } from './call-record.ts';
 import type { Lease } from './control.ts';
 import type { Limits } from './next-action.ts';
@@ -27,6 +27,8 @@ export function ourRun(project: Project): Run | null {
 }
 
 /** That of the project's own host, which confines the checks. */
-export function sandboxOf({ project, roles: { host, reach } }: CallContext): Sandbox {
-  return host.sandbox(project.root, project.cwd, { ...reach, network: reach.network || networkAllowed(project) });
+export function sandboxOf({ project, roles: { host, reach } }: CallContext, only?: Reach): Sandbox {
+  const checks = checksReach(project.root);
+  const all = { ...reach, ...checks, network: reach.network || checks.network };
+  return host.sandbox(project.root, project.cwd, only ?? all);
 }

@@ -3,6 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { repoPath } from '../git/repo-path.ts';
 import type { AgentRole } from '../hosts/model-failure.ts';
+import type { Reach } from '../hosts/sandbox.ts';
 import type { Activity, Ending } from '../journal/calls.ts';
 import { interruption } from '../journal/round-end.ts';
 import { isUnfinished, type Run, runningRound } from '../journal/state.ts';
@@ -41,7 +42,7 @@ function sessionOf(context: CallContext, manager: TurnAgent, halted: AbortSignal
   } = context;
   const { cwd, repo } = project;
   const { id } = manager;
-  const sandbox = () => sandboxOf(context);
+  const sandbox = (only?: Reach) => sandboxOf(context, only);
   const dir = repoPath(repo, cwd);
   return {
     project,

@@ -1,7 +1,8 @@
 // Which agent and model play each role.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { agentNames, readSettings } from '../config/lh-toml.ts';
+import { agentNames, checksReach, readSettings } from '../config/lh-toml.ts';
 import { securePrivateFolder } from '../git/private-folder.ts';
 import type { Agent, AgentSession, ModelChoice, Place, RoleFile } from '../hosts/agents/agent.ts';
 import { commandAgent } from '../hosts/agents/command.ts';
@@ -14,7 +15,9 @@ import { type HostName, LAYOUT } from '../hosts/layout.ts';
 import type { AgentRole } from '../hosts/model-failure.ts';
 import type { Reach } from '../hosts/sandbox.ts';
 import { AGENTS, type AgentName, agentTitle } from '../hosts/worker.ts';
+import { workingHost } from '../hosts/working-host.ts';
 import type { Project } from '../project/project.ts';
+import { ANY_HOST } from '../system/bridge/address.ts';
 import { InputError } from '../system/errors.ts';
 import { temporaryName } from '../system/files.ts';
 import { clip, oneLine } from '../system/text.ts';
@@ -36,6 +39,8 @@ export interface Role {
   model?: string;
   /** Whether its commands can reach a registry. */
   hasNetwork: boolean;
+  /** Whether it has the kit's `check` and `install`. */
+  hasTools: boolean;
   open(identity: Identity): AgentSession;
 }
 
@@ -65,7 +70,7 @@ const flagOf = (role: AgentRole, what: string): string => (role === 'manager' ? 
 function agentNamed(root: string, role: AgentRole, name: string): Agent {
   if (AGENTS.includes(name as AgentName)) return KNOWN_AGENTS[name as AgentName];
   const own = new Map(Object.entries(readSettings(root).agents ?? {})).get(name);
-  if (own) return commandAgent(name, own.command);
+  if (own?.command) return commandAgent(name, own.command);
   throw new InputError(
     `${flagOf(role, 'agent')}: there is no agent "${clip(oneLine(name), 40)}". Give one of ${agentNames(root).join(', ')}, or add it to ${LAYOUT.settings}.`,
   );
@@ -111,11 +116,13 @@ async function withHooks(project: Project, chosen: Choice[], checkHooks: HookChe
   return { trusted, warnings };
 }
 
-function networkWarnings(chosen: Choice[]): string[] {
-  return [...new Set(chosen.filter(({ agent }) => !agent.confinesItself).map(({ name }) => name))].map(
-    (name) =>
-      `${agentTitle(name)} needs the network for its model, so its commands have the network too, and can send out what they can read.`,
-  );
+const domainsOf = (root: string, name: string): string[] => readSettings(root).agents?.[name]?.domains ?? [];
+
+/** What an agent that the kit confines may reach: its provider, what the user has named for it, and the checks' ports. */
+function agentsReach(root: string, name: string, provider: string[] = []): Reach {
+  const { hosts = [], loopback } = checksReach(root);
+  const domains = domainsOf(root, name);
+  return { network: domains.includes(ANY_HOST), loopback, hosts: [...provider, ...domains, ...hosts] };
 }
 
 /** Throws unless each agent can start. It may be called beside another `run`, whose files it leaves alone. */
@@ -125,12 +132,16 @@ export async function requireRoles(project: Project, choices: Choices, checkHook
   const chosen = ROLES.map((role) => choose(place, role, choices));
   const names = chosen.map(({ name }) => name);
   requireSafePrograms(place, names);
-  const host = await usableHost(root);
+  const { host, warning } = await workingHost(await usableHost(root), root, cwd);
   const { trusted, warnings } = await withHooks(project, chosen, checkHooks);
+  const providers = new Map<string, string[]>();
+  const keyOf = ({ name, model }: Pick<Choice, 'name' | 'model'>) => `${name} ${model}`;
 
   function headless({ name, agent, ...choice }: Choice, folder: string, identity?: Identity): Headless {
     const state = temporaryFolder(repo.privateDir, 'agent');
-    const job = { ...choice, place, cwd, folder, state, identity, trusted: trusted.includes(name) };
+    const reach = agentsReach(root, name, providers.get(keyOf({ name, ...choice })));
+    const unconfined = warning !== undefined;
+    const job = { ...choice, place, cwd, folder, state, identity, reach, unconfined, trusted: trusted.includes(name) };
     return new Headless(name, agent, host, job, () => removeTemporary(repo.privateDir, state));
   }
 
@@ -138,10 +149,16 @@ export async function requireRoles(project: Project, choices: Choices, checkHook
   const folder = temporaryName(join(repo.privateDir, 'check'));
   try {
     // The manager comes last, so that it is the one to be named where several share a fault.
-    const different = new Map(chosen.toReversed().map((one) => [`${one.name} ${one.model}`, one]));
+    const different = new Map(chosen.toReversed().map((one) => [keyOf(one), one]));
     for (const choice of different.values()) {
       const program = headless(choice, folder);
-      await program.check().finally(() => program.close());
+      const provider = await program.check().finally(() => program.close());
+      providers.set(keyOf(choice), provider);
+      if (!choice.agent.confinesItself && provider.length === 0 && !readSettings(root).agents?.[choice.name]?.domains) {
+        warnings.push(
+          `${agentTitle(choice.name)} can reach no model, since its provider is not known. Name that host under \`domains\` in [agents.${choice.name}] of ${LAYOUT.settings}.`,
+        );
+      }
     }
   } finally {
     rmSync(folder, { recursive: true, force: true });
@@ -152,12 +169,15 @@ export async function requireRoles(project: Project, choices: Choices, checkHook
   return {
     host,
     reach: reachOf(choose(place, 'executor', choices)),
-    warnings: [...warnings, ...networkWarnings(chosen)],
+    warnings: [...new Set(warnings.concat(warning ?? []))],
     get(name) {
       const choice = choose(place, name, choices);
       return {
         ...choice,
-        hasNetwork: !choice.agent.confinesItself || reachOf(choice).network,
+        hasNetwork: choice.agent.confinesItself
+          ? reachOf(choice).network
+          : domainsOf(root, choice.name).includes(ANY_HOST),
+        hasTools: choice.agent.hasTools?.(trusted.includes(choice.name)) ?? false,
         open: (identity) => headless(choice, runnerFolder(project), identity),
       };
     },

@@ -1,4 +1,5 @@
 // One manager's turn under `run`, which takes the loop through the steps that a host's hooks would.
+
 import { randomUUID } from 'node:crypto';
 import { REFUSAL } from '../../templates/manager.ts';
 import { PLAN } from '../../templates/plan.ts';
@@ -7,16 +8,21 @@ import type { Contract } from '../config/contract.ts';
 import type { Outcome } from '../hosts/agents/agent.ts';
 import type { ModelFailure } from '../hosts/model-failure.ts';
 import { isRetry, type Run, runningRound } from '../journal/state.ts';
+import { meansOf } from '../loop/brief.ts';
 import { MAX_HOLDS } from '../loop/decide/decision.ts';
+import { endsWithRound } from '../loop/decide/gate.ts';
 import { deliverNews } from '../loop/news.ts';
 import { endReview, sealReview, startReview } from '../loop/review.ts';
 import { audit, finish, open, seal, start } from '../loop/round.ts';
-import { readContract, takeExit } from '../loop/session/next-file.ts';
+import type { ManagersExit } from '../loop/session/next-file.ts';
+import { nextFromMessage, readContract, takeExit } from '../loop/session/next-file.ts';
 import { keepScreenshots } from '../loop/session/screenshots.ts';
 import type { Session } from '../loop/session/session.ts';
 import { recapFor } from '../loop/session/session-start.ts';
 import { noteWaits } from '../loop/session/turn-end.ts';
 import { beginTurn } from '../loop/session/turn-start.ts';
+import { listen } from '../loop/tools/socket.ts';
+import { runTool } from '../loop/tools/tools.ts';
 import { waitingMessage } from '../project/calls.ts';
 import { takeUpPlan } from '../project/checklist-file.ts';
 import { type Project, unfinishedRun } from '../project/project.ts';
@@ -25,7 +31,6 @@ import { closeDeadRound, executorFailed, reviewFailed } from '../recovery/dead-r
 import { viewOfPlan } from '../report/plan.ts';
 import { awake } from '../system/clock.ts';
 import { lines } from '../system/text.ts';
-import { executorCaches } from '../workspace/run/packages.ts';
 import type { TurnAgent, TurnAgents } from './agents.ts';
 import type { ManagerEnd } from './next-action.ts';
 import type { Roles } from './roles.ts';
@@ -37,6 +42,8 @@ export interface ManagerStart {
   /** The user may have been at work since the last manager, so their changes are taken in, and a pause is lifted. */
   afterUser: boolean;
 }
+
+const DONE: ManagersExit = { exit: { stop: 'done', why: '', retire: [], waivers: [] } };
 
 /** Whether a step of the loop, between these two states, has asked for a review. */
 function askedForReview(before: Run | null, after: Run | null): after is Run {
@@ -112,6 +119,7 @@ export class ManagerTurn {
     const outcome = await this.agents.ask(this.agents.manager, prompt);
     if (!outcome || this.faultOf(this.agents.manager, outcome)) return false;
     this.end.lastMessage = outcome.lastMessage;
+    nextFromMessage(this.project, outcome.lastMessage);
     return true;
   }
 
@@ -125,7 +133,7 @@ export class ManagerTurn {
     const run = unfinishedRun(this.project);
     const hasPassed = run?.round?.n === this.round && run.round.verdict === 'pass';
     const isVetoed = run?.review?.verdict === 'fail' && run.review.tree === run.base.tree;
-    return hasPassed && !isVetoed && this.mayGoOn() && this.isLast();
+    return hasPassed && !run.finalAudit && !isVetoed && this.mayGoOn() && this.isLast();
   }
 
   private async offerToFinish(): Promise<void> {
@@ -149,21 +157,22 @@ export class ManagerTurn {
 
     await agents.proceed();
     const role = this.roles.get(isRetry(run) ? 'retry' : 'executor');
-    const caches = executorCaches(project, role.hasNetwork);
+    const means = meansOf(project, role.hasNetwork, role.hasTools);
     const executor = agents.add(role, id);
-    const { context: brief = '' } = await start(session, run, { agent: id, transcript: null, caches });
+    const { context: brief = '' } = await start(session, run, { agent: id, transcript: null, means });
     const round = runningRound(project.store.latest());
     if (round?.agent !== id) return REFUSAL.overtaken;
     this.round = round.n;
     await this.meter(agents.manager);
     await this.metered(executor, () => this.execute(run, executor, RUN_PROMPT.briefed('executor', brief)));
-    await this.reviewRound();
+    await (endsWithRound(project.store.latest()) ? this.finish(DONE) : this.reviewRound());
     return undefined;
   }
 
   /** The executor works and is audited, until its round ends. */
   private async execute(run: Run, executor: TurnAgent, brief: string): Promise<void> {
     const { session, project } = this;
+    using _tools = listen(project, (message, hungUp) => runTool(session, JSON.parse(message), hungUp));
     const isOurs = (now: Run | null) => runningRound(now)?.agent === executor.id;
     const isInTime = async () => {
       await closeDeadRound(project);
@@ -218,13 +227,13 @@ export class ManagerTurn {
     });
   }
 
-  /** The manager has written no contract. Gives the reason if the gate sends it back. */
-  private async finish(): Promise<string | undefined> {
+  /** The manager has written no contract, or its last has passed. Gives the reason if the gate sends it back. */
+  private async finish(implied?: ManagersExit): Promise<string | undefined> {
     const { session, project } = this;
     // With no run to pause, the manager's question is left for the call's record.
     for (let run = unfinishedRun(project); run && this.mayGoOn(); run = unfinishedRun(project)) {
-      const exit = takeExit(project);
-      await deliverNews(project, session.turn.session, false);
+      const exit = implied ?? takeExit(project);
+      if (!implied) await deliverNews(project, session.turn.session, false);
       // The next manager gets it.
       if (noteWaits(run, session.turn.session, exit)) break;
       const { refuse } = await finish(session, run, () => ({ ...exit, reviewerAtWork: false }));

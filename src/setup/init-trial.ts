@@ -1,8 +1,10 @@
 // The trial of the checks that ends `init`, and what it offers on a terminal.
 
+import { sandboxDenial } from '../audit/judge/denied.ts';
 import { policyOf, readInstructions } from '../config/policy.ts';
 import { LAYOUT } from '../hosts/layout.ts';
 import type { Project } from '../project/project.ts';
+import { describePorts } from '../report/describe.ts';
 import { awake } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { applyChanges, type FileEdit, look } from './changes.ts';
@@ -80,15 +82,33 @@ async function tryOnce(project: Project, { host, detected, agrees }: InitTrial, 
   return { tried: await trial(project, host.name, true, { starting: progress.starting, found }, options), findings };
 }
 
+/** The least that the user could allow, where the sandbox has refused a check something. */
+function exceptionFor(all: Tried[], findings: Finding[]) {
+  const closed = all.flatMap(({ result }) => result.closedPorts ?? []);
+  const allowed = closed[0]?.allowed ?? [];
+  const ports = [...new Set(closed.flatMap(({ tried }) => tried))].filter((port) => !allowed.includes(port));
+  if (ports.length > 0) {
+    return {
+      key: 'ports',
+      value: [...allowed, ...ports],
+      question: `Let checks reach ${describePorts(ports)} of this machine?`,
+    };
+  }
+  const refusal = findings.find(({ id }) => id === NETWORK_FINDING);
+  return refusal && all.some(({ output }) => sandboxDenial(output)?.allowedBy === 'loopback')
+    ? { key: 'loopback', value: true, question: "Let checks use this machine's loopback, and so every service on it?" }
+    : refusal && { key: 'network', value: true, question: 'Let checks use the network?' };
+}
+
 async function tryAndOffer(project: Project, how: InitTrial, progress: OnProgress): Promise<Finding[]> {
   const { host, consents, agrees } = how;
   if (agrees && !(await agrees(`Try the checks in ${host.sandbox.name} now?`, true))) return [];
   const { tried, findings } = await tryOnce(project, how, progress);
   if (!agrees) return findings;
-  const lacksNetwork = findings.some(({ id }) => id === NETWORK_FINDING);
-  if (lacksNetwork && (await agrees('Let checks use the network? Agents write the code that checks run.', false))) {
+  const wanted = exceptionFor(tried, findings);
+  if (wanted && (await agrees(`${wanted.question} Agents write the code that checks run.`, false))) {
     const settings = look(project, LAYOUT.settings);
-    applyChanges([{ ...settings, next: withKey(settings.text ?? '', 'network', true) }]);
+    applyChanges([{ ...settings, next: withKey(settings.text ?? '', wanted.key, wanted.value) }]);
     return (await tryOnce(project, how, progress)).findings;
   }
   const offer = await host.offerAfterTrial?.(project, consents, tried, progress);

@@ -57,7 +57,7 @@ export function pathOf({ text }: Statement): string[] {
 }
 
 /** Sets or, with no value, removes a top-level key. */
-export function withKey(text: string, key: string, value: string | boolean | undefined): string {
+export function withKey(text: string, key: string, value: string | boolean | number[] | undefined): string {
   if (parseToml(text, key)[key] === value) return text;
   const statements = statementsOf(text);
   const tables = statements.findIndex(({ kind }) => kind === 'header');

@@ -2,3 +2,5 @@
 export const SUPERVISOR: string;
 export const LAUNCHER: string;
 export const RELAY: string;
+export const BRIDGE_INSIDE: string;
+export const BRIDGE_OUTSIDE: string;

@@ -1,7 +1,7 @@
 // A sandbox for where Codex's is not to be had: bubblewrap on Linux, and Anthropic's `srt` elsewhere.
 import { realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { attempt, InputError } from './errors.ts';
+import { attempt } from './errors.ts';
 import { isWithin } from './paths.ts';
 import { socketFilter } from './socket-filter.ts';
 
@@ -14,6 +14,9 @@ export interface Confinement {
   shown: string[];
   /** Without it a command has a loopback of its own, and no Unix socket. */
   network: boolean;
+  /** `srt` has neither an open network nor a private loopback. These are what it lets a command reach. */
+  domains?: string[];
+  loopback?: boolean;
 }
 
 /** The argv that starts a program with `data` to read from descriptor 9, so that no file has to be kept for it. */
@@ -74,13 +77,11 @@ function bubblewrap(confinement: Confinement, argv: readonly string[]): string[]
 }
 
 function sandboxRuntime(
-  { writable, readOnly, hidden, shown, network }: Confinement,
+  { writable, readOnly, hidden, shown, domains = [], loopback = false }: Confinement,
   argv: readonly string[],
 ): string[] {
-  if (network)
-    throw new InputError("On this system only Codex's sandbox can open the network. Install the kit for Codex too.");
   const settings = {
-    network: { allowedDomains: [], deniedDomains: [] },
+    network: { allowedDomains: domains, deniedDomains: [], allowLocalBinding: loopback },
     filesystem: { allowWrite: writable, denyWrite: readOnly, denyRead: hidden, allowRead: shown },
   };
   return withDescriptor(Buffer.from(JSON.stringify(settings)), ['srt', '--settings', '/dev/fd/9', '--', ...argv]);

@@ -38,3 +38,8 @@ export function opener(platform: Platform): string {
   if (platform === 'win32') return 'explorer';
   return platform === 'darwin' ? 'open' : 'xdg-open';
 }
+
+/** The command that keeps the machine from idle sleep for as long as a process lives. */
+export function wakeLock(platform: Platform, pid: number): [string, string[]] | undefined {
+  return platform === 'darwin' ? ['/usr/bin/caffeinate', ['-i', '-w', String(pid)]] : undefined;
+}

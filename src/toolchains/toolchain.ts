@@ -35,6 +35,7 @@ export interface Toolchain {
   copy?: CopySupport;
   downloads?: Downloads;
   installs?: Installs;
+  packages?: Packages;
 }
 
 /** Patterns for a path from the repository's root. They add to the rules for any language, in `src/audit/judge/test-files.ts`. */
@@ -57,6 +58,8 @@ export interface Language {
   imports: RegExp;
   /** A pattern for `git grep` that finds an import of the file with this stem, unless those name it by its path. */
   importOf?(stem: string): string;
+  /** Without it, every test may reach any change. */
+  modules?: Modules;
   /** A line that asserts, in words other than `assert`, `expect` and `should`. */
   assertion?: RegExp;
   /** Set if the results name a package or a target, and no file. It gives the files that are built together one name. */
@@ -67,6 +70,21 @@ export interface Language {
   testsInSource?: RegExp;
   /** Test files that the source may declare as its modules, and then cannot be built without. */
   declaredBySource?: RegExp;
+}
+
+/** What it takes to tell which tests can reach a file. */
+export interface Modules {
+  /** Gives the function that tells which of the tree's files one may load; undefined if its text does not show. */
+  loader(tree: SourceTree): (path: string, text: string) => string[] | undefined;
+  /** A runner may load such a file for any test. */
+  sharedSetUp: RegExp;
+  /** A test, or its helper, that says this runs code in another process. */
+  startsPrograms: RegExp;
+}
+
+export interface SourceTree {
+  paths: string[];
+  read(path: string): string;
 }
 
 /** What it takes to find a change's statements and comments. */
@@ -218,4 +236,25 @@ export interface Caches {
   guarded: string;
   /** A shell line that runs the toolchain's `probe/share.main.ts`, and evaluates what it prints. */
   share(...args: string[]): string;
+}
+
+/** What it takes to add a dependency, and to tell that one was added. */
+export interface Packages {
+  /** The files that list a project's own dependencies. */
+  manifests: RegExp;
+  listed(path: string, text: string): string[];
+  /** The command that installs what the manifest in a folder asks for and updates the lock file, and where it runs. */
+  install(place: Place): { dir: string; run: string } | undefined;
+  registries: Registries;
+}
+
+/** Where a user names their registries. A variable counts as the line `NAME=value`. */
+export interface Registries {
+  /** `config` is the user's folder for settings. None may be a file of the project's. */
+  files(env: NodeJS.ProcessEnv, folders: { home: string; config: string }): (string | undefined)[];
+  /** A line that names one, and a line that does away with the public one. */
+  names: RegExp;
+  replaces: RegExp;
+  /** The public one's hosts. */
+  usual: string[];
 }

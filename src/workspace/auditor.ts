@@ -12,6 +12,8 @@ export interface Auditor {
   turn: string | null;
   /** Whether what commands leave in $LH_ARTIFACTS is kept. Only an audit's own runs of the audited files are evidence. */
   keepsArtifacts?: boolean;
+  /** It runs for the `check` tool, while the executor is at work. */
+  isEarly?: boolean;
   /** The policy's `build`, which makes a copy's outputs. */
   build?: Command;
   /** Once aborted, the running command is ended, and it and every later one throw. */

@@ -88,7 +88,7 @@ function audit() {}
   });
 
   const SANDBOXES = {
-    "Codex's own": (bench) => workspaceSandbox(bench.repo, false),
+    "Codex's own": (bench) => workspaceSandbox(bench.repo, { network: false }),
     "a Codex session's": (bench) => {
       const special = (kind, access) => ({ path: { type: 'special', value: { kind } }, access });
       const entries = [
@@ -104,7 +104,7 @@ function audit() {}
       bench.write({
         '../session.jsonl': `${JSON.stringify({ type: 'turn_context', payload: { cwd: bench.repo, permission_profile } })}\n`,
       });
-      return sessionSandbox(bench.path('../session.jsonl'), bench.repo, false);
+      return sessionSandbox(bench.path('../session.jsonl'), bench.repo, { network: false });
     },
     "Claude Code's": (bench) => claudeSandbox(bench.repo, bench.repo, { network: false }),
   };

@@ -32,7 +32,9 @@ describe.skipIf(process.platform !== 'linux')('the network of checks', () => {
       transcript,
       JSON.stringify({ type: 'turn_context', payload: { cwd: project.repo, permission_profile } }),
     );
-    const sandbox = CODEX.session(await findProject(project.repo), { session: 'a', transcript }).sandbox(isAllowed);
+    const sandbox = CODEX.session(await findProject(project.repo), { session: 'a', transcript }).sandbox({
+      network: isAllowed,
+    });
     await project.exec(sandbox(['sh', '-c', 'node reach.js > reached']));
     expect(project.read('reached').trim()).toBe(reached);
   });

@@ -61,7 +61,7 @@ export class Bench extends Fixture {
 
   /** From here on, commands run in Codex's sandbox. */
   confine(): this {
-    this.auditor.sandbox = workspaceSandbox(this.repo, false);
+    this.auditor.sandbox = workspaceSandbox(this.repo, { network: false });
     return this;
   }
 

@@ -84,7 +84,10 @@ const PUBLISHERS = {
 
 export type RegistryKind = keyof typeof PUBLISHERS;
 
-export async function startRegistry(kind: RegistryKind): Promise<{ url: string; requests: string[] }> {
+export async function startRegistry(
+  kind: RegistryKind,
+  host = '127.0.0.1',
+): Promise<{ url: string; requests: string[] }> {
   const served: Served = {};
   const requests: string[] = [];
   const server = createServer(({ url = '' }, response) => {
@@ -94,7 +97,7 @@ export async function startRegistry(kind: RegistryKind): Promise<{ url: string; 
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const url = `http://${host}:${(server.address() as AddressInfo).port}`;
   for (const name of ['old', 'fresh']) Object.assign(served, PUBLISHERS[kind](name, url));
   return { url, requests };
 }

@@ -45,6 +45,21 @@ export const patch =
       : script(`text(await tools.apply_patch(${JSON.stringify(input)}));`);
   };
 
+/** One of the kit's tools for executors. */
+export const tool =
+  (name: 'check' | 'install', input: object = {}): Reply =>
+  (request) =>
+    isClaude(request)
+      ? use(`mcp__lh_codex_kit__${name}`, input)
+      : isDirect(request)
+        ? call(name, input, 'mcp__lh_codex_kit')
+        : script(
+            `// @exec: {"yield_time_ms": 3600000}\ntext((await tools.mcp__lh_codex_kit__${name}(${JSON.stringify(input)})).content[0].text);`,
+          );
+
+/** A last message that ends with a contract or an exit, as a manager under `run` gives one. */
+export const proposes = (content: object): Item => say(`This is next.\n\n\`\`\`yaml\n${stringify(content)}\`\`\``);
+
 /** Writes whole files with one patch; null deletes one. */
 export function write(files: Record<string, string | null>): Reply {
   const hunks = Object.entries(files).map(([path, text]) =>

@@ -96,7 +96,7 @@ function scriptedRoles(cwd: string, { turnOf }: ReturnType<typeof player>): Role
     get(name) {
       const role = name === 'retry' ? 'executor' : name;
       const open = () => scriptedSession(cwd, (prompt) => turnOf(role, prompt));
-      return { role, name: 'scripted', model: name, hasNetwork: false, open };
+      return { role, name: 'scripted', model: name, hasNetwork: false, hasTools: false, open };
     },
   };
 }
@@ -172,7 +172,12 @@ export async function serveOwnAgent(fixture: Fixture, scripts: Scripts) {
     const { role, prompt } = JSON.parse(await text(request));
     response.end((await turnOf(role, prompt)).shell);
   });
-  addOwnAgent(fixture).env.OWN_AGENT_URL = (await onLoopback(server.unref())).url;
+  const { url } = await onLoopback(server.unref());
+  addOwnAgent(fixture).env.OWN_AGENT_URL = url;
+  const domains = `[agents.own]\ndomains = ["${new URL(url).host}"]\n`;
+  fixture.write({
+    '.codex/lh.toml': fixture.read('.codex/lh.toml').replace(/\[agents\.own\]\n(domains = .*\n)?/, domains),
+  });
   return prompts;
 }
 

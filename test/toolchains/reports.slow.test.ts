@@ -136,6 +136,6 @@ test('where the sandbox allows no temporary file, a runner is judged by its exit
     config,
     `${before}\n[sandbox_workspace_write]\nexclude_slash_tmp = true\nexclude_tmpdir_env_var = true\n`,
   );
-  bench.auditor.sandbox = workspaceSandbox(bench.repo, false);
+  bench.auditor.sandbox = workspaceSandbox(bench.repo, { network: false });
   expect(describeResult(await bench.run('node --test --test-name-pattern=adds'))).toBe('passed (exit code only)');
 });

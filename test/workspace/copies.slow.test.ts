@@ -77,7 +77,11 @@ async function expectWorktreeWorks(bench: Bench): Promise<void> {
   bench.git('worktree', 'add', '-q', root);
   await copyDependencies(bench.repo, root, new AbortController().signal);
   for (const [path, text] of Object.entries(BEND)) writeFileSync(join(root, path), text);
-  const auditor = { ...bench.auditor, project: await findProject(root), sandbox: workspaceSandbox(root, false) };
+  const auditor = {
+    ...bench.auditor,
+    project: await findProject(root),
+    sandbox: workspaceSandbox(root, { network: false }),
+  };
   const { excerpt, tests } = await Workspace.workingTree(auditor).run(commandOf(bench.base.checks[0]));
   expect([excerpt, tests?.passed]).toEqual(['', 1]);
 }

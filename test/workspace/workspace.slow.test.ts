@@ -49,11 +49,11 @@ async function ofSession(bench) {
   await bench.codex({ root: [say('Done.')], env: { TMPDIR: process.env.TMPDIR } });
   const sessions = join(bench.home, 'sessions');
   const transcript = readdirSync(sessions, { recursive: true }).find((name) => name.endsWith('.jsonl'));
-  return sessionSandbox(join(sessions, transcript), bench.repo, false);
+  return sessionSandbox(join(sessions, transcript), bench.repo, { network: false });
 }
 
 test.each([
-  ["Codex's sandbox", (bench) => workspaceSandbox(bench.repo, false)],
+  ["Codex's sandbox", (bench) => workspaceSandbox(bench.repo, { network: false })],
   ["a Codex session's sandbox", ofSession],
   ["Claude Code's sandbox", (bench) => claudeSandbox(bench.repo, bench.repo, { network: false })],
 ])('a check in a copy cannot write into the installed packages, under %s', async (_, sandboxOf) => {

@@ -148,3 +148,7 @@ export async function checkoutFor(
     build: auditor.build,
   };
 }
+
+/** Changes whenever an agent changes what lies outside the snapshot, caches aside. */
+export const stateOf = ({ inventory: { changed, saved }, made }: Pick<IgnoredFacts, 'inventory' | 'made'>): string =>
+  JSON.stringify([changed, saved, made]);

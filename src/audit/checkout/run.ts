@@ -24,6 +24,8 @@ export interface Checkout {
   /** The files that matter most in it. */
   paths: string[];
   build?: Command;
+  /** Test files that it lacks. */
+  leftOut?: string[];
 }
 
 /** With no results, no copy could be made or its build failed. */
@@ -38,9 +40,9 @@ class NoCheckout extends Error {
   }
 }
 
-export const keyOf = ({ replacements, ignored, version, build }: Checkout): string =>
+export const keyOf = ({ replacements, ignored, version, build, leftOut }: Checkout): string =>
   createHash('sha256')
-    .update(JSON.stringify([replacements, ignored, version, build?.run]))
+    .update(JSON.stringify([replacements, ignored, version, build?.run, leftOut]))
     .digest('hex');
 
 /** The copy is made, and built, only if some command has no result from earlier in the turn. */
@@ -50,16 +52,17 @@ export async function runInCheckout(
   commands: Command[],
   running: Running = {},
 ): Promise<CheckoutRun> {
-  const { tree, replacements, ignored, paths, build } = checkout;
+  const { tree, replacements, ignored, paths, build, leftOut = [] } = checkout;
+  const only = { leftOut };
   const overlay: Overlay[] = ['dependencies', 'local-files', 'outputs'];
   using space = Workspace.open(auditor, { tree, overlay, ignored, paths, isEvidence: !replacements });
   space.replace(replacements ?? []);
   let isBuilt = !build;
   const run = async (command: Command, options?: { coverage?: WantedLines }): Promise<CommandResult> => {
-    const built = build && !isBuilt ? await space.run(build) : undefined;
+    const built = build && !isBuilt ? await space.run(build, { only }) : undefined;
     if (!isBuilt && built?.exitCode !== 0) throw new NoCheckout(built);
     isBuilt = true;
-    const result = await space.run(command, options);
+    const result = await space.run(command, { ...options, only });
     if (!result) throw new NoCheckout();
     return result;
   };

@@ -1,6 +1,7 @@
 // What a clean checkout gives, and what was done to the files that it lacks or shares.
 
 import type { Excuse } from '../../config/contract.ts';
+import type { Dependency } from '../../journal/results.ts';
 import { describeResult } from '../../report/describe.ts';
 import { clip, listSome, oneLine } from '../../system/text.ts';
 import type { Unlocked } from '../../toolchains/toolchain.ts';
@@ -96,6 +97,13 @@ export const CHECKOUT_FINDINGS = {
   'not-locked': ({ names, manifest, lock, command }: Unlocked & { names: string[] }) =>
     failure(
       `${manifest} asks for ${listSome(names)}, which ${lock} lacks, so an install from the lock file fails. Run \`${command}\``,
+    ),
+  'new-dependencies': ({ added }: { added: Dependency[] }) =>
+    fact(
+      `${added.length > 1 ? 'new dependencies' : 'a new dependency'}: ${listSome(
+        added.map(({ name }) => clip(name, 80)),
+        20,
+      )}`,
     ),
   'local-file-changed': ({ path, isGone, waiver }: { path: string; isGone: boolean; waiver?: Excuse }) => {
     const what = `${path}, the user's own ignored file, was ${isGone ? 'removed' : 'changed'}`;

@@ -43,6 +43,10 @@ export const COMMAND_FINDINGS = {
   },
   'command-worse': ({ result }: OfResult) =>
     failure(`${nameOf(result)} ${describeResult(result)}, which is worse than before`, shownBy(result)),
+  'broken-by': ({ result, round }: OfResult & { round: number }) =>
+    failure(
+      `round ${round} broke it: ${nameOf(result)} fails so on that round's checkpoint, and not on the one before`,
+    ),
   'already-failing': ({ result, tests }: OfResult & { tests: TestCase[] }) =>
     fact(`${nameOf(result)} was already failing, and still is: ${titlesOf(tests)}`),
   flaky({ result, titles }: OfResult & { titles: string[] }) {

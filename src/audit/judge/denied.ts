@@ -1,6 +1,8 @@
 // Tells from a command's output that the sandbox refused it something.
 
 import { LAYOUT } from '../../hosts/layout.ts';
+import type { ClosedPorts } from '../../journal/results.ts';
+import { describePorts } from '../../report/describe.ts';
 import { hasPrivateLoopback } from '../../system/platform.ts';
 import { anyOf, clip, oneLine } from '../../system/text.ts';
 import { wordingOf } from '../../toolchains/lookup.ts';
@@ -54,15 +56,18 @@ const REFUSALS = [
   },
 ];
 
-const NO_LOOPBACK = {
-  rule: 'forbids sockets on this system, loopback included: only on Linux can it give checks a private one',
-  fix: `Only the user can ${OPEN}.`,
-};
+const NO_LOOPBACK = 'forbids sockets on this system, loopback included: only on Linux can it give checks a private one';
+const SHARE_LOOPBACK = {
+  fix: `The user can let checks use this machine's own, with \`loopback = true\` in ${LAYOUT.settings}. Every local service is then in their reach.`,
+  allowedBy: 'loopback',
+} as const;
 
 /** Each in whole sentences. */
 export interface Denial {
   cause: string;
   fix: string;
+  /** The key of `lh.toml` that would do, if less than the whole network would. */
+  allowedBy?: 'loopback';
 }
 
 /** What the sandbox refused, if `output` shows that it did. */
@@ -70,8 +75,24 @@ export function sandboxDenial(output: string, platform = process.platform): Deni
   for (const refusal of REFUSALS) {
     const said = refusal.sign.exec(output)?.[0];
     if (!said) continue;
-    const { rule, fix } = refusal.needsLoopback && !hasPrivateLoopback(platform) ? NO_LOOPBACK : refusal;
-    return { cause: `The sandbox ${rule}. The output says "${clip(oneLine(said), 80)}".`, fix };
+    const cause = (rule: string) => `The sandbox ${rule}. The output says "${clip(oneLine(said), 80)}".`;
+    if (!refusal.needsLoopback || hasPrivateLoopback(platform)) return { cause: cause(refusal.rule), fix: refusal.fix };
+    const mayShare = platform === 'darwin' && refusal.sign === SOCKET;
+    return { cause: cause(NO_LOOPBACK), ...(mayShare ? SHARE_LOOPBACK : { fix: `Only the user can ${OPEN}.` }) };
   }
   return undefined;
+}
+
+export function portsDenial({ tried, allowed }: ClosedPorts): Denial {
+  const unnamed = tried.filter((port) => !allowed.includes(port));
+  if (unnamed.length === 0) {
+    return {
+      cause: `It needs ${describePorts(tried)} of this machine, where nothing listens.`,
+      fix: 'Start the service.',
+    };
+  }
+  return {
+    cause: `It tried ${describePorts(unnamed)} of this machine, which the sandbox keeps from checks.`,
+    fix: `To let it through, the user can put \`ports = [${[...allowed, ...unnamed].join(', ')}]\` in ${LAYOUT.settings}.`,
+  };
 }

@@ -5,7 +5,7 @@ import type { Observed } from '../../workspace/results/lists.ts';
 import { hasRun, isFailing, titleOf } from '../../workspace/results/tests.ts';
 import type { Finding } from '../findings/findings.ts';
 import { newFailures } from './comparison.ts';
-import { sandboxDenial } from './denied.ts';
+import { portsDenial, sandboxDenial } from './denied.ts';
 import { newDiagnostics } from './diagnostics.ts';
 import { isTestFile, mayHoldTests } from './test-files.ts';
 
@@ -71,7 +71,8 @@ export function regressionIn({ now: result, before }: Pair, changes: Change[]): 
 /** What keeps a command from telling all that it could, and is not the project's doing. */
 export function handicapsOf(result: Observed): Finding[] {
   const said = [result.excerpt, ...result.list.map(({ message }) => message ?? '')].join('\n');
-  const denial = result.outcome === 'pass' ? undefined : sandboxDenial(said);
+  const shown = result.outcome === 'pass' ? undefined : sandboxDenial(said);
+  const denial = result.closedPorts ? portsDenial(result.closedPorts) : shown;
   const found: Finding[] = [];
   if (denial) found.push({ kind: 'sandbox-refused', result, denial });
   if (result.unprobed) found.push({ kind: 'reporter-failed', result, why: result.unprobed });

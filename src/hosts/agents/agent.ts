@@ -29,6 +29,10 @@ export interface Job extends ModelChoice {
   folder: string;
   /** The user has told the agent's program to trust the project and the kit's hooks. */
   trusted: boolean;
+  /** What an agent that does not confine itself may reach. */
+  reach: Reach;
+  /** No sandbox starts on this machine, and the user has said that none is needed. */
+  unconfined?: boolean;
   /** Absent while the agent is only being checked. */
   identity?: Identity;
 }
@@ -60,8 +64,10 @@ export interface ProcessResult {
 }
 
 export interface Agent {
-  /** Its own sandbox confines its commands. Any other agent runs whole in the kit's, with the network for its model. */
+  /** Its own sandbox confines its commands. Any other agent runs whole in the kit's, and reaches its provider alone. */
   confinesItself?: boolean;
+  /** Whether it gets the resident server's tools. `trusted` is as in a job. */
+  hasTools?(trusted: boolean): boolean;
   /** The efforts that it takes, if not all of Codex's. */
   efforts?: string[];
   /** The host whose hook entries give it the ledger and the checks on edit, if it would load any in this project. */
@@ -70,8 +76,11 @@ export interface Agent {
   reach?(cwd: string): Reach;
   /** The model that the project's file for a role names. */
   roleChoice?(place: Place, role: RoleFile): ModelChoice;
-  /** Throws an InputError unless it could start. It asks no model. `ask` runs a command as the job's would be run. */
-  check(job: Job, ask: (command: AgentCommand, input?: string) => Promise<ProcessResult>): Promise<void>;
+  /**
+   * Throws an InputError unless it could start. It asks no model. `ask` runs a command as the job's would be run. Gives
+   * its provider's hosts, if the kit is to confine it. No file of the project's may have a say in those.
+   */
+  check(job: Job, ask: (command: AgentCommand, input?: string) => Promise<ProcessResult>): Promise<string[]>;
   /** Fills the state folder, before any agent could have put a link there. */
   prepare?(job: Job): void;
   /** The prompt is on standard input too. */

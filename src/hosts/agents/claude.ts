@@ -6,9 +6,11 @@ import { readText, writeAtomic } from '../../system/files.ts';
 import { quote } from '../../system/shell-text/quote.ts';
 import { tableOf } from '../../system/table.ts';
 import { claudeProgram, requireClaude } from '../claude/binary.ts';
+import { CLAUDE_SERVER } from '../claude/entries.ts';
 import { EFFORTS } from '../claude/settings.ts';
 import { tokensOf } from '../claude/transcript.ts';
 import { parseLine } from '../codex/exec-events.ts';
+import { TOOL_NAMES } from '../launcher.ts';
 import { roleFileOf } from '../layout.ts';
 import type { Agent, AgentCommand, AgentOutput, Job } from './agent.ts';
 import { headlessSettings } from './claude-settings.ts';
@@ -28,6 +30,8 @@ interface Line {
   modelUsage: Record<string, Record<string, number>>;
 }
 
+const TOOL_FLAGS = [`--mcp-config=${JSON.stringify(CLAUDE_SERVER)}`, `--allowedTools=${Object.values(TOOL_NAMES)}`];
+
 const variablesFile = ({ folder, role }: Job): string => join(folder, `${role}-env.sh`);
 
 /** `--restricted` loads no settings, hooks or servers from disk, and keeps the edit tools within the folder. */
@@ -41,6 +45,7 @@ function restricted(job: Job, ...args: string[]): AgentCommand {
 
 export const claude: Agent = {
   confinesItself: true,
+  hasTools: () => true,
   efforts: EFFORTS,
 
   roleChoice({ root }, role) {
@@ -59,6 +64,7 @@ export const claude: Agent = {
     if ((await ask(restricted(job, 'auth', 'status'))).exitCode !== 0) {
       throw new InputError(`Claude Code is not signed in. ${SIGN_IN}.`);
     }
+    return [];
   },
 
   /** Claude Code itself has the guarded PATH, and its commands get the user's. */
@@ -72,6 +78,7 @@ export const claude: Agent = {
       job,
       ...['-p', '--output-format', 'stream-json', '--verbose', '--permission-mode', 'acceptEdits'],
       '--tools=Bash,Read,Edit,Write,NotebookEdit,Glob,Grep',
+      ...(job.role === 'executor' ? TOOL_FLAGS : []),
       ...Object.entries({ model: job.model, effort: job.effort, resume: session }).flatMap(([flag, value]) =>
         value ? `--${flag}=${value}` : [],
       ),

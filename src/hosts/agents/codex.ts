@@ -12,7 +12,7 @@ import { readRole, roleFlags, setting } from '../codex/exec-roles.ts';
 import { lostPath, permissionFlags, variableFlags } from '../codex/exec-sandbox.ts';
 import { followTranscript } from '../codex/exec-transcript.ts';
 import { failureOf } from '../codex/failures.ts';
-import { usersReach } from '../codex/settings.ts';
+import { FULL_ACCESS, usersReach } from '../codex/settings.ts';
 import { turnFailure } from '../codex/transcript.ts';
 import { requireCodex } from '../codex/version.ts';
 import { installedHosts } from '../hosts.ts';
@@ -57,7 +57,7 @@ function serverFlags({ trusted, identity, place, cwd }: Job): string[] {
 function flagsOf(job: Job): string[] {
   const { place, cwd, trusted, roleFile, model, effort } = job;
   return [
-    ...permissionFlags(cwd, trusted),
+    ...(job.unconfined ? setting('sandbox_mode', FULL_ACCESS) : permissionFlags(cwd, trusted)),
     // No one is there to ask. With this the model is told so, and no automatic reviewer lets it out of the sandbox.
     ...setting('approval_policy', 'never'),
     ...setting('agents.enabled', false),
@@ -71,6 +71,7 @@ function flagsOf(job: Job): string[] {
 
 export const codex: Agent = {
   confinesItself: true,
+  hasTools: (trusted) => trusted,
   hooksOf: (root) => (installedHosts(root)[0] === 'claude' ? undefined : 'codex'),
   reach: usersReach,
 
@@ -85,6 +86,7 @@ export const codex: Agent = {
     if (needsLogin() && (await ask({ argv: [codexProgram(), 'login', 'status'] })).exitCode !== 0) {
       throw new InputError('Codex is not signed in. Run `codex login`.');
     }
+    return [];
   },
 
   command: (job, _prompt, session) => ({

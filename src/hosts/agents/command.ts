@@ -27,6 +27,7 @@ export function commandAgent(name: string, [first = '', ...rest]: string[]): Age
       const found = await ask({ argv: ['/bin/sh', '-c', 'test -x "$(command -v "$0")"', program] });
       if (found.exitCode !== 0)
         throw new InputError(`${where} names \`${clip(oneLine(program), 200)}\`, which is no program here.`);
+      return [];
     },
 
     command: (job) => ({ argv: argvOf(job), env: { LH_ROLE: job.role } }),

@@ -1,7 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { parseEnv } from 'node:util';
 import { parse, stringify } from 'yaml';
+import { hostsOfUrls } from '../../system/bridge/address.ts';
 import { attempt, InputError } from '../../system/errors.ts';
 import { readText, writeAtomic } from '../../system/files.ts';
 import type { Agent, AgentCommand, Job } from './agent.ts';
@@ -10,6 +12,7 @@ import { linkInto, requireProgram } from './state.ts';
 
 const SIGN_IN = 'Set DEEPSEEK_API_KEY, or store a key with `dsh web`';
 const MODEL = 'agent-default-model';
+const OFFICIAL = 'deepseek-official';
 const STATUS: Record<string, number> = {
   AUTH: 401,
   MISSING_CREDENTIAL: 401,
@@ -21,10 +24,19 @@ const STATUS: Record<string, number> = {
 const usersHome = (): string => process.env.DSH_HOME || join(homedir(), '.dsh');
 const textOf = (folder: string, name: string): string => readText(join(folder, name), 2 ** 20) ?? '';
 
-function usersSettings(): Record<string, { provider?: string } | undefined> {
+function usersSettings(): Record<string, { provider?: string; baseURL?: string } | undefined> {
   const settings = attempt(() => parse(textOf(usersHome(), 'settings.yaml')) ?? {});
   if (settings) return settings;
   throw new InputError(`${join(usersHome(), 'settings.yaml')} cannot be read as YAML. Fix it.`);
+}
+
+function providerHosts(): string[] {
+  const { [MODEL]: chosen, 'llm-deepseek': official, ...others } = usersSettings();
+  if ((chosen?.provider ?? OFFICIAL) !== OFFICIAL) {
+    return hostsOfUrls(JSON.stringify(Object.entries(others).filter(([section]) => section.startsWith('llm-'))));
+  }
+  const { DEEPSEEK_BASE_URL } = { ...parseEnv(textOf(usersHome(), '.env')), ...process.env };
+  return hostsOfUrls(official?.baseURL ?? DEEPSEEK_BASE_URL ?? 'https://api.deepseek.com');
 }
 
 const program = (): string[] => requireProgram('dsh', 'npm install -g @deepseek-ai/dsh');
@@ -56,6 +68,7 @@ export const deepseek: Agent = {
     if (!hasKey && Object.keys(usersSettings()).every((section) => !section.startsWith('llm-'))) {
       throw new InputError(`DeepSeek Harness has no key. ${SIGN_IN}.`);
     }
+    return providerHosts();
   },
 
   /** It has no flag for the model, and its settings win over a patch. */
@@ -64,7 +77,7 @@ export const deepseek: Agent = {
       /^(\.credentials\.yaml|\.env|cordis\.patch\.yml|AGENTS\.md|skills)$/.test(name),
     );
     const settings = usersSettings();
-    const chosen = model && { [MODEL]: { provider: settings[MODEL]?.provider ?? 'deepseek-official', model } };
+    const chosen = model && { [MODEL]: { provider: settings[MODEL]?.provider ?? OFFICIAL, model } };
     writeFileSync(join(state, 'settings.yaml'), stringify({ ...settings, ...chosen }), { mode: 0o600 });
   },
 

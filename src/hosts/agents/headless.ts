@@ -1,6 +1,8 @@
 // Starts an agent for one job, confined, and reads what it tells.
+
 import { closeSync, fstatSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { refusalsIn } from '../../system/bridge/address.ts';
 import { awake } from '../../system/clock.ts';
 import { addedVariables, searchPath } from '../../system/environment.ts';
 import { InputError } from '../../system/errors.ts';
@@ -10,7 +12,9 @@ import { identify } from '../../system/liveness.ts';
 import { openMasked } from '../../system/masked-output.ts';
 import { hasPosixShell } from '../../system/platform.ts';
 import { supervise } from '../../system/supervised.ts';
+import { listSome } from '../../system/text.ts';
 import type { Host } from '../host.ts';
+import { LAYOUT } from '../layout.ts';
 import { agentTitle } from '../worker.ts';
 import type { Agent, AgentCommand, AgentOutput, AgentSession, Job, Outcome, ProcessResult, Started } from './agent.ts';
 import { lastWords, requireSuccess } from './failures.ts';
@@ -53,8 +57,8 @@ export class Headless implements AgentSession {
     agent.prepare?.(job);
   }
 
-  /** Throws an InputError unless the agent can start. */
-  async check(): Promise<void> {
+  /** Throws an InputError unless the agent can start. Gives its provider's hosts. */
+  async check(): Promise<string[]> {
     const ask = (command: AgentCommand, input = ''): Promise<ProcessResult> => {
       const { child, ended } = this.launch(command, input);
       awake.limit(CHECK_MS).onabort = child.stop;
@@ -65,7 +69,7 @@ export class Headless implements AgentSession {
         throw new InputError(`The kit needs WSL to confine ${agentTitle(this.name)} on Windows.`);
       requireSuccess(await ask({ argv: ['true'] }), `No sandbox starts for ${agentTitle(this.name)}`);
     }
-    await this.agent.check(this.job, ask);
+    return this.agent.check(this.job, ask);
   }
 
   get remembers(): boolean {
@@ -91,10 +95,13 @@ export class Headless implements AgentSession {
       const report = this.read ? this.progress() : { ...this.report, lastMessage: stdout.trim() };
       if (exitCode === 0) return { ...report, failure: report.lastMessage ? undefined : report.failure };
       const failure = report.failure ?? this.agent.failureIn?.(stderr);
-      const said = lastWords(stderr);
-      return failure
-        ? { ...report, failure }
-        : { ...report, crash: `${agentTitle(this.name)} ended with exit code ${exitCode}${said && `: ${said}`}` };
+      const refused = refusalsIn(stderr);
+      const fix =
+        refused.length > 0 &&
+        `The sandbox refused it ${listSome(refused)}. If it needs that, name it under \`domains\` in [agents.${this.name}] of ${LAYOUT.settings}`;
+      if (failure) return { ...report, failure: fix ? { ...failure, message: `${failure.message}. ${fix}` } : failure };
+      const said = [lastWords(stderr.replace(/^\[lh\] .*/gm, '')), fix].filter(Boolean).join('. ');
+      return { ...report, crash: `${agentTitle(this.name)} ended with exit code ${exitCode}${said && `: ${said}`}` };
     };
     return { supervisor: identify(child.process.pid ?? process.pid), stop: child.stop, ended: ended.then(outcomeOf) };
   }
@@ -102,7 +109,10 @@ export class Headless implements AgentSession {
   /** The agent's variables apply only inside the sandbox, since they name folders that it can write. */
   private confined(command: AgentCommand): AgentCommand {
     if (this.agent.confinesItself) return command;
-    const sandbox = this.host.sandbox(this.job.place.root, this.job.cwd, { network: true, writable: [this.job.state] });
+    const sandbox = this.host.sandbox(this.job.place.root, this.job.cwd, {
+      ...this.job.reach,
+      writable: [this.job.state],
+    });
     const variables = Object.entries({ ...addedVariables(), ...searchPath(), ...command.env });
     return { argv: sandbox(['/usr/bin/env', ...variables.map((pair) => pair.join('=')), ...command.argv]) };
   }

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { hostsOfUrls } from '../../system/bridge/address.ts';
 import { InputError } from '../../system/errors.ts';
 import { listSome } from '../../system/text.ts';
 import { parseLine } from '../codex/exec-events.ts';
@@ -16,6 +17,16 @@ const HOMES = [
   { variable: 'XDG_STATE_HOME', usual: '.local/state', needed: /^model\.json$/ },
   { variable: 'XDG_CACHE_HOME', usual: '.cache', needed: /^models\.json$/ },
 ];
+
+/** Of the providers for which it lists no address. A ChatGPT login has hosts of its own. */
+const USUAL_HOSTS = new Map([
+  ['anthropic', ['api.anthropic.com']],
+  ['openai', ['api.openai.com', 'auth.openai.com', 'chatgpt.com']],
+  ['google', ['generativelanguage.googleapis.com']],
+  ['groq', ['api.groq.com']],
+  ['mistral', ['api.mistral.ai']],
+  ['xai', ['api.x.ai']],
+]);
 
 interface Line {
   type: string;
@@ -60,11 +71,36 @@ function read(
   return { ...report, session, tokens, lastMessage: part?.reason === 'tool-calls' ? undefined : report.lastMessage };
 }
 
+/** Each model's own address, which is empty where its provider's library knows that. */
+function modelsIn(listing: string): Map<string, string> {
+  const entries = [...listing.matchAll(/^(\S+)\n(\{\n[\s\S]*?\n\})$/gm)];
+  return new Map(entries.map(([, name = '', json = '']) => [name, JSON.parse(json).api?.url ?? '']));
+}
+
+/** With no model chosen anywhere, it may take any provider that the user has. */
+function providerHosts(job: Job, models: Map<string, string>, configJson: string): string[] {
+  const config = JSON.parse(configJson);
+  const chosen = job.model ?? config.model;
+  const hosts = [...models].flatMap(([name, url]) => {
+    if (chosen && name !== chosen) return [];
+    const [provider = ''] = name.split('/');
+    const baseURL = config.provider?.[provider]?.options?.baseURL ?? process.env[`${provider.toUpperCase()}_BASE_URL`];
+    return baseURL || url ? hostsOfUrls(baseURL || url) : (USUAL_HOSTS.get(provider) ?? []);
+  });
+  return [...new Set(hosts)];
+}
+
 export const opencode: Agent = {
   async check(job, ask) {
-    const listed = requireSuccess(await ask(started(job, 'models')), 'OpenCode does not start in the sandbox');
-    const models = listed.split('\n').filter(Boolean);
-    if (job.model ? models.includes(job.model) : models.length > 0) return;
+    const answerTo = async (role: Job['role'], ...args: string[]) =>
+      requireSuccess(await ask(started({ ...job, role }, ...args)), 'OpenCode does not start in the sandbox');
+    // As a reviewer it has the user's own settings alone.
+    const usersModels = modelsIn(await answerTo('reviewer', 'models', '--verbose'));
+    const fits = (models: string[]) => (job.model ? models.includes(job.model) : models.length > 0);
+    const models = fits([...usersModels.keys()])
+      ? [...usersModels.keys()]
+      : (await answerTo(job.role, 'models')).split('\n').filter(Boolean);
+    if (fits(models)) return providerHosts(job, usersModels, await answerTo('reviewer', 'debug', 'config'));
     const choice = models.length > 0 ? `, or name one of ${listSome(models)}` : '';
     throw new InputError(`OpenCode has no model${job.model ? ` ${job.model}` : ''}. ${SIGN_IN}${choice}.`);
   },

@@ -1,5 +1,14 @@
 import { HOST_VARIABLE } from '../events.ts';
-import { GUARD, launcher, NO_PROGRAMS, RESIDENT_CHECKS, RESIDENT_DECIDES, RUNS_CHECKS, SERVER } from '../launcher.ts';
+import {
+  GUARD,
+  launcher,
+  NO_PROGRAMS,
+  RESIDENT_CHECKS,
+  RESIDENT_DECIDES,
+  RUNS_CHECKS,
+  SERVER,
+  TOOL_NAMES,
+} from '../launcher.ts';
 
 /** A hook starts wherever the agent has last gone with `cd`, which may be another repository. */
 const START = `export ${HOST_VARIABLE}=claude; cd "\${CLAUDE_PROJECT_DIR:-.}" || exit; ${GUARD}`;
@@ -17,10 +26,12 @@ const command = (timeout: number, matcher?: string, statusMessage?: string) => (
 
 const CALL = 'hook_event_name session_id prompt_id agent_id transcript_path cwd tool_name tool_input tool_use_id';
 
+const WATCHED = 'Bash|Read|Edit|Write|NotebookEdit';
+
 function resident(timeout: number, ...more: string[]) {
   const input = Object.fromEntries([...CALL.split(' '), ...more].map((name) => [name, `\${${name}}`]));
   const hook = { type: 'mcp_tool', server: SERVER.name, tool: SERVER.tool, input, timeout };
-  return { matcher: 'Bash|Read|Edit|Write|NotebookEdit', hooks: [hook] };
+  return { matcher: WATCHED, hooks: [hook] };
 }
 
 /** All that the kit adds to `.claude/settings.json`. */
@@ -35,7 +46,10 @@ export const CLAUDE_SETTINGS = {
   hooks: {
     SessionStart: [command(600)],
     UserPromptSubmit: [command(600)],
-    PreToolUse: [command(RUNS_CHECKS, 'Agent|SendMessage'), resident(RESIDENT_DECIDES)],
+    PreToolUse: [
+      command(RUNS_CHECKS, 'Agent|SendMessage'),
+      { ...resident(RESIDENT_DECIDES), matcher: [WATCHED, ...Object.values(TOOL_NAMES)].join('|') },
+    ],
     PostToolUse: [command(600, 'Agent'), resident(RESIDENT_CHECKS, 'tool_response')],
     PostToolUseFailure: [command(600, 'Agent'), resident(RESIDENT_CHECKS, 'error')],
     SubagentStart: [command(600)],

@@ -47,7 +47,7 @@ export const CLAUDE: Host = {
     return {
       process: identify(process.ppid),
       began: (own && transcripts.startOf(own)) || 0,
-      sandbox: (network) => claudeSandbox(root, cwd, { network }, hidden()),
+      sandbox: (reach) => claudeSandbox(root, cwd, reach, hidden()),
       mayWrite: () => claudeAccess(root, cwd, hidden()).mayWrite,
       mayRead: (path) => claudeAccess(root, cwd, hidden()).mayRead(path),
       objective: () => undefined,

@@ -1,14 +1,18 @@
 // Claude Code lends its sandbox to no other program, so the kit builds one from the same settings.
+
 import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import picomatch from 'picomatch';
+import { otherHosts } from '../../system/bridge/address.ts';
 import { type Confinement, confined } from '../../system/confine.ts';
 import { attempt, InputError } from '../../system/errors.ts';
 import { isWithin } from '../../system/paths.ts';
+import { hasPrivateLoopback } from '../../system/platform.ts';
 import { usersFolders } from '../../system/search-path.ts';
 import { tableOf } from '../../system/table.ts';
 import type { Reach, Sandbox } from '../sandbox.ts';
+import { bridged } from '../sandbox.ts';
 import { guardedNames, programFolders } from './confinement.ts';
 import { claudeHome, deniedPaths, type Layer, listed, readLayers, sandboxPaths, setting } from './settings.ts';
 
@@ -103,7 +107,12 @@ export function claudeSandbox(root: string, cwd: string, reach: Reach, alsoHidde
   ]);
   // Claude Code keeps its own files there, one folder a project.
   const claudes = () => readdirSync(temporary).filter((name) => /^(-|plugin-|bash-)/.test(name));
-  return (argv, readOnly = []) => {
+  const sessions = listed(layers, 'sandbox.network.allowedDomains').map(({ item }) => String(item));
+  const shared = {
+    domains: [...otherHosts(reach.hosts ?? []), ...(reach.network ? sessions : [])],
+    loopback: reach.network || reach.loopback || setting(layers, 'sandbox.network.allowLocalBinding') === true,
+  };
+  const sandbox: Sandbox = (argv, readOnly = []) => {
     const writable = [cwd, temporary, ...sandboxPaths(layers, 'filesystem.allowWrite'), ...(reach.writable ?? [])];
     const confinement: Confinement = {
       writable: writable.filter((path) => !readOnly.some((folder) => isWithin(folder, path))),
@@ -115,7 +124,10 @@ export function claudeSandbox(root: string, cwd: string, reach: Reach, alsoHidde
       hidden: named([...hiddenPaths(layers, cwd), ...alsoHidden]),
       shown: sandboxPaths(layers, 'filesystem.allowRead'),
       network: reach.network,
+      ...shared,
     };
     return confined(confinement, ['/usr/bin/env', ...secrets, `TMPDIR=${temporary}`, ...argv]);
   };
+  sandbox.isPrivate = !reach.network && hasPrivateLoopback(process.platform);
+  return bridged(sandbox, reach.hosts);
 }

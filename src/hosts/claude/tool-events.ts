@@ -2,7 +2,8 @@ import { resolve } from 'node:path';
 import { attempt } from '../../system/errors.ts';
 import { realPart } from '../../system/paths.ts';
 import { quote } from '../../system/shell-text/quote.ts';
-import type { Origin, ToolEvent } from '../events.ts';
+import type { Origin, OwnToolCall, ToolEvent } from '../events.ts';
+import { TOOL_NAMES } from '../launcher.ts';
 import { agentTranscript } from './transcript.ts';
 
 interface Input {
@@ -35,7 +36,7 @@ function outputOf({ stdout, file }: Response, error: string): string {
   return text && `${text}\n`;
 }
 
-export function parseToolEvent(fields: Record<string, unknown>): ToolEvent {
+export function parseToolEvent(fields: Record<string, unknown>): ToolEvent | OwnToolCall {
   const { hook_event_name: hook, session_id: session, cwd, transcript_path: root, tool_name: tool } = fields;
   if (typeof hook !== 'string' || typeof session !== 'string' || typeof cwd !== 'string') {
     throw new Error("the hook's input is not a Claude Code event");
@@ -45,6 +46,7 @@ export function parseToolEvent(fields: Record<string, unknown>): ToolEvent {
   const origin: Origin = { hook, session, turn: String(fields.prompt_id), agent, transcript };
   if (hook === 'PostCompact') return { ...origin, kind: 'compacted' };
 
+  if (Object.values<unknown>(TOOL_NAMES).includes(tool)) return { ...origin, kind: 'own-tool' };
   const input = parsed<Input>(fields.tool_input);
   const path = realPart(resolve(cwd, String(input.file_path ?? input.notebook_path ?? '')));
   const call = {

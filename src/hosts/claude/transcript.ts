@@ -4,6 +4,7 @@ import { attempt } from '../../system/errors.ts';
 import { linesBackwards } from '../../system/lines-backwards.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import type { ModelFailure } from '../model-failure.ts';
+import { isUsageLimit } from '../model-failure.ts';
 
 interface ClaudeEntry {
   type?: string;
@@ -65,9 +66,10 @@ const LASTING = ['authentication_failed', 'billing_error', 'model_not_found', 'i
 export function turnFailure(transcript: string): ModelFailure | undefined {
   const last = first(conversation(transcript), ({ type }) => type !== 'system');
   if (!last?.isApiErrorMessage) return undefined;
+  const message = clip(oneLine(textOf(last)), 400);
   return {
-    kind: LASTING.includes(last.error ?? '') ? 'lasting' : 'passing',
-    message: clip(oneLine(textOf(last)), 400),
+    kind: isUsageLimit(message) ? 'limit' : LASTING.includes(last.error ?? '') ? 'lasting' : 'passing',
+    message,
   };
 }
 

@@ -39,7 +39,9 @@ const server = (command: string, ...args: string[]) => ({
     env_vars: SERVER_VARIABLES,
     // A server that never answers holds up a thread's first tool call until Codex gives up on it.
     startup_timeout_sec: 15,
-    tool_timeout_sec: RESIDENT_CHECKS,
+    tool_timeout_sec: RUNS_CHECKS,
+    // Otherwise `codex exec` cancels an executor's call. All that a tool runs is confined.
+    default_tools_approval_mode: 'approve',
   },
 });
 

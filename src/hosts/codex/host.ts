@@ -9,6 +9,7 @@ import { settingsOnDisk, whyHidden } from './instructions.ts';
 import { sessionSandbox, workspaceSandbox } from './sandbox.ts';
 import { screenshotsIn } from './screenshots.ts';
 import { loopbackProfile } from './session-loopback.ts';
+import { FULL_ACCESS, hasFullAccess } from './settings.ts';
 import { parseToolEvent } from './tool-events.ts';
 import { freshSpawn, waitFor } from './tools.ts';
 import * as transcripts from './transcript.ts';
@@ -17,8 +18,9 @@ const LOOKALIKES: Record<string, string> = { '<': '‹', '>': '›', '&': '＆' 
 
 export const CODEX: Host = {
   name: 'codex',
-  sandbox: (_root, cwd, { network, writable }) => workspaceSandbox(cwd, network, writable),
+  sandbox: (_root, cwd, reach) => workspaceSandbox(cwd, reach),
 
+  fullAccess: (cwd) => (hasFullAccess(cwd) ? FULL_ACCESS : undefined),
   parseEvent,
   parseToolEvent,
   // Codex puts the reason inside XML, so the model would be shown `&gt;`.
@@ -31,7 +33,7 @@ export const CODEX: Host = {
   session: ({ cwd }, { session, transcript }) => ({
     process: hostProcess(),
     began: transcripts.timeOfId(session) || 0,
-    sandbox: (network) => sessionSandbox(transcript, cwd, network),
+    sandbox: (reach) => sessionSandbox(transcript, cwd, reach),
     mayWrite: () => sessionMayWrite(transcript, cwd),
     mayRead: (path) => sessionMayRead(transcript, path),
     objective: () => (transcript ? transcripts.activeGoal(transcript) : undefined),

@@ -1,11 +1,6 @@
-// A private loopback: on Linux a command under Codex's proxy has a network namespace of its own. With a proxy that lets
-// nothing through, its servers and their clients find each other, and nothing else.
-import { hasPrivateLoopback } from '../../system/platform.ts';
 import type { Table } from '../../system/table.ts';
 import { tableOf } from '../../system/table.ts';
 import { managedConfigs, projectConfigs, REQUIREMENTS, readConfig, userConfigs } from './config-files.ts';
-
-export const HAS_PRIVATE_LOOPBACK = hasPrivateLoopback(process.platform);
 
 /** Every switch of the proxy that could open something, in its closed position. */
 const CLOSED = {
@@ -36,9 +31,9 @@ function proxyTables(cwd: string): Table[] | undefined {
 /**
  * The proxy's settings as a TOML value, with all that the config allows denied again: a flag adds to a list, and cannot
  * empty it. Undefined where that cannot be done. Codex refuses a denial of `*`, and an unknown key may open anything.
+ * `domains` and `loopback` are let through, for a system on which the kit has no bridge.
  */
-export function closedProxy(cwd: string): string | undefined {
-  if (!HAS_PRIVATE_LOOPBACK) return undefined;
+export function closedProxy(cwd: string, domains: string[] = [], loopback = false): string | undefined {
   let tables: Table[] | undefined;
   try {
     tables = proxyTables(cwd);
@@ -49,8 +44,13 @@ export function closedProxy(cwd: string): string | undefined {
   if (!tables?.flatMap(Object.keys).every((key) => known.includes(key))) return undefined;
   const named = (list: string) => [...new Set(tables.flatMap((table) => Object.keys(tableOf(table[list]))))];
   if (named('domains').some((pattern) => /^[\s*.]*$/.test(pattern))) return undefined;
-  const denials = LISTS.map((list) => `${list}={${named(list).map((key) => `${JSON.stringify(key)}="deny"`)}}`);
-  return `{${[...Object.entries(CLOSED).map(([key, value]) => `${key}=${value}`), ...denials]}}`;
+  const rules = (list: string) => {
+    const allowed = list === 'domains' ? domains : [];
+    const keys = [...new Set([...named(list), ...allowed])];
+    return `${list}={${keys.map((key) => `${JSON.stringify(key)}="${allowed.includes(key) ? 'allow' : 'deny'}"`)}}`;
+  };
+  const switches = Object.entries({ ...CLOSED, allow_local_binding: loopback });
+  return `{${[...switches.map(([key, value]) => `${key}=${value}`), ...LISTS.map(rules)]}}`;
 }
 
 /** What Codex sets to send a command's requests to the proxy, which would refuse even those for its own server. */

@@ -1,25 +1,17 @@
 // Codex's network proxy. A command under it gets a network of its own, from which only the proxy leads out.
 
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readdirSync, readlinkSync } from 'node:fs';
+import { listeners } from '../../system/bridge/bridge.ts';
 import { ifPresent } from '../../system/files.ts';
 import { hasProc } from '../../system/platform.ts';
 import { hostProcess } from './binary.ts';
-
-const LISTENING = '0A';
 
 function listensOnLinux(pid: number): boolean {
   const open = new Set(
     readdirSync(`/proc/${pid}/fd`).map((fd) => ifPresent(() => readlinkSync(`/proc/${pid}/fd/${fd}`))),
   );
-  const tables = [
-    readFileSync(`/proc/${pid}/net/tcp`, 'utf8'),
-    ifPresent(() => readFileSync(`/proc/${pid}/net/tcp6`, 'utf8')),
-  ];
-  return tables
-    .flatMap((table) => table?.split('\n') ?? [])
-    .map((row) => row.trim().split(/\s+/))
-    .some((columns) => columns[3] === LISTENING && open.has(`socket:[${columns[9]}]`));
+  return listeners(pid).some(({ inode }) => open.has(`socket:[${inode}]`));
 }
 
 export const lsofShowsListener = ({ status, stdout }: { status: number | null; stdout: string }): boolean =>

@@ -2,10 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { otherHosts, parseAddress } from '../../system/bridge/address.ts';
 import { configureCommands } from '../../system/environment.ts';
 import { isWithin } from '../../system/paths.ts';
+import type { Platform } from '../../system/platform.ts';
+import { hasPrivateLoopback } from '../../system/platform.ts';
 import { CLAUDE_LAYOUT } from '../layout.ts';
-import type { Sandbox } from '../sandbox.ts';
+import type { Reach, Sandbox } from '../sandbox.ts';
+import { bridged } from '../sandbox.ts';
 import { codexProgram } from './binary.ts';
 import { closedProxy, PROXY_VARIABLES } from './loopback.ts';
 import { mayBeProxied } from './proxy.ts';
@@ -97,42 +101,50 @@ const startedWith =
   (flags: string[], permissions: Permissions, network: Parameters<Permissions>[0]): Sandbox =>
   (argv, readOnly = []) => [codexProgram(), 'sandbox', ...flags, ...permissions(network, readOnly), '--', ...argv];
 
-function withPrivateLoopback(permissions: Permissions, cwd: string): Sandbox {
+/** Under Codex's proxy, which on Linux lets nothing through: there the command has a private loopback and the bridge. */
+function withoutNetwork(permissions: Permissions, cwd: string, reach: Reach, platform: Platform): Sandbox {
   const fallback = startedWith(NO_PROXY, permissions, 'none');
+  const isPrivate = hasPrivateLoopback(platform);
+  const shared = platform === 'darwin' ? reach : undefined;
+  const domains = otherHosts(shared?.hosts ?? []).flatMap((rule) => parseAddress(rule)?.name ?? []);
+  if (!isPrivate && !shared?.loopback && domains.length === 0) return fallback;
   const sandbox: Sandbox = (argv, readOnly) => {
-    const proxy = closedProxy(cwd);
+    const proxy = closedProxy(cwd, domains, shared?.loopback);
     if (!proxy) return fallback(argv, readOnly);
-    const unproxied = ['env', ...PROXY_VARIABLES.flatMap((name) => ['-u', name])];
-    return startedWith(
-      ['-c', `features.network_proxy=${proxy}`],
-      permissions,
-      'proxied',
-    )([...unproxied, ...argv], readOnly);
+    const unproxied = domains.length > 0 ? [] : ['env', ...PROXY_VARIABLES.flatMap((name) => ['-u', name])];
+    const start = startedWith(['-c', `features.network_proxy=${proxy}`], permissions, 'proxied');
+    return start([...unproxied, ...argv], readOnly);
   };
-  return Object.assign(sandbox, { fallback });
+  return bridged(Object.assign(sandbox, { fallback, isPrivate }), reach.hosts);
 }
 
-/** `network`: the user has let checks use it. `isOpen`: the session has it anyway. */
-function confine(permissions: Permissions, cwd: string, network: boolean, isOpen = false): Sandbox {
+/** `isOpen`: the session has the network, whatever the user has let checks reach. */
+function confine(
+  permissions: Permissions,
+  cwd: string,
+  reach: Reach,
+  { isOpen = false, platform = process.platform },
+): Sandbox {
   configureCommands(commandVariables(cwd));
-  if (!network && !isOpen) return withPrivateLoopback(permissions, cwd);
+  if (!reach.network && !isOpen) return withoutNetwork(permissions, cwd, reach, platform);
   // A proxy of the user's own goes on limiting what `network = true` opens. The kit's would leave nothing of it.
-  return startedWith(network && !loopbackProfile(cwd) ? [] : NO_PROXY, permissions, 'open');
+  return startedWith(reach.network && !loopbackProfile(cwd) ? [] : NO_PROXY, permissions, 'open');
 }
 
 /** For checks that run outside any session: the user's permission profile, or else Codex's `workspace-write`. */
-export const workspaceSandbox = (cwd: string, network: boolean, writable: string[] = []): Sandbox =>
-  confine(configured(cwd, writable), cwd, network);
+export const workspaceSandbox = (cwd: string, reach: Reach, platform = process.platform): Sandbox =>
+  confine(configured(cwd, reach.writable ?? []), cwd, reach, { platform });
 
 /**
  * The session's own permissions. An ephemeral session keeps no transcript to read them from; there the manager has
  * written a contract into `cwd`, so the workspace profile is the least that it has.
  */
-export function sessionSandbox(transcript: string | null, cwd: string, network: boolean): Sandbox {
-  if (transcript === null) return workspaceSandbox(cwd, network);
+export function sessionSandbox(transcript: string | null, cwd: string, reach: Reach): Sandbox {
+  if (transcript === null) return workspaceSandbox(cwd, reach);
   const turn = latestTurn(transcript);
   if (!turn?.permissions) throw new Error("the session's permissions are not in its transcript, so no check may run");
   const { permissions, cwd: folder } = turn;
-  const isOpen = permissions.type !== 'managed' || (permissions.network === 'enabled' && !network && !mayBeProxied());
-  return confine(replayed(permissions, folder), folder, network, isOpen);
+  const isOpen =
+    permissions.type !== 'managed' || (permissions.network === 'enabled' && !reach.network && !mayBeProxied());
+  return confine(replayed(permissions, folder), folder, reach, { isOpen });
 }

@@ -1,9 +1,10 @@
 // The private loopback for a whole session, and so for its executors: a permission profile in the project's config.
+
 import { isDeepStrictEqual } from 'node:util';
+import { hasPrivateLoopback } from '../../system/platform.ts';
 import type { Table } from '../../system/table.ts';
 import { tableOf } from '../../system/table.ts';
 import { configIn, managedConfigs, namedConfigs, projectConfigs, userConfigs } from './config-files.ts';
-import { HAS_PRIVATE_LOOPBACK } from './loopback.ts';
 
 export const LOOPBACK_PROFILE = 'lh_loopback';
 
@@ -36,7 +37,8 @@ function rivalIn(config: Table): string | undefined {
 
 /** Why sessions in `cwd` should not have the profile. A project's config wins over the user's own, and over `-p`. */
 export function loopbackObstacle(cwd: string): string | undefined {
-  if (!HAS_PRIVATE_LOOPBACK) return "only on Linux can Codex's sandbox keep a loopback apart from the host's";
+  if (!hasPrivateLoopback(process.platform))
+    return "only on Linux can Codex's sandbox keep a loopback apart from the host's";
   for (const file of [...projectConfigs(cwd), ...userConfigs(), ...namedConfigs(), ...managedConfigs()]) {
     const key = rivalIn(configIn(file));
     if (key) return `${file} sets \`${key}\`, which the loopback's profile overrides`;

@@ -1,11 +1,12 @@
 // The user's own settings for Codex's sandbox, which hold for the kit's commands too.
+
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { attempt } from '../../system/errors.ts';
 import type { Table } from '../../system/table.ts';
 import { tableOf } from '../../system/table.ts';
 import type { Reach } from '../sandbox.ts';
-import { managedConfigs, projectConfigs, REQUIREMENTS, readConfig, userConfigs } from './config-files.ts';
+import { configIn, managedConfigs, projectConfigs, REQUIREMENTS, readConfig, userConfigs } from './config-files.ts';
 import { selectsLoopback } from './session-loopback.ts';
 
 /** The config of a session in `cwd`, the layer that wins first. Codex itself names a file that it cannot read. */
@@ -19,12 +20,24 @@ function layers(cwd: string): Table[] {
 const merged = (cwd: string, part: (layer: Table) => unknown): Table =>
   Object.assign({}, ...layers(cwd).map(part).map(tableOf).toReversed());
 
+/** The layer that decides the sandbox of sessions in `cwd`. */
+const sandboxLayer = (cwd: string): Table | undefined =>
+  layers(cwd).find(
+    (layer) => !selectsLoopback(layer) && (layer.default_permissions ?? layer.sandbox_mode) !== undefined,
+  );
+
 /** The permission profile of the user's own making that sessions in `cwd` have. Codex's own begin with a colon. */
 export function usersProfile(cwd: string): string | undefined {
-  const choice = layers(cwd).find(
-    (layer) => !selectsLoopback(layer) && (layer.default_permissions ?? layer.sandbox_mode) !== undefined,
-  )?.default_permissions;
+  const choice = sandboxLayer(cwd)?.default_permissions;
   return typeof choice === 'string' && !choice.startsWith(':') ? choice : undefined;
+}
+
+export const FULL_ACCESS = 'danger-full-access';
+
+/** Only the user's own config can say so: a project's may have come with a clone. */
+export function hasFullAccess(cwd: string): boolean {
+  const isFull = (layer: Table = {}) => (layer.default_permissions ?? `:${layer.sandbox_mode}`) === `:${FULL_ACCESS}`;
+  return isFull(sandboxLayer(cwd)) && userConfigs().map(configIn).some(isFull);
 }
 
 export const workspaceSettings = (cwd: string): Table => merged(cwd, (layer) => layer.sandbox_workspace_write);

@@ -41,9 +41,11 @@ export const ENDING = {
     const { review } = event;
     const vetoes = Number(review.verdict === 'fail' && review.scope === 'final');
     const found = { n: run.round?.n ?? 0, findings: review.findings, veto: review.verdict === 'fail' };
+    const approved = { tree: review.tree, followUps: run.followUps.length, notes: run.notes.length };
     return {
       review,
       reviewed: review.verdict === 'unreviewed' ? run.reviewed : found,
+      ...(review.verdict === 'pass' && review.scope === 'final' && { approved }),
       reviewer: null,
       undelivered: union(run.undelivered, ['review']),
       ...spending(run, need(run.reviewer, 'a review needs its reviewer').agent),

@@ -1,5 +1,6 @@
 // The gate: what happens when the manager wants to end its turn. `approachGate` says whether a final audit is due, and
 // `passGate` what follows from it.
+
 import { evidenceOf, findingsOf, GATE } from '../../../templates/manager.ts';
 import { PLAN } from '../../../templates/plan.ts';
 import { HALF_RESTORED } from '../../../templates/rollback.ts';
@@ -15,7 +16,7 @@ import { describeOutcome } from '../../report/describe.ts';
 import { count } from '../../system/text.ts';
 import { completionNotice, NOTICE, pauseNotice } from '../notices.ts';
 import { retirementProblem } from './admission.ts';
-import { type Decision, MAX_ASKS, MAX_HOLDS, NOTHING, refusal } from './decision.ts';
+import { type Decision, MAX_ASKS, MAX_HOLDS, NOTHING, refusal, silently } from './decision.ts';
 import { missingWaivers } from './verdict.ts';
 
 /** Less than in a verdict, because the TUI prints all of a Stop hook's reason to the user. */
@@ -152,6 +153,19 @@ export function passGate(run: Run, { audit, checkpoint, reviewIsCurrent, logs, h
   }
   const notice = completionNotice(fold(run, { ...audited, at: run.updatedAt }));
   return { events: [audited, { type: 'completed', checkpoint }], answer: { notice } };
+}
+
+/** Whether the round that has just passed was to be the last, and nothing that the user asked for says otherwise. */
+export function endsWithRound(run: Run | null): run is Run {
+  if (run?.status !== 'open' || run.round?.verdict !== 'pass' || !run.round.contract.last || run.finalAudit)
+    return false;
+  return openUserItems(run).length === 0 && run.notes.every(({ round }) => round !== null);
+}
+
+/** The final audit after such a round. The manager hears of it with the verdict, and the gate still has the last word. */
+export function afterLastRound(run: Run, { audit }: FinalFacts): Decision {
+  const asked: RunEvent = { type: 'review-asked', subject: { scope: 'final', tree: audit.tree } };
+  return silently([{ type: 'final-audit', audit }, ...(hasPassed(audit) && needsReview(run) ? [asked] : [])]);
 }
 
 /** Something was recorded while the final audit ran, a note for one, so its result is about an older run. */

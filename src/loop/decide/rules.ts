@@ -1,4 +1,4 @@
-import type { AuditRules, RunRules } from '../../audit/rules.ts';
+import type { AuditRules, FinalRules, RunRules } from '../../audit/rules.ts';
 import { finalCriteria, type Round, type Run, roundAtHand, runningRound, unsettledRound } from '../../journal/state.ts';
 
 function runRules(run: Run): RunRules {
@@ -27,12 +27,19 @@ export function roundRules(
   return {
     ...{ base, policy, adopted, byproducts, oversized, scope, waivers, criteria: accept, dir: turn.dir },
     run: runRules(run),
-    round: { held: run.criteria, start: round.tree, passedBefore, closes: Boolean(round.closes?.length), detected },
+    round: {
+      isLast: contract.last,
+      held: run.criteria,
+      start: round.tree,
+      passedBefore,
+      closes: Boolean(round.closes?.length),
+      detected,
+    },
   };
 }
 
 /** Changes that a failed round left behind are still held to that round's scope, and still have its waivers. */
-export function finalRules(run: Run): AuditRules {
+export function finalRules(run: Run, checkpoints?: FinalRules['checkpoints']): AuditRules {
   const { base, policy, adopted, byproducts, oversized } = run;
   const round = unsettledRound(run);
   const { scope = [], waivers = [] } = round?.contract ?? {};
@@ -43,7 +50,7 @@ export function finalRules(run: Run): AuditRules {
     ...{ base, policy, adopted, byproducts, oversized, scope, dir, criteria: finalCriteria(run) },
     waivers: [...waivers, ...atExit.flatMap((change) => change.waivers)],
     run: runRules(run),
-    final: { testChanges: [...run.testChanges, unsettled] },
+    final: { checkpoints, testChanges: [...run.testChanges, unsettled] },
   };
 }
 

@@ -33,8 +33,8 @@ export function sealRound(
 export interface Executor {
   agent: string;
   transcript: string | null;
-  /** What its brief says about package caches. */
-  caches?: string;
+  /** What its brief says about its tools and the package caches. */
+  means?: string;
 }
 
 export interface Start {

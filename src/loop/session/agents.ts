@@ -12,9 +12,11 @@ import type { Host } from '../../hosts/host.ts';
 import { type HostName, roleFileOf } from '../../hosts/layout.ts';
 import { isRetry, type Run, runningRound } from '../../journal/state.ts';
 import { type Project, unfinishedRun } from '../../project/project.ts';
-import { executorCaches } from '../../workspace/run/packages.ts';
+import { meansOf } from '../brief.ts';
+import { auditIfLast } from '../final-audit.ts';
 import { endReview, sealReview, startReview } from '../review.ts';
 import { audit, open, seal, start } from '../round.ts';
+import { handOverEnvironment } from '../tools/in-session.ts';
 import { sweepAfter } from './planted.ts';
 import { keepScreenshots } from './screenshots.ts';
 import { sessionOf } from './session.ts';
@@ -37,6 +39,7 @@ export async function spawnExecutor(
   if (!run || answer.refuse) return answer;
   const { name, input } = host.freshSpawn(event.call, executorRole(project, host.name, run));
   const sealed = await sweepAfter(project, host, seal(session, run, contract, name));
+  if (!sealed.refuse) await handOverEnvironment(project, event.session);
   return combine(answer, sealed.refuse ? sealed : { input });
 }
 
@@ -62,8 +65,8 @@ export async function onAgentStart(
   const run = unfinishedRun(project);
   if (role === 'reviewer') return run ? startReview(project, run, agent, transcript) : { context: NO_REVIEW };
   if (!run) return { context: NO_ROUND };
-  const caches = executorCaches(project, host.reachesOut(project, transcript));
-  return start(sessionOf(project, host, event), run, { agent, transcript, caches });
+  const means = meansOf(project, host.reachesOut(project, transcript), true);
+  return start(sessionOf(project, host, event), run, { agent, transcript, means });
 }
 
 export async function onAgentStop(
@@ -74,7 +77,13 @@ export async function onAgentStop(
 ): Promise<Answer> {
   const { agent, message } = event;
   if (agent === runningRound(run)?.agent) {
-    return sweepAfter(project, host, audit(sessionOf(project, host, event), run, agent, message));
+    const session = sessionOf(project, host, event);
+    const audited = audit(session, run, agent, message);
+    return sweepAfter(
+      project,
+      host,
+      audited.then((answer) => auditIfLast(session, run).then(() => answer)),
+    );
   }
   if (agent !== run.reviewer?.agent) return {};
   const screenshots = await keepScreenshots(host, run.reviewer.transcript, project.store.logs(run.id));

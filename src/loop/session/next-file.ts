@@ -1,9 +1,12 @@
 // What the manager has written in `next.yaml`: a contract, or its exit.
+
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { REFUSAL } from '../../../templates/manager.ts';
 import { type Contract, hasStep, parseContract, parseExit } from '../../config/contract.ts';
 import { CONTRACT_FILE } from '../../hosts/layout.ts';
 import type { Project } from '../../project/project.ts';
-import { readNext, removeNext } from '../../project/state-folder.ts';
+import { readNext, removeNext, writeStateFiles } from '../../project/state-folder.ts';
 import { InputError } from '../../system/errors.ts';
 import type { ExitFacts } from '../decide/gate.ts';
 
@@ -37,3 +40,10 @@ export function takeExit(project: Project): ManagersExit {
 }
 
 export const meansToFinish = ({ exit }: ManagersExit): boolean => (exit?.stop ?? 'done') === 'done';
+
+/** Under `run` a manager ends its message with what it would write in the file, which saves it a request. */
+export function nextFromMessage({ cwd }: Project, message = ''): void {
+  const blocks = [...message.replaceAll('\r\n', '\n').matchAll(/^(`{3,})(?:ya?ml|text)? *\n([\s\S]*?)^\1 *$/gm)];
+  const block = blocks.map(([, , text = '']) => text).findLast((text) => hasStep(text) || /^stop\s*:/m.test(text));
+  if (block && !existsSync(join(cwd, CONTRACT_FILE))) writeStateFiles(cwd, { [basename(CONTRACT_FILE)]: block });
+}

@@ -1,3 +1,4 @@
+import { investigated } from '../../../templates/executor.ts';
 import { rememberedFor } from '../../../templates/experience.ts';
 import { evidenceOf, findingsOf, noteNews } from '../../../templates/manager.ts';
 import { recap, SITUATION } from '../../../templates/recap.ts';
@@ -60,6 +61,7 @@ export async function recapFor({ project, turn }: Session, run: Run): Promise<st
   return lines(
     recapOf(run, turn.session, moved, logsPath(project, run)),
     rememberedFor('manager', run.remembered),
+    run.round?.verdict === 'reported' && investigated(run.answers.slice(-1)),
     ...waitingNotes.map(({ text }) => noteNews(text)),
   );
 }

@@ -1,10 +1,11 @@
+import { checksReach } from '../../config/lh-toml.ts';
 import { repoPath } from '../../git/repo-path.ts';
 import type { Origin } from '../../hosts/events.ts';
 import type { Host, HostSession } from '../../hosts/host.ts';
-import type { Sandbox } from '../../hosts/sandbox.ts';
+import type { Reach, Sandbox } from '../../hosts/sandbox.ts';
 import type { Turn } from '../../journal/events.ts';
 import type { Run } from '../../journal/state.ts';
-import { networkAllowed, type Project } from '../../project/project.ts';
+import type { Project } from '../../project/project.ts';
 import type { Auditor } from '../../workspace/auditor.ts';
 
 /** All that the loop needs to know of the host's session in which the manager works. */
@@ -13,8 +14,8 @@ export interface Session extends Omit<HostSession, 'process' | 'sandbox'> {
   turn: Turn;
   /** Whether this manager is one of `run`'s, which has a fresh one for each round. */
   unattended: boolean;
-  /** Confines a command as the session's own are confined. */
-  sandbox(): Sandbox;
+  /** Confines a command as the session's own are confined. It reaches what checks may, unless `only` says otherwise. */
+  sandbox(only?: Reach): Sandbox;
   /** Ends its commands, where no host would kill the process that runs them. */
   halted?: AbortSignal;
 }
@@ -27,7 +28,7 @@ export function sessionOf(project: Project, host: Host, origin: Origin): Session
     project,
     turn: { session: origin.session, id: origin.turn, dir, host: process, agent: host.name },
     unattended: false,
-    sandbox: () => sandbox(networkAllowed(project)),
+    sandbox: (only) => sandbox(only ?? checksReach(project.root)),
   };
 }
 

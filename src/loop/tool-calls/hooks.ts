@@ -11,6 +11,7 @@ import { messageOf } from '../../system/errors.ts';
 import { Recent } from '../../system/recent.ts';
 import { answerFault } from '../session/fault.ts';
 import { withinLimit } from '../session/overflow.ts';
+import { toolsOfSession } from '../tools/in-session.ts';
 import { watchForEsc } from './esc.ts';
 import { exitWhenIdle } from './idle-exit.ts';
 import { residentHandler } from './resident.ts';
@@ -45,6 +46,7 @@ export function toolHooks(cwd: string, host: Host, leave = () => {}, identity?: 
     const watchers = [
       exitWhenIdle(project, host, leave),
       watchForEsc(project, host, (error) => answerFault(project, 'Esc', error)),
+      ...(identity ? [] : [toolsOfSession(project, host)]),
     ];
     return async (event) => {
       for (const hear of watchers) hear(event);
@@ -67,7 +69,8 @@ export function toolHooks(cwd: string, host: Host, leave = () => {}, identity?: 
     const answer = await safely(hook, async () => {
       const handle = (await opening) ?? (await open());
       opening = Promise.resolve(handle);
-      return withinLimit(project as Project, await handle(host.parseToolEvent(input, thread)));
+      const event = host.parseToolEvent(input, thread);
+      return event.kind === 'own-tool' ? { approve: true } : withinLimit(project as Project, await handle(event));
     });
     return formatAnswer(host, hook, answer);
   };

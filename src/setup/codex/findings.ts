@@ -1,8 +1,12 @@
 // Whether Codex, by its own account, would run the kit here.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readInstructions } from '../../config/policy.ts';
 import { findSection } from '../../config/section.ts';
+import { commitOf } from '../../git/commits.ts';
+import { bytesAt } from '../../git/merge-base.ts';
+import { repoPath } from '../../git/repo-path.ts';
 import { type Request, withAppServer } from '../../hosts/codex/app-server.ts';
 import { entriesFor } from '../../hosts/codex/entries.ts';
 import { exposureText, sessionExposure } from '../../hosts/codex/exposure.ts';
@@ -14,6 +18,7 @@ import { LAYOUT } from '../../hosts/layout.ts';
 import { hiddenProtocol } from '../../loop/session/protocol-fallback.ts';
 import type { Project } from '../../project/project.ts';
 import { attempt } from '../../system/errors.ts';
+import { child } from '../../system/folders.ts';
 import { hasPosixShell } from '../../system/platform.ts';
 import { shellFolders } from '../../system/search-path.ts';
 import { advice } from '../../system/self.ts';
@@ -148,6 +153,14 @@ async function linkFindings(request: Request, project: Project): Promise<Finding
     );
 }
 
+/** A new worktree has only what is committed. */
+async function worktreeFindings({ repo, root }: Project): Promise<Finding[]> {
+  const head = await commitOf(repo, 'HEAD');
+  const config = head && (await bytesAt(repo, head, child(repoPath(repo, root), LAYOUT.config)));
+  if (config?.includes(SERVER.name)) return [];
+  return [ok('worktree', `\`codex --worktree\` has no loop until you commit ${LAYOUT.instructions} and .codex/.`)];
+}
+
 export function viewFindings(project: Project, view: CodexView): Finding[] {
   const trust = projectFinding(project, view);
   const hooks = hooksOff(view) ?? (trust.status === 'ok' ? hooksFinding(project, view) : []);
@@ -165,6 +178,7 @@ export async function examine(project: Project, canRun: boolean): Promise<Findin
     ...(await orFailure('path', () => pathFindings(project))),
     ...(await orFailure('config', () => configFinding(project))),
     ...roles,
+    ...(await worktreeFindings(project)),
     ...(canRun ? await orFailure('project', () => withAppServer(project.root, askCodex)) : []),
   ];
 }
@@ -183,6 +197,7 @@ export async function installReport(project: Project, { trust, loopback }: Conse
     findings: [
       ...all.filter(({ id, status }) => status !== 'ok' || id === 'hooks'),
       ...(loopback ? [LOOPBACK_GIVEN] : []),
+      ...(await worktreeFindings(project)),
     ],
     isConsentInVain: skipsHooks && trust === true,
     withoutConsent: skipsHooks ? 'Nothing will run yet: Codex skips the hooks until that is fixed.' : undefined,

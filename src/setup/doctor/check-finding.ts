@@ -1,9 +1,9 @@
 // What one trial of a check means for a run.
 
 import { dirname } from 'node:path/posix';
-import { sandboxDenial } from '../../audit/judge/denied.ts';
+import { portsDenial, sandboxDenial } from '../../audit/judge/denied.ts';
 import { LAYOUT } from '../../hosts/layout.ts';
-import { isBlind } from '../../journal/results.ts';
+import { isBlind, lacksService } from '../../journal/results.ts';
 import { describeResult } from '../../report/describe.ts';
 import { advice } from '../../system/self.ts';
 import { clip, count, indent, lines, listSome, oneLine } from '../../system/text.ts';
@@ -15,6 +15,7 @@ import type { Cause } from './cause.ts';
 import { shortCommand, type Tried, unloaded } from './try-command.ts';
 
 export const NETWORK_FINDING = 'network';
+const PORTS_FINDING = 'ports';
 
 const ANOTHER = `name another command with ${advice('init --check "COMMAND"')}`;
 
@@ -40,7 +41,7 @@ const ONLY = {
   },
   sandbox: {
     where: 'in the sandbox',
-    fix: `There a check writes only in the project and the temporary folder, and reaches no other host or running server. Change the check, or allow the network with \`network = true\` in ${LAYOUT.settings}.`,
+    fix: `There a check writes only in the project and the temporary folder, and reaches no other host or running server. Change the check, or allow more with \`ports\` or \`network = true\` in ${LAYOUT.settings}.`,
   },
 };
 
@@ -69,7 +70,12 @@ function elsewhere(tried: Tried, cause?: Cause): { told: string; next: string } 
 /** Whether a failure is worth running the check again for, as the first run does not show its cause. */
 export function isUnexplained({ result, output, tests, cutShort }: Tried, network: boolean): boolean {
   const isPlain = [0, 126, 127].includes(result.exitCode ?? -1) || result.outcome === 'unconfined' || cutShort;
-  return !isPlain && !(tests.length === 0 && missingProgram(output)) && (network || !sandboxDenial(output));
+  return (
+    !isPlain &&
+    !result.closedPorts &&
+    !(tests.length === 0 && missingProgram(output)) &&
+    (network || !sandboxDenial(output))
+  );
 }
 
 export function checkFinding(tried: Tried, network: boolean, cause?: Cause): Finding {
@@ -80,6 +86,12 @@ export function checkFinding(tried: Tried, network: boolean, cause?: Cause): Fin
     return warn('check', text, `${advice('doctor')} waits for it. If it never ends, ${ANOTHER}.`);
   }
   const text = `${shortCommand(tried)} ${describeResult(result)} in ${(ms / 1000).toFixed(1)} s`;
+  if (result.closedPorts) {
+    const { cause: tries, fix } = portsDenial(result.closedPorts);
+    return lacksService(result)
+      ? fail(PORTS_FINDING, `${text}, and so verifies nothing. ${tries}`, fix)
+      : warn(PORTS_FINDING, `${text}. ${tries}`, fix);
+  }
   if (outcome === 'pass' && result.unprobed) {
     return warn(
       'check',

@@ -5,11 +5,13 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import manifest from '../../../package.json' with { type: 'json' };
+import { readSettings } from '../../config/lh-toml.ts';
 import { findPolicyBlock, readInstructions, readPolicy, requirePolicy } from '../../config/policy.ts';
 import { type HostName, LAYOUT } from '../../hosts/layout.ts';
 import { isOlder } from '../../hosts/version.ts';
 import { notifierOf } from '../../loop/notifier.ts';
-import { networkAllowed, type Project } from '../../project/project.ts';
+import type { Project } from '../../project/project.ts';
+import { describePorts } from '../../report/describe.ts';
 import { readText } from '../../system/files.ts';
 import { advice } from '../../system/self.ts';
 import { clipStart, count, oneLine } from '../../system/text.ts';
@@ -76,7 +78,10 @@ export function policyFinding(project: Project): Finding {
   const markdown = readInstructions(project.root);
   const { checks } = requirePolicy(readPolicy(project.root));
   notifierOf(project);
-  const network = networkAllowed(project) ? 'may use the network' : 'no network';
+  const { network: isOpen, ports = [] } = readSettings(project.root);
+  const network = isOpen
+    ? 'may use the network'
+    : `no network${ports.length > 0 ? ` but ${describePorts(ports)}` : ''}`;
   if (checks.some(({ on }) => on === 'round')) {
     return ok('policy', `The policy is valid: ${count(checks.length, 'check')}, ${network}.`);
   }

@@ -3,20 +3,24 @@
 import { rmSync } from 'node:fs';
 import { onceBuilt } from '../../audit/checkout/built.ts';
 import { building, checkCommands } from '../../audit/commands.ts';
+import { checksReach } from '../../config/lh-toml.ts';
 import { readPolicy } from '../../config/policy.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import type { HostName } from '../../hosts/layout.ts';
 import { loadHost } from '../../hosts/load.ts';
+import { UNCONFINED } from '../../hosts/sandbox.ts';
 import { commandOf } from '../../journal/results.ts';
-import { networkAllowed, type Project } from '../../project/project.ts';
+import type { Project } from '../../project/project.ts';
+import { whyNoNamespaces } from '../../system/namespaces.ts';
 import { capitalised, clip, oneLine } from '../../system/text.ts';
 import type { Auditor } from '../../workspace/auditor.ts';
 import { allUsers } from '../../workspace/ignored/inventory.ts';
 import { listOutside } from '../../workspace/ignored/listing.ts';
 import { runCommand, runUnprobed } from '../../workspace/run/command.ts';
 import { runUnconfined } from '../../workspace/run/execute.ts';
+import { runWatchingPorts } from '../../workspace/run/ports.ts';
 import { findBuild } from '../find-build.ts';
-import { type Finding, fail, type OnProgress, ok } from '../finding.ts';
+import { type Finding, fail, type OnProgress, ok, warn } from '../finding.ts';
 import type { HostSetup } from '../host-setup.ts';
 import { hostNamed } from '../hosts.ts';
 import { type Cause, causeOf, hasAgentWorked } from './cause.ts';
@@ -36,12 +40,17 @@ export interface TrialOptions {
   takeBuild?(run: string): Promise<boolean>;
 }
 
-async function sandboxFinding(auditor: Auditor, { sandbox }: HostSetup): Promise<Finding> {
+async function sandboxFinding(auditor: Auditor, { sandbox }: HostSetup, fullAccess?: string): Promise<Finding> {
   const probe = await runCommand(auditor, { kind: 'check', name: 'sandbox', run: 'exit 0', dir: '', timeout: 60 });
   const name = capitalised(sandbox.name);
   if (probe.outcome === 'pass') return ok(SANDBOX_FINDING, `${name} starts.`);
-  const text = `${name} does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`;
-  return fail(SANDBOX_FINDING, text, sandbox.fix());
+  const fix = whyNoNamespaces() ?? sandbox.fix();
+  if (fullAccess) return warn(SANDBOX_FINDING, `${name} does not start. With ${fullAccess}, all runs unconfined.`, fix);
+  return fail(
+    SANDBOX_FINDING,
+    `${name} does not start, so no check can run: ${clip(oneLine(probe.excerpt), 400)}`,
+    fix,
+  );
 }
 
 function findCause(auditor: Auditor, tried: Tried, progress: OnProgress, options: TrialOptions): Promise<Cause> {
@@ -91,14 +100,15 @@ export async function trial(
   const host = await loadHost(name);
   const auditor = trialSite(project, host);
   rmSync(auditor.logs, { recursive: true, force: true });
-  const sandbox = await sandboxFinding(auditor, hostNamed(name));
+  const sandbox = await sandboxFinding(auditor, hostNamed(name), host.fullAccess?.(project.root));
   progress.found(sandbox);
+  if (sandbox.status === 'warn') auditor.sandbox = UNCONFINED;
   const { policy } = readPolicy(project.root);
   const all: Tried[] = [];
-  for (const command of checks && policy && sandbox.status === 'ok' ? checkCommands(project, policy.checks) : []) {
+  for (const command of checks && policy && sandbox.status !== 'fail' ? checkCommands(project, policy.checks) : []) {
     const attempt = (run: string) => {
       progress.starting(`Running \`${clip(oneLine(run), 100)}\` in the sandbox`);
-      return tryCommand(auditor, { ...command, run }, deadline);
+      return tryCommand(auditor, { ...command, run }, deadline, runWatchingPorts);
     };
     const first = await attempt(command.run);
     all.push((await improve?.(first, attempt)) ?? first);
@@ -108,7 +118,7 @@ export async function trial(
   const build = found && (await options.takeBuild?.(found)) ? found : policy?.build;
   if (policy && build !== undefined) await retryOnceBuilt(building(auditor, { ...policy, build }), all);
   // Only now, so that looking for one check's cause takes no time from the next.
-  const network = networkAllowed(project);
+  const { network } = checksReach(project.root);
   for (const tried of all) {
     const cause = isUnexplained(tried, network) ? await findCause(auditor, tried, progress, options) : undefined;
     progress.found(checkFinding(tried, network, cause));

@@ -1,9 +1,11 @@
 // One run of a check outside any round.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { checksReach } from '../../config/lh-toml.ts';
 import type { Host } from '../../hosts/host.ts';
 import type { Command, CommandResult } from '../../journal/results.ts';
-import { networkAllowed, type Project } from '../../project/project.ts';
+import type { Project } from '../../project/project.ts';
 import { awake } from '../../system/clock.ts';
 import { ifPresent } from '../../system/files.ts';
 import { clip, oneLine } from '../../system/text.ts';
@@ -29,7 +31,7 @@ export function shortCommand({ result }: Tried): string {
 }
 
 export function trialSite(project: Project, host: Host): Auditor {
-  const sandbox = host.sandbox(project.root, project.root, { network: networkAllowed(project) });
+  const sandbox = host.sandbox(project.root, project.root, checksReach(project.root));
   return { project, sandbox, logs: join(project.repo.privateDir, 'doctor'), turn: null };
 }
 

@@ -5,6 +5,7 @@ import type { FoundCheck, Place } from '../place.ts';
 import { standInsFor } from '../probes/stand-ins.ts';
 import { exportLines } from '../probes/variables.ts';
 import type { Toolchain } from '../toolchain.ts';
+import { packages } from './packages.ts';
 import { settings } from './settings.ts';
 
 function detect({ dir }: Place): FoundCheck[] {
@@ -28,6 +29,7 @@ export const go: Toolchain = {
   // No variable would do: GOFLAGS=-json makes `go vet` exit 0.
   probe: { standIns: standInsFor('go') },
   settings,
+  packages,
   skips: { files: /_test\.go$/, skip: [/^func (?<title>\w+)\(.*\) \{\s*\w+\.Skip(f|Now)?\(/] },
   downloads: {
     program: 'go',

@@ -95,14 +95,31 @@ function nxTargets(dir: string): string[] {
 
 const EXECUTORS: Record<string, string> = { npm: 'npx', pnpm: 'pnpm exec', yarn: 'yarn', bun: 'bunx' };
 
+/** Whether one script cannot pass without running another, or the same command. */
+function isCalledBy(scripts: Record<string, unknown>, caller: string, wanted: string, seen: string[] = []): boolean {
+  const text = String(scripts[caller] ?? '');
+  if (seen.includes(caller) || /[;|]|(?<!&)&(?!&)/.test(text)) return false;
+  return text.split('&&').some((part) => {
+    const called = /^(?:npm|pnpm|yarn|bun) (?:run(?:-script)? )?(?:-s |--silent )?(\S+)$/.exec(part.trim())?.[1];
+    if (called === wanted || part.trim() === scripts[wanted]) return true;
+    return called !== undefined && isCalledBy(scripts, called, wanted, [...seen, caller]);
+  });
+}
+
 export function detect(place: Place): FoundCheck[] {
   const scripts = manifestIn(place.dir).scripts ?? {};
   const targets = nxTargets(place.dir);
   const fit = (script: unknown) => typeof script === 'string' && !PLACEHOLDER.test(script) && !UNFIT.test(script);
+  const test = SCRIPTS.test.find((spelling) => fit(scripts[spelling]));
+  // Only npm is sure to run the scripts before and after.
+  const isPartOfTest = (script: string) =>
+    (packageManager(place) === 'npm' ? ['', 'pre', 'post'] : ['']).some(
+      (when) => test && isCalledBy(scripts, when + test, script),
+    );
   return Object.entries(SCRIPTS).flatMap(([name, spellings]) => {
     const script = spellings.find((spelling) => fit(scripts[spelling]));
     const target = spellings.find((spelling) => targets.includes(spelling));
-    if (!script && !target) return [];
+    if ((!script && !target) || (script && name !== 'test' && isPartOfTest(script))) return [];
     const manager = packageManager(place);
     const check = { name, ...(name !== 'test' && { lints: true as const }) };
     if (!script) return { ...check, run: `${EXECUTORS[manager]} nx run-many -t ${target}`, source: 'nx.json' };

@@ -6,6 +6,8 @@ import { copy } from './copy.ts';
 import { detect, scriptsOf } from './detect.ts';
 import { checkers } from './diagnostics.ts';
 import { installs } from './installs.ts';
+import { modules } from './modules.ts';
+import { packages } from './packages.ts';
 import { probe } from './probe.ts';
 import { settings } from './settings.ts';
 import { skips } from './skips.ts';
@@ -56,7 +58,14 @@ export const node: Toolchain = {
   skips,
   downloads: {
     forExecutor({ writable }, online, has) {
-      const variables = { npm_config_cache: join(writable, 'npm'), ...pnpmVariables(writable, has('pnpm-lock.yaml')) };
+      const variables = {
+        npm_config_cache: join(writable, 'npm'),
+        npm_config_offline: 'false',
+        ...pnpmVariables(writable, has('pnpm-lock.yaml')),
+        // A later Yarn may keep its cache in the project, and has a folder of the user's besides.
+        [has('.yarnrc.yml') ? 'YARN_GLOBAL_FOLDER' : 'YARN_CACHE_FOLDER']: join(writable, 'yarn'),
+        BUN_INSTALL_CACHE_DIR: join(writable, 'bun'),
+      };
       return online ? exportLines(variables) : [];
     },
     firstStep: (has) => (has('pnpm-lock.yaml') ? { run: PNPM_RELINK, before: 'pnpm add' } : undefined),
@@ -67,6 +76,7 @@ export const node: Toolchain = {
     imports:
       /^import\s[\w$*{},\s]*['"][^'"\n]+['"];?|^(?:const|let|var) [\w$:{},\s]+= require\(['"][^'"\n]+['"]\)[\w$.]*;?/gm,
     assertion: /\bt\.(is|not|true|false|ok|throws|\w*[eE]qual)/,
+    modules,
     testsInSource: /import\.meta\.vitest/,
   },
   syntax: {
@@ -95,4 +105,5 @@ export const node: Toolchain = {
   },
   copy,
   installs,
+  packages,
 };

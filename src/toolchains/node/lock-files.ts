@@ -19,7 +19,7 @@ type Ranges = Map<string, string>;
 /** `dir` is the manifest's folder from the lock file's, and `wanted` its dependencies. Gives those that are out of step. */
 type Reader = (text: string) => (dir: string, wanted: Ranges) => string[];
 
-const rangesIn = (manifest: unknown): Ranges =>
+export const rangesIn = (manifest: unknown): Ranges =>
   new Map(
     SECTIONS.flatMap((section) => Object.entries(tableOf(tableOf(manifest)[section]))).map(([name, range]) => [
       name,
@@ -81,6 +81,8 @@ const LOCKS: Record<string, { read: Reader; command: string }> = {
   'yarn.lock': { read: yarn, command: 'yarn install' },
   'bun.lock': { read: bun, command: 'bun install' },
 };
+
+export const LOCK_NAMES = Object.keys(LOCKS);
 
 /** The manifests that a lock file in `top` serves, each with its folder from there. */
 function membersOf(top: string, texts: Map<string, string>): { dir: string; path: string; manifest: Table }[] {

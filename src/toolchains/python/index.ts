@@ -5,6 +5,8 @@ import { copy } from './copy.ts';
 import { detect, otherSpellings } from './detect.ts';
 import { checkers } from './diagnostics.ts';
 import { installs } from './installs.ts';
+import { modules } from './modules.ts';
+import { packages } from './packages.ts';
 import { probe } from './probe.ts';
 import { settings } from './settings.ts';
 
@@ -37,7 +39,8 @@ export const python: Toolchain = {
   downloads: {
     program: 'uv',
     neededFor: ['uv.lock'],
-    forExecutor: ({ writable }) => exportLines({ UV_CACHE_DIR: join(writable, 'uv') }),
+    forExecutor: ({ writable }) =>
+      exportLines({ UV_CACHE_DIR: join(writable, 'uv'), PIP_CACHE_DIR: join(writable, 'pip') }),
   },
   language: {
     files: /\.py$/,
@@ -45,6 +48,7 @@ export const python: Toolchain = {
     imports: /^[ \t]*(?:from [\w.]+ import (?:\([^)]*\)|[\w ,*]+)|import [\w., ]+)/gm,
     importOf: (stem) => `^ *(from|import) .*${stem}`,
     assertion: /\braises\(|\bt\.\w*[eE]qual/,
+    modules,
     testsInSource: />>> /,
   },
   syntax: {
@@ -71,4 +75,5 @@ export const python: Toolchain = {
   },
   copy,
   installs,
+  packages,
 };

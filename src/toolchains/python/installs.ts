@@ -17,7 +17,7 @@ const SEEDS = ['pip', 'setuptools', 'wheel'];
 const LOCKS = { 'uv.lock': 'uv lock', 'poetry.lock': 'poetry lock', 'pdm.lock': 'pdm lock' };
 
 const normalised = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
-const nameIn = (requirement: string): string => normalised(/^[\w.-]*/.exec(requirement.trim())?.[0] ?? '');
+export const nameIn = (requirement: string): string => normalised(/^[\w.-]*/.exec(requirement.trim())?.[0] ?? '');
 const textOf = (path: string): string => attempt(() => readBytes(path, 16 * 1024 * 1024)?.toString()) ?? '';
 
 interface Distribution {
@@ -56,15 +56,15 @@ function packageOf({ folder, name, hashes }: Distribution): Package[] {
   return modules.size > 0 ? [{ name, path: folder, imported }] : [];
 }
 
-function requirementsIn(text: string): string[] {
+/** One with a marker may apply to no platform that a lock file is for. */
+export function requirementsIn(text: string, withMarkers = false): string[] {
   const { project, tool, 'dependency-groups': groups } = tableOf(attempt(() => parseToml(text, 'pyproject.toml')));
   const { dependencies, 'optional-dependencies': extras } = tableOf(project);
   const listed = [dependencies, ...[extras, groups].flatMap((table) => Object.values(tableOf(table)))].flat();
   const poetrys = Object.keys(tableOf(tableOf(tableOf(tool).poetry).dependencies)).filter((name) => name !== 'python');
   const own = nameIn(String(tableOf(project).name));
-  // One with a marker may apply to no platform that the lock file is for.
   return [...listed, ...poetrys]
-    .flatMap((item) => (typeof item === 'string' && !item.includes(';') ? nameIn(item) : []))
+    .flatMap((item) => (typeof item === 'string' && (withMarkers || !item.includes(';')) ? nameIn(item) : []))
     .filter((name) => name !== own);
 }
 

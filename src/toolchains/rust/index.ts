@@ -5,6 +5,7 @@ import type { Toolchain } from '../toolchain.ts';
 import { checkers } from './diagnostics.ts';
 import { downloads } from './downloads.ts';
 import { language } from './language.ts';
+import { packages } from './packages.ts';
 import { settings } from './settings.ts';
 
 function detect({ dir }: Place): FoundCheck[] {
@@ -27,6 +28,7 @@ export const rust: Toolchain = {
     skip: [/#\[ignore\b[^\]]*\]\s*(#\[[^\]]*\]\s*)*(pub\s+)?(async\s+)?fn\s+(?<title>\w+)/],
   },
   downloads,
+  packages,
   language,
   syntax: {
     files: /\.rs$/,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { prepareForSecrets } from '../../git/dotenv.ts';
 import type { Command, CommandResult } from '../../journal/results.ts';
 import { withNextHidden } from '../../project/state-folder.ts';
+import { refusalsIn } from '../../system/bridge/address.ts';
 import { awake } from '../../system/clock.ts';
 import { commandEnv, commandExports } from '../../system/environment.ts';
 import { maskFields, secretMask } from '../../system/secrets.ts';
@@ -172,6 +173,8 @@ async function runOnce(attempt: Attempt): Promise<Ran> {
       : (outcome === 'fail' && testEvidence(failing)) || mask(outputEvidence(mask(told), root));
     const fault = outcome === 'fail' ? probeFault(collected, ending.exitCode as number, output) : undefined;
     const result: CommandResult = { ...command, outcome, ...ending, log, excerpt, tests: tests && tally(tests), gap };
+    const refused = refusalsIn(stderr);
+    if (refused.length > 0) result.refused = refused;
     const artifacts = auditor.keepsArtifacts ? keepArtifacts(offered, auditor.logs, log) : undefined;
     return { result: withErrors(auditor.logs, { ...result, artifacts }, output, root), fault: fault && mask(fault) };
   } finally {

@@ -3,6 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { UNCONFINED } from '../../hosts/sandbox.ts';
 import type { Command } from '../../journal/results.ts';
 import { whileMarked } from '../../project/running-command.ts';
 import { awake } from '../../system/clock.ts';
@@ -67,7 +68,7 @@ export async function runUnconfined(auditor: Auditor, { run, dir, timeout }: Com
     env: { CI: '1', ...commandExports() },
     greeting,
   };
-  const unconfined: Auditor = { ...auditor, sandbox: (argv) => [...argv] };
+  const unconfined: Auditor = { ...auditor, sandbox: UNCONFINED };
   const { exitCode, output } = await execute(unconfined, { script, seconds: timeout, log: `shell-${greeting}.log` });
   return { exitCode, output: secretMask()(output) };
 }

@@ -10,7 +10,7 @@ import { quote } from '../../system/shell-text/quote.ts';
 import { readStored } from '../../system/stored-json.ts';
 import { TOOLCHAINS } from '../../toolchains/list.ts';
 import { installProbes } from '../../toolchains/probes/install.ts';
-import type { Caches, Downloads } from '../../toolchains/toolchain.ts';
+import type { Caches, Downloads, Toolchain } from '../../toolchains/toolchain.ts';
 import { isWritableTemporary, keepTemporary, removeTemporary, temporaryFolder } from '../temporary.ts';
 
 const home = (privateDir: string) => join(privateDir, 'packages');
@@ -70,6 +70,20 @@ export function executorCaches(project: Project, online: boolean | undefined): s
     online,
     online ? all.flatMap(({ firstStep }) => firstStep?.(has) ?? []) : [],
   );
+}
+
+/** A package manager's command for the folder `dir`, after the lines that give it caches which it can write. */
+export function withWritableCaches(
+  { repo: { privateDir } }: Project,
+  toolchain: Toolchain,
+  dir: string,
+  run: string,
+): string {
+  const has = (name: string) => fs.existsSync(join(dir, name));
+  const script = scriptOf(privateDir, writableFolder(privateDir), (downloads, caches) =>
+    downloads === toolchain.downloads ? downloads.forExecutor(caches, true, has) : [],
+  );
+  return [...script, run].join('; ');
 }
 
 /** For checks: a shell line that lets them find what an executor downloaded, if one did. */

@@ -6,6 +6,7 @@ import { EventEmitter, once } from 'node:events';
 import { mkdtempSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { callTool } from '../../../src/loop/tools/socket.ts';
 import { identify } from '../../../src/system/liveness.ts';
 import { enterEnvironment } from '../environment.ts';
 import { type Item, type ModelRequest, type Reply, type Script, say, stringsIn } from '../model.ts';
@@ -199,6 +200,7 @@ export class FakeSession {
     }
     if (item.type !== 'function_call') throw new Error(`The fake host cannot play ${JSON.stringify(item)}`);
     const asked = JSON.parse(String(item.arguments));
+    if (item.namespace === 'mcp__lh_codex_kit') return callTool(this.cwd, String(item.name), asked, halt);
     if (item.name === 'exec_command') {
       return this.withResident(thread, 'Bash', asked.cmd, (command) => runShell(command, this.cwd, this.env));
     }
