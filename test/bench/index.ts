@@ -17,7 +17,8 @@ if (unknown) {
   process.exit(2);
 }
 
-console.log(`Node ${process.version}, ${availableParallelism()} cores (${cpus()[0]?.model}). The model is scripted.`);
+const model = options.includes('--live') ? '' : ' The model is scripted.';
+console.log(`Node ${process.version}, ${availableParallelism()} cores (${cpus()[0]?.model}).${model}`);
 for (const name of asked.length > 0 ? asked : names) {
   console.log(`\n## ${name}\n`);
   await (await import(`./${name}${SUFFIX}`)).default(options);

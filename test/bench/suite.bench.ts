@@ -1,4 +1,4 @@
-// What a round costs beside a suite of ten seconds, and how often a run starts that suite.
+// What a round costs beside a suite of a minute, and how often a run starts that suite.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,13 +6,16 @@ import { parseArgs } from 'node:util';
 import { Conversation } from '../support/conversation.ts';
 import { type Files, Fixture } from '../support/fixture.ts';
 import { installTarball } from '../support/package.ts';
-import { say, write } from '../support/replies.ts';
+import { say, tool, write } from '../support/replies.ts';
 import { latestRun } from './replay/installation.ts';
-import { median, printTable, within } from './table.ts';
+import { printTable, within } from './table.ts';
 
 const FILES = 20;
-const MS_A_FILE = 500;
-const REPEATS = 3;
+const MS_A_FILE = 3000;
+/** From the executor's end to the verdict, over the suite. */
+const AIM = 0.5;
+
+const START = 'export const start = crypto.randomUUID();\n';
 
 const source = (n: number, value = n, more = '') => ({ [`src/m${n}.js`]: `export const value = ${value};\n${more}` });
 
@@ -34,8 +37,8 @@ ${more}});
 function projectFiles(log: string): Files {
   const modules = Array.from({ length: FILES }, (_, n) => ({ ...source(n), ...testFile(log, n) }));
   return Object.assign({}, ...modules, {
-    'package.json': JSON.stringify({ type: 'module', scripts: { test: 'mocha' } }),
-    'start.js': 'export const start = crypto.randomUUID();\n',
+    'package.json': JSON.stringify({ type: 'module', scripts: { test: `mocha --timeout ${3 * MS_A_FILE}` } }),
+    'start.js': START,
   });
 }
 
@@ -54,39 +57,36 @@ interface Case {
   name: string;
   accept: string;
   files: Record<string, string>;
+  /** The executor calls `check` before it ends. */
+  checks?: boolean;
   verdict?: string;
   waives?: string;
-  aim?: number;
 }
 
 function casesOf(log: string): Case[] {
-  const extra = 'export const extra = true;\n';
-  const edited = (n: number) => ({
-    ...source(n, n, extra),
-    ...testFile(log, n, n, '  assert.ok(m.extra === true);\n'),
+  const twice = 'export function twice(n) {\n  return n * 2;\n}\n';
+  const feature = (n: number) => ({
+    ...source(n, n, twice),
+    ...testFile(log, n, n, '  assert.equal(m.twice(4), 8);\n'),
   });
-  const reworded = (n: number) => ({ ...source(n, n, extra), ...testFile(log, n, `${n} * Number(m.extra)`) });
+  const shared = (comment: string) => ({ 'start.js': `// ${comment}\n${START}` });
   const changed = { ...source(7, 70), ...testFile(log, 7, 70) };
   return [
-    { name: 'The first round, with the baseline', accept: oneFile(0), files: source(0, 0, extra) },
-    { name: 'No test edited', accept: oneFile(1), files: source(1, 1, extra), aim: 1.2 },
-    { name: 'No test edited', accept: 'npm test', files: source(2, 2, extra), aim: 1.2 },
-    { name: 'Source changed, a test gains a line', accept: oneFile(3), files: edited(3), aim: 1.5 },
-    { name: 'Source changed, a test line edited', accept: oneFile(4), files: reworded(4), aim: 1.5 },
-    { name: 'Source changed, a test line edited', accept: 'npm test', files: reworded(5), aim: 1.5 },
+    { name: 'A comment, in the first round', accept: oneFile(0), files: source(0, 0, '// Zero.\n') },
+    { name: 'A function and its test', accept: oneFile(3), files: feature(3) },
+    { name: 'A function and its test', accept: 'npm test', files: feature(4) },
+    { name: 'The same, after `check`', accept: oneFile(5), files: feature(5), checks: true },
+    { name: 'A change that all tests reach', accept: oneFile(1), files: shared('One') },
+    { name: 'The same, after `check`', accept: oneFile(1), files: shared('Two'), checks: true },
     { name: 'A waivable FAIL, with its one repair', accept: oneFile(7), files: changed, verdict: 'fail' },
     { name: 'The same with the waiver', accept: oneFile(7), files: changed, waives: 'test/m7.test.js' },
   ];
 }
 
 async function bareSeconds(project: Fixture): Promise<number> {
-  const times: number[] = [];
-  for (let repeat = 0; repeat < REPEATS; repeat++) {
-    const { exitCode, durationMs, stdout, stderr } = await project.exec(['npm', 'test']);
-    if (exitCode !== 0) throw new Error(`The generated suite fails:\n${stdout}\n${stderr}`);
-    times.push(durationMs / 1000);
-  }
-  return median(times);
+  const { exitCode, durationMs, stdout, stderr } = await project.exec(['npm', 'test']);
+  if (exitCode !== 0) throw new Error(`The generated suite fails:\n${stdout}\n${stderr}`);
+  return durationMs / 1000;
 }
 
 async function measure(log: string, tarball?: string): Promise<void> {
@@ -116,17 +116,23 @@ async function measure(log: string, tarball?: string): Promise<void> {
     ]);
   };
   try {
-    for (const [index, { name, accept, files, verdict = 'pass', waives, aim }] of cases.entries()) {
+    for (const [index, { name, accept, files, verdict = 'pass', waives, checks }] of cases.entries()) {
       const contract = {
         ...(index === 0 && { goal: 'Extend the modules', done: [{ run: 'npm test' }] }),
         ...{ step: name, accept: [{ run: accept }] },
         ...(waives && { may_change: { [waives]: 'The value is meant to change' } }),
       };
-      const { seconds, told } = await conversation.round(contract, [write(files), say('Changed.')]);
+      let ended = 0;
+      const end = () => {
+        ended = performance.now();
+        return say('Changed.');
+      };
+      const { told } = await conversation.round(contract, [write(files), ...(checks ? [tool('check')] : []), end]);
+      const seconds = (performance.now() - ended) / 1000;
       const round = (await latestRun(project))?.rounds[index];
       if (round?.verdict !== verdict)
         throw new Error(`"${name}" should ${verdict}, but the manager was told:\n${told}`);
-      addRow(name, accept, seconds, aim);
+      addRow(name, accept, seconds, AIM);
     }
     const { seconds, told, reviewed } = await conversation.finish();
     if (!reviewed || (await latestRun(project))?.status !== 'complete')
@@ -137,7 +143,7 @@ async function measure(log: string, tarball?: string): Promise<void> {
   }
 
   console.log(
-    `\`npm test\` runs ${FILES} mocha files one after another, in ${bare.toFixed(1)} s. A round is timed from spawn to verdict.\n`,
+    `\`npm test\` runs ${FILES} mocha files one after another, in ${bare.toFixed(1)} s. A round is timed from the executor's end to the verdict. The first has the baseline's whole run too.\n`,
   );
   printTable(['Round', '`accept`', 'Time', 'To the suite', 'Whole runs', 'Files run', 'Aim', ''], rows);
   const aim = cases.length + 2;
