@@ -9,9 +9,11 @@ import { snapshotRepoConfig } from '../src/git/snapshot-repo.ts';
 import { ruleGlobs } from '../src/hosts/codex/access.ts';
 import { systemFolder } from '../src/hosts/codex/config-files.ts';
 import { lsofShowsListener } from '../src/hosts/codex/proxy.ts';
+import { workspaceSandbox } from '../src/hosts/codex/sandbox.ts';
 import { samePath } from '../src/hosts/codex/trust.ts';
 import { renameOver } from '../src/system/files.ts';
-import { hasPosixShell, hasProc, linkKind, opener, programFile, treeKiller } from '../src/system/platform.ts';
+import { whyNoNamespaces } from '../src/system/namespaces.ts';
+import { hasPosixShell, hasProc, linkKind, opener, programFile, treeKiller, wakeLock } from '../src/system/platform.ts';
 import { shellArgv, shellOn } from '../src/system/shell.ts';
 import { invocationsIn } from '../src/system/shell-text/invocations.ts';
 import { quoteOn } from '../src/system/shell-text/quote.ts';
@@ -40,6 +42,15 @@ function renameOfBusyFile(platform) {
 
 const wordsOf = (command, platform) => invocationsIn(command, { platform }).map(({ words }) => words.join(' '));
 
+function codexProxy(platform) {
+  const argv = workspaceSandbox(
+    scratch(),
+    { network: false, loopback: true, hosts: ['api.test:81'] },
+    platform,
+  )(['true']);
+  return ['allow_local_binding=true', '"api.test"="allow"'].map((words) => argv.join(' ').includes(words));
+}
+
 const ENV = { SHELL: '/bin/zsh', SystemRoot: 'D:\\Win', ProgramData: 'D:\\Data' };
 
 /** Each row has the answer for Linux, the one for macOS where that differs, and the one for Windows. */
@@ -55,6 +66,21 @@ test.each([
   ["a program's file", (on) => programFile(on, 'ruff'), 'ruff', 'ruff.exe'],
   ['the opener of an address', opener, 'xdg-open', 'open', 'explorer'],
   ['what ends a tree of processes', (on) => treeKiller(on, ENV), undefined, 'D:\\Win\\System32\\taskkill.exe'],
+  [
+    'what keeps the machine awake',
+    (on) => wakeLock(on, 7),
+    undefined,
+    ['/usr/bin/caffeinate', ['-i', '-w', '7']],
+    undefined,
+  ],
+  [
+    'the least that lets a test listen',
+    (on) => sandboxDenial('listen EPERM: operation not permitted 0.0.0.0:80', on).allowedBy,
+    undefined,
+    'loopback',
+    undefined,
+  ],
+  ["what Codex's proxy lets through", codexProxy, [false, false], [true, true], [false, false]],
   ['the link to a folder', (on) => linkKind(on, true), 'symlink', 'junction'],
   ['the link to a file', (on) => linkKind(on, false), 'symlink', 'copy'],
   ['the rename over a file that is open', renameOfBusyFile, 'refused', 'replaced'],
@@ -106,4 +132,13 @@ test('a log is emptied while a command appends to it, and keeps its start and it
   await expect.poll(() => fstatSync(log.fd).size, { timeout: 60_000 }).toBe(0);
   writeSync(log.fd, '\x1b]8;;file:///my repo/a\x1b\\end\x1b]8;;\x1b\\');
   expect(log.close().replace(/x+/g, 'x')).toBe('startx…\n[… output cut here …]\n…xend');
+});
+
+test.each([
+  [{ '/proc/sys/kernel/apparmor_restrict_unprivileged_userns': '1\n' }, /^AppArmor/],
+  [{ '/proc/sys/kernel/apparmor_restrict_unprivileged_userns': '0\n', '/.dockerenv': '' }, /^This is a container/],
+  [{ '/proc/sys/user/max_user_namespaces': '63000\n' }, /^undefined/],
+])('with %j, a sandbox that does not start is put down to %s', (files, cause) => {
+  expect(String(whyNoNamespaces('linux', (path) => files[path]))).toMatch(cause);
+  expect(whyNoNamespaces('darwin', (path) => files[path])).toBeUndefined();
 });

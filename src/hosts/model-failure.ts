@@ -17,4 +17,6 @@ export const describeFailure = (role: AgentRole, { message }: ModelFailure): str
 
 /** As providers and Claude Code say it: "You've hit your limit", your weekly one, or your monthly spend limit. */
 export const isUsageLimit = (words: string): boolean =>
-  /\b(usage|spend) limit\b|\bhit your .{0,30}\blimit\b|\bout of (extra usage|usage credits)\b/i.test(words);
+  /(?<!not your )\b(usage|spend) limit\b|\bhit your .{0,30}\blimit\b|\bout of (extra usage|usage credits)\b/i.test(
+    words,
+  );

@@ -22,16 +22,22 @@ test.each([
   ['agents = "mine"', /agents must be tables such as `\[agents.mine\]`/],
   ['[agents.mine]\ncommand = "my-agent --yes"', /agents must be/],
   ['[agents.mine]\ncommand = []', /agents must be/],
-  ['[agents.mine]\ncommand = ["a"]\nmodel = "b"', /each with only `command/],
-  ['[agents.claude]\ncommand = ["a"]', /none of codex, claude/],
+  ['[agents.mine]\ncommand = ["a"]\nmodel = "b"', /each with `command/],
+  ['[agents.claude]\ncommand = ["a"]', /codex and claude no table/],
+  ['[agents.opencode]\ncommand = ["a"]', /opencode and deepseek take only domains/],
+  ['[agents.opencode]\ndomains = ["https://a.example"]', /domains = \["api.example.com"\]/],
+  ['ports = 5432', /ports must be a list/],
+  ['ports = ["5432"]', /ports must be a list of numbers/],
+  ['ports = [80]', /from 1024 up/],
+  ['install = ["*"]', /install must be/],
   ['[agents."--json"]\ncommand = ["a"]', /one word/],
-  ['notfy = []', /"notfy".*network, notify, setup/],
+  ['notfy = []', /"notfy".*notify, setup/],
 ])('`%s` is refused with the fix', (text, message) => {
   expect(() => readSettings(projectWith(text).root)).toThrow(message);
 });
 
 test("a user's own agents are listed after the kit's", () => {
-  const { root } = projectWith('\ufeff[agents.mine]\r\ncommand = ["my-agent"]\r\n');
+  const { root } = projectWith('\ufeff[agents.mine]\r\ncommand = ["my-agent"]\r\n[agents.opencode]\r\ndomains = ["*"]');
   expect(agentNames(root)).toEqual(['codex', 'claude', 'opencode', 'deepseek', 'mine']);
 });
 

@@ -1,14 +1,17 @@
 // Each real agent under `run`, with a scripted model. The user's own script plays the roles that a test is not about.
 import { readdirSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import { claude, tinyClaude, use } from '../support/claude.ts';
 import { Fixture } from '../support/fixture.ts';
+import { onLoopback } from '../support/model.ts';
 import { notifying } from '../support/notifying.ts';
 import { processesOf } from '../support/processes.ts';
 import { bash, INSTALLED, runAgents, startAgents } from '../support/real-agents.ts';
 import { finish, judgement, next, REFUSED, round, say, write } from '../support/replies.ts';
-import { DONE, plans } from '../support/scripted-run.ts';
-import { maker, opening, step, until } from '../support/tiny.ts';
+import { DONE, plans, serveOwnAgent } from '../support/scripted-run.ts';
+import { maker, opening, step, tiny, until } from '../support/tiny.ts';
+import { startWebProxy } from '../support/web-proxy.ts';
 
 const GUARDED = ['.git', '.git/lh', '.codex/lh', '.codex', '.claude', '../home'].map((folder) => `${folder}/planted`);
 const PLANT = `for f in ${GUARDED.join(' ')}; do mkdir -p $(dirname $f); touch $f; done`;
@@ -153,3 +156,19 @@ test.skipIf(!INSTALLED.claude)(
     ]);
   },
 );
+
+test("a user's own agent reaches only the hosts that its table names, and a crash tells of the others", async () => {
+  const repo = await tiny();
+  const [named, other] = await Promise.all(
+    [0, 1].map(() => onLoopback(createServer((_, response) => response.end('ok')))),
+  );
+  onTestFinished(() => [named, other].map(({ close }) => close()));
+  const proxy = await startWebProxy();
+  const [allowed, refused] = [named, other].map(({ url }) => url.replace('http://127.0.0.1', 'docs.test'));
+  const tries = `curl -sf ${allowed} > a; curl -sf ${other.url} >> a; curl -sf ${refused} >> a`;
+  await serveOwnAgent(repo, { manager: [plans(opening('a'))], executor: [tries] });
+  repo.write({ '.codex/lh.toml': repo.read('.codex/lh.toml').replace('domains = [', `$&"${allowed}", `) });
+  const { stdout } = await repo.kit(['run', '--task', 'Go', '--agent', 'own', '--retries', '0'], { env: proxy.env });
+  expect([repo.read('a'), proxy.asked]).toEqual(['ok', [allowed]]);
+  expect(stdout).toContain(`The sandbox refused it ${refused}. If it needs that, name it under \`domains\``);
+});

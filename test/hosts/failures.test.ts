@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { failureOfStatus } from '../../src/hosts/agents/failures.ts';
 import { failureOf } from '../../src/hosts/codex/failures.ts';
 
 const NOON = new Date(2026, 11, 26, 12, 0, 30);
@@ -36,4 +37,14 @@ test.each([
 test('a body that Codex passes on whole is shown as its words', () => {
   const detail = "The 'x' model is not supported with this account.";
   expect(failureOf({ message: JSON.stringify({ detail }) }, NOON)).toEqual({ kind: 'lasting', message: detail });
+});
+
+test.each([
+  ["You've hit your limit · resets 3pm (Europe/Oslo)", 'limit'],
+  ["You've hit your weekly limit", 'limit'],
+  ["You've hit your org's monthly spend limit · ask your admin to raise it", 'limit'],
+  ["You're out of usage credits", 'limit'],
+  ['API Error: Server is temporarily limiting requests (not your usage limit)', 'passing'],
+])("Claude Code's %j is taken as %s", (words, kind) => {
+  expect(failureOfStatus(429, words, '').kind).toBe(kind);
 });

@@ -10,6 +10,7 @@ import type { Model, ModelRequest, Reply } from './model.ts';
 import { call, shell } from './replies.ts';
 import { startRun } from './runner.ts';
 import { type Scripts, serveOwnAgent } from './scripted-run.ts';
+import { startWebProxy } from './web-proxy.ts';
 
 const has = (program: string) => programIn((process.env.PATH ?? '').split(delimiter), program) !== undefined;
 
@@ -76,7 +77,9 @@ export async function startAgents(
   for (const [name, real] of Object.entries(REAL).filter(([name]) => name in scripts)) {
     const model = await real.start({ roots: scripts[name] });
     onTestFinished(() => model.close());
-    Object.assign(env, real.env(fixture, model));
+    // An outside agent's provider has a name, which only the user's proxy knows.
+    const url = name === 'claude' ? model.url : model.url.replace('127.0.0.1', 'provider.test');
+    Object.assign(env, real.env(fixture, { ...model, url }), name !== 'claude' && (await startWebProxy()).env);
     requests[name] = model.requests;
   }
   const started = await startRun(fixture, args, { roots: scripts.codex, env: { ...env, ...more } });

@@ -83,3 +83,20 @@ test.skipIf(!onPath('bwrap'))('with the network open, a command reaches a server
   const { port } = await listening(0, '127.0.0.1');
   expect(await place('linux', true).works(...connects({ port, host: '127.0.0.1' }))).toBe(true);
 });
+
+test.skipIf(!onPath('srt'))('`srt` takes the settings that open hosts and the loopback on macOS', async () => {
+  const reach = { network: true, loopback: true, domains: ['*.shop.test', 'shop.test:8080'] };
+  const [file, ...args] = confined(
+    { writable: [], readOnly: [], hidden: [], shown: [], ...reach },
+    ['echo', 'in'],
+    'darwin',
+  );
+  const settings = Buffer.from(
+    args[2]
+      .split('\\')
+      .slice(1)
+      .map((octal) => Number.parseInt(octal, 8)),
+  );
+  expect(JSON.parse(settings).network).toMatchObject({ allowLocalBinding: true, allowedDomains: reach.domains });
+  expect((await promisify(execFile)(file, args, { cwd: scratch() })).stdout).toBe('in\n');
+});

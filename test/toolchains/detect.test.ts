@@ -47,6 +47,22 @@ test.each([
     ['npm run test:run', 'npm run lint:check'],
   ],
   [
+    'a linter and a type checker that the tests run anyway',
+    manifest({
+      pretest: 'tsc',
+      test: 'npm run all && mocha',
+      all: 'npm run -s lint',
+      lint: 'eslint',
+      typecheck: 'tsc',
+    }),
+    ['npm test'],
+  ],
+  [
+    'a linter whose failure the tests pass over',
+    manifest({ test: 'npm run lint; mocha', lint: 'eslint' }),
+    ['npm test', 'npm run lint'],
+  ],
+  [
     'scripts under other names',
     manifest({ 'test:unit': 'jest -w 2', 'type:check': 'tsc', 'check:lint': 'eslint', 'fmt:ci': 'biome ci' }),
     ['npm run test:unit', 'npm run type:check', 'npm run check:lint', 'npm run fmt:ci'],

@@ -33,7 +33,7 @@ export const node: Toolchain = {
   builds: (place) => ['build', 'compile'].flatMap((wanted) => scriptsOf(place, (name) => name === wanted)),
   files: {
     source: /\.([cm]?[jt]sx?|vue|svelte)$/,
-    test: /(^|[/._-])(test-d|setupTests)\.\w+$|(^|\/)test[_-][^/]*\.[cm]?[jt]sx?$/,
+    test: /(^|[/._-])(test-d|tst|setupTests)\.\w+$|(^|\/)test[_-][^/]*\.[cm]?[jt]sx?$/,
     setUp: /(^|\/)(package|[tj]sconfig[^/]*)\.json$/,
   },
   checkers,
