@@ -14,7 +14,7 @@ accept:
       npm test -- expiry
 scope: ["src/**", "test/**"] # optional: all that may change
 context: ["auth.ts"] # optional: read first
-last: true # if nothing remains after it
+last: true # if nothing remains
 may_change: # optional
   "auth.test.ts": |
     Expects no expiry

@@ -1,20 +1,14 @@
 // The executors' tools: what they are told of them, and what they are answered.
-import { TOOL_NAMES } from '../src/hosts/launcher.ts';
-import { LAYOUT } from '../src/hosts/layout.ts';
 import { capitalised, clip, clipStart, indent, lines, listSome, oneLine } from '../src/system/text.ts';
 import { list } from './phrases.ts';
 
-export const TOOL_TEXT = {
-  check: 'For an lh executor. Audits its round now, or runs one command where the checks run.',
-  run: 'A shell command. Leave it out for the whole audit.',
-  install: 'For an lh executor. Installs the dependencies that the manifests now list.',
-} as const;
+const SETTINGS = '.codex/lh.toml';
 
 /** In code mode no tool's description reaches the model, and a script that yields costs a request. */
-export const toolsNote = (mayInstall: boolean): string =>
+export const toolsNote = (names: Record<'check' | 'install', string>, mayInstall: boolean): string =>
   lines(
-    `Do not run the whole suite yourself. Call the tool ${TOOL_NAMES.check} with {}: it audits your work as the hooks will, and its result stands. With {"run": "COMMAND"} it runs one command in the checks' sandbox, where tests can listen and reach their services.`,
-    mayInstall && `To add a dependency, write it in the manifest and call ${TOOL_NAMES.install} with {}.`,
+    `Do not run the whole suite yourself. Call the tool ${names.check} with {}: it audits your work as the hooks will, and its result stands. With {"run": "COMMAND"} it runs one command in the checks' sandbox, where tests can listen and reach their services.`,
+    mayInstall && `To add a dependency, write it in the manifest and call ${names.install} with {}.`,
     'A script that calls one starts with the line: // @exec: {"yield_time_ms": 3600000}',
   );
 
@@ -41,7 +35,7 @@ export const CHECK_ANSWER = {
 } as const;
 
 export const INSTALL_ANSWER = {
-  reason: `the executor has to install a dependency. To allow that, the user can put \`install = true\` in ${LAYOUT.settings}`,
+  reason: `the executor has to install a dependency. To allow that, the user can put \`install = true\` in ${SETTINGS}`,
   blocked: '[lh] The user has not allowed installs, so your round has ended as blocked. Finish now.',
   notNow: '[lh] An investigation installs nothing.',
   nothing:
@@ -52,7 +46,7 @@ export const INSTALL_ANSWER = {
       `[lh] \`${command}\` ${result}.`,
       quoted(output),
       refused.length > 0 &&
-        `The sandbox refused ${listSome(refused)}, which is no registry of the user's. Only they can allow a host, with \`install = ["HOST"]\` in ${LAYOUT.settings}.`,
+        `The sandbox refused ${listSome(refused)}, which is no registry of the user's. Only they can allow a host, with \`install = ["HOST"]\` in ${SETTINGS}.`,
       `Full log: ${log}`,
     ),
 } as const;

@@ -1,5 +1,4 @@
 import { createInterface } from 'node:readline';
-import { TOOL_TEXT } from '../../templates/tools.ts';
 import { SERVER } from './launcher.ts';
 
 /** Returns what a command hook would print. */
@@ -21,10 +20,17 @@ const TOOLS = [
   { name: SERVER.tool, inputSchema: { type: 'object' }, _meta: { ui: { visibility: [] } } },
   {
     name: 'check',
-    description: TOOL_TEXT.check,
-    inputSchema: { type: 'object', properties: { run: { type: 'string', description: TOOL_TEXT.run } } },
+    description: 'For an lh executor. Audits its round now, or runs one command where the checks run.',
+    inputSchema: {
+      type: 'object',
+      properties: { run: { type: 'string', description: 'A shell command. Leave it out for the whole audit.' } },
+    },
   },
-  { name: 'install', description: TOOL_TEXT.install, inputSchema: { type: 'object', properties: {} } },
+  {
+    name: 'install',
+    description: 'For an lh executor. Installs the dependencies that the manifests now list.',
+    inputSchema: { type: 'object', properties: {} },
+  },
 ];
 const GREETING = {
   protocolVersion: '2025-06-18',

@@ -6,6 +6,7 @@ import { itemsToClose } from '../../templates/plan.ts';
 import { setback } from '../../templates/recap.ts';
 import { toolsNote } from '../../templates/tools.ts';
 import { readSettings } from '../config/lh-toml.ts';
+import { TOOL_NAMES } from '../hosts/launcher.ts';
 import { checksOf, type Round, type Run } from '../journal/state.ts';
 import { chooseLessons } from '../lessons/choose.ts';
 import { isPromoted } from '../lessons/promoted.ts';
@@ -55,5 +56,5 @@ export async function lessonsFor(project: Project, { contract }: Round): Promise
 /** `online` is whether its commands reach a registry, and undefined where they can write the user's caches too. */
 export function meansOf(project: Project, online: boolean | undefined, hasTools: boolean): string {
   const needsInstall = online === false || Boolean(readSettings(project.root).install);
-  return lines(hasTools && toolsNote(needsInstall), executorCaches(project, online));
+  return lines(hasTools && toolsNote(TOOL_NAMES, needsInstall), executorCaches(project, online));
 }

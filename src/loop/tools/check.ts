@@ -1,4 +1,5 @@
 // The `check` tool: the round's audit ahead of time, or one command in the checks' sandbox.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { evidenceOf } from '../../../templates/manager.ts';
@@ -7,16 +8,17 @@ import { auditAhead } from '../../audit/ahead.ts';
 import { commandIn } from '../../audit/commands.ts';
 import { runsNoTests } from '../../audit/test-commands.ts';
 import { hasPassed } from '../../journal/results.ts';
+import type { Round, Run } from '../../journal/state.ts';
 import { checksOf } from '../../journal/state.ts';
 import { logsPath } from '../../project/project.ts';
 import { describeOutcome, describeResult } from '../../report/describe.ts';
 import { describeGaps, describeNewCode } from '../../report/new-code.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { roundRules } from '../decide/rules.ts';
+import type { Session } from '../session/session.ts';
 import { auditorOf } from '../session/session.ts';
-import type { Tool } from './tools.ts';
 
-export const check: Tool = async (session, run, round, input) => {
+export async function check(session: Session, run: Run, round: Round, input: { run?: unknown }): Promise<string> {
   const named = input.run ?? '';
   if (typeof named !== 'string' || named.includes('\0')) return CHECK_ANSWER.notText;
   const auditor = auditorOf(session, run, round.turn);
@@ -38,4 +40,4 @@ export const check: Tool = async (session, run, round, input) => {
     [describeOutcome(audit), describeNewCode(audit), audit.untested?.text],
     describeGaps(audit),
   );
-};
+}

@@ -17,8 +17,8 @@ import { TOOLCHAINS } from '../../toolchains/list.ts';
 import { usersRegistries } from '../../toolchains/registries.ts';
 import { runUnprobed } from '../../workspace/run/command.ts';
 import { withWritableCaches } from '../../workspace/run/packages.ts';
+import type { Session } from '../session/session.ts';
 import { auditorOf } from '../session/session.ts';
-import type { Tool } from './tools.ts';
 
 async function block({ repo, store }: Project, run: Run, { n, agent }: Round, tree: string): Promise<string> {
   const saved = await keep(repo, tree, { run: run.id, label: `attempt-${n}`, parent: run.base.commit });
@@ -44,7 +44,7 @@ async function installsFor({ repo, root }: Project, run: Run, tree: string) {
   return [...new Map(installs.map((one) => [`${one.dir}\0${one.run}`, one])).values()];
 }
 
-export const install: Tool = async (session, run, round) => {
+export async function install(session: Session, run: Run, round: Round): Promise<string> {
   const { project } = session;
   const { tree } = await snapshot(project.repo, run.base.tree);
   const { install: allowed, loopback } = readSettings(project.root);
@@ -66,4 +66,4 @@ export const install: Tool = async (session, run, round) => {
     done.push(command);
   }
   return done.length > 0 ? INSTALL_ANSWER.done(done) : INSTALL_ANSWER.nothing;
-};
+}

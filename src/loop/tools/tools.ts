@@ -7,7 +7,7 @@ import { check } from './check.ts';
 import { install } from './install.ts';
 import type { ToolRequest } from './socket.ts';
 
-export type Tool = (session: Session, run: Run, round: Round, input: ToolRequest['input']) => Promise<string>;
+type Tool = (session: Session, run: Run, round: Round, input: ToolRequest['input']) => Promise<string>;
 
 const TOOLS = new Map<string, Tool>(Object.entries({ check, install }));
 const LOOK_MS = 200;
