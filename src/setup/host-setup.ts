@@ -2,8 +2,7 @@
 import type { HostName } from '../hosts/layout.ts';
 import type { Project } from '../project/project.ts';
 import type { FileEdit, Undo } from './changes.ts';
-import type { Tried } from './doctor/try-command.ts';
-import type { Finding, OnProgress } from './finding.ts';
+import type { Finding } from './finding.ts';
 import type { RoleFormat } from './roles.ts';
 
 /** The user's word on what is personal, from a flag or a question. Undefined leaves it as it is. */
@@ -41,13 +40,6 @@ export interface InstallReport {
   withoutConsent?: string;
   /** What to do when the host first starts here. */
   atFirstStart?: string;
-}
-
-/** A change that would help a check, for the user to take or leave. */
-export interface Offer {
-  question: string;
-  changes(): FileEdit[];
-  accepted: Finding;
 }
 
 interface Launch {
@@ -90,7 +82,6 @@ export interface HostSetup {
   /** Calls `write`, and keeps the host's own records in step with it. If that fails, all is as it was. */
   commitInstall?(installation: Installation, write: () => Promise<Undo>): Promise<Undo>;
   installReport(project: Project, consents: Consents): Promise<InstallReport>;
-  offerAfterTrial?(project: Project, given: Consents, tried: Tried[], progress: OnProgress): Promise<Offer | undefined>;
 
   // `doctor`.
   /** How its entries start the two hook scripts. */

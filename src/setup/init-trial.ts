@@ -12,7 +12,7 @@ import { NETWORK_FINDING, unloadedText } from './doctor/check-finding.ts';
 import { SANDBOX_FINDING, type TrialOptions, trial } from './doctor/trial.ts';
 import { shortCommand, type Tried, unloaded } from './doctor/try-command.ts';
 import { type Finding, type OnProgress, ok, warn } from './finding.ts';
-import type { Consents, HostSetup } from './host-setup.ts';
+import type { HostSetup } from './host-setup.ts';
 import { commitInstall } from './install.ts';
 import { withBuild, withSection } from './instructions-file.ts';
 import { bestSpelling } from './spellings.ts';
@@ -26,16 +26,15 @@ export type Agrees = (question: string, byDefault: boolean) => Promise<boolean>;
 interface InitTrial {
   /** Whose sandbox the checks run in. */
   host: HostSetup;
-  consents: Consents;
   /** The commands that `init` chose itself, and so may spell differently. */
   detected: string[];
   /** Undefined if the user is asked nothing. */
   agrees?: Agrees;
 }
 
-function amend(project: Project, changes: FileEdit[], hosts: HostSetup[], { found }: OnProgress): Promise<void> {
+function amend(project: Project, changes: FileEdit[], { found }: OnProgress): Promise<void> {
   // As a first installation, it would take the kit's own files for the user's.
-  return commitInstall({ project: { ...project, installed: true }, changes, consents: {}, found }, hosts);
+  return commitInstall({ project: { ...project, installed: true }, changes, consents: {}, found }, []);
 }
 
 function respelling(project: Project, own: Tried, better: Tried): FileEdit {
@@ -61,7 +60,7 @@ async function tryOnce(project: Project, { host, detected, agrees }: InitTrial, 
     async takeBuild(run) {
       const file = look(project, LAYOUT.instructions);
       const next = withBuild(file.text ?? '', run);
-      if (next) await amend(project, [{ ...file, next }], [], progress);
+      if (next) await amend(project, [{ ...file, next }], progress);
       const need = `In a clean checkout the checks need \`${run}\` first`;
       found(
         next
@@ -73,7 +72,7 @@ async function tryOnce(project: Project, { host, detected, agrees }: InitTrial, 
     async improve(own, again) {
       const best = detected.includes(own.result.run) ? await bestSpelling(own, project.root, again) : own;
       if (best === own) return own;
-      await amend(project, [respelling(project, own, best)], [], progress);
+      await amend(project, [respelling(project, own, best)], progress);
       const flaw = unloaded(own).length > 0 ? `has ${unloadedText(own)}` : 'runs no test here';
       found(ok('check', `${shortCommand(own)} ${flaw}, so the check is now ${shortCommand(best)}.`));
       return best;
@@ -101,7 +100,7 @@ function exceptionFor(all: Tried[], findings: Finding[]) {
 }
 
 async function tryAndOffer(project: Project, how: InitTrial, progress: OnProgress): Promise<Finding[]> {
-  const { host, consents, agrees } = how;
+  const { host, agrees } = how;
   if (agrees && !(await agrees(`Try the checks in ${host.sandbox.name} now?`, true))) return [];
   const { tried, findings } = await tryOnce(project, how, progress);
   if (!agrees) return findings;
@@ -110,11 +109,6 @@ async function tryAndOffer(project: Project, how: InitTrial, progress: OnProgres
     const settings = look(project, LAYOUT.settings);
     applyChanges([{ ...settings, next: withKey(settings.text ?? '', wanted.key, wanted.value) }]);
     return (await tryOnce(project, how, progress)).findings;
-  }
-  const offer = await host.offerAfterTrial?.(project, consents, tried, progress);
-  if (offer && (await agrees(offer.question, false))) {
-    await amend(project, offer.changes(), [host], progress);
-    progress.found(offer.accepted);
   }
   return findings;
 }

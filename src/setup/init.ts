@@ -189,6 +189,6 @@ export async function init(
 
   const hasNewChecks = detected !== undefined || options.checks !== undefined;
   const triesChecks = options.trial && (questions || hasNewChecks) && policyOf(instructions).checks.length > 0;
-  const trial = { host: first, consents, detected: detected?.map(({ run }) => run) ?? [], agrees: questions?.agrees };
+  const trial = { host: first, detected: detected?.map(({ run }) => run) ?? [], agrees: questions?.agrees };
   return nextStep(project, reports, triesChecks ? await tryChecks(project, trial, user) : []);
 }

@@ -41,6 +41,7 @@ describe('in JavaScript', () => {
     ['by a name that is no known package', mailer("import 'virtual:routes';")],
     ['in a child process', { 'test/mail.test.ts': "import '../src/mail'; import 'node:child_process';" }],
     ['from outside', { 'test/mail.test.ts': "fetch('http://localhost:3000')" }],
+    ['through a helper that the runner loads', { 'test/common.ts': "import '../src/cart';" }],
     ['through a set-up file', { 'vitest.setup.ts': "import './src/cart';" }],
     ['through a component that cannot be read', { ...mailer("import './Mail.vue';"), 'src/mail/Mail.vue': '' }],
   ])('a test runs if it may reach the change %s', (_, more) => {

@@ -1,10 +1,11 @@
 // What `init` offers to a user who can be asked. `test/e2e/first-run.test.ts` has the real terminal.
-import { expect, test } from 'vitest';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import { init } from '../../src/setup/init.ts';
-import { claudeEnv, hasClaude, withoutCodex } from '../support/claude.ts';
 import { enterEnvironment } from '../support/environment.ts';
 import { Fixture } from '../support/fixture.ts';
 import { DIST } from '../support/in-process.ts';
+import { onLoopback } from '../support/model.ts';
 
 /** Runs `init` for a user who says yes to the questions that match `yes`, and no to the rest. */
 async function answering(shop, yes, options) {
@@ -33,7 +34,7 @@ const LISTEN = { checks: ['node listen.js'] };
 
 test('the network is opened only on a yes', async () => {
   const shop = listening("'own.sock'");
-  const refused = await answering(shop, /^Trust|^Try/, { ...LISTEN, consents: { loopback: false } });
+  const refused = await answering(shop, /^Trust|^Try/, LISTEN);
   expect(refused).toEqual({ said: expect.stringContaining('Let checks use the network?'), ready: [] });
   expect(shop.exists('.codex/lh.toml')).toBe(false);
 
@@ -42,28 +43,12 @@ test('the network is opened only on a yes', async () => {
   expect([shop.read('.codex/lh.toml'), ready]).toEqual(['network = true\n', ['codex']]);
 });
 
-test.skipIf(process.platform !== 'linux')(
-  'the loopback is offered where a check needs it, and given only on a yes',
-  async () => {
-    const shop = listening("0, '127.0.0.1'");
-    expect((await answering(shop, /^Trust|^Try/, LISTEN)).said).toContain('needs a loopback');
-    expect(shop.read('.codex/config.toml')).not.toContain('default_permissions');
-
-    expect((await answering(shop, /^Try|needs a loopback/, LISTEN)).ready).toEqual(['codex']);
-    expect(shop.read('.codex/config.toml')).toContain('default_permissions = "lh_loopback"');
-  },
-);
-
-test.skipIf(!hasClaude)("Claude Code's sandbox is turned on only on a yes", async () => {
-  const shop = withoutCodex(new Fixture());
-  Object.assign(shop.env, claudeEnv({ url: 'http://127.0.0.1:9' }));
-  const refused = await answering(shop, /^$/, { host: 'claude' });
-  expect(refused).toEqual({ said: expect.stringContaining("Turn on Claude Code's sandbox"), ready: [] });
-  expect(['.claude/settings.json', '.claude/settings.local.json'].map((name) => shop.exists(name))).toEqual([
-    true,
-    false,
-  ]);
-
-  expect((await answering(shop, /^Turn on/, {})).ready).toEqual(['claude']);
-  expect(JSON.parse(shop.read('.claude/settings.local.json')).sandbox.enabled).toBe(true);
+test.skipIf(process.platform !== 'linux')('a port that a check needs is offered, and no more', async () => {
+  const { url, close } = await onLoopback(createServer((_, response) => response.end()));
+  onTestFinished(close);
+  const { port } = new URL(url);
+  const shop = new Fixture({ '.codex/lh.toml': '# Ours\nports = [6000]\n' });
+  const { said, ready } = await answering(shop, /^Trust|^Try|^Let checks reach/, { checks: [`curl -s ${url}`] });
+  expect(said).toContain(`Let checks reach port ${port} of this machine?`);
+  expect([shop.read('.codex/lh.toml'), ready]).toEqual([`# Ours\nports = [ 6000, ${port} ]\n`, ['codex']]);
 });

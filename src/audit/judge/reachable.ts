@@ -43,7 +43,9 @@ export function outOfReach(tree: SourceTree, tests: string[], changed: string[])
   const isImported = (path: string) =>
     [...leadingTo([path], importers)].some((one) => isTestFile(one) || tests.includes(one));
   const isHelper = (path: string) => isTestFile(path) && !tests.includes(path) && !languageOf(path)?.cases.test(path);
-  if (!code.every(isImported) || code.some(isHelper)) return [];
+  // A helper that no file imports is loaded by the runner itself.
+  const isPreloaded = (path: string) => isHelper(path) && !importers.has(path);
+  if (!code.every(isImported) || code.some(isHelper) || [...leadingTo(code, importers)].some(isPreloaded)) return [];
   const reaching = leadingTo([...code, ...opaque], importers);
   const shared = [...reaching].filter(
     (path) =>

@@ -29,7 +29,6 @@ import type { Consents, InstallReport } from '../host-setup.ts';
 import { rolesFinding } from '../roles.ts';
 import { hasCurrentEntries } from './config-file.ts';
 import { lacksHooks, WRITTEN } from './handlers.ts';
-import { LOOPBACK_GIVEN } from './loopback-offer.ts';
 import { modelFindings } from './models.ts';
 import { configIn, hooksConfig, trustFolders } from './place.ts';
 import { CODEX_ROLES } from './role-file.ts';
@@ -182,6 +181,12 @@ export async function examine(project: Project, canRun: boolean): Promise<Findin
     ...(canRun ? await orFailure('project', () => withAppServer(project.root, askCodex)) : []),
   ];
 }
+
+const LOOPBACK_GIVEN = ok(
+  'loopback',
+  `Sessions here have a private loopback, unless started with \`-s\`. Its profile is in ${LAYOUT.config}, ` +
+    'and wins over the sandbox settings of anyone who trusts that file.',
+);
 
 export async function installReport(project: Project, { trust, loopback }: Consents): Promise<InstallReport> {
   const askCodex = async (request: Request) => {

@@ -14,7 +14,6 @@ import { hasEntries, parseConfig, withEntries, withoutEntries } from './config-f
 import { examine, installReport, viewFindings } from './findings.ts';
 import { lacksHooks } from './handlers.ts';
 import { withLoopback, withoutLoopback } from './loopback.ts';
-import { offerLoopback } from './loopback-offer.ts';
 import { requireHooksInMainCheckout } from './place.ts';
 import { CODEX_ROLES } from './role-file.ts';
 import { askTrust, commitWithTrust, hasTrustLeft, prepareDistrust, viewOf } from './trust.ts';
@@ -88,7 +87,6 @@ export const CODEX_SETUP: HostSetup = {
   entryChanges,
   commitInstall: commitWithTrust,
   installReport,
-  offerAfterTrial: offerLoopback,
 
   launch: { hook: { command: loopCommand(), args: [], shell: true }, server: CONFIG_ENTRIES.mcp_servers[SERVER.name] },
   examine,

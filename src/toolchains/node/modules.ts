@@ -11,7 +11,7 @@ const SPECIFIER =
 /** A path that is read, forked or handed to a worker. */
 const RELATIVE = /['"`](\.\.?\/[^'"`\s]+)['"`]/g;
 const COMPUTED =
-  /\b(import|require) *\((?!\s*(['"][^'"]*['"]|`[^`$]*`)\s*[,)])|\b(import\.meta\.glob|require\.context|readdir(Sync)?)\b|['"][^'"\n]*(autoload|require-dir|require-all|glob(by)?)['"]/;
+  /\b(import|require) *\((?!\s*(['"][^'"]*['"]|`[^`$]*`)\s*[,)])|\b(import\.meta\.glob|require\.context|readdir(Sync)?)\b|['"][^'"\n]*(autoload|require-?(dir\w*|all)|glob(by)?)['"]/;
 
 /** What an import may leave out or spell otherwise: the extension, and `index`. */
 const stemOf = (path: string): string =>
@@ -63,7 +63,7 @@ function loader({ paths, read }: SourceTree) {
 export const modules: Modules = {
   loader,
   sharedSetUp:
-    /(^|[/._-])(set-?up|bootstrap|global-?setup|setupTests|hooks)[^/]*$|(^|\/)((vite(st)?|jest|ava|playwright)\.[^/]*|\.mocharc\.\w+)$/i,
+    /(^|[/._-])(set-?up|bootstrap|global-?setup|environment|hooks)[^/]*$|(^|\/)((vite(st)?|jest|ava|playwright)\.[^/]*|\.mocharc\.\w+)$/i,
   startsPrograms:
     /['"](node:)?(child_process|worker_threads|execa|cross-spawn|tinyexec|shelljs|zx|[^'"]*(playwright|puppeteer)[^'"]*)['"]|\bBun\.(spawn|\$)|\bDeno\.Command/,
 };
