@@ -44,6 +44,12 @@ describe('a new file that git ignores', () => {
     expect(reasonsOf(status)[0]).toMatch(/runs fewer tests in a clean checkout.*data\/c.json/);
   });
 
+  test("is not an empty folder that an agent's sandbox has left behind", async () => {
+    const project = await shop({}, files);
+    await turn(project, [[{}, { 'src/cart.js': '// A cart.' }, 'mkdir .agents .aws']], true);
+    expect(project.read('.lh-state/verified.md')).toMatch(/^(?!.*clean checkout).*Run complete/s);
+  });
+
   test('fails the final audit if it is an empty folder or lies in a cache', async () => {
     const project = await shop({}, { ...files, '.gitignore': '.cache/\n' });
     const status = await turn(

@@ -245,7 +245,8 @@ test('in code mode', async () => {
   for (const { check } of parts) check();
   expect(session.exitCode).toBe(0);
   expect(session.manager).not.toContain('b line 1 has');
-  expect(JSON.stringify(session.requests[0].body)).not.toContain('lh_codex_kit');
+  // The server's name is all that a request carries of it.
+  expect(JSON.stringify(session.requests[0].body).match(/\w*lh_codex_kit\w*/g)).toEqual(['mcp__lh_codex_kit']);
   expect(project.exists('.git/lh/faults.jsonl')).toBe(false);
 });
 

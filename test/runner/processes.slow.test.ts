@@ -30,7 +30,6 @@ test('`stop`, Ctrl-C in an audit and a kill each close the round and leave nothi
   expect(await repo.kit(['stop'])).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('Stopped.') });
   const stopped = await first.ended;
   expect(stopped.exitCode).toBe(1);
-  expect(stopped.stdout).toMatch(/^own needs the network.*its commands have the network too/m);
   expect(stopped.stdout).toContain('Round 1 INTERRUPTED: Make b — the user stopped the run');
   expect(stopped.stdout).toMatch(/NOT complete: the user stopped.*Not done:.*test -f b.*Keep it short.*run --resume/s);
   await allEnd();

@@ -1,7 +1,7 @@
 // The empty folders that are made in a project for agents' sake. They are listed on disk, so that the next `run` can
 // clear a killed one's.
-import { appendFileSync, existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { join, sep } from 'node:path';
 import { attempt } from '../../system/errors.ts';
 import { tailLines } from '../../system/line-tail.ts';
 import { CLAUDE_LAYOUT } from '../layout.ts';
@@ -11,6 +11,11 @@ const STAND_INS = ['.codex', CLAUDE_LAYOUT.folder, CLAUDE_LAYOUT.servers];
 
 /** What the agents' own sandboxes make, and may leave. */
 const THEIRS = ['.agents', '.aws', `${CLAUDE_LAYOUT.folder}/.cc-writes`];
+
+/** Whether a path is such a folder. One may come and go at any moment, and is no part of the work. */
+export const isPlaceholder = (path: string): boolean =>
+  [...THEIRS, ...STAND_INS].some((name) => path.endsWith(sep + join(name))) &&
+  attempt(() => readdirSync(path).length) === 0;
 
 const listIn = (folder: string): string => join(folder, 'leftovers.jsonl');
 

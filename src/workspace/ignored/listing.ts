@@ -1,10 +1,12 @@
 // What the working tree holds besides the latest snapshot: mostly what git ignores.
+
 import type { Stats } from 'node:fs';
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fromRaw, gitRawList } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
 import { inSnapshotRepo } from '../../git/snapshot-repo.ts';
+import { isPlaceholder } from '../../hosts/agents/leftovers.ts';
 import { attempt } from '../../system/errors.ts';
 import { anyOf } from '../../system/text.ts';
 import { BUILT, sharedOf } from '../copy/overlay.ts';
@@ -51,7 +53,7 @@ function walk(root: string, top: string): [string, Outside][] {
       const names = kind ? [] : readdirSync(join(root, path));
       const opens = names.length > 0 && pending.length + names.length <= MAX_ENTRIES;
       if (opens) pending.push(...names.map((name) => `${path}/${name}`));
-      else found.push([path, { kind: kind ?? 'other', top }]);
+      else if (!isPlaceholder(join(root, path))) found.push([path, { kind: kind ?? 'other', top }]);
     });
   }
   return found;
