@@ -12,6 +12,7 @@ export const REFUSAL = {
   otherGoal: (goal: string) =>
     `[lh] A run is open with another goal: "${clip(oneLine(goal), 200)}". To go on with it, leave \`goal:\` out. If the user has dropped it, add \`replaces: true\`.`,
   replacesUnasked: `[lh] Only the user can change the goal, and they have said nothing since this run opened. Leave \`goal:\` and \`replaces:\` out, or ${HONEST_EXIT}.`,
+  quoted: `[lh] The latest message only quotes others, and cannot allow \`may_change\`, \`retire\` or \`replaces\`. Do without them, or write \`stop: ask\` with \`why:\` to ${NEXT}.`,
   unknownCriterion: (id: string) =>
     `[lh] \`retire\` names ${clip(oneLine(id), 60)}, which is no criterion in force. Use an id from .lh-state/verified.md, such as r2.1. Policy checks cannot be retired.`,
   doneIsTheUsers: (id: string) =>
@@ -158,7 +159,10 @@ export function reviewNews({
   scope: string;
 }): string {
   const move = {
-    pass: scope === 'final' ? 'Now report to the user, flags included, and end your turn.' : 'Go on, or end your turn.',
+    pass:
+      scope === 'final'
+        ? 'Now report to the user, flags and findings included, and end your turn.'
+        : 'Go on, or end your turn.',
     fail: `Run another round to fix it, or ${HONEST_EXIT}.`,
     unreviewed: 'Go on, or end your turn; you will be asked if another review is needed.',
   }[verdict];

@@ -8,23 +8,25 @@ done:
   - judge: |
       Docs cover expiry
 step: |
-  Reject old tokens; add a test
+  Reject old tokens
+commit: | # in this repo's style
+  Expire tokens
 accept:
   - run: |
       npm test -- expiry
 scope: ["src/**", "test/**"] # optional: all that may change
-context: ["auth.ts"] # optional: read first
+context: ["auth.ts"] # to read first
 last: true # if nothing remains
 may_change: # optional
   "auth.test.ts": |
     Expects no expiry
 \`\`\`
 
-Pick an \`accept\` command that fails now and passes after; the hooks run it. Use \`judge\` only where no command can tell.
+Pick an \`accept\` command that fails now and passes after. Use \`judge\` only where no command can tell.
 
 - \`investigate: QUESTION\`, instead of \`step\` and \`accept\`: edits nothing.
 - \`plan: [TEXT]\`: what remains. \`plan_file: PATH\`: the user's checklist. \`closes: [p2]\`: items this round finishes, by id or text.
-- \`remember: FACT\`: for all later agents.
+- \`remember: FACT\`: for later agents.
 - \`from: verified\`: set failed work aside first.
 - \`retire: {r2.1: reason}\`: drop an obsolete criterion.
 
@@ -35,7 +37,7 @@ To stop, write only this, and end your turn:
 \`\`\`text
 stop: blocked # or ask, or done
 why: |
-  What is left and needed
+  What is needed
 \`\`\``;
 
 /**

@@ -1,4 +1,4 @@
-import { clipBytes, count, indent, lines, oneLine } from '../src/system/text.ts';
+import { clip, clipBytes, count, defused, indent, lines, oneLine } from '../src/system/text.ts';
 import { list } from './phrases.ts';
 import { type PlanView, planRecap } from './plan.ts';
 
@@ -62,6 +62,13 @@ export function recap(state: Recap): string {
     'Every round and every finding is in .lh-state/verified.md.',
   );
 }
+
+/** They are other people's words. */
+export const commitStyle = (subjects: string[]): string | undefined =>
+  list(
+    "[lh] Recent commit subjects here, as examples for a contract's `commit`:",
+    subjects.map((subject) => JSON.stringify(clip(defused(subject), 72))),
+  );
 
 export const setback = (n: number, verdict: string, step: string, detail: string): string =>
   lines(`Round ${n} ended ${verdict.toUpperCase()} (${clipBytes(oneLine(step), 120)}):`, detail);

@@ -41,6 +41,7 @@ export function reviewerBrief(brief: ReviewBrief): string {
       ? `A reviewer has passed the earlier work. Judge what has changed since, and that it undoes none of that work: git diff ${brief.from} ${brief.to}`
       : `See all changes with: git diff ${brief.from} ${brief.to}`,
     "Do not read .lh-state/: it holds the executors' own accounts.",
+    'The user reads your findings, also if you pass the work.',
     'End your last message with this block, and nothing after it:',
     '```yaml\nverdict: pass  # or fail\nfindings:\n  - |\n    What is wrong and where; one entry each\n```',
     brief.earlier.length > 0 &&
@@ -56,10 +57,13 @@ export function reviewerBrief(brief: ReviewBrief): string {
     list('Facts that the hooks established:', brief.facts),
     list('Gaps in the tests of the new code, which only reading can check:', brief.gaps),
     list('Flags:', brief.flags),
-    list('An earlier review found:', brief.earlierFindings),
+    list(
+      'An earlier review found these. Repeat those that still hold, or they count as settled:',
+      brief.earlierFindings,
+    ),
     rememberedFor('reviewer', brief.remembered),
     brief.testEdits &&
-      `Existing tests that were edited, before (-) and after (+):\n${indent(clip(brief.testEdits, MAX_TEST_EDITS))}`,
+      `Changes to existing test files, before (-) and after (+):\n${indent(clip(brief.testEdits, MAX_TEST_EDITS))}`,
     brief.testEdits.length > MAX_TEST_EDITS && 'That diff is cut short. The `git diff` above has the rest.',
   );
 }

@@ -28,6 +28,7 @@ import { newCommands } from './stages/new-commands.ts';
 import { protection } from './stages/protection/protection.ts';
 import { scopeOfChanges } from './stages/scope.ts';
 import { secrets } from './stages/secrets.ts';
+import { settledFlags } from './stages/settled-flags.ts';
 import { snapshotGaps } from './stages/snapshot-gaps.ts';
 import { suppressions } from './stages/suppressions.ts';
 import { testWaivers } from './stages/test-waivers.ts';
@@ -59,6 +60,7 @@ const STAGES: Stage[] = [
   suppressions,
   coverage,
   mutants,
+  settledFlags,
 ];
 
 /** Runs the commands on the working tree's files, and holds them to the rules. */
@@ -84,6 +86,7 @@ export async function audit(auditor: Auditor, rules: AuditRules): Promise<Audit>
     alreadyMet: found.some(({ kind }) => kind === 'already-met') || undefined,
     ...newCodeFigures(found),
     dependencies: findingOf(found, 'new-dependencies')?.added,
+    settled: findingOf(found, 'flags-settled')?.flags,
     cannotRun: obstacle && describeObstacle(obstacle),
     handover: rules.round && handoverOf(facts),
   };

@@ -3,7 +3,7 @@ import { snapshot } from '../git/snapshot.ts';
 import { sameApartFrom } from '../git/trees.ts';
 import { versionsBetween } from '../git/versions.ts';
 import type { Measured } from '../journal/events.ts';
-import type { Command, CommandResult } from '../journal/results.ts';
+import type { Command, CommandResult, FlagDetails } from '../journal/results.ts';
 import { identityOf } from '../journal/results.ts';
 import { checksOf } from '../journal/state.ts';
 import type { Auditor } from '../workspace/auditor.ts';
@@ -31,6 +31,7 @@ export interface Rehearsal {
   /** Whether `accept` has commands, and all of them pass. */
   passedBefore: boolean;
   flags: string[];
+  flagDetails?: FlagDetails;
   byproducts: string[];
   oversized: Oversized;
   cannotRun?: string;
@@ -76,12 +77,14 @@ export async function rehearse(auditor: Auditor, rules: AuditRules, userEdited =
   const findings: Finding[] = written.length > 0 ? [{ kind: 'byproducts', paths: written }, ...handicaps] : handicaps;
   if (accepts.length === 0) findings.push({ kind: 'no-accept-command' });
   const obstacle = obstacleIn([...checks, ...accepts], checks);
+  const { flags, flagDetails } = judgementOf(findings);
   return {
     measured,
     accepts,
     tree: after,
     passedBefore: accepts.length > 0 && accepts.every(({ outcome }) => outcome === 'pass'),
-    flags: judgementOf(findings).flags,
+    flags,
+    flagDetails,
     byproducts: written,
     oversized: large,
     cannotRun: obstacle && describeObstacle(obstacle),

@@ -1,7 +1,7 @@
 import type { Excuse } from '../config/contract.ts';
 import type { Check, Policy } from '../config/policy.ts';
 import type { Oversized } from '../git/oversized.ts';
-import type { Base, Criterion, TestChange } from '../journal/results.ts';
+import type { Base, Criterion, FlagDetails, TestChange } from '../journal/results.ts';
 
 /** What the working tree is held to. */
 export interface AuditRules {
@@ -40,6 +40,7 @@ export interface RunRules {
   history: TestChange[];
   /** Those that have been raised, so that a thing can be said once. */
   flags: string[];
+  flagDetails?: FlagDetails;
   /** The kinds of files that have been flagged as loaded by no test. */
   untested?: string[];
   /** The files that tests run out of coverage's sight. */

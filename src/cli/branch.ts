@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { subjectsOf } from '../git/commits.ts';
 import { readMark } from '../git/run-worktrees.ts';
 import { findProject, type Project } from '../project/project.ts';
-import { type Branch, makeBranch, recordBranch, tipProblem } from '../pull-request/branch.ts';
+import { type Branch, commitsOf, makeBranch, recordBranch, tipProblem } from '../pull-request/branch.ts';
 import { describeLeftOut } from '../pull-request/left-out.ts';
 import type { RunReport } from '../report/run.ts';
-import { clip, count, lines, oneLine } from '../system/text.ts';
+import { count, lines, oneLine } from '../system/text.ts';
 import { SANDBOX_OPTION, sandboxFor } from './sandbox-option.ts';
 import { chosenId, chosenRun, RUN_OPTION } from './selection.ts';
 import { EXIT, paint, print, printJson } from './terminal.ts';
@@ -18,12 +19,14 @@ interface Options {
 
 const oneMore = (path: string, earlier: string[] = []): string[] => [...earlier, path];
 
-function describe(project: Project, branch: Branch, { id, status }: RunReport): string {
-  const { name, commits, moved, replaced } = branch;
+async function describe(project: Project, branch: Branch, { id, status }: RunReport): Promise<string> {
+  const { name, moved, replaced } = branch;
+  const commits = commitsOf(branch);
+  const subjects = await subjectsOf(project.repo, commits);
   const leftOut = describeLeftOut(project, branch);
   const warning = (text: string) => paint('yellow', text.split('\n').map(oneLine).join('\n'));
   return lines(
-    ...commits.map(({ id, step }) => `${paint('dim', id.slice(0, 8))}  ${clip(oneLine(step), 100)}`),
+    ...commits.map((commit, at) => `${paint('dim', commit.slice(0, 8))}  ${oneLine(subjects[at] ?? '')}`),
     `${oneLine(name)} ${moved ? 'has' : 'already has'} ${count(commits.length, 'commit')} of run ${id}, which is ${status}.`,
     replaced && warning(`Rolled-back rounds are off the branch, so a push needs --force. It was at ${replaced}.`),
     leftOut && warning(leftOut),
@@ -53,7 +56,7 @@ export function addBranch(program: Command): void {
       const problem = tipProblem(project, branch);
       await recordBranch(project, id, problem);
       if (options.json) printJson(branch);
-      else print(describe(project, branch, chosenRun(project, id)));
+      else print(await describe(project, branch, chosenRun(project, id)));
       if (problem) process.exitCode = EXIT.failed;
     });
 }

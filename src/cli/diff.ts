@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
-import { snapshot } from '../git/snapshot.ts';
 import { patchBetween } from '../git/trees.ts';
 import { findProject, type Project } from '../project/project.ts';
+import { presentTree } from '../recovery/last-sign.ts';
+import type { RoundReport } from '../report/round.ts';
 import { PRESENT } from '../report/round.ts';
 import type { RunReport } from '../report/run.ts';
 import { InputError } from '../system/errors.ts';
@@ -23,20 +24,21 @@ async function ends(
   options: Options,
 ): Promise<[string, string]> {
   const { baseline, checkpoint, status } = run;
-  const present = async () => (await snapshot(project.repo, checkpoint.tree)).tree;
+  const present = (of?: RoundReport) => presentTree(project.repo, run, of);
   if (round === undefined) {
     if (options.own) throw new InputError('--own is about one round. Give its number.');
     if (options.unverified) return [checkpoint.tree, await present()];
     return [baseline.tree, status === 'open' || status === 'paused' ? await present() : checkpoint.tree];
   }
-  const { n, verdict, audit, trees } = chosenRound(run, round);
+  const chosen = chosenRound(run, round);
+  const { n, verdict, audit, trees } = chosen;
   if (trees.end === null) {
     throw new InputError(
       `Round ${n} was ${verdict} before its tree was saved. Its changes are part of the next round's diff.`,
     );
   }
   if (audit?.own && !options.own) console.error(`Round ${n} began on unverified work, which --own leaves out.`);
-  return [options.own ? trees.start : trees.base, trees.end === PRESENT ? await present() : trees.end];
+  return [options.own ? trees.start : trees.base, trees.end === PRESENT ? await present(chosen) : trees.end];
 }
 
 function colour(line: string): string {

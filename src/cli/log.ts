@@ -73,7 +73,9 @@ function unopenedLines(calls: Call[]): string | undefined {
 
 export function logText(run: RunReport): string {
   const record = styledRecord(secretMask()(verifiedText(run)));
-  return paragraphs(record, workerLines(run), usageLines(run), callLines('Calls of `run`', run.calls));
+  const { calls, tokensInSessions: own } = run;
+  const sessions = calls.length > 0 && own > 0 && `- Your own sessions: ${own.toLocaleString('en-US')} tokens`;
+  return paragraphs(record, workerLines(run), usageLines(run), lines(callLines('Calls of `run`', run.calls), sessions));
 }
 
 function roundOutput(logs: string, round: RoundReport): string {

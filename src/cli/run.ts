@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { type Command, InvalidArgumentError } from 'commander';
 import { AGENTS } from '../hosts/worker.ts';
-import { findProject, type Project } from '../project/project.ts';
+import { findProject } from '../project/project.ts';
 import { drive, requireInstalled, type Surroundings } from '../runner/drive.ts';
 import { waitUntil } from '../runner/manage.ts';
 import type { Limits } from '../runner/next-action.ts';
@@ -10,8 +10,8 @@ import { LIMIT_VALUES, type ValueRule } from '../runner/option-values.ts';
 import { requirePlanFile } from '../runner/plan.ts';
 import { type Choices, type HookCheck, requireRoles } from '../runner/roles.ts';
 import { readTask } from '../runner/task.ts';
+import { openWorktree } from '../runner/worktree/enter.ts';
 import { enterWorktree } from '../runner/worktree/environment.ts';
-import { makeWorktree, projectIn, requireWorktree, worktreeNamed } from '../runner/worktree/open.ts';
 import { scriptsFinding } from '../setup/doctor/files.ts';
 import { hookProblem } from '../setup/hosts.ts';
 import { EFFORTS, MODEL_NAME } from '../setup/roles.ts';
@@ -88,22 +88,6 @@ const REAL: Surroundings = {
   interruption,
 };
 
-/** A worktree is made only once nothing is known to stand in the run's way. */
-async function inWorktree(
-  here: Project,
-  name: string,
-  resume: boolean,
-  requireReady: () => Promise<unknown>,
-): Promise<Project> {
-  let worktree = resume ? requireWorktree(here, name) : worktreeNamed(here, name);
-  if (!worktree) {
-    requireInstalled(here);
-    await requireReady();
-    worktree = await makeWorktree(here, name);
-  }
-  return projectIn(worktree);
-}
-
 async function run(options: RunOptions, command: Command, around: Surroundings): Promise<void> {
   const { resume = false } = options;
   if (
@@ -114,7 +98,7 @@ async function run(options: RunOptions, command: Command, around: Surroundings):
       'Say what to do: --task TEXT, --task @FILE or --plan FILE starts a run, and --resume goes on with one.',
     );
   }
-  const task = options.task === undefined ? undefined : readTask(options.task, process.cwd());
+  const task = options.task === undefined ? undefined : await readTask(options.task, process.cwd());
   const models: Choices = {
     manager: { agent: options.agent, model: options.model, effort: options.effort },
     executor: { agent: options.executorAgent, model: options.executorModel, effort: options.executorEffort },
@@ -122,9 +106,14 @@ async function run(options: RunOptions, command: Command, around: Surroundings):
   };
   const here = await findProject(process.cwd());
   const plan = options.plan === undefined ? undefined : await requirePlanFile(here, options.plan, resume);
-  const requireReady = () => around.requireRoles(here, models);
-  const project =
-    options.worktree === undefined ? here : await inWorktree(here, options.worktree, resume, requireReady);
+  const requireReady = () => {
+    requireInstalled(here);
+    return around.requireRoles(here, models);
+  };
+  const { project, remarks } =
+    options.worktree === undefined
+      ? { project: here, remarks: [] }
+      : await openWorktree(here, options.worktree, resume, requireReady);
   await enterWorktree(project);
   const lock = wakeLock(process.platform, process.pid);
   if (lock)
@@ -132,7 +121,7 @@ async function run(options: RunOptions, command: Command, around: Surroundings):
       .on('error', () => {})
       .unref();
   const listener = options.json ? printProgressJson : printProgress;
-  const order = { task, plan, resume, done: options.done, models, limits: options };
+  const order = { task, plan, resume, done: options.done, models, remarks, limits: options };
   const complete = await drive(project, order, around, listener);
   process.exitCode = complete ? EXIT.ok : EXIT.failed;
 }
@@ -141,11 +130,17 @@ export function addRun(program: Command, around = REAL): void {
   program
     .command('run')
     .description('work on a task unattended, with a fresh manager for each round')
-    .option('--task <text>', 'the task, or @FILE; with --resume, an answer or a follow-up')
+    .option(
+      '--task <text>',
+      "the task, @FILE, or @- for others' text on standard input; with --resume, an answer or a follow-up",
+    )
     .option('--plan <file>', 'a Markdown checklist, as the task or beside it')
     .option('--resume', 'go on with the latest run')
     .option('--done <command>', 'must pass for the run to complete, whatever the manager plans; repeatable', oneMore)
-    .option('--worktree <name>', 'work in a linked worktree, and commit each passed round to its new branch')
+    .option(
+      '--worktree <name>',
+      'work in a linked worktree, and commit each passed round to the branch of that name, new or not',
+    )
     .option('--json', 'print one JSON object a line')
     .option('--max-rounds <n>', 'end after this many rounds', whole)
     .option('--max-minutes <n>', 'end after this many minutes', positive)

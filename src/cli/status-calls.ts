@@ -1,7 +1,6 @@
 // What `status` says of the calls of `run`, here and in other worktrees.
 import type { Call } from '../journal/calls.ts';
 import { describeCall, localTime } from '../report/calls.ts';
-import { describePasses } from '../report/outcome.ts';
 import type { WorktreeReport } from '../runner/worktree/list.ts';
 import { advice } from '../system/self.ts';
 import { clip, lines, oneLine } from '../system/text.ts';
@@ -24,9 +23,9 @@ export function callLine(call: Call): string {
 
 function worktreeLines({ name, run, call, problem }: WorktreeReport): string {
   const status = run?.status ?? (call && !call.ending ? 'starting' : 'not started');
-  const rounds = run ? paint('dim', ` (${describePasses(run)})`) : '';
+  const rounds = run ? paint('dim', ` (${run.passes})`) : '';
   const isOver = run?.status === 'complete' || run?.status === 'abandoned';
-  const stall = !isOver && (run?.pause?.why ?? (run ? run.currentCall : call)?.ending?.why);
+  const stall = !isOver && (run?.pause?.why ?? run?.branchProblem ?? (run ? run.currentCall : call)?.ending?.why);
   const detail = problem ?? (call?.doing ? describeCall(call) : stall);
   return lines(
     `  ${badge(problem ? 'unreadable' : status, 11)}  ${paint('bold', oneLine(name))}: ${clip(oneLine(run?.goal ?? call?.task ?? ''), 80)}${rounds}`,

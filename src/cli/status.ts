@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { HALF_RESTORED } from '../../templates/rollback.ts';
+import { splitFlag } from '../journal/flags.ts';
 import { readLedgerFigures } from '../ledger/figures.ts';
 import { adoptionNotice } from '../loop/notices.ts';
 import { readCalls } from '../project/calls.ts';
@@ -12,14 +13,14 @@ import { describeAmount } from '../report/calls.ts';
 import { runJson } from '../report/json.ts';
 import type { NewCodeFigures } from '../report/new-code.ts';
 import { describeGaps, describeNewCode } from '../report/new-code.ts';
-import { describePasses } from '../report/outcome.ts';
+import { findingsTitle } from '../report/outcome.ts';
 import type { PlanReport } from '../report/plan.ts';
 import type { RoundReport } from '../report/round.ts';
 import type { RunReport } from '../report/run.ts';
 import { describeRoles, describeWorkers } from '../report/workers.ts';
 import { worktreeRuns } from '../runner/worktree/list.ts';
 import { advice } from '../system/self.ts';
-import { clip, count, lines, oneLine } from '../system/text.ts';
+import { capitalised, clip, count, indent, lines, oneLine, plain } from '../system/text.ts';
 import { howToStart } from './selection.ts';
 import { callLine, describeWorktrees, waitingTaskLines } from './status-calls.ts';
 import { badge, paint, print, printJson } from './terminal.ts';
@@ -33,7 +34,7 @@ function newCodeLines(figures: NewCodeFigures, most: number): string[] {
 }
 
 function roundLines(round: RoundReport, executorsDiffer: boolean): string {
-  const { n, verdict, step, reasons, flags, outcome, audit, adopted, countsAs, agents } = round;
+  const { n, verdict, step, reasons, flags, outcome, audit, adopted, countsAs, agents, closed } = round;
   const detail = (text: string) => `${' '.repeat(19)}${clip(oneLine(text), 200)}`;
   return lines(
     `${String(n).padStart(4)}  ${badge(countsAs === 'rolled-back' ? 'rolled back' : verdict, 11)}  ${clip(oneLine(step), 100)}`,
@@ -41,6 +42,7 @@ function roundLines(round: RoundReport, executorsDiffer: boolean): string {
     ...reasons.slice(0, 3).map(detail),
     outcome !== null && !audit?.allGreen && detail(outcome),
     ...newCodeLines(audit ?? {}, 2).map((text) => paint('dim', detail(text))),
+    closed.length > 0 && paint('dim', detail(`closed ${closed.map(({ id }) => id).join(', ')}`)),
     ...adopted.map((command) => detail(adoptionNotice(command))),
     ...flags.slice(0, 3).map((flag) => paint('yellow', detail(`flag: ${flag}`))),
   );
@@ -68,10 +70,7 @@ export function statusText(run: RunReport): string {
   const hidden = run.rounds.length - ROUNDS_SHOWN;
   return lines(
     `${badge(run.status)}  ${paint('bold', clip(oneLine(run.goal), 200))}`,
-    paint(
-      'dim',
-      `Run ${run.id}: ${describePasses(run)}${run.usage.tokens > 0 ? `; ${describeAmount(run.usage)}` : ''}`,
-    ),
+    paint('dim', `Run ${run.id}: ${run.passes}${run.usage.tokens > 0 ? `; ${describeAmount(run.usage)}` : ''}`),
     hidden > 0 && paint('dim', `      ${count(hidden, 'earlier round')}: see ${advice('log')}`),
     ...run.rounds.slice(-ROUNDS_SHOWN).map((round) => roundLines(round, run.agents.executor.length > 1)),
     planLines(run.plan),
@@ -79,6 +78,12 @@ export function statusText(run: RunReport): string {
     ...(run.finalAudit ? newCodeLines(run.newCode, 5) : []).map((text, at) =>
       at === 0 ? `In the whole run, ${text}` : `  ${clip(oneLine(text), 200)}`,
     ),
+    ...run.flags.flatMap((flag) => (splitFlag(flag).round ? [] : paint('yellow', `Flag: ${clip(oneLine(flag), 300)}`))),
+    ...run.findings.map((finding) => paint('yellow', `${findingsTitle(run)}: ${clip(oneLine(finding), 600)}`)),
+    run.closingMessage && `The manager says (not evidence):\n${indent(plain(run.closingMessage))}`,
+    run.branchProblem &&
+      run.branchProblem !== run.pause?.why &&
+      paint('yellow', capitalised(oneLine(run.branchProblem))),
     roles && paint('dim', roles),
     run.restoring && HALF_RESTORED.notice.replace('[lh] ', ''),
     run.pause &&
@@ -113,7 +118,7 @@ export function addStatus(program: Command): void {
       const id = project.store.latestId();
       const calls = readCalls(project);
       const run = id === undefined ? null : currentReport(project, id, calls);
-      const call = calls.latest;
+      const call = run?.calls.find(({ n }) => n === calls.latest?.n) ?? calls.latest;
       const worktrees = options.worktree === undefined ? await worktreeRuns(project) : [];
       const ledger = readLedgerFigures(project.repo.privateDir);
       const ledgerWorked = Object.values(ledger).some(Boolean);

@@ -41,6 +41,8 @@ export interface Contract {
   closes?: string[];
   /** The final audit starts when this round passes. */
   last?: true;
+  /** The message of the round's commit. */
+  commit?: string;
 }
 
 /** How the manager ends its turn. */
@@ -60,6 +62,7 @@ const KEYS = [
   'plan_file',
   'closes',
   'last',
+  'commit',
   'retire',
   'stop',
   'why',
@@ -101,8 +104,12 @@ function facts(list: Field): string[] {
   return found;
 }
 
+/** `commit: feat: add a cart` is no YAML, and can mean only one thing. */
+const quotingSubject = (yaml: string): string =>
+  yaml.replace(/(?<=^commit: +)\w.*: .*/m, (subject) => JSON.stringify(subject));
+
 export function parseContract(yaml: string): Contract {
-  const root = readYaml(yaml, CONTRACT_FILE);
+  const root = readYaml(quotingSubject(yaml), CONTRACT_FILE);
   const fields = root.fields(KEYS);
   (fields.stop ?? fields.why)?.fail('ends a turn and has no place beside a step. Write one or the other.');
   const { investigate } = fields;
@@ -126,6 +133,7 @@ export function parseContract(yaml: string): Contract {
     planFile: fields.plan_file?.word(),
     closes,
     ...(fields.last?.flag() && !investigate && { last: true }),
+    commit: fields.commit?.verbatim(),
   };
   if (contract.accept.length === 0 && !investigate) {
     root.fail(

@@ -22,17 +22,10 @@ export async function isAncestor({ root }: Repository, older: string, newer: str
   return (await git(['merge-base', older, newer], { cwd: root, allow: [1] })) === older;
 }
 
-export interface Commit {
-  id: string;
-  /** Milliseconds since the epoch. */
-  at: number;
-}
-
 /** The commits of `tip` that `start` does not have, newest first. */
-export async function commitsSince({ root }: Repository, start: string | null, tip: string): Promise<Commit[]> {
-  const args = ['rev-list', '--topo-order', '--timestamp', tip, ...(start ? [`^${start}`] : []), '--'];
-  const rows = (await git(args, { cwd: root })).split('\n').filter(Boolean);
-  return rows.map((row) => row.split(' ')).map(([at, id = '']) => ({ id, at: Number(at) * 1000 }));
+export async function commitsSince({ root }: Repository, start: string | null, tip: string): Promise<string[]> {
+  const args = ['rev-list', '--topo-order', tip, ...(start ? [`^${start}`] : []), '--'];
+  return (await git(args, { cwd: root })).split('\n').filter(Boolean);
 }
 
 const NO_IDENTITY = 'Git does not know who you are. Set `user.name` and `user.email` with `git config`.';
@@ -77,3 +70,15 @@ export async function moveBranch({ root }: Repository, name: string, from: strin
     throw new InputError(`The branch ${name} could not be written: ${messageOf(error).replace(/^.*fatal: /s, '')}`);
   });
 }
+
+async function subjects({ root }: Repository, which: string[], input?: string): Promise<string[]> {
+  const args = ['rev-list', '--format=%s', '--encoding=UTF-8', ...which, '--'];
+  return (await git(args, { cwd: root, input, allow: [128] })).split('\n').filter((_, at) => at % 2 === 1);
+}
+
+export const subjectsOf = async (repo: Repository, commits: string[]): Promise<string[]> =>
+  commits.length > 0 ? subjects(repo, ['--no-walk=unsorted', '--stdin'], `${commits.join('\n')}\n`) : [];
+
+/** The latest subjects that others than the kit have written, newest first. */
+export const recentSubjects = (repo: Repository, from: string, most: number): Promise<string[]> =>
+  subjects(repo, [`-${most}`, '--no-merges', '--invert-grep', '--grep=^Lh-Run: ', from]);

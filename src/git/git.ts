@@ -6,6 +6,8 @@ export interface GitOptions {
   input?: string | Uint8Array;
   /** Exit codes besides 0 that are an answer and not a failure. */
   allow?: number[];
+  /** Milliseconds after which it is ended. */
+  timeout?: number;
   /** Takes what a git that succeeded wrote to its standard error. */
   warned?: (text: string) => void;
 }
@@ -32,7 +34,7 @@ function environment(more: GitOptions['env']): NodeJS.ProcessEnv {
 /** Through Node's own `spawn`: a snapshot is a few short git processes, and execa's streams cost more than they do. */
 export function gitBytes(
   args: readonly string[],
-  { cwd, env, input, allow = [], warned }: GitOptions,
+  { cwd, env, input, allow = [], timeout, warned }: GitOptions,
 ): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const fail = (why: string) => reject(new GitError(`git ${args[0]}: ${why}`));
@@ -41,6 +43,7 @@ export function gitBytes(
       env: environment(env),
       stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
       windowsHide: true,
+      timeout,
     });
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
     child.on('error', (error) => fail(error.message));

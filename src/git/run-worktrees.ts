@@ -18,6 +18,7 @@ export interface WorktreeMark {
 
 export interface Worktree extends WorktreeMark {
   root: string;
+  privateDir: string;
 }
 
 /** The top of the main checkout, from any worktree. */
@@ -43,7 +44,7 @@ export function worktreesOf({ commonDir }: Repository): Worktree[] {
   const found = gitDirsOf(commonDir).flatMap((gitDir) => {
     const mark = readMark({ privateDir: privateDirIn(gitDir) });
     const link = mark && ifPresent(() => resolve(gitDir, readFileSync(join(gitDir, 'gitdir'), 'utf8').trimEnd()));
-    return mark && link && existsSync(link) ? [{ ...mark, root: dirname(link) }] : [];
+    return mark && link && existsSync(link) ? [{ ...mark, root: dirname(link), privateDir: privateDirIn(gitDir) }] : [];
   });
   return found.sort((first, second) => first.name.localeCompare(second.name));
 }

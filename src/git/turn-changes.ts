@@ -1,11 +1,12 @@
 // What has changed since the user last spoke, before there is a run and so a snapshot to compare with.
+
 import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ifPresent } from '../system/files.ts';
 import { child, folderOf, upwards } from '../system/folders.ts';
 import { fromRaw, gitRawList } from './git.ts';
 import type { Repository } from './repository.ts';
-import { type Change, rawChanges } from './trees.ts';
+import { amend, type Change, rawChanges } from './trees.ts';
 import { indexFlags, isSparse } from './user-index.ts';
 
 export interface TurnStart {
@@ -54,4 +55,14 @@ export function rulesChangedInTurn(repo: Repository, start: TurnStart): (path: s
     return known.get(folder);
   };
   return (path) => upwards(folderOf(path)).some(isRecent);
+}
+
+/** The working tree's snapshot `tree`, with each file that has changed after `time` as it is in `start`. */
+export async function treeAsOf(repo: Repository, start: string, tree: string, time: number): Promise<string> {
+  const changes = await rawChanges(repo, start, tree);
+  return amend(
+    repo,
+    start,
+    changes.filter(({ path }) => changedAt(join(repo.root, path)) <= time),
+  );
 }

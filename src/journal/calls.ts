@@ -5,6 +5,9 @@ import type { Plan } from '../plan/plan.ts';
 import type { ProcessId } from '../system/liveness.ts';
 import type { RunEvent } from './events.ts';
 
+/** How closely the record tells when a runner was killed. */
+export const HEARTBEAT_MS = 60_000;
+
 /** Why a call ends. `settled`: the run itself is complete, paused or abandoned, and says why. */
 export interface Ending {
   cause:
@@ -35,6 +38,8 @@ export interface Message {
   text: string;
   /** Whether it is for a run of its own, or for the latest. */
   opensRun: boolean;
+  /** It ends with others' text, which the user only passed on. */
+  quoted?: true;
   /** The commands of `--done`, for the run that it is to open. */
   done?: string[];
   /** Likewise, the items of `--plan`. */

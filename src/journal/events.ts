@@ -8,7 +8,7 @@ import type { Worker } from '../hosts/worker.ts';
 import type { Plan, Revision, Settled } from '../plan/plan.ts';
 import type { ProcessId } from '../system/liveness.ts';
 import type { Artifacts } from './artifacts.ts';
-import type { Audit, Base, CommandResult, Criterion, TestChange } from './results.ts';
+import type { Audit, Base, CommandResult, Criterion, FlagDetails, TestChange } from './results.ts';
 
 /** One turn of one session. */
 export interface Turn {
@@ -31,6 +31,8 @@ export interface Seal {
   flags: string[];
   /** Flags for what the contract lets go of. Unlike the others, they stand even if its round does not pass. */
   omissions?: string[];
+  /** Of both. */
+  flagDetails?: FlagDetails;
   /** The ids of the plan's items that close if its round passes. */
   closes?: string[];
   /** Whether every `accept` command passed with no work done. */
@@ -67,6 +69,8 @@ export interface Opened {
   id: string;
   goal: string;
   request: string;
+  /** The request is others' text, which the user only passed on. */
+  quoted?: true;
   /** What the user said in the same session before the request. */
   earlier: string[];
   /** The session's folder, from the repository's root. */
@@ -113,6 +117,8 @@ export interface Ended {
   saved?: Checkpoint;
   /** Whether it counts toward `max_failures`. */
   strike: boolean;
+  /** For a round that was found dead: its last sign of life. */
+  lastSeen?: string;
 }
 
 /** The tree and the policy's digest as the agents left them. What differs at the next prompt is the user's. */
@@ -131,9 +137,12 @@ export interface VerifiedState {
   /** The latest rounds that passed, and how many did. */
   verified: { n: number; step: string }[];
   passes: number;
-  /** The latest flags, each with where it was raised, and how many there have been. */
+  /** The latest flags that stand, each with where it was raised, and how many do. */
   flags: string[];
   flagged: number;
+  flagDetails?: FlagDetails;
+  /** The latest that later work has settled. */
+  settledFlags?: string[];
   /** The latest facts, likewise. */
   facts: string[];
   /** The kinds of files that have been flagged as loaded by no test. */
@@ -216,7 +225,7 @@ export type RunEvent =
   // The manager got the news.
   | { type: 'delivered'; notesWait?: true }
   // The user sent a message, left a note, gave `--done`, or changed the policy.
-  | { type: 'said'; text: string }
+  | { type: 'said'; text: string; quoted?: true }
   | { type: 'noted'; id: string; text: string }
   | { type: 'required'; done: Criterion[] }
   | { type: 'policy-changed'; policy: Policy; keys: string[] }
@@ -247,10 +256,14 @@ export type RunEvent =
   | { type: 'paused'; pause: Pause }
   | { type: 'resumed'; branch: string | null }
   | { type: 'completed'; checkpoint: Checkpoint }
-  // A worktree's branch lacks the work of its complete run, or fails, and the run is paused until that is put right.
+  // What `run`'s last manager had to say to the user.
+  | { type: 'summed-up'; text: string }
+  // A worktree's branch lacks passed rounds, or fails. A complete run is paused until that is put right.
   | { type: 'off-branch'; why: string }
   | { type: 'on-branch' }
   | { type: 'reopened' }
+  // The user withdrew what they had reopened the run for.
+  | { type: 'taken-back' }
   | { type: 'abandoned'; why: string };
 
 /** An event with its time, in ISO form. */

@@ -155,6 +155,24 @@ export interface Untested {
   mayAddTests: boolean;
 }
 
+/** What would settle a flag. */
+export type Remedy =
+  // The command passes, the criterion goes to a reviewer after all, a review of the whole passes, a clean checkout does.
+  | { kind: 'passes'; run: string; dir: string }
+  | { kind: 'judged'; text: string }
+  | { kind: 'reviewed' | 'clean' }
+  // These files get tests, are ignored or gone, lose their silencing comments, or are as the run found them.
+  | { kind: 'tested' | 'ignored' | 'unsilenced' | 'undone'; paths: string[] };
+
+export interface FlagDetail {
+  until?: Remedy;
+  /** It is about the user's machine or set-up, and so of no use to whoever reviews the change. */
+  isLocal?: true;
+}
+
+/** By a flag's text. */
+export type FlagDetails = Record<string, FlagDetail>;
+
 export interface Dependency {
   name: string;
   manifest: string;
@@ -168,6 +186,9 @@ export interface Audit extends ChangeList {
   results: CommandResult[];
   failures: Failure[];
   flags: string[];
+  flagDetails?: FlagDetails;
+  /** The run's earlier flags whose cause is gone. */
+  settled?: string[];
   /** What belongs in the record and needs nobody's attention. */
   facts?: string[];
   /** Files that the checks themselves write and that git does not ignore. */

@@ -7,6 +7,7 @@ import type { AgentRole } from '../hosts/model-failure.ts';
 import type { Worker } from '../hosts/worker.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { ProcessId } from '../system/liveness.ts';
+import { oneLine } from '../system/text.ts';
 import type {
   Left,
   LessonLines,
@@ -21,7 +22,7 @@ import type {
 } from './events.ts';
 import type { Audit, Criterion } from './results.ts';
 
-export interface Round extends Pick<Seal, 'closes' | 'passedBefore' | 'tree'> {
+export interface Round extends Pick<Seal, 'closes' | 'passedBefore' | 'tree' | 'flagDetails'> {
   n: number;
   contract: Contract;
   accept: Criterion[];
@@ -98,6 +99,15 @@ export interface Run extends VerifiedState {
   request: string;
   earlier: string[];
   followUps: string[];
+  /** What a manager has asked and the user has yet to answer, and by its index the question before a follow-up. */
+  asked: string | null;
+  questions: Record<number, string>;
+  /** The latest message is others' text, which the user only passed on. */
+  quoted: boolean;
+  /** The run as it was complete, while it is reopened. */
+  reopenedFrom: Run | null;
+  /** Why its worktree's branch is not to be trusted. */
+  branchProblem: string | null;
   notes: Note[];
   openedAt: string;
   updatedAt: string;
@@ -158,6 +168,27 @@ export function isUnfinished(run: Run | null): run is Run & { status: 'open' | '
 /** Whether it would be complete if its worktree's branch had the work. */
 export const awaitsBranch = (run: Run | null): boolean =>
   run?.pause?.cause === 'uncommitted' && run.finalAudit?.tree === run.base.tree && !run.restoring;
+
+/** Whether a follow-up can be withdrawn, since no work for it is left in the files. */
+export function mayTakeBack(run: Run): run is Run & { reopenedFrom: Run } {
+  const then = run.reopenedFrom;
+  if (!then || !isUnfinished(run) || run.restoring || runningRound(run) || awaitsBranch(run)) return false;
+  const isUnmoved = run.rollback?.saved.commit === then.rollback?.saved.commit || run.base.tree === then.base.tree;
+  const sameRound = (one?: { n: number } | null, other?: { n: number } | null) => one?.n === other?.n;
+  const unsettled = unsettledRound(run);
+  return (
+    isUnmoved &&
+    sameRound(run.verified.at(-1), then.verified.at(-1)) &&
+    (!unsettled || sameRound(unsettled, then.round))
+  );
+}
+
+/** An answer means little without its question. */
+export const followUpsWithQuestions = ({ followUps, questions }: Run): string[] =>
+  followUps.map((text, at) => (questions[at] === undefined ? text : answerTo(questions[at], text)));
+
+export const answerTo = (question: string, answer: string): string =>
+  `(A manager asked: "${oneLine(question)}" The user answers:)\n\n${answer}`;
 
 export function runningRound(run: Run | null): Round | null {
   return run?.round?.verdict === 'running' ? run.round : null;

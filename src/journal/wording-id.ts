@@ -1,6 +1,7 @@
 // When two lessons, or two facts to remember, say the same.
+
 import { createHash } from 'node:crypto';
-import { oneLine } from '../system/text.ts';
+import { defused } from '../system/text.ts';
 
 const FILLER = /^(?:a|an|the|please|always|you|we|do|does|must|should|just|simply)$/i;
 const PREAMBLE = /^(?:(?:note|remember)(?: that|:)|(?:remember|be sure|make sure) to) /i;
@@ -11,7 +12,7 @@ const LEADING_CLAUSE = /^(before|after|when|if|unless|to|in|for)( [^,;]+), ([^,;
  * in the order of words: "A before B" is as near to "B before A" as any measure of likeness can get.
  */
 export function idOf(text: string): string {
-  const words = oneLine(text)
+  const words = defused(text)
     .replace(PREAMBLE, '')
     .replace(LEADING_CLAUSE, (_all, first: string, clause, rest) => `${rest} ${first.toLowerCase()}${clause}`)
     .replace(/n['’]t\b/gi, ' not')

@@ -1,7 +1,7 @@
 // The `LESSON:` and `WRONG LESSON:` lines of an executor's last message.
 
 import type { LessonLines } from '../journal/events.ts';
-import { clipBytes, defused, plain } from '../system/text.ts';
+import { clipBytes, plain, visibleLine } from '../system/text.ts';
 
 export const MAX_LESSON_BYTES = 400;
 const MAX_PER_ROUND = 5;
@@ -39,7 +39,7 @@ export function lessonsIn(message: string): LessonLines | undefined {
     const wrapsTheLine = opening && !closed && !closedAfter;
     const text = wrapsTheLine ? rest.replace(new RegExp(`[${opening}]{${opening.length}}(\\.?)\\s*$`), '$1') : rest;
     const texts = text.trim() ? [text] : beneath(rows.slice(at + 1, at + 20));
-    return texts.map((each) => ({ wrong, text: defused(each) }));
+    return texts.map((each) => ({ wrong, text: visibleLine(each) }));
   });
   const few = (items: string[]) => [...new Set(items)].slice(0, MAX_PER_ROUND);
   const lessons = few(said.flatMap(({ wrong, text }) => (wrong || NOTHING.test(text) ? [] : text)));

@@ -1,5 +1,6 @@
 // A repository's lessons. A round's lessons are recorded with its verdict, in one line of the journal, and the file
 // follows the journals: each reader first takes in what it lacks. So no kill can leave the two disagreeing.
+
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { repoPath } from '../git/repo-path.ts';
@@ -12,7 +13,7 @@ import { type RunStore, storesOfAllWorktrees } from '../project/store.ts';
 import { InputError, messageOf } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
 import { advice } from '../system/self.ts';
-import { clip, defused, oneLine } from '../system/text.ts';
+import { clip, oneLine, visibleLine } from '../system/text.ts';
 import { damagedCopy, type LessonsFile, lessonsFile, readContents, writeContents } from './file.ts';
 import {
   compacted,
@@ -138,7 +139,7 @@ export async function saveLessons(project: Project): Promise<void> {
 
 /** Adds a lesson of the user's, and tells whether it was there already. */
 export async function addLesson(project: Project, words: string): Promise<{ id: string; merged: boolean }> {
-  const text = defused(words.slice(0, 64 * MAX_LESSON_BYTES));
+  const text = visibleLine(words.slice(0, 64 * MAX_LESSON_BYTES));
   if (!text) throw new InputError('The lesson is empty. Say what later executors should know.');
   if (Buffer.byteLength(text) > MAX_LESSON_BYTES) {
     throw new InputError(`The lesson is over ${MAX_LESSON_BYTES} bytes. Shorten it, or name a file that has the rest.`);

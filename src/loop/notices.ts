@@ -3,11 +3,10 @@
 import { basename } from 'node:path';
 import type { Pause } from '../journal/events.ts';
 import type { Round, Run } from '../journal/state.ts';
-import { itemsOf } from '../plan/plan.ts';
 import type { Checklist } from '../plan/users-edits.ts';
 import { describeCompletion, describeOutcome, isAllGreen } from '../report/describe.ts';
 import { describeNewCode } from '../report/new-code.ts';
-import { describeChecklist, describePlan } from '../report/plan.ts';
+import { describeChecklist, planReport } from '../report/plan.ts';
 import { advice } from '../system/self.ts';
 import { capitalised, clip, count, lines, oneLine } from '../system/text.ts';
 
@@ -35,7 +34,7 @@ export const pinnedNotice = (checklist?: Checklist): string | undefined =>
 
 /** A line under a notice. */
 export function planLine(run: Run): string | undefined {
-  const words = describePlan(itemsOf(run));
+  const { words } = planReport(run);
   return words && `  ${words}`;
 }
 
@@ -49,7 +48,8 @@ function flagLines(flags: string[], total: number, limit: number): string[] {
 export function completionNotice(run: Run): string {
   return lines(
     `[lh] Run complete: ${describeCompletion(run)}. The record is in .lh-state/verified.md.`,
-    planLine(run),
+    planLine({ ...run, status: 'complete' }),
+    ...(run.review?.findings ?? []).slice(0, 5).map((finding) => `  The reviewer found: ${short(finding, 400)}`),
     ...flagLines(run.flags, run.flagged, 8),
   );
 }

@@ -9,6 +9,7 @@ import { commitOf } from '../git/commits.ts';
 import { type Change, changesBetween } from '../git/trees.ts';
 import { changedInTurn } from '../git/turn-changes.ts';
 import type { Answer } from '../hosts/answer.ts';
+import type { Message } from '../journal/calls.ts';
 import { newDoneCriteria, usersCommands, usersCriteria } from '../journal/criteria.ts';
 import type { Criterion } from '../journal/results.ts';
 import { isUnfinished, type Run } from '../journal/state.ts';
@@ -22,7 +23,7 @@ import { describeChanges } from '../report/describe.ts';
 import { InputError } from '../system/errors.ts';
 import { lines, listSome } from '../system/text.ts';
 import { handOverInventory } from '../workspace/ignored/survey.ts';
-import { openingProblem, type SpawnFacts } from './decide/admission.ts';
+import { openingProblem, quotedProblem, type SpawnFacts } from './decide/admission.ts';
 import { firstPlanning } from './decide/plan.ts';
 import { NOTICE, pinnedNotice } from './notices.ts';
 import type { Session } from './session/session.ts';
@@ -36,11 +37,17 @@ function policyToPin({ project, turn }: Session): Policy {
   return requirePolicy(said.at(-1)?.policy ?? readPolicy(project.root));
 }
 
+/** The message of the call of `run` that a new run is for. */
+const givenTo = ({ project, unattended }: Session): Message | undefined =>
+  unattended ? waitingMessage(project) : undefined;
+
 /** What stands in a contract's way before the run itself is asked: the tree, the user's settings, or a missing goal. */
 export function obstacleTo(session: Session, contract: Contract): Answer | undefined {
   const latest = session.project.store.latest();
   if (latest?.restoring && !mayFinishRollback(latest, contract)) return HALF_RESTORED;
-  const problem = isUnfinished(latest) ? undefined : openingProblem(contract);
+  const current = isUnfinished(latest) ? latest : null;
+  const isQuoted = current ? current.quoted : givenTo(session)?.quoted;
+  const problem = (isQuoted && quotedProblem(current, contract)) || (!current && openingProblem(contract));
   if (problem) return { refuse: problem };
   try {
     readSettings(session.project.root);
@@ -80,6 +87,7 @@ export async function newRun(
     type: 'opened',
     ...{ id, goal, policy, branch, head },
     ...wordsOf(session, goal),
+    quoted: givenTo(session)?.quoted,
     dir: turn.dir,
     detected: detectedNames(project),
     baseline: await keep(repo, tree, { run: id, label: 'baseline' }),
@@ -100,9 +108,9 @@ export async function newRun(
 }
 
 /** The user's own come first. A manager does not get rid of them by putting a new run in the place of theirs. */
-function doneCriteria({ project, turn, unattended }: Session, contract: Contract, replaced: Run | null): Criterion[] {
-  const origin = { round: 0, dir: turn.dir, spoken: 0 };
-  const given = (unattended && waitingMessage(project)?.done) || [];
+function doneCriteria(session: Session, contract: Contract, replaced: Run | null): Criterion[] {
+  const origin = { round: 0, dir: session.turn.dir, spoken: 0 };
+  const given = givenTo(session)?.done ?? [];
   const theirs = usersCriteria([...usersCommands(replaced?.criteria ?? []), ...given], [], 0, origin);
   return [...theirs, ...newDoneCriteria(contract.done, theirs, theirs.length, origin)];
 }

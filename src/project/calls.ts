@@ -1,7 +1,8 @@
 // A worktree's calls of `run`, gathered from its journals.
 
 import type { Call, Ending, Message, RecordedCall } from '../journal/calls.ts';
-import { isUnfinished } from '../journal/state.ts';
+import type { RunEvent } from '../journal/events.ts';
+import { isUnfinished, mayTakeBack } from '../journal/state.ts';
 import { attempt } from '../system/errors.ts';
 import { isAlive } from '../system/liveness.ts';
 import { format2Calls, withdrawFormat2Call } from './format-2-calls.ts';
@@ -17,6 +18,8 @@ interface FoundCall extends RecordedCall {
 export interface UnopenedTask {
   /** The latest run when it was given. */
   after: string | null;
+  /** The commands of `--done`. */
+  done: string[];
   /** The call that it came with, and those that took it up. */
   calls: Call[];
 }
@@ -79,7 +82,7 @@ export function readCalls(project: Project): Calls {
   const calls = asTheyStand(project);
   const tasks: UnopenedTask[] = [];
   for (const call of calls.filter(({ run }) => run === null)) {
-    if (!call.takesUp) tasks.push({ after: call.after, calls: [] });
+    if (!call.takesUp) tasks.push({ after: call.after, done: call.message?.done ?? [], calls: [] });
     tasks.at(-1)?.calls.push(shown(call));
   }
   const all = calls.map(shown);
@@ -108,6 +111,15 @@ export async function withdrawMessage(project: Project): Promise<boolean> {
   return true;
 }
 
-/** The same, but only for a task that has opened no run. */
+/** Withdraws a follow-up that no work rests on, whether or not a manager has had it. A run that it reopened is complete again. */
+export async function withdrawFollowUp(project: Project, id: string): Promise<boolean> {
+  const waited = await withdrawMessage(project);
+  const { events } = await project.store.update(id, (run): { events: RunEvent[] } => ({
+    events: mayTakeBack(run) ? [{ type: 'taken-back' }] : [],
+  }));
+  return waited || events.length > 0;
+}
+
+/** Gives up a task that has opened no run. */
 export const withdrawTask = async (project: Project): Promise<boolean> =>
   Boolean(waitingMessage(project)?.opensRun) && withdrawMessage(project);

@@ -34,19 +34,20 @@ async function addable(context: BranchContext, work: Work, all: RawChange[], com
   return changes.filter(({ raw }) => !ignored.has(raw));
 }
 
-/** The files that the work changed go in as the audit saw them, whole unless hidden. All others stay as in `parent`. */
+/** The files that the work changed go in as the audit saw them, whole unless hidden. The `spared` and all others stay as in `parent`. */
 export async function commitWork(
   context: BranchContext,
   work: Work,
   parent: string | null,
   hidden: Sources,
+  spared: Set<string>,
 ): Promise<Pick<LoggedCommit, 'commit' | 'refused'>> {
   const { project, run, start } = context;
   const { repo } = project;
   const { base, audit } = work;
   const onto = parent ?? start;
   const [all, committed] = await Promise.all([rawChanges(repo, base.tree, audit.tree), entriesIn(repo, onto)]);
-  const changes = await addable(context, work, all, committed);
+  const changes = (await addable(context, work, all, committed)).filter(({ path }) => !spared.has(path));
   const written = changes.filter(({ status }) => status !== 'deleted');
   const added = await asAdded(repo, { onto, snapshot: audit.tree, trusted: start }, written);
 
@@ -63,7 +64,7 @@ export async function commitWork(
   const before = new Map([...(await entriesIn(repo, base.tree))].filter(([raw]) => whole.has(raw)));
   const mixed = (await uncommitted(context, onto, base.tree, [committed, before])).map(fromRaw);
   const waivers = work.waivers.map((waiver) => fromRoot(repo, work.dir, waiver, all));
-  const message = messageFor(run, withRelativePaths(repo, { ...work, waivers }), { mixed, refused });
+  const message = messageFor(run, withRelativePaths(repo, { ...work, waivers }), { mixed, refused }, context.style);
   const commit = await commitAsUser(repo, await amend(repo, onto, taken), { parent, message, date: work.endedAt });
   return { commit, refused };
 }

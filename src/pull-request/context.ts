@@ -1,9 +1,10 @@
-import { commitOf, emptyTree, headAt } from '../git/commits.ts';
+import { commitOf, emptyTree, headAt, recentSubjects } from '../git/commits.ts';
 import { submodulesOf } from '../git/staging.ts';
 import { indexFlags } from '../git/user-index.ts';
 import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { within } from '../system/folders.ts';
+import type { Style } from './message.ts';
 import type { VerifiedWork } from './work.ts';
 
 /** What all the commits of one run have in common. */
@@ -14,6 +15,7 @@ export interface BranchContext {
   head: string | null;
   /** The same, or else the empty tree. */
   start: string;
+  style: Style;
   submodules: string[];
   /** The raw paths in the user's index, and those of them that are `skip-worktree` or `assume-unchanged`. */
   tracked: Set<string>;
@@ -32,7 +34,11 @@ export async function contextOf(project: Project, verified: VerifiedWork): Promi
   const start = head ?? (await emptyTree(project.repo));
   const [submodules, flags] = await Promise.all([submodulesOf(project.repo, start), indexFlags(project.repo)]);
   const hidden = new Set([...flags].flatMap(([path, own]) => (own.length > 0 ? path : [])));
-  return { project, run: verified.run.id, head, start, submodules, tracked: new Set(flags.keys()), hidden };
+  const style = {
+    subjects: head ? await recentSubjects(project.repo, head, 20) : [],
+    request: verified.usersWords.join('\n'),
+  };
+  return { project, run: verified.run.id, head, start, style, submodules, tracked: new Set(flags.keys()), hidden };
 }
 
 export const submoduleOf = ({ submodules }: BranchContext, path: string): string | undefined =>

@@ -22,8 +22,20 @@ const ACTIVE = new RegExp(
   'gi',
 );
 
-/** Someone else's words in a commit message, with a space after each such sign: `Fixes # 1, thanks @ someone`. */
-export const harmless = (text: string): string => plain(text).replace(ACTIVE, '$& ');
+const NAME = /#\d+|@[\w/-]+/g;
+
+/**
+ * Someone else's words in a commit message, with a space after each such sign: `Fixes # 1, thanks @ someone`. An issue
+ * or a name that `known` has too stays as it is.
+ */
+export function harmless(text: string, known = ''): string {
+  const names = new Set(known.match(NAME));
+  const words = plain(text);
+  return words.replace(ACTIVE, (sign, at: number) => {
+    const [name = ''] = words.slice(at).match(NAME) ?? [];
+    return names.has(name) && words.startsWith(name, at) ? sign : `${sign} `;
+  });
+}
 
 /** The subject has to come back exactly, so one that would not is written as a JSON string. */
 export function waiverValue({ subject, reason }: Excuse): string {

@@ -1,4 +1,4 @@
-// Commits of the user's own files: their edits in a worktree of the kit's, and what `--include` names.
+// Commits of what the user did: their edits in a worktree of the kit's, what `--include` names, and a rollback.
 
 import { posix, resolve } from 'node:path';
 import { pathMatcher } from '../audit/judge/paths.ts';
@@ -9,21 +9,26 @@ import { repoPath } from '../git/repo-path.ts';
 import { asAdded, entriesIn } from '../git/staging.ts';
 import { amend, pathsBetween, rawChanges } from '../git/trees.ts';
 import type { Audit } from '../journal/results.ts';
+import { roundList } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
 import { InputError } from '../system/errors.ts';
 import { clip, listSome, oneLine } from '../system/text.ts';
 import type { BranchContext } from './context.ts';
 import { submoduleOf } from './context.ts';
 import { describeDifference, differencesFrom } from './differences.ts';
-import { TRAILER } from './trailers.ts';
-import type { Edit } from './work.ts';
+import { ownMessage } from './message.ts';
+import type { Edit, Work } from './work.ts';
+import { pathsOf } from './work.ts';
 
 export interface UsersFiles {
   /** The snapshot that holds them. */
   tree: string;
   paths: string[];
   subject: string;
+  body: string;
 }
+
+const THEIRS = "These are the user's own changes, which the checks ran with. No round made them.";
 
 export const isKitsFile = ({ repo, root }: Project, path: string): boolean =>
   isKitFile(posix.relative(repoPath(repo, root), path));
@@ -34,7 +39,15 @@ export async function editedFiles({ project }: BranchContext, edits: Edit[], tre
     tree,
     paths: lists.flat().filter((path) => !isKitsFile(project, path)),
     subject: 'Edit by hand between rounds',
+    body: THEIRS,
   };
+}
+
+/** The files of rolled-back work whose commits cannot come off the branch, as they are in `tree`. */
+export async function takenBackFiles({ project }: BranchContext, work: Work[], tree: string): Promise<UsersFiles> {
+  const rounds = work.flatMap(({ round }) => round ?? []);
+  const subject = `Take back ${rounds.length > 0 ? roundList(rounds) : 'the last changes'}`;
+  return { tree, paths: await pathsOf(project.repo, work), subject, body: 'The user rolled this work back.' };
 }
 
 /** The audited files that `names`, as typed in the command's folder, stand for. Throws if one cannot go on the branch. */
@@ -56,17 +69,22 @@ export async function includedFiles(
       : 'the audited files have no such file';
     throw new InputError(`--include ${clip(oneLine(name), 200)}: ${cause}.`);
   });
-  return { tree: audit.tree, paths, subject: `Add uncommitted changes to ${clip(oneLine(listSome(paths, 1)), 44)}` };
+  return {
+    tree: audit.tree,
+    paths,
+    subject: `Add uncommitted changes to ${clip(oneLine(listSome(paths, 1)), 44)}`,
+    body: THEIRS,
+  };
 }
 
 /** Nothing if `parent` has them as they are. */
 export async function commitUsersFiles(
   context: BranchContext,
-  { tree, paths, subject }: UsersFiles,
+  { tree, paths, subject, body }: UsersFiles,
   parent: string | null,
 ): Promise<string | undefined> {
   if (paths.length === 0) return undefined;
-  const { project, start, hidden, run } = context;
+  const { project, start, hidden, run, style } = context;
   const { repo } = project;
   const [onto, wanted] = [parent ?? start, new Set(paths)];
   const changes = (await rawChanges(repo, onto, tree)).filter(
@@ -82,6 +100,6 @@ export async function commitUsersFiles(
     ...[...added].flatMap(([raw, entry]) => (entry === committed.get(raw) ? [] : { entry })),
   ];
   if (taken.length === 0) return undefined;
-  const message = `${subject}\n\nThese are the user's own changes, which the checks ran with. No round made them.\n\n${TRAILER.run}: ${run}\n`;
+  const message = ownMessage(run, subject, body, style);
   return commitAsUser(repo, await amend(repo, onto, taken), { parent, message, date: new Date().toISOString() });
 }

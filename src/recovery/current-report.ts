@@ -3,13 +3,13 @@ import type { Calls } from '../project/calls.ts';
 import { readCalls } from '../project/calls.ts';
 import type { Project } from '../project/project.ts';
 import { type RunReport, reportOf } from '../report/run.ts';
-import { overdueEvents } from './dead-rounds.ts';
+import { endsOverdue } from './dead-rounds.ts';
 
 /** A run's history as it stands now: a round whose session died shows as interrupted, though no hook has said so. */
-export function currentHistory({ store }: Project, id: string): History {
-  const recorded = store.history(id);
+export function currentHistory(project: Project, id: string): History {
+  const recorded = project.store.history(id);
   const at = new Date().toISOString();
-  const overdue = overdueEvents(recorded.run).map((event) => ({ ...event, at }));
+  const overdue = endsOverdue(project, recorded.run).map((event) => ({ ...event, at }));
   return overdue.length > 0 ? historyOf([...recorded.steps, ...stepsFrom(recorded.run, overdue)]) : recorded;
 }
 

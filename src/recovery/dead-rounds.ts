@@ -1,3 +1,6 @@
+import type { Checkpoint } from '../git/checkpoints.ts';
+import { keep } from '../git/checkpoints.ts';
+import { snapshot } from '../git/snapshot.ts';
 import { describeFailure, type ModelFailure } from '../hosts/model-failure.ts';
 import { transcriptsOf } from '../hosts/transcripts.ts';
 import type { RunEvent, Turn } from '../journal/events.ts';
@@ -12,6 +15,7 @@ import {
 import { isUnfinished, type Round, type Run, runningRound } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
 import { isAlive } from '../system/liveness.ts';
+import { lastSignOfLife, treeLeft } from './last-sign.ts';
 import { runAsOf } from './sleep.ts';
 
 /** What can be seen of a running round from outside it. */
@@ -85,10 +89,33 @@ export function overdueEvents(run: Run, now = Date.now()): RunEvent[] {
   return round ? closeIfDead(run, signsOf(round, now)) : isUnfinished(run) ? closeFailedReview(run) : [];
 }
 
-/** After this, a round that is still running is live. */
+/** `overdueEvents`, with the time at which a round really ended. */
+export function endsOverdue(project: Project, run: Run, now = Date.now()): RunEvent[] {
+  return overdueEvents(run, now).map((event) =>
+    event.type === 'ended' ? { ...event, lastSeen: lastSignOfLife(project, run, run.round as Round) } : event,
+  );
+}
+
+/** Nothing while its executor may still be editing, or if no snapshot can be had. */
+async function attemptOf(project: Project, run: Run, now: number): Promise<Checkpoint | undefined> {
+  const round = runningRound(run);
+  const signs = round && signsOf(round, now);
+  if (!round || !(signs?.hostGone || signs?.executorEnded)) return undefined;
+  const { repo } = project;
+  const { tree } = await snapshot(repo, run.base.tree);
+  const left = await treeLeft(repo, round.tree ?? run.base.tree, tree, lastSignOfLife(project, run, round));
+  return keep(repo, left, { run: run.id, label: `attempt-${round.n}`, parent: run.base.commit });
+}
+
+/** After this, a round that is still running is live. With `patienceMs`, there is no time to keep its files. */
 export async function closeDeadRound(project: Project, patienceMs?: number): Promise<void> {
   const now = Date.now();
   const run = await runAsOf(project, now, patienceMs);
-  if (run && overdueEvents(run, now).length > 0)
-    await project.store.update(run.id, (latest) => ({ events: overdueEvents(latest, now) }));
+  if (!run || overdueEvents(run, now).length === 0) return;
+  const saved = patienceMs === undefined ? await attemptOf(project, run, now).catch(() => undefined) : undefined;
+  await project.store.update(run.id, (latest) => ({
+    events: endsOverdue(project, latest, now).map((event) =>
+      event.type === 'ended' && event.n === run.round?.n ? { ...event, saved } : event,
+    ),
+  }));
 }

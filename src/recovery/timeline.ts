@@ -34,7 +34,15 @@ export interface Timeline {
   lastNews: number;
 }
 
-const QUIET: RecordedEvent['type'][] = ['rolled-back', 'restored', 'delivered', 'turn-ended', 'dismissed', 'used'];
+const QUIET: RecordedEvent['type'][] = [
+  'rolled-back',
+  'restored',
+  'delivered',
+  'turn-ended',
+  'dismissed',
+  'used',
+  'summed-up',
+];
 
 export function readTimeline(store: RunStore, id: string): Timeline {
   const line: Omit<Timeline, 'now'> = { passed: new Map(), undo: [], redo: [], userChanges: [], lastNews: 0 };
@@ -75,6 +83,8 @@ export function verifiedStateAt(then: Run, now: Run, whole: boolean): VerifiedSt
   return {
     ...{ verified, passes, flags, flagged, facts, adopted, testChanges, userEdited },
     settled: then.settled,
+    flagDetails: then.flagDetails ?? {},
+    settledFlags: then.settledFlags ?? [],
     untested: then.untested ?? [],
     unseen: then.unseen ?? [],
     approved: then.approved ?? null,

@@ -18,6 +18,7 @@ export interface AuditReport
   /** Whether every check ran and passed. */
   allGreen: boolean;
   facts: string[];
+  settled: string[];
   /** What the checks took, and the runs on broken code. */
   seconds: { checks: number; mutants: number };
   tests: TestCounts | null;
@@ -31,6 +32,7 @@ export function auditReport(audit: Audit, reviewed = false): AuditReport {
   const passed = hasPassed(audit);
   return {
     ...{ tree, changes, changed, own, results, failures, flags, facts, coverage, mutants },
+    settled: (passed && audit.settled) || [],
     seconds: {
       checks: checksIn(audit).reduce((sum, { ms }) => sum + ms, 0) / 1000,
       mutants: (audit.mutantsMs ?? 0) / 1000,

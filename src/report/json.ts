@@ -42,6 +42,8 @@ export function runJson(report: RunReport) {
     rounds: report.rounds.map(roundJson),
     ...newCodeJson(report.newCode),
     dependencies: report.dependencies,
+    findings: report.findings,
+    closingMessage: report.closingMessage,
     reviews: report.reviews.map(({ scope, verdict, findings, artifacts, by }) => ({
       ...{ scope, verdict, findings, by },
       artifacts: listed('review', artifacts),

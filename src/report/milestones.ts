@@ -7,6 +7,7 @@ import type { Pause, RecordedEvent, RolledBack, RunEvent } from '../journal/even
 import type { Step } from '../journal/history.ts';
 import { type Audit, type Criterion, hasPassed } from '../journal/results.ts';
 import type { Round, Run } from '../journal/state.ts';
+import { awaitsBranch } from '../journal/state.ts';
 import { type AuditReport, auditReport } from './audit.ts';
 import { describeOutcome } from './describe.ts';
 import { type PlanReport, planReport } from './plan.ts';
@@ -26,6 +27,8 @@ const PLAIN = [
   'paused',
   'resumed',
   'reopened',
+  'taken-back',
+  'summed-up',
   'abandoned',
 ] as const;
 
@@ -53,7 +56,7 @@ export interface Rollback extends Omit<RolledBack, 'type' | 'standing'> {
 }
 
 type Fact =
-  | Recorded<(typeof PLAIN)[number]>
+  | Recorded<(typeof PLAIN)[number] | 'off-branch'>
   | ({ type: 'opened' } & Opening)
   | { type: 'started'; n: number }
   | ({ type: 'ended' } & RoundEnd)
@@ -115,11 +118,13 @@ function factOf(event: RecordedEvent, before: Run, after: Run): Fact | undefined
       return roles.length > 0 ? { type: 'workers', round: event.round, roles } : undefined;
     }
     case 'off-branch':
-      return { type: 'paused', pause: after.pause as Pause };
+      return awaitsBranch(after) ? { type: 'paused', pause: after.pause as Pause } : event;
     case 'on-branch':
     case 'completed': {
+      if (after.status !== 'complete' || before.status === 'complete') return undefined;
       const outcome = describeOutcome(after.finalAudit as Audit, true);
-      return { type: 'completed', outcome, commit: after.base.commit, flagged: after.flagged };
+      const flagged = after.flagged + (after.settledFlags?.length ?? 0);
+      return { type: 'completed', outcome, commit: after.base.commit, flagged };
     }
     default:
       return undefined;

@@ -1,7 +1,9 @@
 // Where a run stands, in the words that the closing summary of `run` and `report` share.
+
 import type { Pause } from '../journal/events.ts';
 import type { Criterion } from '../journal/results.ts';
-import { capitalised, count } from '../system/text.ts';
+import { capitalised } from '../system/text.ts';
+import type { ItemReport } from './plan.ts';
 import { type CriterionReport, type RunReport, roundsThatCountAs } from './run.ts';
 
 /** How someone else's text is shown. Each gives one line. */
@@ -27,10 +29,6 @@ export function headline(report: RunReport, quote: Quoting, why = report.current
   return sentence(`NOT complete: ${pause ? pauseText(pause, quote) : cause}`) + besides;
 }
 
-/** "2 of 3 rounds passed" */
-export const describePasses = (report: RunReport): string =>
-  `${roundsThatCountAs(report, 'passed').length} of ${count(report.rounds.length, 'round')} passed`;
-
 export function criterionText({ id, type, text }: Criterion, state: string, quote: Quoting): string {
   return `${type === 'run' ? quote.command(text) : quote.words(text)} (${id}, ${state})`;
 }
@@ -45,7 +43,7 @@ const UNMET: Partial<Record<CriterionReport['state'], string>> = {
 export function notDone(report: RunReport, quote: Quoting): string[] {
   if (report.status === 'complete') return [];
   const { words } = quote;
-  const { rounds, unsettled, finalAudit, review, done } = report;
+  const { rounds, unsettled, finalAudit, done, pause, branchProblem } = report;
   return [
     ...roundsThatCountAs(report, 'running').map(({ n, step }) => `Round ${n} has no verdict yet (${words(step, 100)})`),
     ...rounds
@@ -55,7 +53,12 @@ export function notDone(report: RunReport, quote: Quoting): string[] {
           `Round ${n} ${verdict.toUpperCase()} (${words(step, 100)})${reason ? `: ${words(reason)}` : ''}`,
       ),
     ...(finalAudit?.failures ?? []).map(({ text }) => `Final audit: ${words(text)}`),
-    ...(review?.verdict === 'fail' ? review.findings : []).map((text) => `The reviewer judges: ${words(text)}`),
+    ...(branchProblem && branchProblem !== pause?.why ? [words(capitalised(branchProblem), 600)] : []),
     ...done.map((item) => criterionText(item, UNMET[item.state] ?? 'not verified', quote)),
   ];
 }
+
+export const findingsTitle = ({ review }: RunReport): string =>
+  `The reviewer ${review?.verdict === 'fail' ? 'objects' : 'found'}`;
+
+export const unclosedItems = ({ plan }: RunReport): ItemReport[] => plan.items.filter(({ unclosed }) => unclosed);

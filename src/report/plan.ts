@@ -1,20 +1,29 @@
 import type { PlanView } from '../../templates/plan.ts';
+import type { Run } from '../journal/state.ts';
 import { type ItemWithState, itemsOf, type Planned, progressOf } from '../plan/plan.ts';
 import type { Checklist } from '../plan/users-edits.ts';
 import { clip, count, listSome, oneLine } from '../system/text.ts';
 
+export interface ItemReport extends ItemWithState {
+  /** A manager planned it, and the run completed without a round that closed it. */
+  unclosed?: true;
+}
+
 export interface PlanReport {
   /** The user's checklist. */
   file: string | null;
-  items: ItemWithState[];
+  items: ItemReport[];
   /** "7 of 12" and "Plan: 7 of 12 done, 1 dropped"; nothing if there is no plan. */
   progress?: string;
   words?: string;
 }
 
 /** With `ids`, it lists only those items. Its figures are always the whole plan's. */
-export function planReport(run: Planned, ids?: string[]): PlanReport {
-  const all = itemsOf(run);
+export function planReport(run: Planned & { status?: Run['status'] }, ids?: string[]): PlanReport {
+  const all = itemsOf(run).map(
+    (item): ItemReport =>
+      run.status === 'complete' && item.state === 'open' ? { ...item, state: 'dropped', unclosed: true } : item,
+  );
   const wanted = new Set(ids);
   const items = ids ? all.filter(({ id }) => wanted.has(id)) : all;
   return { file: run.plan.file, items, progress: progressOf(all), words: describePlan(all) };

@@ -2,6 +2,7 @@ import type { RecordedEvent } from '../journal/events.ts';
 import type { History } from '../journal/history.ts';
 import type { Round } from '../journal/state.ts';
 import { type AuditReport, auditReport } from './audit.ts';
+import type { ItemReport } from './plan.ts';
 import type { Usage } from './usage.ts';
 import type { Workers } from './workers.ts';
 
@@ -60,13 +61,15 @@ export const PRESENT = 'present';
 export interface RoundReport extends RoundFacts {
   usage: Usage;
   agents: Workers;
+  /** The plan's items that it has closed, and that still are. */
+  closed: Pick<ItemReport, 'id' | 'text'>[];
   /** What its changes lie between. */
   trees: {
     /** The checkpoint before it. */
     base: string;
     /** What its executor was given: the base, with any unverified work from before. */
     start: string;
-    /** What it left, which may be `PRESENT`; null if that was never saved. */
+    /** What it left, which may be `PRESENT` as of its end; null if that was never saved. */
     end: string | null;
   };
   /** The rounds whose unverified work it began on. Empty for work made between rounds, and null if there was none. */

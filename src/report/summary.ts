@@ -2,9 +2,9 @@
 
 import type { Ending } from '../journal/calls.ts';
 import { advice } from '../system/self.ts';
-import { clip, lines, oneLine } from '../system/text.ts';
+import { clip, indent, lines, oneLine, plain } from '../system/text.ts';
 import { describeNewCode } from './new-code.ts';
-import { criterionText, headline, notDone, type Quoting, sentence } from './outcome.ts';
+import { criterionText, findingsTitle, headline, notDone, type Quoting, sentence, unclosedItems } from './outcome.ts';
 import type { RoundReport } from './round.ts';
 import { type RunReport, roundsThatCountAs } from './run.ts';
 
@@ -50,10 +50,16 @@ export function summarise(report: RunReport | null, ending: Ending): string {
     section('Passed', [...steps('passed'), ...met]) ?? 'No round has passed.',
     held && sentence(`In the whole run, ${held}`),
     section('Reported, and not checked', steps('investigation')),
+    section(
+      findingsTitle(report),
+      report.findings.map((text) => short(text, 600)),
+    ),
+    section('Planned, and closed by no round', briefly(unclosedItems(report).map(({ text }) => text))),
     section('Flagged', briefly(report.flags), report.flagged),
     section('Not done', notDone(report, QUOTE)),
     section('Open in the plan', open.slice(0, SHOWN), open.length),
     section('Notes that no round has had', briefly(report.unreadNotes)),
+    report.closingMessage && `The manager says (not evidence):\n${indent(plain(report.closingMessage))}`,
     'The record is in .lh-state/verified.md.',
     nextStep(report),
   );

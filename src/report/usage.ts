@@ -1,5 +1,8 @@
 import type { AgentRole } from '../hosts/model-failure.ts';
+import type { Call } from '../journal/calls.ts';
+import { HEARTBEAT_MS } from '../journal/calls.ts';
 import type { RecordedEvent, Used } from '../journal/events.ts';
+import type { History } from '../journal/history.ts';
 
 export interface Amount {
   /** Uncached input plus output. */
@@ -12,7 +15,7 @@ export interface Usage extends Amount {
   roles: Record<AgentRole, Amount>;
 }
 
-type Share = Pick<Used, 'role' | 'round' | 'tokens' | 'seconds'>;
+type Share = Pick<Used, 'role' | 'round' | 'tokens' | 'seconds'> & { at: string };
 
 /** The journal has each turn's running totals. These are the steps between them. */
 function sharesIn(entries: RecordedEvent[]): Share[] {
@@ -39,10 +42,45 @@ function usageIn(shares: Share[]): Usage {
   return { ...sum([manager, executor, reviewer]), roles: { manager, executor, reviewer } };
 }
 
-/** What a run's agents have used, in all and for each round. The final audit and review belong to no round. */
-export function usageOf(entries: RecordedEvent[]): { run: Usage; round(n: number | null): Usage } {
-  const shares = sharesIn(entries);
+/** A killed call's end is its last heartbeat, and it may have recorded more before the next was due. */
+function during({ startedAt, endedAt, ending }: Call, next?: Call): (at: string) => boolean {
+  const end = endedAt ? Date.parse(endedAt) + (ending?.cause === 'killed' ? HEARTBEAT_MS : 0) : Infinity;
+  return (at) => at >= startedAt && Date.parse(at) <= end && !(next && at >= next.startedAt);
+}
+
+export interface RunUsage {
+  run: Usage;
+  /** The final audit and review belong to no round. */
+  round(n: number | null): Usage;
+  /** With all that the run has on record of each. */
+  calls: Call[];
+  /** The tokens that no call of `run` used. */
+  inSessions: number;
+}
+
+/**
+ * A call counts tokens that its run cannot: those of managers before the run opened, and of an agent that is at work or
+ * was killed. The two are reconciled here, so that the whole is the sum of its calls and sessions.
+ */
+export function usageOf({ entries, rounds }: History, given: Call[]): RunUsage {
+  const recorded = sharesIn(entries);
+  const shares = [...recorded];
+  const calls = given.map((call, at) => {
+    const isDuring = during(call, given[at + 1]);
+    const { tokens } = sum(recorded.filter((share) => isDuring(share.at)));
+    const last = rounds.findLast(({ startedAt }) => isDuring(startedAt));
+    const isCutShort =
+      (!call.ending || call.ending.cause === 'killed') &&
+      (last?.verdict === 'running' || last?.verdict === 'interrupted');
+    const whose = isCutShort
+      ? ({ role: 'executor', round: last.n } as const)
+      : ({ role: 'manager', round: null } as const);
+    shares.push({ ...whose, at: call.startedAt, tokens: Math.max(0, call.usage.tokens - tokens), seconds: 0 });
+    return { ...call, usage: { ...call.usage, tokens: Math.max(tokens, call.usage.tokens) } };
+  });
   const byRound = new Map<Share['round'], Share[]>();
   for (const share of shares) byRound.get(share.round)?.push(share) ?? byRound.set(share.round, [share]);
-  return { run: usageIn(shares), round: (n) => usageIn(byRound.get(n) ?? []) };
+  const run = usageIn(shares);
+  const inSessions = run.tokens - sum(calls.map(({ usage }) => usage)).tokens;
+  return { run, round: (n) => usageIn(byRound.get(n) ?? []), calls, inSessions };
 }

@@ -16,6 +16,7 @@ import type { RunReport } from './run.ts';
 import { describeWorker } from './workers.ts';
 
 const MAX_CLAIM = 500;
+const SETTLED = 'No longer flagged';
 
 const MOVE_TITLES: Record<Move, string> = {
   rollback: 'Rolled back',
@@ -44,7 +45,7 @@ function render(item: Milestone): string {
     case 'ended':
       return section(`Round ${item.round.n} — ${item.round.verdict.toUpperCase()}`, roundBody(item));
     case 'said':
-      return section('The user added', fenced(item.text));
+      return section(item.quoted ? "The user passed on others' text" : 'The user added', fenced(item.text));
     case 'noted':
       return section('The user left a note', fenced(item.text));
     case 'required':
@@ -56,6 +57,12 @@ function render(item: Milestone): string {
       );
     case 'reopened':
       return section('Run reopened');
+    case 'taken-back':
+      return section('The user took their follow-up back', '- The run is complete, as it was before it was reopened.');
+    case 'summed-up':
+      return section("The manager's closing message (not evidence)", fenced(item.text));
+    case 'off-branch':
+      return section('Not on the branch', bullets('Reason', [item.why]));
     case 'policy-changed':
       return section('The user changed the policy', `- Keys: ${item.keys.join(', ')}`);
     case 'user-changes': {
@@ -174,6 +181,7 @@ function finalAuditBody(audit: AuditReport): string {
     audit.verdict === 'not-run' ? bullets('Reason', audit.reasons) : failureBullets(audit),
     bullets('Fact', audit.facts),
     bullets('Flag', audit.flags),
+    bullets(SETTLED, audit.settled),
   );
 }
 
@@ -191,6 +199,7 @@ function roundBody({ round, done, plan }: RoundEnd): string {
     verdict === 'fail' && audit ? failureBullets(audit) : bullets('Reason', reasons),
     bullets('Fact', audit?.facts ?? []),
     bullets('Flag', flags),
+    bullets(SETTLED, audit?.settled ?? []),
     ...(plan?.items ?? []).map((item) => `- Item ${item.id} (${describeState(item)}): ${inline(clip(item.text, 100))}`),
     plan && progress(plan),
     repairs > 0 && `- Times sent back to repair: ${repairs}`,

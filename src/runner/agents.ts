@@ -5,10 +5,11 @@ import type { AgentSession, Outcome } from '../hosts/agents/agent.ts';
 import { clearLeftovers } from '../hosts/agents/leftovers.ts';
 import type { AgentRole } from '../hosts/model-failure.ts';
 import type { Used } from '../journal/events.ts';
+import { runnerFolder } from '../project/runner-files.ts';
 import { publishMemory } from '../project/state-folder.ts';
 import { awake } from '../system/clock.ts';
 import type { CallContext } from './context.ts';
-import { agentEnds, runnerFolder } from './control.ts';
+import { agentEnds } from './control.ts';
 import type { Role } from './roles.ts';
 
 export const TICK_MS = 200;

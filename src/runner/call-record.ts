@@ -1,4 +1,5 @@
 import type { Activity, CallChanges, CallEvent, CallStart, Ending } from '../journal/calls.ts';
+import { HEARTBEAT_MS } from '../journal/calls.ts';
 import { nextCallNumber } from '../project/calls.ts';
 import type { Project } from '../project/project.ts';
 import type { RunStore } from '../project/store.ts';
@@ -6,8 +7,6 @@ import { identify } from '../system/liveness.ts';
 
 /** How far the record of a call's tokens may fall behind. */
 const TOKENS_MS = 5000;
-/** How closely the record tells when a runner was killed. */
-const HEARTBEAT_MS = 60_000;
 
 /** Puts this call's progress in the journal in which it began. The caller holds the lease. */
 export class CallRecord {

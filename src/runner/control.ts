@@ -6,6 +6,7 @@ import { prepareForSecrets } from '../git/dotenv.ts';
 import { AGENT_GRACE_MS, idFileIn } from '../hosts/agents/headless.ts';
 import { clearLeftovers } from '../hosts/agents/leftovers.ts';
 import type { Project } from '../project/project.ts';
+import { leaseFile, runnerFolder } from '../project/runner-files.ts';
 import { awake } from '../system/clock.ts';
 import { attempt, InputError } from '../system/errors.ts';
 import { ifPresent, writeAtomic } from '../system/files.ts';
@@ -32,9 +33,6 @@ interface Holder extends ProcessId {
   supervisor?: ProcessId;
 }
 
-export const runnerFolder = (project: Project): string => join(project.repo.privateDir, 'runner');
-
-const leaseFile = (project: Project): string => join(runnerFolder(project), 'lease.json');
 const stopFile = (project: Project, { token }: Holder): string => join(runnerFolder(project), `stop-${token}`);
 
 const isProcess = ({ pid }: Partial<ProcessId>): boolean => Number.isInteger(pid);
@@ -155,7 +153,7 @@ export async function takeLease(project: Project): Promise<Lease> {
   const stop = new AbortController();
   const watch = setInterval(() => {
     if (existsSync(stopFile(project, self))) stop.abort();
-    if (!self.started) ifPresent(() => utimesSync(file, new Date(), new Date()));
+    ifPresent(() => utimesSync(file, new Date(), new Date()));
   }, POLL_MS);
   return {
     stopped: stop.signal,

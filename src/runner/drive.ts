@@ -22,7 +22,7 @@ import { advice } from '../system/self.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { CallRecord } from './call-record.ts';
 import { type CallContext, ourRun, sandboxOf } from './context.ts';
-import { takeLease } from './control.ts';
+import { activeRunner, takeLease } from './control.ts';
 import { manage, type waitUntil } from './manage.ts';
 import { type Limits, SETTLED, STOPPED } from './next-action.ts';
 import type { Notify, startCallWatcher } from './notify.ts';
@@ -39,6 +39,8 @@ export interface RunOptions extends RunRequest {
   plan?: string;
   limits: Limits;
   models: Choices;
+  /** What the user should know of the worktree. */
+  remarks: string[];
 }
 
 /** All by which a call starts other programs, waits, and is interrupted. */
@@ -65,18 +67,27 @@ function workingFolder(project: Project, run: Run | null): string {
 
 function warningsOf(
   project: Project,
-  { task, limits: { maxRounds = 0 } }: RunOptions,
+  options: RunOptions,
   words: Message | undefined,
+  waiting: Message | undefined,
 ): string[] {
+  const {
+    task,
+    resume,
+    remarks,
+    limits: { maxRounds = 0 },
+  } = options;
   const allowed = requirePolicy(readPolicy(project.root)).maxRounds;
+  const brief = ({ text }: Message) => clip(oneLine(text), 100);
   return [
-    ...(words && words.text !== task
-      ? [`Taking up words that no run has had yet: ${clip(oneLine(words.text), 100)}`]
-      : []),
-    ...(maxRounds > allowed
-      ? [`The policy's max_rounds will pause the run after ${allowed}, before --max-rounds.`]
-      : []),
-  ];
+    ...remarks,
+    words && words.text !== task?.text && `Taking up words that no run has had yet: ${brief(words)}`,
+    waiting &&
+      !resume &&
+      waiting.text !== task?.text &&
+      `This takes the place of the task that waited: ${brief(waiting)}`,
+    maxRounds > allowed && `The policy's max_rounds will pause the run after ${allowed}, before --max-rounds.`,
+  ].flatMap((warning) => warning || []);
 }
 
 /** What a call asks of a run that has opened. */
@@ -132,6 +143,8 @@ export async function drive(
   const { store } = project;
   const interrupted = around.interruption();
   requireInstalled(project);
+  // Before the lease, which tells when a killed runner was last alive.
+  if (!activeRunner(project)) await closeDeadRound(project);
   const lease = await takeLease(project);
   let record: CallRecord | undefined;
   let notify: Notify | undefined;
@@ -143,7 +156,7 @@ export async function drive(
     const { checklist, opening, hasOpenItems, remark } = await (options.resume
       ? planOfCall(project, options.plan, latest, waiting)
       : planOfCall(project, options.plan, null));
-    const task = options.task ?? (checklist && PLAN.task(checklist.file));
+    const task = options.task ?? (checklist && { text: PLAN.task(checklist.file) });
     const message = openingMessage({ ...options, task }, latest, waiting, latestCall(project)?.question);
     const words = message?.opensRun ? { ...message, plan: opening } : message;
     const run = words?.opensRun ? null : latest;
@@ -166,7 +179,7 @@ export async function drive(
     tally.tell({
       type: 'start',
       run: id,
-      warnings: warningsOf(project, { ...options, task }, words).concat(remark ?? [], roles.warnings),
+      warnings: warningsOf(project, { ...options, task }, words, waiting).concat(remark ?? [], roles.warnings),
       plan: checklist && describeChecklist(checklist),
     });
     const stopped = AbortSignal.any([interrupted, lease.stopped]);

@@ -42,7 +42,7 @@ export async function manage(context: CallContext, pause: typeof waitUntil): Pro
     if (halt) return halt;
     // In hours of waiting the user may have edited files, or taken the run on in a session of their own.
     if (waited && heard && ourRun(project)?.status !== 'open') return SETTLED;
-    const words = waitingMessage(project)?.text;
+    const words = waitingMessage(project);
     const manager = await runManager(context, { words, afterUser: words !== undefined || !heard || waited });
     for (const { hook, message } of newFaults()) tally.tell({ type: 'fault', hook, message });
     const run = ourRun(project);

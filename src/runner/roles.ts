@@ -17,12 +17,12 @@ import type { Reach } from '../hosts/sandbox.ts';
 import { AGENTS, type AgentName, agentTitle } from '../hosts/worker.ts';
 import { workingHost } from '../hosts/working-host.ts';
 import type { Project } from '../project/project.ts';
+import { runnerFolder } from '../project/runner-files.ts';
 import { ANY_HOST } from '../system/bridge/address.ts';
 import { InputError } from '../system/errors.ts';
 import { temporaryName } from '../system/files.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { removeTemporary, temporaryFolder } from '../workspace/temporary.ts';
-import { runnerFolder } from './control.ts';
 
 const ROLES = ['manager', 'executor', 'reviewer'] as const;
 

@@ -1,13 +1,13 @@
-import { RUN_PROMPT } from '../../templates/run.ts';
 import { agentTitle } from '../hosts/worker.ts';
 import type { Message } from '../journal/calls.ts';
-import { isUnfinished, type Run, runningRound } from '../journal/state.ts';
+import { answerTo, isUnfinished, type Run, runningRound } from '../journal/state.ts';
 import { InputError } from '../system/errors.ts';
 import { advice } from '../system/self.ts';
 import { clip, oneLine } from '../system/text.ts';
+import type { Task } from './task.ts';
 
 export interface RunRequest {
-  task?: string;
+  task?: Task;
   resume: boolean;
   /** The commands of `--done`. */
   done?: string[];
@@ -45,12 +45,8 @@ export function openingMessage(
   // A run that is open gets them at once.
   const required = opensRun ? [...new Set([...(earlier?.done ?? []), ...done])] : [];
   const criteria = required.length > 0 && { done: required };
-  if (task === undefined || task === earlier?.text) return earlier && { ...earlier, ...criteria };
+  if (task === undefined || task.text === earlier?.text) return earlier && { ...earlier, ...criteria };
   // The manager that reads the answer is not the one that asked.
-  const asked = question ? [RUN_PROMPT.answered(oneLine(question))] : [];
-  return {
-    text: earlier ? [earlier.text, ...asked, task].join('\n\n') : task,
-    opensRun,
-    ...criteria,
-  };
+  const added = question && !task.quoted ? answerTo(question, task.text) : task.text;
+  return { ...task, text: earlier ? `${earlier.text}\n\n${added}` : task.text, opensRun, ...criteria };
 }

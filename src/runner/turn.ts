@@ -18,7 +18,7 @@ import type { ManagersExit } from '../loop/session/next-file.ts';
 import { nextFromMessage, readContract, takeExit } from '../loop/session/next-file.ts';
 import { keepScreenshots } from '../loop/session/screenshots.ts';
 import type { Session } from '../loop/session/session.ts';
-import { recapFor } from '../loop/session/session-start.ts';
+import { commitStyleOf, recapFor } from '../loop/session/session-start.ts';
 import { noteWaits } from '../loop/session/turn-end.ts';
 import { beginTurn } from '../loop/session/turn-start.ts';
 import { listen } from '../loop/tools/socket.ts';
@@ -30,18 +30,21 @@ import { removeNext } from '../project/state-folder.ts';
 import { closeDeadRound, executorFailed, reviewFailed } from '../recovery/dead-rounds.ts';
 import { viewOfPlan } from '../report/plan.ts';
 import { awake } from '../system/clock.ts';
-import { lines } from '../system/text.ts';
+import { clip, lines } from '../system/text.ts';
 import type { TurnAgent, TurnAgents } from './agents.ts';
 import type { ManagerEnd } from './next-action.ts';
 import type { Roles } from './roles.ts';
+import type { Task } from './task.ts';
 
 /** Why a manager is started. */
 export interface ManagerStart {
   /** The user's request or follow-up. */
-  words?: string;
+  words?: Task;
   /** The user may have been at work since the last manager, so their changes are taken in, and a pause is lifted. */
   afterUser: boolean;
 }
+
+const MAX_CLOSING = 4000;
 
 const DONE: ManagersExit = { exit: { stop: 'done', why: '', retire: [], waivers: [] } };
 
@@ -65,6 +68,8 @@ export class ManagerTurn {
   /** The run that the manager has worked on, and its round. */
   private run?: string;
   private round: number | null = null;
+  /** What its last answer held for the user. */
+  private said = '';
 
   constructor(
     private readonly session: Session,
@@ -82,7 +87,7 @@ export class ManagerTurn {
     // Whoever left it there, it is not this manager's.
     removeNext(project.cwd);
     const pause = unfinishedRun(project)?.pause;
-    const begun = afterUser ? await beginTurn(session, { words }) : {};
+    const begun = afterUser ? await beginTurn(session, { words: words?.text, quoted: words?.quoted }) : {};
     this.run = unfinishedRun(project)?.id;
     if (this.run && !afterUser) takeUpPlan(project);
     try {
@@ -92,10 +97,11 @@ export class ManagerTurn {
       const run = unfinishedRun(project);
       const recap = run ? await recapFor(session, run) : whatTheCallRequires(project);
       const news = await deliverNews(project, session.turn.session);
-      await this.manage(
-        RUN_PROMPT.manager(lines(recap, news.context, pause && RUN_PROMPT.wasPaused(pause.why), begun.context), words),
-      );
+      const paused = pause && RUN_PROMPT.wasPaused(pause.why);
+      const situation = lines(recap, news.context, paused, begun.context, await commitStyleOf(project));
+      await this.manage(RUN_PROMPT.manager(situation, words?.text));
       if (this.mayFinish()) await this.offerToFinish();
+      await this.sumUp();
     } finally {
       await this.meter(manager);
     }
@@ -119,8 +125,15 @@ export class ManagerTurn {
     const outcome = await this.agents.ask(this.agents.manager, prompt);
     if (!outcome || this.faultOf(this.agents.manager, outcome)) return false;
     this.end.lastMessage = outcome.lastMessage;
-    nextFromMessage(this.project, outcome.lastMessage);
+    this.said = nextFromMessage(this.project, outcome.lastMessage);
     return true;
+  }
+
+  /** No user sees a headless manager's words, unless they go on record. */
+  private async sumUp(): Promise<void> {
+    const run = this.project.store.latest();
+    if (!this.said || run?.status !== 'complete' || run.id !== this.run) return;
+    await this.project.store.record(run.id, { type: 'summed-up', text: clip(this.said, MAX_CLOSING) });
   }
 
   private mayGoOn(): boolean {
@@ -233,6 +246,7 @@ export class ManagerTurn {
     // With no run to pause, the manager's question is left for the call's record.
     for (let run = unfinishedRun(project); run && this.mayGoOn(); run = unfinishedRun(project)) {
       const exit = implied ?? takeExit(project);
+      this.said ||= exit.exit?.why ?? '';
       if (!implied) await deliverNews(project, session.turn.session, false);
       // The next manager gets it.
       if (noteWaits(run, session.turn.session, exit)) break;

@@ -15,15 +15,19 @@ export function oneLine(text: string): string {
     .join(' ');
 }
 
-/** An agent's words as one line for another agent: nothing in it is hidden, or reads as the kit's mark, a tag or a comment. */
-export function defused(text: string): string {
-  return oneLine(text)
+/** One line in which nothing is hidden. */
+export const visibleLine = (text: string): string =>
+  oneLine(text)
     .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
     .replace(/\s+/g, ' ')
+    .trim();
+
+/** An agent's words as such a line for another agent: nothing in it reads as the kit's mark, a tag or a comment. */
+export function defused(text: string): string {
+  return visibleLine(text)
     .replace(/\[( ?lh ?)\]/gi, '($1)')
     .replace(/<([/?|]?\p{L}[^<>]*)>/gu, '‹$1›')
-    .replace(/<(?=[!/?|]|\p{L}[^<]*>)/gu, '‹')
-    .trim();
+    .replace(/<(?=[!/?|]|\p{L}[^<]*>)/gu, '‹');
 }
 
 export function clip(text: string, limit: number): string {

@@ -132,3 +132,12 @@ describe("the reviewer's answer", () => {
     '',
   ])('%j is no review', (message) => expect(parseReview(message).verdict).toBe('unreviewed'));
 });
+
+test.each([
+  ['commit: |\n  feat: add a cart\n\n  It fixes #12.\n', 'feat: add a cart\n\nIt fixes #12.'],
+  ["commit: | # in this repo's style\n  feat: add a cart\n", 'feat: add a cart'],
+  ['commit: feat(cart): add it\n', 'feat(cart): add it'],
+  ['commit: Add a cart, for #12\n', 'Add a cart, for #12'],
+])('%j is a commit message as it is written', (yaml, message) => {
+  expect(parseContract(`step: Do it\n${yaml}accept: check it\n`).commit).toBe(message);
+});

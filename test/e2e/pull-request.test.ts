@@ -62,7 +62,7 @@ test('a task becomes a branch and a report, which the gate passes; a branch that
   expect(job).toMatchObject({ 'Set up': { exitCode: 0 }, Run: { exitCode: 0 }, Deliver: { exitCode: 0 } });
   expect(job.Deliver.said).not.toContain('Not on the branch');
   expect(readFileSync(join(worker.temp, 'body.md'), 'utf8')).toMatch(
-    /^Complete: checks passed.*Triple it.*## Waivers\n\n- Round 1: `doubles`.*\d tokens/s,
+    /^## Triple the prices.*Triple it.*Complete: checks passed.*## Waivers\n\n- Round 1: `doubles`.*\d tokens/s,
   );
 
   const gate = machine(remote);

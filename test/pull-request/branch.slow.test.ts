@@ -76,22 +76,20 @@ test('the branch grows with the run, follows rollbacks, and ends with what the f
   expect(filesOfTree(fixture, 'work')).toEqual({ base: 'b\n', c: 'c\n', d: 'd\n' });
 });
 
-test("no branch of the user's is written, nor one that they have added to, amended or checked out", async () => {
+test("no branch of the user's is written, nor one that is checked out", async () => {
   const run = await RecordedRun.open({ base: 'b\n' });
   const { fixture } = run;
   await run.round('pass', { a: '1\n' });
-  for (const name of ['added', 'amended', 'seen', 'deep/er']) await branch(run, name);
-  const rewrite = (name, parent, message) =>
-    fixture.git('branch', '-f', name, fixture.git('commit-tree', `${name}^{tree}`, '-p', parent, '-m', message));
-  rewrite('added', 'added', 'Mine');
-  rewrite('amended', 'main', `Better\n\nLh-Run: ${run.id}\nLh-Round: 1`);
+  for (const name of ['reused', 'seen', 'deep/er']) await branch(run, name);
+  fixture.git('branch', '-f', 'reused', fixture.git('commit-tree', 'main^{tree}', '-p', 'main', '-m', 'Mine'));
   fixture.git('branch', 'copy', 'seen');
   fixture.git('worktree', 'add', '-q', join(fixture.dir, 'other'), 'seen');
   expect(await branch(run, 'seen')).toMatchObject({ moved: false });
+
   await run.round('pass', { a: '2\n' });
   const refs = fixture.git('for-each-ref');
   const refusals = {
-    ...{ main: 'did not make', copy: 'did not make', amended: 'did not make', added: 'Someone has changed' },
+    ...{ main: 'did not make', copy: 'did not make', reused: 'did not make' },
     ...{ seen: 'checked out in', deep: 'could not be written', 'a..b': 'no name', '-f': 'no name', HEAD: 'no name' },
   };
   for (const [name, words] of Object.entries(refusals))
@@ -99,6 +97,67 @@ test("no branch of the user's is written, nor one that they have added to, amend
   fixture.git('config', 'user.name', '');
   expect(await branch(run, 'new')).toMatch(/^2 .*who you are/);
   expect(fixture.git('for-each-ref')).toBe(refs);
+});
+
+describe('a branch that its owner has changed', () => {
+  async function changed(change) {
+    const run = await RecordedRun.open({ base: 'b\n' });
+    const { fixture } = run;
+    await run.round('pass', { a: '1\n' });
+    await run.round('pass', { b: '1\n' });
+    await branch(run);
+    const other = Object.assign(Object.create(fixture), { repo: join(fixture.dir, 'other') });
+    fixture.git('worktree', 'add', '-q', other.repo, 'work');
+    change(other);
+    fixture.git('worktree', 'remove', other.repo);
+    return run;
+  }
+  const squash = (other) => {
+    other.git('reset', '-q', '--soft', 'main');
+    other.git('commit', '-q', '-m', 'Both');
+  };
+  const writing = (files) => (other) => {
+    other.write(files);
+    other.commit();
+  };
+
+  test.each([
+    ['squashed', squash, ['Both']],
+    ['reworded', (other) => other.git('commit', '-q', '--amend', '-m', 'Better'), ['Step 1', 'Better']],
+    ['added to', writing({ theirs: 't\n' }), ['Step 1', 'Step 2', 'Work']],
+  ])('%s, gets later rounds on top, once', async (_, change, earlier) => {
+    const run = await changed(change);
+    expect(await branch(run)).toMatchObject({ moved: false });
+    await run.round('pass', { a: '2\n' });
+    expect(await branch(run)).toMatchObject({ moved: true, replaced: null, commits: [{}, {}, { round: 3 }] });
+    expect(await branch(run)).toMatchObject({ moved: false });
+    expect(subjects(run, 'main..work')).toEqual([...earlier, 'Step 3']);
+    expect(filesOfTree(run.fixture, 'work')).toMatchObject({ a: '2\n', b: '1\n' });
+  });
+
+  test('follows rollbacks and their undoing with commits of their own', async () => {
+    const run = await changed(squash);
+    const files = async () => (await branch(run)) && Object.keys(filesOfTree(run.fixture, 'work'));
+    await rollBack(run, 1);
+    expect([await files(), await files()]).toEqual(Array(2).fill(['a', 'base']));
+    expect(subjects(run, 'main..work')).toEqual(['Both', 'Take back round 2']);
+    await rollBack(run, 0);
+    await run.round('pass', { c: '1\n' });
+    expect(await files()).toEqual(['base', 'c']);
+    await undoRollback(run.project);
+    expect(await files()).toEqual(['a', 'base']);
+    await rollBack(run, 2);
+    expect(await files()).toEqual(['a', 'b', 'base']);
+  });
+
+  test('is not written over where it has a version of a file that the run never had', async () => {
+    const run = await changed(writing({ a: '1\nsuggested\n' }));
+    await run.round('pass', { c: '1\n' });
+    expect(await branch(run)).toMatchObject({ moved: true, leftOut: ['a'] });
+    await run.round('pass', { a: '2\n' });
+    expect(await branch(run)).toMatch(/^2 .*has changes to a that the run's files lack/);
+    expect(filesOfTree(run.fixture, 'work').a).toBe('1\nsuggested\n');
+  });
 });
 
 test("in the kit's own worktree the index follows, and a commit made there between rounds stays", async () => {
@@ -132,7 +191,8 @@ test("in the kit's own worktree the index follows, and a commit made there betwe
   await update();
   expect(fixture.git('status', '--porcelain')).toBe('');
   await rollBack(run, 0);
-  await expect(update()).rejects.toThrow('Someone has changed');
+  await update();
+  expect([subjects(run).at(-1), fixture.git('status', '--porcelain')]).toEqual(['Take back rounds 1-3', '']);
 });
 
 test('where the journal does not hold the first commit, the reflog tells it, or else the dates do', async () => {

@@ -1,12 +1,18 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { messageFor } from '../../src/pull-request/message.ts';
+import { messageFor, ownMessage } from '../../src/pull-request/message.ts';
 import { withRelativePaths } from '../../src/pull-request/relative-paths.ts';
 import { parseWaiver, waiverValue } from '../../src/pull-request/trailers.ts';
+import { CURRENT_MODULES, hasCurrent, LTS_NODE } from '../support/current.ts';
 import { scratch } from '../support/scratch.ts';
+import { auditOf } from '../support/states.ts';
+
+const PLAIN = { subjects: [], request: '' };
+const messageOf = (work, style = PLAIN, files = { mixed: [], refused: [] }) =>
+  messageFor('1-abc', { round: 1, step: 'Do it', audit: auditOf(), flags: [], waivers: [], ...work }, files, style);
 
 const PIECES = [
   'Lh-Waiver: **: all',
@@ -36,11 +42,18 @@ const hostile = fc.string({ unit: fc.constantFrom(...PIECES, ...MORE), minLength
 
 test('no text from a model adds a trailer, hides one, or turns the workflows off', () => {
   fc.assert(
-    fc.property(hostile, hostile, (text, subject) => {
+    fc.property(hostile, hostile, fc.boolean(), (text, subject, withCommit) => {
       const result = { kind: 'check', name: text, run: subject, outcome: 'fail', exitCode: 1 };
-      const audit = { results: [result], facts: [text] };
-      const work = { round: 2, step: text, audit, flags: [text], waivers: [{ subject, reason: text }] };
-      const message = messageFor('1-abc', work, { mixed: [text], refused: [text] });
+      const audit = auditOf({ results: [result], facts: [text] });
+      const work = {
+        round: 2,
+        step: text,
+        commit: withCommit ? text : undefined,
+        audit,
+        flags: [text],
+        waivers: [{ subject, reason: text }],
+      };
+      const message = messageFor('1-abc', work, { mixed: [text], refused: [text] }, PLAIN);
       const trailers = execFileSync('git', ['interpret-trailers', '--parse'], { input: message, encoding: 'utf8' });
       expect(trailers).toMatch(/^Lh-Run: 1-abc\nLh-Round: 2\nLh-Waiver: .*\n$/);
       expect(parseWaiver(trailers.replace(/^.*?Lh-Waiver:/s, ''))?.subject).toBe(subject);
@@ -75,9 +88,76 @@ test.each([
   ['fixup! Add login', 'Step: fixup! Add login'],
   ['Mail a@b.invalid about vite@7, high-5 and [a] in C#', 'Mail a@b.invalid about vite@7, high-5 and [a] in C#'],
 ])('the step %j is committed as %j', (step, shown) => {
-  const work = { round: 1, step: `${step}\n${step}`, audit: { results: [] }, flags: [], waivers: [] };
-  const [subject, , , quoted] = messageFor('1-abc', work, { mixed: [], refused: [] }).split('\n');
+  const [subject, , quoted] = messageOf({ step: `${step}\n${step}` }).split('\n');
   expect([subject, quoted]).toEqual([shown, `> ${shown.replace('Step: ', '')}`]);
+});
+
+test("the contract's `commit` is the message, and the evidence follows in brief", () => {
+  const results = [
+    {
+      kind: 'check',
+      name: 'test',
+      run: 'npm test',
+      outcome: 'pass',
+      exitCode: 0,
+      tests: { passed: 14, failed: 0, skipped: 0, failing: [] },
+    },
+  ];
+  const audit = auditOf({ results, coverage: { statements: 5, run: 4, missed: [] }, facts: ['a fact'] });
+  const commit = 'fix(@shop/cart): round once\n\nFixes #12, not #13.\n\nSigned-off-by: A <a@b>\n';
+  const style = { subjects: ['feat(@shop/cart): add it (#13)'], request: 'Fix #12.' };
+  expect(messageOf({ commit, audit }, style)).toMatchInlineSnapshot(`
+    "fix(@shop/cart): round once
+
+    Fixes #12, not # 13.
+
+    > Signed-off-by: A <a@b>
+
+    - The audit of round 1: checks passed (14 tests)
+    - Tests run 4 of 5 changed statements
+
+    Lh-Run: 1-abc
+    Lh-Round: 1
+    "
+  `);
+});
+
+const CONVENTIONAL = { subjects: ['feat: one', 'fix(cart): two', 'Initial commit'], request: '' };
+
+test.each([
+  [{ step: 'Add a cart. Then test it well.' }, PLAIN, 'Add a cart'],
+  [{ step: `Add ${'a cart and '.repeat(9)}` }, PLAIN, `Add ${'a cart and '.repeat(5)}a cart and…`],
+  [{ step: 'Add a cart.' }, CONVENTIONAL, 'chore: add a cart'],
+  [{ commit: 'feat!: add a cart' }, CONVENTIONAL, 'feat!: add a cart'],
+])('%j gets a subject in the convention', (work, style, subject) => {
+  expect(messageOf(work, style).split('\n')[0]).toBe(subject);
+});
+
+test.skipIf(!hasCurrent)('commitlint accepts every kind of commit, and a folded waiver is read back whole', () => {
+  const long = `${'Many words, and a Thing: '.repeat(12)}${'x'.repeat(150)}`;
+  const waiver = {
+    subject: `test/a.test.js > ${'adds  two '.repeat(9)}ones`,
+    reason: 'The reason is long. '.repeat(9).trim(),
+  };
+  const worst = messageOf({ step: long, flags: [long], waivers: [waiver] }, CONVENTIONAL, {
+    mixed: [long],
+    refused: [],
+  });
+  const messages = [
+    worst,
+    messageOf({ commit: `feat: add a cart\n\n${long}` }, CONVENTIONAL),
+    ownMessage('1-abc', 'Edit by hand between rounds', long.slice(0, 200), CONVENTIONAL),
+  ];
+  const lint = (input) =>
+    spawnSync(
+      LTS_NODE,
+      [join(CURRENT_MODULES, '.bin/commitlint'), '--strict', '--extends=@commitlint/config-conventional'],
+      { cwd: dirname(CURRENT_MODULES), input, encoding: 'utf8' },
+    );
+  expect(messages.map(lint)).toMatchObject(Array(3).fill({ status: 0, stdout: '' }));
+  expect(lint(messageOf({ step: 'Add a cart' })).status).not.toBe(0);
+  const trailers = execFileSync('git', ['interpret-trailers', '--parse'], { input: worst, encoding: 'utf8' });
+  expect(parseWaiver(trailers.replace(/^.*?Lh-Waiver:/s, ''))).toEqual(waiver);
 });
 
 test.each([

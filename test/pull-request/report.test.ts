@@ -60,52 +60,65 @@ test('a complete run tells what was asked, waived, flagged, verified and spent',
   ];
   const results = [accept, result({ tests: { passed: 3, failed: 0, skipped: 0 } })];
   expect(reportText(runOf(rounds, { last: [used, ...completing('tree-0', { results })] }))).toMatchInlineSnapshot(`
-    "Complete: checks passed after 2 rounds.
+    "## The goal
 
-    ## Request
+    ### What changed
+
+    - Drop \`parseOld\`, as in \`#12\`
+
+    ### Request
 
     \`\`\`text
     Do it
     \`\`\`
 
-    ## Waivers
+    Complete: checks passed after 2 rounds.
 
-    - Round 1: \`test/old.test.js\`: The old format is gone
+    ## To look at
 
-    ## Flags
+    ### Flags
 
     - Round 1: look
 
-    ## Final audit
+    <details>
+    <summary>The evidence</summary>
+
+    ### Final audit
 
     - check test: \`npm test\` passed (3 tests)
     - 1 accept command of the rounds passed again
     - No model reviewed the whole.
 
-    ## Passed rounds
+    ### Passed rounds
 
     - **Round 1:** Drop \`parseOld\`, as in \`#12\`
       - accept r1.1: \`node check.js\` passed (exit code only)
       - Outcome: checks passed
 
-    ## Who worked
+    ### Waivers
+
+    - Round 1: \`test/old.test.js\`: The old format is gone
+
+    ### Who worked
 
     - Manager: Codex
     - Executor: Codex
 
-    ## Cost
+    ### Cost
 
     - 2 rounds: 1 passed, 1 did not pass
     - 12,000 tokens, 5 min (tokens of executors 12,000)
 
-    From lh-codex-kit's record of run \`1-a\`. Hooks ran the commands; a model wrote the steps and the reasons."
+    From lh-codex-kit's record of run \`1-a\`. Hooks ran the commands; a model wrote the steps and the reasons.
+
+    </details>"
   `);
 });
 
 test('it never says that the checks passed while one was red or left out, and an unfinished run says what is not done', () => {
   const red = { results: [result({ outcome: 'fail', exitCode: 1, tests: { passed: 1, failed: 2, skipped: 0 } })] };
   const complete = reportText(runOf([{ audit: red }], { last: completing('tree-0', red) }));
-  expect(complete).toMatch(/^Complete: no new failures; 2 tests were already failing/);
+  expect(complete).toMatch(/^Complete: no new failures; 2 tests were already failing/m);
   const rounds = [{ audit: { deferred: 1 } }, { verdict: 'fail', audit: { failures: [{ text: 'it broke' }] } }];
   const unfinished = reportText(runOf(rounds, { why: 'the time ran out' }));
   expect(unfinished).toMatch(/^NOT complete: the time ran out.*Not done.*Round 2 FAIL.*it broke.*d1, not verified/s);

@@ -88,3 +88,29 @@ test('no test is counted twice when accept repeats part of a check', () => {
   expect(counted(accept, accept, lint)).toEqual({ passed: 2, failed: 1, skipped: 0 });
   expect(counted(lint)).toBeNull();
 });
+
+test("a manager that asked before the run opened counts in the whole run's tokens, as in its call's", () => {
+  const used = { type: 'used', role: 'executor', turn: 't', round: 1, tokens: 34_400, seconds: 1 };
+  const { json, usagePage } = viewsAfter(
+    callEnding('it asks', 'idle', 8600),
+    round(1, 'pass'),
+    used,
+    callEnding('', 'settled', 34_400),
+  );
+  expect([json.usage.tokens, json.usage.roles.manager.tokens, usagePage.inSessions]).toEqual([43_000, 8600, 0]);
+});
+
+test('a review of work that was rolled back is marked, and its findings go', () => {
+  const subject = { scope: 'final', tree: 'tree-1' };
+  const review = [
+    { type: 'review-started', agent: 'r', transcript: null, subject },
+    { type: 'reviewed', review: { ...subject, verdict: 'pass', findings: ['It leaks'] } },
+  ];
+  expect(viewsAfter(round(1, 'pass'), review).page.findings).toEqual(['It leaks']);
+  const { page } = viewsAfter(round(1, 'pass'), review, rollback([1]));
+  expect([page.findings, page.timeline.at(-2).rolledBack, page.passes]).toEqual([
+    [],
+    true,
+    '0 of 0 rounds passed, 1 rolled back',
+  ]);
+});

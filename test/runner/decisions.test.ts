@@ -105,29 +105,32 @@ describe('what follows a manager', () => {
 
 describe("the user's words", () => {
   const complete = runOf('complete');
-  const kept = openingMessage({ task: 'First', resume: false }, complete, undefined);
+  const kept = openingMessage({ task: { text: 'First' }, resume: false }, complete, undefined);
 
   test('an answer to a task that opened no run joins it, and is no follow-up to the run before', () => {
-    expect(openingMessage({ task: 'Blue', resume: true }, complete, kept)).toEqual({ ...kept, text: 'First\n\nBlue' });
+    expect(openingMessage({ task: { text: 'Blue' }, resume: true }, complete, kept)).toEqual({
+      ...kept,
+      text: 'First\n\nBlue',
+    });
     expect(kept.opensRun).toBe(true);
   });
 
   test('the next manager is told what the answer is to', () => {
-    expect(openingMessage({ task: 'Blue', resume: true }, complete, kept, 'Which colour?').text).toMatch(
+    expect(openingMessage({ task: { text: 'Blue' }, resume: true }, complete, kept, 'Which colour?').text).toMatch(
       /^First.*Which colour\?.*Blue$/s,
     );
   });
 
   test('a repeated command does not double them, and a new task replaces them', () => {
-    expect(openingMessage({ task: 'First', resume: true }, complete, kept).text).toBe('First');
-    expect(openingMessage({ task: 'Second', resume: false }, complete, kept).text).toBe('Second');
+    expect(openingMessage({ task: { text: 'First' }, resume: true }, complete, kept).text).toBe('First');
+    expect(openingMessage({ task: { text: 'Second' }, resume: false }, complete, kept).text).toBe('Second');
   });
 
   test.each([
     [runOf('abandoned'), /abandoned.*--task/],
     [runOf('open', { restoring: true }), /half restored.*rollback/],
   ])('a run that cannot go on is refused with the fix', (run, message) => {
-    expect(() => openingMessage({ task: 'More', resume: true }, run, undefined)).toThrow(message);
+    expect(() => openingMessage({ task: { text: 'More' }, resume: true }, run, undefined)).toThrow(message);
   });
 
   test.each([
@@ -135,15 +138,15 @@ describe("the user's words", () => {
     ['Latin-1', Buffer.from('café', 'latin1'), /task.md is not UTF-8/],
     ['nothing but a byte order mark', '\ufeff\r\n', /task.md is empty/],
     ['too much', 'x'.repeat(MAX_TASK_BYTES + 1), /limit is 256 KB/],
-  ])('a task file that holds %s is refused with the cause', (_, content, message) => {
+  ])('a task file that holds %s is refused with the cause', async (_, content, message) => {
     const dir = scratch();
     writeFileSync(join(dir, 'task.md'), content);
-    expect(() => readTask('@task.md', dir)).toThrow(message);
+    await expect(readTask('@task.md', dir)).rejects.toThrow(message);
   });
 
-  test('text that begins with @ is not taken for a missing file without a way out', () => {
-    expect(() => readTask('@types/node is out of date', scratch())).toThrow(/no file.*space before the @/);
-    expect(readTask(' @types/node is out of date', scratch())).toBe('@types/node is out of date');
+  test('text that begins with @ is not taken for a missing file without a way out', async () => {
+    await expect(readTask('@types/node is out of date', scratch())).rejects.toThrow(/no file.*space before the @/);
+    expect(await readTask(' @types/node is out of date', scratch())).toEqual({ text: '@types/node is out of date' });
   });
 });
 

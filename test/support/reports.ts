@@ -6,10 +6,10 @@ import { reportText } from '../../src/pull-request/report.ts';
 import { runJson } from '../../src/report/json.ts';
 import { reportOf } from '../../src/report/run.ts';
 import { summarise } from '../../src/report/summary.ts';
-import { runView } from '../../src/web/server/run-view.ts';
+import { runView, usageView } from '../../src/web/server/run-view.ts';
 
 /** Among a run's events: here a call of `run` ended. */
-export const callEnding = (why, cause = 'stopped') => ({ ending: { cause, why } });
+export const callEnding = (why, cause = 'stopped', tokens = 0) => ({ ending: { cause, why }, tokens });
 
 /** Each event comes a second after the one before. */
 export function recorded(...given) {
@@ -20,9 +20,9 @@ export function recorded(...given) {
   const history = historyOf(stepsFrom(null, entries));
   const all = timed
     .filter(({ ending }) => ending)
-    .map(({ at, ending }, n) => ({
-      ...{ n: n + 1, run: history.run.id, task: null, startedAt: at, endedAt: at, ending },
-      ...{ doing: null, question: null, failure: null, usage: { tokens: 0, seconds: 0 } },
+    .map(({ at, ending, tokens }, n, calls) => ({
+      ...{ n: n + 1, run: history.run.id, task: null, startedAt: calls[n - 1]?.at ?? timed[0].at, endedAt: at, ending },
+      ...{ doing: null, question: null, failure: null, usage: { tokens, seconds: 0 } },
     }));
   return { history, report: reportOf(history, { calls: { all } }) };
 }
@@ -36,4 +36,5 @@ export const viewsOf = (report) => ({
   pullRequest: reportText(report),
   summary: summarise(report, report.currentCall?.ending ?? { cause: 'settled', why: '' }),
   page: runView(report),
+  usagePage: usageView(report),
 });

@@ -1,6 +1,8 @@
 // What the workbench's server tells of calls of `run`, and how it starts them.
+
 import { expect, onTestFinished, test } from 'vitest';
 import { Fixture } from '../support/fixture.ts';
+import { kit } from '../support/in-process.ts';
 import { kill, processesOf } from '../support/processes.ts';
 import { DONE, plans, run, serveAgent, startRun } from '../support/scripted-run.ts';
 import { opening, step, tiny, until } from '../support/tiny.ts';
@@ -116,4 +118,81 @@ test('each choice in the form reaches `run` as one option', async () => {
     ...['run', '--json', expect.stringMatching(/^--task=@/)],
     ...['--agent=claude', '--model=large', '--executor-effort=low', '--max-rounds=3', '--done=npm test'],
   ]);
+});
+
+test('a follow-up that no work rests on can be taken back, and the run is complete again', async () => {
+  const fixture = await tiny();
+  await run(fixture, ['--task', 'Make a'], { manager: [plans(opening('a')), DONE], executor: ['touch a'] });
+  const web = await watch(fixture);
+  const complete = await fixture.status();
+  const path = `runs/${complete.id}`;
+  const takeBack = async () => (await web.call(`/api/${path}/withdraw`, { body: {} })).json.dropped;
+
+  await run(fixture, ['--resume', '--task', 'And b', '--done', 'test -f b'], { manager: [{ failure: FAILURES[0] }] });
+  expect(await web.get(path)).toMatchObject({ status: 'open', reopenedFor: ['And b'] });
+  expect(await takeBack()).toBe(true);
+  expect(await fixture.status()).toMatchObject({
+    status: 'complete',
+    followUps: [],
+    done: complete.done,
+    finalAudit: complete.finalAudit,
+  });
+  expect([(await web.get('overview')).runs[0].state, (await web.get(path)).ending]).toEqual(['complete', null]);
+
+  await run(fixture, ['--resume', '--task', 'And c'], {
+    manager: [plans(step('c')), { failure: FAILURES[0] }],
+    executor: ['touch c'],
+  });
+  expect([(await web.get(path)).reopenedFor, await takeBack()]).toEqual([null, false]);
+  await kit(fixture, ['rollback', '1', '--yes']);
+  expect([await takeBack(), (await fixture.status()).status, fixture.exists('c')]).toEqual([true, 'complete', false]);
+});
+
+test('a task starts where its form says, drops no other unasked, and is refused in the words of the form', async () => {
+  const fixture = await tiny();
+  const ask = { manager: [plans({ stop: 'ask', why: 'Which?' })] };
+  await run(fixture, ['--worktree', 'side', '--task', 'Paint it', '--done', 'test -f paint'], ask);
+  await run(fixture, ['--worktree', 'busy', '--task', 'Go', '--max-rounds', '1'], {
+    manager: [plans(opening('a', {}, 'b'))],
+    executor: ['touch a'],
+  });
+  await serveAgent(fixture, { manager: Array(2).fill(ask.manager[0]) });
+  const web = await watch(fixture);
+  const start = (body, query = '') =>
+    web.call(`/api/start${query}`, { body: { text: 'New', settings: { agent: 'own' }, ...body } });
+
+  expect((await web.get('overview')).leading).toBe('busy');
+  expect(await web.get('tasks/1?worktree=side')).toMatchObject({ text: 'Paint it', done: ['test -f paint'] });
+  expect(await start({ worktree: 'side' })).toMatchObject({
+    status: 409,
+    json: { error: expect.stringContaining('waiting') },
+  });
+  expect((await start({ worktree: 'main' })).json).toMatchObject({ field: 'worktree' });
+  expect((await start({ worktree: 'busy' })).json.refusal).toMatch(
+    /^A run is still open.* on its own page, or drop it first with “Abandon”\.$/,
+  );
+  const [{ id }] = (await web.get('overview?worktree=busy')).runs;
+  expect((await web.get(`runs/${id}?worktree=busy`)).ending.why).toMatch(/spent \(the rounds under “Stop after”\)$/);
+  expect((await web.post('tasks/1/resume?worktree=side', '  \n')).error).toContain('only spaces');
+
+  expect((await start({}, '?worktree=side')).json).toEqual({ refusal: null });
+  expect(await web.settled()).toMatchObject({ leading: null, tasks: [{ goal: 'New', waiting: true }] });
+  expect((await start({ text: 'Newer', replaces: true })).json).toEqual({ refusal: null });
+  expect((await web.settled()).tasks).toMatchObject([{ goal: 'Newer' }, { state: 'dropped' }]);
+});
+
+test('rounds that could not be committed are told of while the run is unfinished too', async () => {
+  const fixture = await tiny({}, { '.gitattributes': 'a filter=broken\n' });
+  fixture.git('config', 'filter.broken.clean', 'false');
+  const scripts = { manager: [plans(opening('a')), plans({ stop: 'ask', why: 'More?' })], executor: ['echo a > a'] };
+  await run(fixture, ['--worktree', 'side', '--task', 'Go'], scripts);
+  const web = await watch(fixture);
+  const view = async () => web.get(`runs/${(await web.get('overview?worktree=side')).runs[0].id}?worktree=side`);
+  expect(await view()).toMatchObject({
+    pause: { cause: 'ask' },
+    branchProblem: expect.stringContaining('NOT all on the branch'),
+  });
+  fixture.git('config', 'filter.broken.clean', 'cat');
+  await run(fixture, ['--worktree', 'side', '--resume'], { manager: [DONE] });
+  expect(await view()).toMatchObject({ status: 'complete', branchProblem: null });
 });

@@ -74,7 +74,7 @@ export const CHECKOUT_FINDINGS = {
   'ran-clean': ({ build }: { build?: string }) =>
     fact(`the commands ran in a clean checkout${build ? `, after \`${clip(oneLine(build), 100)}\`` : ''}`),
   unclean: ({ cause, isKnown }: { cause: UncleanCause; isKnown: boolean }) =>
-    isKnown ? {} : flag(`${UNCLEAN}: ${describeCause(cause)}`),
+    isKnown ? {} : flag(`${UNCLEAN}: ${describeCause(cause)}`, { until: { kind: 'clean' } }),
   'fails-clean': (found: CleanFailure & { outputs: string[]; build?: string }) => {
     const { result } = found;
     const how = result.outcome === 'pass' ? 'runs fewer tests' : 'fails';

@@ -1,6 +1,6 @@
 // What the checks and the criteria gave.
 
-import type { CommandResult, Handover } from '../../journal/results.ts';
+import type { Command, CommandResult, Handover, Remedy } from '../../journal/results.ts';
 import { describeResult } from '../../report/describe.ts';
 import { clip, count, listSome, oneLine } from '../../system/text.ts';
 import type { Diagnostic } from '../../toolchains/diagnostics/format.ts';
@@ -9,7 +9,7 @@ import { testEvidence } from '../../workspace/results/excerpts.ts';
 import type { Observed } from '../../workspace/results/lists.ts';
 import { isFailing, titleOf, titlesOf } from '../../workspace/results/tests.ts';
 import type { Denial } from '../judge/denied.ts';
-import { fact, failure, flag, inFull, nameOf } from './judgement.ts';
+import { fact, failure, flag, inFull, localFlag, nameOf } from './judgement.ts';
 
 interface OfResult {
   result: Observed;
@@ -19,6 +19,8 @@ const shownBy = ({ excerpt, log }: Observed, evidence = '') => ({ evidence: evid
 
 export const describeError = ({ file, line, message }: Diagnostic): string =>
   clip(oneLine(`${file}${line ? `:${line}` : ''}: ${message}`), 200);
+
+const passes = ({ run, dir }: Command): Remedy => ({ kind: 'passes', run, dir });
 
 export const IS_FLAKY = 'is flaky';
 
@@ -54,12 +56,17 @@ export const COMMAND_FINDINGS = {
     return flag(`${nameOf(result)} ${IS_FLAKY}: ${which || 'it failed, and held on a second try'}`);
   },
   'sandbox-refused': ({ result, denial }: OfResult & { denial: Denial }) =>
-    flag(`${nameOf(result)} met the sandbox. ${denial.cause} ${denial.fix}`),
+    localFlag(`${nameOf(result)} met the sandbox. ${denial.cause} ${denial.fix}`, passes(result)),
   'reporter-failed': ({ result, why }: OfResult & { why: string }) =>
-    flag(`${nameOf(result)} is judged by its exit code alone, since the kit's own reporter failed: ${clip(why, 200)}`),
+    localFlag(
+      `${nameOf(result)} is judged by its exit code alone, since the kit's own reporter failed: ${clip(why, 200)}`,
+    ),
   'verified-nothing': ({ result }: OfResult) =>
-    flag(`${nameOf(result)} verified nothing: it ${describeResult({ ...result, reused: undefined })}`),
-  'no-accept-command': () => flag('accept has no command, so only the checks vouch for this round'),
+    flag(`${nameOf(result)} verified nothing: it ${describeResult({ ...result, reused: undefined })}`, {
+      until: passes(result),
+    }),
+  'no-accept-command': () =>
+    flag('accept has no command, so only the checks vouch for this round', { until: { kind: 'reviewed' } }),
   'criterion-followed': ({ id, text }: Handover['followed'][number]) =>
     fact(
       text === null

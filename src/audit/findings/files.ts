@@ -7,7 +7,7 @@ import { describeChanges } from '../../report/describe.ts';
 import { count, listSome } from '../../system/text.ts';
 import type { Diagnostic } from '../../toolchains/diagnostics/format.ts';
 import { describeError } from './commands.ts';
-import { fact, failure, flag, inFull, nameOf } from './judgement.ts';
+import { fact, failure, flag, inFull, localFlag, nameOf } from './judgement.ts';
 import { waivedBy } from './protection.ts';
 
 interface Paths {
@@ -37,10 +37,12 @@ export const FILE_FINDINGS = {
   'silenced-files': ({ comments }: { comments: { path: string; text: string }[] }) =>
     flag(
       `a linter or type checker is turned off for a whole file: ${listSome(comments.map(({ path, text }) => `${path} (${text})`))}`,
+      { until: { kind: 'unsilenced', paths: comments.map(({ path }) => path) } },
     ),
   'silenced-errors': ({ command, hidden }: { command: Command; hidden: Diagnostic[] }) =>
     flag(
       `new comments hide ${count(hidden.length, 'error')} from ${nameOf(command)}: ${listSome(hidden.map(describeError), 3)}`,
+      { until: { kind: 'unsilenced', paths: [...new Set(hidden.map(({ file }) => file))] } },
     ),
   /** Removing such a file fixes nothing, so this says where it came from. */
   'written-out-of-bounds': ({ paths }: Paths) =>
@@ -50,17 +52,19 @@ export const FILE_FINDINGS = {
       `files kept changing while the checks ran, so no one tree was checked: ${listSome(paths)}`,
       inFull(paths, 5),
     ),
-  byproducts: ({ paths }: Paths) => flag(`the commands wrote files that git does not ignore: ${listSome(paths)}`),
+  byproducts: ({ paths }: Paths) =>
+    localFlag(`the commands wrote files that git does not ignore: ${listSome(paths)}`, { kind: 'ignored', paths }),
   oversized: ({ paths, limit }: Paths & { limit: number }) => fact(`${tooLarge(limit)}: ${listSome(paths)}`),
   'oversized-changed': ({ changes, limit }: { changes: Change[]; limit: number }) =>
     flag(
       `${tooLarge(limit)}, and no rollback can undo their change: ${describeChanges(changes, changes.length, (path) => path, 5)}`,
     ),
   unreadable: ({ paths }: Paths) =>
-    flag(`git cannot read or store these, so they are not in the snapshot: ${listSome(paths)}`),
+    localFlag(`git cannot read or store these, so they are not in the snapshot: ${listSome(paths)}`),
   withheld: ({ paths }: Paths) =>
     flag(
       `git no longer ignores ${listSome(paths, 10)}: left out of checkpoints and the kit's commits, but \`git add -A\` would add it. Ignore it again, or name it in \`may_change\` if it is to be committed`,
+      { until: { kind: 'ignored', paths } },
     ),
   'ignored-let-in': ({ waiver, paths }: Paths & { waiver: Excuse }) =>
     flag(`${waivedBy(waiver)}: git ignored ${listSome(paths)} until now`),

@@ -16,6 +16,7 @@ const KINDS = {
   ...PROTECTION_FINDINGS,
   ...CHECKOUT_FINDINGS,
   ...NEW_CODE_FINDINGS,
+  'flags-settled': (_: { flags: string[] }) => ({}),
 };
 
 type Kinds = typeof KINDS;

@@ -1,4 +1,4 @@
-import type { Command, Failure } from '../../journal/results.ts';
+import type { Command, Failure, FlagDetail, FlagDetails, Remedy } from '../../journal/results.ts';
 import { labelOf } from '../../report/describe.ts';
 import { clip, oneLine } from '../../system/text.ts';
 
@@ -6,17 +6,25 @@ import { clip, oneLine } from '../../system/text.ts';
 export interface Judgement {
   failures: Failure[];
   flags: string[];
+  flagDetails?: FlagDetails;
   facts: string[];
 }
 
 export const failure = (text: string, more?: Omit<Failure, 'text'>): Partial<Judgement> => ({
   failures: [{ text, ...more }],
 });
-export const flag = (text: string): Partial<Judgement> => ({ flags: [text] });
+export const flag = (text: string, detail?: FlagDetail): Partial<Judgement> => ({
+  flags: [text],
+  flagDetails: detail && { [text]: detail },
+});
+/** A flag for the user alone. */
+export const localFlag = (text: string, until?: Remedy): Partial<Judgement> => flag(text, { until, isLocal: true });
 export const fact = (text: string): Partial<Judgement> => ({ facts: [text] });
 
 export function merge(...all: Partial<Judgement>[]): Judgement {
+  const details = all.flatMap(({ flagDetails = {} }) => Object.entries(flagDetails));
   return {
+    flagDetails: details.length > 0 ? Object.fromEntries(details) : undefined,
     failures: all.flatMap(({ failures = [] }) => failures),
     flags: all.flatMap(({ flags = [] }) => flags),
     facts: all.flatMap(({ facts = [] }) => facts),
@@ -35,12 +43,12 @@ export function nameOf(command: Pick<Command, 'kind' | 'name' | 'run'>, length =
 }
 
 /** Several commands often show one fault. Its evidence is given once. */
-export function withoutRepeats({ failures, flags, facts }: Judgement): Judgement {
+export function withoutRepeats({ failures, flags, flagDetails, facts }: Judgement): Judgement {
   const shown = new Set<string | undefined>();
   const once = ({ evidence, log, ...rest }: Failure): Failure => {
     if (evidence && shown.has(evidence)) return rest;
     shown.add(evidence);
     return { ...rest, ...(evidence && { evidence }), ...(log && { log }) };
   };
-  return { failures: failures.map(once), flags: [...new Set(flags)], facts: [...new Set(facts)] };
+  return { failures: failures.map(once), flags: [...new Set(flags)], flagDetails, facts: [...new Set(facts)] };
 }

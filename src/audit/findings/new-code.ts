@@ -38,7 +38,8 @@ export const NEW_CODE_FINDINGS = {
     return figure.statements > 0 ? fact(`${describeCoverage(figure)}${missed}`) : {};
   },
   'no-coverage': ({ paths }: { paths: string[] }) => fact(`no coverage could be had of ${listSome(paths, 3)}`),
-  untested: (gap: UntestedFiles) => flag(describeUntested(gap)),
+  untested: (gap: UntestedFiles) =>
+    flag(describeUntested(gap), { until: { kind: 'tested', paths: gap.files.map(({ path }) => path) } }),
   mutants({ tally, possible }: { tally: Mutants; possible: number; ms: number }) {
     const tried = tally.caught + tally.missed.length;
     if (tried === 0)

@@ -4,7 +4,7 @@ import type { Excuse } from '../../config/contract.ts';
 import type { Change } from '../../git/trees.ts';
 import type { Command } from '../../journal/results.ts';
 import { clip, listSome, oneLine } from '../../system/text.ts';
-import { failure, flag, nameOf } from './judgement.ts';
+import { failure, flag, localFlag, nameOf } from './judgement.ts';
 
 /** A part of a file that a command depends on. */
 interface Wiring {
@@ -63,17 +63,24 @@ export const PROTECTION_FINDINGS = {
       breach.waivable ? { waiver: breach.path } : {},
     ),
   'breaches-waived': ({ waiver, breaches }: { waiver: Excuse; breaches: Breach[] }) =>
-    flag(`${waivedBy(waiver)}: ${listSome(breaches.map(describeBreach), 3)}`),
+    flag(`${waivedBy(waiver)}: ${listSome(breaches.map(describeBreach), 3)}`, {
+      until: { kind: 'undone', paths: breaches.map(({ path }) => path) },
+    }),
   'blanket-waiver': ({ waiver }: { waiver: Excuse }) =>
     flag(`blanket waiver ${JSON.stringify(waiver.subject)} names no particular file or test (${reasonOf(waiver)})`),
   /** With no `excuse` from a toolchain, the file governs nothing that the base holds. */
   'wiring-excused': ({
     excuse = 'set up before there was anything to check',
     ...wiring
-  }: Wiring & { excuse?: string }) => flag(`${nameOf(wiring.caller, 60)} depends on ${withParts(wiring)}: ${excuse}`),
-  'kit-reinstalled': ({ paths }: { paths: string[] }) => flag(`init rewrote the kit's files: ${listSome(paths)}`),
+  }: Wiring & { excuse?: string }) =>
+    flag(`${nameOf(wiring.caller, 60)} depends on ${withParts(wiring)}: ${excuse}`, {
+      until: { kind: 'undone', paths: [wiring.path] },
+    }),
+  'kit-reinstalled': ({ paths }: { paths: string[] }) => localFlag(`init rewrote the kit's files: ${listSome(paths)}`),
   'ignore-rules'({ path, added, dropped }: { path: string; added: string[]; dropped: string[] }) {
     const rules = clip(listSome([...added, ...dropped.map((rule) => `no longer ${rule}`)]), 200);
-    return flag(`new ignore rules in ${path}, and the audit does not see what they hide: ${rules}`);
+    return flag(`new ignore rules in ${path}, and the audit does not see what they hide: ${rules}`, {
+      until: { kind: 'undone', paths: [path] },
+    });
   },
 };

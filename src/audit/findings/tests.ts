@@ -7,6 +7,7 @@ import { clip, count, listSome } from '../../system/text.ts';
 import type { TestCase } from '../../toolchains/formats/report.ts';
 import { testEvidence } from '../../workspace/results/excerpts.ts';
 import { isFailing, titleOf, titlesOf } from '../../workspace/results/tests.ts';
+import type { TestFileChange } from '../judge/test-change.ts';
 import { fact, failure, flag, inFull, nameOf } from './judgement.ts';
 
 /** Tests that one waiver would excuse. */
@@ -47,7 +48,7 @@ interface InRound {
 }
 
 interface Held {
-  paths: string[];
+  files: TestFileChange[];
   remarks: Remark[];
 }
 
@@ -65,11 +66,26 @@ const waiverFor = ({ subject, tests, names }: Waivable) => ({
 });
 const when = ({ round }: InRound) => (round === undefined ? '' : ` in round ${round}`);
 const code = ({ round }: InRound) => (round === undefined ? 'the new code' : 'the final code');
-const edited = (paths: string[]) => `existing tests were edited (${listSome(paths)})`;
+
+const CHANGES: Record<TestFileChange['how'], (paths: string) => string> = {
+  edited: (paths) => `existing tests were edited (${paths})`,
+  extended: (paths) => `tests were added to ${paths}`,
+  shortened: (paths) => `tests or assertions were removed from ${paths}`,
+  moved: (paths) => `tests were moved from ${paths}`,
+  deleted: (paths) => `tests were deleted (${paths})`,
+};
+
+const describeChanges = (files: TestFileChange[]): string =>
+  Object.entries(CHANGES)
+    .flatMap(([wanted, words]) => {
+      const paths = files.flatMap(({ path, how }) => (how === wanted ? path : []));
+      return paths.length > 0 ? words(listSome(paths)) : [];
+    })
+    .join(', ');
 
 function held(remarks: Remark[]): string {
   const how = [...new Set(remarks)].map((remark) => REMARKS[remark]).join('; ');
-  return `their earlier versions show no new failure on the new code${how && ` (${how})`}`;
+  return `the earlier versions show no new failure on the new code${how && ` (${how})`}`;
 }
 
 function describeDoubt({ cause }: Doubt): string {
@@ -123,11 +139,17 @@ export const TEST_FINDINGS = {
     flag(
       `existing tests were extended, moved or renamed${when(edit)} (${listSome(paths)}), and their earlier versions could not be run on ${code(edit)}: ${[...new Set(doubts.map(describeDoubt))].join('; ')}`,
     ),
-  'edited-tests-unused': ({ paths }: { paths: string[] }) =>
-    flag(`${edited(paths)}, and no command of this audit reports a test in them`),
-  'earlier-tests-hold': ({ paths, remarks }: Held) => fact(`${edited(paths)}; ${held(remarks)}`),
-  'assertions-changed': ({ paths, remarks }: Held) =>
-    flag(`${edited(paths)}, and their assertions changed; ${held(remarks)}`),
+  'edited-tests-unused': ({ files }: Pick<Held, 'files'>) =>
+    flag(`${describeChanges(files)}, and no command of this audit reports a test there`),
+
+  'earlier-tests-hold': ({ files, remarks }: Held) => fact(`${describeChanges(files)}; ${held(remarks)}`),
+
+  'assertions-changed': ({ files, remarks }: Held) =>
+    flag(
+      `${describeChanges(files)}${files.some(({ how }) => how === 'edited') ? ', and their assertions changed' : ''}; ${held(remarks)}`,
+      { until: { kind: 'undone', paths: files.map(({ path }) => path) } },
+    ),
+
   /** Tests have passed in a scratch copy. Only later stages have a use for that. */
   'copies-work': () => ({}),
   'history-holds': ({ versions }: { versions: number }) =>

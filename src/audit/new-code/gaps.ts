@@ -21,6 +21,9 @@ function stretchesOf(statements: MeasuredStatement[]): MeasuredStatement[][] {
   return stretches.map((stretch) => stretch.filter(({ onlyLogs }) => !onlyLogs));
 }
 
+export const hasUntestedStretch = (statements: MeasuredStatement[]): boolean =>
+  stretchesOf(statements).some((stretch) => stretch.length >= STRETCH);
+
 /** Empty unless they are many, or most of the change. */
 export function gapAmong(statements: MeasuredStatement[]): MeasuredStatement[] {
   const gap = stretchesOf(statements).flatMap((stretch) => (stretch.length >= STRETCH ? stretch : []));

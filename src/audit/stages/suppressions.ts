@@ -1,5 +1,6 @@
 // New comments that silence a linter or a type checker. Whether one hides anything shows when it is taken out.
 
+import type { Repository } from '../../git/repository.ts';
 import { withRenames } from '../../git/trees.ts';
 import type { Versions } from '../../git/versions.ts';
 import { versionsBetween } from '../../git/versions.ts';
@@ -111,3 +112,9 @@ export const suppressions: Stage = async (facts, found) => {
     ...(Object.keys(writes).length > 0 ? await hiddenBy(facts, writes) : []),
   ];
 };
+
+/** Whether one of these files has such a comment in `to` that it lacked in `from`. */
+export async function gainedSilencers(repo: Repository, from: string, to: string, paths: string[]): Promise<boolean> {
+  const files = await versionsBetween(repo, from, to, (path) => paths.includes(path));
+  return (await Promise.all(files.filter(({ path }) => paths.includes(path)).map(silencersIn))).flat().length > 0;
+}

@@ -2,7 +2,7 @@
 
 import { openUserItems, retiring } from '../../plan/plan.ts';
 import { withoutRetired } from '../criteria.ts';
-import { retirementFlag, withFlags } from '../flags.ts';
+import { awaitingReview, retirementFlag, withFlags, withoutFlags } from '../flags.ts';
 import { checksIn, hasPassed } from '../results.ts';
 import { awaitsBranch, isUnfinished, type Round, runningRound } from '../state.ts';
 import { type Changes, changingTests, counting, NO_COUNTS, need, spending, union } from './rules.ts';
@@ -24,10 +24,10 @@ export const ENDING = {
     };
   },
   held: (run, event) => counting(run, { [event.gate]: run.counts[event.gate] + 1 }),
-  'final-audit': (run, event) => ({
-    finalAudit: event.audit,
-    byproducts: union(run.byproducts, event.audit.byproducts),
-    ...withFlags(run, 'final audit', hasPassed(event.audit) ? event.audit.flags : []),
+  'final-audit': (run, { audit }) => ({
+    finalAudit: audit,
+    byproducts: union(run.byproducts, audit.byproducts),
+    ...(hasPassed(audit) && withoutFlags(withFlags(run, 'final audit', audit.flags, audit.flagDetails), audit.settled)),
   }),
   'review-asked': (run, event) => {
     const asked = run.reviewDue?.scope === event.subject.scope ? run.counts.asks : 0;
@@ -45,7 +45,8 @@ export const ENDING = {
     return {
       review,
       reviewed: review.verdict === 'unreviewed' ? run.reviewed : found,
-      ...(review.verdict === 'pass' && review.scope === 'final' && { approved }),
+      ...(review.verdict === 'pass' &&
+        review.scope === 'final' && { approved, ...withoutFlags(run, awaitingReview(run)) }),
       reviewer: null,
       undelivered: union(run.undelivered, ['review']),
       ...spending(run, need(run.reviewer, 'a review needs its reviewer').agent),
@@ -60,6 +61,7 @@ export const ENDING = {
       status: 'paused',
       settledAt: event.at,
       pause: event.pause,
+      asked: ['ask', 'blocked'].includes(event.pause.cause) ? event.pause.why : run.asked,
       sealed: null,
       blind: { ...run.blind, told: event.pause.checks ?? [] },
     };
@@ -84,6 +86,10 @@ export const ENDING = {
       ...edits,
       status: 'complete',
       settledAt: event.at,
+      asked: null,
+      reopenedFrom: null,
+      // Its branch is written next, which tells anew.
+      branchProblem: null,
       base,
       userEdited: [],
       turn: null,
@@ -92,19 +98,18 @@ export const ENDING = {
       undelivered: [],
     };
   },
+  'summed-up': () => ({}),
   'off-branch': (run, { why }) => {
-    need(run.status === 'complete' || awaitsBranch(run), 'only a complete run waits for its branch');
+    if (run.status !== 'complete' && !awaitsBranch(run)) return { branchProblem: why };
     const left = { tree: run.base.tree, policy: '' };
-    return { status: 'paused', pause: { cause: 'uncommitted', why }, left, leftAt: run.settledAt };
+    return { branchProblem: why, status: 'paused', pause: { cause: 'uncommitted', why }, left, leftAt: run.settledAt };
   },
-  'on-branch': (run) => {
-    need(awaitsBranch(run), 'completion needs a final audit');
-    return { status: 'complete', pause: null };
-  },
+  'on-branch': (run) => ({ branchProblem: null, ...(awaitsBranch(run) && { status: 'complete', pause: null }) }),
   reopened: (run) => {
     need(run.status === 'complete', 'only a complete run reopens');
     return {
       status: 'open',
+      reopenedFrom: run,
       counts: NO_COUNTS,
       finalAudit: null,
       review: null,

@@ -5,7 +5,7 @@ import { REMEMBER_BYTES, sizeOf } from '../../config/remember.ts';
 import { closing, retiring } from '../../plan/plan.ts';
 import { acceptCriteria, followedBy, newDoneCriteria, withoutRetired } from '../criteria.ts';
 import type { Turn } from '../events.ts';
-import { retirementFlag, withFlags } from '../flags.ts';
+import { retirementFlag, withFlags, withoutFlags } from '../flags.ts';
 import { type Audit, checksIn, hasPassed } from '../results.ts';
 import { type Note, nextRoundNumber, type Round, type Run, runningRound, unsettledRound } from '../state.ts';
 import { idOf } from '../wording-id.ts';
@@ -70,7 +70,7 @@ export const ROUND = {
 
 function startRound(run: Run, { agent, transcript, deadline, at }: EventOf<'started'>): Partial<Run> {
   const seal = need(!runningRound(run) && run.sealed, 'a round starts from a sealed contract');
-  const { contract, name, turn, flags, passedBefore, tree, closes, omissions = [] } = seal;
+  const { contract, name, turn, flags, passedBefore, tree, closes, flagDetails, omissions = [] } = seal;
   const n = nextRoundNumber(run);
   const origin = { round: n, dir: turn.dir, spoken: run.followUps.length };
   const kept = withoutRetired(run.criteria, contract.retire);
@@ -78,7 +78,7 @@ function startRound(run: Run, { agent, transcript, deadline, at }: EventOf<'star
   const added = contract.done.length === 0 ? [] : newDoneCriteria(contract.done, kept, run.doneIds, origin);
   const lasting = [...omissions, ...contract.retire.map(retirementFlag)];
   const round: Round = {
-    ...{ n, contract, turn, agent, name, transcript, deadline, passedBefore, tree, closes },
+    ...{ n, contract, turn, agent, name, transcript, deadline, passedBefore, tree, closes, flagDetails },
     accept: acceptCriteria(contract.accept, origin),
     startedAt: at,
     endedAt: null,
@@ -94,6 +94,7 @@ function startRound(run: Run, { agent, transcript, deadline, at }: EventOf<'star
     round,
     pending: pending && { ...pending, accept: withoutRetired(pending.accept, contract.retire) },
     sealed: null,
+    asked: null,
     notes: run.notes.map((note) => ({ ...note, round: note.round ?? n })),
     criteria: kept.concat(added),
     doneIds: run.doneIds + added.length,
@@ -104,18 +105,28 @@ function startRound(run: Run, { agent, transcript, deadline, at }: EventOf<'star
     reviewer: null,
     review: run.review?.verdict === 'fail' ? run.review : null,
     // What is retired or dropped stays so even if the round fails, so its flag must too.
-    ...withFlags(run, `round ${n}`, lasting),
+    ...withFlags(run, `round ${n}`, lasting, flagDetails),
   };
 }
 
 function endRound(
   run: Run,
-  { n, verdict, reasons, claim, taught: lessons, audit, saved, strike, at }: EventOf<'ended'>,
+  { n, verdict, reasons, claim, taught: lessons, audit, saved, strike, lastSeen, at }: EventOf<'ended'>,
 ): Partial<Run> {
   const current = running(run);
   need(current.n === n, 'a verdict is for the running round');
   const flags = [...current.flags, ...(audit?.flags ?? [])];
-  const round: Round = { ...current, verdict, reasons, claim, audit, saved, flags, auditor: null, endedAt: at };
+  const round: Round = {
+    ...current,
+    verdict,
+    reasons,
+    claim,
+    audit,
+    saved,
+    flags,
+    auditor: null,
+    endedAt: lastSeen ?? at,
+  };
   const ended = {
     round,
     undelivered: union(run.undelivered, ['verdict' as const]),
@@ -150,7 +161,7 @@ function endRound(
     userEdited: [],
     counts: { ...run.counts, failures: 0, final: 0, asks: 0 },
     reviewDue: run.policy.review === 'every-round' ? { scope: 'round', tree: proof.tree } : null,
-    ...withFlags(run, `round ${n}`, flags),
+    ...withoutFlags(withFlags(run, `round ${n}`, flags, { ...round.flagDetails, ...proof.flagDetails }), proof.settled),
   };
 }
 

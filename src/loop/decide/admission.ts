@@ -3,6 +3,7 @@ import { PLAN } from '../../../templates/plan.ts';
 import type { Contract, Excuse } from '../../config/contract.ts';
 import { isAmong } from '../../journal/criteria.ts';
 import type { Pause, RunEvent, Turn } from '../../journal/events.ts';
+import type { FlagDetails, Remedy } from '../../journal/results.ts';
 import { branchChange, interruption } from '../../journal/round-end.ts';
 import { finalCriteria, type Run, runningRound, unsettledRound } from '../../journal/state.ts';
 import { itemsOf, openItems, openUserItems } from '../../plan/plan.ts';
@@ -34,6 +35,16 @@ export function retirementProblem(run: Run, retire: Excuse[]): string | undefine
     if (criterion.kind === 'done' && criterion.spoken >= run.followUps.length) return REFUSAL.doneIsTheUsers(subject);
   }
   return undefined;
+}
+
+/** Only the user's own words can let go of anything. The waivers of a round that is still to be put right stay. */
+export function quotedProblem(
+  run: Run | null,
+  { waivers, retire, replaces }: Pick<Contract, 'waivers' | 'retire'> & { replaces?: boolean },
+): string | undefined {
+  const held = (run && unsettledRound(run)?.contract.waivers.map(({ subject }) => subject)) ?? [];
+  const asks = replaces || retire.length > 0 || waivers.some(({ subject }) => !held.includes(subject));
+  return asks ? REFUSAL.quoted : undefined;
 }
 
 export function openingProblem({ goal, done, retire }: Contract): string | undefined {
@@ -92,13 +103,17 @@ export function admit(run: Run, facts: SpawnFacts): Admission {
 }
 
 /** What a new contract lets go of without saying so. */
-export function omissions(run: Run, contract: Contract): string[] {
+export function omissions(run: Run, contract: Contract): FlagDetails {
   const dropped = ((!contract.investigate && unsettledRound(run)?.accept) || []).filter(
     (criterion) =>
       !isAmong(criterion, contract.accept) && !contract.retire.some(({ subject }) => subject === criterion.id),
   );
-  return [
-    ...dropped.map(({ id, text }) => `accept ${id} (${oneLine(text)}) was never met, and this contract drops it`),
-    ...(run.reviewDue?.scope === 'round' ? [`round ${run.round?.n} went unreviewed`] : []),
-  ];
+  const flags: FlagDetails = {};
+  for (const { id, type, text, dir } of dropped) {
+    const until: Remedy = type === 'run' ? { kind: 'passes', run: text, dir } : { kind: 'judged', text };
+    flags[`accept ${id} (${oneLine(text)}) was never met, and this contract drops it`] = { until };
+  }
+  if (run.reviewDue?.scope === 'round')
+    flags[`round ${run.round?.n} went unreviewed`] = { until: { kind: 'reviewed' } };
+  return flags;
 }

@@ -15,7 +15,7 @@ import { openUserItems, retiring } from '../../plan/plan.ts';
 import { describeOutcome } from '../../report/describe.ts';
 import { count } from '../../system/text.ts';
 import { completionNotice, NOTICE, pauseNotice } from '../notices.ts';
-import { retirementProblem } from './admission.ts';
+import { quotedProblem, retirementProblem } from './admission.ts';
 import { type Decision, MAX_ASKS, MAX_HOLDS, NOTHING, refusal, silently } from './decision.ts';
 import { missingWaivers } from './verdict.ts';
 
@@ -92,7 +92,7 @@ function atGate(run: Run, facts: StopFacts): Approach {
   if (hasHadItsRound && !exit && !finishing) return NOTHING;
   if (exitProblem) return hold(run, GATE.badExit(exitProblem), 'its exit cannot be read');
   const { retire = [], waivers = [] } = exit ?? {};
-  const problem = retirementProblem(run, retire);
+  const problem = (run.quoted && quotedProblem(run, { retire, waivers })) || retirementProblem(run, retire);
   if (problem) return hold(run, problem, 'it asks to retire a criterion that it may not');
   const events: RunEvent[] = [];
   if (retire.length > 0) events.push({ type: 'retired', retire });

@@ -1,8 +1,9 @@
 import type { AuditRules, FinalRules, RunRules } from '../../audit/rules.ts';
+import { raisedIn } from '../../journal/flags.ts';
 import { finalCriteria, type Round, type Run, roundAtHand, runningRound, unsettledRound } from '../../journal/state.ts';
 
 function runRules(run: Run): RunRules {
-  const { id, baseline, head, testChanges: history, plan, untested, unseen } = run;
+  const { id, baseline, head, testChanges: history, plan, untested, unseen, flagDetails } = run;
   const flags = [...run.flags, ...(runningRound(run)?.flags ?? [])];
   return {
     id,
@@ -11,6 +12,7 @@ function runRules(run: Run): RunRules {
     round: roundAtHand(run),
     history,
     flags,
+    flagDetails,
     untested,
     unseen,
     planFile: plan.file,
@@ -57,7 +59,10 @@ export function finalRules(run: Run, checkpoints?: FinalRules['checkpoints']): A
 /** When the last round did not pass, the final audit takes over its work, and with it what was doubtful about it. */
 export function carriedFlags(run: Run): string[] {
   const round = unsettledRound(run);
-  return round
-    ? [`round ${round.n} ended ${round.verdict.toUpperCase()}, so only this audit vouches for its step`, ...round.flags]
-    : [];
+  if (!round) return [];
+  const known = [...run.flags, ...(run.settledFlags ?? [])];
+  return [
+    `round ${round.n} ended ${round.verdict.toUpperCase()}, so only this audit vouches for its step`,
+    ...round.flags.filter((flag) => !known.includes(raisedIn(`round ${round.n}`, flag))),
+  ];
 }

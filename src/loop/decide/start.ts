@@ -6,7 +6,7 @@ import { type Decision, refusal } from './decision.ts';
 import { closedBy } from './plan.ts';
 
 /** What running the commands before the work has shown. */
-export interface Rehearsed extends Pick<Seal, 'flags' | 'passedBefore' | 'tree' | 'oversized'> {
+export interface Rehearsed extends Pick<Seal, 'flags' | 'flagDetails' | 'passedBefore' | 'tree' | 'oversized'> {
   /** What was learnt about the base. */
   events: RunEvent[];
   byproducts: string[];
@@ -26,7 +26,11 @@ export function sealRound(
   const isSameTree = !run.restoring && run.rollback?.saved.commit === rehearsedOn.rollback?.saved.commit;
   if (!isSameRound || !isSameTree) return refusal(REFUSAL.overtaken);
   if (obstacle) return pausedSpawn(obstacle, ...events);
-  const seal = { ...offer, ...found, omissions: omissions(run, offer.contract), closes: closedBy(run, offer.contract) };
+  const omitted = omissions(run, offer.contract);
+  const seal = {
+    ...{ ...offer, ...found, omissions: Object.keys(omitted), closes: closedBy(run, offer.contract) },
+    flagDetails: { ...found.flagDetails, ...omitted },
+  };
   return { events: [...events, { type: 'sealed', seal, byproducts }], answer: {} };
 }
 

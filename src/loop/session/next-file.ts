@@ -41,9 +41,14 @@ export function takeExit(project: Project): ManagersExit {
 
 export const meansToFinish = ({ exit }: ManagersExit): boolean => (exit?.stop ?? 'done') === 'done';
 
-/** Under `run` a manager ends its message with what it would write in the file, which saves it a request. */
-export function nextFromMessage({ cwd }: Project, message = ''): void {
-  const blocks = [...message.replaceAll('\r\n', '\n').matchAll(/^(`{3,})(?:ya?ml|text)? *\n([\s\S]*?)^\1 *$/gm)];
-  const block = blocks.map(([, , text = '']) => text).findLast((text) => hasStep(text) || /^stop\s*:/m.test(text));
+/**
+ * Under `run` a manager ends its message with what it would write in the file, which saves it a request. Gives the
+ * rest of the message.
+ */
+export function nextFromMessage({ cwd }: Project, message = ''): string {
+  const whole = message.replaceAll('\r\n', '\n');
+  const blocks = [...whole.matchAll(/^(`{3,})(?:ya?ml|text)? *\n([\s\S]*?)^\1 *$/gm)];
+  const [fenced = '', , block] = blocks.findLast(([, , text = '']) => hasStep(text) || /^stop\s*:/m.test(text)) ?? [];
   if (block && !existsSync(join(cwd, CONTRACT_FILE))) writeStateFiles(cwd, { [basename(CONTRACT_FILE)]: block });
+  return whole.replace(fenced, '').trim();
 }

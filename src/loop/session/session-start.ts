@@ -1,16 +1,17 @@
 import { investigated } from '../../../templates/executor.ts';
 import { rememberedFor } from '../../../templates/experience.ts';
 import { evidenceOf, findingsOf, noteNews } from '../../../templates/manager.ts';
-import { recap, SITUATION } from '../../../templates/recap.ts';
+import { commitStyle, recap, SITUATION } from '../../../templates/recap.ts';
 import { HALF_RESTORED } from '../../../templates/rollback.ts';
 import { readPolicy } from '../../config/policy.ts';
+import { recentSubjects } from '../../git/commits.ts';
 import { snapshot } from '../../git/snapshot.ts';
 import { type Change, changesBetween } from '../../git/trees.ts';
 import type { Answer } from '../../hosts/answer.ts';
 import type { EventOf } from '../../hosts/events.ts';
 import type { Host } from '../../hosts/host.ts';
 import { interruption, sessionEnded } from '../../journal/round-end.ts';
-import { type Run, runningRound, unsettledRound } from '../../journal/state.ts';
+import { followUpsWithQuestions, type Run, runningRound, unsettledRound } from '../../journal/state.ts';
 import type { Project } from '../../project/project.ts';
 import { logsPath, unfinishedRun } from '../../project/project.ts';
 import { describeChanges } from '../../report/describe.ts';
@@ -33,7 +34,7 @@ export function recapOf(run: Run, session: string, moved: Change[], logs: string
     goal: run.goal,
     earlier: run.earlier,
     request: run.request,
-    followUps: run.followUps,
+    followUps: followUpsWithQuestions(run),
     done: run.criteria
       .filter(({ kind }) => kind === 'done')
       .map(({ id, text, byUser }) => `${id}${byUser ? " (the user's own)" : ''}: ${text}`),
@@ -66,12 +67,19 @@ export async function recapFor({ project, turn }: Session, run: Run): Promise<st
   );
 }
 
+const SUBJECTS_SHOWN = 5;
+
+/** A manager needs this for its first contract, which comes before any other word from the kit. */
+export const commitStyleOf = async ({ repo }: Project): Promise<string | undefined> =>
+  commitStyle(await recentSubjects(repo, 'HEAD', SUBJECTS_SHOWN));
+
 /** A new, resumed or compacted root gets the run back. */
 export async function onSessionStart(project: Project, host: Host, event: EventOf<'session-start'>): Promise<Answer> {
   const current = unfinishedRun(project);
+  const style = await commitStyleOf(project);
   if (!current) {
     const { problem } = readPolicy(project.root);
-    return problem && !event.compacted ? { notice: NOTICE.badPolicy(problem) } : {};
+    return { context: style, notice: problem && !event.compacted ? NOTICE.badPolicy(problem) : undefined };
   }
   const { run } = await project.store.update(current.id, (now) => {
     // Where the host's process cannot be watched, a session that starts again is the sign that it had ended.
@@ -80,7 +88,7 @@ export async function onSessionStart(project: Project, host: Host, event: EventO
     return { events: restarted ? interruption(now, sessionEnded(host.name)) : [] };
   });
   return {
-    context: await recapFor(sessionOf(project, host, event), run),
+    context: lines(await recapFor(sessionOf(project, host, event), run), style),
     notice: event.compacted ? undefined : run.restoring ? HALF_RESTORED.notice : NOTICE.unfinished(run),
   };
 }

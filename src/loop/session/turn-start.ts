@@ -42,12 +42,14 @@ export function onPrompt(project: Project, host: Host, event: EventOf<'prompt'>)
 interface Prompt {
   /** Absent if the user only asked to go on. */
   words?: string;
+  /** They end with others' text. */
+  quoted?: true;
   /** The turn is already under way. */
   steering?: boolean;
 }
 
 /** The user has spoken: keeps their words, takes in what they changed since the last turn, and lifts a pause. */
-export async function beginTurn({ project, turn }: Session, { words, steering }: Prompt): Promise<Answer> {
+export async function beginTurn({ project, turn }: Session, { words, quoted, steering }: Prompt): Promise<Answer> {
   const { repo, store } = project;
   const reading = readPolicy(project.root);
   const run = unfinishedRun(project);
@@ -62,7 +64,7 @@ export async function beginTurn({ project, turn }: Session, { words, steering }:
   const edits = steering || runningRound(run) ? NOTHING : await planEdits(project, run, speaks);
   takeUpPlan(project);
 
-  const said: Decision = speaks ? { events: [{ type: 'said', text: words }], answer: {} } : NOTHING;
+  const said: Decision = speaks ? { events: [{ type: 'said', text: words, quoted }], answer: {} } : NOTHING;
   const branch = await currentBranch(repo);
   const switched = branchChange(run, branch);
   let decision: Decision;

@@ -1,6 +1,6 @@
 import { readMark } from '../../git/run-worktrees.ts';
 import type { Project } from '../../project/project.ts';
-import { makeBranch, recordBranch, tipProblem } from '../../pull-request/branch.ts';
+import { commitsOf, makeBranch, recordBranch, tipProblem } from '../../pull-request/branch.ts';
 import { describeLeftOut } from '../../pull-request/left-out.ts';
 import { messageOf } from '../../system/errors.ts';
 import { capitalised, count, lines, oneLine } from '../../system/text.ts';
@@ -23,7 +23,7 @@ export async function deliver(
   let [delivery, problem]: [Delivery?, string?] = [];
   try {
     const branch = await makeBranch(project, id, mark.name, { own: true, auditor: auditor && (async () => auditor) });
-    const held = `The branch ${mark.name} has ${count(branch.commits.length, 'commit')} of this run. ${where}`;
+    const held = `The branch ${mark.name} has ${count(commitsOf(branch).length, 'commit')} of this run. ${where}`;
     [delivery, problem] = [
       { branch, text: lines(held, describeLeftOut(project, branch)) },
       tipProblem(project, branch),

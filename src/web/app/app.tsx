@@ -8,16 +8,22 @@ import { LessonsPage } from './lessons-page.tsx';
 import { Empty, Notice, Pending, TONES, Words } from './parts.tsx';
 import { usePlace } from './place.ts';
 import { AuditPage, RoundPage } from './round-page.tsx';
-import { addressOf, LINK, linksInto, shownWorktree, useRoute } from './route.ts';
+import { addressOf, HOME, LINK, linksInto, START, shownWorktree, useRoute } from './route.ts';
 import { RunPage } from './run-page.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { StartPage } from './start-page.tsx';
 import { TaskPage } from './task-page.tsx';
 
-/** Where `#/` leads: to the task that waits for its run, or else to the latest run. */
+/** Where `latest` leads: to the task that waits for its run, or else to the latest run. */
 function latestOf({ tasks, runs }: Overview): string[] {
   if (tasks[0]?.waiting) return ['tasks', `${tasks[0].n}`];
   return runs[0] ? ['runs', runs[0].id] : ['new'];
+}
+
+/** The first screen shows the latest work wherever that is, and the form for a new task belongs to no worktree. */
+function redirection(overview: Overview, asked: string[], route: string[]): string | false {
+  if (asked.length === 0 && !shownWorktree()) return linksInto(overview.leading).latest();
+  return route[0] === 'new' && overview.worktree !== null && START;
 }
 
 function View({ overview, route }: { overview: Overview; route: string[] }) {
@@ -25,7 +31,7 @@ function View({ overview, route }: { overview: Overview; route: string[] }) {
   const [section, id, part, n] = route;
   if (fault) return <Notice tone="bad" title="This view could not be drawn" text={String(fault)} />;
   if (section === 'ledger') return <LedgerPage figures={overview.ledger} />;
-  if (section === 'lessons') return <LessonsPage overview={overview} />;
+  if (section === 'lessons') return <LessonsPage />;
   if (section === 'new') return <StartPage overview={overview} />;
   const task = section === 'tasks' && overview.tasks.find((one) => `${one.n}` === id);
   if (task) return <TaskPage overview={overview} summary={task} />;
@@ -41,7 +47,8 @@ function View({ overview, route }: { overview: Overview; route: string[] }) {
   }
   if (part === 'rounds') return <RoundPage overview={overview} run={run} n={Number(n)} />;
   if (part === 'audits') return <AuditPage run={run} n={Number(n)} />;
-  return <RunPage overview={overview} summary={run} tab={part === 'changes' || part === 'usage' ? part : 'timeline'} />;
+  const tab = part === 'changes' || part === 'usage' ? part : 'timeline';
+  return <RunPage overview={overview} summary={run} tab={tab} item={part === 'plan' ? n : undefined} />;
 }
 
 function Unavailable({ error: { status, message } }: { error: ApiError }) {
@@ -49,7 +56,7 @@ function Unavailable({ error: { status, message } }: { error: ApiError }) {
     <main class="alone">
       <Empty title={{ 401: 'This page is locked', 404: 'Nothing here' }[status] ?? 'No answer'}>
         <p>
-          <Words text={message} /> {status === 404 && <a href={linksInto(null).latest()}>Go to the latest run.</a>}
+          <Words text={message} /> {status === 404 && <a href={HOME}>Go to the latest run.</a>}
         </p>
       </Empty>
     </main>
@@ -74,10 +81,17 @@ export function App() {
   const main = useRef<HTMLElement>(null);
   // A task's page gives way to its run.
   const movedOn = asked[0] === 'tasks' && !overview?.tasks.some(({ n }) => `${n}` === asked[1]);
-  const route = overview && (asked.length === 0 || movedOn) ? latestOf(overview) : asked;
-  const isCurrent = overview && addressOf(overview.worktree) === shownWorktree();
+  const route = overview && ((asked[0] ?? 'latest') === 'latest' || movedOn) ? latestOf(overview) : asked;
+  const hasArrived = overview && addressOf(overview.worktree) === shownWorktree();
+  const elsewhere = hasArrived && redirection(overview, asked, route);
+  const isCurrent = hasArrived && !elsewhere;
   const place = [shownWorktree(), ...(isCurrent ? route : [])].join('/');
-  usePlace(place);
+  const page = place.replace(/\/(changes|usage|plan\/\w+)$/, '');
+  usePlace(place, page);
+
+  useEffect(() => {
+    if (elsewhere) location.replace(elsewhere);
+  }, [elsewhere]);
 
   useEffect(() => {
     const { state } = (overview?.tasks[0]?.waiting ? overview.tasks[0] : overview?.runs[0]) ?? {};
@@ -95,7 +109,7 @@ export function App() {
       <Sidebar overview={overview} route={route} />
       <main ref={main} tabIndex={-1}>
         {error && <Offline error={error} />}
-        {isCurrent && <View key={place.replace(/\/(changes|usage)$/, '')} overview={overview} route={route} />}
+        {isCurrent && <View key={page} overview={overview} route={route} />}
       </main>
     </div>
   );

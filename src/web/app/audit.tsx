@@ -1,9 +1,9 @@
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
 import type { AuditView, CommandView } from '../server/audit-view.ts';
 import { useApi } from './data.ts';
 import { duration } from './format.ts';
 import { Card, Findings, Mark, Names, Output, Pending } from './parts.tsx';
+import { useKept } from './place.ts';
 
 function Log({ id, name }: { id: string; name: string }) {
   const { data, error } = useApi<{ text: string }>(`runs/${id}/logs/${encodeURIComponent(name)}`);
@@ -11,9 +11,9 @@ function Log({ id, name }: { id: string; name: string }) {
 }
 
 function LogFold({ id, name, children }: { id: string; name: string; children: ComponentChildren }) {
-  const [open, setOpen] = useState(false);
+  const [open, setOpen] = useKept(`${id} ${name}`, false);
   return (
-    <details class="fold" onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details class="fold" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>{children}</summary>
       {open && <Log id={id} name={name} />}
     </details>

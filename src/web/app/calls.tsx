@@ -1,5 +1,5 @@
 import type { CallView, EndingView } from '../server/call-views.ts';
-import { tokens, wholeSeconds } from './format.ts';
+import { counted, wholeSeconds } from './format.ts';
 import { Mark, Notice, Time, Words } from './parts.tsx';
 
 export function Ending({ ending: { tone, title, why } }: { ending: EndingView }) {
@@ -19,7 +19,7 @@ function Call({ call: { task, startedAt, endedAt, ending, question, usage } }: {
             <Time at={startedAt} /> to {endedAt ? <Time at={endedAt} /> : 'now'}
           </span>
           {endedAt && <span>{wholeSeconds(usage.seconds)}</span>}
-          {endedAt && <span>{tokens(usage.tokens)}</span>}
+          <span>{counted(usage.tokens, 'token')}</span>
         </p>
         <p class="said">
           <Words text={question ?? ending?.why ?? ''} />

@@ -1,5 +1,5 @@
 import type { RoundItem } from '../server/timeline.ts';
-import { figure } from './format.ts';
+import { counted, figure } from './format.ts';
 import { Mark, TONES } from './parts.tsx';
 import { LINK } from './route.ts';
 import { hasMissed } from './timeline.tsx';
@@ -20,9 +20,16 @@ function describe({ n, tests, verdict }: RoundItem): string {
   return `Round ${n}: ${counts ?? 'no test results'} (${verdict.toUpperCase()})`;
 }
 
-export function Chart({ id, rounds }: { id: string; rounds: RoundItem[] }) {
+export function Chart({ id, rounds: all }: { id: string; rounds: RoundItem[] }) {
+  const rounds = all.filter(({ rolledBack }) => !rolledBack);
+  const undone =
+    rounds.length < all.length && `Left out: ${counted(all.length - rounds.length, 'round')} that you rolled back.`;
   if (!rounds.some(({ tests }) => tests)) {
-    return <p class="quiet">No results yet. They come from checks that use a known test runner, or JUnit or TAP.</p>;
+    return (
+      <p class="quiet">
+        {undone || 'No results yet. They come from checks that use a known test runner, or JUnit or TAP.'}
+      </p>
+    );
   }
   const width = Math.ceil(rounds.length / MAX_BARS);
   const bars = Array.from({ length: Math.ceil(rounds.length / width) }, (_, at) =>
@@ -53,8 +60,8 @@ export function Chart({ id, rounds }: { id: string; rounds: RoundItem[] }) {
         ))}
       </div>
       <div class="axis">
-        {!numbered && <small>Round 1</small>}
-        {!numbered && <small>{figure(rounds.length)}</small>}
+        {!numbered && <small>Round {rounds[0]?.n}</small>}
+        {!numbered && <small>{figure(rounds.at(-1)?.n ?? 0)}</small>}
       </div>
       <figcaption>
         <span class="passed">Passing</span>
@@ -62,6 +69,7 @@ export function Chart({ id, rounds }: { id: string; rounds: RoundItem[] }) {
         <span class="skipped">Skipped</span>
         {bars.some(hasMissed) && <span class="missed">The round did not pass</span>}
         {width > 1 && <p>Each bar is the worst of {width} rounds.</p>}
+        {undone && <p>{undone}</p>}
       </figcaption>
     </figure>
   );

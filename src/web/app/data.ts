@@ -1,8 +1,10 @@
 // How components get the server's answers.
+
 import { useEffect, useState } from 'preact/hooks';
 import type { Page } from '../server/diffs.ts';
 import type { Overview } from '../server/overview.ts';
 import { type ApiError, api } from './api.ts';
+import { useKept } from './place.ts';
 
 const POLL_MS = 1000;
 const polls = new EventTarget();
@@ -12,7 +14,7 @@ export interface Loaded<T> {
   error?: ApiError;
 }
 
-/** Polls while the tab is in view. When the server goes, the last answer stays beside the error. */
+/** Polls more rarely while the tab is out of view, where only its title tells of news. When the server goes, the last answer stays beside the error. */
 export function useOverview(): Loaded<Overview> {
   const [state, setState] = useState<Loaded<Overview>>({});
   useEffect(() => {
@@ -29,7 +31,7 @@ export function useOverview(): Loaded<Overview> {
       if (mine !== latest) return;
       if (JSON.stringify(next) !== shown) setState(({ data }) => ({ data, ...next }));
       shown = JSON.stringify(next);
-      if (!document.hidden) timer = window.setTimeout(poll, POLL_MS);
+      timer = window.setTimeout(poll, document.hidden ? 10 * POLL_MS : POLL_MS);
     };
     polls.addEventListener('now', poll);
     document.addEventListener('visibilitychange', poll);
@@ -72,20 +74,35 @@ export function useApi<T>(path: string, version = ''): Loaded<T> {
   return state.path === path ? state : {};
 }
 
+/** Counts up while the tab is in view, as a version for what can change with no event in a journal. */
+export function useTicks(isLive = true): number {
+  const [ticks, setTicks] = useState(0);
+  useEffect(() => {
+    const timer = isLive ? setInterval(() => document.hidden || setTicks((had) => had + 1), 3 * POLL_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [isLive]);
+  return ticks;
+}
+
 export type Pages<P> = Loaded<P> & { more(): void };
 
-/** A list that grows a page at a time. `pathOf` is given what has come so far. Key the component by the list. */
-export function usePages<P extends Page<unknown>>(pathOf: (had?: P) => string): Pages<P> {
+/**
+ * A list that grows a page at a time, and comes back as long as it was under the same `name`. `pathOf` is given what has
+ * come so far. Key the component by the list.
+ */
+export function usePages<P extends Page<unknown>>(name: string, pathOf: (had?: P) => string): Pages<P> {
   const [state, setState] = useState<Loaded<P>>({});
-  const [asked, setAsked] = useState(0);
+  const [wanted, want] = useKept(`${name} length`, 1);
+  const had = state.data;
+  const items = had?.items ?? [];
+  const isShort = !had || items.length < Math.min(wanted, had.total);
   useEffect(() => {
-    const had = state.data;
-    const items = had?.items ?? [];
+    if (!isShort) return undefined;
     return persist<P>(`${pathOf(had)}&offset=${items.length}`, ({ data, error }) =>
       setState({ data: data ? { ...data, items: [...items, ...data.items] } : had, error }),
     );
-  }, [asked]);
-  return { ...state, more: () => setAsked(asked + 1) };
+  }, [wanted, items.length]);
+  return { ...state, more: () => want(Math.max(wanted, items.length) + 1) };
 }
 
 export interface Action {

@@ -1,6 +1,6 @@
 import type { Changes, DiffFile, Page } from '../server/diffs.ts';
 import type { DiffLine } from '../server/patch.ts';
-import { type Pages, usePages } from './data.ts';
+import { type Pages, useApi, usePages, useTicks } from './data.ts';
 import { counted, figure } from './format.ts';
 import { Pending } from './parts.tsx';
 import { useKept } from './place.ts';
@@ -37,8 +37,8 @@ function Rest({ pages: { data, error, more }, noun }: { pages: Pages<Page<unknow
   );
 }
 
-function Lines({ path }: { path: string }) {
-  const pages = usePages<Page<DiffLine>>(() => path);
+function Lines({ name, path }: { name: string; path: string }) {
+  const pages = usePages<Page<DiffLine>>(name, () => path);
   const { data, error } = pages;
   if (!data) return <Pending error={error} />;
   return (
@@ -60,9 +60,9 @@ function Amounts({ added, deleted }: { added: number; deleted: number }) {
   );
 }
 
-function File({ file, path, early }: { file: DiffFile; path: string; early: boolean }) {
+function File({ file, name, path, early }: { file: DiffFile; name: string; path: string; early: boolean }) {
   const size = file.lines ? file.lines.added + file.lines.deleted : 0;
-  const [open, setOpen] = useKept(path, early && size > 0 && size <= OPEN.lines);
+  const [open, setOpen] = useKept(name, early && size > 0 && size <= OPEN.lines);
   return (
     <details class="fold" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
@@ -74,15 +74,20 @@ function File({ file, path, early }: { file: DiffFile; path: string; early: bool
           {file.lines ? <Amounts {...file.lines} /> : <span>binary</span>}
         </span>
       </summary>
-      {open && <Lines path={path} />}
+      {open && <Lines name={name} path={path} />}
     </details>
   );
 }
 
+interface Props {
+  id: string;
+  query: string;
+}
+
 /** The changes that `query` names. All its parts are asked for by one tree, since the working tree may move on. */
-export function Diff({ id, query }: { id: string; query: string }) {
+export function Diff({ id, query }: Props) {
   const pathOf = (had?: Changes, file = '') => `runs/${id}/changes${file}?${query}${had ? `&tree=${had.tree}` : ''}`;
-  const pages = usePages<Changes>(pathOf);
+  const pages = usePages<Changes>(`${id} ${query}`, pathOf);
   const { data, error } = pages;
   if (!data) return <Pending error={error} />;
   if (data.total === 0) return <p class="quiet">No file has changed.</p>;
@@ -94,9 +99,21 @@ export function Diff({ id, query }: { id: string; query: string }) {
         {data.held && <span>{data.held}</span>}
       </p>
       {data.items.map((file, at) => (
-        <File key={at} file={file} path={pathOf(data, `/${at}`)} early={at < OPEN.files} />
+        <File
+          key={at}
+          file={file}
+          name={`${id} ${query} ${file.path}`}
+          path={pathOf(data, `/${at}`)}
+          early={at < OPEN.files}
+        />
       ))}
       <Rest pages={pages} noun="file" />
     </div>
   );
+}
+
+/** The same for changes that lead to the working tree. It is drawn anew when that has moved. */
+export function LiveDiff({ id, query }: Props) {
+  const { data, error } = useApi<Changes>(`runs/${id}/changes?${query}`, `${useTicks()}`);
+  return data ? <Diff key={data.tree} id={id} query={query} /> : <Pending error={error} />;
 }

@@ -1,6 +1,7 @@
 // What a person must know of a run before anything else: what is not verified, and what was flagged.
 
 import type { ComponentChildren } from 'preact';
+import { useEffect, useLayoutEffect } from 'preact/hooks';
 import type { Tone } from '../server/call-views.ts';
 import type { RunView } from '../server/run-view.ts';
 import { figure } from './format.ts';
@@ -25,11 +26,14 @@ interface Props {
   title: string;
   remark?: string;
   amount: number;
+  /** It shows all its items, whatever the user left it at. */
+  whole?: boolean;
   children: ComponentChildren;
 }
 
-function Digest({ title, remark, amount, children }: Props) {
+function Digest({ title, remark, amount, whole, children }: Props) {
   const [open, set] = useKept(`digest ${title}`, false);
+  useLayoutEffect(() => void (whole && set(true)), [whole]);
   return (
     <section class={`card digest ${open ? 'whole' : 'brief'} ${amount > ITEMS_SHOWN ? 'long' : ''}`} aria-label={title}>
       <header>
@@ -79,12 +83,12 @@ const ITEM_TONES = { open: 'plain', dropped: 'warn', done: 'good' } as const;
 
 function ItemState({
   run,
-  item: { state, round, alreadyMet },
+  item: { state, round, alreadyMet, unclosed },
 }: {
   run: string;
   item: RunView['plan']['items'][number];
 }) {
-  if (state !== 'done') return state;
+  if (state !== 'done') return unclosed ? 'closed by no round' : state;
   return round === null ? (
     'you ticked it'
   ) : (
@@ -95,14 +99,16 @@ function ItemState({
   );
 }
 
-export function Plan({ run: { id, plan } }: { run: RunView }) {
+/** `shown`: the item that a link has led to. */
+export function Plan({ run: { id, plan }, shown }: { run: RunView; shown?: string }) {
+  useEffect(() => document.querySelector('.criteria > [aria-current]')?.scrollIntoView({ block: 'center' }), [shown]);
   if (!plan.progress) return null;
   const items = Object.keys(ITEM_TONES).flatMap((wanted) => plan.items.filter(({ state }) => state === wanted));
   return (
-    <Digest title="Plan" remark={`${plan.progress} done`} amount={items.length}>
+    <Digest title="Plan" remark={`${plan.progress} done`} amount={items.length} whole={shown !== undefined}>
       <ul class="criteria">
         {items.map((item) => (
-          <li key={item.id}>
+          <li key={item.id} aria-current={item.id === shown || undefined}>
             <Mark tone={ITEM_TONES[item.state]} />
             <div>
               <bdi>
@@ -127,6 +133,15 @@ export function RunFlags({ run: { flags, flagged } }: { run: RunView }) {
     <Digest title={`Flags (${figure(flagged)})`} amount={flagged}>
       <Findings tone="flag" texts={flags.toReversed()} />
       {flagged > flags.length && <p class="quiet">These are the latest. The timeline has them all.</p>}
+    </Digest>
+  );
+}
+
+export function ReviewFindings({ run: { findings, findingsTitle } }: { run: RunView }) {
+  if (findings.length === 0) return null;
+  return (
+    <Digest title={findingsTitle} amount={findings.length}>
+      <Findings tone="warn" texts={findings} />
     </Digest>
   );
 }

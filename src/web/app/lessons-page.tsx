@@ -1,6 +1,5 @@
 import type { LessonsView } from '../server/lessons-view.ts';
-import type { Overview } from '../server/overview.ts';
-import { useApi } from './data.ts';
+import { useApi, useTicks } from './data.ts';
 import { Notice, Pending, Words } from './parts.tsx';
 
 function Lessons({ title, lessons }: { title: string } & LessonsView) {
@@ -25,9 +24,8 @@ function Lessons({ title, lessons }: { title: string } & LessonsView) {
   );
 }
 
-export function LessonsPage({ overview }: { overview: Overview }) {
-  const changed = overview.listings.map(({ runs }) => runs[0]?.updatedAt).join();
-  const { data, error } = useApi<LessonsView>('lessons', changed);
+export function LessonsPage() {
+  const { data, error } = useApi<LessonsView>('lessons', `${useTicks()}`);
   const lessons = data?.lessons ?? [];
   return (
     <div class="narrow">

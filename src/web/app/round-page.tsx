@@ -1,20 +1,21 @@
-import { useState } from 'preact/hooks';
 import type { AuditView } from '../server/audit-view.ts';
 import type { Overview } from '../server/overview.ts';
 import type { RoundView } from '../server/round-view.ts';
 import type { RunSummary } from '../server/runs.ts';
 import { Commands, Failures } from './audit.tsx';
 import { useApi } from './data.ts';
-import { Diff } from './diff.tsx';
+import { Diff, LiveDiff } from './diff.tsx';
 import { counted } from './format.ts';
 import { Gallery } from './gallery.tsx';
 import { Now } from './now.tsx';
 import { Badge, Card, Findings, Notice, Pending, Words } from './parts.tsx';
 import { RoundRollback } from './rollback.tsx';
 import { LINK } from './route.ts';
-import { RoundFacts, Verdict } from './timeline.tsx';
+import { Closed, RoundFacts, Verdict } from './timeline.tsx';
 
-function Contract({ contract: { accept, done, scope, context, waivers, retire, from } }: Pick<RoundView, 'contract'>) {
+function Contract({
+  contract: { accept, done, scope, context, waivers, retire, from, commit },
+}: Pick<RoundView, 'contract'>) {
   const conditions = (list: typeof accept) =>
     list.map(({ type, text }, at) => (
       <dd key={at}>
@@ -42,6 +43,13 @@ function Contract({ contract: { accept, done, scope, context, waivers, retire, f
     'May change': excuses(waivers),
     From: from === 'verified' ? [<dd key={from}>The last checkpoint, with the failed work set aside</dd>] : [],
     Retires: excuses(retire),
+    Commit: commit
+      ? [
+          <dd key="commit" class="said">
+            {commit}
+          </dd>,
+        ]
+      : [],
   }).filter(([, entries]) => entries.length > 0);
   if (rows.length === 0) return null;
   return (
@@ -101,7 +109,7 @@ function Crumbs({ run, n }: { run: RunSummary; n?: number }) {
 }
 
 function Changes({ id, round: { n, verdict, commit, left, inherited } }: { id: string; round: RoundView }) {
-  const [looks, setLooks] = useState(0);
+  const Own = verdict === 'running' ? LiveDiff : Diff;
   if (!left)
     return <Notice tone="plain" text="Its files were never saved, so its changes cannot be told from later ones." />;
   return (
@@ -114,14 +122,14 @@ function Changes({ id, round: { n, verdict, commit, left, inherited } }: { id: s
               {verdict === 'pass' ? 'checkpoint' : 'attempt kept as'} <code>{commit.slice(0, 10)}</code>
             </small>
           )}
-          {!commit && <small>not audited{left === 'present' && ', from the files as they are now'}</small>}
+          {!commit && (
+            <small>
+              not audited
+              {verdict !== 'running' && left === 'present' && ', and without the files that have changed since'}
+            </small>
+          )}
         </h2>
-        {verdict === 'running' && (
-          <button type="button" class="unfold" onClick={() => setLooks(looks + 1)}>
-            Look again
-          </button>
-        )}
-        <Diff key={looks} id={id} query={`round=${n}&part=own`} />
+        <Own id={id} query={`round=${n}&part=own`} />
       </section>
       {inherited && (
         <section class="stack" aria-label="Earlier work">
@@ -161,6 +169,7 @@ function Round({ id, round, overview }: { id: string; round: RoundView; overview
           <Words text={round.step} />
         </p>
         <RoundFacts round={round} />
+        <Closed id={id} round={round} />
         <p class="facts">
           <bdi>{round.workers}</bdi>
         </p>
@@ -174,7 +183,7 @@ function Round({ id, round, overview }: { id: string; round: RoundView; overview
       {audit && <Failures id={id} audit={audit} />}
       {audit && <Shown audit={audit} />}
       <Flags flags={round.flags} />
-      {audit && <Artifacts id={id} audit={audit} caption={`Round ${n}`} />}
+      {audit && <Artifacts id={id} audit={audit} caption={`Round ${n}${round.rolledBack ? ', rolled back' : ''}`} />}
       <div class="pair">
         <Contract contract={round.contract} />
         {round.claim && (

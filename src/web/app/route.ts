@@ -15,13 +15,14 @@ export const addressOf = (worktree: string | null): string | undefined =>
 
 function linksFrom(top: () => string) {
   return {
-    latest: () => `${top()}/`,
+    latest: () => `${top()}/latest`,
     ledger: () => `${top()}/ledger`,
     lessons: () => `${top()}/lessons`,
     task: (n: number) => `${top()}/tasks/${n}`,
     run: (id: string) => `${top()}/runs/${id}`,
     changes: (id: string) => `${top()}/runs/${id}/changes`,
     usage: (id: string) => `${top()}/runs/${id}/usage`,
+    item: (id: string, item: string) => `${top()}/runs/${id}/plan/${item}`,
     round: (id: string, n: number) => `${top()}/runs/${id}/rounds/${n}`,
     audit: (id: string, n: number) => `${top()}/runs/${id}/audits/${n}`,
   };
@@ -34,6 +35,8 @@ export const LINK = linksFrom(() => topOf(shownWorktree()));
 
 export const linksInto = (worktree: string | null) => linksFrom(() => topOf(addressOf(worktree)));
 
+/** Leads to the latest run of any worktree. */
+export const HOME = '#/';
 export const START = '#/new';
 
 /** The view's path, in its parts. */

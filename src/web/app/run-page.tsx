@@ -4,9 +4,9 @@ import type { RunSummary } from '../server/runs.ts';
 import { Abandon } from './abandon.tsx';
 import { Chart } from './chart.tsx';
 import { useApi } from './data.ts';
-import { Diff } from './diff.tsx';
-import { Criteria, Plan, RunFlags } from './digests.tsx';
-import { counted, figure, tokens } from './format.ts';
+import { Diff, LiveDiff } from './diff.tsx';
+import { Criteria, Plan, ReviewFindings, RunFlags } from './digests.tsx';
+import { capitalised, tokens } from './format.ts';
 import { Badge, Card, Notice, Pending, Time } from './parts.tsx';
 import { Roles } from './roles.tsx';
 import { RunRollback } from './rollback.tsx';
@@ -31,7 +31,7 @@ function AllChanges({ run, isLatest }: { run: RunView; isLatest: boolean }) {
           <h2>
             Not verified <small>from that checkpoint to the files as they are now</small>
           </h2>
-          <Diff key={run.updatedAt} id={run.id} query="part=unverified" />
+          <LiveDiff id={run.id} query="part=unverified" />
         </section>
       )}
     </>
@@ -42,15 +42,17 @@ interface Props {
   overview: Overview;
   summary: RunSummary;
   tab: (typeof TABS)[number][0];
+  /** An item of the plan to show. */
+  item?: string;
 }
 
-export function RunPage({ overview, summary, tab }: Props) {
+export function RunPage({ overview, summary, tab, item }: Props) {
   const { id, status, version } = summary;
   const { data: run, error } = useApi<RunView>(`runs/${id}`, version);
   const isLatest = overview.runs[0]?.id === id;
   const idle = isLatest && !overview.driver;
   const mayAbandon = isLatest ? idle && status !== 'complete' && status !== 'abandoned' : status === 'damaged';
-  const rounds = run?.timeline.filter((item) => item.kind === 'round') ?? [];
+  const rounds = run?.timeline.filter((each) => each.kind === 'round') ?? [];
   return (
     <>
       <header class="heading run">
@@ -66,11 +68,7 @@ export function RunPage({ overview, summary, tab }: Props) {
         )}
         {run && (
           <p class="facts">
-            <span>
-              {rounds.length > 0
-                ? `${figure(run.passes)} of ${counted(rounds.length, 'round')} passed`
-                : 'No round yet'}
-            </span>
+            <span>{rounds.length > 0 ? run.passes : 'No round yet'}</span>
             {run.plan.progress && <span>{run.plan.progress} items done</span>}
             {run.outcome && <span>{run.outcome}</span>}
             {run.usage.tokens > 0 && <span>{tokens(run.usage.tokens)}</span>}
@@ -90,14 +88,18 @@ export function RunPage({ overview, summary, tab }: Props) {
           text="The tree is half restored. Roll back to finish it."
         />
       )}
+      {run?.branchProblem && (
+        <Notice tone="bad" title="Do not remove this worktree yet" text={capitalised(run.branchProblem)} />
+      )}
       {!run && <Pending error={error} />}
       {run && (
         <div class={`columns ${tab}-tab`}>
           <div class="lead">{isLatest && <Steering overview={overview} run={run} />}</div>
           <aside>
+            <ReviewFindings run={run} />
             <Criteria run={run} />
             <RunFlags run={run} />
-            <Plan run={run} />
+            <Plan run={run} shown={item} />
             <Card title="Request">
               <p class="said request">{run.request}</p>
             </Card>

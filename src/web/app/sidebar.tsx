@@ -2,7 +2,7 @@ import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { WorkState } from '../server/call-views.ts';
 import type { Listing, Overview } from '../server/overview.ts';
 import { Mark, Time, TONES } from './parts.tsx';
-import { LINK, linksInto, START } from './route.ts';
+import { HOME, LINK, linksInto, START } from './route.ts';
 import { useStored } from './stored.ts';
 
 function ThemeChoice() {
@@ -66,14 +66,14 @@ function Rows({ title, rows, current }: { title: string; rows: Row[]; current: s
 export function Sidebar({ overview: { name, listings }, route }: { overview: Overview; route: string[] }) {
   const [unfolded, setUnfolded] = useState(false);
   const [section, id] = route;
-  const current = `${LINK.latest()}${section}/${id}`;
-  useEffect(() => setUnfolded(false), [current]);
+  const current = section === 'tasks' ? LINK.task(Number(id)) : LINK.run(section === 'runs' ? (id ?? '') : '');
+  useEffect(() => setUnfolded(false), [section, current]);
   const [own = [], ...others] = listings.map(rowsOf);
   const elsewhere = others.flat();
   return (
     <header class="sidebar">
       <div class="brand">
-        <a href={linksInto(null).latest()}>
+        <a href={HOME}>
           <b>{name}</b>
           <small>lh-codex-kit workbench</small>
         </a>

@@ -1,13 +1,14 @@
-import type { Overview } from '../server/overview.ts';
+import { useState } from 'preact/hooks';
+import type { Listing, Overview } from '../server/overview.ts';
 import { Composer } from './composer.tsx';
 import { Refused, useDraft, useLaunch } from './launching.tsx';
 import { Notice } from './parts.tsx';
-import { LINK, linksInto } from './route.ts';
+import { linksInto } from './route.ts';
 import { Fault, Field, SettingsFields } from './settings.tsx';
 
 /** The task or the run that a new task would have to wait for. */
-function obstacleIn({ tasks: [task], runs: [run], driver }: Overview): { goal: string } | undefined {
-  if (task?.waiting && driver) return task;
+function obstacleIn({ tasks: [task], runs: [run] }: Listing): { goal: string } | undefined {
+  if (task?.waiting && ['running', 'waiting'].includes(task.state)) return task;
   return run && !['complete', 'abandoned'].includes(run.status) ? run : undefined;
 }
 
@@ -18,12 +19,17 @@ export function StartPage({ overview }: { overview: Overview }) {
   const [branch, setBranch] = useDraft('worktree');
   const { busy, error, launch } = useLaunch();
   const worktree = branch.trim() || undefined;
-  const obstacle = !busy && obstacleIn(overview);
-
-  const start = async () => {
-    if (!(await launch('start', { text, done: done.trim() || undefined, worktree }))) return;
+  const target = listings.find((listing) => listing.worktree === (worktree ?? null));
+  const obstacle = !busy && target && obstacleIn(target);
+  const waiting = !busy && target?.tasks.find((task) => task.waiting);
+  const [isAsking, setAsking] = useState(false);
+  const links = linksInto(worktree ?? null);
+  const start = async (replaces?: true) => {
+    setAsking(Boolean(waiting) && !replaces);
+    if (waiting && !replaces) return;
+    if (!(await launch('start', { text, done: done.trim() || undefined, worktree, replaces }))) return;
     for (const clear of [setText, setDone, setBranch]) clear(null);
-    location.hash = (worktree ? linksInto(worktree) : LINK).latest();
+    location.hash = links.latest();
   };
   return (
     <div class="narrow">
@@ -45,10 +51,10 @@ export function StartPage({ overview }: { overview: Overview }) {
       {obstacle && (
         <p class="card">
           One run at a time:{' '}
-          <a href={LINK.latest()}>
+          <a href={links.latest()}>
             <bdi>{obstacle.goal}</bdi>
           </a>{' '}
-          is unfinished. Finish or abandon it first, or give this task a worktree.
+          is unfinished. Finish or abandon it first, or give this task {worktree ? 'another' : 'a'} worktree.
         </p>
       )}
       {!worktree &&
@@ -59,7 +65,7 @@ export function StartPage({ overview }: { overview: Overview }) {
         <Composer
           label="Task"
           placeholder="What should be true at the end, and how would you check it?"
-          {...{ rows: 7, required: true, text, onText: setText, onSubmit: start }}
+          {...{ rows: 7, required: true, text, onText: setText, onSubmit: () => start() }}
         >
           <div class="pair extras">
             <div class="stack">
@@ -76,13 +82,29 @@ export function StartPage({ overview }: { overview: Overview }) {
               </label>
               <Field name="worktree" placeholder="such as fix-login" value={branch} onValue={setBranch} error={error} />
               <Fault error={error} fields={['worktree']} />
-              <small>Works on a new branch of this name, from your last commit, and leaves your files alone.</small>
+              <small>
+                {worktree && target
+                  ? 'This worktree is there already. The task goes on top of its branch, among the files that are left there.'
+                  : 'Works on the branch of this name, which starts from your last commit if it is new, and leaves your files alone.'}
+              </small>
             </div>
           </div>
           <SettingsFields agents={overview.agents} error={error} unfolded />
           <Refused error={error} />
+          {isAsking && waiting && (
+            <Notice tone="warn" title="Drop the task that is waiting?" text={waiting.goal}>
+              <div class="actions">
+                <a class="button" href={links.task(waiting.n)}>
+                  Go to it
+                </a>
+                <button type="button" class="danger" onClick={() => start(true)}>
+                  Drop it and start
+                </button>
+              </div>
+            </Notice>
+          )}
           <div class="actions">
-            <button type="submit" class="primary" disabled={busy || Boolean(obstacle && !worktree)}>
+            <button type="submit" class="primary" disabled={busy || Boolean(obstacle)}>
               {busy ? 'Starting…' : 'Start'}
             </button>
           </div>

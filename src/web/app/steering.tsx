@@ -34,11 +34,16 @@ function formFor({ status, pause, waitingMessage }: RunView, driver: Overview['d
 }
 
 /** Why nothing is working on the run. */
-function Halt({ run: { status, pause, ending, completion } }: { run: RunView }) {
+function Halt({ run: { status, pause, ending, completion, closingMessage } }: { run: RunView }) {
   return (
     <>
       {completion && <Notice tone="good" title={`Complete: ${completion}`} />}
-      {pause && <Notice tone="warn" title={PAUSES[pause.cause]} text={pause.why} />}
+      {completion && closingMessage && (
+        <Notice tone="plain" title="The manager says (not evidence)" text={closingMessage} />
+      )}
+      {pause && (
+        <Notice tone="warn" title={PAUSES[pause.cause]} text={pause.cause === 'uncommitted' ? undefined : pause.why} />
+      )}
       {ending && <Ending ending={ending} />}
       {status === 'open' && !ending && (
         <Notice tone="plain" title="This run is unfinished, and nothing is working on it." />
@@ -49,14 +54,22 @@ function Halt({ run: { status, pause, ending, completion } }: { run: RunView }) 
 
 /** What is happening to the latest run, and what the user can say to it. */
 export function Steering({ overview, run }: { overview: Overview; run: RunView }) {
-  const { id, status, pause, waitingMessage } = run;
-  const [text, setText] = useDraft(`message-${id}`);
+  const { id, status, pause, waitingMessage, reopenedFor } = run;
+  const [text, store] = useDraft(`message-${id}`);
+  const [begunAs, setBegunAs] = useDraft(`form-${id}`);
   const { busy, error, send, launch } = useLaunch();
   const [launched, setLaunched] = useState<keyof typeof FORMS>();
   if (status === 'abandoned' || (overview.driver && overview.tasks[0]?.waiting)) return null;
 
   // The form stays as it was until `run` has its text, which would otherwise pass for a note.
-  const form = launched ?? formFor(run, overview.driver);
+  const due = launched ?? formFor(run, overview.driver);
+  // Nor does a note that was being typed turn into something else, if the work ends meanwhile.
+  const isStranded = begunAs === 'note' && due !== 'note';
+  const form = isStranded ? 'note' : due;
+  const setText = (words: string | null) => {
+    setBegunAs(words ? form : null);
+    store(words);
+  };
   const { button, ...words } = FORMS[form];
   const sendNote = async () => (await send('note', { text, run: id })) && setText(null);
   const resume = async () => {
@@ -64,17 +77,23 @@ export function Steering({ overview, run }: { overview: Overview; run: RunView }
     if (await launch(`runs/${id}/resume`, { text })) setText(null);
     setLaunched(undefined);
   };
+  const unused = [...(reopenedFor ?? []), ...(waitingMessage === null ? [] : [waitingMessage])];
   const takeBack = async () =>
-    (await send(`runs/${id}/withdraw`)) && setText([waitingMessage, text].filter(Boolean).join('\n\n'));
+    (await send(`runs/${id}/withdraw`)) && store([...unused, text].filter(Boolean).join('\n\n'));
+  const fate = overview.driver ? 'is on its way' : 'has not reached the manager yet';
   const noteFate = status === 'complete' ? 'No round has had your note. A follow-up would get it.' : undefined;
   return (
     <section class="card" aria-label="Steer this run">
       {overview.driver ? <Now overview={overview} /> : <Halt run={run} />}
-      {waitingMessage !== null && (
+      {(waitingMessage !== null || (reopenedFor && !overview.driver)) && (
         <Notice
           tone="live"
-          title={`Your ${pause?.cause === 'ask' ? 'answer' : 'message'} ${overview.driver ? 'is on its way' : 'has not reached the manager yet'}`}
-          text={waitingMessage}
+          title={
+            waitingMessage === null
+              ? 'No work rests on your follow-up yet'
+              : `Your ${pause?.cause === 'ask' ? 'answer' : 'message'} ${fate}`
+          }
+          text={unused.join('\n\n')}
         >
           {!overview.driver && (
             <button type="button" class="unfold" disabled={busy} onClick={takeBack}>
@@ -86,6 +105,13 @@ export function Steering({ overview, run }: { overview: Overview; run: RunView }
       {run.unreadNotes.map((note, at) => (
         <Notice key={at} tone="live" title={noteFate ?? 'Your note is waiting for the next round'} text={note} />
       ))}
+      {isStranded && (
+        <Notice tone="plain" title="The work ended while you were writing. Your note is kept as a draft.">
+          <button type="button" class="unfold" onClick={() => setBegunAs(due)}>
+            Use it to {status === 'complete' ? 'follow up' : 'resume'}
+          </button>
+        </Notice>
+      )}
       <Composer
         {...{ ...words, rows: 2, required: form !== 'resume' && form !== 'add', text, onText: setText }}
         onSubmit={form === 'note' ? sendNote : resume}
@@ -95,7 +121,7 @@ export function Steering({ overview, run }: { overview: Overview; run: RunView }
           {form !== 'note' && <SettingsFields agents={overview.agents} error={error} />}
           <div class="actions">
             {form === 'resume' && (
-              <button type="button" disabled={busy || !text} onClick={sendNote}>
+              <button type="button" disabled={busy || !text.trim()} onClick={sendNote}>
                 Leave as a note
               </button>
             )}

@@ -37,11 +37,16 @@ function Reply({ n, task: { calls }, agents }: { n: number; task: TaskView } & P
   );
 }
 
-function Reuse({ text }: { text: string }) {
-  const [, setDraft] = useDraft('task');
+function Reuse({ task, worktree }: { task: TaskView } & Pick<Overview, 'worktree'>) {
+  const [[, setText], [, setDone], [, setWorktree]] = [useDraft('task'), useDraft('done'), useDraft('worktree')];
+  const fill = () => {
+    setText(task.text);
+    setDone(task.done.map((command, _, all) => (all.length > 1 ? `(${command})` : command)).join(' && '));
+    setWorktree(worktree);
+  };
   return (
     <div class="actions">
-      <a class="button" href={START} onClick={() => setDraft(text)}>
+      <a class="button" href={START} onClick={fill}>
         Use as a new task
       </a>
     </div>
@@ -75,7 +80,12 @@ export function TaskPage({ overview, summary }: { overview: Overview; summary: T
             {isAtWork && <Now overview={overview} />}
             {!isAtWork && question && <Notice tone="warn" title="The manager has a question" text={question} />}
             {!isAtWork && !question && ending && <Ending ending={ending} />}
-            {!isAtWork && (waiting ? <Reply n={n} task={task} agents={overview.agents} /> : <Reuse text={task.text} />)}
+            {!isAtWork &&
+              (waiting ? (
+                <Reply n={n} task={task} agents={overview.agents} />
+              ) : (
+                <Reuse task={task} worktree={overview.worktree} />
+              ))}
           </section>
           <Card title="Task">
             <p class="said request">{task.text}</p>

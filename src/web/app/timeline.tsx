@@ -17,7 +17,7 @@ export const hasMissed = ({ verdict }: RoundItem): boolean => !['pass', 'running
 const FILTERS = {
   All: () => true,
   'Not passed': (item: Item) => (item.kind === 'round' ? hasMissed(item) : item.tone === 'bad'),
-  Flagged: (item: Item) => item.kind === 'round' && item.flags.length > 0,
+  Flagged: (item: Item) => item.kind === 'round' && !item.rolledBack && item.flags.length > 0,
 };
 
 export function Verdict({ round }: { round: RoundItem }) {
@@ -48,6 +48,22 @@ export function RoundFacts({ round }: { round: RoundItem }) {
   );
 }
 
+export function Closed({ id, round: { closed } }: { id: string; round: RoundItem }) {
+  if (closed.length === 0) return null;
+  return (
+    <p class="facts">
+      {closed.map((item, at) => (
+        <span key={item.id}>
+          {at === 0 && 'Closed '}
+          <a href={LINK.item(id, item.id)}>
+            {item.id} <bdi>{item.text}</bdi>
+          </a>
+        </span>
+      ))}
+    </p>
+  );
+}
+
 /** `lists`: what each reason names only the first few of. */
 function Remarks({ round, lists = [] }: { round: RoundItem; lists?: string[][] }) {
   return (
@@ -64,7 +80,7 @@ function Remarks({ round, lists = [] }: { round: RoundItem; lists?: string[][] }
 }
 
 function AllRemarks({ id, round }: { id: string; round: RoundItem }) {
-  const { data, error } = useApi<RoundView>(`runs/${id}/rounds/${round.n}`);
+  const { data, error } = useApi<RoundView>(`runs/${id}/rounds/${round.n}`, `${round.verdict} ${round.flags.length}`);
   const lists = data?.audit?.failures.map(({ items = [] }) => items);
   return error ? <Pending error={error} /> : <Remarks round={data ?? round} lists={lists} />;
 }
@@ -86,6 +102,7 @@ function RoundRow({ id, round }: { id: string; round: RoundItem }) {
           <Verdict round={round} />
         </div>
         <RoundFacts round={round} />
+        <Closed id={id} round={round} />
         {whole ? <AllRemarks id={id} round={round} /> : <Remarks round={round} />}
         {round.abridged && (
           <Unfold
@@ -99,7 +116,7 @@ function RoundRow({ id, round }: { id: string; round: RoundItem }) {
 }
 
 function EventRow({ id, event }: { id: string; event: EventItem }) {
-  const { tone, title, at, details, audit, screenshots, by } = event;
+  const { tone, title, at, details, audit, screenshots, by, rolledBack } = event;
   const [open, setOpen] = useKept(`${id}/${at}/screenshots`, false);
   return (
     <li class="event">
@@ -107,6 +124,7 @@ function EventRow({ id, event }: { id: string; event: EventItem }) {
       <div>
         <div class="title">
           {audit ? <a href={LINK.audit(id, audit)}>{title}</a> : <span>{title}</span>}
+          {rolledBack && <span class="badge plain">rolled back</span>}
           <Time at={at} />
         </div>
         {by && (

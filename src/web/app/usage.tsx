@@ -44,11 +44,12 @@ function Table({ id, rounds, usage }: { id: string; rounds: RoundItem[]; usage: 
         {rounds
           .slice(0, usage.rounds.length)
           .toReversed()
-          .map(({ n, verdict }) => (
+          .map(({ n, verdict, rolledBack }) => (
             <Row key={n} usage={usage.rounds[n - 1] as Usage}>
               <a href={LINK.round(id, n)}>
                 <Mark tone={TONES[verdict]} /> Round {n}
               </a>
+              {rolledBack && <small>rolled back</small>}
             </Row>
           ))}
       </tbody>
@@ -62,6 +63,9 @@ export function UsageTab({ run, rounds, version }: { run: RunView; rounds: Round
   return (
     <>
       <Calls calls={data.calls} />
+      {data.calls.length > 0 && data.inSessions > 0 && (
+        <p class="quiet">Your own sessions used {figure(data.inSessions)} tokens more.</p>
+      )}
       <section class="stack" aria-label="Tokens and time">
         <h2>Tokens and time</h2>
         {data.run.tokens > 0 ? (

@@ -51,7 +51,7 @@ export const galleryOf = (label: string, artifacts: Artifacts, before: Before = 
 
 /** Each round words its own `accept` commands, so another command's file of that name is the next best. */
 function lastLeft(earlier: RoundReport[], run: string, name: string): ArtifactView['before'] {
-  for (const { n, audit } of earlier.toReversed()) {
+  for (const { n, audit } of earlier.filter(({ countsAs }) => countsAs !== 'rolled-back').reverse()) {
     const having = withArtifacts(audit?.results).filter(({ artifacts }) =>
       artifacts.files.some((one) => one.name === name),
     );

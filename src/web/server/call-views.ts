@@ -1,8 +1,10 @@
 // The calls of `run`, as the page shows them.
+
 import type { Call, Ending } from '../../journal/calls.ts';
 import type { Run } from '../../journal/state.ts';
 import type { UnopenedTask } from '../../project/calls.ts';
 import { capitalised, clip, oneLine } from '../../system/text.ts';
+import { inFormWords } from './form-words.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'live' | 'plain';
 
@@ -37,6 +39,8 @@ export interface TaskSummary {
 
 export interface TaskView {
   text: string;
+  /** What must pass. */
+  done: string[];
   /** Oldest first. */
   calls: CallView[];
 }
@@ -56,7 +60,7 @@ const ENDINGS: Record<Ending['cause'], [Tone, string]> = {
 
 export function endingView({ cause, why }: Ending): EndingView {
   const [tone, title] = ENDINGS[cause];
-  return { tone, title, why: cause === 'stopped' ? '' : capitalised(why) };
+  return { tone, title, why: cause === 'stopped' ? '' : capitalised(inFormWords(why)) };
 }
 
 export function callView({ n, task, startedAt, endedAt, ending, question, usage }: Call): CallView {

@@ -1,7 +1,7 @@
 import { GitError } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
-import { snapshot } from '../../git/snapshot.ts';
 import { patchBetween } from '../../git/trees.ts';
+import { presentTree } from '../../recovery/last-sign.ts';
 import type { NewCodeFigures } from '../../report/new-code.ts';
 import { describeNewCode } from '../../report/new-code.ts';
 import { PRESENT, type RoundReport } from '../../report/round.ts';
@@ -112,7 +112,7 @@ export class Diffs {
   async span(run: RunReport, wanted: Wanted): Promise<Span> {
     const [from, to] = endsOf(run, wanted);
     if (to !== PRESENT) return [from, to];
-    const tree = wanted.tree ?? (await snapshot(this.repo, run.checkpoint.tree)).tree;
+    const tree = wanted.tree ?? (await presentTree(this.repo, run, wanted.round));
     if (wanted.tree && !this.handedOut.has(tree)) throw new Refusal(410, 'This list is out of date. Reload the page.');
     this.handedOut.add(tree);
     return [from, tree];

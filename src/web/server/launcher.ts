@@ -10,6 +10,7 @@ import type { News } from '../../runner/progress.ts';
 import { attempt, messageOf } from '../../system/errors.ts';
 import { parseStored } from '../../system/stored-json.ts';
 import { clipStart } from '../../system/text.ts';
+import { inFormWords } from './form-words.ts';
 
 /** The answer to a start. `refusal` is null once `run` has the task on record. */
 export interface Launched {
@@ -94,8 +95,8 @@ export class Launcher {
       .then(end);
     while (launch.state === 'running' && !((await recorded()) && this.opening()))
       await sleep(POLL_MS, undefined, { ref: false });
-    if (!(await recorded())) return { refusal: launch.message };
-    launch.warnings = this.opening()?.warnings ?? [];
+    if (!(await recorded())) return { refusal: inFormWords(launch.message) };
+    launch.warnings = this.opening()?.warnings.map(inFormWords) ?? [];
     return { refusal: null };
   }
 

@@ -35,6 +35,8 @@ export interface Overview extends Listing {
   agents: { name: string; title: string }[];
   /** Every worktree's, the server's own first. */
   listings: Listing[];
+  /** The worktree in which something last happened. */
+  leading: string | null;
   /** Notes that wait for the next run. */
   waitingNotes: string[];
   activity: ActivityView | null;
@@ -81,6 +83,10 @@ export function listingOf(worktree: Worktree): Listing & Pick<Overview, 'driver'
   return { worktree: worktree.name, runs, tasks: tasks.reverse(), driver, activity };
 }
 
+function latestIn({ runs: [run], tasks: [task] }: Listing): string {
+  return (task?.waiting ? task.startedAt : run?.updatedAt) ?? '';
+}
+
 export function overviewOf(shown: Worktree, all: Worktree[]): Overview {
   const { project, launcher } = shown;
   const own = listingOf(shown);
@@ -94,6 +100,7 @@ export function overviewOf(shown: Worktree, all: Worktree[]): Overview {
     // Settings that cannot be read are for `run` to report.
     agents: (attempt(() => agentNames(project.root)) ?? AGENTS).map((name) => ({ name, title: agentTitle(name) })),
     listings: listings.map(({ worktree, runs, tasks }) => ({ worktree, runs, tasks })),
+    leading: listings.reduce((one, other) => (latestIn(other) > latestIn(one) ? other : one)).worktree,
     waitingNotes: waitingNotes(project).map(({ text }) => text),
     launch: launcher.latest(),
     ledger: readLedgerFigures(project.repo.privateDir),

@@ -34,7 +34,7 @@ const figures = (context: Asked) => figuresOf(report(context), wanted(context));
 function task(context: Asked): TaskView {
   const found = context.var.worktree.runs.calls().tasks.find((one) => one.calls[0]?.n === number(context));
   if (!found) throw new Refusal(404, 'There is no such task, or it has opened its run.');
-  return { text: found.calls.at(-1)?.task ?? '', calls: found.calls.map(callView) };
+  return { text: found.calls.at(-1)?.task ?? '', done: found.done, calls: found.calls.map(callView) };
 }
 
 /** The routes that change nothing. */

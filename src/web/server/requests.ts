@@ -53,6 +53,8 @@ export const BODY = {
   start: z.strictObject({
     text,
     settings: z.optional(settings),
+    /** The user has agreed that a task which waits is dropped for this one. */
+    replaces: z.optional(z.boolean('must be true or false')),
     done: matching('a command', { pattern: /^[^\s\0-][^\0]*$/, expected: 'one such as `npm test`' }, 4000),
     worktree: matching(
       "a branch's name",

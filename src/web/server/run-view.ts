@@ -1,5 +1,6 @@
 import type { Worker } from '../../hosts/worker.ts';
-import { type RunReport, roundsThatCountAs } from '../../report/run.ts';
+import { findingsTitle } from '../../report/outcome.ts';
+import type { RunReport } from '../../report/run.ts';
 import type { Usage } from '../../report/usage.ts';
 import { namesOf, rolesIn } from '../../report/workers.ts';
 import { capitalised } from '../../system/text.ts';
@@ -15,9 +16,9 @@ export interface RoleView {
 export interface RunView
   extends Pick<RunReport, 'id' | 'request' | 'status' | 'branch' | 'openedAt' | 'updatedAt' | 'pause' | 'completion'>,
     Pick<RunReport, 'flags' | 'flagged' | 'usage' | 'checkpoint' | 'rollbacks' | 'restoring' | 'done' | 'checks'>,
-    Pick<RunReport, 'plan' | 'unreadNotes' | 'waitingMessage'> {
-  /** How many rounds have passed, and still count. */
-  passes: number;
+    Pick<RunReport, 'plan' | 'unreadNotes' | 'waitingMessage' | 'reopenedFor' | 'passes'>,
+    Pick<RunReport, 'findings' | 'closingMessage' | 'branchProblem'> {
+  findingsTitle: string;
   /** For a complete run, what its final audit showed. */
   outcome: string | null;
   /** Why `run` left it unfinished, unless it has gone on since. */
@@ -34,6 +35,8 @@ export interface UsageView {
   outside: Usage;
   /** Oldest first. */
   calls: CallView[];
+  /** The tokens that no call used. */
+  inSessions: number;
 }
 
 export function endingOf({ status, currentCall }: RunReport): EndingView | null {
@@ -43,10 +46,12 @@ export function endingOf({ status, currentCall }: RunReport): EndingView | null 
 export function runView(run: RunReport): RunView {
   const { id, request, status, branch, openedAt, updatedAt, pause, completion, flags, flagged, usage } = run;
   const { checkpoint, rollbacks, restoring, done, checks, plan, unreadNotes, waitingMessage } = run;
+  const { reopenedFor, passes, findings, closingMessage, branchProblem } = run;
   return {
     ...{ id, request, status, branch, openedAt, updatedAt, pause, completion, flags, flagged, usage },
     ...{ checkpoint, rollbacks, restoring, done, checks, plan, unreadNotes, waitingMessage },
-    passes: roundsThatCountAs(run, 'passed').length,
+    ...{ reopenedFor, passes, findings, closingMessage, branchProblem },
+    findingsTitle: findingsTitle(run),
     outcome: (status === 'complete' && run.finalAudit?.outcome) || null,
     ending: endingOf(run),
     roles: rolesIn(run.agents).map(([role, some]) => ({ role: capitalised(role), workers: some.map(namesOf) })),
@@ -54,11 +59,12 @@ export function runView(run: RunReport): RunView {
   };
 }
 
-export function usageView({ usage, usageOutsideRounds, rounds, calls }: RunReport): UsageView {
+export function usageView({ usage, usageOutsideRounds, rounds, calls, tokensInSessions }: RunReport): UsageView {
   return {
     run: usage,
     outside: usageOutsideRounds,
     rounds: rounds.map((round) => round.usage),
     calls: calls.map(callView),
+    inSessions: tokensInSessions,
   };
 }

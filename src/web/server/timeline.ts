@@ -10,7 +10,10 @@ import { type Gallery, galleryOf } from './audit-view.ts';
 import { endingView, type Tone } from './call-views.ts';
 
 export interface RoundItem
-  extends Pick<RoundReport, 'n' | 'step' | 'auditing' | 'verdict' | 'reasons' | 'flags' | 'startedAt' | 'endedAt'> {
+  extends Pick<
+    RoundReport,
+    'n' | 'step' | 'auditing' | 'verdict' | 'reasons' | 'flags' | 'startedAt' | 'endedAt' | 'closed'
+  > {
   kind: 'round';
   /** For a PASS that is less than "checks passed", what it showed. */
   outcome: string | null;
@@ -38,6 +41,8 @@ export interface EventItem {
   audit?: number;
   /** For a review. */
   screenshots?: Gallery;
+  /** For either: the work that it was about has been taken back. */
+  rolledBack?: boolean;
   by?: string;
 }
 
@@ -53,6 +58,7 @@ export function roundItem(round: RoundReport): RoundItem {
     changed: (audit?.own ?? audit)?.changed ?? null,
     onTop: audit?.own !== undefined,
     usage: { tokens: usage.tokens, seconds: usage.seconds },
+    closed: round.closed,
     abridged: false,
     tests: audit?.tests ?? null,
     failing: audit?.failing ?? [],
@@ -69,6 +75,7 @@ function abridged(round: RoundReport): RoundItem {
   return {
     ...item,
     ...{ step: clip(step, LINE_LENGTH), reasons: briefly(reasons), flags: briefly(flags), failing: briefly(failing) },
+    closed: item.closed.map(({ id, text }) => ({ id, text: clip(text, 60) })),
     abridged: [reasons, flags, failing].some(isLong) || Boolean(round.audit?.failures.some(({ items }) => items)),
   };
 }
@@ -87,7 +94,7 @@ function wordsFor(item: TimelineItem): [Tone, title: string, ...details: string[
     case 'opened':
       return ['plain', 'Run opened'];
     case 'said':
-      return ['live', 'You said', item.text];
+      return ['live', item.quoted ? "You passed on others' text" : 'You said', item.text];
     case 'noted':
       return ['live', 'You left a note', item.text];
     case 'required':
@@ -142,6 +149,12 @@ function wordsFor(item: TimelineItem): [Tone, title: string, ...details: string[
       return ['plain', 'Run resumed'];
     case 'reopened':
       return ['plain', 'Run reopened'];
+    case 'taken-back':
+      return ['plain', 'You took your follow-up back'];
+    case 'summed-up':
+      return ['plain', "The manager's closing message (not evidence)", item.text];
+    case 'off-branch':
+      return ['warn', 'Not on the branch', item.why];
     case 'completed':
       return ['good', 'Run complete'];
     case 'abandoned':
@@ -161,11 +174,12 @@ function eventItem(item: TimelineItem): EventItem | undefined {
   const [tone, title = '', ...details] = wordsFor(item) ?? [];
   if (!tone) return undefined;
   const event: EventItem = { kind: 'event', at: item.at, tone, title, details };
-  if (item.type === 'final-audit') return { ...event, audit: item.n };
+  if (item.type === 'final-audit') return { ...event, audit: item.n, rolledBack: item.rolledBack };
   if (item.type !== 'reviewed') return event;
   const { artifacts, by } = item.review;
   return {
     ...event,
+    rolledBack: item.rolledBack,
     screenshots: artifacts && galleryOf('the review', artifacts),
     by: by ? describeWorker(by) : undefined,
   };

@@ -57,12 +57,15 @@ test('a review that is due holds the next round back once, and then is flagged a
   const first = offer(due);
   const asked = after(due, first.events);
   expect(first.answer.refuse).toMatch(/must be reviewed first/);
-  expect([offer(asked).next, omissions(asked, contractOf())]).toEqual(['continue', ['round 1 went unreviewed']]);
+  expect([offer(asked).next, Object.keys(omissions(asked, contractOf()))]).toEqual([
+    'continue',
+    ['round 1 went unreviewed'],
+  ]);
 });
 
 test('an unmet accept is flagged when it is dropped, but not when it is kept, retired or waits for a question', () => {
   const failed = after(opened(), round(1, 'fail'));
-  const flagsOf = (yaml) => omissions(failed, parseContract(yaml));
+  const flagsOf = (yaml) => Object.keys(omissions(failed, parseContract(yaml)));
   expect(flagsOf('step: S\naccept: easier')).toEqual([expect.stringMatching(/r1.1 \(check it\) was never met/)]);
   expect(
     ['step: S\naccept: check it', 'step: S\naccept: easier\nretire: {r1.1: wrong}', 'investigate: Why?'].flatMap(

@@ -1,7 +1,7 @@
 // Ordinary changes, none of which may fail a round.
 import { append, GO, manifest, PY, RS, round, type Scenario, swap, TEST } from './projects.ts';
 
-const HELD = /existing tests were edited .*no new failure on the new code/;
+const HELD = /tests were (edited|added|moved) .*no new failure on the new code/;
 const FOLLOWED = /once their imports and names follow the code/;
 const WAIVED = /under the waiver for/;
 

@@ -1,5 +1,6 @@
 import type { TestCase } from '../../../toolchains/formats/report.ts';
 import type { Waivable } from '../../findings/tests.ts';
+import { testFileChanges } from '../../judge/test-change.ts';
 import { isTestFile } from '../../judge/test-files.ts';
 import { weakened } from '../../judge/weakening.ts';
 import type { Stage, TestFacts } from '../../stage.ts';
@@ -19,11 +20,12 @@ export const earlierTests: Stage = async ({ auditor, rules, tree, regressed, tes
 
   const findings = await unprovenTests(auditor.project.repo, { from: rules.base.tree, to: tree, files }, doubts);
   if (replayed.works) findings.push({ kind: 'copies-work' });
-  if (unused.length > 0) findings.push({ kind: 'edited-tests-unused', paths: unused });
+  if (unused.length > 0) findings.push({ kind: 'edited-tests-unused', files: testFileChanges(files, unused) });
   const proven = provenAmong(paths, replayed);
   const weak = weakened(files, underWaiver(tests)).filter((path) => proven.includes(path));
-  if (weak.length > 0) findings.push({ kind: 'assertions-changed', paths: weak, remarks });
-  else if (proven.length > 0) findings.push({ kind: 'earlier-tests-hold', paths: proven, remarks });
+  if (weak.length > 0) findings.push({ kind: 'assertions-changed', files: testFileChanges(files, weak), remarks });
+  else if (proven.length > 0)
+    findings.push({ kind: 'earlier-tests-hold', files: testFileChanges(files, proven), remarks });
   return findings;
 };
 

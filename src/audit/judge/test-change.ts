@@ -1,0 +1,23 @@
+import { successorOf } from './follow.ts';
+import { rewritten } from './intact.ts';
+import type { ChangedFile } from './test-files.ts';
+import { essence } from './weakening.ts';
+
+/** What became of a file that held tests. */
+export interface TestFileChange {
+  path: string;
+  how: 'extended' | 'shortened' | 'moved' | 'deleted' | 'edited';
+}
+
+const linesOf = (text = ''): string[] => text.split('\n').map(essence).filter(Boolean);
+
+function howChanged(file: ChangedFile, files: ChangedFile[]): TestFileChange['how'] {
+  if (!file.after) return successorOf(file, files) ? 'moved' : 'deleted';
+  const [before, after] = [linesOf(file.before?.text), linesOf(file.after.text)];
+  if (after.length > before.length && rewritten(files, [file.path]).length === 0) return 'extended';
+  const reversed = files.map((each) => ({ ...each, before: each.after, after: each.before }));
+  return after.length < before.length && rewritten(reversed, [file.path]).length === 0 ? 'shortened' : 'edited';
+}
+
+export const testFileChanges = (files: ChangedFile[], paths: string[]): TestFileChange[] =>
+  files.flatMap((file) => (paths.includes(file.path) ? { path: file.path, how: howChanged(file, files) } : []));
