@@ -1,7 +1,9 @@
 // Builds dist/, which needs no node_modules. `init` copies it into a project.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { promisify } from 'node:util';
+import { brotliCompress, brotliDecompressSync } from 'node:zlib';
 import { build, transform } from 'esbuild';
 import { compileProbes } from './probes.mjs';
 import { buildVersion } from './version.mjs';
@@ -23,12 +25,23 @@ function digest(folders, ...others) {
 const packagesOf = (inputs) =>
   inputs.flatMap((path) => path.match(/node_modules\/(?:.*node_modules\/)?(?:@[^/]+\/)?[^/]+/) ?? []);
 
-/** The workbench's page as one JSON file. It is built again only if it is out of date. */
+/** What `init` copies is committed to the user's repository, so it is compressed, as text that git leaves alone. */
+const packed = async (text) => (await promisify(brotliCompress)(text)).toString('base64');
+
+function unpackedPage(file) {
+  try {
+    return JSON.parse(brotliDecompressSync(Buffer.from(readFileSync(file, 'utf8'), 'base64')));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The workbench's page as one value. It is built again only if it is out of date. */
 async function page() {
   const [root, file] = ['src/web/app', 'dist/page.bundle'];
   const id = digest([root], 'scripts/build.mjs', 'package-lock.json');
-  const last = existsSync(file) && JSON.parse(readFileSync(file, 'utf8'));
-  if (last.id === id) return last;
+  const last = unpackedPage(file);
+  if (last?.id === id) return last;
   const vite = await import('vite');
   const { output } = await vite.build({
     root,
@@ -85,19 +98,19 @@ async function commonJs({ path, text }) {
     supported: { 'dynamic-import': false },
     define: { 'import.meta.dirname': '__dirname' },
   });
-  return [`./${basename(path)}`, code];
+  return [`./${basename(path)}`, await packed(code)];
 }
 
 /** A plain `require` reads the project's package.json first, and throws if that does not parse. */
 const starter = (name) => `require('node:module')._load(__dirname + '/kit.bundle')('./${name}.js');\n`;
 
-const parts = JSON.stringify(Object.fromEntries(await Promise.all(outputFiles.map(commonJs))));
+const parts = JSON.stringify(Object.fromEntries(await Promise.all(outputFiles.map(commonJs))), null, 1);
 const cli = readFileSync('scripts/cli.js', 'utf8');
 const files = {
   'kit.bundle': `// lh-codex-kit ${buildVersion()}\n${readFileSync('scripts/parts.cjs', 'utf8')}\nconst PARTS = ${parts};\n`,
   'loop.bundle': starter('loop'),
   'server.bundle': starter('server'),
-  'page.bundle': JSON.stringify(built),
+  'page.bundle': `${await packed(JSON.stringify(built))}\n`,
   // By that line, formatters would take it for JavaScript of the project's.
   cli: cli.replace(/^#!.*\n/, ''),
   'install.js': cli,

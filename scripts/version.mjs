@@ -1,5 +1,5 @@
 // The version of a build, by which `init` tells a newer installation from an older one: the package's version and the
-// time of the commit, as in 0.1.0+20260131235959. The clock plays no part, so one commit always gives the same build.
+// time of the commit, as in 0.2.0+20260131235959. The clock plays no part, so one commit always gives the same build.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -1,11 +1,11 @@
 // Makes docs/workbench.png from the main story, played on the fake host: `npm run build && npx tsx test/screenshot.ts`.
 import { join } from 'node:path';
 import { Fixture, PACKAGE_ROOT } from './support/fixture.ts';
-import { SHOP, STORY } from './support/story.ts';
+import { DEMO, SHOP } from './support/story.ts';
 import { launchBrowser, startWeb, visit } from './support/workbench.ts';
 
 const shop = await new Fixture(SHOP, 'shop').init();
-await shop.play(STORY);
+await shop.play(DEMO);
 const browser = await launchBrowser();
 const web = await startWeb(shop);
 try {

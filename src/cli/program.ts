@@ -30,11 +30,8 @@ const COMMANDS = new Map<string, (dist: string) => Promise<(program: Command) =>
   ['watch-and-notify', async () => (await import('./watch-and-notify.ts')).addWatchAndNotify],
 ]);
 
-/**
- * Runs one command line. `dist` holds the build that `init` installs.
- * A command sets `process.exitCode` when a check fails or a run is unfinished.
- */
-export async function main(argv: string[], dist = DIST): Promise<void> {
+/** `dist` holds the build that `init` installs. With the name of a command, only that one is loaded. */
+export async function createProgram(dist: string, only = ''): Promise<Command> {
   const program = new Command(manifest.name)
     .description(manifest.description)
     .version(manifest.version)
@@ -45,10 +42,16 @@ export async function main(argv: string[], dist = DIST): Promise<void> {
     'after',
     '\nExit codes: 0 success, 1 a failed check or an unfinished run, 2 a usage or set-up error.',
   );
-  adviseAsAsked(argv.slice(3));
-  const named = COMMANDS.get(argv[2] ?? '');
+  const named = COMMANDS.get(only);
   for (const load of named ? [named] : COMMANDS.values()) (await load(dist))(program);
   program.commands.forEach(addWorktreeOption);
+  return program;
+}
+
+/** Runs one command line. A command sets `process.exitCode` when a check fails or a run is unfinished. */
+export async function main(argv: string[], dist = DIST): Promise<void> {
+  adviseAsAsked(argv.slice(3));
+  const program = await createProgram(dist, argv[2]);
   try {
     guardPath();
     await program.parseAsync(argv);

@@ -1,11 +1,10 @@
 import { spawn } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { findProject } from '../project/project.ts';
 import { activeRunner } from '../runner/control.ts';
 import { opener } from '../system/platform.ts';
 import { advice, CLI, DIST } from '../system/self.ts';
+import { readPage } from '../web/server/page.ts';
 import { startWorkbench } from '../web/server/server.ts';
 import { paint, print } from './terminal.ts';
 
@@ -30,7 +29,7 @@ export function addWeb(program: Command): void {
     .action(async (options: { port?: number; open: boolean }) => {
       const project = await findProject(process.cwd());
       const workbench = await startWorkbench(project, options.port ?? 0, {
-        page: JSON.parse(readFileSync(join(DIST, 'page.bundle'), 'utf8')).files,
+        page: readPage(DIST),
         cli: [process.execPath, CLI],
       });
       const ended = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));

@@ -54,7 +54,7 @@ export interface Exit {
 }
 
 const STEP_KEYS = ['goal', 'replaces', 'done', 'step', 'accept', 'scope', 'context', 'may_change', 'from'] as const;
-const KEYS = [
+export const CONTRACT_KEYS = [
   ...STEP_KEYS,
   'investigate',
   'remember',
@@ -110,7 +110,7 @@ const quotingSubject = (yaml: string): string =>
 
 export function parseContract(yaml: string): Contract {
   const root = readYaml(quotingSubject(yaml), CONTRACT_FILE);
-  const fields = root.fields(KEYS);
+  const fields = root.fields(CONTRACT_KEYS);
   (fields.stop ?? fields.why)?.fail('ends a turn and has no place beside a step. Write one or the other.');
   const { investigate } = fields;
   const closes = closesIn(fields.closes);
@@ -152,7 +152,7 @@ const STOP_LINE = /^["']?stop["']?[ \t]*:[ \t]*(?:[|>]-?\s*)?["']?(\w*)/im;
 export function parseExit(yaml: string): Exit | undefined {
   const word = STOP_LINE.exec(yaml)?.[1]?.toLowerCase();
   try {
-    const fields = readYaml(yaml, CONTRACT_FILE).fields(KEYS);
+    const fields = readYaml(yaml, CONTRACT_FILE).fields(CONTRACT_KEYS);
     if (!fields.stop) return undefined;
     const stop = fields.stop.choice(['done', 'blocked', 'ask']);
     const retire = excuses(fields.retire, 'r2.1: reason');

@@ -51,7 +51,7 @@ function isAgent([name, table]: [string, unknown]): boolean {
   return AGENT_NAME.test(name) && !HOSTS.includes(name) && starts && reaches && Object.keys(rest).length === 0;
 }
 
-const KEYS = new Map<string, { fits(value: unknown): boolean; example: string }>([
+export const SETTINGS_KEYS = new Map<string, { fits(value: unknown): boolean; example: string }>([
   ['network', { fits: isFlag, example: '`network = true` or `network = false`' }],
   [
     'ports',
@@ -87,9 +87,9 @@ export function readSettings(root: string): LhToml {
   const text = readText(join(root, LAYOUT.settings), 64 * 1024, LAYOUT.settings) ?? '';
   const settings = parseToml(text, LAYOUT.settings);
   for (const [name, value] of Object.entries(settings)) {
-    const key = KEYS.get(name);
+    const key = SETTINGS_KEYS.get(name);
     if (!key) {
-      const known = [...KEYS.keys()].join(', ');
+      const known = [...SETTINGS_KEYS.keys()].join(', ');
       throw new InputError(`${LAYOUT.settings} has the key "${clip(oneLine(name), 40)}". It may hold only ${known}.`);
     }
     if (!key.fits(value)) throw new InputError(`In ${LAYOUT.settings}, ${name} must be ${key.example}.`);

@@ -37,7 +37,7 @@ export const DEFAULT_TIMEOUT = 600;
 const DAY = 86_400;
 const MAX_INSTRUCTIONS_BYTES = 4 * 1024 * 1024;
 
-const KEYS = [
+export const POLICY_KEYS = [
   'checks',
   'build',
   'protect',
@@ -66,7 +66,7 @@ function readCheck(item: Field): Check {
 }
 
 export function parsePolicy(yaml: string, firstLine = 1): Policy {
-  const fields = readYaml(yaml, LAYOUT.instructions, firstLine).fields(KEYS);
+  const fields = readYaml(yaml, LAYOUT.instructions, firstLine).fields(POLICY_KEYS);
   return {
     checks: fields.checks?.items().map(readCheck) ?? [],
     build: fields.build?.command(),

@@ -21,7 +21,7 @@ export function launcher(script: string, load = "require('module')._load"): stri
     "s=[g+'/..',t].flatMap(d=>['',...p.split('/')].map(n=>",
     `require('path').resolve(d+='/'+n,'${LAYOUT.scripts}/${script}.bundle'))).find(require('fs').existsSync);`,
     `s?${load}(s):console.log(JSON.stringify(`,
-    "{systemMessage:'[lh] The hook scripts are missing, so nothing is checked. Run: npx lh-codex-kit init'}))",
+    "{systemMessage:'[lh] The hook scripts are missing, so nothing is checked. Set lh-codex-kit up again with its init.'}))",
   ].join('');
 }
 

@@ -21,7 +21,8 @@ This is the compiled kit. Your agent runs its hooks, and \`node ${LAYOUT.scripts
 The kit is under the MIT licence. The licences of the libraries compiled in are in ${LICENCES}.
 `;
 
-const ATTRIBUTES = ['*.bundle', 'cli'].map((name) => `${name} text eol=lf -diff linguist-generated\n`).join('');
+/** A pull request folds all the files. */
+const ATTRIBUTES = `* linguist-generated\n${['*.bundle', 'cli'].map((name) => `${name} text eol=lf -diff\n`).join('')}`;
 
 const versionIn = (file: string): string | undefined =>
   /^(?:\/\/ )?lh-codex-kit (\d[\w.+-]*)/.exec(ifPresent(() => readFileSync(file, 'utf8')) ?? '')?.[1];

@@ -163,7 +163,7 @@ describe('a journal that cannot be read', () => {
     const later = await RecordedRun.open(run.fixture);
     rewrite((text) => `${text}nonsense\n`);
     const { stderr } = await run.fixture.kit(['log', '--run', '1']);
-    const advised = /`npx lh-codex-kit (.*?)`/.exec(stderr)[1].split(' ');
+    const advised = /`node \S+ (.*?)`/.exec(stderr)[1].split(' ');
     expect((await run.fixture.kit(advised)).stdout).toContain('1 verified round');
     expect((await run.fixture.kit(['log', '--run', '1'])).stdout).toContain('Round 1 — PASS');
     expect((await run.fixture.kit(advised)).stdout).toContain('Nothing to abandon');

@@ -30,7 +30,7 @@ test('the command previews, asks only on a terminal, and prints the way back', a
     return child;
   };
   expect([(await onTerminal('\r')).exitCode, fixture.read('a')]).toEqual([1, '1']);
-  expect((await onTerminal('y')).stdout).toContain('The way back: npx lh-codex-kit rollback --undo');
+  expect((await onTerminal('y')).stdout).toMatch(/The way back: node \S+ rollback --undo/);
   expect(filesOf(fixture.repo)).toEqual({ a: '0' });
 });
 

@@ -62,3 +62,44 @@ export const STORY: Script & { prompt: string } = {
     [judgement('pass')],
   ],
 };
+
+const shippingTest = (body: string) => ({ 'test/shipping.test.js': testOf('ships free from 50.00', body) });
+
+/** The manual's story: a bug hides behind a test that asserts nothing, while the whole suite is green. */
+export const DEMO: Script & { prompt: string } = {
+  prompt: REQUEST,
+  root: [
+    ...round({
+      goal: 'Discounts and free shipping',
+      done: [{ run: 'npm test' }],
+      step: 'Add discount(cents, percent), with a test',
+      commit: 'Add percentage discounts',
+      accept: accept('discount'),
+    }),
+    ...round({ step: 'Add shipping(cents), free from 5000, with a test', accept: accept('shipping') }),
+    ...round({
+      step: 'Test the price on both sides of 5000',
+      commit: 'Ship free from 50.00',
+      accept: accept('shipping'),
+      last: true,
+    }),
+    ...review(),
+    say('Discounts and free shipping are in. Checks passed.'),
+  ],
+  children: [
+    STORY.children?.[0] ?? [],
+    [
+      write({ 'src/cart.js': SUBTOTAL + DISCOUNT + shipping('>'), ...shippingTest('cart.shipping(5000);') }),
+      say('Done: all tests pass.'),
+      say('I checked again: all tests pass.'),
+    ],
+    [
+      write({
+        'src/cart.js': SUBTOTAL + DISCOUNT + shipping('>='),
+        ...shippingTest('assert.deepEqual([4999, 5000].map(cart.shipping), [495, 0]);'),
+      }),
+      say('The test showed that 5000 was not free. I fixed that.'),
+    ],
+    [judgement('pass')],
+  ],
+};

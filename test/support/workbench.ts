@@ -1,11 +1,12 @@
 // The workbench's server, and a browser to look at it with.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { request } from 'node:http';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { findProject } from '../../src/project/project.ts';
+import { readPage } from '../../src/web/server/page.ts';
 import { startWorkbench } from '../../src/web/server/server.ts';
 import { enterEnvironment } from './environment.ts';
 import { type Fixture, PACKAGE_ROOT } from './fixture.ts';
@@ -68,7 +69,7 @@ function clientOf(address: string) {
 /** The server in this process, which has the fixture's environment until `close`. */
 export async function startWeb(fixture: Fixture) {
   const leave = enterEnvironment(fixture.env);
-  const page = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'dist/page.bundle'), 'utf8')).files;
+  const page = readPage(join(PACKAGE_ROOT, 'dist'));
   const workbench = await startWorkbench(await findProject(fixture.repo), 0, { page, cli: fixture.cli });
   let isOpen = true;
   const close = () => {

@@ -2,6 +2,7 @@ import { confiner } from '../../system/confine.ts';
 import { InputError } from '../../system/errors.ts';
 import { identify } from '../../system/liveness.ts';
 import { onPath, usersFolders } from '../../system/search-path.ts';
+import { advice } from '../../system/self.ts';
 import type { Origin } from '../events.ts';
 import type { Host, Place } from '../host.ts';
 import { confinesAllCommands, sessionDropped, unguarded } from './confinement.ts';
@@ -13,8 +14,7 @@ import { type Layer, listed, readLayers } from './settings.ts';
 import { parseToolEvent } from './tool-events.ts';
 import * as transcripts from './transcript.ts';
 
-const CONSENT =
-  'Run `npx lh-codex-kit init --host claude --sandbox` in the shell that starts Claude Code, then start it again.';
+const CONSENT = `Run ${advice('init --host claude --sandbox')} in the shell that starts Claude Code, then start it again.`;
 
 function exposure({ root, repo }: Place, { transcript }: Origin): string | undefined {
   const { program, install } = confiner();
@@ -29,7 +29,7 @@ function exposure({ root, repo }: Place, { transcript }: Origin): string | undef
   const open = unguarded({ root, commonDir: repo.commonDir }, usersFolders(), layers);
   if (open) return `${open} ${CONSENT}`;
   if (!sessionDropped(layers) && (transcript === null || transcripts.sandboxOf(transcript) !== null)) return undefined;
-  return "This session runs without the sandbox that the project's settings ask for. Run `npx lh-codex-kit doctor`, then start Claude Code again with no flag that turns it off.";
+  return `This session runs without the sandbox that the project's settings ask for. Run ${advice('doctor')}, then start Claude Code again with no flag that turns it off.`;
 }
 
 export const CLAUDE: Host = {

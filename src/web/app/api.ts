@@ -5,7 +5,7 @@ const TOKEN = 'lh-token';
 /** A stop or a rollback can take long. The overview cannot, and so it is the first to tell of a server that hangs. */
 const PATIENCE_MS = { overview: 5000, read: 30_000, act: 180_000 };
 
-const SILENT = 'The workbench does not answer. Is `lh-codex-kit web` still running?';
+const SILENT = 'The workbench does not answer. Is the command `web` still running?';
 
 export class ApiError extends Error {
   /** `status` is 0 when the server did not answer. `field` names the form's field that is at fault. */

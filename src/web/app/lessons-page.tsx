@@ -32,7 +32,7 @@ export function LessonsPage() {
       <header class="heading">
         <h1>Lessons</h1>
         <p class="quiet">
-          <Words text="What rounds that passed have left for later executors, in every worktree. These are claims that nothing has checked. `lh-codex-kit lessons` adds, forgets and promotes them." />
+          <Words text="What rounds that passed have left for later executors, in every worktree. These are claims that nothing has checked. The command `lessons` adds, forgets and promotes them." />
         </p>
       </header>
       {!data && <Pending error={error} />}

@@ -47,7 +47,9 @@ export function StartPage({ overview }: { overview: Overview }) {
           in this repository show up here too.
         </p>
       </header>
-      {!installed && <Notice tone="warn" title="The kit is not installed here" text="Run `npx lh-codex-kit init`." />}
+      {!installed && (
+        <Notice tone="warn" title="The kit is not installed here" text="Run its command `init` in this repository." />
+      )}
       {obstacle && (
         <p class="card">
           One run at a time:{' '}

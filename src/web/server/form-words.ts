@@ -1,7 +1,7 @@
 // `run` advises on its command line. The page has controls for the same things.
 
 const command = (words: string): RegExp =>
-  new RegExp(`\`(?:npx|node) [^\`]*? ${words}(?: --worktree [^\` ]+)?(?: --resume)?\``, 'g');
+  new RegExp(`\`(?:(?:npx|node) [^\`]*?|lh-codex-kit) ${words}(?: --worktree [^\` ]+)?(?: --resume)?\``, 'g');
 
 const CONTROLS: [RegExp, string][] = [
   [/^lh-codex-kit: /, ''],
@@ -9,7 +9,7 @@ const CONTROLS: [RegExp, string][] = [
   [/--max-(rounds|minutes|tokens)(?!=)/g, 'the $1 under “Stop after”'],
   [/Add --resume to give it this as an answer or a follow-up/g, 'Answer it or follow it up on its own page'],
   [/Leave out --resume to start a new run/g, 'Start a new task'],
-  [/\brun (?=`(npx|node) [^`]* --resume`)/g, 'press '],
+  [/\brun (?=`[^`]* --resume`)/g, 'press '],
   [command('run'), '“Resume”'],
   [command('abandon'), '“Abandon”'],
   [command('rollback'), '“Roll back”'],
