@@ -58,13 +58,16 @@ async function page() {
   };
 }
 
+/** Each text once, under the packages that have it. */
 function licences(packages) {
-  const folders = new Set(packages);
-  return [...folders].sort().map((folder) => {
+  const names = new Map();
+  for (const folder of [...new Set(packages)].sort()) {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-    return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8') : ''}`;
-  });
+    const text = file ? readFileSync(join(folder, file), 'utf8') : '';
+    names.set(text, `${names.get(text) ?? ''}${name} ${version} (${license})\n`);
+  }
+  return [...names].map(([text, heading]) => `${heading}\n${text}`);
 }
 
 /** All the code that a cached state or `verified.md` comes from. */

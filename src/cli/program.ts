@@ -2,8 +2,9 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { withDiskState } from '../system/disk.ts';
 import { InputError, messageOf } from '../system/errors.ts';
-import { guardPath } from '../system/search-path.ts';
-import { DIST } from '../system/self.ts';
+import { guardPath, shellFolders } from '../system/search-path.ts';
+import { adviseStartingBy, DIST } from '../system/self.ts';
+import { starter } from '../system/starter.ts';
 import { plain } from '../system/text.ts';
 import { EXIT } from './terminal.ts';
 import { addWorktreeOption, adviseAsAsked } from './worktree-option.ts';
@@ -50,6 +51,7 @@ export async function createProgram(dist: string, only = ''): Promise<Command> {
 
 /** Runs one command line. A command sets `process.exitCode` when a check fails or a run is unfinished. */
 export async function main(argv: string[], dist = DIST): Promise<void> {
+  adviseStartingBy((cwd, isInit) => starter(DIST, cwd, shellFolders(), isInit));
   adviseAsAsked(argv.slice(3));
   const program = await createProgram(dist, argv[2]);
   try {

@@ -1,4 +1,4 @@
-// Plain Codex against the kit, on tasks from a repository's own history. See docs/replay.md.
+// Plain Codex against the kit, on tasks from a repository's own history. See docs/reference/benchmarks.md.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -1,4 +1,4 @@
-// A repository's own history as rounds: `npm run bench -- replay --repo PATH`. See docs/replay.md.
+// A repository's own history as rounds: `npm run bench -- replay --repo PATH`. See docs/reference/benchmarks.md.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parseArgs } from 'node:util';

@@ -101,7 +101,7 @@ export default async function cost(): Promise<void> {
         '1,500',
         within(Math.max(...context), 1500),
       ],
-      ['Installed in a repository', megabytes(installed), '1.5 MB', within(installed, 1.5e6)],
+      ['Installed in a repository', megabytes(installed), '1.2 MB', within(installed, 1.2e6)],
       ['The npm package, packed and unpacked', `${megabytes(packed.size)}, ${megabytes(packed.unpackedSize)}`, '', ''],
     ],
   );

@@ -1,4 +1,4 @@
-// Each check in a plain shell and under the kit: `npm run bench -- same --repo PATH`. See docs/replay.md.
+// Each check in a plain shell and under the kit: `npm run bench -- same --repo PATH`. See docs/reference/benchmarks.md.
 import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
 import { CLONE_OPTIONS, chooseScratchRoot, namesRepo, orRefuse, repositoryAt, tarballAt } from './options.ts';

@@ -2,8 +2,9 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Fixture } from '../support/fixture.ts';
+import { blocksIn, showing, unwrapped } from '../support/manual.ts';
 import { contents } from '../support/setup.ts';
-import { REQUEST, SHOP, STORY } from '../support/story.ts';
+import { DEMO, REQUEST, SHOP } from '../support/story.ts';
 import { hasTmux, openTerminal } from '../support/terminal.ts';
 
 function terminalIn(fixture) {
@@ -26,7 +27,7 @@ test.skipIf(!hasTmux)(
     const shop = new Fixture(SHOP, 'shop').throughNpm();
     // The TUI's background server would outlive the test, and looks for updates.
     const features = { plugins: false, apps: false, daemon_auto_start: false };
-    const model = await shop.serve({ ...STORY, config: { features } });
+    const model = await shop.serve({ ...DEMO, config: { features } });
     onTestFinished(model.close);
     const terminal = terminalIn(shop);
 
@@ -54,9 +55,8 @@ test.skipIf(!hasTmux)(
     await terminal.sees('Ask Codex');
     await terminal.enter(REQUEST);
     await terminal.sees('[lh] Run complete');
-    expect(terminal.screen()).toMatch(
-      /Round 1 PASS[\s\S]*Round 2 FAIL[\s\S]*Not done[\s\S]*Round 3 PASS[\s\S]*Review PASS/,
-    );
+    for (const { text } of ['README.md', 'docs/first-run.md'].flatMap(blocksIn).filter(({ lang }) => lang === 'text'))
+      expect(unwrapped(terminal.screen())).toMatch(showing(text.split('\n')));
     terminal.press('C-d');
     await terminal.sees('Token usage');
   },

@@ -1,4 +1,4 @@
-// The recipes of docs/pictures.md for a page, on the real Codex with a scripted model.
+// The recipes of docs/reference/pictures.md for a page, on the real Codex with a scripted model.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';

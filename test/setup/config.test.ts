@@ -140,8 +140,8 @@ test('the entries are those that users have trusted, letter for letter', () => {
   const digest = (entries) => createHash('sha256').update(JSON.stringify(entries)).digest('hex').slice(0, 16);
   // A new digest makes every user trust the hooks again, and needs an upgrade step in CHANGELOG.md.
   expect([entriesFor('linux'), entriesFor('win32'), [CLAUDE_SETTINGS, CLAUDE_SERVER]].map(digest)).toEqual([
-    '43cb2a2b63c5ee26',
-    '1f89ca8e99f9a4a7',
-    '41adb3210c7b3ce3',
+    '19bfc2563fb90931',
+    '007ffcc854eeb32b',
+    'c46b7975654f36bc',
   ]);
 });

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Fixture, PACKAGE_ROOT, type Session, type SessionOptions, sessionOf } from './fixture.ts';
 
-const MANUAL = readFileSync(join(PACKAGE_ROOT, 'docs/pictures.md'), 'utf8');
+const MANUAL = readFileSync(join(PACKAGE_ROOT, 'docs/reference/pictures.md'), 'utf8');
 
 export const recipe = (language: string): string => MANUAL.split(`\`\`\`${language}\n`)[1]?.split('```')[0] as string;
 

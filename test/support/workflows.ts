@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { PACKAGE_ROOT } from './fixture.ts';
 
-const page = readFileSync(join(PACKAGE_ROOT, 'docs/pull-requests.md'), 'utf8');
+const page = readFileSync(join(PACKAGE_ROOT, 'docs/reference/branches.md'), 'utf8');
 
 /** Each one's text, by its name. */
 export const MANUAL_WORKFLOWS: Record<string, string> = Object.fromEntries(

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { starter } from '../../src/system/self.ts';
+import { starter } from '../../src/system/starter.ts';
 import { scratch } from '../support/scratch.ts';
 
 test('a message names a command that works where the user is, and `npx` only where it would fetch nothing', () => {
