@@ -50,8 +50,12 @@ function wrapped(line: string, first = '', others = first): string {
 
 const fitted = (text: string): string => text.replace(/^.+$/gm, (line) => clip(line.trimEnd(), LONGEST));
 
-const shortened = (subject: string, limit: number): string =>
-  subject.length <= limit ? subject : `${clip(subject, limit).replace(/\s+\S*$|…$/, '')}…`;
+/** A main clause makes a whole subject. Failing that, it is cut between words. */
+function shortened(subject: string, limit: number): string {
+  if (subject.length <= limit) return subject;
+  const [main = ''] = subject.split(/, (?=which |with |so )|; | so that /);
+  return main.length <= limit ? main : `${clip(subject, limit).replace(/\s+\S*$|…$/, '')}…`;
+}
 
 /** The contract's `commit`, or else as much of its step as makes a subject, with the whole below. */
 function wordsOf({ commit, step }: Pick<Work, 'commit' | 'step'>, style: Style): [subject: string, body: string] {

@@ -23,7 +23,9 @@ export function fenced(text: string): string {
 }
 
 const WORD = /(?:`[^`]+`|\S)+/g;
-const ORDINARY = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:['’.,-][\p{L}\p{M}\p{N}]+)*$/u;
+/** A closing bracket belongs to the word that opened it. */
+const PUNCTUATED = /^([("']*)([^()]+\([^()]*\)|.+?)([)"'.,;:!?…]*)$/s;
+const ORDINARY = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:['’.,(-][\p{L}\p{M}\p{N}]+)*(?:\(?\))?$/u;
 /** An address, a ticket such as GH-12, or a commit. */
 const LINKED = /www\.|\p{L}-\d|[\da-f]{7}/iu;
 
@@ -34,7 +36,7 @@ const LINKED = /www\.|\p{L}-\d|[\da-f]{7}/iu;
 export function inert(text: string): string {
   return oneLine(text).replace(WORD, (token, at: number) => {
     if (at > 0 && /^[-–—>=+…]$/.test(token)) return token;
-    const [, before = '', word = '', after = ''] = /^([("']*)(.+?)([)"'.,;:!?…]*)$/s.exec(token) ?? [];
+    const [, before = '', word = '', after = ''] = PUNCTUATED.exec(token) ?? [];
     const startsList = at === 0 && /^\d+[.)]$/.test(token);
     if (ORDINARY.test(word) && !LINKED.test(word) && !startsList) return token;
     return `${before}${code(word.replace(/^`([^`]+)`$/, '$1'))}${after}`;

@@ -126,6 +126,7 @@ const CONVENTIONAL = { subjects: ['feat: one', 'fix(cart): two', 'Initial commit
 
 test.each([
   [{ step: 'Add a cart. Then test it well.' }, PLAIN, 'Add a cart'],
+  [{ step: `Add total(cart, tax), which sums ${'a price and '.repeat(9)}` }, PLAIN, 'Add total(cart, tax)'],
   [{ step: `Add ${'a cart and '.repeat(9)}` }, PLAIN, `Add ${'a cart and '.repeat(5)}a cart and…`],
   [{ step: 'Add a cart.' }, CONVENTIONAL, 'chore: add a cart'],
   [{ commit: 'feat!: add a cart' }, CONVENTIONAL, 'feat!: add a cart'],

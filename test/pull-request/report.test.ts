@@ -138,6 +138,12 @@ test('ordinary words stay as they are', () => {
   expect(inert(text)).toBe(text);
 });
 
+test('a call, and the scope of a commit, keep their brackets together', () => {
+  const text = 'feat(cart)!: call total(), add(a, b) and (also sum(x))';
+  expect(inert(text)).toBe(text);
+  expect(inert('fix(ui/list): call to_text(x).')).toBe('`fix(ui/list)`: call `to_text(x)`.');
+});
+
 const ACTIVE = [
   '@octocat',
   'Fixes #12',
