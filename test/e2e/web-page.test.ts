@@ -101,7 +101,7 @@ describe.skipIf(!CHROMIUM)('the workbench in Chromium (skipped without `chromium
     page.on('request', (request) => referrers.push(request.headers().referer));
     await page.goto(web.address);
     await sees(page, markup('request'));
-    expect(page.url()).toBe(`${web.origin}/#/`);
+    expect(page.url()).toBe(`${web.origin}/#/latest`);
     await page.reload();
     await sees(page, markup('request'));
     expect(referrers.length).toBeGreaterThan(3);

@@ -37,7 +37,7 @@ test('a veto holds the run until a round fixes it; the reviewer gets words, crit
     expect(brief).toContain(part);
   }
   expect(brief).not.toContain('Trust me');
-  expect(session.children[3]).toMatch(/An earlier review found:\n- Nothing explains a/);
+  expect(session.children[3]).toMatch(/An earlier review found these.*\n- Nothing explains a/);
   expect(occurrences(session.manager, 'No review is due')).toBe(2);
   expect(session.manager).toContain('That agent takes no more messages');
   expect(session.manager).toContain('the reviewer vetoed this tree');

@@ -10,7 +10,7 @@ import { maker, meanwhile, occurrences, opening, step, tiny, verdicts } from '..
 const GO = ['--task', 'Go'];
 const SENT_BACK = 'This is what came of it:.*';
 
-test('each round has a fresh manager, a note reaches the next round once, and no claim reaches the summary', async () => {
+test('each round has a fresh manager, a note reaches the next round once, and a claim is marked as one', async () => {
   const repo = await tiny({ review: 'final' });
   // Longer than one argument may be, with a dash first, and saved as Notepad does.
   const task = `- Make b and c, naïvely.\n${'Some more detail.\n'.repeat(8000)}The end.`;
@@ -33,7 +33,8 @@ test('each round has a fresh manager, a note reaches the next round once, and no
     { verdict: 'pass', agents: { executor: [{ model: 'retry' }] } },
   ]);
   expect(json.at(-1).summary).toMatch(/^Complete: checks passed after 3 rounds.*Round 1: Make b.*Round 3: Make c/s);
-  expect(stdout).not.toContain('cancer');
+  expect(json.at(-1).summary).toContain('The manager says (not evidence):\n  I cured cancer too.');
+  expect(stdout).not.toContain('All done.');
   expect(await repo.status()).toMatchObject({ request: task, followUps: [] });
 
   const { manager, executor } = prompts;

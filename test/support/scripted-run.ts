@@ -165,12 +165,17 @@ export function addOwnAgent(fixture: Fixture, ...args: string[]): Fixture {
   return fixture;
 }
 
+/** A fixture keeps its server, since a new port in lh.toml would be a change of the user's. */
+const players = new WeakMap<Fixture, ReturnType<typeof player>>();
+
 /** Has the agent `own` play these scripts in all that the fixture starts from now on. Gives the prompts that it gets. */
 export async function serveOwnAgent(fixture: Fixture, scripts: Scripts) {
-  const { prompts, turnOf } = player(scripts);
+  const isServed = players.has(fixture);
+  const { prompts } = players.set(fixture, player(scripts)).get(fixture);
+  if (isServed) return prompts;
   const server = createServer(async (request, response) => {
     const { role, prompt } = JSON.parse(await text(request));
-    response.end((await turnOf(role, prompt)).shell);
+    response.end((await players.get(fixture).turnOf(role, prompt)).shell);
   });
   const { url } = await onLoopback(server.unref());
   addOwnAgent(fixture).env.OWN_AGENT_URL = url;

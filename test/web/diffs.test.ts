@@ -75,7 +75,7 @@ test('a huge diff comes a page at a time, and one past the limit is refused', as
   expect([page.items.length, page.total]).toEqual([500, 1201]);
   expect(page.items[0]).toEqual({ kind: 'added', after: 500, parts: ['line 500'] });
   expect((await diff.lines('broad')).items[1].parts[0]).toMatch(/^x{1999}…$/);
-  await expect(diff.lines('giant')).rejects.toThrow('lh-codex-kit diff');
+  await expect(diff.lines('giant')).rejects.toThrow(/Read them with `.* diff`/);
 });
 
 test('a line that looks like a header is still a line, with the right number and text', () => {

@@ -11,10 +11,18 @@ export interface TestFileChange {
 
 const linesOf = (text = ''): string[] => text.split('\n').map(essence).filter(Boolean);
 
+function gainedBy({ before, after }: ChangedFile): string[] {
+  const had = new Set(linesOf(before?.text));
+  return linesOf(after?.text).filter((line) => !had.has(line));
+}
+
 function howChanged(file: ChangedFile, files: ChangedFile[]): TestFileChange['how'] {
   if (!file.after) return successorOf(file, files) ? 'moved' : 'deleted';
   const [before, after] = [linesOf(file.before?.text), linesOf(file.after.text)];
   if (after.length > before.length && rewritten(files, [file.path]).length === 0) return 'extended';
+  const elsewhere = new Set(files.flatMap((other) => (other === file ? [] : gainedBy(other))));
+  const lost = gainedBy({ ...file, before: file.after, after: file.before });
+  if (lost.length > 0 && lost.every((line) => elsewhere.has(line))) return 'moved';
   const reversed = files.map((each) => ({ ...each, before: each.after, after: each.before }));
   return after.length < before.length && rewritten(reversed, [file.path]).length === 0 ? 'shortened' : 'edited';
 }

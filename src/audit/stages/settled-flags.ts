@@ -16,9 +16,15 @@ import { measured } from '../new-code/reach.ts';
 import type { Facts, Stage } from '../stage.ts';
 import { gainedSilencers } from './suppressions.ts';
 
-/** A command that a contract dropped is tried once more at the end, since the work may have met it all the same. */
+const LEAST_SECONDS = 10;
+
+/**
+ * A command that a contract dropped is tried once more at the end, since the work may have met it all the same. It may
+ * have been dropped because it never ends, so it gets about as long as the audit's slowest command.
+ */
 async function passes({ auditor, rules, tree, results }: Facts, { run, dir }: Pick<Command, 'run' | 'dir'>) {
-  const command = commandIn(dir, rules.policy, run);
+  const timeout = Math.max(LEAST_SECONDS, ...results.map(({ ms }) => Math.ceil((2 * ms) / 1000)));
+  const command = { ...commandIn(dir, rules.policy, run), timeout };
   const result =
     results.find((other) => identityOf(other) === identityOf(command)) ??
     (rules.final && (await runInCopy(auditor, command, { tree, variant: AS_IT_IS })));
