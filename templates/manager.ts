@@ -111,7 +111,7 @@ function nextMove({ verdict, waivers, reviewDue, pausedFor, afterFinalAudit }: V
     return 'Its answer is a claim, which later executors get too. Write the next contract, or stop.';
   if (waivers.length > 0)
     return waiverLines("If the user's request calls for these changes, run the round again with:", waivers);
-  return 'Its changes are still in the tree, unverified. Write a new contract (`from: verified` sets them aside), or stop.';
+  return 'What it changed is still in the tree, unverified. Write a new contract (`from: verified` sets that aside), or stop.';
 }
 
 export function passNews({

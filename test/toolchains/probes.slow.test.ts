@@ -1,6 +1,7 @@
 // A fault of the kit's own probes, in the real runners.
 import { expect, test } from 'vitest';
 import { Bench, has, policyFile } from '../support/bench.ts';
+import { Fixture } from '../support/fixture.ts';
 import { open } from '../support/rounds/projects.ts';
 
 const FILE = 'test/cart.test.js';
@@ -16,10 +17,12 @@ test('a later Vitest that cannot load the reporter runs again without it', async
 test('a Node that may not read the preload runs again without it', async () => {
   const bench = await Bench.of({ 'a.js': '' });
   const flag = process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission';
-  expect(await bench.run(`node ${flag} --allow-fs-read="$PWD/a.js" a.js`)).toMatchObject({
-    outcome: 'pass',
-    unprobed: expect.stringContaining('probes-'),
-  });
+  // Newer versions let a preload be read without leave.
+  const plain = new Fixture({ 'a.js': '', 'preload.js': '' });
+  const args = [flag, `--allow-fs-read=${plain.path('a.js')}`, '--require', './preload.js', 'a.js'];
+  const mayRead = (await plain.exec(['node', ...args])).exitCode === 0;
+  const { outcome, unprobed } = await bench.run(`node ${flag} --allow-fs-read="$PWD/a.js" a.js`);
+  expect([outcome, unprobed]).toEqual(['pass', mayRead ? undefined : expect.stringContaining('probes-')]);
 });
 
 test.skipIf(!has('pytest'))("a pytest that does not know the probe's option runs again without it", async () => {

@@ -31,7 +31,11 @@ describe('report:', () => {
     ['tap', 'node --test --test-reporter=tap', ''],
   ])("a real runner's %s is read from %s", async (report, run, prefix) => {
     const result = await bench.run(run, { report });
-    expect(result.list).toEqual([`failed ${prefix}ships`, `passed ${prefix}adds`]);
+    // Newer versions of Node name the file too.
+    expect(result.list.map((line) => line.replace('cart.test.js > ', ''))).toEqual([
+      `failed ${prefix}ships`,
+      `passed ${prefix}adds`,
+    ]);
     expect(result.excerpt).toContain('not free');
   });
 

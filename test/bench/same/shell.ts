@@ -38,7 +38,7 @@ const LINES = [
 ];
 
 /** After these, node:test and Bun list some tests again. */
-const RECAP = /^(✖ failing tests:|\d+ tests? (failed|skipped|todo):)$[\s\S]*?^(ℹ tests |Ran \d+ tests|$(?![\s\S]))/gm;
+const RECAP = /^(✖ failing tests:|\d+ tests? (failed|skipped|todo):)$[\s\S]*?(^ℹ tests |^Ran \d+ tests|$(?![\s\S]))/gm;
 
 function testsInOutput(output: string): Test[] {
   return output
