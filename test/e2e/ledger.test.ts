@@ -69,8 +69,9 @@ function reading(project, protocol): Part {
     search: shell('rg -n words sub'),
     searchAgain: shell('rg -n words sub'),
     searchAskedAgain: shell('rg -n words sub'),
-    wideSearch: shell('find . -name "*.txt"'),
-    wideSearchAgain: shell('find . -name "*.txt"'),
+    // Codex mixes a command's errors into its output as they come, even in mid-line, so two runs would differ.
+    wideSearch: shell('find . -name "*.txt" 2>/dev/null'),
+    wideSearchAgain: shell('find . -name "*.txt" 2>/dev/null'),
     failure: shell('npm test'),
     sameFailure: shell('npm test'),
     slow: shell('read answer; cat c.txt', { tty: true, yield_time_ms: 250 }),
