@@ -20,11 +20,12 @@ const LEAST_SECONDS = 10;
 
 /**
  * A command that a contract dropped is tried once more at the end, since the work may have met it all the same. It may
- * have been dropped because it never ends, so it gets about as long as the audit's slowest command.
+ * have been dropped because it never ends, so it gets twice as long as the audit's slowest command.
  */
 async function passes({ auditor, rules, tree, results }: Facts, { run, dir }: Pick<Command, 'run' | 'dir'>) {
-  const timeout = Math.max(LEAST_SECONDS, ...results.map(({ ms }) => Math.ceil((2 * ms) / 1000)));
-  const command = { ...commandIn(dir, rules.policy, run), timeout };
+  const patience = Math.max(LEAST_SECONDS, ...results.map(({ ms }) => Math.ceil((2 * ms) / 1000)));
+  const usual = commandIn(dir, rules.policy, run);
+  const command = { ...usual, timeout: Math.min(usual.timeout, patience) };
   const result =
     results.find((other) => identityOf(other) === identityOf(command)) ??
     (rules.final && (await runInCopy(auditor, command, { tree, variant: AS_IT_IS })));
