@@ -16,15 +16,23 @@ function gainedBy({ before, after }: ChangedFile): string[] {
   return linesOf(after?.text).filter((line) => !had.has(line));
 }
 
+const reversed = (file: ChangedFile): ChangedFile => ({ ...file, before: file.after, after: file.before });
+
+/** Whether the file lost lines, and other files gained all of them. */
+function hasMovedOut(file: ChangedFile, files: ChangedFile[]): boolean {
+  const lost = gainedBy(reversed(file));
+  if (lost.length === 0) return false;
+  const elsewhere = new Set(files.filter((other) => other !== file).flatMap(gainedBy));
+  return lost.every((line) => elsewhere.has(line));
+}
+
 function howChanged(file: ChangedFile, files: ChangedFile[]): TestFileChange['how'] {
   if (!file.after) return successorOf(file, files) ? 'moved' : 'deleted';
   const [before, after] = [linesOf(file.before?.text), linesOf(file.after.text)];
   if (after.length > before.length && rewritten(files, [file.path]).length === 0) return 'extended';
-  const elsewhere = new Set(files.flatMap((other) => (other === file ? [] : gainedBy(other))));
-  const lost = gainedBy({ ...file, before: file.after, after: file.before });
-  if (lost.length > 0 && lost.every((line) => elsewhere.has(line))) return 'moved';
-  const reversed = files.map((each) => ({ ...each, before: each.after, after: each.before }));
-  return after.length < before.length && rewritten(reversed, [file.path]).length === 0 ? 'shortened' : 'edited';
+  if (hasMovedOut(file, files)) return 'moved';
+  const onlyLost = after.length < before.length && rewritten(files.map(reversed), [file.path]).length === 0;
+  return onlyLost ? 'shortened' : 'edited';
 }
 
 export const testFileChanges = (files: ChangedFile[], paths: string[]): TestFileChange[] =>
